@@ -1,0 +1,3 @@
+from fieldsex.cli import main
+
+main()

@@ -1,0 +1,21 @@
+"""The command line. Commands import what they need when they run, so that `--help` stays instant."""
+
+import pkgutil
+import sys
+from importlib import import_module
+
+from fieldsex.cli import commands
+from fieldsex.cli.console import app, tell
+from fieldsex.errors import FieldsexError
+
+
+def main(arguments: list[str] | None = None) -> None:
+    for module in pkgutil.iter_modules(commands.__path__):
+        import_module(f"{commands.__name__}.{module.name}")
+    for stream in (sys.stdout, sys.stderr):
+        stream.reconfigure(encoding="utf-8", errors="replace")  # type: ignore[union-attr]
+    try:
+        app(arguments, prog_name="fieldsex")
+    except FieldsexError as error:
+        tell(str(error))
+        sys.exit(2)

@@ -1,0 +1,61 @@
+"""What the commands share: common options, and the way they speak. Results go to stdout, all else to stderr."""
+
+import sys
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+app = typer.Typer(add_completion=False, rich_markup_mode=None, pretty_exceptions_enable=False)
+
+SEASON = Path("season.db")
+Db = Annotated[Path, typer.Option("--db", metavar="PATH", help="The season file.")]
+Json = Annotated[bool, typer.Option("--json", help="Print JSON.")]
+ConditionOption = Annotated[
+    str, typer.Option("--condition", metavar="NAME", help="unburnt, charred or calcined, where the file does not say.")
+]
+ElementOption = Annotated[str, typer.Option("--element", metavar="BONE", help="The bone of a scan or of its table.")]
+SideOption = Annotated[str, typer.Option("--side", metavar="SIDE", help="The side of a scan: left or right.")]
+
+
+def tell(message: str) -> None:
+    print(message, file=sys.stderr)
+
+
+def print_json(result: object) -> None:
+    import orjson
+
+    print(orjson.dumps(result, option=orjson.OPT_INDENT_2 | orjson.OPT_SERIALIZE_NUMPY).decode())
+
+
+def print_table(headers: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
+    """Plain aligned columns: users' text is never markup, and 10,000 rows print at once."""
+    from rich.cells import cell_len
+
+    lines = [[_printable(cell) for cell in row] for row in (headers, *rows)]
+    widths = [max(map(cell_len, column)) for column in zip(*lines, strict=True)]
+    lines.insert(1, ["-" * min(width, max(40, len(name))) for width, name in zip(widths, headers, strict=True)])
+    padded = ((cell + " " * (width - cell_len(cell)) for cell, width in zip(ln, widths, strict=True)) for ln in lines)
+    print("\n".join("  ".join(line).rstrip() for line in padded))
+
+
+def _printable(cell: object) -> str:
+    text = "" if cell is None else str(cell)
+    return text if text.isprintable() else "".join(char if char.isprintable() else " " for char in text)
+
+
+@contextmanager
+def progress_bar(title: str) -> Iterator[Callable[[int, int], None]]:
+    """Yield a function of (done, total) that moves a bar on a terminal, and does nothing elsewhere."""
+    if not sys.stderr.isatty():
+        yield lambda done, total: None
+        return
+    from rich.console import Console
+    from rich.markup import escape
+    from rich.progress import Progress
+
+    with Progress(console=Console(stderr=True), transient=True) as bar:
+        task = bar.add_task(escape(title), total=None)
+        yield lambda done, total: bar.update(task, completed=done, total=total)
