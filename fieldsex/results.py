@@ -1,0 +1,192 @@
+"""What `assess` finds, as plain frozen values. None of it is ever stored."""
+
+import hashlib
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Literal
+
+from fieldsex.burial import Burial, Condition, Dismissal, Fragment, Individual, Measurement, Site
+
+FlagKind = Literal[
+    "duplicate",
+    "age_conflict",
+    "condition_conflict",
+    "pair_mismatch",
+    "size_mismatch",
+    "implausible",
+    "atypical",
+    "unreadable",
+]
+
+AMBIGUOUS, MIXED, NOT_ASSESSABLE = "ambiguous", "mixed", "not assessable"
+WORDS = ("M", "M?", "M??", AMBIGUOUS, "F??", "F?", "F", MIXED, NOT_ASSESSABLE)
+METHODS = ("fieldsex", "crisp", "cutoff", "logistic", "patella_dfa", "patella_stack", "longbone_ensemble")
+
+
+def sex_word(p_male: float | None, threshold: float = 0.65) -> str:
+    """The cremation paper's words: M or F from 0.90, M? from 0.80, M?? from the threshold."""
+    if p_male is None:
+        return NOT_ASSESSABLE
+    sure = p_male if p_male > 0.5 else 1 - p_male
+    if sure < threshold or sure == 0.5:
+        return AMBIGUOUS
+    return ("M" if p_male > 0.5 else "F") + ("" if sure >= 0.9 else "?" if sure >= 0.8 else "??")
+
+
+def percent(p: float | None) -> str:
+    """A probability for print. It never claims certainty."""
+    if p is None:
+        return ""
+    return ">99%" if p > 0.99 else "<1%" if p < 0.01 else f"{p:.0%}"
+
+
+def verdict(p_male: float | None, threshold: float = 0.65) -> str:
+    """The word with the probability of the likelier sex: "F? (84% female)"."""
+    if p_male is None:
+        return NOT_ASSESSABLE
+    likelier = f"{percent(p_male)} male" if p_male >= 0.5 else f"{percent(1 - p_male)} female"
+    return f"{sex_word(p_male, threshold)} ({likelier})"
+
+
+@dataclass(frozen=True, slots=True)
+class Flag:
+    """Something for the osteologist to settle. The fragment most in question comes first."""
+
+    kind: FlagKind
+    message: str
+    fragments: tuple[Fragment, ...]
+    subject: str = ""  # the landmark or the measurement's key, where the flag is about one
+    measurement: Measurement | None = None
+    suggestion: float | None = None  # the value that was probably meant
+    dismissal: Dismissal | None = None
+
+    @property
+    def evidence(self) -> str:
+        """A fingerprint of what raised the flag, the same on every laptop."""
+        facts = sorted(
+            repr((f.number, f.element, f.side, f.age, sorted(repr((m.key, m.value, m.text)) for m in f.measurements)))
+            for f in self.fragments
+        )
+        return hashlib.sha256(repr((self.kind, self.subject, facts)).encode()).hexdigest()[:16]
+
+
+@dataclass(frozen=True, slots=True)
+class Published:
+    """One published method's answer. `cutoff` gives a sex with no probability."""
+
+    sex: str
+    p_male: float | None
+    details: Mapping[str, object] = field(default_factory=dict)  # plain JSON, such as `warnings` or `level`
+
+
+@dataclass(frozen=True, slots=True)
+class Part:
+    """The estimate from part of a person's bones: one fragment, or the fragments of one condition."""
+
+    name: str
+    fragments: tuple[Fragment, ...]
+    condition: Condition
+    sex: str
+    p_male: float | None
+
+
+@dataclass(frozen=True, slots=True)
+class Estimate:
+    """One individual's sex. With a blank `individual` it holds the unassigned fragments, which are not pooled."""
+
+    individual: str
+    sex: str  # one of WORDS
+    p_male: float | None
+    method: str
+    condition: Condition
+    n_measurements: int
+    fragments: tuple[Fragment, ...]
+    flags: tuple[Flag, ...] = ()
+    published: Mapping[str, Published] = field(default_factory=dict)
+    parts: tuple[Part, ...] = ()  # for mixed or unassigned fragments, and for a condition conflict
+    age: str = ""  # an age class, "non-adult", or blank when unknown
+    notes: tuple[str, ...] = ()  # such as "adult assumed", or why there is no estimate
+    references: tuple[str, ...] = ()  # the references that scored it, by their cards' names
+    calibrated: bool = False
+    record: Individual | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Count:
+    """The fragments that set the minimum number of people of one age."""
+
+    people: int
+    age: str
+    what: str  # such as "2 left radius heads"
+    fragments: tuple[Fragment, ...]
+
+
+@dataclass(frozen=True, slots=True)
+class Assessment:
+    """One burial: at least one estimate, and every flag, the estimates' own among them."""
+
+    burial: Burial
+    estimates: tuple[Estimate, ...]
+    mni: int
+    counts: tuple[Count, ...]  # the evidence, where MNI is above 1
+    flags: tuple[Flag, ...]
+
+    @property
+    def open_flags(self) -> tuple[Flag, ...]:
+        return tuple(flag for flag in self.flags if flag.dismissal is None)
+
+
+@dataclass(frozen=True, slots=True)
+class Curve:
+    """One measurement in the two sexes: each is log-normal about its median, with one `spread` (SD of the log)."""
+
+    key: str
+    female: float
+    male: float
+    spread: float
+    low: float  # the usual range, which holds about 95% of adults
+    high: float
+
+
+@dataclass(frozen=True, slots=True)
+class Contribution:
+    """One value's share of a person's log-odds: above 0 points to male."""
+
+    fragment: Fragment
+    value: float
+    log_odds: float
+    curve: Curve
+
+
+@dataclass(frozen=True, slots=True)
+class Explanation:
+    contributions: tuple[Contribution, ...]  # heaviest first
+    measure_next: tuple[tuple[str, float], ...]  # keys with the expected gain in accuracy (0 to 1), best first
+
+
+@dataclass(frozen=True, slots=True)
+class SiteSize:
+    """A site's people against one reference.
+
+    `scores` place each person on an axis where the reference's women average -0.5 and its men 0.5, each sex with
+    SD `spread`. The site's own two means lie `shift` from those.
+    """
+
+    reference: str
+    people: int
+    anchors: int
+    percent: float  # how much larger than the reference
+    percent_sd: float
+    male_share: float
+    declined: str  # why calibration is refused, if it is
+    scores: tuple[float, ...]
+    shift: float
+    spread: float
+
+
+@dataclass(frozen=True, slots=True)
+class SiteFit:
+    site: Site
+    sizes: tuple[SiteSize, ...]
+    used: str  # a sentence for reports: the region and the calibration that were applied
+    advice: str  # what the user should hear about this site; blank when nothing stands out
