@@ -1,0 +1,43 @@
+"""Assessments as files: the PDF catalogue, a burial's sheet, the workbook and the archive CSV."""
+
+from collections.abc import Callable
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from fieldsex.errors import FieldsexError
+
+if TYPE_CHECKING:
+    from fieldsex.assessment import Findings
+
+Progress = Callable[[int, int], None] | None
+PAPERS = {"a4": (595.28, 841.89), "letter": (612.0, 792.0)}  # in points
+
+
+def paper_size(paper: str) -> tuple[float, float]:
+    if paper.casefold() not in PAPERS:
+        raise FieldsexError(f'"{paper}" is not a paper size that fieldsex knows.', "Choose A4 or Letter.")
+    return PAPERS[paper.casefold()]
+
+
+def check_format(path: Path) -> str:
+    """The suffix of a file that `export` can write."""
+    if path.suffix.lower() not in (".pdf", ".xlsx", ".csv"):
+        raise FieldsexError(f"Cannot tell what kind of file {path} should be.", "End its name in .pdf, .xlsx or .csv.")
+    return path.suffix.lower()
+
+
+def export(
+    findings: "Findings", path: Path | str, *, burial_sheet: bool = False, paper: str = "A4", progress: Progress = None
+) -> list[str]:
+    """Write the catalogue in the format that the suffix names, whole or not at all, and return any warnings.
+
+    With `burial_sheet`, a PDF has a sheet with plots for each burial in place of the catalogue.
+    """
+    path = Path(path)
+    if check_format(path) == ".pdf":
+        from fieldsex.reports.pdf.catalogue import write_catalogue, write_sheets
+
+        return (write_sheets if burial_sheet else write_catalogue)(findings, path, paper, progress)
+    from fieldsex.reports.workbook import write_records
+
+    return write_records(findings, path, progress)

@@ -1,0 +1,1 @@
+"""PDF reports. Text, tables and charts become blocks of known height, which a `Document` pours onto pages once."""
