@@ -1,0 +1,168 @@
+"""A simulated cemetery, for the demo and for benchmarks. Its people are drawn from the shipped references."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from random import Random
+
+import numpy as np
+
+from fieldsex.anatomy import ELEMENTS, MEASURES, WHOLE
+from fieldsex.bayes.reference import load_reference
+from fieldsex.burial import Burial, Fragment, Individual, Measurement, Side, Site, Weights
+
+SITE = Site("DEMO", "Simulated cemetery", season="simulated data", period="Iron Age")
+
+Skeleton = dict[Side, dict[str, float]]  # every measurement of one person, by side
+
+# What stands out in a burial, by its place in each run of 40.
+_CYCLE = 40
+_INHUMATIONS = {1, 5, 8, 12, 15, 19, 22, 26, 29, 33, 37}
+_CHILDREN = {6, 15, 24, 35}
+_COMMINGLED, _SLIP, _WITH_INFANT, _ESTIMATED = 2, 4, 10, {7, 12, 30}
+
+# Bones that are identified but not measured, with the part that survives a pyre.
+_UNMEASURED = (
+    *(("cranium", "vault"), ("frontal", "glabella"), ("occipital", "protuberance"), ("temporal", "petrous")),
+    *(("zygomatic", "body"), ("maxilla", "alveolus"), ("atlas", "anterior_arch"), ("rib_1", "head")),
+    *(("lumbar_vertebra_5", "body"), ("sacrum", "promontory"), ("ulna", "olecranon"), ("scaphoid", "body")),
+    *(("metacarpal_2", "base"), ("fibula", "distal"), ("cuboid", "body"), ("metatarsal_5", "base")),
+    *(("tooth", ""), ("vertebra", ""), ("rib", ""), ("hand_phalanx", "")),
+)
+_GOODS = ("", "", "bronze pin", "two fibulae, spindle whorl", "iron knife", "accessory cup", "glass beads", "razor")
+_NOTES = (
+    *[""] * 5,
+    "Charcoal throughout the fill.",
+    "Green staining on the vault, from a bronze object.",
+    "Cut by a field drain on the north side.",
+)
+
+
+def simulated_burials(n: int, seed: int = 0) -> list[Burial]:
+    """Cremations and inhumations of about 20 fragments each, with children, typing slips and commingled urns."""
+    chance, generator = Random(seed), np.random.default_rng(seed)
+    skeletons = {(name, sex): _skeletons(name, sex, generator) for name in ("calcined", "unburnt") for sex in "MF"}
+    burials = []
+    for place in range(n):
+        role, sex = place % _CYCLE, chance.choice("MF")
+        cremated, child = role not in _INHUMATIONS, role in _CHILDREN
+        fragments = _unmeasured(chance, cremated)
+        if role == _COMMINGLED:
+            fragments += _two_people(next(skeletons["calcined", "M"]), next(skeletons["calcined", "F"]))
+        elif not child:
+            fragments += _measured(chance, next(skeletons["calcined" if cremated else "unburnt", sex]), cremated)
+        if role == _SLIP:
+            fragments[-1] = _slipped(fragments[-1])
+        elif role in _ESTIMATED:
+            fragments[-1] = _eroded(fragments[-1])
+        people = [] if role == _COMMINGLED else [_individual(chance, sex, child, cremated)]
+        if role == _WITH_INFANT:
+            fragments = [replace(fragment, individual="1") for fragment in fragments]
+            fragments.append(Fragment("temporal", "left", landmarks=("petrous",), individual="2", age="infant"))
+            people.append(Individual("2", "infant", note="One petrous part, at the bottom of the urn."))
+        burials.append(
+            Burial(
+                str(place + 1),
+                tuple(replace(one, number=str(i), id=f"simulated {i}") for i, one in enumerate(fragments, 1)),
+                SITE,
+                "cremation" if cremated else "inhumation",
+                tuple(people),
+                _weights(chance, 250 if child else 2400 if role == _COMMINGLED else 1300) if cremated else (),
+                area=f"Trench {'ABCD'[place // 12 % 4]}",
+                deposit=chance.choice(("urn", "urn", "pit")) if cremated else "earth grave",
+                disturbance=chance.choice(("intact", "intact", "truncated by ploughing")),
+                date=f"2026-07-{place // 3 % 28 + 1:02}",
+                recorder="simulation",
+                grave_goods=chance.choice(_GOODS),
+                notes=chance.choice(_NOTES),
+            )
+        )
+    return burials
+
+
+def _skeletons(name: str, sex: str, generator: np.random.Generator) -> Iterator[Skeleton]:
+    reference = load_reference(name)
+    centre = reference.mean + reference.difference * (0.5 if sex == "M" else -0.5)
+    while True:
+        people = generator.multivariate_normal(centre, reference.within, (64, 1))
+        sides = generator.multivariate_normal(0 * centre, reference.side, (64, 2))
+        values = np.exp(people + sides + np.outer((-0.5, 0.5), reference.asymmetry))
+        for left, right in np.where(values > 100, values.round(), values.round(1)).tolist():
+            yield {
+                "left": dict(zip(reference.keys, left, strict=True)),
+                "right": dict(zip(reference.keys, right, strict=True)),
+            }
+
+
+def _measured(chance: Random, skeleton: Skeleton, cremated: bool) -> list[Fragment]:
+    """A few joint ends from a pyre, or most bones of a skeleton."""
+    parts: dict[tuple[str, tuple[str, ...]], list[str]] = {}
+    for key in skeleton["left"]:
+        measure = MEASURES[key]
+        if measure.element != "ulna":
+            apart = cremated and measure.element in ("humerus", "femur")
+            parts.setdefault((measure.element, measure.landmarks if apart else ()), []).append(key)
+    found = [(element, side, keys) for (element, _), keys in parts.items() for side in _sides(element)]
+    fragments = []
+    for element, side, keys in chance.sample(found, chance.randint(2, 8) if cremated else chance.randint(6, 14)):
+        taken = sorted(chance.sample(keys, chance.randint(1, min(3, len(keys)))), key=keys.index)
+        values = skeleton[side or "left"]
+        fragments.append(Fragment(element, side, tuple(Measurement(key, values[key]) for key in taken)))
+    return fragments
+
+
+def _unmeasured(chance: Random, cremated: bool) -> list[Fragment]:
+    found = [(element, side, mark) for element, mark in _UNMEASURED for side in _sides(element)]
+    return [
+        Fragment(element, side, landmarks=((mark if cremated else WHOLE),) if mark else ())
+        for element, side, mark in chance.sample(found, chance.randint(10, 18))
+    ]
+
+
+def _sides(element: str) -> tuple[Side, ...]:
+    return ("left", "right") if ELEMENTS[element].paired else ("",)
+
+
+def _two_people(man: Skeleton, woman: Skeleton) -> list[Fragment]:
+    both = ("radius_head_max", "axis_dens_ap", "humerus_head_vertical")
+    own = ((man, (*both, "femur_head_diameter", "talus_trochlea_length")), (woman, (*both, "patella_width")))
+    return [
+        Fragment(MEASURES[key].element, _sides(MEASURES[key].element)[0], (Measurement(key, skeleton["left"][key]),))
+        for skeleton, keys in own
+        for key in keys
+    ]
+
+
+def _slipped(fragment: Fragment) -> Fragment:
+    """The decimal point is left out."""
+    first, *others = fragment.measurements
+    return replace(fragment, measurements=(replace(first, value=float(round((first.value or 0) * 10))), *others))
+
+
+def _eroded(fragment: Fragment) -> Fragment:
+    first, *others = fragment.measurements
+    return replace(fragment, measurements=(replace(first, status="estimated"), *others), note="Margin eroded.")
+
+
+def _individual(chance: Random, sex: str, child: bool, cremated: bool) -> Individual:
+    if child:
+        return Individual("1", chance.choice(("infant", "child", "6-8")))
+    morphology = chance.choice(("", "", "", f"{sex}?") if cremated else ("", sex, sex, f"{sex}?"))
+    return Individual(
+        "1",
+        chance.choice(("adult", "adult", "20-35", "30-50", "50+", "")),
+        morphology=morphology,
+        molecular=sex if not cremated and chance.random() < 0.2 else "",
+        conclusion=morphology,
+    )
+
+
+def _weights(chance: Random, usual: float) -> tuple[Weights, ...]:
+    """Some urns are emptied in spits."""
+    spits = chance.choice((("",), ("",), ("1", "2", "3")))
+    weights = []
+    for spit in spits:
+        total = usual * chance.uniform(0.55, 1.3) / len(spits)
+        shares = (0.55, 0.33, 0.12, 0.15, 0.08, 0.11, 0.22)
+        grams = [round(total * share * chance.uniform(0.8, 1.2), 1) for share in shares]
+        weights.append(Weights(spit, *grams, float(chance.randint(35, 110))))  # type: ignore[arg-type,call-arg]
+    return tuple(weights)
