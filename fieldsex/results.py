@@ -117,7 +117,7 @@ class Count:
 
     people: int
     age: str
-    what: str  # such as "2 left radius heads"
+    what: str  # such as "2 × left radius (head)"
     fragments: tuple[Fragment, ...]
 
 

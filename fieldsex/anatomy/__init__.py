@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 WHOLE = "whole"
+MIDLINE = "symphysis"  # the one landmark of a sided bone that a person has only once
 REGIONS = ("africa", "americas", "asia_pacific", "europe", "modern")
 LONG_BONES = ("femur", "humerus", "tibia", "ulna")  # those with cross-sections
 LEVELS = (20, 35, 50, 65, 80)  # per cent of the length, from the proximal end
@@ -36,6 +37,11 @@ class Measure(NamedTuple):
     @property
     def title(self) -> str:
         return f"{ELEMENTS[self.element].name} {self.name}"
+
+    @property
+    def power(self) -> int:
+        """How it scales with the bone's size: 2 for an area, 0 for a ratio or an angle."""
+        return {"mm": 1, "mm²": 2, "mm⁴": 4}.get(self.unit, 0)
 
 
 def _rows(file: str) -> list[dict[str, str]]:

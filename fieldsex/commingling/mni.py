@@ -1,0 +1,137 @@
+"""The minimum number of individuals, from landmarks, sides, age classes and refits."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from functools import cache
+from typing import NamedTuple
+
+from fieldsex.anatomy import ELEMENTS, MIDLINE
+from fieldsex.anatomy.ages import ANY_AGE, Span, age_name, age_span
+from fieldsex.burial import Burial, Fragment, Side
+from fieldsex.results import Count
+
+PERSON = "person"  # stands as the element and the landmark of a piece that is a recorded individual
+
+
+class Piece(NamedTuple):
+    """A fragment, or several that refit."""
+
+    fragments: tuple[Fragment, ...]
+    element: str
+    side: Side
+    landmarks: frozenset[str]
+    age: Span
+
+
+class Repeat(NamedTuple):
+    """A landmark that takes more than one person to supply."""
+
+    people: int
+    landmark: str
+    pieces: tuple[Piece, ...]
+    what: str  # "2 × left femur (head)"
+
+    @property
+    def fragments(self) -> tuple[Fragment, ...]:
+        return tuple(fragment for piece in self.pieces for fragment in piece.fragments)
+
+
+def refitted(fragments: Sequence[Fragment]) -> list[tuple[Fragment, ...]]:
+    """The fragments, with those that join one another together. Only pieces of one element and side can join."""
+    if not any(fragment.refit for fragment in fragments):
+        return [(fragment,) for fragment in fragments]
+    tagged: dict[tuple[str, object], list[int]] = {}
+    for place, fragment in enumerate(fragments):
+        tags = [(fragment.element, tag.strip().casefold()) for tag in (fragment.number, fragment.refit) if tag]
+        joined = sorted({place}.union(*(tagged.get(tag, ()) for tag in tags)))
+        for tag in [tag for tag, places in tagged.items() if places[0] in joined] + [*tags, ("", place)]:
+            tagged[tag] = joined
+    groups: list[tuple[Fragment, ...]] = []
+    for places in sorted(set(map(tuple, tagged.values()))):
+        group = tuple(fragments[place] for place in places)
+        right = tuple(fragment for fragment in group if fragment.side == "right")
+        apart = right and any(fragment.side == "left" for fragment in group)
+        groups += [tuple(fragment for fragment in group if fragment.side != "right"), right] if apart else [group]
+    return groups
+
+
+def overlap(spans: Iterable[Span]) -> Span | None:
+    """The ages that fit all of the spans, or None where they exclude one another."""
+    youngest, oldest = ANY_AGE
+    for low, high in spans:
+        youngest, oldest = max(youngest, low), min(oldest, high)
+    return (youngest, oldest) if youngest <= oldest else None
+
+
+def pieces(burial: Burial) -> list[Piece]:
+    """A fragment with no age takes that of its individual."""
+    ages = {individual.label: individual.age for individual in burial.individuals}
+    found = []
+    for group in refitted(burial.fragments):
+        first = group[0]
+        side, landmarks = first.side, first.proven_landmarks()
+        age = age_span(first.age or ages.get(first.individual, "")) or ANY_AGE
+        for other in group[1:]:
+            side, landmarks = side or other.side, landmarks | other.proven_landmarks()
+            spans = age, age_span(other.age or ages.get(other.individual, "")) or ANY_AGE
+            age = overlap(spans) or (min(span[0] for span in spans), max(span[1] for span in spans))
+        found.append(Piece(group, first.element, side, landmarks, age))
+    return found
+
+
+def repeats(among: Iterable[Piece]) -> list[Repeat]:
+    """L left, R right and U unsided copies of a paired landmark need max(L, R, ceil((L + R + U) / 2)) people."""
+    copies = defaultdict(list)
+    for piece in among:
+        for landmark in piece.landmarks:
+            copies[piece.element, landmark].append(piece)
+    found = []
+    for (element, landmark), same in copies.items():
+        if len(same) == 1:
+            continue
+        options = [(len(same), "", same)]
+        if element != PERSON and ELEMENTS[element].paired and landmark != MIDLINE:
+            sided = {side: [piece for piece in same if piece.side == side] for side in ("left", "right")}
+            options = [*((len(own), side, own) for side, own in sided.items()), ((len(same) + 1) // 2, "", same)]
+        people, side, counted = max(options, key=lambda option: option[0])
+        if people > 1:
+            found.append(Repeat(people, landmark, tuple(counted), _what(len(counted), side, element, landmark)))
+    return sorted(found, key=lambda repeat: (-repeat.people, -len(repeat.pieces), repeat.what))
+
+
+def minimum_number(among: Sequence[Piece]) -> tuple[int, tuple[Count, ...]]:
+    """The MNI, with the fragments that set it where it is above 1.
+
+    Exclusive ages add up. A piece whose age is vague adds nobody that the people already counted can supply.
+    """
+    if all(piece.age == ANY_AGE for piece in among) and not repeats(among):
+        return min(len(among), 1), ()
+
+    @cache
+    def count(youngest: int, oldest: int) -> tuple[Count, ...]:
+        inside = [piece for piece in among if youngest <= piece.age[0] and piece.age[1] <= oldest]
+        if not inside:
+            return ()
+        age = age_name((min(piece.age[0] for piece in inside), max(piece.age[1] for piece in inside)))
+        if most := repeats(inside):
+            together = Count(most[0].people, age, most[0].what, most[0].fragments)
+        else:
+            shown = next((piece.fragments for piece in inside if piece.fragments), ())
+            together = Count(1, age, shown[0].name if shown else "1 recorded individual", shown)
+        splits = (count(youngest, last) + count(last + 1, oldest) for last in range(youngest, oldest))
+        return max((together,), *splits, key=_total) if youngest < oldest else (together,)
+
+    counts = count(*ANY_AGE)
+    return _total(counts), counts if _total(counts) > 1 else ()
+
+
+def _total(counts: tuple[Count, ...]) -> int:
+    return sum(count.people for count in counts)
+
+
+def _what(copies: int, side: str, element: str, landmark: str) -> str:
+    if element == PERSON:
+        return f"{copies} recorded individuals"
+    bone = f"{side} {ELEMENTS[element].name}".strip()
+    part = bone if len(ELEMENTS[element].landmarks) == 1 else f"{bone} ({landmark.replace('_', ' ')})"
+    return f"{copies} × {part}"

@@ -1,0 +1,163 @@
+"""Who is who in a burial, by certain evidence alone: assignments, landmarks, ages and conditions."""
+
+from collections.abc import Iterable, Sequence
+from itertools import count
+from typing import NamedTuple
+
+from fieldsex.anatomy.ages import ANY_AGE, Span, age_name, age_span
+from fieldsex.burial import Burial, Fragment, Individual, natural_order
+from fieldsex.commingling.mni import PERSON, Piece, minimum_number, overlap, pieces, repeats
+from fieldsex.results import Count, Flag
+
+
+class Person(NamedTuple):
+    """An individual or, with a blank label, the fragments that are assigned to nobody."""
+
+    label: str
+    pieces: tuple[Piece, ...]
+    age: Span = ANY_AGE
+    mixed: bool = False
+    flags: tuple[Flag, ...] = ()
+    record: Individual | None = None
+
+    @property
+    def fragments(self) -> tuple[Fragment, ...]:
+        return _fragments(self.pieces)
+
+
+class Parting(NamedTuple):
+    people: tuple[Person, ...]  # at least one
+    strays: tuple[Piece, ...]
+    mni: int
+    counts: tuple[Count, ...]
+
+    @property
+    def flags(self) -> tuple[Flag, ...]:
+        return tuple(dict.fromkeys(flag for person in self.people for flag in person.flags))
+
+
+def part(burial: Burial) -> Parting:
+    records = {individual.label: individual for individual in burial.individuals}
+    assigned: dict[str, list[Piece]] = {label: [] for label in records}
+    loose, strays, everything = [], [], pieces(burial)
+    for piece in everything:
+        label = next((fragment.individual for fragment in piece.fragments if fragment.individual), "")
+        if any(fragment.stray for fragment in piece.fragments):
+            strays.append(piece)
+        elif label:
+            assigned.setdefault(label, []).append(piece)
+        else:
+            loose.append(piece)
+
+    pooling = burial.rite != "disarticulated"
+    parted: tuple[Flag, ...] = ()
+    if pooling and len(assigned) <= 1 and (loose or not assigned):
+        loose, parted = _pool(assigned, loose, records)
+    people = [_person(burial, label, own, records.get(label), parted) for label, own in assigned.items()]
+    if len(people) == 1 and not people[0].mixed and not loose and not strays:
+        return Parting((people[0],), (), int(bool(everything or records)), ())
+
+    present = [Piece((), PERSON, "", frozenset({PERSON}), person.age) for person in people]
+    mni, counts = minimum_number([piece for person in people for piece in person.pieces] + loose + strays + present)
+    people.sort(key=lambda person: natural_order(person.label))
+    if loose or not people:
+        flags = _beyond(people, loose) if pooling else ()
+        people.append(Person("", tuple(loose), flags=flags))
+    return Parting(tuple(people), tuple(strays), mni, counts)
+
+
+def _pool(
+    assigned: dict[str, list[Piece]], loose: list[Piece], records: dict[str, Individual]
+) -> tuple[list[Piece], tuple[Flag, ...]]:
+    """Give the loose pieces to the first individual, but for those of another age. Returns those left, and a flag."""
+    first = next(iter(assigned), "1")
+    if first in ("2", "B", "b") and not records.keys() - {first}:  # the user has set a second individual apart
+        first = {"2": "1", "B": "A", "b": "a"}[first]
+    own = assigned.setdefault(first, [])
+    stated = _stated_age(records.get(first))
+    if overlap([stated, *(piece.age for piece in own + loose)]):
+        own += loose
+        return [], ()
+
+    # Exclusive ages part by themselves, the oldest first. A piece that fits several of them belongs to none.
+    anchor = overlap([stated, *(piece.age for piece in own)]) or ANY_AGE
+    ages = [] if anchor == ANY_AGE else [anchor]
+    for span in sorted({piece.age for piece in loose}, key=lambda span: (span[1] - span[0], -span[0])):
+        if not any(overlap([span, age]) for age in ages):
+            ages.append(span)
+    fresh = (str(number) for number in count(2) if str(number) not in assigned)
+    labels = [first, *(next(fresh) for _ in ages[1:])]
+    left, flag = [], _age_conflict(own + loose, stated)
+    for piece in loose:
+        age = stated if piece.age == ANY_AGE else piece.age
+        fitting = [label for label, span in zip(labels, ages, strict=False) if overlap([span, age])]
+        (assigned.setdefault(fitting[0], []) if len(fitting) == 1 else left).append(piece)
+    return left, (flag,) if len(ages) > 1 else ()
+
+
+def _person(
+    burial: Burial, label: str, own: list[Piece], record: Individual | None, flags: tuple[Flag, ...]
+) -> Person:
+    stated = _stated_age(record)
+    age = overlap([stated, *(piece.age for piece in own)])
+    impossible = _duplicates(own, 1) + (() if age else (_age_conflict(own, stated),))
+    if age and age != ANY_AGE:
+        own = [piece._replace(age=age) if piece.age == ANY_AGE and not impossible else piece for piece in own]
+    flags += impossible + _condition_conflict(burial, own)
+    return Person(label, tuple(own), age or ANY_AGE, bool(impossible), flags, record)
+
+
+def _beyond(people: Sequence[Person], loose: list[Piece]) -> tuple[Flag, ...]:
+    """Flags for unassigned pieces that the recorded individuals cannot supply."""
+    known = {flag.subject for person in people for flag in person.flags}
+    everything = [piece for person in people for piece in person.pieces] + loose
+    return tuple(flag for flag in _duplicates(everything, len(people)) if flag.subject not in known)
+
+
+def _duplicates(among: Sequence[Piece], people: int) -> tuple[Flag, ...]:
+    """One flag for each landmark that `people` cannot supply. Landmarks repeated by the very same pieces share one."""
+    flags: dict[tuple[int, ...], Flag] = {}
+    for repeat in repeats(among):
+        if repeat.people > people:
+            fragments, element = repeat.fragments, repeat.pieces[0].element
+            same = flags.get(key := tuple(map(id, fragments)))
+            what = repeat.what.split(" (")[0] if same else repeat.what
+            places = _some(fragment.number or fragment.source for fragment in fragments)
+            message = f"{what}{f': {places}' if places else ''}. That takes at least {repeat.people} people."
+            flags[key] = Flag("duplicate", message, fragments[::-1], f"{element} {repeat.landmark}")
+    return tuple(flags.values())
+
+
+def _age_conflict(among: Sequence[Piece], stated: Span) -> Flag:
+    shown = {piece.age: piece for piece in among if piece.age != ANY_AGE}
+    facts = [f"the {shown[age].fragments[0].name} is {age_name(age)}" for age in sorted(shown)]
+    if stated != ANY_AGE and stated not in shown:
+        facts.append(f"the individual is recorded as {age_name(stated)}")
+    message = f"One person cannot have these ages: {'; '.join(facts)}. That takes at least 2 people."
+    return Flag("age_conflict", message, _fragments(shown[age] for age in sorted(shown)), age_name(stated))
+
+
+def _condition_conflict(burial: Burial, among: Sequence[Piece]) -> tuple[Flag, ...]:
+    fragments = _fragments(among)
+    if not {"calcined", "unburnt"} <= {burial.condition_of(fragment) for fragment in fragments}:
+        return ()
+    conditions = {name: [f for f in fragments if burial.condition_of(f) == name] for name in ("calcined", "unburnt")}
+    (odd, few), (usual, _) = sorted(conditions.items(), key=lambda item: len(item[1]))
+    message = (
+        f"{odd.capitalize()} among {usual} bone: {_some(fragment.name for fragment in few)}. "
+        "That may be a second person, or a pyre that burnt unevenly. The two kinds are estimated apart."
+    )
+    return (Flag("condition_conflict", message, tuple(few)),)
+
+
+def _stated_age(record: Individual | None) -> Span:
+    return (record and age_span(record.age)) or ANY_AGE
+
+
+def _fragments(among: Iterable[Piece]) -> tuple[Fragment, ...]:
+    return tuple(fragment for piece in among for fragment in piece.fragments)
+
+
+def _some(names: Iterable[str], most: int = 6) -> str:
+    listed = list(filter(None, names))
+    return ", ".join(listed[:most]) + (f" and {len(listed) - most} more" if len(listed) > most else "")

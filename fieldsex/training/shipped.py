@@ -1,0 +1,40 @@
+"""The references that ship with fieldsex."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from fieldsex.anatomy import LEVELS
+from fieldsex.bayes.reference import Reference
+from fieldsex.training.joint import fit_reference
+from fieldsex.training.moments import with_patella_facets
+from fieldsex.training.people import People
+
+
+def unburnt_reference(goldman: People, modern: People) -> Reference:
+    return with_patella_facets(fit_reference("unburnt", goldman + modern))
+
+
+def section_keys(bone: str) -> tuple[str, ...]:
+    """What the joint model reads of a scan. The ulna's x axis is unstable, so its Ix and Iy are left out."""
+    kinds = ("area", "perimeter", "imin", "imax") + (() if bone == "ulna" else ("ix", "iy"))
+    return (f"{bone}_max_distance", *(f"{bone}_{kind}_{level}" for level in LEVELS for kind in kinds))
+
+
+def sections_reference(bone: str, bones: People) -> Reference:
+    return fit_reference(f"sections_{bone}", _paired(bones.with_keys(section_keys(bone))))
+
+
+def _paired(bones: People) -> People:
+    """Join the neighbouring rows that are one person's two sides. Which is the left is unknown, so it alternates."""
+    logs = np.log(bones.values[:, 0])
+    gap = np.sqrt(np.mean((np.diff(logs, axis=0) / logs.std(axis=0)) ** 2, axis=1))
+    gap += np.abs(np.diff(logs[:, 0])) / logs[:, 0].std()  # length is the most alike between sides
+    gap[bones.male[1:] != bones.male[:-1]] = np.inf
+    values, single = bones.values.copy(), np.ones(len(bones), dtype=bool)
+    kept = single.copy()
+    for count, row in enumerate(np.argsort(gap)):
+        if gap[row] < 0.9 and single[row] and single[row + 1]:
+            single[row : row + 2], kept[row + 1] = False, False
+            values[row] = bones.values[row : row + 2, 0][:: 1 if count % 2 else -1]
+    return replace(bones, values=values)[kept]
