@@ -1,0 +1,93 @@
+"""One reference for the whole skeleton, as other people measure it: scans joined on, and observer error added."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import lru_cache
+
+import numpy as np
+
+from fieldsex.anatomy import MEASURES
+from fieldsex.bayes.reference import Reference
+from fieldsex.readings import LEFT, RIGHT, Floats, Ints, Readings
+
+# SDs of the log of a linear measurement.
+OBSERVER_HABIT = 0.01  # one observer's way of taking it, the same on all of a site's bones
+OBSERVER_SLIP = 0.002  # of each take, beyond what the reference's own observers show
+SCAN_ERROR = {"length": (0.005, 0.003), "midshaft": (0.05, 0.025)}  # scan against callipers: on all bones, on one
+SHAPE_BETWEEN_SITES = 0.3  # as a share of the variance within a site, for what callipers do not see of a scan
+
+_SECTION = np.array([measure.section for measure in MEASURES.values()])
+_AXES = ("_ix_", "_iy_")  # these depend on how a scan was turned, and add nothing to Imin and Imax
+
+
+def skeleton_reference(references: Sequence[Reference], readings: Readings) -> Reference:
+    """From one condition's references, the calliper one first. Scans are joined on only if `readings` has any."""
+    return _skeleton(*(references if _SECTION[readings.key].any() else references[:1]))
+
+
+def residuals(reference: Reference, readings: Readings) -> Floats:
+    """Log values less the midpoint between the sexes, and less the usual lead of the right side."""
+    column = reference.columns[readings.key]
+    rightward = 0.5 * (readings.side == RIGHT) - 0.5 * (readings.side == LEFT)
+    return np.log(readings.value) - reference.mean[column] - rightward * reference.asymmetry[column]
+
+
+def bones(readings: Readings) -> Ints:
+    """For `Reference.covariance`: the side, but no two unsided fragments are taken for pieces of one bone."""
+    return np.where(readings.side > RIGHT, RIGHT + 1 + readings.fragment, readings.side)
+
+
+@lru_cache(maxsize=16)
+def _skeleton(callipers: Reference, *scans: Reference) -> Reference:
+    for scan in scans:
+        callipers = _joined(callipers, scan)
+    power = np.diag([MEASURES[key].power ** 2 for key in callipers.keys])
+    side, between = callipers.side + OBSERVER_SLIP**2 * power, callipers.between + OBSERVER_HABIT**2 * power
+    return replace(callipers, side=side, between=between, between_in_region=between, regions={})
+
+
+def _joined(callipers: Reference, scan: Reference) -> Reference:
+    """A scan follows the calliper values that it implies. The rest of its shape keeps the scan reference's spread."""
+    implied, offset, places, (habit, slip) = _calliper_equivalents(scan, callipers.keys)
+    total = scan.within + scan.side
+    slope = np.linalg.solve(implied @ total @ implied.T, implied @ total).T
+    kept = np.array([not any(axis in key for axis in _AXES) for key in scan.keys])
+    slope, rest = slope[kept], (np.eye(len(total)) - slope @ implied)[kept]
+    k = len(callipers.keys)
+    extend = np.vstack([np.eye(k), slope @ np.eye(k)[places]])
+
+    def covariance(own: Floats, scanned: Floats, error: Floats) -> Floats:
+        return extend @ own @ extend.T + np.pad(rest @ scanned @ rest.T + (slope * error**2) @ slope.T, (k, 0))
+
+    return replace(
+        callipers,
+        keys=callipers.keys + tuple(key for key, keep in zip(scan.keys, kept, strict=True) if keep),
+        mean=extend @ callipers.mean + np.pad(rest @ scan.mean - slope @ offset, (k, 0)),
+        difference=extend @ callipers.difference + np.pad(rest @ scan.difference, (k, 0)),
+        asymmetry=extend @ callipers.asymmetry,
+        within=covariance(callipers.within, scan.within, slip),
+        side=covariance(callipers.side, scan.side, slip / 2),
+        between=covariance(callipers.between, SHAPE_BETWEEN_SITES * scan.within, habit),
+    )
+
+
+def _calliper_equivalents(scan: Reference, known: tuple[str, ...]) -> tuple[Floats, Floats, list[int], Floats]:
+    """Log calliper values as `matrix @ log scan + offset`, with their places in `known` and their errors.
+
+    The greatest distance is the length. The midshaft is taken as an ellipse, whose diameter is 4 √(I / area).
+    """
+    bone = MEASURES[scan.keys[0]].element
+    rules = [
+        ("length", {"max_distance": 1.0}, 1),
+        ("midshaft_ml", {"iy_50": 0.5, "area_50": -0.5}, 4),
+        ("midshaft_ap", {"ix_50": 0.5, "area_50": -0.5}, 4),
+    ]
+    rules = [rule for rule in rules if f"{bone}_{rule[0]}" in known and all(f"{bone}_{k}" in scan.keys for k in rule[1])]
+    matrix = [[powers.get(key.removeprefix(f"{bone}_"), 0.0) for key in scan.keys] for _, powers, _ in rules]
+    errors = [SCAN_ERROR[name.split("_")[0]] for name, _, _ in rules]
+    return (
+        np.reshape(matrix, (len(rules), len(scan.keys))),
+        np.log([factor for _, _, factor in rules]),
+        [known.index(f"{bone}_{name}") for name, _, _ in rules],
+        np.reshape(errors, (-1, 2)).T,
+    )
