@@ -1,7 +1,7 @@
 """A batch of people's usable measurements as columns: the form that every statistical method takes."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Self
 
 import numpy as np
@@ -45,6 +45,13 @@ class Readings:
         columns = (self.person, self.fragment, self.key, self.side)
         person, fragment, key, side = (column[rows] for column in columns)
         return type(self)(self.people, person, fragment, key, side, self.value[rows])
+
+    def of(self, people: Ints) -> Self:
+        """These people alone, numbered from 0 in the order given."""
+        starts = np.searchsorted(self.person, people)
+        counts = np.searchsorted(self.person, people, side="right") - starts
+        rows = np.repeat(starts - np.cumsum(counts) + counts, counts) + np.arange(counts.sum())
+        return replace(self.where(rows), people=len(people), person=np.repeat(np.arange(len(people)), counts))
 
     def counts(self) -> Ints:
         return np.bincount(self.person, minlength=self.people)

@@ -3,7 +3,7 @@
 import hashlib
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from typing import Literal
+from typing import Any, Literal
 
 from fieldsex.burial import Burial, Condition, Dismissal, Fragment, Individual, Measurement, Site
 
@@ -190,3 +190,5 @@ class SiteFit:
     sizes: tuple[SiteSize, ...]
     used: str  # a sentence for reports: the region and the calibration that were applied
     advice: str  # what the user should hear about this site; blank when nothing stands out
+    offsets: Mapping[str, Any] = field(default_factory=dict, repr=False)  # `bayes.site.Offset` by reference, if used
+    misread: Condition = ""  # the recorded condition, where the site's sizes fit the other one far better

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from fieldsex.bayes.reference import Reference
-from fieldsex.readings import Floats, Ints, Readings
+from fieldsex.readings import Bools, Floats, Ints, Readings
 
 
 @dataclass(frozen=True)
@@ -59,3 +59,9 @@ def shares(reference: Reference, readings: Readings) -> tuple[Floats, Floats]:
         share[block.rows] = parts
         surprise[block.rows] = (precision @ own[..., None])[..., 0] / np.sqrt(precision.diagonal(axis1=1, axis2=2))
     return share, surprise
+
+
+def is_atypical(misfit: Floats, count: Floats) -> Bools:
+    """Beyond the chi-square's 99.9th percentile (Wilson and Hilferty), widened since real skeletons have long tails."""
+    n = np.maximum(count, 1)
+    return misfit > n * (1 - 2 / (9 * n) + 3.09 * np.sqrt(2 / (9 * n))) ** 3 * (1 + 0.09 * np.log(n))

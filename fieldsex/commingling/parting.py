@@ -95,14 +95,12 @@ def _pool(
     return left, (flag,) if len(ages) > 1 else ()
 
 
-def _person(
-    burial: Burial, label: str, own: list[Piece], record: Individual | None, flags: tuple[Flag, ...]
-) -> Person:
+def _person(burial: Burial, label: str, own: list[Piece], record: Individual | None, flags: tuple[Flag, ...]) -> Person:
     stated = _stated_age(record)
     age = overlap([stated, *(piece.age for piece in own)])
     impossible = _duplicates(own, 1) + (() if age else (_age_conflict(own, stated),))
-    if age and age != ANY_AGE:
-        own = [piece._replace(age=age) if piece.age == ANY_AGE and not impossible else piece for piece in own]
+    if (shared := stated if impossible or not age else age) != ANY_AGE:
+        own = [piece._replace(age=shared) if piece.age == ANY_AGE else piece for piece in own]
     flags += impossible + _condition_conflict(burial, own)
     return Person(label, tuple(own), age or ANY_AGE, bool(impossible), flags, record)
 

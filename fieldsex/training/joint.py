@@ -13,7 +13,7 @@ from fieldsex.training.people import People
 MIN_SITES = 10  # a measurement taken at fewer sites borrows its between-site spread
 MIN_PAIRS = 20  # a bone with fewer left-right pairs is taken to differ between sides by SIDE_SHARE of its variance
 SIDE_SHARE = 0.08
-PRIOR_PEOPLE = 15  # covariances are shrunk as if by this many people whose measurements all correlate 0.5
+PRIOR_PEOPLE = 20  # covariances are shrunk as if by this many people whose measurements all correlate 0.5
 
 
 def fit_reference(name: str, people: People) -> Reference:

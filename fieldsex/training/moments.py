@@ -83,7 +83,9 @@ def with_patella_facets(reference: Reference) -> Reference:
     women, men = moments.mean[:, ~known] - moments.mean[:, known] @ slope.T
 
     k, unchanged = len(reference.keys), np.eye(len(reference.keys))
-    extend = np.vstack([unchanged, slope @ unchanged[[reference.keys.index(key) for key in np.array(list(rows))[known]]]])
+    extend = np.vstack(
+        [unchanged, slope @ unchanged[[reference.keys.index(key) for key in np.array(list(rows))[known]]]]
+    )
     parts = {"within": 0.75, "side": 0.25, "between": 0.15, "between_in_region": 0.15}  # shares of `rest`
     return replace(
         reference,

@@ -1,0 +1,81 @@
+"""A batch of burials cut into the groups of pieces that are each scored as one person."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+
+from fieldsex.anatomy.ages import NON_ADULT, age_span
+from fieldsex.assessment.screening import SCORED_CONDITIONS, Screened, screen
+from fieldsex.burial import Burial, Condition, Site
+from fieldsex.commingling.mni import Piece
+from fieldsex.commingling.parting import Parting, Person, part
+from fieldsex.readings import Ints, Readings
+
+
+class Group(NamedTuple):
+    """All of one person's pieces when `pooled`; else one measured piece that is mixed, unassigned or a stray."""
+
+    burial: int
+    person: Person | None  # None for a stray
+    pieces: Sequence[Piece]
+    pooled: bool
+
+
+@dataclass(frozen=True)
+class Batch:
+    burials: Sequence[Burial]
+    partings: Sequence[Parting]
+    groups: Sequence[Group]  # in the order of the burials and of their people
+    screened: Screened
+
+    @cached_property
+    def readings(self) -> dict[Condition, Readings]:
+        """For each condition that has any."""
+        found = {condition: self.screened.of(condition) for condition in SCORED_CONDITIONS}
+        return {condition: readings for condition, readings in found.items() if len(readings.key)}
+
+    @cached_property
+    def sites(self) -> dict[Site, Ints]:
+        """Each site's groups."""
+        places: dict[int, tuple[Site, list[int]]] = {}
+        for number, group in enumerate(self.groups):
+            site = self.burials[group.burial].site
+            places.setdefault(id(site), (site, []))[1].append(number)
+        merged: dict[Site, list[int]] = {burial.site: [] for burial in self.burials if id(burial.site) not in places}
+        for site, numbers in places.values():
+            merged.setdefault(site, []).extend(numbers)
+        return {site: np.array(sorted(numbers), dtype=np.intp) for site, numbers in merged.items()}
+
+    def name(self, number: int) -> tuple[str, str] | None:
+        """What a pooled group is known by from one assessment to the next."""
+        burial, person, _, pooled = self.groups[number]
+        return (self.burials[burial].id or self.burials[burial].label, person.label) if pooled and person else None
+
+
+def batch_of(burials: Sequence[Burial]) -> Batch:
+    partings, groups = [part(burial) for burial in burials], []
+    for number, parting in enumerate(partings):
+        for person in parting.people:
+            pieces = person.pieces
+            if unreadable_age(person):  # screened as a non-adult is: its cells are checked, and nothing is scored
+                pieces = tuple(piece._replace(age=NON_ADULT) for piece in pieces)
+            if person.label and not person.mixed:
+                groups.append(Group(number, person, pieces, True))
+            else:
+                groups += [Group(number, person, (piece,), False) for piece in pieces if _measured(piece)]
+        groups += [Group(number, None, (piece,), False) for piece in parting.strays if _measured(piece)]
+    screened = screen([burials[group.burial] for group in groups], [group.pieces for group in groups])
+    return Batch(burials, partings, groups, screened)
+
+
+def unreadable_age(person: Person) -> str:
+    """The text of an age of this person that cannot be read, if there is one."""
+    ages = [fragment.age for piece in person.pieces for fragment in piece.fragments if fragment.age]
+    return next((age for age in [person.record.age if person.record else "", *ages] if age_span(age) is None), "")
+
+
+def _measured(piece: Piece) -> bool:
+    return any(fragment.measurements for fragment in piece.fragments)

@@ -1,0 +1,197 @@
+"""Put a batch's scores and flags together as one Assessment for each burial."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import replace
+from typing import NamedTuple
+
+import numpy as np
+
+from fieldsex import published
+from fieldsex.anatomy.ages import ADULT, ANY_AGE, age_name
+from fieldsex.assessment.batch import Batch, unreadable_age
+from fieldsex.assessment.scoring import Scored
+from fieldsex.bayes.reference import NAMES
+from fieldsex.burial import SCORED, Burial, Condition, Fragment
+from fieldsex.commingling.parting import Person
+from fieldsex.results import MIXED, NOT_ASSESSABLE, Assessment, Estimate, Flag, Part, Published, sex_word, verdict
+
+
+class Answer(NamedTuple):
+    """One group's result in one condition."""
+
+    sex: str
+    p_male: float | None
+    condition: Condition
+    count: int = 0
+    references: tuple[str, ...] = ()
+    calibrated: bool = False
+    published: Mapping[str, Published] = {}
+    separation: float = 0
+
+
+def answers(batch: Batch, scored: Mapping[Condition, Scored], method: str) -> dict[int, list[Answer]]:
+    """For each group that has any: its answer in each condition, the best-founded first."""
+    found = defaultdict(list)
+    thresholds = [batch.burials[group.burial].site.threshold for group in batch.groups]
+    names = [tuple(name for at, name in enumerate(NAMES) if used >> at & 1) for used in range(1 << len(NAMES))]
+    for condition, scores in scored.items():
+        columns = (
+            scores.p_male,
+            scores.count.sum(axis=1).astype(int),
+            (scores.count > 0) @ (1 << np.arange(len(NAMES))),
+            scores.calibrated.any(axis=1),
+            scores.separation.max(axis=1),
+        )
+        others = published.score(batch.readings[condition], condition, thresholds)
+        for group, (p, count, used, calibrated, separation) in enumerate(
+            zip(*(c.tolist() for c in columns), strict=True)
+        ):
+            if method in others[group]:
+                sex, p, calibrated = others[group][method].sex, others[group][method].p_male, False
+            elif count and method == "fieldsex":
+                sex = sex_word(p, thresholds[group])
+            elif count or others[group]:
+                sex, p, calibrated = NOT_ASSESSABLE, None, False
+            else:
+                continue
+            found[group].append(Answer(sex, p, condition, count, names[used], calibrated, others[group], separation))
+            if len(found[group]) > 1:
+                found[group].sort(key=lambda answer: (answer.sex == NOT_ASSESSABLE, -answer.separation))
+    return found
+
+
+def assessments(
+    batch: Batch, answered: Mapping[int, list[Answer]], flags: Mapping[int, list[Flag]], method: str
+) -> Iterator[Assessment]:
+    groups_of: dict[int, list[int]] = defaultdict(list)  # by the person's identity; a stray's by its burial's
+    for number, group in enumerate(batch.groups):
+        groups_of[id(group.person or batch.partings[group.burial])].append(number)
+    for burial, parting in zip(batch.burials, batch.partings, strict=True):
+        estimates = []
+        for person in parting.people:
+            groups = groups_of[id(person)]
+            if person.label and not person.mixed:
+                estimate = _pooled(burial, person, answered.get(groups[0], ()), method)
+            else:
+                parts = [(batch.groups[n].pieces[0].fragments, answered.get(n)) for n in groups]
+                estimate = _unpooled(burial, person, parts, method)
+            raised = [*person.flags, *_age_flags(person), *(flag for n in groups for flag in flags.get(n, ()))]
+            if raised:
+                estimate = replace(estimate, flags=decided(burial, (_with_parts(f, estimate, burial) for f in raised)))
+            estimates.append(estimate)
+        every = [flag for estimate in estimates for flag in estimate.flags]
+        if len(estimates) > 1:  # people who parted by age share the flag that says so
+            every = list({(flag.message, *map(id, flag.fragments)): flag for flag in every}.values())
+        if parting.strays:
+            every += decided(burial, (flag for n in groups_of[id(parting)] for flag in flags.get(n, ())))
+        yield Assessment(burial, tuple(estimates), parting.mni, parting.counts, tuple(every))
+
+
+def decided(burial: Burial, flags: Iterable[Flag]) -> tuple[Flag, ...]:
+    """The flags, each with the dismissal that still holds for it."""
+    if not burial.dismissals:
+        return tuple(flags)
+    dismissals = {dismissal.evidence: dismissal for dismissal in burial.dismissals}
+    return tuple(replace(flag, dismissal=dismissals.get(flag.evidence)) for flag in flags)
+
+
+def _pooled(burial: Burial, person: Person, found: Sequence[Answer], method: str) -> Estimate:
+    fragments = person.fragments
+    best = found[0] if found else Answer(NOT_ASSESSABLE, None, _condition(burial, fragments))
+    others, parts = best.published, []
+    if len(found) > 1:
+        others = {**found[1].published, **others}
+        for answer in found:
+            own = tuple(fragment for fragment in fragments if burial.condition_of(fragment) == answer.condition)
+            parts.append(Part(f"{answer.condition} bone", own, answer.condition, answer.sex, answer.p_male))
+    if best.sex == NOT_ASSESSABLE:
+        notes = (f"no measurement that {method} reads" if found else _why_not(burial, person),)
+    else:
+        notes = ("adult assumed",) * (person.age == ANY_AGE) + (f"from the {best.condition} bone",) * bool(parts)
+    return Estimate(
+        person.label,
+        best.sex,
+        best.p_male,
+        method,
+        best.condition,
+        best.count,
+        fragments,
+        published=others,
+        parts=tuple(parts),
+        age=age_name(person.age),
+        notes=notes,
+        references=best.references,
+        calibrated=best.calibrated,
+        record=person.record,
+    )
+
+
+def _unpooled(
+    burial: Burial, person: Person, pieces: Sequence[tuple[tuple[Fragment, ...], list[Answer] | None]], method: str
+) -> Estimate:
+    found = [(own, some[0] if some else Answer(NOT_ASSESSABLE, None, _condition(burial, own))) for own, some in pieces]
+    why = "the bones cannot be one person's" if person.mixed else "not assigned to an individual"
+    return Estimate(
+        person.label,
+        MIXED if person.mixed else NOT_ASSESSABLE,
+        None,
+        method,
+        _condition(burial, person.fragments),
+        sum(answer.count for _, answer in found),
+        person.fragments,
+        parts=tuple(Part(own[0].name, own, answer.condition, answer.sex, answer.p_male) for own, answer in found),
+        age=age_name(person.age),
+        notes=(f"{why}, so each bone is estimated alone" if person.pieces else "no fragments",),
+        references=tuple(name for name in NAMES if any(name in answer.references for _, answer in found)),
+        calibrated=any(answer.calibrated for _, answer in found),
+        record=person.record,
+    )
+
+
+def _with_parts(flag: Flag, estimate: Estimate, burial: Burial) -> Flag:
+    """Add to a certain flag how each of its few fragments, or each condition, looks alone."""
+    shown = [part for part in estimate.parts if part.p_male is not None]
+    if flag.kind == "duplicate" and len(flag.fragments) <= 4:
+        shown = [part for part in shown if any(own is other for own in part.fragments for other in flag.fragments)]
+    elif flag.kind != "condition_conflict" or estimate.sex == MIXED:
+        return flag
+    looks = (f"{_short(part)} looks {verdict(part.p_male, burial.site.threshold)}" for part in shown)
+    return replace(flag, message=f"{flag.message} Alone, {'; '.join(looks)}.") if shown else flag
+
+
+def _short(part: Part) -> str:
+    first = part.fragments[0]
+    if part.name != first.name:
+        return f"the {part.name}"
+    values = [f"{take.value:g}" for take in first.measurements if take.value is not None]
+    return first.number or first.source or (f"the one of {values[0]}" if values else first.name)
+
+
+def _age_flags(person: Person) -> list[Flag]:
+    if not (age := unreadable_age(person)):
+        return []
+    message = f"“{age}” is not an age, so nothing is scored. Write years (30-40, 50+) or a class, such as adult."
+    return [Flag("unreadable", message, person.fragments[:1], f"age {age}")]
+
+
+def _condition(burial: Burial, fragments: Sequence[Fragment]) -> Condition:
+    """The commonest."""
+    conditions = [burial.condition_of(fragment) for fragment in fragments or (Fragment("unidentified"),)]
+    return max(sorted(set(conditions), reverse=True), key=conditions.count)
+
+
+def _why_not(burial: Burial, person: Person) -> str:
+    if unreadable_age(person):
+        return "the age cannot be read"
+    if person.age not in (ANY_AGE, ADULT):
+        return f"{age_name(person.age)}: only adults are scored"
+    takes = [(burial.condition_of(fragment), take) for fragment in person.fragments for take in fragment.measurements]
+    conditions = {condition for condition, take in takes if take.status in SCORED}
+    if not takes:
+        return "no measurements"
+    if not conditions:
+        return f"{' or '.join(sorted({take.status for _, take in takes}))} values are not scored"
+    if conditions <= {"charred", ""}:
+        return "charred bone is not scored" if "charred" in conditions else "no condition is recorded"
+    return "no plausible measurement that the reference for this condition covers"

@@ -1,0 +1,78 @@
+"""The fieldsex model's probability for each group of a batch, under its site's settings."""
+
+import math
+from collections import defaultdict
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+
+import numpy as np
+
+from fieldsex.assessment.batch import Batch
+from fieldsex.assessment.settings import references
+from fieldsex.bayes import combine
+from fieldsex.bayes.estimate import log_odds
+from fieldsex.bayes.reference import NAMES, Reference
+from fieldsex.bayes.site import Offset
+from fieldsex.burial import Condition
+from fieldsex.readings import Bools, Floats, Readings, sigmoid
+
+Offsets = Mapping[str, Mapping[str, Offset]]  # by site code and reference name
+
+
+@dataclass(frozen=True)
+class Scored:
+    """Each array is (groups, NAMES), and zero where a reference has nothing to score."""
+
+    evidence: Floats  # the log likelihood ratio
+    separation: Floats
+    prior: Floats  # log-odds
+    misfit: Floats
+    count: Floats
+    calibrated: Bools
+
+    @property
+    def p_male(self) -> Floats:
+        """NaN where there is no data. The prior is that of the reference which tells the sexes apart best."""
+        prior = np.take_along_axis(self.prior, self.separation.argmax(axis=1, keepdims=True), axis=1)[:, 0]
+        odds = (combine.weights(self.separation) * self.evidence).sum(axis=1) + prior
+        return np.where(self.count.any(axis=1), sigmoid(odds), np.nan)
+
+
+def by_reference(batch: Batch, condition: Condition, readings: Readings) -> Iterator[tuple[int, Reference, Readings]]:
+    """Each reference in use, with its place in NAMES and the rows that it scores."""
+    models = defaultdict(list)
+    for site, groups in batch.sites.items():
+        models[site.reference, site.region].append(groups)
+    for model, groups_of_sites in models.items():
+        own = readings if len(models) == 1 else readings.where(np.isin(readings.person, np.hstack(groups_of_sites)))
+        for at, reference in enumerate(references(*model)):
+            if reference.condition == condition and len((covered := reference.covered(own)).key):
+                yield at, reference, covered
+
+
+def score(batch: Batch, condition: Condition, readings: Readings) -> Scored:
+    """Uncalibrated. `readings` are the batch's rows of this condition, or some of them."""
+    evidence, separation, prior, misfit, count = np.zeros((5, readings.people, len(NAMES)))
+    for site, groups in batch.sites.items():
+        prior[groups] = math.log(site.prior_male / (1 - site.prior_male))
+    for at, reference, covered in by_reference(batch, condition, readings):
+        scores = log_odds(reference, covered)
+        evidence[:, at] += scores.log_odds
+        separation[:, at] += scores.separation
+        misfit[:, at] += scores.misfit
+        count[:, at] += scores.count
+    return Scored(evidence, separation, prior, misfit, count, np.zeros(count.shape, dtype=bool))
+
+
+def calibrated(batch: Batch, readings: Readings, scored: Scored, offsets: Offsets) -> Scored:
+    """The same scores, done again for the sites and references that have an offset."""
+    evidence, separation, prior = scored.evidence.copy(), scored.separation.copy(), scored.prior.copy()
+    done = scored.calibrated.copy()
+    for site, groups in batch.sites.items():
+        for name, offset in offsets.get(site.code, {}).items():
+            at = NAMES.index(name)
+            if len(people := groups[scored.count[groups, at] > 0]):
+                own, names = offset.reference.covered(readings.of(people)), [batch.name(n) for n in people]
+                evidence[people, at], prior[people, at], separation[people, at] = offset.estimate(own, names)
+                done[people, at] = True
+    return Scored(evidence, separation, prior, scored.misfit, scored.count, done)

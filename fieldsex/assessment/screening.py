@@ -1,0 +1,137 @@
+"""From fragments to readings: what may be scored, and flags for what is unreadable or implausible."""
+
+import math
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from fieldsex.anatomy import MEASURES
+from fieldsex.anatomy.ages import ADULT, ANY_AGE
+from fieldsex.assessment.settings import plausible
+from fieldsex.bayes.ranges import Limits
+from fieldsex.burial import SCORED, Burial, Condition, Fragment, Measurement
+from fieldsex.commingling.mni import Piece
+from fieldsex.readings import KEY_NUMBER, SIDE_NUMBER, UNSIDED, Bools, Readings
+from fieldsex.results import Flag
+
+SCORED_CONDITIONS: tuple[Condition, ...] = ("calcined", "unburnt")
+_ANY_SIZE = (1e-9, 1e12)
+
+
+@dataclass(frozen=True)
+class Screened:
+    readings: Readings  # each group is a person, and `fragment` is a place in `pieces`
+    calcined: Bools  # for each row; the others are unburnt
+    pieces: list[Piece]
+    flags: dict[int, list[Flag]]  # by group
+
+    def of(self, condition: Condition) -> Readings:
+        return self.readings.where(self.calcined == (condition == "calcined"))
+
+
+def screen(burials: Sequence[Burial], groups: Sequence[Sequence[Piece]]) -> Screened:
+    """`groups[i]` are pieces of `burials[i]` to be read as one person.
+
+    Non-adults, charred bone, and estimated, pathological or implausible values give no row. Repeated takes of one
+    piece give their mean.
+    """
+    pieces: list[Piece] = []
+    rows: list[int] = []  # person, piece, key, side and whether calcined, one after another
+    values: list[float] = []
+    flags: dict[int, list[Flag]] = defaultdict(list)
+    for person, (burial, group) in enumerate(zip(burials, groups, strict=True)):
+        limits = plausible(burial.site.reference)
+        for piece in group:
+            adult = piece.age in (ANY_AGE, ADULT)
+            for fragment in piece.fragments:
+                condition = burial.condition_of(fragment)
+                for take in fragment.measurements:
+                    if take.value is None:
+                        flags[person].append(_unreadable(fragment, take))
+                        continue
+                    if not adult:
+                        continue
+                    low, high = _ANY_SIZE if take.status == "confirmed" else limits[condition].get(take.key, _ANY_SIZE)
+                    if low <= take.value <= high:
+                        if take.status in SCORED and condition in SCORED_CONDITIONS:
+                            side = SIDE_NUMBER[piece.side]
+                            rows += (person, len(pieces), KEY_NUMBER[take.key], side, condition == "calcined")
+                            values.append(take.value)
+                    elif take.status not in ("pathological", "conflict") and not MEASURES[take.key].signed:
+                        flags[person].append(_implausible(burial, group, fragment, take, limits))
+            pieces.append(piece)
+    readings, calcined = _readings(len(groups), np.array(rows, dtype=np.intp).reshape(-1, 5), np.array(values))
+    return Screened(readings, calcined, pieces, flags)
+
+
+def _readings(people: int, rows: np.ndarray, values: np.ndarray) -> tuple[Readings, Bools]:
+    """Average the takes, and put each person's rows in an order that does not depend on how they were entered."""
+    _, first, take = np.unique((rows[:, 1] * len(KEY_NUMBER) + rows[:, 2]) * 2 + rows[:, 4], True, True)
+    rows, values = rows[first], np.bincount(take, values) / np.bincount(take)
+    order = np.lexsort((values, rows[:, 3], rows[:, 2], rows[:, 4], rows[:, 0]))
+    (person, piece, key, side, calcined), values = rows[order].T.copy(), values[order]
+    # The same measurement again on one side is another bone, never a second take.
+    alike = (np.diff(person) == 0) & (np.diff(key) == 0) & (np.diff(calcined) == 0)
+    for row in np.flatnonzero(alike) + 1:
+        if side[row] <= side[row - 1]:
+            side[row] = max(side[row - 1] + 1, UNSIDED)
+    return Readings(people, person, piece, key, side, values), calcined == 1
+
+
+def _unreadable(fragment: Fragment, take: Measurement) -> Flag:
+    message = f"{_place(fragment, take)}: “{take.text}” is not a measurement. It is kept as text and not scored."
+    return Flag("unreadable", message, (fragment,), take.key, take)
+
+
+def _implausible(
+    burial: Burial, group: Sequence[Piece], fragment: Fragment, take: Measurement, limits: dict[str, Limits]
+) -> Flag:
+    condition, unit = burial.condition_of(fragment), MEASURES[take.key].unit
+    low, high = limits[condition].get(take.key, _ANY_SIZE)
+    reach = f"{_rounded(low)} to {_rounded(high)} {unit}".strip() if take.key in limits[condition] else "above 0"
+    others = [other for piece in group for part in piece.fragments for other in part.measurements]
+    hint, suggestion = next(_slips(take, others, condition, limits), ("", None))
+    message = (
+        f"{_place(fragment, take)}: {take.value:g} is outside what {f'{condition} ' if condition else ''}adult bone "
+        f"measures ({reach}). {hint}It is left out until corrected or confirmed."
+    )
+    return Flag("implausible", message, (fragment,), take.key, take, suggestion)
+
+
+def _slips(
+    take: Measurement, others: Sequence[Measurement], condition: Condition, limits: dict[str, Limits]
+) -> Iterator[tuple[str, float | None]]:
+    """The slips that would explain an implausible value, the likeliest first, each with the value that was meant."""
+
+    def fits(key: str, value: float | None, condition: Condition = condition) -> bool:
+        low, high = limits[condition].get(key, (math.inf, 0))
+        return value is not None and low <= value <= high
+
+    value, power = take.value or 0, MEASURES[take.key].power
+    for other in others:
+        if not fits(other.key, other.value) and fits(take.key, other.value) and fits(other.key, value):
+            yield f"Was it exchanged with the {MEASURES[other.key].title}? ", other.value
+    factors = [(10**power, "Is it in centimetres, for {}? "), (1000**power, "Is it in metres, for {}? ")]
+    for factor, question in factors + [(10.0**shift, "Did you mean {}? ") for shift in (-1, -2, 1, 2, -3, 3)]:
+        if fits(take.key, meant := float(f"{value * factor:.12g}")):
+            yield question.format(f"{meant:g}"), meant
+    for instead in SCORED_CONDITIONS:
+        if fits(take.key, value, instead):
+            yield (
+                f"It would fit {instead} bone{' or a non-adult' * (instead == 'calcined')}: is that what it is? ",
+                None,
+            )
+    if 0 < value < limits[condition].get(take.key, _ANY_SIZE)[0]:
+        yield "Is it a non-adult's? ", None
+
+
+def _place(fragment: Fragment, take: Measurement) -> str:
+    what = f"{fragment.side} {MEASURES[take.key].title}".strip()
+    where = take.source or fragment.number or fragment.source
+    return what[0].upper() + what[1:] + (f" ({where})" if where else "")
+
+
+def _rounded(limit: float) -> str:
+    return f"{float(f'{limit:.3g}'):g}"

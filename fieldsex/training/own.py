@@ -1,0 +1,46 @@
+"""A user's known-sex table as people to train on."""
+
+from collections.abc import Iterable, Sequence
+
+import numpy as np
+
+from fieldsex.anatomy import MEASURES
+from fieldsex.assessment.batch import batch_of
+from fieldsex.bayes.reference import NAMES
+from fieldsex.burial import Burial
+from fieldsex.readings import KEYS, LEFT, RIGHT, UNSIDED, Readings
+from fieldsex.training.people import People
+from fieldsex.training.shipped import section_keys
+
+
+def known_people(burials: Iterable[Burial]) -> dict[str, People]:
+    """By reference name: the adults of known sex who have measurements for it. Mixed individuals are left out."""
+    batch = batch_of(list(burials))
+    sex = np.array(
+        [g.person.record.known_sex if g.pooled and g.person and g.person.record else "" for g in batch.groups]
+    )
+    homes = [batch.burials[group.burial] for group in batch.groups]
+    rows = [(b.site.code, b.site.region, b.label, b.fold) for b in homes]
+    site, region, label, fold = np.array(rows, dtype=str).reshape(-1, 4).T
+    found = {}
+    for name in NAMES:
+        readings = batch.screened.of("calcined" if name == "calcined" else "unburnt")
+        bone = name.removeprefix("sections_")
+        wanted = [key for key in KEYS if not MEASURES[key].section] if bone == name else section_keys(bone)
+        values = _two_sides(readings, wanted)
+        values[sex == ""] = np.nan
+        measured = ~np.isnan(values)
+        if measured.any():
+            keys = [key for key, present in zip(wanted, measured.any(axis=(0, 1)), strict=True) if present]
+            people = People(tuple(wanted), values, sex == "M", site, region, label, fold)
+            found[name] = people[measured.any(axis=(1, 2))].with_keys(keys)
+    return found
+
+
+def _two_sides(readings: Readings, keys: Sequence[str]) -> np.ndarray:
+    """An unsided value takes the left if that is free, else the right."""
+    left, right, first, second = (
+        readings.where(readings.side == side).table(keys) for side in (LEFT, RIGHT, UNSIDED, UNSIDED + 1)
+    )
+    spare = np.where(np.isnan(left), second, first)
+    return np.stack([np.where(np.isnan(left), first, left), np.where(np.isnan(right), spare, right)], axis=1)
