@@ -1,0 +1,109 @@
+"""Disputes and contested deletions as questions, and their answers as drafts."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from fieldsex.season.drafts import Draft
+from fieldsex.season.editing import take_ids
+from fieldsex.season.fields import BURIAL, SITE, new_id, table_number
+from fieldsex.season.laptop import prefix
+from fieldsex.season.ledger import Ledger, Rival
+from fieldsex.season.revisions import Fields
+from fieldsex.season.wording import field_title, shown, title
+
+KEEP, DELETE = "Keep it", "Delete it"
+ANOTHER_BONE, SECOND_TAKE, BOTH = "Both: another bone", "Both: a second take", "Both"
+_PROSE = ("note", "notes", "grave_goods")
+_SHARED_WITH_ANOTHER_BONE = ("is", "element", "side", "condition", "spit")
+
+
+@dataclass(frozen=True, slots=True)
+class Conflict:
+    """`burial_id` and `burial` are blank where it is about a site's settings."""
+
+    burial_id: str
+    site: str
+    burial: str
+    message: str
+    choices: tuple[str, ...]
+    record: str
+    field: str
+
+
+def find(ledger: Ledger, burial_id: str, site: str, label: str) -> Iterator[Conflict]:
+    if not (ledger.disputes or ledger.contested) or BURIAL in ledger.gone:
+        return
+    for record in filter(ledger.stands, ledger.values):
+        if record in ledger.contested and record != SITE:
+            fate = "deleted" if ledger.values[record].get("deleted") else "removed by an undo"
+            message = f"{_capital(title(ledger, record))} was {fate}, but was changed or added to elsewhere."
+            yield Conflict(burial_id, site, label, message, (KEEP, DELETE), record, "deleted")
+        for name, rivals in ledger.disputes.get(record, {}).items():
+            values = [shown(ledger, name, value) for _, value in rivals]
+            message = f"{_capital(field_title(ledger, record, name))} is given as {' and as '.join(values)}."
+            choices = [f"{value} ({_origin(rival)})" for value, rival in zip(values, rivals, strict=True)]
+            choices += (ANOTHER_BONE, SECOND_TAKE) if name == "reading" else (BOTH,) if name in _PROSE else ()
+            yield Conflict(burial_id, site, label, message, tuple(choices), record, name)
+
+
+def _capital(text: str) -> str:
+    return text[:1].upper() + text[1:]
+
+
+def _origin(rival: Rival) -> str:
+    revision = rival[0]
+    return f"{'imported' if revision.action == 'import' else 'typed'} on {prefix(revision.laptop)}"
+
+
+def settle(draft: Draft, conflict: Conflict, choice: int) -> None:
+    record, name, answer = conflict.record, conflict.field, conflict.choices[choice]
+    if name == "deleted":
+        (draft.keep if answer == KEEP else draft.delete)(record)
+        return
+    values = [value for _, value in draft.ledger.disputes[record][name]]
+    if choice < len(values):
+        draft.set(record, {name: values[choice]})
+    elif answer == BOTH:
+        draft.set(record, {name: "\n".join(filter(None, values))})
+    elif answer == SECOND_TAKE:
+        draft.set(record, {name: values[0]})
+        for reading in values[1:]:
+            _add_take(draft, draft.ledger.values[record]["fragment"], draft.ledger.values[record]["key"], reading)
+    else:
+        _part_bones(draft, record)
+
+
+def _add_take(draft: Draft, fragment: str, key: str, reading: list) -> None:
+    record = next(i for i in take_ids(fragment, key) if i not in draft.ledger.values and i not in draft.records)
+    draft.offer(record, {"key": key, "is": "measurement", "reading": reading, "fragment": fragment})
+
+
+def _part_bones(draft: Draft, take: str) -> None:
+    """The later values go to a new fragment, together with all else that the same row said of the bone."""
+    ledger = draft.ledger
+    fragment = ledger.values[take]["fragment"]
+    later = [revision.change for revision, _ in ledger.disputes[take]["reading"][1:]]
+    readings: dict[str, list[tuple[str, list]]] = defaultdict(list)
+    described: dict[str, Fields] = defaultdict(dict)
+    for record in filter(ledger.stands, ledger.family(fragment)):
+        for name, rivals in ledger.disputes.get(record, {}).items():
+            moving = [(revision.change, value) for revision, value in rivals[1:] if revision.change in later]
+            if len(moving) == len(rivals) - 1 and name not in ("fragment", "key", "element"):
+                draft.set(record, {name: rivals[0][1]})
+                for change, value in moving:
+                    if name == "reading":
+                        readings[change].append((ledger.values[record]["key"], value))
+                    else:
+                        described[change][name] = value
+        entries, fields = ledger.entries.get(record, ()), ledger.values[record]
+        if record != fragment and len(entries) == 1 and entries[0][0].change in later:
+            draft.delete(record)
+            readings[entries[0][0].change].append((fields["key"], fields["reading"]))
+    shared = {name: value for name, value in ledger.values[fragment].items() if name in _SHARED_WITH_ANOTHER_BONE}
+    for change, moved in readings.items():
+        # Named by its values, so that two laptops which both give this answer make one bone.
+        other = new_id(fragment, repr(sorted(map(repr, moved))))
+        draft.offer(other, shared | described[change] | {"number": table_number(other)})
+        for key, reading in moved:
+            _add_take(draft, other, key, reading)

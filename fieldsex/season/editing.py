@@ -1,0 +1,179 @@
+"""The difference between a burial as it was read and as it is saved, as a draft."""
+
+import unicodedata
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import replace
+from itertools import count
+from typing import Any
+
+from fieldsex.burial import Burial, Fragment, Individual, Site
+from fieldsex.errors import FieldsexError
+from fieldsex.season.drafts import Draft
+from fieldsex.season.fields import BLANK, BURIAL, SITE, checked, new_id, stored, weights_key
+from fieldsex.season.register import Name
+from fieldsex.season.revisions import Fields
+
+Records = dict[str, Fields]
+
+
+def tidy(label: str) -> str:
+    """Labels that look the same are the same, whichever keyboard typed the accent."""
+    return unicodedata.normalize("NFC", label.strip())
+
+
+def name_of(burial: Burial) -> Name:
+    return Name(tidy(burial.site.code), tidy(burial.label))
+
+
+def header_fields(burial: Burial) -> Fields:
+    name = name_of(burial)
+    if not name.label:
+        raise FieldsexError("A burial needs a label.", "Give it one, such as 112.")
+    return checked(burial, str(name), site=name.site, label=name.label)
+
+
+def take_ids(fragment: str, key: str) -> Iterator[str]:
+    """The same on every laptop: two people who each measure one bone get one value, or a conflict to look at."""
+    return (new_id(fragment, key, str(n)) for n in count())
+
+
+def refuse_repeats(place: str, what: str, labels: Iterable[str]) -> None:
+    for label, times in Counter(labels).items():
+        if times > 1:
+            raise FieldsexError(f"{place} already has {what} {label or '(blank)'}.", "Use that one, or choose another.")
+
+
+def edit_site(draft: Draft, before: Site, after: Site) -> None:
+    new = checked(after, f"Site {after.code}".strip())
+    changed = _difference(stored(before), new)
+    if changed or SITE not in draft.ledger.entries:
+        draft.set(SITE, changed)
+        draft.offer(SITE, {"is": SITE, "code": after.code})
+
+
+class Edit:
+    """Drafts what turns `before` into `after`. `current` is what the season holds, which may have moved on."""
+
+    def __init__(self, draft: Draft, before: Burial | None, current: Burial | None, after: Burial) -> None:
+        self.draft, self.ledger, self.place = draft, draft.ledger, str(name_of(after))
+        self.before, self.current, self.after = before, current, after
+
+    def run(self, numbers: Callable[[int], list[str]]) -> None:
+        before, after = self.before, self.after
+        untouched = self._untouched()
+        old = _records(before, untouched) if before else {}
+        now = old if self.current == before else _records(self.current, untouched) if self.current else {}
+        new = self._records_after(old, untouched)
+        if unnumbered := [
+            f for record, f in new.items() if f["is"] == "fragment" and record not in old and "number" not in f
+        ]:
+            for fields, number in zip(unnumbered, numbers(len(unnumbered)), strict=True):
+                fields["number"] = number
+        for record, fields in new.items():
+            if record in old:
+                self._change(record, old[record], now.get(record, old[record]), fields)
+            else:
+                self._make(record, fields)
+        for record, fields in old.items():
+            holder = fields.get("fragment")
+            if record not in new and record in now and (holder is None or holder in new):
+                family = [
+                    part for part in self.ledger.family(record, with_gone=False) if part in now and part not in new
+                ]
+                if all(old.get(part) == now[part] for part in family):
+                    self.draft.delete(record)
+                else:
+                    self.draft.offer(record, {"deleted": True})
+        if before and name_of(before) != name_of(after) and BURIAL in self.ledger.contested:
+            self.draft.keep(BURIAL)  # whoever renames it wants it
+
+    def _untouched(self) -> set[str]:
+        """The fragments that need no comparing: in a large burial, nearly all."""
+        if self.before is None or self.before.individuals != self.after.individuals:
+            return set()
+        old, times = {f.id: f for f in self.before.fragments}, Counter(f.id for f in self.after.fragments)
+        return {f.id for f in self.after.fragments if times[f.id] == 1 and (old.get(f.id) is f or old.get(f.id) == f)}
+
+    def _records_after(self, old: Records, untouched: set[str]) -> Records:
+        after, place = self.after, self.place
+        new = {BURIAL: header_fields(after)}
+
+        def key(value: Any) -> str:
+            return value.id if value.id in old and value.id not in new else new_id()
+
+        def is_free(take: str, fragment: str) -> bool:
+            """One that another program has just added counts as free, so that a rival for it comes to light."""
+            moved = self.ledger.values.get(take, {}).get("fragment", fragment) != fragment
+            return not (take in old or take in new or take in self.ledger.gone or moved)
+
+        refuse_repeats(place, "an individual", (person.label for person in after.individuals))
+        refuse_repeats(place, "weights for the spit", (weights.spit for weights in after.weights))
+        people = {}
+        for person in after.individuals:
+            people[person.label] = record = key(person)
+            new[record] = checked(person, place)
+        for person in self.before.individuals if self.before else ():
+            people.setdefault(person.label, person.id if person.id in new else "")  # renamed, or removed
+        new |= {weights_key(weights.spit): checked(weights, place) for weights in after.weights}
+        for dismissal in after.dismissals:
+            new[key(dismissal)] = checked(dismissal, place)
+        for fragment in after.fragments:
+            if fragment.id in untouched:
+                continue
+            if fragment.individual and fragment.individual not in people:
+                people[fragment.individual] = record = new_id()
+                new[record] = checked(Individual(fragment.individual), place)
+            record = key(fragment)
+            new[record] = checked(fragment, place, individual=people.get(fragment.individual, ""))
+            self._guard_number(fragment, old.get(record))
+            for take in fragment.measurements:
+                if take.id not in old or take.id in new:
+                    take = replace(take, id=next(i for i in take_ids(record, take.key) if is_free(i, record)))
+                new[take.id] = checked(take, place, fragment=record)
+        return new
+
+    def _guard_number(self, fragment: Fragment, old: Fields | None) -> None:
+        if old is None:
+            same = [f.number for f in self.after.fragments if fragment.number and f.number == fragment.number]
+            refuse_repeats(self.place, "a fragment", same)
+        elif old.get("number", "") != fragment.number:
+            raise FieldsexError(
+                f"{self.place}: fragment {old.get('number')} cannot take another number.",
+                "A number is written on a bag and never changes. Put any other in the fragment's note.",
+            )
+
+    def _make(self, record: str, fields: Fields) -> None:
+        if record in self.ledger.gone:  # a spit weighed again
+            self.draft.set(record, _difference(self.ledger.values[record], fields) | fields | {"deleted": False})
+        else:
+            self.draft.offer(record, fields)
+
+    def _change(self, record: str, old: Fields, now: Fields, new: Fields) -> None:
+        moved_on = _difference(old, now)
+        for name, value in _difference(old, new).items():
+            if name == "reading" and value[1] == "conflict":  # shown by loading, and no status of the new value
+                status = self.ledger.values.get(record, new)["reading"][1]
+                value = [value[0], "exact" if status in ("conflict", "unreadable") else status, value[2]]
+            (self.draft.offer if name in moved_on else self.draft.set)(record, {name: value})
+
+
+def _records(burial: Burial, skipped: set[str]) -> Records:
+    """A loaded burial's records, as they are shown."""
+    people = {person.label: person.id for person in burial.individuals}
+    records = {BURIAL: stored(burial, site=burial.site.code)}
+    records |= {person.id: stored(person) for person in burial.individuals}
+    records |= {dismissal.id: stored(dismissal) for dismissal in burial.dismissals}
+    records |= {weights_key(weights.spit): stored(weights) for weights in burial.weights}
+    for fragment in burial.fragments:
+        if fragment.id not in skipped:
+            records[fragment.id] = stored(fragment, individual=people.get(fragment.individual, ""))
+            records |= {take.id: stored(take, fragment=fragment.id) for take in fragment.measurements}
+    return records
+
+
+def _difference(old: Fields, new: Fields) -> Fields:
+    if old == new:
+        return {}
+    blank = BLANK[new["is"]]
+    return {name: value for name, value in (blank | new).items() if value != old.get(name, blank.get(name))}

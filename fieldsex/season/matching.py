@@ -1,0 +1,191 @@
+"""What one burial of a file adds to one burial of the season.
+
+A record is recognised by its id where the file is a catalogue, and otherwise by its place, never by its values.
+A value that the record has or once had changes nothing.
+"""
+
+import math
+import re
+from collections import Counter, defaultdict
+from functools import cached_property
+from typing import Any
+
+from fieldsex.burial import CONDITION_OF_RITE, Burial, Fragment, Individual, Measurement
+from fieldsex.season.drafts import Draft
+from fieldsex.season.editing import header_fields, name_of, refuse_repeats, take_ids
+from fieldsex.season.fields import BLANK, BURIAL, QUIET, checked, new_id, table_number, weights_key
+from fieldsex.season.loading import individual_labels
+from fieldsex.season.revisions import Fields
+
+is_uuid = re.compile(r"[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}").fullmatch
+
+
+class Match:
+    """Fills a draft, and counts in `tally` the records added by kind, and the values by what became of them."""
+
+    def __init__(self, draft: Draft, update: bool) -> None:
+        self.draft, self.ledger, self.update = draft, draft.ledger, update
+        self.tally: Counter[str] = Counter()
+        self.recognised = 0  # fragments that the season knows with the same values
+        self._claimed: set[str] = set()
+
+    def burial(self, burial: Burial, seed: str) -> None:
+        """`seed` makes the ids of new records, and is the same on every laptop that imports the file."""
+        self._place, self._seed = str(name_of(burial)), seed
+        self._labels = individual_labels(self.ledger)
+        self.record(BURIAL, header_fields(burial))
+        refuse_repeats(self._place, "an individual", (person.label for person in burial.individuals))
+        refuse_repeats(self._place, "weights for the spit", (weights.spit for weights in burial.weights))
+        people = {person.label: self._individual(person) for person in burial.individuals}
+        for weights in burial.weights:
+            self.record(weights_key(weights.spit), checked(weights, self._place))
+        for dismissal in burial.dismissals:
+            record = self._claim(dismissal.id) or new_id(seed, dismissal.kind, dismissal.evidence)
+            self.record(record, checked(dismissal, self._place))
+        self._known = self._known_fragments()
+        places: Counter[object] = Counter()
+        for fragment in burial.fragments:
+            if fragment.individual and fragment.individual not in people:
+                people[fragment.individual] = self._individual(Individual(fragment.individual))
+            like = fragment.id or (fragment.individual, fragment.element, fragment.side, fragment.number)
+            places[like] += 1
+            identity = fragment.id if fragment.id and places[like] == 1 else f"{like} {places[like]}"
+            self._fragment(fragment, identity, people.get(fragment.individual, ""))
+
+    def _claim(self, record: str) -> str:
+        """A catalogue's id, unless a row above has it: a row copied in Excel is a new record."""
+        if not record or record in self._claimed or not is_uuid(record):
+            return ""
+        self._claimed.add(record)
+        return record
+
+    def _individual(self, person: Individual) -> str:
+        fields, record = checked(person, self._place), self._claim(person.id)
+        if not record:
+            once = [r for r, held in self.ledger.values.items() if held["is"] == "individual"]
+            once = [r for r in once if self._labels.get(r) == person.label or self._had(r, "label", person.label)]
+            record = min(
+                once,
+                key=lambda r: (
+                    len(self._news(r, fields | {"label": self.ledger.values[r]["label"]})),
+                    self._labels.get(r) != person.label,
+                ),
+                default=new_id(self._seed, "individual", person.label),
+            )
+        if self._labels.get(record) == person.label:
+            fields["label"] = self.ledger.values[record]["label"]  # it may be shown as "1 (2)"
+        self.record(record, fields)
+        return record
+
+    def _known_fragments(self) -> dict[object, str]:
+        known: dict[object, str] = {}
+        for record, fields in self.ledger.values.items():
+            if fields["is"] == "fragment":
+                known[fields.get("identity")] = record
+                bag = fields.get("number"), fields["element"], fields.get("side", "")
+                known[*bag, self._labels.get(fields.get("individual", ""), "")] = record
+                if "identity" not in fields:
+                    known.setdefault((*bag, ""), record)
+        return known
+
+    def _fragment(self, fragment: Fragment, identity: str, individual: str) -> None:
+        fields = checked(fragment, self._place, individual=individual)
+        record = self._claim(identity)
+        if not record:
+            bag = fragment.number, fragment.element, fragment.side, fragment.individual
+            record = self._claim(self._known.get(identity) or self._known.get(bag, "")) or new_id(self._seed, identity)
+            fields["identity"] = identity
+        known = record in self.ledger.entries
+        if not known and not fragment.number:
+            fields["number"] = table_number(record)
+        if known and self._says_the_same(record, fragment):
+            fields.pop("individual", None)
+        if known and "condition" not in self.ledger.values[record]:
+            implied = CONDITION_OF_RITE.get(self.ledger.values[BURIAL].get("rite", ""))
+            if fragment.condition == implied:
+                del fields["condition"]
+        self.record(record, fields)
+        takes = [(take, checked(take, self._place, fragment=record)) for take in fragment.measurements]
+        recognised = known and not takes
+        for key, take_fields in zip(self._takes(record, takes), (fields for _, fields in takes), strict=True):
+            recognised |= known and self._had(key, "reading", take_fields["reading"])
+            self.record(key, take_fields)
+        self.recognised += recognised
+
+    def _says_the_same(self, record: str, fragment: Fragment) -> bool:
+        """Whether the fragment once belonged to an individual with the label that the file gives."""
+        people = (person for _, person in self.ledger.given(record, "individual"))
+        return any(self._had(person, "label", fragment.individual) for person in people)
+
+    def _takes(self, fragment: str, takes: list[tuple[Measurement, Fields]]) -> list[str]:
+        """Pair takes by id, then by a value that they had, then by their order. The rest are new."""
+        records = [self._claim(take.id) for take, _ in takes]
+        if fragment in self.ledger.entries:
+            held = defaultdict(list)
+            for record in sorted(self._ever_on[fragment], key=self.ledger.gone.__contains__):
+                held[self.ledger.values[record]["key"]].append(record)
+            for by_value in (True, False):
+                for n, (take, fields) in enumerate(takes):
+                    for record in held[take.key]:
+                        if not records[n] and (not by_value or self._had(record, "reading", fields["reading"])):
+                            records[n] = self._claim(record)
+        for n, (take, _) in enumerate(takes):
+            if not records[n]:
+                free = (
+                    i for i in take_ids(fragment, take.key) if i not in self.ledger.entries and i not in self._claimed
+                )
+                records[n] = next(free)
+                self._claimed.add(records[n])
+        return records
+
+    @cached_property
+    def _ever_on(self) -> dict[str, list[str]]:
+        """Each fragment's takes, with those since deleted or moved to another."""
+        takes = defaultdict(list)
+        for record, entries in self.ledger.entries.items():
+            for fragment in {fields["fragment"] for _, fields in entries if "fragment" in fields}:
+                takes[fragment].append(record)
+        return takes
+
+    def record(self, record: str, fields: Fields) -> None:
+        ledger = self.ledger
+        if record not in ledger.entries or record in ledger.unmade:
+            self.draft.offer(record, fields)
+            self.tally[fields["is"]] += 1
+            return
+        news, held = self._news(record, fields), ledger.values[record]
+        if not ledger.stands(record) or BURIAL in ledger.gone:
+            self.tally["conflict" if news else "deleted"] += 1
+            self.draft.offer(record, news)
+            return
+        for name, value in fields.items():
+            if name not in news:
+                self.tally["corrected"] += (
+                    name not in QUIET
+                    and not _same(held.get(name), value)
+                    and name not in ledger.disputes.get(record, ())
+                )
+            elif self.update or not ledger.given(record, name):
+                self.tally["filled" if held.get(name) in (None, BLANK[held["is"]].get(name)) else "updated"] += 1
+                self.draft.set(record, {name: value})
+            else:
+                self.tally["conflict"] += 1
+                self.draft.offer(record, {name: value})
+
+    def _news(self, record: str, fields: Fields) -> Fields:
+        held = self.ledger.values[record]
+        return {n: v for n, v in fields.items() if held.get(n) != v and n not in QUIET and not self._had(record, n, v)}
+
+    def _had(self, record: str, name: str, value: Any) -> bool:
+        if name == "reading" and value[1] == "conflict":  # a catalogue shows this in place of the take's own status
+            return any(_same(reading[0], value[0]) for _, reading in self.ledger.given(record, name))
+        return any(_same(given, value) for _, given in self.ledger.given(record, name))
+
+
+def _same(one: Any, other: Any) -> bool:
+    """Equal, but for the last digits, which a workbook does not keep."""
+    if one == other:
+        return True
+    if isinstance(one, list) and isinstance(other, list):
+        return len(one) == len(other) and all(map(_same, one, other))
+    return isinstance(one, float) and isinstance(other, float) and math.isclose(one, other, rel_tol=1e-12)

@@ -1,0 +1,213 @@
+"""The season's burials and sites, kept up to date with the log by reading only what has arrived since.
+
+Each laptop that makes a burial becomes an owner of revisions. Owners with one site and label are one burial, for as
+long as they share that name: so a burial renamed on one laptop never swallows the one that another gives its old label.
+"""
+
+import gc
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from dataclasses import replace
+from typing import NamedTuple
+
+from fieldsex.burial import Burial, Site, natural_order
+from fieldsex.errors import FieldsexError
+from fieldsex.season.fields import BURIAL, SITE, loaded, new_id
+from fieldsex.season.file import UPDATE
+from fieldsex.season.ledger import Ledger
+from fieldsex.season.loading import another_label, load
+from fieldsex.season.revisions import CHUNK, Fields, Log, Revision, in_order
+
+
+class Name(NamedTuple):
+    site: str
+    label: str
+    ended: str = ""  # the change that deleted the burial, or whose undoing removed it
+
+    def __str__(self) -> str:
+        return f"{self.site} burial {self.label}" if self.site else f"Burial {self.label}"
+
+
+@contextmanager
+def in_bulk() -> Iterator[None]:
+    """Pause the cycle collector, which finds nothing in these values and would double the time to build them."""
+    running = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if running:
+            gc.enable()
+
+
+class Register:
+    def __init__(self, log: Log) -> None:
+        self.log = log
+        self.end = 0
+        self.names: dict[str, Name] = {}  # by owner
+        self.owners: dict[Name, list[str]] = {}  # the earliest first: its id is the burial's
+        self.sites: dict[str, Site] = {}
+        self._revisions: dict[str, list[Revision]] = defaultdict(list)  # headers, by owner
+        self._fields: dict[str, Fields] = {}
+        self._headers: dict[Name, Burial] = {}
+        self._contested: dict[Name, bool] = {}
+        self._open: tuple[list[str], int, Ledger] | None = None  # the last burial read: owners, log's end, ledger
+
+    @contextmanager
+    def reading(self) -> Iterator[None]:
+        """Catch up with the log, and report any record that cannot be understood."""
+        try:
+            with in_bulk():
+                self._catch_up()
+                yield
+        except (KeyError, TypeError, ValueError) as error:
+            raise FieldsexError(
+                f"{self.log.path} holds a record that this fieldsex does not know ({error}).",
+                f"{UPDATE} If they have it, the file is damaged: run `fieldsex restore` to see its backups.",
+            ) from error
+
+    def _catch_up(self) -> None:
+        end = self.log.end()
+        if end == self.end:
+            return
+        arrived = defaultdict(list)
+        for revision in self.log.headers(self.end, end):
+            arrived[revision.owner].append(revision)
+        for owner, revisions in arrived.items():
+            self._enter(
+                owner, sorted({in_order(r): r for r in self._revisions[owner] + revisions}.values(), key=in_order)
+            )
+        if self._contested:
+            for owner in self.log.owners(self.end, end) & self.names.keys():
+                self._contested.pop(self.names[owner], None)
+        self.end = end
+
+    def _enter(self, owner: str, revisions: list[Revision]) -> None:
+        self._revisions[owner] = revisions
+        fields, ended = revisions[0].sets.get(BURIAL), ""
+        if fields is None:
+            self._enter_site(revisions)
+            return
+        if len(revisions) > 1:
+            ledger = Ledger(revisions)
+            fields = ledger.values.get(BURIAL, fields)
+            if fields.get("deleted"):
+                ended = ledger.deletions(BURIAL)[0][0].change
+            elif BURIAL in ledger.unmade or not ledger.values:
+                ended = revisions[0].change
+        name = Name(fields.get("site", ""), fields["label"], ended)
+        if former := self.names.get(owner):
+            self._forget(former)
+            self.owners[former].remove(owner)
+            if not self.owners[former]:
+                del self.owners[former]
+        self._forget(name)
+        self.names[owner], self._fields[owner] = name, fields
+        self.owners.setdefault(name, []).append(owner)
+        if len(self.owners[name]) > 1:
+            self.owners[name].sort(key=lambda owner: in_order(self._revisions[owner][0]))
+
+    def _enter_site(self, revisions: list[Revision]) -> None:
+        code = revisions[0].sets[SITE].get("code", "")
+        self._headers.clear()
+        self.sites.pop(code, None)
+        if fields := Ledger(revisions).values.get(SITE):
+            self.sites[code] = loaded(fields)
+
+    def _forget(self, name: Name) -> None:
+        self._headers.pop(name, None)
+        self._contested.pop(name, None)
+
+    def site(self, code: str) -> Site:
+        return self.sites.get(code) or Site(code)
+
+    def site_ledger(self, code: str) -> Ledger:
+        return Ledger(self._revisions.get(site_owner(code), ()))
+
+    def name(self, burial_id: str) -> Name:
+        if burial_id not in self.names:
+            raise FieldsexError(f"{self.log.path} has no burial with the id {burial_id!r}.")
+        return self.names[burial_id]
+
+    def former_names(self) -> dict[Name, list[Name]]:
+        """For each site and label, the burials that have or once had it."""
+        found = defaultdict(list)
+        for name, owners in self.owners.items():
+            given = [revision.sets.get(BURIAL, {}) for owner in owners for revision in self._revisions[owner]]
+            for site in {fields.get("site", "") for fields in given if "is" in fields or "site" in fields}:
+                for label in {fields["label"] for fields in given if "label" in fields}:
+                    found[Name(site, label)].append(name)
+        return found
+
+    def present(self, names: Iterable[Name] | None = None) -> list[Name]:
+        """Those that are not deleted, or whose deletion is contested."""
+        names = list(self.owners if names is None else names)
+        for name, ledger in self.ledgers(name for name in names if name.ended and name not in self._contested):
+            self._contested[name] = BURIAL in ledger.contested
+        return [name for name in names if not name.ended or self._contested[name]]
+
+    def listed(self) -> list[Name]:
+        present = self.present()
+        sites = {site: rank for rank, site in enumerate(sorted({name.site for name in present}, key=natural_order))}
+        return sorted(present, key=lambda name: (sites[name.site], natural_order(name.label), name.ended))
+
+    def header(self, name: Name) -> Burial:
+        if name not in self._headers:
+            first, *others = self.owners[name]
+            fields = Ledger(self._header_revisions(name)).values.get(BURIAL) if others else None
+            self._headers[name] = loaded(
+                fields or self._fields[first], id=first, label=name.label, site=self.site(name.site)
+            )
+        if not name.ended:
+            return self._headers[name]
+        # A deletion is contested, and the label may since have gone to another burial.
+        rivals = sorted(self.present(other for other in self.owners if other[:2] == name[:2] and other != name))
+        taken, label = {other.label for other in self.owners if other.site == name.site}, name.label
+        for _ in (other for other in rivals if other < name):
+            taken.add(label := another_label(name.label, taken))
+        return replace(self._headers[name], label=label)
+
+    def _header_revisions(self, name: Name) -> list[Revision]:
+        return [revision for owner in self.owners[name] for revision in self._revisions[owner]]
+
+    def ledger(self, name: Name) -> Ledger:
+        """One burial's. The last one is remembered, since entry asks for it at every key."""
+        owners, end, ledger = self._open or ([], 0, Ledger(()))
+        if owners != self.owners[name]:
+            owners, end, ledger = list(self.owners[name]), 0, Ledger(())
+        if end != self.end:
+            contents = [r for r in ledger.revisions if not r.header] + self.log.contents(owners, end, self.end)
+            ledger = Ledger(self._header_revisions(name) + contents)
+        self._open = owners, self.end, ledger
+        return ledger
+
+    def ledgers(self, names: Iterable[Name]) -> Iterator[tuple[Name, Ledger]]:
+        names = list(names)
+        for start in range(0, len(names), CHUNK):
+            some = {name: self._header_revisions(name) for name in names[start : start + CHUNK]}
+            for revision in self.log.contents([owner for name in some for owner in self.owners[name]], 0, self.end):
+                some[self.names[revision.owner]].append(revision)
+            for name, revisions in some.items():
+                yield name, Ledger(revisions)
+
+    def burial(self, name: Name, ledger: Ledger) -> Burial:
+        if name.ended and BURIAL not in ledger.contested:
+            raise FieldsexError(f"{name} has been deleted.", "Restore it, or undo the deletion.")
+        return load(ledger, self.header(name))
+
+    def locate(self, record_id: str) -> tuple[Name, str]:
+        """The burial that holds a record, and the record's key in its ledger."""
+        owner, _, key = record_id.partition(":")
+        if owner in self.names:
+            return self.names[owner], key or BURIAL
+        if self._open and record_id in self._open[2].values:
+            return self.names[self._open[0][0]], record_id
+        for owner in self.log.owners_mentioning(f'"{record_id}":{{'):
+            if owner in self.names:
+                return self.names[owner], record_id
+        raise FieldsexError(f"{self.log.path} has no record with the id {record_id!r}.")
+
+
+def site_owner(code: str) -> str:
+    return new_id(SITE, code)

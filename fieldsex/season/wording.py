@@ -1,0 +1,60 @@
+"""Stored records and values in an osteologist's words."""
+
+from typing import Any
+
+from fieldsex.anatomy import ELEMENTS, MEASURES
+from fieldsex.season.fields import BURIAL, SITE
+from fieldsex.season.ledger import Ledger
+from fieldsex.season.revisions import Fields
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def last_known(ledger: Ledger, record: str) -> Fields:
+    """A record's fields, even if its making was undone."""
+    made = (revision.sets[record] for revision in ledger.revisions if "is" in revision.sets.get(record, ()))
+    return ledger.values.get(record) or next(made)
+
+
+def title(ledger: Ledger, record: str) -> str:
+    """Such as "head diameter of left radius KMRD12"."""
+    fields = last_known(ledger, record)
+    match fields["is"]:
+        case "measurement":
+            return f"{MEASURES[fields['key']].name} of {title(ledger, fields['fragment'])}"
+        case "fragment":
+            return f"{fields.get('side', '')} {ELEMENTS[fields['element']].name} {fields.get('number', '')}".strip()
+        case "individual":
+            return f"individual {fields['label']}"
+        case "weights":
+            return f"weights of spit {fields['spit']}" if fields.get("spit") else "weights"
+        case "dismissal":
+            return f"dismissal of a {fields['kind'].replace('_', ' ')} flag"
+    return "the site" if record == SITE else "the burial"
+
+
+def field_title(ledger: Ledger, record: str, name: str) -> str:
+    """Such as "side of left radius KMRD12"."""
+    if name == "reading":
+        return title(ledger, record)
+    words = name.replace("_", " ")
+    return words if record in (BURIAL, SITE) else f"{words} of {title(ledger, record)}"
+
+
+def shown(ledger: Ledger, name: str, value: Any) -> str:
+    if value in ("", None, []):
+        return "blank"
+    if name == "reading":
+        number, status, text = value
+        return (text if number is None else f"{number:.10g}") + ("" if status == "exact" else f" ({status})")
+    if name in ("individual", "fragment"):
+        return title(ledger, value)
+    if name == "scan":
+        return f"{value[0]} ({value[1][:8]})"
+    if isinstance(value, bool):
+        return "yes" if value else "no"
+    if isinstance(value, list):
+        return ", ".join(value).replace("_", " ")
+    return f"{value:.10g}" if isinstance(value, float) else str(value)
