@@ -24,6 +24,7 @@ from fieldsex.reports.pdf.type import (
 )
 
 Point = tuple[float, float]
+Cell = str | Sequence[tuple[str, Style]]  # several texts stand one below the other
 GUTTER = 7.0  # between the columns of a table
 
 
@@ -122,20 +123,21 @@ def section(title: str, width: float) -> list[Block]:
     return kept(paragraph(title, width, SECTION, 13))
 
 
-def row(columns: Sequence[Column], cells: Sequence[str], style: Style | None = None) -> list[Block]:
+def row(columns: Sequence[Column], cells: Sequence[Cell], style: Style | None = None) -> list[Block]:
     """A block for each line of a table's row, so that even one cell may run over a page."""
     lines: list[Block] = []
     x, first = 0.0, style or columns[0].style
     y = baseline(first)
     for (_, width, right, own), cell in zip(columns, cells, strict=True):
-        if cell:
-            used = style or own
-            for number, line in enumerate(wrap(cell, used, width - GUTTER)):
+        number = 0
+        for words, used in ((cell, style or own),) if isinstance(cell, str) else cell:
+            for line in wrap(words, used, width - GUTTER) if words else ():
                 if number == len(lines):
                     lines.append(Block(first.leading, []))
                 lines[number].marks.append(text(x + width, y, line, used, 1) if right else (x, y, (line, used)))
+                number += 1
         x += width
-    return together(lines) if len(lines) > 1 else lines
+    return together(lines, ends=3) if len(lines) > 1 else lines
 
 
 def head(columns: Sequence[Column]) -> Block:
@@ -146,7 +148,7 @@ def head(columns: Sequence[Column]) -> Block:
 
 def table(
     columns: Sequence[Column],
-    rows: Iterable[Sequence[str]],
+    rows: Iterable[Sequence[Cell]],
     total: Sequence[str] = (),
     before: float = 0,
     gap: float = 0,

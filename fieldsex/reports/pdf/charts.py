@@ -4,7 +4,7 @@ import math
 from collections.abc import Iterable, Sequence
 
 from fieldsex.reports.pdf.blocks import Block, Mark, Point, box, path, text
-from fieldsex.reports.pdf.type import CELL, CELL_BOLD, GREY, INK, NOTE, Colour, shortened, text_width
+from fieldsex.reports.pdf.type import CELL, CELL_BOLD, GREY, INK, NOTE, SMALL, Colour, shortened, text_width
 
 Range = tuple[float, float]
 
@@ -23,7 +23,10 @@ class Plot:
         """`left` is room for a y axis. Below the plot there is room for the x axis's numbers."""
         self.width, self.height, self.x, self.y = width, height, x, y
         self.left, self.top, self.bottom = left, 18.0 if title else 4.0, height - 13
-        self.marks: list[Mark] = [text(0, 8, shortened(title, CELL_BOLD, width), CELL_BOLD)] if title else []
+        style = next(
+            (style for style in (CELL_BOLD, CELL_BOLD._replace(size=6.8)) if text_width(title, style) <= width), SMALL
+        )
+        self.marks: list[Mark] = [text(0, 8, shortened(title, style, width), style)] if title else []
 
     def at(self, x: float, y: float) -> Point:
         across, up = (x - self.x[0]) / (self.x[1] - self.x[0]), (y - self.y[0]) / (self.y[1] - self.y[0])
@@ -45,11 +48,10 @@ class Plot:
         ]
         self.marks.append(path(ring, INK, fill, 0.4))
 
-    def label(self, x: float, y: float, words: str, lift: float = 3, bold: bool = False) -> None:
+    def label(self, x: float, y: float, words: str, lift: float = 3) -> None:
         """Centred `lift` points above a place, and moved in where it would leave the plot."""
-        style = CELL_BOLD if bold else NOTE._replace(colour=INK)
-        (across, down), half = self.at(x, y), text_width(words, style) / 2
-        self.marks.append(text(min(max(across, half), self.width - half), down - lift, words, style, 0.5))
+        (across, down), half = self.at(x, y), text_width(words, SMALL) / 2
+        self.marks.append(text(min(max(across, half), self.width - half), down - lift, words, SMALL, 0.5))
 
     def x_axis(self, values: Iterable[tuple[float, str]], title: str = "") -> None:
         self.marks.append(path([(self.left, self.bottom), (self.width, self.bottom)], GREY, weight=0.5))

@@ -25,6 +25,7 @@ _SUBSETTING = Lock()  # reportlab reads a font through one shared cursor
 class _Page:
     name: str  # its printed number
     running: Heading | None  # the heading in force at its top
+    open: bool = True  # its blocks are still being placed
     operators: list[str] = field(default_factory=list)
     headings: list[tuple[float, Heading]] = field(default_factory=list)
     links: list[tuple[tuple[float, float, float, float], Heading]] = field(default_factory=list)
@@ -51,6 +52,7 @@ class Document:
             tall = sum(block.before + block.height for block in run)
             if not self._pages or run[0].new_page or self.height - self._y < tall <= self.height:
                 self._turn(run[0])
+                self._pages[-1].running = next((block.heading for block in run if block.heading), self._running)
             for block in run:
                 if self._y and self._y + block.before + block.height > self.height + 0.01:
                     self._turn(block)
@@ -70,6 +72,7 @@ class Document:
             canvas.addPageLabel(len(self._pages), "ARABIC", 1)
             canvas.showOutline()
         for number, page in enumerate(self._pages + body):
+            page.open = False
             if number:
                 self._furnish(page)
             if body and number >= len(self._pages):
@@ -125,7 +128,7 @@ class Document:
         )
         if legible == words:
             self._shown[words, style] = operators
-        elif page is self._pages[-1] if self._pages else False:
+        elif page.open:
             where = self._running.title if self._running else "The title page"
             lacking = self._lacking.setdefault(f"{where}, page {page.name}" if page.name else where, {})
             lacking.update(dict.fromkeys(c for c in words if printed(c, style.bold) != c))

@@ -33,6 +33,7 @@ BODY = Style(8.5, 12.5)
 BODY_BOLD = Style(8.5, 12.5, True)
 CELL = Style(7.5, 10)
 CELL_BOLD = Style(7.5, 10, True)
+SMALL = Style(7, 9.5)
 LABEL = Style(6.8, 10, True, GREY)
 NOTE = Style(6.8, 9.5, False, GREY)
 

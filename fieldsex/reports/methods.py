@@ -1,0 +1,127 @@
+"""The account of methods, written from what the findings really used."""
+
+from collections import Counter
+from collections.abc import Iterator
+from importlib.metadata import version
+from pathlib import Path
+from typing import NamedTuple
+
+from fieldsex import __version__
+from fieldsex.assessment import Findings
+from fieldsex.cards import SHIPPED, Card, card_names, read_card
+from fieldsex.reports.wording import METHOD_NAMES, counted, reference_name
+from fieldsex.results import METHODS, Estimate, SiteFit
+
+_FIGURES = {"accuracy": "Correct", "male": "Men", "female": "Women", "wrong_when_sure": "Wrong at ≥95%"}
+_MODEL = (
+    "The metric estimates are those of the fieldsex model, which describes each sex by one multivariate normal "
+    "distribution of log measurements. It takes all "
+    "of a person's measurements together and allows for their correlation, so that two sides or two takes do not "
+    "count as twice the evidence. Missing measurements are not imputed."
+)
+_WORDS = (
+    "M or F means a probability of at least 90%, M? or F? at least 80%, and M?? or F?? at least the site's "
+    "threshold; below that a person is ambiguous. The word follows the probability before it is rounded. "
+    "Non-adults, charred bone, and values that are estimated, "
+    "pathological, implausible or in conflict are recorded but not scored. A person with no age is assumed to be adult."
+)
+_MNI = (
+    "Within each burial and each exclusive age class, the MNI is the greatest number of people that any one landmark "
+    "needs, allowing for sides and counting refitted pieces once. The age classes are then added, and the MNI is "
+    "never below the number of recorded individuals. Bones that cannot be one person's are called mixed and are not "
+    "pooled. Flags for a mismatch of size or of a pair are statistical: they are set so that about 1 in 20 single "
+    "people gets one, and they do not raise the MNI."
+)
+_LIMITS = (
+    "A metric estimate reads sex from size. It is a probability, not a determination, and says nothing of gender. "
+    "Where a population is larger or smaller than the reference, the estimates lean toward one sex, and accuracy is "
+    "lower than the figures measured for the reference. The absence of a flag does not show that a burial holds one "
+    "person. The total MNI assumes that nobody lies in more than one burial."
+)
+_CREMATION = (
+    "The cremation model has not been tested on real cremations. It rests on published means and spreads, with "
+    "correlations borrowed from unburnt bone, and its accuracy is known from simulation only."
+)
+
+
+class Topic(NamedTuple):
+    title: str
+    paragraphs: list[str]
+    accuracy: list[list[str]] | None = None  # a table, its titles first
+
+
+def methods(findings: Findings) -> list[Topic]:
+    estimates = [estimate for one in findings for estimate in one.estimates]
+    references = _references(findings)
+    published = Counter(method for estimate in estimates for method in estimate.published)
+    calcined = any((name, folder) == ("calcined", SHIPPED) for name, folder in references)
+    topics = [Topic("Sex", [*_headline(estimates), _WORDS])]
+    if findings.sites:
+        topics.append(Topic("Settings", [_settings(fit) for fit in findings.sites.values()]))
+    for (name, folder), uses in references.items():
+        own = "" if folder == SHIPPED else f", the user's own ({folder.name})"
+        topics.append(card_topic(f"Reference: {reference_name(name).lower()}{own}", read_card(name, folder), uses))
+    for name in (name for name in METHODS if name in published):
+        topics.append(card_topic(f"Published method: {METHOD_NAMES[name]}", read_card(name), published[name]))
+    libraries = ["numpy", *["onnxruntime"] * bool(published.keys() & {"patella_stack", "longbone_ensemble"})]
+    software = f"fieldsex {__version__}, with {' and '.join(f'{name} {version(name)}' for name in libraries)}."
+    return [
+        *topics,
+        Topic("Minimum number of individuals", [_MNI]),
+        Topic("Limits", [*[_CREMATION] * calcined, _LIMITS]),
+        Topic("Software", [software]),
+    ]
+
+
+def _headline(estimates: list[Estimate]) -> Iterator[str]:
+    used = Counter(estimate.method for estimate in estimates if estimate.p_male is not None or estimate.n_measurements)
+    if not used:
+        yield "No individual had measurements that could be scored."
+    for method in used:
+        if method == "fieldsex":
+            yield _MODEL
+        else:
+            yield f"The metric estimates are those of a published method, described below: {METHOD_NAMES[method]}."
+
+
+def _references(findings: Findings) -> Counter[tuple[str, Path]]:
+    """How many estimates each reference served, by its name and the folder that it came from."""
+    own = {
+        code: dict.fromkeys(card_names(Path(fit.site.reference)), Path(fit.site.reference))
+        for code, fit in findings.sites.items()
+        if fit.site.reference
+    }
+    return Counter(
+        (name, own.get(one.burial.site.code, {}).get(name, SHIPPED))
+        for one in findings
+        for estimate in one.estimates
+        for name in estimate.references
+    )
+
+
+def _settings(fit: SiteFit) -> str:
+    threshold, men = fit.site.threshold * 100, fit.site.prior_male * 100
+    return f"{fit.used} The threshold is {threshold:g}%, and the expected share of men {men:g}%."
+
+
+def card_topic(title: str, card: Card, uses: int = 0) -> Topic:
+    about = (
+        _sentence(card.title) + (f" Used for {counted(uses, 'estimate')}." if uses else ""),
+        card.source and f"Source: {_sentence(card.source)}",
+        card.sample and f"Sample: {_sentence(card.sample)}",
+        card.limits and f"Limits: {_sentence(card.limits)}",
+    )
+    rows = [
+        [check, f"{figures['n']:,}" if figures.get("n") else "–", *(_share(figures.get(key)) for key in _FIGURES)]
+        for check, figures in card.accuracy.items()
+        if figures.get("accuracy") is not None
+    ]
+    return Topic(title, list(filter(None, about)), [["Check", "n", *_FIGURES.values()], *rows] if rows else None)
+
+
+def _share(share: float | None) -> str:
+    return "–" if share is None else f"{share:.1%}"
+
+
+def _sentence(words: str) -> str:
+    return words if words.endswith(".") else f"{words}."

@@ -1,0 +1,201 @@
+"""A burial's bones from head to foot: its measurements, its cross-sections, and what is present but unmeasured."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from itertools import groupby
+
+from fieldsex.anatomy import ELEMENTS, LEVELS, MEASURES, WHOLE
+from fieldsex.burial import Burial, Fragment, Measurement, natural_order
+from fieldsex.readings import KEY_NUMBER
+from fieldsex.reports.pdf.blocks import (
+    GUTTER,
+    Block,
+    Column,
+    baseline,
+    head,
+    in_columns,
+    kept,
+    paragraph,
+    row,
+    stacked,
+    table,
+    together,
+)
+from fieldsex.reports.pdf.type import NOTE, SMALL, shortened, text_width
+from fieldsex.reports.wording import capital, doubted, figure
+from fieldsex.results import Assessment
+
+BETWEEN = 20.0  # two columns
+MARKS = {
+    "estimated": ("*", "estimated, not scored"),
+    "pathological": ("†", "pathological, not scored"),
+    "implausible": ("‡", "implausible, not scored"),
+    "conflict": ("§", "in conflict with another entry, not scored"),
+    "unreadable": ("?", "unreadable, not scored"),
+    "confirmed": ("✓", "confirmed"),
+}
+_RANK = {key: rank for rank, key in enumerate(ELEMENTS)}
+_SIDES = {"left": "L ", "right": "R ", "": ""}
+_BY_LEVEL = {"area": "Area", "perimeter": "Perim.", "arper": "Round.", "ix": "Ix", "iy": "Iy", "ixy": "Ixy"} | {
+    "imin": "Imin",
+    "imax": "Imax",
+    "ix_iy": "Ix/Iy",
+    "imax_imin": "Imax/ Imin",
+    "theta": "Theta",
+}
+
+
+def head_to_foot(fragment: Fragment) -> tuple[int, str, object]:
+    """A sort key: by bone, then left, right and unsided."""
+    return _RANK[fragment.element], fragment.side or "unsided", natural_order(fragment.number)
+
+
+def measurements(assessment: Assessment, room: float) -> list[Block]:
+    """Two columns of values, a table for each set of sections, remarks on these bones, and a key to the marks."""
+    burial, implausible = assessment.burial, doubted(assessment)
+    measured = sorted((fragment for fragment in burial.fragments if fragment.measurements), key=head_to_foot)
+    if not measured:
+        return []
+    takes = [take for fragment in measured for take in fragment.measurements]
+    state = {id(take): "implausible" if id(take) in implausible else take.status for take in takes}
+    marks = {take: MARKS[name][0] if name in MARKS else "" for take, name in state.items()}
+    listed, sections = [], []
+    for fragment in measured:
+        grid = _grid(fragment)
+        own = (take for take in fragment.measurements if not grid or take.key not in grid)
+        listed += [(fragment, take) for take in sorted(own, key=lambda take: KEY_NUMBER[take.key])]
+        sections += _sections(fragment, grid, marks, room) if grid else []
+    blocks = _values(listed, owners(assessment), marks, room) + sections
+    remarks = [
+        f"{capital(_named(one))}: {said}" for one in measured if (said := _remarks(one, burial, _extra_landmarks(one)))
+    ]
+    remarks.append("   ".join(f"{mark}\xa0{said}." for name, (mark, said) in MARKS.items() if name in state.values()))
+    notes = [block for said in remarks for block in paragraph(said, room, NOTE)]
+    if notes:
+        blocks[-1].keep, notes[0].before = True, 1.5
+    return blocks + notes
+
+
+def owners(assessment: Assessment) -> dict[int, str]:
+    """The individual of each fragment, by its `id()`. Empty where all are one person's."""
+    found = {id(one): estimate.individual for estimate in assessment.estimates for one in estimate.fragments}
+    return found if len(assessment.estimates) > 1 else {}
+
+
+def _values(
+    listed: list[tuple[Fragment, Measurement]], whose: dict[int, str], marks: dict[int, str], room: float
+) -> list[Block]:
+    if not listed:
+        return []
+    width = (room - BETWEEN) / 2
+    numbers = [shortened(fragment.number, SMALL, 90) for fragment, _ in listed]
+    people = [shortened(whose.get(id(fragment)) or "–", SMALL, 60) if whose else "" for fragment, _ in listed]
+    number, person = (_fitted(title, cells) for title, cells in (("No.", numbers), ("Ind.", people)))
+    columns = [number, person, Column("Measurement", width - number.width - person.width - 22, style=SMALL)]
+    rows, seen = [], Counter[tuple[int, str]]()
+    for (fragment, take), *cells in zip(listed, numbers, people, strict=True):
+        seen[id(fragment), take.key] += 1
+        measure, nth = MEASURES[take.key], seen[id(fragment), take.key]
+        name = f"{_SIDES[fragment.side]}{measure.title}{f', take {nth}' if nth > 1 else ''}"
+        lines = row(columns, (*cells, name if measure.unit in ("mm", "") else f"{name} ({measure.unit})"))
+        value = "" if take.value is None else figure(take.value)
+        point = max(width - 8 - text_width(value.partition(".")[0], SMALL), 0)
+        point = min(point, width + 5 - text_width(value, SMALL))  # aligned on the decimal point, where there is room
+        lines[0].marks.append((point, baseline(SMALL), (value + marks[id(take)], SMALL)))
+        rows.append(lines[0] if len(lines) == 1 else stacked(lines))
+    return in_columns(rows, 2, width + BETWEEN, 20, [head([*columns, Column("mm", 22, True)])])
+
+
+def _fitted(title: str, cells: list[str]) -> Column:
+    if not any(cells):
+        return Column("", 0, style=SMALL)
+    return Column(title, min(max(text_width(cell, SMALL) for cell in (title, *cells)), 45) + GUTTER + 0.1, style=SMALL)
+
+
+def _grid(fragment: Fragment) -> dict[str, Measurement]:
+    """The values that go in a table by level: a few sections are listed like any measurement, as are second takes."""
+    if len(fragment.measurements) < 10:
+        return {}
+    takes = Counter(take.key for take in fragment.measurements)
+    keys = {f"{fragment.element}_{name}_{level}" for name in _BY_LEVEL for level in LEVELS}
+    return {take.key: take for take in fragment.measurements if take.key in keys and takes[take.key] == 1}
+
+
+def _sections(fragment: Fragment, grid: dict[str, Measurement], marks: dict[int, str], room: float) -> list[Block]:
+    def cell(name: str, level: int) -> str:
+        if not (take := grid.get(f"{fragment.element}_{name}_{level}")):
+            return "–"
+        digits = 2 if name in ("arper", "ix_iy", "imax_imin") else 1 if name in ("area", "perimeter", "theta") else 0
+        return ("" if take.value is None else f"{take.value:.{digits}f}") + marks[id(take)]
+
+    cells = {name: [cell(name, level) for level in LEVELS] for name in _BY_LEVEL}
+    cells = {name: own for name, own in cells.items() if set(own) != {"–"}}
+    width = min(52, (room - 26) / len(cells))
+    columns = [Column("Level", 26, style=SMALL), *(Column(_BY_LEVEL[name], width, True, SMALL) for name in cells)]
+    rows = zip((f"{level}%" for level in LEVELS), *cells.values(), strict=True)
+    title = paragraph(f"Sections of the {_named(fragment)}, in mm², mm, mm⁴ and degrees", room, SMALL)
+    return together(kept(title) + table(columns, rows), 5, 9)
+
+
+def inventory(assessment: Assessment, room: float) -> list[Block]:
+    """The unmeasured bones in running text, by individual where there are several."""
+    burial, whose = assessment.burial, owners(assessment)
+    fragments = sorted((fragment for fragment in burial.fragments if not fragment.measurements), key=head_to_foot)
+    blocks = []
+    fragments.sort(key=lambda one: (not whose.get(id(one)), natural_order(whose.get(id(one), ""))))
+    for label, own in groupby(fragments, lambda one: whose.get(id(one), "")):
+        names = "; ".join(_described(fragment, burial) for fragment in own)
+        lead = f"Individual {label}: " if label else "Unassigned: " if whose else ""
+        blocks += paragraph(f"{lead}{names if lead else capital(names)}.", room, SMALL)
+    return blocks
+
+
+def confirmed(burial: Burial) -> Iterator[str]:
+    for fragment in burial.fragments:
+        for take in fragment.measurements:
+            if take.status == "confirmed" and take.value is not None:
+                measure = MEASURES[take.key]
+                value = f"{figure(take.value)} {measure.unit}".strip()
+                yield f"The {measure.name} of the {_named(fragment)} was checked and stands at {value}."
+
+
+def _named(fragment: Fragment) -> str:
+    name = f"{fragment.side} {ELEMENTS[fragment.element].name}".strip()
+    return f"{name} [{fragment.number}]" if fragment.number else name
+
+
+def _described(fragment: Fragment, burial: Burial) -> str:
+    element = ELEMENTS[fragment.element]
+    name = f"{_SIDES[fragment.side]}{element.name}".replace(" ", "\xa0", bool(fragment.side))
+    if fragment.landmarks and (len(element.landmarks) > 1 or WHOLE in fragment.landmarks):
+        name += f", {_spoken(fragment.landmarks)}"
+    details = "; ".join(filter(None, (fragment.number, _remarks(fragment, burial, ()).removesuffix("."))))
+    return f"{name}\xa0[{details}]" if details else name
+
+
+def _extra_landmarks(fragment: Fragment) -> list[str]:
+    proven = {mark for take in fragment.measurements for mark in MEASURES[take.key].landmarks}
+    return [] if WHOLE in proven else [mark for mark in fragment.landmarks if mark not in proven]
+
+
+def _remarks(fragment: Fragment, burial: Burial, landmarks: Sequence[str]) -> str:
+    remarks = (
+        landmarks and f"with {_spoken(landmarks)}",
+        fragment.slight and f"under half of {_spoken(fragment.slight)}",
+        fragment.condition != burial.condition_of(_BARE) and burial.rite and fragment.condition,
+        fragment.age and f"age {fragment.age}",
+        fragment.stray and "stray",
+        fragment.refit and f"refits {fragment.refit}",
+        fragment.spit and f"spit {fragment.spit}",
+        fragment.weight is not None and f"{figure(fragment.weight)}\xa0g",
+        fragment.scan and f"scanned as {fragment.scan.file}",
+        fragment.note,
+    )
+    return "; ".join(remark for remark in remarks if remark and isinstance(remark, str))
+
+
+_BARE = Fragment("unidentified")
+
+
+def _spoken(landmarks: Sequence[str]) -> str:
+    return " + ".join(landmarks).replace("_", " ")

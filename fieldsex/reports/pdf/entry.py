@@ -1,0 +1,199 @@
+"""One burial's entry: each part under a label in the margin."""
+
+from itertools import accumulate
+
+from fieldsex.burial import Burial, Individual, Weights, natural_order
+from fieldsex.reports.pdf.blocks import (
+    GUTTER,
+    Block,
+    Cell,
+    Column,
+    Heading,
+    baseline,
+    in_columns,
+    kept,
+    paragraph,
+    row,
+    rule,
+    stacked,
+    table,
+    together,
+)
+from fieldsex.reports.pdf.bones import BETWEEN, confirmed, head_to_foot, inventory, measurements
+from fieldsex.reports.pdf.type import ACCENT, CELL, CELL_BOLD, LABEL, NOTE, SECTION, SMALL, Style, shortened
+from fieldsex.reports.weights import FRACTIONS, REGIONS, Sum, add_up, of_burial
+from fieldsex.reports.wording import METHOD_NAMES, caveats, counted, figure, flag_name, result
+from fieldsex.results import Assessment, Estimate
+
+MARGIN = 62.0  # for the labels
+_OPENING = 150.0  # so much of an entry stays with its heading
+_EVIDENCE = {
+    "sex": "known sex",
+    "morphology": "morphology",
+    "molecular": "DNA or peptides",
+    "grave_goods": "grave goods",
+}
+
+
+def entry(assessment: Assessment, heading: Heading, width: float, style: Style = SECTION) -> list[Block]:
+    burial, room = assessment.burial, width - MARGIN
+    parts = {
+        "Context": paragraph(_context(burial), room, CELL),
+        "Grave goods": paragraph(burial.grave_goods, room, CELL),
+        "Notes": paragraph(burial.notes, room, CELL),
+        "Weights (g)": _weights(burial, room),
+        "MNI": paragraph(_mni(assessment), room, CELL),
+        "Individuals": _individuals(assessment, room),
+        "Bone by bone": _parts(assessment, room),
+        "Measured": measurements(assessment, room),
+        "Unmeasured": inventory(assessment, room),
+        "Flags": _flags(assessment, room),
+    }
+    facts = " · ".join(filter(None, (burial.rite.capitalize(), f"MNI {assessment.mni}")))
+    columns = [Column("", width - 120, style=style), Column("", 120, True)]
+    blocks = [*row(columns, (heading.title, facts)), Block(2, [rule(0.5, width, ACCENT, 0.7)])]
+    blocks[0].heading, blocks[0].before = heading, 17
+    for block in blocks:
+        block.keep = True
+    continued = Block(14, [(0, 7, (f"{shortened(heading.title, NOTE, width - 60)}, continued", NOTE))])
+    for label, own in parts.items():
+        blocks += labelled(label, own, continued)
+    for block, end in zip(blocks, accumulate(block.before + block.height for block in blocks), strict=True):
+        block.keep |= end < _OPENING
+    blocks[-1].keep = False
+    return blocks
+
+
+def labelled(label: str, blocks: list[Block], *repeat: Block) -> list[Block]:
+    """The blocks moved in from the margin, with the label beside the first."""
+    moved = [
+        Block(block.height, [(MARGIN, 0, block)], block.before, block.keep, repeat=repeat + _moved(block.repeat))
+        for block in blocks
+    ]
+    if moved:
+        moved[0].marks.insert(0, (0, baseline(CELL), (label, LABEL)))
+        moved[0].before = 4.5
+    return moved
+
+
+def _moved(blocks: tuple[Block, ...]) -> tuple[Block, ...]:
+    return (Block(blocks[0].height, [(MARGIN, 0, blocks[0])]),) if blocks else ()
+
+
+def _context(burial: Burial) -> str:
+    recorded = " ".join(filter(None, (burial.date, burial.recorder and f"by {burial.recorder}")))
+    return " · ".join(
+        filter(None, (burial.area, burial.deposit, burial.disturbance, recorded and f"recorded {recorded}"))
+    )
+
+
+def _weights(burial: Burial, room: float) -> list[Block]:
+    if not burial.weights:
+        return []
+    groups = [*([name] for name in FRACTIONS), list(FRACTIONS), *([name] for name in REGIONS)]
+    titles = (*FRACTIONS.values(), "Total", *REGIONS.values(), "Longest")
+    shares = (43, 43, 40, 43, 37, 37, 46, 46, 41)
+    columns = [Column("Spit", room - sum(shares)), *(Column(t, w, True) for t, w in zip(titles, shares, strict=True))]
+
+    def line(name: str, sums: list[Sum], rows: tuple[Weights, ...]) -> list[str]:
+        longest = max((one.longest_fragment for one in rows if one.longest_fragment is not None), default=None)
+        return [name, *map(_grams, sums), "–" if longest is None else f"{longest:.0f} mm"]
+
+    ordered = sorted(burial.weights, key=lambda weights: natural_order(weights.spit))
+    rows = [line(one.spit or "whole", [add_up([one], names) for names in groups], (one,)) for one in ordered]
+    sums = [of_burial(burial, names) for names in groups]
+    total = line("all", sums, burial.weights) if len(rows) > 1 else ()
+    wholes = [sums[3].grams] * 3 + [None] + [of_burial(burial, REGIONS).grams] * 4
+    parts = (
+        "" if not whole or one.grams is None else f"{one.grams / whole:.0%}"
+        for one, whole in zip(sums, wholes, strict=True)
+    )
+    blocks = kept(table(columns, rows, total)) + row(columns, ("share", *parts, ""), NOTE)
+    if any(one.grams is not None and not one.complete for one in sums):
+        blocks[-1].keep = True
+        blocks += paragraph("– not weighed. ≥ a sum of what was weighed, as are the shares.", room, NOTE)
+    return together(blocks, ends=min(len(blocks), 8))
+
+
+def _grams(total: Sum) -> str:
+    if total.grams is None:
+        return "–"
+    number = f"{total.grams:.1f}" if round(total.grams, 1) == total.grams or total.grams >= 10 else figure(total.grams)
+    return number if total.complete else f"≥{number}"
+
+
+def _mni(assessment: Assessment) -> str:
+    if assessment.mni <= 1:
+        return "One person: no landmark or age calls for a second." if assessment.mni else "No bone is recorded."
+    evidence = []
+    for count in assessment.counts:
+        places = ", ".join(filter(None, (fragment.number or fragment.source for fragment in count.fragments)))
+        where = f" [{places}]" if places and count.people > 1 else ""
+        whom = f"{count.people} {count.age or 'of any age'}, from " if len(assessment.counts) > 1 else ""
+        evidence.append(f"{whom}{count.what}{where}")
+    return f"At least {assessment.mni} people: {'; '.join(evidence)}."
+
+
+def _individuals(assessment: Assessment, room: float) -> list[Block]:
+    columns = [
+        Column("Ind.", 28),
+        Column("Age", 52),
+        Column("Conclusion", 76),
+        Column("Metric estimate", room - 286),
+        Column("Published methods", 130),
+    ]
+    shown = [estimate for estimate in assessment.estimates if estimate.fragments or estimate.record]
+    blocks = table(columns, map(_person, shown), gap=1) if shown else []
+    for estimate in shown:
+        if estimate.record and estimate.record.note:
+            blocks += paragraph(f"Individual {estimate.individual}: {estimate.record.note}", room, CELL, 2)
+    return blocks
+
+
+def _person(estimate: Estimate) -> list[Cell]:
+    record = estimate.record or Individual(estimate.individual)
+    age = [(estimate.age or record.age or "–", CELL)]
+    if estimate.age and record.age.casefold() not in ("", estimate.age):
+        age.append((record.age, NOTE))
+    conclusion = [(record.conclusion, CELL_BOLD) if record.conclusion else ("–", CELL)]
+    conclusion += [
+        (f"{name}\xa0{getattr(record, key)}", NOTE) for key, name in _EVIDENCE.items() if getattr(record, key)
+    ]
+    basis = list(estimate.notes)
+    if estimate.p_male is not None:
+        basis.insert(0, f"{counted(estimate.n_measurements, 'measurement')}, {estimate.condition}")
+        basis += ["calibrated"] * estimate.calibrated
+    if estimate.method != "fieldsex":
+        basis.insert(0, METHOD_NAMES[estimate.method])
+    metric = [(result(estimate.sex, estimate.p_male), CELL_BOLD), ("; ".join(basis), NOTE)]
+    published: list[tuple[str, Style]] = []
+    for method, answer in estimate.published.items():
+        published.append((f"{METHOD_NAMES[method]}: {result(answer.sex, answer.p_male)}", SMALL))
+        published.append((caveats(answer), NOTE))
+    if estimate.individual:
+        return [estimate.individual, age, conclusion, metric, published or "–"]
+    return ["–", "", "unassigned bones", metric, published or "–"]
+
+
+def _parts(assessment: Assessment, room: float) -> list[Block]:
+    """The estimates of bones that are not pooled."""
+    step = (room + BETWEEN) / 2
+    columns = [Column("", step - BETWEEN - 90, style=SMALL), Column("", 90 + GUTTER, style=SMALL)]
+    parts = [part for estimate in assessment.estimates for part in estimate.parts]
+    parts.sort(key=lambda part: head_to_foot(part.fragments[0]))
+    cells = [(shortened(part.name, SMALL, 300), result(part.sex, part.p_male)) for part in parts]
+    return in_columns([stacked(row(columns, own)) for own in cells], 2, step, 20)
+
+
+def _flags(assessment: Assessment, room: float) -> list[Block]:
+    columns = [Column("", 54, style=CELL_BOLD), Column("", room - 54 + GUTTER)]
+    rows = []
+    for flag in sorted(assessment.flags, key=lambda flag: flag.dismissal is not None):
+        said = f"{flag_name(flag).capitalize()}. {flag.message}"
+        if flag.dismissal:
+            by = f" by {flag.dismissal.by}" if flag.dismissal.by else ""
+            rows.append(("Dismissed", f"{said}\nDismissed{by}: {flag.dismissal.reason or 'no reason is given.'}"))
+        else:
+            rows.append(("Open", said))
+    rows += [("Confirmed", said) for said in confirmed(assessment.burial)]
+    return [block for cells in rows for block in together(row(columns, cells), 1.5)]

@@ -1,0 +1,167 @@
+"""The catalogue's summary: who was found, and how each site's people stand against the reference."""
+
+import math
+from collections import Counter
+from collections.abc import Iterator, Sequence
+
+from fieldsex.assessment import Findings
+from fieldsex.reports.pdf.blocks import Block, Column, beside, chapter, kept, paragraph, section, table
+from fieldsex.reports.pdf.charts import Plot, bar_chart, bell, legend, ticks
+from fieldsex.reports.pdf.type import BODY, CELL_BOLD, FEMALE, INK, MALE, NOTE, PALE_FEMALE, RULE, TINT, WHITE
+from fieldsex.reports.tally import GROUPS, Tally, tally
+from fieldsex.reports.weights import FRACTIONS, of_burial
+from fieldsex.reports.wording import counted, reference_name, site_name
+from fieldsex.results import AMBIGUOUS, MIXED, NOT_ASSESSABLE, Assessment, SiteFit, SiteSize
+
+_FILLS = dict.fromkeys(GROUPS["male"], MALE) | dict.fromkeys(GROUPS["female"], PALE_FEMALE) | {AMBIGUOUS: RULE}
+_SEXED = (*GROUPS["male"], *GROUPS["female"][::-1])
+
+
+def summary(findings: Findings, width: float) -> Iterator[Block]:
+    total = tally(findings)
+    yield from chapter("Summary", width)
+    yield from paragraph(_overview(findings, total), width, before=6)
+    if total.mni:
+        yield from section("People by age and sex", width)
+        yield from _people(total, width)
+        half = (width - 24) / 2
+        words = (*GROUPS["male"], AMBIGUOUS, *GROUPS["female"], MIXED, NOT_ASSESSABLE)
+        metric = [(word, total.metric[word], _FILLS.get(word, WHITE)) for word in words]
+        charts = [bar_chart("People by the metric estimate alone", metric, half), _mni_chart(findings, half)]
+        yield beside(charts, half + 24, 16)
+        yield from _weights_chart(findings, width)
+    if len(findings.sites) > 1:
+        yield from section("Sites", width)
+        yield from _sites(findings, width)
+    for fit in findings.sites.values():
+        if any(size.people >= (5 if len(findings.sites) > 1 else 1) for size in fit.sizes):
+            yield from _site(fit, width)
+
+
+def _overview(assessments: Sequence[Assessment], total: Tally) -> str:
+    if not total.burials:
+        return "No burial is recorded."
+    rites = Counter(one.burial.rite for one in assessments)
+    names = {"cremation": "cremation", "inhumation": "inhumation", "disarticulated": "disarticulated context"}
+    kinds = ", ".join(counted(rites[rite], name) for rite, name in names.items() if rites[rite])  # type: ignore[index]
+    if kinds and rites[""]:
+        kinds += f", {rites['']:,} with no rite recorded"
+    fragments = [fragment for one in assessments for fragment in one.burial.fragments]
+    men, women, others = (total.count(*words) for words in GROUPS.values())
+    several = sum(one.mni > 1 for one in assessments)
+    flagged = sum(bool(one.open_flags) for one in assessments)
+    return " ".join(
+        (
+            f"This catalogue describes {counted(total.burials, 'burial')}{f' ({kinds})' if kinds else ''}, with",
+            f"{counted(len(fragments), 'bone or fragment', 'bones and fragments')} and",
+            f"{counted(sum(len(fragment.measurements) for fragment in fragments), 'measurement')}.",
+            f"The minimum number of individuals (MNI), added over the burials, is {total.mni:,}:",
+            f"{men:,} male, {women:,} female and {others:,} unsexed,",
+            "counting M? and M?? as male and F? and F?? as female.",
+            f"More than one person is counted in {counted(several, 'burial') if several else 'no burial'}.",
+            f"In {counted(flagged, 'burial')}, {counted(total.open_flags, 'flag is', 'flags are')} still open."
+            if flagged
+            else "No flag is open.",
+        )
+    )
+
+
+def _people(total: Tally, width: float) -> list[Block]:
+    columns = [
+        Column("Age", width - 378),
+        *(Column(word, 32, True) for word in _SEXED),
+        *(Column(title, room, True) for title, room in (("Ambiguous", 54), ("Mixed", 36), ("Not assessable", 60))),
+        Column("Total", 36, True, CELL_BOLD),
+    ]
+
+    def counts(age: str | None) -> list[str]:
+        found = [total.count(word, age=age) for word in (*_SEXED, *GROUPS["unsexed"])]
+        return [f"{n:,}" if n else "–" for n in (*found, sum(found))]
+
+    rows = [(age.capitalize() or "Not aged", *counts(age)) for age in total.ages]
+    note = (
+        f"{total.basis} A question mark is a degree of doubt. Mixed: people whose bones lie together and have not "
+        "been sorted. Not assessable: non-adults, and people with nothing that can be scored. Those not aged are "
+        "assumed to be adults."
+    )
+    return kept(table(columns, rows, ("All ages", *counts(None)), 4, 2.5)) + paragraph(note, width, NOTE, 5)
+
+
+def _mni_chart(assessments: Sequence[Assessment], width: float) -> Block:
+    found = Counter(min(one.mni, 5) for one in assessments)
+    names = ("no bone", "1 person", "2 people", "3 people", "4 people", "5 or more")
+    bars = [(names[n], found[n], RULE) for n in range(0 if found[0] else 1, max(3, *found) + 1)]
+    return bar_chart("Burials by MNI", bars, width)
+
+
+def _histogram(plot: Plot, counts: Counter[int], step: float, fill: str) -> None:
+    for place, count in sorted(counts.items()):
+        plot.bar(place * step, (place + 1) * step, count, fill)
+
+
+def _count_axis(plot: Plot) -> None:
+    plot.y_axis((n, f"{n:,.0f}") for n in ticks(0, plot.y[1], 5) if n == int(n))
+
+
+def _weights_chart(assessments: Sequence[Assessment], width: float) -> list[Block]:
+    sums = [of_burial(one.burial, FRACTIONS) for one in assessments if one.burial.weights]
+    grams = [one.grams for one in sums if one.complete and one.grams]
+    if len(grams) < 3:
+        return []
+    step = ticks(0, max(grams), 18)[1]
+    counts = Counter(int(one // step) for one in grams)
+    end = (max(counts) + 1) * step
+    plot = Plot(width, 95, (0, end), (0, max(counts.values())), "Burials by weight of bone", 24)
+    _histogram(plot, counts, step, RULE)
+    plot.x_axis(((x, f"{x:,g}") for x in ticks(0, end, 8)), f"Grams, in the {len(grams):,} with every fraction weighed")
+    _count_axis(plot)
+    return [plot.block(12)]
+
+
+def _sites(findings: Findings, width: float) -> list[Block]:
+    by_site: dict[str, list[Assessment]] = {}
+    for one in findings:
+        by_site.setdefault(one.burial.site.code, []).append(one)
+    rows = []
+    for code, fit in findings.sites.items():
+        own = tally(by_site[code])
+        counts = (own.burials, own.mni, *(own.count(*words) for words in GROUPS.values()), own.open_flags)
+        rows.append((site_name(fit.site), *(f"{n:,}" for n in counts)))
+    titles = ("Burials", "MNI", "Male", "Female", "Unsexed", "Open flags")
+    return table([Column("Site", width - 300), *(Column(t, 50, True) for t in titles)], rows, before=4, gap=2)
+
+
+def _site(fit: SiteFit, width: float) -> Iterator[Block]:
+    yield from section(f"{site_name(fit.site)} against the reference", width)
+    yield from kept(paragraph(f"{fit.used} {fit.advice}", width, BODY, 2))
+    half, sizes = (width - 24) / 2, [size for size in fit.sizes if size.people]
+    for first in range(0, len(sizes), 2):
+        yield from kept([beside([_size_chart(size, half) for size in sizes[first : first + 2]], half + 24, 8)])
+    yield from kept([legend([("Women of the reference", FEMALE, "3 2"), ("Men of the reference", MALE, "")])])
+    note = (
+        "Bars count the site's people, leaving out mixed and flagged burials. The curves show where as many people "
+        "of the reference would fall. The open and the filled dot are the fitted means of the site's women and men."
+    )
+    yield from paragraph(note, width, NOTE)
+
+
+def _size_chart(size: SiteSize, width: float) -> Block:
+    reach = 0.5 + 3.2 * size.spread
+    step = reach / (4 if size.people < 20 else 7 if size.people < 100 else 12)
+    counts = Counter(math.floor(min(max(score, -2 * reach), 2 * reach) / step) for score in size.scores)
+    low, high = min(-reach, min(counts) * step), max(reach, (max(counts) + 1) * step)
+    peak = len(size.scores) / 2 * step / (size.spread * math.sqrt(math.tau))
+    title = f"{reference_name(size.reference)}: {counted(size.people, 'person', 'people')}"
+    plot = Plot(width, 100, (low, high), (0, max(peak, *counts.values()) * 1.05), title, 24)
+    _histogram(plot, counts, step, TINT)
+    plot.line(bell(-0.5, size.spread, low, high, peak), FEMALE, dash="3 2")
+    plot.line(bell(0.5, size.spread, low, high, peak), MALE)
+    way = "larger" if size.percent >= 0 else "smaller"
+    said = f"{abs(size.percent):.0f}% (±{max(2 * size.percent_sd, 1):.0f}) {way} than the reference"
+    if abs(size.percent) < 0.5:
+        said = f"The size of the reference (±{max(2 * size.percent_sd, 1):.0f}%)"
+    for mean, fill in ((-0.5, WHITE), (0.5, INK)):
+        plot.dot(min(max(mean + size.shift, low), high), 0, fill, 2.5)
+    plot.x_axis([(-0.5, "F"), (0.5, "M"), (low, "smaller"), (high, "larger")], said)
+    _count_axis(plot)
+    return plot.block()

@@ -1,0 +1,47 @@
+"""Choosing what of a season to export, and where."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from fieldsex.assessment import Findings, assess
+from fieldsex.burial import Burial
+from fieldsex.errors import FieldsexError
+from fieldsex.reports import check_format, paper_size
+
+
+def check_output(out: Path, season: Path, paper: str) -> None:
+    """Refuse before any work is done."""
+    if out.exists() and season.exists() and out.samefile(season):
+        raise FieldsexError(f"{out} is the season file itself.", "Choose another name for the export.")
+    check_format(out)
+    paper_size(paper)
+
+
+def select(burials: Sequence[Burial], label: str | None, site: str | None) -> Findings:
+    """The findings of every burial, of one site's, or of one burial as a part of its site."""
+    if site is not None:
+        codes = dict.fromkeys(burial.site.code for burial in burials)
+        if site not in codes:
+            raise FieldsexError(f"The season has no site {site!r}.", f"Its sites: {_listed(list(codes))}.")
+        burials = [burial for burial in burials if burial.site.code == site]
+    if label is None:
+        return assess(burials)
+    chosen = [burial for burial in burials if burial.label == label]
+    if not chosen:
+        near = [
+            burial.label for burial in burials if burial.label.casefold().lstrip("0") == label.casefold().lstrip("0")
+        ]
+        known = f"Its burials: {_listed([burial.label for burial in burials])}."
+        raise FieldsexError(
+            f"{'The season' if site is None else f'Site {site}'} has no burial {label!r}.",
+            f"Did you mean {near[0]!r}?" if near else known,
+        )
+    if len(codes := dict.fromkeys(burial.site.code for burial in chosen)) > 1:
+        raise FieldsexError(
+            f"Burial {label!r} is at {len(codes)} sites: {_listed(list(codes))}.", "Choose with --site."
+        )
+    return assess(chosen, sites=assess([burial for burial in burials if burial.site.code in codes]).sites)
+
+
+def _listed(names: Sequence[str]) -> str:
+    return (", ".join(map(repr, names[:12])) or "none") + (f" and {len(names) - 12:,} more" if len(names) > 12 else "")

@@ -1,0 +1,72 @@
+"""How findings read in print and in the workbook."""
+
+from fieldsex.burial import Burial, Site, natural_order
+from fieldsex.results import Assessment, Flag, Published, verdict
+
+METHOD_NAMES = {
+    "fieldsex": "fieldsex model",
+    "crisp": "CRISP",
+    "cutoff": "Cut-off points",
+    "logistic": "Logistic curves",
+    "patella_dfa": "Patella functions",
+    "patella_stack": "Patella stack",
+    "longbone_ensemble": "Long-bone ensemble",
+}
+_CRISP_WARNINGS = {
+    "few_features": "its traits disagree",
+    "several_features": "its traits disagree",
+    "outside_3sd": "a value beyond 3 SD",
+}
+
+
+def catalogue_order(assessment: Assessment) -> tuple[object, object]:
+    return natural_order(assessment.burial.site.code), natural_order(assessment.burial.label)
+
+
+def capital(words: str) -> str:
+    return words[:1].upper() + words[1:]
+
+
+def counted(number: int, one: str, many: str = "") -> str:
+    return f"{number:,} {one if number == 1 else many or one + 's'}"
+
+
+def figure(value: float) -> str:
+    """As it was typed; a computed value with five significant digits."""
+    return f"{value:.6g}" if len(f"{value:.7g}") <= 6 else f"{value:.0f}" if abs(value) >= 1e4 else f"{value:.5g}"
+
+
+def result(sex: str, p_male: float | None) -> str:
+    """The word that the method gave, under whatever threshold it had, with its probability."""
+    return sex if p_male is None else f"{sex} {verdict(p_male).partition(' ')[2]}"
+
+
+def caveats(published: Published) -> str:
+    """What a published method says beside its answer."""
+    warnings = published.details.get("warnings")
+    said = [_CRISP_WARNINGS.get(warning, warning) for warning in warnings] if isinstance(warnings, list | tuple) else []
+    if level := published.details.get("level"):
+        said.append(f"level {level}")
+    return ", ".join(said)
+
+
+def site_name(site: Site) -> str:
+    return f"{site.name} ({site.code})" if site.name and site.code else site.name or site.code or "Unnamed site"
+
+
+def burial_name(burial: Burial, with_site: bool) -> str:
+    return f"{burial.site.code}, burial {burial.label}" if with_site and burial.site.code else f"Burial {burial.label}"
+
+
+def reference_name(name: str) -> str:
+    bone = name.removeprefix("sections_")
+    return f"{name.capitalize()} bone" if bone == name else f"{bone.capitalize()} sections"
+
+
+def flag_name(flag: Flag) -> str:
+    return flag.kind.replace("_", " ")
+
+
+def doubted(assessment: Assessment) -> set[int]:
+    """The `id()` of each measurement that is left out as implausible. Dismissing its flag does not bring it in."""
+    return {id(flag.measurement) for flag in assessment.flags if flag.kind == "implausible"}
