@@ -5,8 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from fieldsex.bayes.reference import Reference
-from fieldsex.commingling.skeleton import bones, residuals
-from fieldsex.readings import Floats, Ints, Readings
+from fieldsex.commingling.skeleton import covariance_of, residuals
+from fieldsex.readings import Bools, Floats, Ints, Readings
 
 TAILS = 12  # degrees of freedom: real bones stray from the rest of their skeleton more often than a normal allows
 _SEXES = np.array([-0.5, 0.5])
@@ -16,13 +16,16 @@ _SEXES = np.array([-0.5, 0.5])
 class Evidence:
     """One entry per fragment of each person who has several, in order of person."""
 
-    people: int
+    paired: Bools  # for each person: whether some measurement is there from both sides
     person: Ints
     fragment: Ints
-    values: Ints  # how many it has
     log_factor: Floats  # above 0 favours a second person
-    information: Floats  # in nats: how much better one's own skeleton predicts this fragment than a neighbour's does
+    information: Floats  # in nats: how much better one's own skeleton predicts the fragment than a neighbour's does
     excess: Floats  # for each row of the readings: its log, less what the person's other fragments predict
+
+    @property
+    def people(self) -> int:
+        return len(self.paired)
 
     def counts(self) -> Ints:
         return np.bincount(self.person, minlength=self.people)
@@ -48,13 +51,15 @@ def weigh(reference: Reference, readings: Readings) -> Evidence:
     order, sizes = order[np.repeat(several, sizes)], sizes[several]
     rows, starts = readings.where(order), np.cumsum(sizes) - sizes
 
-    column, bone = reference.columns[rows.key], bones(rows)
+    column = reference.columns[rows.key]
     data = np.stack([residuals(reference, rows), reference.difference[column]], axis=-1)
     size_at, excess = np.zeros(len(order), dtype=np.intp), np.zeros(len(readings.key))
     size_at[starts] = sizes
     log_factor, information = np.zeros((2, len(order)))
-    for _, block in rows.blocks():
-        covariance = reference.covariance(column[block], bone[block], reference.within + reference.between)
+    paired = np.zeros(readings.people, dtype=bool)
+    for people, block in rows.blocks():
+        paired[people] = (np.diff(np.sort(column[block])) == 0).any(axis=1)
+        covariance = covariance_of(reference, rows, block, reference.within + reference.between)
         site = reference.between[column[block][:, :, None], column[block][:, None, :]]
         precision = np.linalg.inv(covariance)
         gain = precision @ site
@@ -69,8 +74,8 @@ def weigh(reference: Reference, readings: Readings) -> Evidence:
                 *(matrix[who[:, None, None], own[:, :, None], own[:, None, :]] for matrix in matrices),
                 *(vector[who[:, None], own] for vector in vectors),
             )
-    found = rows.person[starts], rows.fragment[starts], sizes, log_factor[starts], information[starts]
-    return Evidence(readings.people, *found, excess)
+    found = rows.person[starts], rows.fragment[starts], log_factor[starts], information[starts]
+    return Evidence(paired, *found, excess)
 
 
 def _compare(log_odds: Floats, *parts: Floats) -> tuple[Floats, Floats, Floats]:

@@ -9,7 +9,8 @@ import numpy as np
 from fieldsex.anatomy import MEASURES
 from fieldsex.bayes.reference import Reference
 from fieldsex.commingling.evidence import Evidence, weigh
-from fieldsex.commingling.skeleton import skeleton_reference
+from fieldsex.commingling.skeleton import regrouped, skeleton_reference
+from fieldsex.commingling.thresholds import flagged, shipped_thresholds
 from fieldsex.readings import KEYS, Floats, Ints, Readings
 
 CLOSE = log(3)  # a second suspect within this of the first cannot be told from it
@@ -31,7 +32,7 @@ def mismatches(readings: Readings, references: Sequence[Reference]) -> list[Mism
     readings = reference.covered(readings)
     evidence = weigh(reference, readings)
     overall = evidence.overall()
-    people = np.flatnonzero(overall > 1)
+    people = np.flatnonzero(flagged(evidence, shipped_thresholds(reference.condition)))
     if not len(people):
         return []
 
@@ -39,7 +40,8 @@ def mismatches(readings: Readings, references: Sequence[Reference]) -> list[Mism
     own = _rows(readings, people, [ranked[0] for ranked in suspects])
     partner = [_partner(readings, rows) for rows in own]
     pairs = [np.r_[rows, other] if len(other) else other for rows, other in zip(own, partner, strict=True)]
-    unlike = weigh(reference, readings_of(readings, pairs)).overall() > 0
+    pair = np.repeat(np.arange(len(pairs)), [len(rows) for rows in pairs])
+    unlike = weigh(reference, regrouped(readings.where(np.concatenate(pairs)), pair, len(pairs))).overall() > 0
 
     found = []
     for person, ranked, rows, other, differ in zip(people.tolist(), suspects, own, partner, unlike, strict=True):
@@ -53,13 +55,6 @@ def mismatches(readings: Readings, references: Sequence[Reference]) -> list[Mism
         kind: Literal["pair_mismatch", "size_mismatch"] = "pair_mismatch" if differ else "size_mismatch"
         found.append(Mismatch(person, kind, fragments, why, _strength(overall[person]), float(overall[person])))
     return found
-
-
-def readings_of(readings: Readings, groups: Sequence[Ints]) -> Readings:
-    """Each group of rows as a person."""
-    rows = readings.where(np.concatenate(groups))
-    person = np.repeat(np.arange(len(groups)), [len(group) for group in groups])
-    return Readings(len(groups), person, rows.fragment, rows.key, rows.side, rows.value)
 
 
 def factor_words(log_factor: float) -> str:

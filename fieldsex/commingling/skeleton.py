@@ -8,11 +8,11 @@ import numpy as np
 
 from fieldsex.anatomy import MEASURES
 from fieldsex.bayes.reference import Reference
-from fieldsex.readings import LEFT, RIGHT, Floats, Ints, Readings
+from fieldsex.readings import LEFT, RIGHT, UNSIDED, Floats, Ints, Readings
 
 # SDs of the log of a linear measurement.
 OBSERVER_HABIT = 0.01  # one observer's way of taking it, the same on all of a site's bones
-OBSERVER_SLIP = 0.002  # of each take, beyond what the reference's own observers show
+OBSERVER_SLIP = 0.003  # of each take, beyond what the reference's own observers show
 SCAN_ERROR = {"length": (0.005, 0.003), "midshaft": (0.05, 0.025)}  # scan against callipers: on all bones, on one
 SHAPE_BETWEEN_SITES = 0.3  # as a share of the variance within a site, for what callipers do not see of a scan
 
@@ -32,9 +32,18 @@ def residuals(reference: Reference, readings: Readings) -> Floats:
     return np.log(readings.value) - reference.mean[column] - rightward * reference.asymmetry[column]
 
 
-def bones(readings: Readings) -> Ints:
-    """For `Reference.covariance`: the side, but no two unsided fragments are taken for pieces of one bone."""
-    return np.where(readings.side > RIGHT, RIGHT + 1 + readings.fragment, readings.side)
+def covariance_of(reference: Reference, readings: Readings, rows: Ints, shared: Floats) -> Floats:
+    """(b, n, n) for b people's `rows` (b, n). An unsided fragment may be from either side, so it is a bone apart."""
+    column, unsided = reference.columns[readings.key[rows]], readings.side[rows] >= UNSIDED
+    bone = np.where(unsided, UNSIDED + readings.fragment[rows], readings.side[rows])
+    lead = unsided * reference.asymmetry[column]
+    either = lead[:, :, None] * lead[:, None] * (bone[:, :, None] == bone[:, None]) / 2 if lead.any() else 0
+    return reference.covariance(column, bone, shared) + either
+
+
+def regrouped(readings: Readings, person: Ints, people: int) -> Readings:
+    """The same rows, each given to another person."""
+    return replace(readings, people=people, person=person).where(np.argsort(person, kind="stable"))
 
 
 @lru_cache(maxsize=16)
@@ -82,7 +91,9 @@ def _calliper_equivalents(scan: Reference, known: tuple[str, ...]) -> tuple[Floa
         ("midshaft_ml", {"iy_50": 0.5, "area_50": -0.5}, 4),
         ("midshaft_ap", {"ix_50": 0.5, "area_50": -0.5}, 4),
     ]
-    rules = [rule for rule in rules if f"{bone}_{rule[0]}" in known and all(f"{bone}_{k}" in scan.keys for k in rule[1])]
+    rules = [
+        rule for rule in rules if f"{bone}_{rule[0]}" in known and all(f"{bone}_{k}" in scan.keys for k in rule[1])
+    ]
     matrix = [[powers.get(key.removeprefix(f"{bone}_"), 0.0) for key in scan.keys] for _, powers, _ in rules]
     errors = [SCAN_ERROR[name.split("_")[0]] for name, _, _ in rules]
     return (

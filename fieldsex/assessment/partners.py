@@ -1,0 +1,98 @@
+"""Ranked left-right partners, within a burial or across a site."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from math import exp
+from typing import NamedTuple
+
+import numpy as np
+
+from fieldsex.anatomy import ELEMENTS
+from fieldsex.anatomy.ages import ANY_AGE, NON_ADULT, age_span
+from fieldsex.assessment.screening import SCORED_CONDITIONS, screen
+from fieldsex.assessment.settings import references
+from fieldsex.bayes.reference import Reference
+from fieldsex.burial import Burial, Fragment
+from fieldsex.commingling.mismatch import factor_words
+from fieldsex.commingling.mni import Piece
+from fieldsex.commingling.pairs import partners
+from fieldsex.commingling.parting import part
+from fieldsex.commingling.skeleton import skeleton_reference
+from fieldsex.readings import SIDE_NUMBER, UNSIDED, Readings
+
+
+class Pair(NamedTuple):
+    burial: Burial
+    fragment: Fragment
+    partner_burial: Burial
+    partner: Fragment
+    rank: int  # among this fragment's partners, from 1
+    bayes_factor: float  # how many times likelier the sizes are from one person than from two of that site
+
+    @property
+    def verdict(self) -> str:
+        log_factor = float(np.log(self.bayes_factor))
+        return f"{factor_words(abs(log_factor))} likelier {'one person' if log_factor > 0 else 'two people'}"
+
+
+def rank_pairs(burials: Iterable[Burial], fragment: Fragment | None = None, *, top: int = 3) -> list[Pair]:
+    """The `top` partners of `fragment`, or of every left or unsided bone, among these burials' bones of its site.
+
+    Two bones are compared if they share a measurement and a condition, and are not assigned to two individuals of
+    one burial.
+    """
+    kinds: dict[tuple[str, str], list[tuple[Burial, Piece]]] = defaultdict(list)
+    for burial in burials:
+        parting = part(burial)
+        for piece in (*(piece for person in parting.people for piece in person.pieces), *parting.strays):
+            if ELEMENTS[piece.element].paired and any(own.measurements for own in piece.fragments):
+                kinds[burial.site.code, piece.element].append((burial, piece))
+    places = {element: place for place, element in enumerate(ELEMENTS)}
+    ordered = sorted(kinds.items(), key=lambda item: (item[0][0], places[item[0][1]]))
+    return [pair for _, bones in ordered for pair in _ranked(bones, fragment, top)]
+
+
+def scored(
+    burials: Sequence[Burial], found: Sequence[Piece], using: Sequence[Reference]
+) -> list[tuple[Reference, Readings]]:
+    """For each condition that has any, the usable values of `found[i]` from `burials[i]`, each piece as a person."""
+    groups = [
+        [piece._replace(age=NON_ADULT) if _age_unreadable(burial, piece) else piece]
+        for burial, piece in zip(burials, found, strict=True)
+    ]
+    screened, measured = screen(burials, groups), []
+    for condition in SCORED_CONDITIONS:
+        readings = screened.of(condition)
+        if len(readings.key):
+            reference = skeleton_reference([one for one in using if one.condition == condition], readings)
+            measured.append((reference, reference.covered(readings)))
+    return [(reference, readings) for reference, readings in measured if len(readings.key)]
+
+
+def _age_unreadable(burial: Burial, piece: Piece) -> bool:
+    ages = {individual.label: individual.age for individual in burial.individuals}
+    unknown = piece.age == ANY_AGE
+    return unknown and any(age_span(own.age or ages.get(own.individual, "")) is None for own in piece.fragments)
+
+
+def _ranked(bones: Sequence[tuple[Burial, Piece]], sought: Fragment | None, top: int) -> Iterator[Pair]:
+    burials, found = zip(*bones, strict=True)
+    side = np.array([SIDE_NUMBER[piece.side] for piece in found])
+    if sought is None:
+        seekers = np.flatnonzero(side != SIDE_NUMBER["right"])
+    else:
+        same = [at for at, piece in enumerate(found) if any(own is sought for own in piece.fragments)]
+        seekers = np.array(same or [at for at, piece in enumerate(found) if sought in piece.fragments], dtype=np.intp)
+    if not len(seekers):
+        return
+    allowed = (side[seekers, None] != side) | (side == UNSIDED)
+    allowed[np.arange(len(seekers)), seekers] = False
+    grave = np.unique([id(burial) for burial in burials], return_inverse=True)[1]
+    label = np.unique(["", *(piece.fragments[0].individual for piece in found)], return_inverse=True)[1][1:]
+    named = (label[seekers, None] > 0) & (label > 0)
+    allowed &= ~(named & (grave[seekers, None] == grave) & (label[seekers, None] != label))
+    for reference, readings in scored(burials, found, references()):
+        for bone, others, factors in partners(reference, readings, seekers, allowed):
+            for rank, (other, factor) in enumerate(zip(others[:top], factors, strict=False), 1):
+                own, theirs = found[bone].fragments[0], found[other].fragments[0]
+                yield Pair(burials[bone], own, burials[other], theirs, rank, exp(np.clip(factor, -200, 200)))

@@ -1,0 +1,170 @@
+"""A proposed split of a burial into individuals, and each bone's likeliest partners from the other side."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from itertools import count
+from typing import NamedTuple
+
+import numpy as np
+
+from fieldsex.anatomy.ages import ADULT, ANY_AGE, NON_ADULT, Span, age_name, age_span
+from fieldsex.assessment.partners import Pair, rank_pairs, scored
+from fieldsex.assessment.settings import references
+from fieldsex.bayes.reference import Reference
+from fieldsex.burial import Burial, Fragment, Individual, natural_order
+from fieldsex.commingling.lots import Lot, shares
+from fieldsex.commingling.mni import Piece, minimum_number, overlap, pieces
+from fieldsex.commingling.proposal import propose
+from fieldsex.commingling.skeleton import regrouped
+from fieldsex.errors import FieldsexError
+from fieldsex.readings import Floats
+
+__all__ = ["Pair", "Placement", "Sorting", "rank_pairs", "sort_burial"]
+
+MAX_LOTS = 1000  # pieces that are measured or that compete for a landmark
+SURE_ENOUGH = 2 / 3  # above this, no two placings can break a rule together
+DECIDED = 0.9  # for an unmeasured piece, which only the rules can make that probable
+GROWN: Span = (ADULT[0] - 1, ADULT[1])  # who can have a bone of adult size
+
+
+class Placement(NamedTuple):
+    fragment: Fragment
+    individual: str  # blank where the data cannot say, and for a stray
+    probability: float  # that it is that individual's; where blank, that it is the likeliest one's (0 for a stray)
+
+
+@dataclass(frozen=True)
+class Sorting:
+    burial: Burial
+    placements: tuple[Placement, ...]  # in the order of the burial's fragments
+    individuals: tuple[str, ...]
+    likeliest: tuple[str, ...]  # for each placement, however unsure; blank for a stray
+    notes: tuple[str, ...] = ()
+    age: str = ""  # of the new individuals, where the whole burial is a non-adult's
+
+    def applied(self) -> Burial:
+        """The burial with these assignments made, and a record for each new individual."""
+        fragments = tuple(
+            replace(fragment, individual=label) if label else fragment for fragment, label, _ in self.placements
+        )
+        recorded = {individual.label for individual in self.burial.individuals}
+        new = tuple(Individual(label, self.age) for label in self.individuals if label not in recorded)
+        return replace(self.burial, fragments=fragments, individuals=self.burial.individuals + new)
+
+
+def sort_burial(burial: Burial, *, using: Sequence[Reference] = ()) -> Sorting:
+    """The most probable split among the fewest people that the evidence needs. What is already assigned stays so.
+
+    `using` replaces the shipped references, to check the method on people whom it has not seen.
+    """
+    found = sorted((piece for piece in pieces(burial) if not any(f.stray for f in piece.fragments)), key=_content)
+    records = {label: Individual(label) for label in map(_label, found) if label}
+    records |= {individual.label: individual for individual in burial.individuals}
+    ages = {label: age_span(record.age) or ANY_AGE for label, record in records.items()}
+    common = overlap([*ages.values(), *(piece.age for piece in found)])
+    young = common if len(records) <= 1 and common and not overlap([common, ADULT]) else None
+    if young:
+        found = [piece._replace(age=young) for piece in found]
+
+    measured = scored([burial] * len(found), found, using or references())
+    values = sum((readings.counts() for _, readings in measured), np.zeros(len(found), dtype=np.intp))
+    lots, lot_of = _lots(burial, found, values > 0, [records[label] for label in sorted(records, key=natural_order)])
+    if not lots:
+        strays = tuple(Placement(fragment, "", 0.0) for fragment in burial.fragments)
+        return Sorting(burial, strays, (), ("",) * len(strays))
+    try:
+        if len(lots) > MAX_LOTS:
+            raise FieldsexError(
+                f"There are {len(lots):,} fragments to place, and sorting takes at most {MAX_LOTS:,}.",
+                "Divide the context by spit or by area.",
+            )
+        measured = [(reference, regrouped(rows, lot_of[rows.person], len(lots))) for reference, rows in measured]
+        probability, needed = propose(lots, measured, burial.rite == "disarticulated")
+    except FieldsexError as error:
+        raise FieldsexError(f"Burial {burial.label}: {error.problem}", error.remedy) from error
+
+    person = probability.argmax(axis=1)
+    sure = probability.max(axis=1) > [SURE_ENOUGH if lot.measured else DECIDED for lot in lots]
+    labels = _labels(lots, probability, sure, needed)
+    best = {
+        id(fragment): (labels.get(person[at], ""), float(probability[at].max()), sure[at])
+        for at, lot in enumerate(lots)
+        for piece in lot.pieces
+        for fragment in piece.fragments
+    }
+    likeliest, placements = [], []
+    for fragment in burial.fragments:
+        label, p, placed = best.get(id(fragment), ("", 0.0, False))
+        likeliest.append(label)
+        placements.append(Placement(fragment, label if placed else "", p))
+    age = "" if not young else age_name(young if young[0] == young[1] else NON_ADULT)
+    notes = tuple(_notes(lots, records, len(labels), needed))
+    individuals = tuple(sorted(labels.values(), key=natural_order))
+    return Sorting(burial, tuple(placements), individuals, tuple(likeliest), notes, age)
+
+
+def _content(piece: Piece) -> tuple[object, ...]:
+    """An order that owes nothing to the order of entry. Like bones run from large to small, which starts them well."""
+    values = sorted((take.key, -(take.value or 0)) for fragment in piece.fragments for take in fragment.measurements)
+    names = sorted((natural_order(f.number), f.condition, f.individual, f.source, f.id) for f in piece.fragments)
+    return piece.element, piece.side, sorted(piece.landmarks), values, piece.age, names
+
+
+def _label(piece: Piece) -> str:
+    return min((fragment.individual for fragment in piece.fragments if fragment.individual), default="")
+
+
+def _lots(
+    burial: Burial, found: Sequence[Piece], measured: np.ndarray, records: Sequence[Individual]
+) -> tuple[list[Lot], np.ndarray]:
+    """The lots, recorded individuals first, and each piece's lot. Pieces that nothing tells apart share one."""
+    stock = shares(found)
+    members: dict[object, list[int]] = defaultdict(list, {record.label: [] for record in records})
+    for at, piece in enumerate(found):
+        idle = not measured[at] and all(stock[landmark] <= 2 for landmark in shares([piece]))
+        alike = piece.age, frozenset(map(burial.condition_of, piece.fragments))
+        members[_label(piece) or (alike if idle else at)].append(at)
+
+    lots, lot_of = [], np.zeros(len(found), dtype=np.intp)
+    for number, places in enumerate(members.values()):
+        record = records[number] if number < len(records) else Individual("")
+        own, lot_of[places] = tuple(found[at] for at in places), number
+        age = overlap([age_span(record.age) or ANY_AGE, *(piece.age for piece in own)]) or ANY_AGE
+        size = int(measured[places].sum())
+        conditions = frozenset(burial.condition_of(fragment) for piece in own for fragment in piece.fragments)
+        age = GROWN if size and age == ANY_AGE else age
+        lots.append(Lot(own, age, conditions, size, record.label, record.known_sex))
+    return lots, lot_of
+
+
+def _labels(lots: Sequence[Lot], probability: Floats, sure: np.ndarray, needed: int) -> dict[int, str]:
+    """A label for each person who is proposed. The best represented comes first, and takes a record that could be any."""
+    owners = np.where(sure, probability.argmax(axis=1), -1)
+
+    def rank(person: int) -> tuple[object, ...]:
+        own = [f for at in np.flatnonzero(owners == person) for piece in lots[at].pieces for f in piece.fragments]
+        first = min((natural_order(fragment.number or fragment.source) for fragment in own), default=())
+        return -len(own), -round(bone[person]), first
+
+    bone = np.array([lot.measured for lot in lots]) @ probability
+    waiting, labels = sorted(range(probability.shape[1]), key=rank), {}
+    for at in sorted((at for at, lot in enumerate(lots) if lot.label), key=lambda at: not lots[at].pieces):
+        fit = probability[at, waiting]
+        labels[waiting.pop(int(np.argmax(fit >= fit.max() / 2)))] = lots[at].label
+    fresh = (str(number) for number in count(1) if str(number) not in labels.values())
+    for person in waiting:
+        if len(labels) < needed or person in owners or bone[person] > SURE_ENOUGH:
+            labels[person] = next(fresh)
+    return labels
+
+
+def _notes(lots: Sequence[Lot], records: dict[str, Individual], people: int, needed: int) -> Iterator[str]:
+    if people > needed:
+        yield f"Landmarks, ages and conditions need {needed}; it is the sizes that point to {people} people."
+    for lot in lots[: len(records)]:
+        if minimum_number(lot.pieces)[0] > 1:
+            yield f"The bones assigned to individual {lot.label} cannot be one person's. Unassign some, and sort again."
+        record = records[lot.label]
+        if people > 1 and not lot.pieces and (record.known_sex or record.morphology or record.conclusion):
+            yield f"Individual {lot.label} has a sex on record but had no bones assigned: check that these are theirs."

@@ -1,0 +1,55 @@
+"""How many people a set of lots needs, and each lot's probability of being each one's."""
+
+from collections.abc import Sequence
+from math import ceil, log
+
+import numpy as np
+
+from fieldsex.bayes.reference import Reference
+from fieldsex.commingling.evidence import weigh
+from fieldsex.commingling.likeness import Likeness
+from fieldsex.commingling.lots import Lot, Rules
+from fieldsex.commingling.skeleton import regrouped
+from fieldsex.commingling.sorting import Sampler
+from fieldsex.errors import FieldsexError
+from fieldsex.readings import Floats, Ints, Readings
+
+MAX_PEOPLE = 50
+ANOTHER_PERSON = 3  # the Bayes factor, for each person already counted, at which sizes alone call for one more
+MOST_BY_SIZE = 3  # people added in that way
+UNCOUNTED = 0.25  # in a disarticulated context, room for this share more people than the landmarks show
+
+
+def propose(
+    lots: Sequence[Lot], measured: Sequence[tuple[Reference, Readings]], disarticulated: bool
+) -> tuple[Floats, int]:
+    """The probabilities (lots, people), and how many of those people the certain rules need.
+
+    `measured` has one entry for each condition, in which each lot is a person.
+    """
+    rules, likeness = Rules.of(lots), Likeness.of(measured, [lot.sex for lot in lots])
+    split = rules.first_split(lots)
+    needed = int(split.max()) + 1
+    if needed > MAX_PEOPLE:
+        raise FieldsexError(
+            f"These are the bones of at least {needed} people, and sorting takes at most {MAX_PEOPLE}.",
+            "Divide the context by spit or by area, or use the ranked left-right pairs.",
+        )
+    fewest = needed + ceil(UNCOUNTED * needed) * disarticulated
+    loose = np.array([not lot.label for lot in lots])
+    for people in range(fewest, fewest + MOST_BY_SIZE + 1):
+        sampler = Sampler(lots, rules, likeness, split, people)
+        split = sampler.settle() if people > 1 else split
+        if _strangeness(measured, split, loose) < log(ANOTHER_PERSON * people):
+            break
+    return sampler.probabilities() if people > 1 else np.ones((len(lots), 1)), needed
+
+
+def _strangeness(measured: Sequence[tuple[Reference, Readings]], split: Ints, loose: np.ndarray) -> float:
+    """The greatest log Bayes factor for a stranger among any one person's unassigned bones."""
+    found = [-np.inf]
+    for reference, readings in measured:
+        evidence = weigh(reference, regrouped(readings, split[readings.person], int(split.max()) + 1))
+        free = np.isin(evidence.fragment, readings.fragment[loose[readings.person]])
+        found.append(evidence.log_mean(np.where(free, evidence.log_factor, -np.inf)).max())
+    return max(found)

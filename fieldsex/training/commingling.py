@@ -1,0 +1,151 @@
+"""Set the threshold of the statistical flags out of fold, and measure the flags on sites that neither has seen."""
+
+import json
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+from numpy.random import Generator
+
+from fieldsex.bayes.reference import Reference
+from fieldsex.cards import Card, write_model
+from fieldsex.commingling.evidence import Evidence, weigh
+from fieldsex.commingling.skeleton import skeleton_reference
+from fieldsex.commingling.thresholds import CARD, FILE, FRAGMENTS, KINDS, flagged, kinds
+from fieldsex.readings import Floats, Readings
+from fieldsex.training import commingling_burials as burials
+from fieldsex.training.joint import fit_reference
+from fieldsex.training.moments import calcined_reference, cremation_moments
+from fieldsex.training.people import People
+from fieldsex.training.sources import reference_people
+
+FALSE_ALARMS = 0.05
+ENOUGH = 500  # burials of one kind, to read their 95th percentile
+CORRELATIONS = (0.3, 0.4, 0.5, 0.6, 0.7)  # between the bones of simulated cremations
+DESIGNS = {
+    "8 long bones": (burials.LONG_BONES, 2),
+    "4 long bones of one side": (burials.LONG_BONES, 1),
+    "Femur and tibia": (("femur", "tibia"), 1),
+    "Three joint ends": (burials.JOINT_ENDS, 1),
+}
+
+Figures = dict[str, float]
+
+
+class Checker(NamedTuple):
+    """A reference with its thresholds, and people whom neither has seen."""
+
+    reference: Reference
+    thresholds: Floats
+    people: People
+
+    def false_alarms(self, readings: Readings) -> Figures:
+        evidence = weighed(self.reference, readings)
+        compared = evidence.counts() > 0
+        return {"n": int(compared.sum()), "false_alarms": _share(flagged(evidence, self.thresholds)[compared])}
+
+    def trial(self, people: People, readings: Readings, chance: Generator) -> Figures:
+        """Flags on single people, and on the same people with one fragment a neighbour's."""
+        mixed, stranger, donor = burials.with_stranger(people, readings, chance)
+        evidence = weighed(self.reference, mixed)
+        found, compared = flagged(evidence, self.thresholds), evidence.counts() > 0
+        suspect = np.zeros(len(people), dtype=np.intp)
+        order = np.argsort(evidence.log_factor)
+        suspect[evidence.person[order]] = evidence.fragment[order]
+        return self.false_alarms(readings) | {
+            "found": _share(found[compared]),
+            "found_of_other_sex": _share(found[compared & (people.male[donor] != people.male)]),
+            "named": _share((suspect == stranger)[found]),
+        }
+
+    def designed(self, names: tuple[str, ...], sides: int, chance: Generator) -> Figures:
+        people = burials.having(self.people, names, sides)
+        return self.trial(people, people.readings(), chance)
+
+
+def build(folder: Path) -> None:
+    chance = np.random.default_rng(0)
+    calcined = cremation_checker(chance)
+    unburnt = _out_of_fold(reference_people("goldman"), reference_people("modern"), chance)
+    checkers = [held_out(seed)[0] for seed in range(3)]
+    accuracy = {
+        f"{title}, on sites held out": mean_of(checker.designed(*design, chance) for checker in checkers)
+        for title, design in DESIGNS.items()
+    }
+    for n in (2, 4, 8):
+        readings = burials.some(burials.broken(calcined.people), n, chance)
+        accuracy[f"Simulated cremations, {n} fragments"] = calcined.trial(calcined.people, readings, chance)
+    card = Card(
+        CARD,
+        "The flags for a bone that does not match",
+        "A Bayes factor for two people against one, from the fieldsex model. For each number of fragments and kind "
+        "of comparison, its threshold flags 5% of single people.",
+        "Unburnt bone: the people of the Goldman Osteometric Data Set (Auerbach & Ruff 2004, 2006), each weighed by a "
+        "reference fitted without their site. Calcined bone: simulated cremations.",
+        accuracy,
+        "A stranger of the same build is not found. The threshold for calcined bone has not been tested on real "
+        "cremations.",
+    )
+    stored = {"calcined": calcined.thresholds.tolist(), "unburnt": unburnt.tolist()}
+    write_model(card, {FILE: json.dumps(stored).encode()}, folder)
+
+
+def held_out(seed: int) -> tuple[Checker, People]:
+    """A checker without a third of Goldman's sites, and the third of the modern people whom it has not seen either."""
+    chance, goldman, modern = np.random.default_rng(seed), reference_people("goldman"), reference_people("modern")
+    unseen, new = _thirds(goldman.site, chance) == 0, _thirds(modern.label, chance) == 0
+    reference = fit_reference("unburnt", goldman[~unseen] + modern[~new])
+    thresholds = _out_of_fold(goldman[~unseen], modern[~new], chance)
+    return Checker(reference, thresholds, burials.believable(goldman[unseen])), burials.believable(modern[new])
+
+
+def cremation_checker(chance: Generator) -> Checker:
+    """The correlation of calcined bones is unknown, so the threshold is set over a range of them."""
+    reference = calcined_reference(cremation_moments())
+    cemeteries = [(reference, burials.simulated_cremations(correlation, 50, chance)) for correlation in CORRELATIONS]
+    return Checker(reference, _thresholds(cemeteries, 1, chance), burials.simulated_cremations(0.5, 200, chance))
+
+
+def weighed(reference: Reference, readings: Readings) -> Evidence:
+    return weigh(skeleton_reference([reference], readings), readings)
+
+
+def mean_of(trials: Iterable[Figures]) -> Figures:
+    found = list(trials)
+    means = {name: round(float(np.nanmean([trial[name] for trial in found])), 4) for name in found[0]}
+    return means | ({"n": round(means["n"])} if "n" in means else {})
+
+
+def _out_of_fold(goldman: People, modern: People, chance: Generator) -> Floats:
+    fold = _thirds(goldman.site, chance)
+    references = [fit_reference("unburnt", goldman[fold != third] + modern) for third in range(3)]
+    return _thresholds([(references[n], burials.believable(goldman[fold == n])) for n in range(3)], 3, chance)
+
+
+def _thresholds(samples: Sequence[tuple[Reference, People]], draws: int, chance: Generator) -> Floats:
+    """The 95th percentile over all ways of recording, and never a factor below 1.
+
+    Where a kind is too rare, it takes the highest of the other kinds with that number of fragments.
+    """
+    found = []
+    for reference, people in list(samples) * draws:
+        for _, readings in burials.mixes(people, chance):
+            for n in FRAGMENTS:
+                evidence = weighed(reference, burials.some(readings, n, chance))
+                found.append(np.c_[kinds(evidence), evidence.counts(), evidence.overall()][evidence.counts() > 0])
+    kind, fragments, log_factor = np.concatenate(found).T
+    table = np.full((KINDS, len(FRAGMENTS)), np.nan)
+    for row, column in np.ndindex(table.shape):
+        if len(own := log_factor[(kind == row) & (fragments == FRAGMENTS[column])]) >= ENOUGH:
+            table[row, column] = np.quantile(own, 1 - FALSE_ALARMS)
+    return np.where(np.isnan(table), np.nanmax(table, axis=0), table).clip(0).round(3)
+
+
+def _thirds(names: np.ndarray, chance: Generator) -> np.ndarray:
+    distinct, place = np.unique(names, return_inverse=True)
+    return chance.permutation(len(distinct))[place] % 3
+
+
+def _share(hits: np.ndarray) -> float:
+    return round(float(hits.mean()), 4) if len(hits) else float("nan")

@@ -1,0 +1,70 @@
+"""Mix people whose bones are known, sort them again, and score the result."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+from numpy.random import Generator
+
+from fieldsex.anatomy import MEASURES
+from fieldsex.assessment.sorting import sort_burial
+from fieldsex.bayes.reference import Reference
+from fieldsex.burial import Burial, Fragment, Measurement, Rite, Side
+from fieldsex.commingling.sorting import relabelled
+from fieldsex.readings import KEYS, Floats, Ints, Readings
+from fieldsex.training.people import People
+
+_SIDES: tuple[Side, ...] = ("left", "right", "", "")
+
+
+def fragments_of(readings: Readings) -> list[list[Fragment]]:
+    """Each person's readings as they would be recorded."""
+    takes: dict[tuple[int, int, int], list[Measurement]] = {}
+    columns = (readings.person, readings.fragment, readings.side, readings.key, readings.value)
+    for person, fragment, side, key, value in zip(*(column.tolist() for column in columns), strict=True):
+        takes.setdefault((person, fragment, side), []).append(Measurement(KEYS[key], value))
+    found: list[list[Fragment]] = [[] for _ in range(readings.people)]
+    for (person, _, side), own in takes.items():
+        found[person].append(Fragment(MEASURES[own[0].key].element, _SIDES[side], tuple(own)))
+    return found
+
+
+def mixtures(people: People, readings: Readings, size: int, rite: Rite, chance: Generator) -> list[tuple[Burial, Ints]]:
+    """Burials of `size` people from one site, nobody twice, each with the true owner of every fragment."""
+    own, found = fragments_of(readings), []
+    for site in chance.permutation(np.unique(people.site)):
+        neighbours = chance.permutation(np.flatnonzero((people.site == site) & (readings.counts() > 0)))
+        for group in neighbours[: len(neighbours) // size * size].reshape(-1, size):
+            bones = [(owner, fragment) for owner, person in enumerate(group) for fragment in own[person]]
+            bones = [bones[at] for at in chance.permutation(len(bones))]
+            fragments = tuple(replace(fragment, number=str(n)) for n, (_, fragment) in enumerate(bones, 1))
+            found.append((Burial(str(len(found)), fragments, rite=rite), np.array([owner for owner, _ in bones])))
+    return [found[at] for at in chance.permutation(len(found))]
+
+
+def sorted_back(burial: Burial, owner: Ints, using: Sequence[Reference], chance: Generator) -> Floats:
+    """A row for each fragment: its probability; and whether it is placed, right, and right by a random split.
+
+    A fragment is right if its likeliest individual is the one who has most of its owner's bones.
+    """
+    sorting = sort_burial(burial, using=using)
+    guess = np.unique(sorting.likeliest, return_inverse=True)[1]
+    dealt = np.zeros_like(owner)
+    kinds = [(f.element, f.side, f.proven_landmarks()) for f in burial.fragments]
+    for kind in dict.fromkeys(kinds):
+        same = [at for at, other in enumerate(kinds) if other == kind]
+        dealt[same] = chance.permutation(owner.max() + 1)[: len(same)]
+    people, weight = max(guess.max(), owner.max()) + 1, np.ones(len(owner))
+    right = [relabelled(owner[None], split, weight, people)[0] == split for split in (guess, dealt)]
+    return np.c_[[(p, bool(label)) for _, label, p in sorting.placements], *right]
+
+
+def sorting_figures(rows: Floats) -> dict[str, float]:
+    probability, placed, right, by_chance = rows.T
+    return {
+        "right": right.mean(),
+        "chance": by_chance.mean(),
+        "claimed": probability.mean(),
+        "placed": placed.mean(),
+        "right_when_placed": right[placed == 1].mean(),
+    }
