@@ -1,0 +1,25 @@
+"""The published methods, reproduced so that they can be cited. Each is a module with one function of one shape."""
+
+from collections.abc import Callable, Iterator, Sequence
+
+from fieldsex.burial import Condition
+from fieldsex.published import crisp, cutoff, logistic, patella_dfa
+from fieldsex.readings import Readings
+from fieldsex.results import Published
+
+# From readings and each person's threshold, to (person, answer) for those who have what the method reads.
+Method = Callable[[Readings, Sequence[float]], Iterator[tuple[int, Published]]]
+
+METHODS: dict[Condition, dict[str, Method]] = {
+    "calcined": {"crisp": crisp.score, "cutoff": cutoff.score, "logistic": logistic.score},
+    "unburnt": {"patella_dfa": patella_dfa.score},
+}
+
+
+def score(readings: Readings, condition: Condition, thresholds: Sequence[float]) -> list[dict[str, Published]]:
+    """For each person, the answer of every method that applies, by its name."""
+    found: list[dict[str, Published]] = [{} for _ in range(readings.people)]
+    for name, method in METHODS.get(condition, {}).items():
+        for person, answer in method(readings, thresholds):
+            found[person][name] = answer
+    return found

@@ -1,0 +1,34 @@
+"""Cut-off points for calcined bone, derived from the moments of Cavazzuti et al., doi:10.1371/journal.pone.0209423."""
+
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+
+from fieldsex.published.traits import CAVAZZUTI, by_trait, traits_of
+from fieldsex.readings import Floats, Readings
+from fieldsex.results import AMBIGUOUS, Published
+
+
+def crossings(male_mean: Floats, male_sd: Floats, female_mean: Floats, female_sd: Floats) -> tuple[Floats, Floats]:
+    """Where two normal densities are equal: the point by the means, and the one out in a tail (infinite at one SD)."""
+    gap = male_mean - female_mean
+    a = 1 / female_sd**2 - 1 / male_sd**2  # twice the log-odds are a x² + 2 b x + c, with x from the female mean
+    b = gap / male_sd**2
+    c = 2 * np.log(female_sd / male_sd) - gap * b
+    root = -(b + np.copysign(np.sqrt(b**2 - a * c), b))
+    with np.errstate(divide="ignore", invalid="ignore"):
+        return female_mean + c / root, female_mean + root / a
+
+
+CUTOFFS = crossings(*CAVAZZUTI.numbers("male_mean", "male_sd", "female_mean", "female_sd"))[0]
+_SEXES = np.array(["F", "M", AMBIGUOUS], dtype=object)
+
+
+def score(readings: Readings, _: Sequence[float]) -> Iterator[tuple[int, Published]]:
+    """A sex with no probability. Traits that disagree give ambiguous."""
+    people, values = traits_of(readings)
+    measured, male = ~np.isnan(values), values > CUTOFFS
+    some_male, some_female = male.any(axis=1), (measured & ~male).any(axis=1)
+    sexes = _SEXES[np.where(some_male & some_female, 2, some_male)].tolist()
+    for person, sex, traits in zip(people, sexes, by_trait(_SEXES[male.astype(int)], measured), strict=True):
+        yield person, Published(sex, None, {"traits": traits})
