@@ -18,7 +18,7 @@ from fieldsex.commingling.mni import Piece
 from fieldsex.commingling.pairs import partners
 from fieldsex.commingling.parting import part
 from fieldsex.commingling.skeleton import skeleton_reference
-from fieldsex.readings import SIDE_NUMBER, UNSIDED, Readings
+from fieldsex.readings import SIDE_NUMBER, UNSIDED, Ints, Readings
 
 
 class Pair(NamedTuple):
@@ -32,24 +32,36 @@ class Pair(NamedTuple):
     @property
     def verdict(self) -> str:
         log_factor = float(np.log(self.bayes_factor))
-        return f"{factor_words(abs(log_factor))} likelier {'one person' if log_factor > 0 else 'two people'}"
+        return f"{factor_words(abs(log_factor))} likelier from {'one person' if log_factor > 0 else 'two people'}"
 
 
-def rank_pairs(burials: Iterable[Burial], fragment: Fragment | None = None, *, top: int = 3) -> list[Pair]:
-    """The `top` partners of `fragment`, or of every left or unsided bone, among these burials' bones of its site.
+def rank_pairs(
+    burials: Iterable[Burial], fragment: Fragment | None = None, *, among: Iterable[Burial] = (), top: int = 3
+) -> list[Pair]:
+    """The `top` partners of `fragment`, or of every left or unsided bone of `burials`.
 
-    Two bones are compared if they share a measurement and a condition, and are not assigned to two individuals of
-    one burial.
+    They are sought in `burials` and in `among`, whose bones are partners only; the right bones of `burials` are then
+    ranked too. Two bones are compared if they share a site, a measurement and a condition, and are not assigned to
+    two individuals of one burial.
     """
     kinds: dict[tuple[str, str], list[tuple[Burial, Piece]]] = defaultdict(list)
-    for burial in burials:
+    own = {id(burial): burial for burial in burials}
+    everywhere = own | {id(burial): burial for burial in among}
+    for burial in everywhere.values():
         parting = part(burial)
         for piece in (*(piece for person in parting.people for piece in person.pieces), *parting.strays):
-            if ELEMENTS[piece.element].paired and any(own.measurements for own in piece.fragments):
+            if ELEMENTS[piece.element].paired and any(f.measurements for f in piece.fragments):
                 kinds[burial.site.code, piece.element].append((burial, piece))
     places = {element: place for place, element in enumerate(ELEMENTS)}
     ordered = sorted(kinds.items(), key=lambda item: (item[0][0], places[item[0][1]]))
-    return [pair for _, bones in ordered for pair in _ranked(bones, fragment, top)]
+
+    def seeks(burial: Burial, piece: Piece) -> bool:
+        if fragment:
+            return any(other is fragment for other in piece.fragments) if present else fragment in piece.fragments
+        return id(burial) in own and (piece.side != "right" or len(everywhere) > len(own))
+
+    present = any(other is fragment for burial in own.values() for other in burial.fragments)
+    return [pair for _, bones in ordered for pair in _ranked(bones, np.flatnonzero([seeks(*b) for b in bones]), top)]
 
 
 def scored(
@@ -75,15 +87,10 @@ def _age_unreadable(burial: Burial, piece: Piece) -> bool:
     return unknown and any(age_span(own.age or ages.get(own.individual, "")) is None for own in piece.fragments)
 
 
-def _ranked(bones: Sequence[tuple[Burial, Piece]], sought: Fragment | None, top: int) -> Iterator[Pair]:
+def _ranked(bones: Sequence[tuple[Burial, Piece]], seekers: Ints, top: int) -> Iterator[Pair]:
     burials, found = zip(*bones, strict=True)
     side = np.array([SIDE_NUMBER[piece.side] for piece in found])
-    if sought is None:
-        seekers = np.flatnonzero(side != SIDE_NUMBER["right"])
-    else:
-        same = [at for at, piece in enumerate(found) if any(own is sought for own in piece.fragments)]
-        seekers = np.array(same or [at for at, piece in enumerate(found) if sought in piece.fragments], dtype=np.intp)
-    if not len(seekers):
+    if not len(seekers) or len(bones) == 1:
         return
     allowed = (side[seekers, None] != side) | (side == UNSIDED)
     allowed[np.arange(len(seekers)), seekers] = False

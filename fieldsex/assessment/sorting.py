@@ -2,8 +2,9 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from copy import copy
 from dataclasses import dataclass, replace
-from itertools import count
+from itertools import compress, count
 from typing import NamedTuple
 
 import numpy as np
@@ -18,9 +19,10 @@ from fieldsex.commingling.mni import Piece, minimum_number, overlap, pieces
 from fieldsex.commingling.proposal import propose
 from fieldsex.commingling.skeleton import regrouped
 from fieldsex.errors import FieldsexError
-from fieldsex.readings import Floats
+from fieldsex.readings import Bools, Floats, Ints
+from fieldsex.results import Assessment
 
-__all__ = ["Pair", "Placement", "Sorting", "rank_pairs", "sort_burial"]
+__all__ = ["Pair", "Placement", "Sorting", "needs_sorting", "rank_pairs", "sort_burial"]
 
 MAX_LOTS = 1000  # pieces that are measured or that compete for a landmark
 SURE_ENOUGH = 2 / 3  # above this, no two placings can break a rule together
@@ -53,13 +55,22 @@ class Sorting:
         return replace(self.burial, fragments=fragments, individuals=self.burial.individuals + new)
 
 
+def needs_sorting(assessment: Assessment) -> bool:
+    """Whether anything points to a second person whose bones have not yet been told apart."""
+    burial, signs = assessment.burial, ("condition_conflict", "pair_mismatch", "size_mismatch")
+    several = assessment.mni > 1 or any(flag.kind in signs for flag in assessment.open_flags)
+    return several and not all(fragment.individual or fragment.stray for fragment in burial.fragments)
+
+
 def sort_burial(burial: Burial, *, using: Sequence[Reference] = ()) -> Sorting:
     """The most probable split among the fewest people that the evidence needs. What is already assigned stays so.
 
     `using` replaces the shipped references, to check the method on people whom it has not seen.
     """
-    found = sorted((piece for piece in pieces(burial) if not any(f.stray for f in piece.fragments)), key=_content)
-    records = {label: Individual(label) for label in map(_label, found) if label}
+    copies = tuple(map(copy, burial.fragments))  # so that each is known by its identity, even if two are one object
+    every = pieces(replace(burial, fragments=copies))
+    found = sorted((piece for piece in every if not any(f.stray for f in piece.fragments)), key=_content)
+    records = {f.individual: Individual(f.individual) for piece in found for f in piece.fragments if f.individual}
     records |= {individual.label: individual for individual in burial.individuals}
     ages = {label: age_span(record.age) or ANY_AGE for label, record in records.items()}
     common = overlap([*ages.values(), *(piece.age for piece in found)])
@@ -94,8 +105,9 @@ def sort_burial(burial: Burial, *, using: Sequence[Reference] = ()) -> Sorting:
         for fragment in piece.fragments
     }
     likeliest, placements = [], []
-    for fragment in burial.fragments:
-        label, p, placed = best.get(id(fragment), ("", 0.0, False))
+    for fragment, twin in zip(burial.fragments, copies, strict=True):
+        label, p, placed = best.get(id(twin), ("", 0.0, False))
+        label = label and (fragment.individual or label)
         likeliest.append(label)
         placements.append(Placement(fragment, label if placed else "", p))
     age = "" if not young else age_name(young if young[0] == young[1] else NON_ADULT)
@@ -116,8 +128,8 @@ def _label(piece: Piece) -> str:
 
 
 def _lots(
-    burial: Burial, found: Sequence[Piece], measured: np.ndarray, records: Sequence[Individual]
-) -> tuple[list[Lot], np.ndarray]:
+    burial: Burial, found: Sequence[Piece], measured: Bools, records: Sequence[Individual]
+) -> tuple[list[Lot], Ints]:
     """The lots, recorded individuals first, and each piece's lot. Pieces that nothing tells apart share one."""
     stock = shares(found)
     members: dict[object, list[int]] = defaultdict(list, {record.label: [] for record in records})
@@ -138,12 +150,12 @@ def _lots(
     return lots, lot_of
 
 
-def _labels(lots: Sequence[Lot], probability: Floats, sure: np.ndarray, needed: int) -> dict[int, str]:
-    """A label for each person who is proposed. The best represented comes first, and takes a record that could be any."""
+def _labels(lots: Sequence[Lot], probability: Floats, sure: Bools, needed: int) -> dict[int, str]:
+    """A label for each person proposed. The best represented comes first, and takes a record that could be anyone's."""
     owners = np.where(sure, probability.argmax(axis=1), -1)
 
     def rank(person: int) -> tuple[object, ...]:
-        own = [f for at in np.flatnonzero(owners == person) for piece in lots[at].pieces for f in piece.fragments]
+        own = [f for lot in compress(lots, owners == person) for piece in lot.pieces for f in piece.fragments]
         first = min((natural_order(fragment.number or fragment.source) for fragment in own), default=())
         return -len(own), -round(bone[person]), first
 

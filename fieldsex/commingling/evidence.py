@@ -107,7 +107,7 @@ def _density(gaps: Floats, precision: Floats) -> Floats:
     return (1 + distance / (TAILS - 2)) ** (-(TAILS + gaps.shape[1]) / 2)
 
 
-def _inverse(matrices: Floats) -> tuple[Floats, Floats]:
+def _inverse(matrices: Floats) -> tuple[np.ndarray, Floats]:
     """With the log determinants. Most calcined fragments have one value, which needs no linear algebra."""
     if matrices.shape[1] == 1:
         return 1 / matrices, np.log(matrices[:, 0, 0])

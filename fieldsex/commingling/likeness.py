@@ -45,7 +45,7 @@ class Likeness:
                 forms[lots] += design[rows].mT @ np.linalg.solve(noise, design[rows])
             first = own.stop
         lean = np.array([KNOWN_SEX * ((sex == "M") - (sex == "F")) for sex in sexes])
-        return cls(forms, lean, difference, np.linalg.inv(within + 1e-7 * np.eye(k)), np.linalg.inv(between))
+        return cls(forms, lean, difference, *np.linalg.inv([within + 1e-7 * np.eye(k), between]))
 
     def prior(self, offset: Floats) -> Floats:
         """The reference's form (chains, k + 2, k + 2) at each chain's site offset (chains, k)."""
@@ -57,7 +57,7 @@ class Likeness:
 
     def scores(self, prior: Floats, moving: Ints, inside: Floats, outside: Floats) -> Floats | float:
         """(chains, i, j): the log likelihood of person i's `moving` lots with person j's others, less a term in j."""
-        touched = self.forms[moving].diagonal(axis1=1, axis2=2).any(axis=0)
+        touched = self.forms[moving].diagonal(axis1=1, axis2=2).sum(axis=0) > 0
         if not touched.any():
             return 0.0
         touched[-2:] = True

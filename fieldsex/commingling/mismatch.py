@@ -11,7 +11,7 @@ from fieldsex.bayes.reference import Reference
 from fieldsex.commingling.evidence import Evidence, weigh
 from fieldsex.commingling.skeleton import regrouped, skeleton_reference
 from fieldsex.commingling.thresholds import flagged, shipped_thresholds
-from fieldsex.readings import KEYS, Floats, Ints, Readings
+from fieldsex.readings import Floats, Ints, Readings
 
 CLOSE = log(3)  # a second suspect within this of the first cannot be told from it
 _MEASURES = tuple(MEASURES.values())
@@ -21,9 +21,8 @@ class Mismatch(NamedTuple):
     person: int
     kind: Literal["pair_mismatch", "size_mismatch"]
     fragments: tuple[int, ...]  # the suspect, then its other side or another that is as suspect
-    why: str  # a sentence whose "It" is the suspect
+    why: str  # a sentence in which "its" is the suspect's
     strength: str
-    log_factor: float
 
 
 def mismatches(readings: Readings, references: Sequence[Reference]) -> list[Mismatch]:
@@ -46,14 +45,14 @@ def mismatches(readings: Readings, references: Sequence[Reference]) -> list[Mism
     found = []
     for person, ranked, rows, other, differ in zip(people.tolist(), suspects, own, partner, unlike, strict=True):
         if differ:
-            fragments = (ranked[0], int(readings.fragment[other[0]]))
+            fragments: tuple[int, ...] = (ranked[0], int(readings.fragment[other[0]]))
             why = _pair_words(reference, readings, rows, other)
         else:
             fragments, why = ranked, _size_words(reference, readings, rows, evidence.excess[rows])
         if len(ranked) > 1 and fragments[1] in ranked:
             why += " Either of the two may be the stranger."
         kind: Literal["pair_mismatch", "size_mismatch"] = "pair_mismatch" if differ else "size_mismatch"
-        found.append(Mismatch(person, kind, fragments, why, _strength(overall[person]), float(overall[person])))
+        found.append(Mismatch(person, kind, fragments, why, _strength(overall[person], reference)))
     return found
 
 
@@ -91,12 +90,12 @@ def _partner(readings: Readings, rows: Ints) -> Ints:
 
 
 def _pair_words(reference: Reference, readings: Readings, rows: Ints, other: Ints) -> str:
-    keys, mine, theirs = np.intersect1d(readings.key[rows], readings.key[other], return_indices=True)
-    mine, theirs = readings.value[rows[mine]], readings.value[other[theirs]]
+    keys, here, there = np.intersect1d(readings.key[rows], readings.key[other], return_indices=True)
+    mine, theirs = readings.value[rows[here]], readings.value[other[there]]
     column = reference.columns[keys]
     usual = np.abs(reference.asymmetry[column]) + 2 * np.sqrt(2 * reference.side[column, column])
     worst = np.argmax(np.abs(np.log(mine / theirs)) / usual)
-    measure = MEASURES[KEYS[keys[worst]]]
+    measure = _MEASURES[keys[worst]]
     values = f"{_amount(mine[worst])} against {_amount(theirs[worst])} {measure.unit}"
     seldom = f"one person's two sides seldom differ by more than {_amount(usual[worst] * theirs[worst])} {measure.unit}"
     if abs(log(mine[worst] / theirs[worst])) < usual[worst]:
@@ -111,13 +110,17 @@ def _size_words(reference: Reference, readings: Readings, rows: Ints, excess: Fl
     expected = value / exp(excess[worst])
     return (
         f"Its {measure.name}, {_amount(value)} {measure.unit}, is {abs(value / expected - 1):.0%} "
-        f"{'larger' if value > expected else 'smaller'} than the rest of the bone suggests (about {_amount(expected)})."
+        f"{'larger' if value > expected else 'smaller'} than the rest suggests (about {_amount(expected)})."
     )
 
 
-def _strength(log_factor: float) -> str:
+def _strength(log_factor: float, reference: Reference) -> str:
+    whose = "simulated person's" if reference.condition == "calcined" else "person's"
     grade = ("Weak", "Moderate", "Strong")[int(log_factor > log(3)) + int(log_factor > log(30))]
-    return f"{grade} evidence: these sizes are {factor_words(log_factor)} likelier from two people than from one."
+    return (
+        f"{grade} evidence: such sizes are {factor_words(log_factor)} likelier from two people than from one, and "
+        f"one {whose} bones differ so at most 1 time in 20."
+    )
 
 
 def _amount(value: float) -> str:

@@ -12,7 +12,7 @@ from fieldsex.commingling.lots import Lot, Rules
 from fieldsex.commingling.skeleton import regrouped
 from fieldsex.commingling.sorting import Sampler
 from fieldsex.errors import FieldsexError
-from fieldsex.readings import Floats, Ints, Readings
+from fieldsex.readings import Bools, Floats, Ints, Readings
 
 MAX_PEOPLE = 50
 ANOTHER_PERSON = 3  # the Bayes factor, for each person already counted, at which sizes alone call for one more
@@ -45,7 +45,7 @@ def propose(
     return sampler.probabilities() if people > 1 else np.ones((len(lots), 1)), needed
 
 
-def _strangeness(measured: Sequence[tuple[Reference, Readings]], split: Ints, loose: np.ndarray) -> float:
+def _strangeness(measured: Sequence[tuple[Reference, Readings]], split: Ints, loose: Bools) -> float:
     """The greatest log Bayes factor for a stranger among any one person's unassigned bones."""
     found = [-np.inf]
     for reference, readings in measured:

@@ -63,6 +63,13 @@ class Checker(NamedTuple):
         people = burials.having(self.people, names, sides)
         return self.trial(people, people.readings(), chance)
 
+    def wrong_pairs_accepted(self, bone: str, chance: Generator) -> float:
+        """The share of left and right bones from two neighbours that pass where 5% of true pairs do not."""
+        people = burials.having(self.people, (bone,), 2)
+        true = weighed(self.reference, people.readings()).overall()
+        wrong = weighed(self.reference, burials.with_stranger(people, people.readings(), chance)[0]).overall()
+        return _share(wrong[np.isfinite(wrong)] <= np.quantile(true, 1 - FALSE_ALARMS))
+
 
 def build(folder: Path) -> None:
     chance = np.random.default_rng(0)
@@ -76,6 +83,7 @@ def build(folder: Path) -> None:
     for n in (2, 4, 8):
         readings = burials.some(burials.broken(calcined.people), n, chance)
         accuracy[f"Simulated cremations, {n} fragments"] = calcined.trial(calcined.people, readings, chance)
+    whole = next(iter(accuracy.values()))
     card = Card(
         CARD,
         "The flags for a bone that does not match",
@@ -84,8 +92,9 @@ def build(folder: Path) -> None:
         "Unburnt bone: the people of the Goldman Osteometric Data Set (Auerbach & Ruff 2004, 2006), each weighed by a "
         "reference fitted without their site. Calcined bone: simulated cremations.",
         accuracy,
-        "A stranger of the same build is not found. The threshold for calcined bone has not been tested on real "
-        "cremations.",
+        f"With 8 long bones, on sites held out, it flags {whole['false_alarms']:.0%} of single people and finds "
+        f"{whole['found']:.0%} of strangers' bones. A stranger of the same build is not found. The threshold for "
+        "calcined bone has not been tested on real cremations.",
     )
     stored = {"calcined": calcined.thresholds.tolist(), "unburnt": unburnt.tolist()}
     write_model(card, {FILE: json.dumps(stored).encode()}, folder)

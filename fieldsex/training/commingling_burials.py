@@ -48,7 +48,7 @@ def having(people: People, names: tuple[str, ...], sides: int) -> People:
     """Those who have all of these measurements, or all of these bones', on the left or on both sides."""
     people = people.with_keys([key for key in people.keys if key in names or MEASURES[key].element in names])
     people.values[:, sides:] = np.nan
-    return people[~np.isnan(people.values[:, :sides]).any(axis=(1, 2))]
+    return people[np.flatnonzero(~np.isnan(people.values[:, :sides]).any(axis=(1, 2)))]
 
 
 def broken(people: People) -> Readings:

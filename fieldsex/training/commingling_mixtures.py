@@ -31,7 +31,8 @@ def fragments_of(readings: Readings) -> list[list[Fragment]]:
 
 def mixtures(people: People, readings: Readings, size: int, rite: Rite, chance: Generator) -> list[tuple[Burial, Ints]]:
     """Burials of `size` people from one site, nobody twice, each with the true owner of every fragment."""
-    own, found = fragments_of(readings), []
+    own = fragments_of(readings)
+    found: list[tuple[Burial, Ints]] = []
     for site in chance.permutation(np.unique(people.site)):
         neighbours = chance.permutation(np.flatnonzero((people.site == site) & (readings.counts() > 0)))
         for group in neighbours[: len(neighbours) // size * size].reshape(-1, size):

@@ -1,0 +1,56 @@
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from fieldsex.cli.console import SEASON, ConditionOption, Db, Json, app, print_json, print_table, progress_bar, tell
+
+
+@app.command()
+def sort(
+    file: Annotated[Path | None, typer.Argument(metavar="[FILE]", help="A table; with none, the season.")] = None,
+    burial: Annotated[str | None, typer.Option(metavar="LABEL", help="Only this burial.")] = None,
+    site: Annotated[str | None, typer.Option(metavar="CODE", help="Only this site, or the burial's site.")] = None,
+    across: Annotated[bool, typer.Option("--across", help="Only rank pairs, seeking them in the whole site.")] = False,
+    json: Json = False,
+    condition: ConditionOption = "",
+    db: Db = SEASON,
+) -> None:
+    """Propose how mixed bones split into individuals, and rank left-right pairs. Nothing is changed.
+
+    Example: fieldsex sort ossuary.xlsx --burial 112
+    """
+    from fieldsex.assessment.sorting import needs_sorting, rank_pairs, sort_burial
+    from fieldsex.reports.selection import select
+    from fieldsex.reports.sorting import sorting_json, sorting_sections
+
+    if file:
+        from fieldsex.inputs import read_files
+
+        inputs = read_files([file], condition=condition)
+        tell("\n".join(map(str, (*inputs.notes, *inputs.failures))))
+        burials = list(inputs.burials)
+    else:
+        from fieldsex.season import Season
+
+        with Season.open(db) as season:
+            burials = season.burials()
+    findings, sortings = select(burials, burial, site), []
+    if across:
+        pairs = rank_pairs([found.burial for found in findings], among=burials)
+    else:
+        mixed = [found.burial for found in findings if len(findings) == 1 or needs_sorting(found)]
+        if len(mixed) < len(findings):
+            tell(f"Burials with nothing to sort: {len(findings) - len(mixed):,} of {len(findings):,}.")
+        with progress_bar("Sorting") as progress:
+            for one in mixed:
+                sortings.append(sort_burial(one))
+                progress(len(sortings), len(mixed))
+        pairs = [pair for one in mixed for pair in rank_pairs([one])]
+    if json:
+        return print_json(sorting_json(sortings, pairs))
+    for heading, table in sorting_sections(sortings, pairs):
+        print(heading)
+        print_table(table[0], table[1:])
+        print()
+    return tell("No left bone has a right one to compare with.") if across and not pairs else None
