@@ -1,0 +1,79 @@
+"""How large a table may be. A workbook is checked while still packed, since reading one fills a grid of its full extent."""
+
+import re
+import zipfile
+from collections.abc import Iterator
+from io import BytesIO
+
+from fieldsex.errors import FieldsexError
+from fieldsex.tables.values import column_number
+
+MEGABYTES, UNPACKED_MEGABYTES = 100, 500
+ROWS, COLUMNS, CELLS = 500_000, 1_000, 30_000_000
+
+_FILLED = re.compile(rb' r=["\']([A-Z]{1,7})([0-9]{1,12})["\'][^>/]*>')
+_UNCALCULATED = re.compile(rb"</f>\s*(?:<v\s*/>|<v></v>)?\s*</c>")
+_ODS = re.compile(rb"<table:(table|table-row|table-cell|covered-table-cell)(?=[\s/>])([^>]*)>")
+_REPEATED = re.compile(rb'-repeated="([0-9]{1,12})"')
+
+
+def check_bytes(name: str, size: int, most: int = MEGABYTES, state: str = "is") -> None:
+    if size > most * 10**6:
+        raise FieldsexError(
+            f"{name} {state} {size / 10**6:,.0f} MB, and the limit is {most} MB.", "Split it, or save only the table."
+        )
+
+
+def check_extent(name: str, rows: int, columns: int) -> None:
+    if rows > ROWS or columns > COLUMNS or rows * columns > CELLS:
+        raise FieldsexError(
+            f"{name} reaches row {rows:,} and column {columns:,}, and the limit is {ROWS:,} rows, {COLUMNS:,} columns "
+            f"and {CELLS:,} cells.",
+            "Delete any stray cell far from the table (Ctrl+End finds it), or split the file.",
+        )
+
+
+def check_packed(name: str, data: bytes) -> bool:
+    """Refuse an xlsx or ods file that is past a limit. Returns whether it has formulas that were never calculated."""
+    uncalculated = False
+    with zipfile.ZipFile(BytesIO(data)) as packed:
+        check_bytes(name, sum(part.file_size for part in packed.infolist()), UNPACKED_MEGABYTES, "unpacks to")
+        for part in packed.namelist():
+            if part == "content.xml":
+                _check_ods(name, _blocks(packed, part))
+            elif part.lower().startswith("xl/") and part.lower().endswith(".xml") and "sheet" in part.lower():
+                rows = columns = 0
+                for block in _blocks(packed, part):
+                    uncalculated = uncalculated or bool(_UNCALCULATED.search(block))
+                    if filled := _FILLED.findall(block):
+                        letters, numbers = map(set, zip(*filled, strict=True))
+                        rows = max(rows, *map(int, numbers))
+                        columns = max(columns, *(column_number(each.decode()) + 1 for each in letters))
+                        check_extent(name, rows, columns)
+    return uncalculated
+
+
+def _blocks(packed: zipfile.ZipFile, part: str) -> Iterator[bytes]:
+    """The part in pieces that each end with a row."""
+    rest = b""
+    with packed.open(part) as stream:
+        while block := stream.read(1 << 20):
+            whole, end, rest = (rest[-(1 << 20) :] + block).rpartition(b"row>")
+            yield whole + end
+    yield rest
+
+
+def _check_ods(name: str, blocks: Iterator[bytes]) -> None:
+    row = column = widest = 0
+    for block in blocks:
+        for kind, attributes in _ODS.findall(block):
+            times = int(found[1]) if b"-repeated" in attributes and (found := _REPEATED.search(attributes)) else 1
+            if kind == b"table":
+                row = widest = 0
+            elif kind == b"table-row":
+                row, column = row + times, 0
+            else:
+                column += times
+                if b"value-type" in attributes:
+                    widest = max(widest, column)
+                    check_extent(name, row, widest)
