@@ -5,6 +5,7 @@ An empty string is a field left blank. An `id` is empty until a table or a seaso
 
 import re
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import Literal
 
 from fieldsex.anatomy import ELEMENTS, MEASURES, WHOLE
@@ -78,13 +79,8 @@ class Fragment:
 
     def proven_landmarks(self) -> frozenset[str]:
         """The landmarks that count toward MNI."""
-        found = set(self.landmarks)
-        for measurement in self.measurements:
-            if measurement.status != "unreadable":
-                found.update(MEASURES[measurement.key].landmarks)
-        if WHOLE in found:
-            found = set(ELEMENTS[self.element].landmarks)
-        return frozenset(found.difference(self.slight))
+        keys = [take.key for take in self.measurements if take.status != "unreadable"]
+        return _proven(self.element, self.landmarks, self.slight, *keys)
 
     @property
     def name(self) -> str:
@@ -165,6 +161,12 @@ class Burial:
 
     def condition_of(self, fragment: Fragment) -> Condition:
         return fragment.condition or CONDITION_OF_RITE.get(self.rite, "")
+
+
+@lru_cache(maxsize=4096)
+def _proven(element: str, landmarks: tuple[str, ...], slight: tuple[str, ...], *keys: str) -> frozenset[str]:
+    found = set(landmarks).union(*(MEASURES[key].landmarks for key in keys))
+    return frozenset(ELEMENTS[element].landmarks if WHOLE in found else found).difference(slight)
 
 
 def natural_order(label: str) -> tuple[list[str | tuple[int, str]], str]:

@@ -49,6 +49,8 @@ def age_span(text: str) -> Span | None:
     low, high = (float(number.replace(",", ".")) * unit for number in (match["low"], match["high"] or match["low"]))
     if not low <= high <= 125:
         return None
+    if unit == _UNITS["w"] and low >= 20 * unit:  # weeks of gestation
+        return 0, 0
     if match["plus"] or match["plus_after"] or match["bound"] in (">", ">=", "≥", "over"):
         high = 125
     elif match["bound"]:

@@ -17,7 +17,6 @@ from fieldsex.burial import Condition, Site
 from fieldsex.readings import Bools, Ints, Readings
 from fieldsex.results import SiteFit, SiteSize, sex_word
 
-ONE_SEX = math.log(5)  # calibration declines above this Bayes factor for people of one sex
 NOTICEABLE = 3.0  # per cent: a smaller offset is not worth a message
 FEW = 5  # people: an uncalibrated site with fewer is not examined
 ONE_SEX_CAVEAT = (
@@ -84,12 +83,12 @@ def site_size(offset: Offset, readings: Readings) -> SiteSize:
     linear = np.bincount(reference.columns[readings.key], minlength=len(power)) / len(readings.key) / power
     mean, covariance = offset.moments()
     declined = ""
-    if offset.one_sex > ONE_SEX:
+    if offset.one_sex:
         anchors = np.count_nonzero(sex)
-        cause = "The known sexes and the spread" if anchors else "The spread and the size"
+        cause = "The known sexes and the spread" if anchors else "The narrow spread"
         declined = (
-            f"{cause} of these people point to one sex, which calibration would mistake for a shift in size. "
-            "If that is expected, state the expected share of men."
+            f"{cause} of these people suggest{'' if anchors else 's'} one sex, which calibration would mistake for a "
+            "shift in size. If that is expected, state the expected share of men."
         )
     return SiteSize(
         reference.name,
@@ -125,7 +124,8 @@ def misread_condition(batch: Batch, site: Site) -> Condition:
 
 
 def _used(site: Site, sizes: tuple[SiteSize, ...]) -> str:
-    facts = [f"region {site.region} (for calliper measurements of unburnt bone)" if site.region else "no region"]
+    regional = any(site.region in reference.regions for reference in references(site.reference))
+    facts = [f"region {site.region} (for calliper measurements of unburnt bone)" if regional else "no region"]
     if site.reference:
         facts.append(f"the references in {site.reference}")
     if site.prior_male != 0.5:

@@ -64,4 +64,4 @@ def shares(reference: Reference, readings: Readings) -> tuple[Floats, Floats]:
 def is_atypical(misfit: Floats, count: Floats) -> Bools:
     """Beyond the chi-square's 99.9th percentile (Wilson and Hilferty), widened since real skeletons have long tails."""
     n = np.maximum(count, 1)
-    return misfit > n * (1 - 2 / (9 * n) + 3.09 * np.sqrt(2 / (9 * n))) ** 3 * (1 + 0.09 * np.log(n))
+    return misfit > n * (1 - 2 / (9 * n) + 3.09 * np.sqrt(2 / (9 * n))) ** 3 * (1 + 0.18 * np.log(n))

@@ -19,6 +19,7 @@ from fieldsex.readings import Floats, Readings
 STEPS = np.linspace(-5, 5, 101)  # along the open direction, in its prior SDs
 SHARES = np.linspace(0.025, 0.975, 20)  # of men
 RATIO_WEIGHT = 10  # the prior on the share of men counts as this many people: Beta(5, 5) at 1:1
+ONE_SEX = 5  # the Bayes factor from which a site is taken to hold one sex
 _CHUNK = 64  # so many people's likelihoods multiply without underflow
 
 
@@ -58,7 +59,7 @@ class Offset:
     direction: Floats
     rest: Floats
     grid: Floats  # (STEPS, SHARES)
-    one_sex: float  # the log Bayes factor for people of one sex, against the expected mixture
+    one_sex: bool  # the people's spread or known sexes point to one sex, against the expected mixture
     terms: _Terms
     places: Mapping[Hashable, int]  # of each contributing person in `terms`
     scores: Floats  # each person on the reference's own axis, the women's mean at -1/2 and the men's at 1/2
@@ -118,15 +119,16 @@ def fit_offset(
     terms = _terms(people, centre, direction, rest)._replace(sex=sex)
 
     both, male = terms.likelihoods()
-    grid = (both.sum(axis=0) - STEPS**2 / 2)[:, None] + np.zeros(len(SHARES))
+    grid = both.sum(axis=0)[:, None] + np.zeros(len(SHARES))
     for first in range(0, len(male), _CHUNK):
         grid += np.log(_mixture(male[first : first + _CHUNK]).prod(axis=0))
     ratio = (RATIO_WEIGHT * prior_male - 1) * np.log(SHARES) + (RATIO_WEIGHT * (1 - prior_male) - 1) * np.log1p(-SHARES)
     ratio -= _log_sum(ratio)
-    by_share = _log_sum(grid.T)
-    one_sex = float(_log_sum(by_share[[0, -1]]) - np.log(2) - _log_sum(by_share + ratio))
+    by_share = _log_sum(grid.T)  # with any size allowed, since large or small people are no sign of one sex
+    one_sex = bool(_log_sum(by_share[[0, -1]]) - np.log(2) - _log_sum(by_share + ratio) > np.log(ONE_SEX))
     places = {name: place for place, name in enumerate(names)}
-    return Offset(reference, centre, direction, rest, grid + ratio, one_sex, terms, places, people.score, lean)
+    grid += ratio - STEPS[:, None] ** 2 / 2
+    return Offset(reference, centre, direction, rest, grid, one_sex, terms, places, people.score, lean)
 
 
 def _project(reference: Reference, readings: Readings) -> _Projection:

@@ -58,7 +58,7 @@ def refitted(fragments: Sequence[Fragment]) -> list[tuple[Fragment, ...]]:
 def overlap(spans: Iterable[Span]) -> Span | None:
     """The ages that fit all of the spans, or None where they exclude one another."""
     youngest, oldest = ANY_AGE
-    for low, high in spans:
+    for low, high in set(spans):
         youngest, oldest = max(youngest, low), min(oldest, high)
     return (youngest, oldest) if youngest <= oldest else None
 
@@ -79,8 +79,10 @@ def pieces(burial: Burial) -> list[Piece]:
     return found
 
 
-def repeats(among: Iterable[Piece]) -> list[Repeat]:
+def repeats(among: Sequence[Piece]) -> list[Repeat]:
     """L left, R right and U unsided copies of a paired landmark need max(L, R, ceil((L + R + U) / 2)) people."""
+    if len({piece.element for piece in among}) == len(among):
+        return []
     copies = defaultdict(list)
     for piece in among:
         for landmark in piece.landmarks:

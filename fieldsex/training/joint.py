@@ -47,7 +47,7 @@ def _fit(name: str, people: People, rounds: int) -> Reference:
     regions, region = np.unique(people.region[first], return_inverse=True)
     offsets, centres = np.zeros((len(first), k)), np.zeros((len(regions), k))
     within, between = (0.6 * total, 0.4 * total) if widespread.any() else (total, 1e-6 * total)
-    for _ in range(rounds):
+    for remaining in reversed(range(rounds)):
         solved = np.linalg.solve(np.eye(k) + sure @ within, np.concatenate([sure, told], axis=2))
         precision, pull = solved[..., :k], solved[..., k]
         site_precision, site_contrast = _by_group(site, precision), _by_group(site, sex[:, None, None] * precision)
@@ -66,7 +66,7 @@ def _fit(name: str, people: People, rounds: int) -> Reference:
 
         gain = pull.T @ pull - whole + (precision @ doubt[site] @ precision).sum(axis=0)
         within = within + within @ gain @ within / len(people)
-        within = _shrunk(within, len(people)) if _ == rounds - 1 else within
+        within = within if remaining else _shrunk(within, len(people))
         if widespread.any():
             # Measurements taken at few sites follow the others from site to site as they do from person to person.
             follow = np.linalg.solve(within[np.ix_(widespread, widespread)], within[widespread]).T
@@ -79,9 +79,9 @@ def _fit(name: str, people: People, rounds: int) -> Reference:
         between = borrowed_between(people.keys, difference, within + side)
         return Reference(name, people.keys, mean, difference, asymmetry, within, side, between, between)
 
-    # The default is archaeological body size.
-    old = regions[region] != "modern"
-    centre = centres[region][old if old.any() else slice(None)].mean(axis=0)
+    # The default is the body size of the average archaeological person.
+    old = people.region != "modern"
+    centre = (offsets @ follow.T)[site][old if old.any() else slice(None)].mean(axis=0)
     centres = centres - centre
     overall = between + centres[region].T @ centres[region] / len(first)
     named = {str(label): offset for label, offset in zip(regions, centres, strict=True) if label in REGIONS}

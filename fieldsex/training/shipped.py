@@ -1,4 +1,4 @@
-"""The references that ship with fieldsex."""
+"""How the references that ship with fieldsex are fitted to their sources."""
 
 from dataclasses import replace
 

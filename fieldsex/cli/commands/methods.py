@@ -1,0 +1,67 @@
+"""`fieldsex methods` and `fieldsex train`: the models' cards, and a model of one's own."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from fieldsex.cli.console import ConditionOption, ElementOption, Json, app, print_json, print_table, tell
+
+if TYPE_CHECKING:
+    from fieldsex.cards import Card
+
+
+@app.command()
+def methods(
+    reference: Annotated[Path | None, typer.Option(metavar="DIR", help="Show your own references instead.")] = None,
+    json: Json = False,
+) -> None:
+    """Show each method's source, sample and measured accuracy.
+
+    Example: fieldsex methods
+    """
+    from fieldsex.assessment.settings import references
+    from fieldsex.bayes.reference import NAMES
+    from fieldsex.cards import SHIPPED, card_names, read_card
+
+    references(str(reference or ""))
+    names = sorted(card_names(reference or SHIPPED), key=lambda name: (*NAMES, name).index(name))
+    cards = [read_card(name, reference or SHIPPED) for name in names]
+    if json:
+        print_json(cards)
+    else:
+        _print_cards(cards)
+
+
+@app.command()
+def train(
+    table: Annotated[Path, typer.Argument(help="A table with a `sex` column.")],
+    output: Annotated[Path, typer.Option("--output", "-o", metavar="DIR", help="The folder to write.")],
+    condition: ConditionOption = "",
+    element: ElementOption = "",
+) -> None:
+    """Fit a reference to your own people of known sex.
+
+    Example: fieldsex train known_sex.xlsx -o my_reference
+    """
+    from fieldsex.tables import read_table
+    from fieldsex.training.user import train
+
+    burials = read_table(table, condition=condition, element=element)
+    tell("\n".join(burials.notes))
+    cards, remarks = train(burials, output, table.name)
+    _print_cards(cards)
+    tell("\n".join([*remarks, f"Use it with: fieldsex sex FILE --reference {output}"]))
+
+
+def _print_cards(cards: "list[Card]") -> None:
+    from textwrap import fill
+
+    from fieldsex.reports.methods import card_topic
+
+    for card in cards:
+        topic = card_topic(card.name, card)
+        print(topic.title, "=" * len(topic.title), *(fill(text, 79) for text in topic.paragraphs), "", sep="\n")
+        if topic.accuracy:
+            print_table(topic.accuracy[0], topic.accuracy[1:])
+            print()

@@ -1,0 +1,113 @@
+"""The joint model's accuracy, always on people that it was not fitted to."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import replace
+from functools import cache
+
+import numpy as np
+
+from fieldsex.bayes.estimate import log_odds
+from fieldsex.bayes.reference import Reference
+from fieldsex.bayes.site import fit_offset
+from fieldsex.readings import Floats, Readings, sigmoid
+from fieldsex.training.moments import Moments, moments_of
+from fieldsex.training.outliers import without_extremes
+from fieldsex.training.people import People
+from fieldsex.training.scoring import scores
+from fieldsex.training.shipped import unburnt_reference
+from fieldsex.training.sources import reference_people
+
+Figures = dict[str, float | None]
+Choice = Callable[[People, np.random.Generator], People]  # which people and measurements of a site to score
+Method = Callable[[Reference, People, np.random.Generator], Floats]  # P(male) for each
+
+
+def p_male(reference: Reference, people: People, _: object = None) -> Floats:
+    found = log_odds(reference, people.readings())
+    return np.where(found.count > 0, sigmoid(found.log_odds), np.nan)
+
+
+def p_calibrated(reference: Reference, people: People, rng: np.random.Generator, anchors: int = 0) -> Floats:
+    """As one site, with the sex of `anchors` of them known. Uncalibrated where calibration declines."""
+    readings, names = reference.covered(people.readings()), range(len(people))
+    sex = np.where(rng.permutation(len(people)) < anchors, 2.0 * people.male - 1, 0)
+    offset = fit_offset(reference, readings, sex, names)
+    if offset.one_sex:
+        return p_male(reference, people)
+    evidence, prior, _ = offset.estimate(readings, names)
+    return sigmoid(evidence + prior)
+
+
+def p_naive(_: Reference, people: People, __: object = None) -> Floats:
+    """The product of single-trait likelihoods, as CRISP takes it, from the moments of the other Goldman sites."""
+    goldman = reference_people("goldman")
+    moments = _other_moments(str(people.site[0]))
+    logs = np.log(people.readings().table(goldman.keys))[:, None]
+    women, men = np.nansum(-((logs - moments.mean) ** 2) / moments.variance - np.log(moments.variance), axis=2).T / 2
+    return sigmoid(men - women)
+
+
+@cache
+def _other_moments(site: str) -> Moments:
+    goldman = reference_people("goldman")
+    return moments_of(without_extremes(goldman[goldman.site != site]))
+
+
+def everything(people: People, _: object = None) -> People:
+    return people[~np.isnan(people.values).all(axis=(1, 2))]
+
+
+def femoral_head(people: People, _: object = None) -> People:
+    return everything(people.with_keys(["femur_head_diameter"]))
+
+
+def three_at_random(people: People, rng: np.random.Generator) -> People:
+    """Three of each person's measurements, on whichever sides they were taken."""
+    order = rng.random((len(people), len(people.keys))) + np.isnan(people.values).all(axis=1)
+    kept = order <= np.sort(order, axis=1)[:, 2:3]
+    return everything(replace(people, values=np.where(kept[:, None], people.values, np.nan)))
+
+
+@cache
+def without_each_site() -> Mapping[str, Reference]:
+    """For each Goldman site of 15 people or more, dissecting rooms aside: `unburnt`, fitted without it."""
+    goldman, modern = reference_people("goldman"), reference_people("modern")
+    sites, sizes = np.unique(goldman.site, return_counts=True)
+    chosen = [str(site) for site in sites[sizes >= 15] if "Hamann-Todd" not in site and site != "Unknown"]
+    return {site: unburnt_reference(goldman[goldman.site != site], modern) for site in chosen}
+
+
+def on_sites_left_out(choose: Choice, method: Method, draws: int = 1) -> Figures:
+    """The same people and measurements are drawn whatever the method."""
+    goldman, choosing, anchoring = reference_people("goldman"), np.random.default_rng(0), np.random.default_rng(1)
+    found, male = [], []
+    for _ in range(draws):
+        for site, reference in without_each_site().items():
+            if len(people := choose(goldman[goldman.site == site], choosing)):
+                found.append(method(reference, people, anchoring))
+                male.append(people.male)
+    figures = scores(np.concatenate(found), np.concatenate(male))
+    return figures | {"n": sum(map(len, male)) // draws}
+
+
+def on_folds(fit: Callable[[People], Reference], people: People, folds: np.ndarray) -> Floats:
+    found = np.full(len(people), np.nan)
+    for fold in np.unique(folds):
+        found[folds == fold] = p_male(fit(people[folds != fold]), people[folds == fold])
+    return found
+
+
+def on_simulated_cremations(reference: Reference, moments: Moments, correlation: float, traits: int) -> Figures:
+    """200 simulated populations whose true moments differ from the published as samples of their size may.
+
+    `claimed` is the mean probability that the model gives to its own calls.
+    """
+    rng, k, size = np.random.default_rng(0), len(moments.keys), (200, 100)
+    variance = moments.variance * rng.chisquare(moments.n - 1, (size[0], 2, k)) / (moments.n - 1)
+    mean = rng.normal(moments.mean, np.sqrt(moments.variance / moments.n), (size[0], 2, k))
+    male = np.arange(size[1]) % 2
+    noise = np.sqrt(correlation) * rng.normal(size=(*size, 1)) + np.sqrt(1 - correlation) * rng.normal(size=(*size, k))
+    values = np.exp(mean[:, male] + np.sqrt(variance[:, male]) * noise).reshape(-1, k)
+    values[rng.random(values.shape).argsort(axis=1) >= traits] = np.nan
+    p = sigmoid(log_odds(reference, Readings.from_table(moments.keys, values)).log_odds)
+    return scores(p, np.tile(male, size[0]) == 1) | {"claimed": round(float(np.maximum(p, 1 - p).mean()), 4)}

@@ -1,0 +1,93 @@
+"""Build the joint model's references, each with a card of its measured accuracy."""
+
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+
+import numpy as np
+
+from fieldsex.anatomy import LONG_BONES
+from fieldsex.bayes.reference import Reference
+from fieldsex.cards import Card, write_model
+from fieldsex.training import accuracy
+from fieldsex.training.moments import calcined_reference, cremation_moments
+from fieldsex.training.scoring import scores
+from fieldsex.training.shipped import sections_reference, unburnt_reference
+from fieldsex.training.sources import reference_people
+
+
+def build(folder: Path) -> None:
+    for reference, card in (_calcined(), _unburnt(), *map(_sections, LONG_BONES)):
+        write_reference(reference, card, folder)
+
+
+def write_reference(reference: Reference, card: Card, folder: Path) -> None:
+    write_model(card, {f"{reference.name}.json": reference.to_json()}, folder)
+
+
+def _calcined() -> tuple[Reference, Card]:
+    moments = cremation_moments()
+    reference = calcined_reference(moments)
+    return reference, Card(
+        "calcined",
+        "The fieldsex model for calcined bone",
+        "Means and SDs from Waltenberger et al., doi:10.1371/journal.pone.0346813, and Cavazzuti et al. 2019, "
+        "doi:10.1371/journal.pone.0209423. Correlations are borrowed from unburnt bone.",
+        "19 measurements of 155 Bronze and Iron Age cremations from Italy, 6 to 42 of each sex for a measurement, "
+        "with gender from grave goods standing for sex.",
+        {
+            f"Simulated cremations, {traits} of the 19 measurements": accuracy.on_simulated_cremations(
+                reference, moments, 0.5, traits
+            )
+            for traits in (1, 3, 19)
+        },
+        "It has not been tested on real cremations: its accuracy is simulated.",
+    )
+
+
+def _unburnt() -> tuple[Reference, Card]:
+    goldman, modern = reference_people("goldman"), reference_people("modern")
+    choices = {
+        "all measurements": (accuracy.everything, 1),
+        "three measurements": (accuracy.three_at_random, 20),
+        "the femoral head alone": (accuracy.femoral_head, 1),
+    }
+    return unburnt_reference(goldman, modern), Card(
+        "unburnt",
+        "The fieldsex model for unburnt bone, by callipers",
+        "The Goldman Osteometric Data Set (Auerbach & Ruff 2004, Am J Phys Anthropol 125:331; 2006, J Hum Evol 50:203) "
+        "and the reference files of OsteoSort 1.4.0 (J. J. Lynch). Patellar facets from Bidmos et al., "
+        "doi:10.1007/s00414-022-02899-7.",
+        f"{len(goldman):,} people from around the world, mostly archaeological and sexed by the pelvis, "
+        f"and {len(modern)} modern people.",
+        {
+            f"37 sites, each left out in turn, {what}": accuracy.on_sites_left_out(choose, accuracy.p_male, draws)
+            for what, (choose, draws) in choices.items()
+        },
+        "It assumes archaeological body size. A population that is larger or smaller errs toward one sex, "
+        "unless a region or calibration is used.",
+    )
+
+
+def _sections(bone: str) -> tuple[Reference, Card]:
+    bones, fit = reference_people(f"sections_{bone}"), partial(sections_reference, bone)
+    reference = fit(bones)
+    figures = {"Ten folds of the collections": scores(accuracy.on_folds(fit, bones, bones.fold), bones.male)}
+    if (excavated := archaeological_scores(reference))["n"]:
+        figures["Bones from two archaeological sites"] = excavated
+    return reference, Card(
+        reference.name,
+        f"The fieldsex model for cross-sections of the {bone}",
+        "csg-dataset 1.0.0 (A. Bertsatos), CC BY 4.0, doi:10.5281/zenodo.15460970.",
+        f"{len(bones)} bones of documented modern people from Athens, Crete and Granada, outliers removed.",
+        figures,
+        "It is less accurate on archaeological people, whose size and build differ from the collections'.",
+    )
+
+
+def archaeological_scores(*references: Reference) -> accuracy.Figures:
+    """Each bone by itself. Nothing is fitted to these."""
+    people = reference_people("sections_archaeological")
+    sides = [replace(people, values=people.values[:, [side]]) for side in (0, 1)]
+    found = [accuracy.p_male(reference, side) for reference in references for side in sides]
+    return scores(np.concatenate(found), np.tile(people.male, len(found)))

@@ -1,0 +1,92 @@
+"""Fit references to a user's own people of known sex, with the code that builds the shipped ones."""
+
+from collections.abc import Iterable
+from functools import partial
+from pathlib import Path
+
+import numpy as np
+
+from fieldsex.anatomy import MEASURES
+from fieldsex.bayes.reference import Reference
+from fieldsex.burial import Burial
+from fieldsex.cards import SHIPPED, Card
+from fieldsex.errors import FieldsexError
+from fieldsex.training.accuracy import on_folds
+from fieldsex.training.joint import fit_reference
+from fieldsex.training.own import known_people
+from fieldsex.training.people import People
+from fieldsex.training.references import write_reference
+from fieldsex.training.scoring import scores
+
+MIN_PEOPLE = 20  # of each sex
+MIN_VALUES = 10  # of each sex, for one measurement
+
+
+def train(burials: Iterable[Burial], folder: Path, source: str) -> tuple[list[Card], list[str]]:
+    """Write a reference for each kind of bone that the sample is large enough for. Returns cards and remarks."""
+    if folder.resolve() == SHIPPED.resolve():
+        raise FieldsexError(f"{folder} holds the references that come with fieldsex.", "Name a new folder.")
+    fitted, remarks = [], []
+    for name, known in known_people(burials).items():
+        people = trainable(known)
+        if people is None:
+            remarks.append(f"Too few for {name}: {_sample(known)}.")
+            continue
+        if dropped := [MEASURES[key].title for key in known.keys if key not in people.keys]:
+            remarks.append(f"Left out of {name}, with under {MIN_VALUES} values of each sex: {', '.join(dropped)}.")
+        checked = scores(on_folds(partial(fit_on, name), people, folds_of(people)), people.male)
+        card = Card(
+            name,
+            f"Your own reference: {name.replace('_', ' of the ')}",
+            source,
+            f"{_sample(people)}; measurements: {', '.join(MEASURES[key].title for key in people.keys)}.",
+            {"Cross-validated on this sample": checked},
+            "It replaces the shipped reference of its kind, and scores only these measurements. "
+            "Its accuracy is known only for people like this sample.",
+        )
+        fitted.append((fit_reference(name, people), card))
+    if not fitted:
+        raise FieldsexError(
+            f"{source} is too small a sample. {' '.join(remarks) or 'It has no measured adult of known sex.'}",
+            f"A reference needs a `sex` column, {MIN_PEOPLE} men and {MIN_PEOPLE} women, "
+            f"and {MIN_VALUES} of each for a measurement.",
+        )
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+    except OSError as error:
+        raise FieldsexError(f"Cannot make the folder {folder}: {error.strerror}.", "Name another.") from error
+    for reference, card in fitted:
+        write_reference(reference, card, folder)
+    return [card for _, card in fitted], remarks
+
+
+def trainable(people: People, values: int = MIN_VALUES, least: int = MIN_PEOPLE) -> People | None:
+    """The sample without its rarely taken measurements, or None where what is left is too small."""
+    seen = ~np.isnan(people.values).all(axis=1)
+    enough = np.minimum(seen[people.male].sum(axis=0), seen[~people.male].sum(axis=0)) >= values
+    people = people[seen[:, enough].any(axis=1)].with_keys(np.array(people.keys)[enough].tolist())
+    return people if min(people.male.sum(), (~people.male).sum()) >= least else None
+
+
+def fit_on(name: str, part: People) -> Reference:
+    """Fit to the training part of a sample, which may lack a measurement that the whole has."""
+    people = trainable(part, values=4, least=4)
+    if people is None:
+        raise FieldsexError("With one fold left out, too few men or women remain.", "Check the `fold` column.")
+    return fit_reference(name, people)
+
+
+def folds_of(people: People) -> np.ndarray:
+    """The `fold` column; else whole sites, where there are five or more of a fair size; else people at random."""
+    if all(people.fold) and len(set(people.fold)) > 1:
+        return people.fold
+    _, site, sizes = np.unique(people.site, return_inverse=True, return_counts=True)
+    if len(sizes) >= 5 and sizes.max() < len(people) / 2:
+        return np.argsort(np.argsort(-sizes, kind="stable"))[site] % 10
+    order = np.lexsort((people.label, people.site))
+    shuffled = order[np.random.default_rng(0).permutation(len(people))]
+    return np.argsort(shuffled[np.argsort(people.male[shuffled], kind="stable")]) % 10
+
+
+def _sample(people: People) -> str:
+    return f"{people.male.sum()} men and {(~people.male).sum()} women"

@@ -1,0 +1,69 @@
+"""The floors of docs/methods.md."""
+
+from functools import partial
+
+import numpy as np
+import pytest
+
+from fieldsex import assess, read_table
+from fieldsex.anatomy import LONG_BONES
+from fieldsex.bayes.reference import load_reference
+from fieldsex.training import accuracy
+from fieldsex.training.moments import calcined_reference, cremation_moments
+from fieldsex.training.references import archaeological_scores
+from fieldsex.training.scoring import scores
+from fieldsex.training.shipped import sections_reference, unburnt_reference
+from fieldsex.training.sources import reference_people
+
+
+def same(fitted, name):
+    shipped = load_reference(name)
+    parts = ("mean", "difference", "within", "side", "between")
+    return all(np.allclose(getattr(fitted, part), getattr(shipped, part), atol=1e-7) for part in parts)
+
+
+@pytest.mark.parametrize("correlation", [0.3, 0.5, 0.7])
+@pytest.mark.parametrize("traits", [1, 3, 8, 19])
+def test_on_simulated_cremations_it_claims_at_most_two_points_too_much(correlation, traits):
+    figures = accuracy.on_simulated_cremations(load_reference("calcined"), cremation_moments(), correlation, traits)
+    assert figures["claimed"] <= figures["accuracy"] + 0.02
+
+
+def test_the_shipped_calcined_reference_is_what_the_code_fits():
+    assert same(calcined_reference(cremation_moments()), "calcined")
+
+
+def test_the_shipped_unburnt_reference_is_what_the_code_fits(reference_data):
+    assert same(unburnt_reference(reference_people("goldman"), reference_people("modern")), "unburnt")
+
+
+def test_sites_left_out(reference_data):
+    floors = [
+        (accuracy.everything, accuracy.p_male, 1, 0.88, 0.06),
+        (accuracy.three_at_random, accuracy.p_male, 20, 0.83, 0.06),
+        (accuracy.femoral_head, accuracy.p_calibrated, 1, 0.85, 0.065),
+        (accuracy.three_at_random, accuracy.p_calibrated, 20, 0.845, 0.065),
+        (accuracy.everything, accuracy.p_calibrated, 1, 0.89, 0.065),
+    ]
+    for choose, method, draws, right, wrong in floors:
+        figures = accuracy.on_sites_left_out(choose, method, draws)
+        assert figures["accuracy"] >= right and figures["wrong_when_sure"] <= wrong, (choose, method, figures)
+
+
+@pytest.mark.parametrize(("bone", "floor"), zip(LONG_BONES, (0.92, 0.96, 0.905, 0.96), strict=True))
+def test_sections_on_their_folds(reference_data, bone, floor):
+    bones = reference_people(f"sections_{bone}")
+    figures = scores(accuracy.on_folds(partial(sections_reference, bone), bones, bones.fold), bones.male)
+    assert figures["accuracy"] >= floor and figures["wrong_when_sure"] <= 0.03
+    assert same(sections_reference(bone, bones), f"sections_{bone}")
+
+
+def test_sections_on_archaeological_bones(reference_data):
+    figures = archaeological_scores(*(load_reference(f"sections_{bone}") for bone in LONG_BONES))
+    assert figures["n"] == 132 and figures["accuracy"] >= 0.88
+
+
+@pytest.mark.parametrize("table", ["goldman", "modern"])
+def test_at_most_two_per_cent_of_real_people_are_atypical(reference_data, table):
+    findings = assess(read_table(reference_data / "reference" / f"{table}.csv"))
+    assert np.mean([any(flag.kind == "atypical" for flag in result.flags) for result in findings]) <= 0.02

@@ -1,0 +1,104 @@
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+from fieldsex import assess, explain
+from fieldsex.burial import Individual
+from tests.building import bone, cemetery, grave, only
+
+HEAD = ["femur_head_diameter"]
+
+
+def p_male(findings):
+    return np.array([result.estimates[0].p_male for result in findings])
+
+
+def right(findings, men):
+    return np.mean((p_male(findings) > 0.5) == (np.arange(len(findings)) < men))
+
+
+@pytest.mark.parametrize(
+    ("name", "keys"),
+    [
+        ("unburnt", HEAD),
+        ("calcined", ["radius_head_max", "talus_trochlea_length"]),
+        ("sections_humerus", ["humerus_area_50", "humerus_area_80"]),
+    ],
+)
+def test_calibration_finds_a_small_people_and_sexes_them_better(name, keys):
+    burials = cemetery(name, keys, 100, 100, size=0.93)
+    plain, fitted = assess(burials), assess(burials, calibrate=True)
+    assert right(fitted, 100) > right(plain, 100) + 0.05
+    assert fitted.sites["S"].sizes[0].percent == pytest.approx(-7, abs=2.5)
+    assert "smaller than the reference" in plain.sites["S"].advice and "would change" in plain.sites["S"].advice
+    assert "not calibrated" in plain.sites["S"].used and "calibrated with 0" in fitted.sites["S"].used
+    assert ("borrowed" in fitted.sites["S"].used) == (name != "unburnt")
+    assert fitted[0].estimates[0].calibrated and not plain[0].estimates[0].calibrated
+
+
+def test_a_site_like_the_reference_gets_no_advice():
+    assert assess(cemetery("unburnt", HEAD, 30, 30)).sites["S"].advice == ""
+
+
+def test_one_person_alone_gets_the_uncalibrated_answer():
+    burial = grave(bone("femur_head_diameter", 45.0), bone("humerus_length", 290.0))
+    assert only(burial, calibrate=True).p_male == pytest.approx(only(burial).p_male, abs=1e-4)
+
+
+def test_a_known_sex_informs_the_others_and_never_its_owner():
+    burials = cemetery("unburnt", HEAD, 6, 6, known=4)
+    answers = [
+        p_male(
+            assess([replace(burials[0], individuals=(Individual("1", molecular=sex),)), *burials[1:]], calibrate=True)
+        )
+        for sex in ("M", "F", "")
+    ]
+    assert [p[0] for p in answers] == pytest.approx([answers[0][0]] * 3, abs=1e-9)
+    assert (answers[0][1:] > answers[1][1:]).all()
+
+
+def test_order_changes_nothing():
+    burials = cemetery("unburnt", [*HEAD, "humerus_length"], 10, 10, size=1.05)
+    assert p_male(assess(burials[::-1], calibrate=True))[::-1] == pytest.approx(p_male(assess(burials, calibrate=True)))
+
+
+def test_mixed_and_flagged_burials_do_not_steer():
+    burials = cemetery("unburnt", HEAD, 5, 5)
+    large = bone("femur_head_diameter", 52.0, "left", condition="unburnt")
+    doubted = [
+        replace(burials[0], label=f"x{i}", fragments=(large, other))
+        for i, other in enumerate([large, bone("patella_thickness", 175.0)])
+    ]
+    assert p_male(assess(burials + doubted, calibrate=True)[:10]) == pytest.approx(
+        p_male(assess(burials, calibrate=True))
+    )
+
+
+@pytest.mark.parametrize(("men", "known"), [(150, 0), (15, 12)])
+def test_it_declines_on_one_sex_unless_that_is_expected(men, known):
+    burials = cemetery("unburnt", ["humerus_distal_articular_breadth"], men, 0, known=known)
+    declined = assess(burials, calibrate=True)
+    assert "one sex" in declined.sites["S"].advice and "not calibrated" in declined.sites["S"].used
+    assert p_male(declined) == pytest.approx(p_male(assess(burials)))
+    stated = assess(burials, calibrate=True, prior_male=0.95)
+    assert stated[0].estimates[0].calibrated and right(stated, men) > 0.9
+
+
+def test_one_burial_assessed_with_its_seasons_sites_equals_the_batch():
+    season = assess(cemetery("unburnt", HEAD, 10, 10, size=0.93), calibrate=True)
+    (alone,) = assess([season[3].burial], sites=season.sites)
+    assert alone.estimates[0].p_male == pytest.approx(season[3].estimates[0].p_male)
+    moved, plain = (explain(alone, alone.estimates[0], sites).contributions[0].curve for sites in (season.sites, None))
+    assert moved.male < 0.97 * plain.male
+
+
+def test_sites_are_calibrated_apart():
+    small = cemetery("unburnt", HEAD, 10, 10, size=0.93)
+    large = [replace(b, site=replace(b.site, code="T")) for b in cemetery("unburnt", HEAD, 10, 10, size=1.07)]
+    assert p_male(assess(large + small, calibrate=True))[20:] == pytest.approx(p_male(assess(small, calibrate=True)))
+
+
+def test_a_region_moves_the_reference():
+    burial = grave(bone("radius_head_max", 21.5))
+    assert only(burial, region="modern").p_male < 0.5 < only(burial).p_male < only(burial, region="Asia-Pacific").p_male

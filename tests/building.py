@@ -1,0 +1,57 @@
+"""Short ways to build burials in tests."""
+
+import numpy as np
+
+from fieldsex import assess
+from fieldsex.anatomy import MEASURES
+from fieldsex.bayes.reference import load_reference
+from fieldsex.burial import Burial, Fragment, Individual, Measurement, Site
+
+
+def bone(key, value, side="", status="exact", **fields):
+    return Fragment(MEASURES[key].element, side, (Measurement(key, value, status),), **fields)
+
+
+def piece(element, side="", *landmarks, **fields):
+    return Fragment(element, side, landmarks=landmarks, **fields)
+
+
+def grave(*fragments, rite="inhumation", **fields):
+    return Burial("1", fragments, rite=rite, **fields)
+
+
+def urn(*fragments, **fields):
+    return grave(*fragments, rite="cremation", **fields)
+
+
+def found(burial, **options):
+    return assess([burial], **options)[0]
+
+
+def only(burial, **options):
+    (estimate,) = found(burial, **options).estimates
+    return estimate
+
+
+def kinds(result):
+    return [flag.kind for flag in result.flags]
+
+
+def cemetery(name, keys, men, women, size=1.0, known=0, seed=0, site=Site("S")):  # noqa: B008
+    """Simulated people of a site whose bones are `size` times the reference's; men first."""
+    reference, rng = load_reference(name), np.random.default_rng(seed)
+    at = [reference.keys.index(key) for key in keys]
+    male = np.arange(men + women) < men
+    logs = rng.multivariate_normal(reference.mean, reference.within + reference.side, len(male))
+    values = np.exp(logs + np.outer(male - 0.5, reference.difference))[:, at]
+    values *= [size ** MEASURES[key].power for key in keys]
+    anchors = rng.permutation(len(male)) < known
+    return [
+        Burial(
+            str(number),
+            tuple(bone(key, float(v), "left", condition=reference.condition) for key, v in zip(keys, row, strict=True)),
+            site,
+            individuals=(Individual("1", sex="FM"[int(male[number])] if anchors[number] else ""),),
+        )
+        for number, row in enumerate(values)
+    ]
