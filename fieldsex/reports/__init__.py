@@ -40,4 +40,5 @@ def export(
         return (write_sheets if burial_sheet else write_catalogue)(findings, path, paper, progress)
     from fieldsex.reports.workbook import write_records
 
-    return write_records(findings, path, progress)
+    write_records(findings, path, progress)
+    return []

@@ -22,7 +22,7 @@ def select(burials: Sequence[Burial], label: str | None, site: str | None) -> Fi
     if site is not None:
         codes = dict.fromkeys(burial.site.code for burial in burials)
         if site not in codes:
-            raise FieldsexError(f"The season has no site {site!r}.", f"Its sites: {_listed(list(codes))}.")
+            raise FieldsexError(f"There is no site {site!r}.", f"The sites are: {_listed(list(codes))}.")
         burials = [burial for burial in burials if burial.site.code == site]
     if label is None:
         return assess(burials)
@@ -31,9 +31,9 @@ def select(burials: Sequence[Burial], label: str | None, site: str | None) -> Fi
         near = [
             burial.label for burial in burials if burial.label.casefold().lstrip("0") == label.casefold().lstrip("0")
         ]
-        known = f"Its burials: {_listed([burial.label for burial in burials])}."
+        known = f"The burials are: {_listed([burial.label for burial in burials])}."
         raise FieldsexError(
-            f"{'The season' if site is None else f'Site {site}'} has no burial {label!r}.",
+            f"There is no burial {label!r}{'' if site is None else f' at site {site}'}.",
             f"Did you mean {near[0]!r}?" if near else known,
         )
     if len(codes := dict.fromkeys(burial.site.code for burial in chosen)) > 1:

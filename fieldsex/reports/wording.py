@@ -1,6 +1,9 @@
 """How findings read in print and in the workbook."""
 
-from fieldsex.burial import Burial, Site, natural_order
+from collections.abc import Iterator
+
+from fieldsex.anatomy import ELEMENTS, MEASURES
+from fieldsex.burial import Burial, Fragment, Site, natural_order
 from fieldsex.results import Assessment, Flag, Published, verdict
 
 METHOD_NAMES = {
@@ -44,7 +47,11 @@ def result(sex: str, p_male: float | None) -> str:
 def caveats(published: Published) -> str:
     """What a published method says beside its answer."""
     warnings = published.details.get("warnings")
-    said = [_CRISP_WARNINGS.get(warning, warning) for warning in warnings] if isinstance(warnings, list | tuple) else []
+    said = (
+        [_CRISP_WARNINGS.get(warning) or str(warning) for warning in warnings]
+        if isinstance(warnings, list | tuple)
+        else []
+    )
     if level := published.details.get("level"):
         said.append(f"level {level}")
     return ", ".join(said)
@@ -65,6 +72,26 @@ def reference_name(name: str) -> str:
 
 def flag_name(flag: Flag) -> str:
     return flag.kind.replace("_", " ")
+
+
+def bone_name(fragment: Fragment) -> str:
+    name = f"{fragment.side} {ELEMENTS[fragment.element].name}".strip()
+    return f"{name} [{fragment.number}]" if fragment.number else name
+
+
+def confirmations(burial: Burial) -> Iterator[tuple[Fragment, str]]:
+    """A sentence for each value whose flag was settled by confirming it."""
+    for fragment in burial.fragments:
+        for take in fragment.measurements:
+            if take.status == "confirmed" and take.value is not None:
+                measure = MEASURES[take.key]
+                value = f"{figure(take.value)} {measure.unit}".strip()
+                yield fragment, f"The {measure.name} of the {bone_name(fragment)} was confirmed as {value}."
+
+
+def owners(assessment: Assessment) -> dict[int, str]:
+    """The individual that each fragment is counted with, by the fragment's `id()`."""
+    return {id(fragment): estimate.individual for estimate in assessment.estimates for fragment in estimate.fragments}
 
 
 def doubted(assessment: Assessment) -> set[int]:

@@ -9,7 +9,6 @@ from typing import Any, NamedTuple, get_args
 from fieldsex.anatomy import LEVELS
 from fieldsex.burial import Burial, Dismissal, Fragment, Individual, Measurement, Scan, Site, Weights
 
-RESULT = "fieldsex_"  # begins the name of a column that is never read
 RECORD = "record"  # in the CSV, the sheet that a row belongs to
 ORDER = "order"  # a record's place among its like, so that rows may be sorted freely
 FRAGMENT_ORDER = "fragment_order"  # with `fragment`, tells a measurement's fragment even where that has no number
@@ -50,6 +49,8 @@ def headers(record: type) -> tuple[str, ...]:
     return tuple(column.header for column in COLUMNS[record])
 
 
+TEXT = {column.header for columns in COLUMNS.values() for column in columns if column.kind is str}
+
 # What each sheet holds besides results. The writer may set these in any order.
 SHEETS: dict[str, tuple[str, ...]] = {
     "burials": (*headers(Site), *headers(Burial)),
@@ -64,7 +65,8 @@ SHEETS: dict[str, tuple[str, ...]] = {
 def _writer(record: type) -> Callable[[Any], list[Any]]:
     columns = COLUMNS[record]
     read = attrgetter(*(column.name for column in columns))
-    spoken: dict[Any, Callable[[Any], str]] = {bool: lambda true: "yes" if true else "", tuple[str, ...]: ", ".join}
+    no = "no" if record is Site else ""  # a site's blank cell takes the value in its other rows
+    spoken: dict[Any, Callable[[Any], str]] = {bool: lambda true: "yes" if true else no, tuple[str, ...]: ", ".join}
     changes = [(place, spoken[column.kind]) for place, column in enumerate(columns) if column.kind in spoken]
 
     def cells(value: Any) -> list[Any]:

@@ -1,7 +1,7 @@
 """A burial's bones from head to foot: its measurements, its cross-sections, and what is present but unmeasured."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from itertools import groupby
 
 from fieldsex.anatomy import ELEMENTS, LEVELS, MEASURES, WHOLE
@@ -22,7 +22,7 @@ from fieldsex.reports.pdf.blocks import (
     together,
 )
 from fieldsex.reports.pdf.type import NOTE, SMALL, shortened, text_width
-from fieldsex.reports.wording import capital, doubted, figure
+from fieldsex.reports.wording import bone_name, capital, doubted, figure, owners
 from fieldsex.results import Assessment
 
 BETWEEN = 20.0  # two columns
@@ -65,9 +65,11 @@ def measurements(assessment: Assessment, room: float) -> list[Block]:
         own = (take for take in fragment.measurements if not grid or take.key not in grid)
         listed += [(fragment, take) for take in sorted(own, key=lambda take: KEY_NUMBER[take.key])]
         sections += _sections(fragment, grid, marks, room) if grid else []
-    blocks = _values(listed, owners(assessment), marks, room) + sections
+    blocks = _values(listed, _whose(assessment), marks, room) + sections
     remarks = [
-        f"{capital(_named(one))}: {said}" for one in measured if (said := _remarks(one, burial, _extra_landmarks(one)))
+        f"{capital(bone_name(one))}: {said}"
+        for one in measured
+        if (said := _remarks(one, burial, _extra_landmarks(one)))
     ]
     remarks.append("   ".join(f"{mark}\xa0{said}." for name, (mark, said) in MARKS.items() if name in state.values()))
     notes = [block for said in remarks for block in paragraph(said, room, NOTE)]
@@ -76,10 +78,9 @@ def measurements(assessment: Assessment, room: float) -> list[Block]:
     return blocks + notes
 
 
-def owners(assessment: Assessment) -> dict[int, str]:
-    """The individual of each fragment, by its `id()`. Empty where all are one person's."""
-    found = {id(one): estimate.individual for estimate in assessment.estimates for one in estimate.fragments}
-    return found if len(assessment.estimates) > 1 else {}
+def _whose(assessment: Assessment) -> dict[int, str]:
+    """Empty where all the bones are one person's."""
+    return owners(assessment) if len(assessment.estimates) > 1 else {}
 
 
 def _values(
@@ -133,13 +134,13 @@ def _sections(fragment: Fragment, grid: dict[str, Measurement], marks: dict[int,
     width = min(52, (room - 26) / len(cells))
     columns = [Column("Level", 26, style=SMALL), *(Column(_BY_LEVEL[name], width, True, SMALL) for name in cells)]
     rows = zip((f"{level}%" for level in LEVELS), *cells.values(), strict=True)
-    title = paragraph(f"Sections of the {_named(fragment)}, in mm², mm, mm⁴ and degrees", room, SMALL)
+    title = paragraph(f"Sections of the {bone_name(fragment)}, in mm², mm, mm⁴ and degrees", room, SMALL)
     return together(kept(title) + table(columns, rows), 5, 9)
 
 
 def inventory(assessment: Assessment, room: float) -> list[Block]:
     """The unmeasured bones in running text, by individual where there are several."""
-    burial, whose = assessment.burial, owners(assessment)
+    burial, whose = assessment.burial, _whose(assessment)
     fragments = sorted((fragment for fragment in burial.fragments if not fragment.measurements), key=head_to_foot)
     blocks = []
     fragments.sort(key=lambda one: (not whose.get(id(one)), natural_order(whose.get(id(one), ""))))
@@ -148,20 +149,6 @@ def inventory(assessment: Assessment, room: float) -> list[Block]:
         lead = f"Individual {label}: " if label else "Unassigned: " if whose else ""
         blocks += paragraph(f"{lead}{names if lead else capital(names)}.", room, SMALL)
     return blocks
-
-
-def confirmed(burial: Burial) -> Iterator[str]:
-    for fragment in burial.fragments:
-        for take in fragment.measurements:
-            if take.status == "confirmed" and take.value is not None:
-                measure = MEASURES[take.key]
-                value = f"{figure(take.value)} {measure.unit}".strip()
-                yield f"The {measure.name} of the {_named(fragment)} was checked and stands at {value}."
-
-
-def _named(fragment: Fragment) -> str:
-    name = f"{fragment.side} {ELEMENTS[fragment.element].name}".strip()
-    return f"{name} [{fragment.number}]" if fragment.number else name
 
 
 def _described(fragment: Fragment, burial: Burial) -> str:

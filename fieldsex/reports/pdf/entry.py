@@ -19,10 +19,10 @@ from fieldsex.reports.pdf.blocks import (
     table,
     together,
 )
-from fieldsex.reports.pdf.bones import BETWEEN, confirmed, head_to_foot, inventory, measurements
+from fieldsex.reports.pdf.bones import BETWEEN, head_to_foot, inventory, measurements
 from fieldsex.reports.pdf.type import ACCENT, CELL, CELL_BOLD, LABEL, NOTE, SECTION, SMALL, Style, shortened
 from fieldsex.reports.weights import FRACTIONS, REGIONS, Sum, add_up, of_burial
-from fieldsex.reports.wording import METHOD_NAMES, caveats, counted, figure, flag_name, result
+from fieldsex.reports.wording import METHOD_NAMES, caveats, confirmations, counted, figure, flag_name, result
 from fieldsex.results import Assessment, Estimate
 
 MARGIN = 62.0  # for the labels
@@ -195,5 +195,5 @@ def _flags(assessment: Assessment, room: float) -> list[Block]:
             rows.append(("Dismissed", f"{said}\nDismissed{by}: {flag.dismissal.reason or 'no reason is given.'}"))
         else:
             rows.append(("Open", said))
-    rows += [("Confirmed", said) for said in confirmed(assessment.burial)]
+    rows += [("Confirmed", said) for _, said in confirmations(assessment.burial)]
     return [block for cells in rows for block in together(row(columns, cells), 1.5)]

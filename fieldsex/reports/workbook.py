@@ -1,0 +1,74 @@
+"""The catalogue as an Excel workbook, or as one CSV file for the archive. `tables.catalogue` reads both back."""
+
+import textwrap
+from collections.abc import Iterator
+from itertools import chain, count
+from operator import itemgetter
+from pathlib import Path
+
+from fieldsex.assessment import Findings
+from fieldsex.reports import Progress
+from fieldsex.reports.cells import PROBABILITY, Page, add_page, workbook, write_csv
+from fieldsex.reports.methods import methods
+from fieldsex.reports.sheets import LISTINGS, Row, as_shown, columns
+from fieldsex.reports.tally import GROUPS, tally
+from fieldsex.reports.wording import catalogue_order
+from fieldsex.results import WORDS
+from fieldsex.tables.catalogue_columns import RECORD, TEXT
+
+_WIDTHS = {"measurement": 32, "element": 20, "fieldsex_message": 90, "fieldsex_estimate": 24, "fieldsex_sex": 16}
+_WIDTHS |= dict.fromkeys(("rite", "status", "condition", "date", "area", "deposit"), 14)
+_WIDTHS |= dict.fromkeys(("notes", "note", "reason", "grave_goods", "fieldsex_notes", "fieldsex_mni_evidence"), 32)
+_WIDTHS |= dict.fromkeys(("landmarks", "disturbance", "site_name"), 22)
+
+
+def write_records(findings: Findings, path: Path, progress: Progress) -> None:
+    ordered, done = sorted(findings, key=catalogue_order), count(1)
+
+    def rows(sheet: str, headers: list[str]) -> Iterator[Row]:
+        """Under these headers, of which the sheet may lack some."""
+        own = columns(sheet)
+        arranged = itemgetter(*(own.index(header) if header in own else -1 for header in headers))
+        for assessment in ordered:
+            yield from (arranged([*row, None]) for row in LISTINGS[sheet].rows(assessment))
+            if progress:
+                progress(next(done), len(ordered) * len(LISTINGS))
+
+    if path.suffix.lower() == ".csv":
+        headers = list(dict.fromkeys(chain(*map(as_shown, LISTINGS))))
+        records = ((sheet, *row) for sheet in LISTINGS for row in rows(sheet, headers))
+        write_csv(path, chain([[RECORD, *headers]], records))
+        return
+    with workbook(path) as book:
+        add_page(book, Page("summary", ["age", *WORDS, "total"], _summary(findings), {0: 22}))
+        for sheet in LISTINGS:
+            headers = as_shown(sheet)
+            widths = {place: _WIDTHS[header] for place, header in enumerate(headers) if header in _WIDTHS}
+            # With "@", Excel leaves a label such as 007 or 3-4 as it is typed.
+            formats = {place: "@" for place, header in enumerate(headers) if header in TEXT}
+            formats |= {place: PROBABILITY for place, header in enumerate(headers) if header.endswith("p_male")}
+            add_page(book, Page(sheet, headers, rows(sheet, headers), widths, formats, frozen_columns=2))
+        add_page(book, Page("methods", ["topic", "text"], _methods(findings), {0: 38, 1: 130}))
+
+
+def _summary(findings: Findings) -> Iterator[Row]:
+    total = tally(findings)
+    for age in total.ages:
+        yield [age or "not aged", *(total.count(word, age=age) for word in WORDS), total.count(age=age)]
+    yield ["all ages", *map(total.count, WORDS), total.count()]
+    yield ["metric estimate alone", *(total.metric[word] for word in WORDS), total.count()]
+    facts = {name: total.count(*words) for name, words in GROUPS.items()}
+    for name, number in (facts | {"MNI": total.mni, "burials": total.burials, "open flags": total.open_flags}).items():
+        yield [name, *[None] * len(WORDS), number]
+    yield [total.basis]
+
+
+def _methods(findings: Findings) -> Iterator[Row]:
+    """Long paragraphs run over several rows, so that each can be read without opening its cell."""
+    for title, paragraphs, accuracy in methods(findings):
+        titles, *checks = accuracy or [[]]
+        figures = (
+            ", ".join(f"{a} {b}" for a, b in zip(titles[1:], row[1:], strict=True) if b != "–") for row in checks
+        )
+        for words in (*paragraphs, *(f"{row[0]}: {said}." for row, said in zip(checks, figures, strict=True))):
+            yield from ([title, line] for line in textwrap.wrap(words, 140, break_on_hyphens=False))
