@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator, Sequence
 
 from fieldsex.burial import Condition
-from fieldsex.published import crisp, cutoff, logistic, patella_dfa
+from fieldsex.published import crisp, cutoff, logistic, longbone_ensemble, patella_dfa, patella_stack
 from fieldsex.readings import Readings
 from fieldsex.results import Published
 
@@ -12,7 +12,11 @@ Method = Callable[[Readings, Sequence[float]], Iterator[tuple[int, Published]]]
 
 METHODS: dict[Condition, dict[str, Method]] = {
     "calcined": {"crisp": crisp.score, "cutoff": cutoff.score, "logistic": logistic.score},
-    "unburnt": {"patella_dfa": patella_dfa.score},
+    "unburnt": {
+        "patella_dfa": patella_dfa.score,
+        "patella_stack": patella_stack.score,
+        "longbone_ensemble": longbone_ensemble.score,
+    },
 }
 
 

@@ -1,0 +1,83 @@
+"""Build the long-bone ensemble: a graph for each bone, and each decision level's accuracy out of fold."""
+
+import json
+from pathlib import Path
+
+import numpy as np
+
+from fieldsex.anatomy import LONG_BONES
+from fieldsex.cards import Card, write_model
+from fieldsex.published import sections
+from fieldsex.published.longbone_ensemble import LEVELS_FILE, NAME, Decisions, decide, graph_file, probability
+from fieldsex.readings import Bools, Floats
+from fieldsex.training.graphs import ensemble_graph, gated
+from fieldsex.training.people import People
+from fieldsex.training.scoring import scores
+from fieldsex.training.sources import reference_people
+from fieldsex.training.voters import Ensemble, fit_ensemble
+
+# The training bones have no outliers, so level 4 cannot be measured on them. These are from the paper's Table 6.
+_LEVEL_4 = {"femur": 0.956, "humerus": 0.912, "tibia": 0.980, "ulna": 0.930}
+
+
+def build(folder: Path) -> None:
+    files, levels, figures, excavated, atypical = {}, {}, {}, [], []
+    for bone in LONG_BONES:
+        people = reference_people(f"sections_{bone}")
+        values, male = _bones(bone, people)
+        decisions = out_of_fold(bone, values, male, people.fold)
+        levels[bone] = [*(_level_accuracy(decisions, male, level) for level in (1, 2, 3)), _LEVEL_4[bone]]
+        figures[f"{bone.capitalize()}, ten folds of the collections"] = scores(
+            probability(decisions, levels[bone]), male
+        )
+        ensemble = fit_ensemble(sections.standardised(bone, values), male)
+        files[graph_file(bone)] = export(bone, ensemble, values)
+        values, male = _bones(bone, reference_people("sections_archaeological"))
+        if len(male):
+            typical = sections.typical(bone, values)
+            decisions = decide(bone, ensemble.probabilities(sections.standardised(bone, values)), typical)
+            excavated.append((probability(decisions, levels[bone]), male))
+            atypical.append(~typical)
+    p_male, male = map(np.concatenate, zip(*excavated, strict=True))
+    figures["Bones from two archaeological sites"] = scores(p_male, male)
+    figures["The atypical among those (level 4)"] = scores(np.where(np.concatenate(atypical), p_male, np.nan), male)
+    write_model(_card(figures), files | {LEVELS_FILE: json.dumps(levels).encode()}, folder)
+
+
+def out_of_fold(bone: str, values: Floats, male: Bools, folds: np.ndarray) -> Decisions:
+    z, votes = sections.standardised(bone, values), np.empty((len(male), 65))
+    for fold in np.unique(folds):
+        votes[folds == fold] = fit_ensemble(z[folds != fold], male[folds != fold]).probabilities(z[folds == fold])
+    return decide(bone, votes, sections.typical(bone, values))
+
+
+def export(bone: str, ensemble: Ensemble, values: Floats) -> bytes:
+    graph = ensemble_graph(f"longbone_{bone}", ensemble, *sections.fences(bone).numbers("mean", "sd"))
+    return gated(graph, lambda tried: ensemble.probabilities(sections.standardised(bone, tried)), values)
+
+
+def _bones(bone: str, people: People) -> tuple[Floats, Bools]:
+    person, _, values = sections.whole_bones(bone, people.readings())
+    return values, people.male[person]
+
+
+def _level_accuracy(decisions: Decisions, male: Bools, level: int) -> float:
+    """With two right and two wrong calls added, since a level may have few bones. A call is never turned round."""
+    right = (decisions.call == np.where(male, 1, -1))[(decisions.level == level) & (decisions.call != 0)]
+    return round(max(0.51, (right.sum() + 2) / (len(right) + 4)), 3)
+
+
+def _card(figures: dict[str, dict[str, float | None]]) -> Card:
+    return Card(
+        NAME,
+        "The long-bone ensemble: 64 voters and a network on 31 measurements of a scanned femur, humerus, tibia or ulna",
+        "The design of csg-toolkit 1.4.2 (A. Bertsatos, doi:10.5281/zenodo.15468991), trained anew on csg-dataset "
+        "1.0.0 (CC BY 4.0, doi:10.5281/zenodo.15460970).",
+        "753 femora, 818 humeri, 847 tibiae and 759 ulnae of documented modern people from Athens, Crete and Granada, "
+        "outliers removed.",
+        figures,
+        "It needs a whole shaft. Its probability is the accuracy of the decision level that gave the call, measured "
+        "out of fold, and is not the same figure as csg-toolkit's. Level 4, for a bone unlike the collections', "
+        "takes the accuracy that the author reports. Of several bones, the surest speaks for the person. "
+        "The ulna's Ix and Iy depend on an unstable axis. It is less accurate on archaeological people.",
+    )

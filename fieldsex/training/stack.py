@@ -1,0 +1,55 @@
+"""Build the patella stack, tuned and scored in nested folds."""
+
+from pathlib import Path
+
+import numpy as np
+from sklearn.ensemble import StackingClassifier
+from sklearn.utils.class_weight import compute_sample_weight
+
+from fieldsex.cards import Card, write_model
+from fieldsex.published.patella_stack import FILE, KEYS, NAME
+from fieldsex.readings import Bools, Floats
+from fieldsex.training.classifiers import EXTRA_TREES, FOREST, stacked, tuned
+from fieldsex.training.graphs import classifier_graph, gated
+from fieldsex.training.people import People
+from fieldsex.training.scoring import scores
+from fieldsex.training.sources import reference_people
+from fieldsex.training.user import folds_of
+
+
+def build(folder: Path) -> None:
+    people = whole_patellae()
+    values, male, folds = people.readings().table(KEYS), people.male, folds_of(people)
+    found = np.empty(len(male))
+    for fold in np.unique(folds):
+        stack = fit_stack(values[folds != fold], male[folds != fold])
+        found[folds == fold] = stack.predict_proba(values[folds == fold])[:, 1]
+    card = Card(
+        NAME,
+        "The patella stack: gradient boosting over a random forest and extra trees, on height, width and thickness",
+        "The design of Bidmos, Olateju, Latiff, Rahman and Chowdhury, Int J Legal Med 137:471, "
+        "doi:10.1007/s00414-022-02899-7, trained anew on the reference files of OsteoSort 1.4.0 (J. J. Lynch).",
+        f"The patellae of {male.sum()} modern men and {(~male).sum()} modern women, the sexes weighted equally.",
+        {"Ten folds, tuned within each": scores(found, male)},
+        "The paper's bones are not public, so this is not its model, and it does not reach the 90.8% that the paper "
+        "reports. It does no better than a discriminant function. Archaeological people are often smaller than "
+        "modern ones, and their men then tend to be called female.",
+    )
+    write_model(card, {FILE: export(fit_stack(values, male), values)}, folder)
+
+
+def whole_patellae() -> People:
+    """The modern people who have all three measurements."""
+    people = reference_people("modern").with_keys(KEYS)
+    return people[~np.isnan(people.readings().table(KEYS)).any(axis=1)]
+
+
+def fit_stack(values: Floats, male: Bools) -> StackingClassifier:
+    order = np.random.default_rng(0).permutation(len(male))  # the inner folds are runs of rows
+    values, male, weights = values[order], male[order], compute_sample_weight("balanced", male[order])
+    forests = [tuned(name, values, male, sample_weight=weights) for name in (FOREST, EXTRA_TREES)]
+    return stacked(forests, values, male.astype(int), sample_weight=weights)
+
+
+def export(stack: StackingClassifier, values: Floats) -> bytes:
+    return gated(classifier_graph(NAME, stack, len(KEYS)), stack.predict_proba, values.astype(np.float32))
