@@ -65,6 +65,15 @@ def _holds_the_same(backup: Path, database: sqlite3.Connection) -> bool:
     return False
 
 
+def last_change(backup: Path) -> str:
+    try:
+        with closing(file.connect(backup)) as copy, file.faults(backup):
+            last = copy.execute("SELECT action, summary FROM revision ORDER BY arrival DESC LIMIT 1").fetchall()
+    except FieldsexError:
+        return "(cannot be read)"
+    return "".join(f"{action.capitalize()}: {text}" if action in ("undo", "redo") else text for action, text in last)
+
+
 def restore(season: Path, number: int) -> Path | None:
     """Put a backup in the season's place. The file that was there, even a damaged one, becomes the backup returned."""
     chosen = next((backup for backup in backups(season) if backup.number == number), None)

@@ -60,6 +60,8 @@ def settle(draft: Draft, conflict: Conflict, choice: int) -> None:
     record, name, answer = conflict.record, conflict.field, conflict.choices[choice]
     if name == "deleted":
         (draft.keep if answer == KEEP else draft.delete)(record)
+        if record == BURIAL and answer == KEEP and conflict.burial != draft.ledger.values[BURIAL]["label"]:
+            draft.set(BURIAL, {"label": conflict.burial})  # its own has gone to another burial, which it must not join
         return
     values = [value for _, value in draft.ledger.disputes[record][name]]
     if choice < len(values):
@@ -89,7 +91,7 @@ def _part_bones(draft: Draft, take: str) -> None:
     for record in filter(ledger.stands, ledger.family(fragment)):
         for name, rivals in ledger.disputes.get(record, {}).items():
             moving = [(revision.change, value) for revision, value in rivals[1:] if revision.change in later]
-            if len(moving) == len(rivals) - 1 and name not in ("fragment", "key", "element"):
+            if len(moving) == len(rivals) - 1 and name not in ("key", "element"):
                 draft.set(record, {name: rivals[0][1]})
                 for change, value in moving:
                     if name == "reading":

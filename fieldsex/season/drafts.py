@@ -57,7 +57,7 @@ class Draft:
         found: dict[tuple[str, bool], dict[str, Fields]] = defaultdict(dict)
         homes = {}
         if len(self.owners) > 1:
-            homes = {record: entries[0][0].owner for record, entries in self.ledger.entries.items()}
+            homes = {record: revision.owner for revision in reversed(self.ledger.revisions) for record in revision.sets}
         for record, fields in self.records.items():
             if record not in (BURIAL, SITE):
                 found[homes.get(record) or homes.get(fields.get("fragment", "")) or self.owners[0], False][record] = (

@@ -3,7 +3,6 @@
 import unicodedata
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import replace
 from itertools import count
 from typing import Any
 
@@ -85,8 +84,11 @@ class Edit:
                     self.draft.delete(record)
                 else:
                     self.draft.offer(record, {"deleted": True})
-        if before and name_of(before) != name_of(after) and BURIAL in self.ledger.contested:
-            self.draft.keep(BURIAL)  # whoever renames it wants it
+        if self.draft.records and (BURIAL in self.ledger.contested or BURIAL in self.ledger.gone):
+            if before and name_of(before) != name_of(after):
+                self.draft.keep(BURIAL)  # whoever renames it wants it
+            else:
+                self.draft.offer(BURIAL, {"deleted": False})  # the question stays open, whatever this edit removes
 
     def _untouched(self) -> set[str]:
         """The fragments that need no comparing: in a large burial, nearly all."""
@@ -102,10 +104,9 @@ class Edit:
         def key(value: Any) -> str:
             return value.id if value.id in old and value.id not in new else new_id()
 
-        def is_free(take: str, fragment: str) -> bool:
+        def is_free(take: str) -> bool:
             """One that another program has just added counts as free, so that a rival for it comes to light."""
-            moved = self.ledger.values.get(take, {}).get("fragment", fragment) != fragment
-            return not (take in old or take in new or take in self.ledger.gone or moved)
+            return not (take in old or take in new or take in self.ledger.gone)
 
         refuse_repeats(place, "an individual", (person.label for person in after.individuals))
         refuse_repeats(place, "weights for the spit", (weights.spit for weights in after.weights))
@@ -128,9 +129,10 @@ class Edit:
             new[record] = checked(fragment, place, individual=people.get(fragment.individual, ""))
             self._guard_number(fragment, old.get(record))
             for take in fragment.measurements:
-                if take.id not in old or take.id in new:
-                    take = replace(take, id=next(i for i in take_ids(record, take.key) if is_free(i, record)))
-                new[take.id] = checked(take, place, fragment=record)
+                # A take never leaves its fragment: one that is moved is deleted here and made there.
+                stays = old.get(take.id, {}).get("fragment") == record and take.id not in new
+                take_id = take.id if stays else next(filter(is_free, take_ids(record, take.key)))
+                new[take_id] = checked(take, place, fragment=record)
         return new
 
     def _guard_number(self, fragment: Fragment, old: Fields | None) -> None:

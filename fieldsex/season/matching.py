@@ -7,7 +7,6 @@ A value that the record has or once had changes nothing.
 import math
 import re
 from collections import Counter, defaultdict
-from functools import cached_property
 from typing import Any
 
 from fieldsex.burial import CONDITION_OF_RITE, Burial, Fragment, Individual, Measurement
@@ -119,10 +118,11 @@ class Match:
 
     def _takes(self, fragment: str, takes: list[tuple[Measurement, Fields]]) -> list[str]:
         """Pair takes by id, then by a value that they had, then by their order. The rest are new."""
-        records = [self._claim(take.id) for take, _ in takes]
+        values = self.ledger.values
+        records = [self._claim(t.id) if values.get(t.id, f).get("fragment") == fragment else "" for t, f in takes]
         if fragment in self.ledger.entries:
             held = defaultdict(list)
-            for record in sorted(self._ever_on[fragment], key=self.ledger.gone.__contains__):
+            for record in sorted(self.ledger.parts.get(fragment, ()), key=self.ledger.gone.__contains__):
                 held[self.ledger.values[record]["key"]].append(record)
             for by_value in (True, False):
                 for n, (take, fields) in enumerate(takes):
@@ -138,15 +138,6 @@ class Match:
                 self._claimed.add(records[n])
         return records
 
-    @cached_property
-    def _ever_on(self) -> dict[str, list[str]]:
-        """Each fragment's takes, with those since deleted or moved to another."""
-        takes = defaultdict(list)
-        for record, entries in self.ledger.entries.items():
-            for fragment in {fields["fragment"] for _, fields in entries if "fragment" in fields}:
-                takes[fragment].append(record)
-        return takes
-
     def record(self, record: str, fields: Fields) -> None:
         ledger = self.ledger
         if record not in ledger.entries or record in ledger.unmade:
@@ -159,12 +150,10 @@ class Match:
             self.draft.offer(record, news)
             return
         for name, value in fields.items():
-            if name not in news:
-                self.tally["corrected"] += (
-                    name not in QUIET
-                    and not _same(held.get(name), value)
-                    and name not in ledger.disputes.get(record, ())
-                )
+            rivals = ledger.disputes.get(record, {}).get(name, ())
+            in_dispute = any(_same(rival, value) for _, rival in rivals)
+            if name not in news and not (self.update and in_dispute):
+                self.tally["corrected"] += not (name in QUIET or rivals or _same(held.get(name), value))
             elif self.update or not ledger.given(record, name):
                 self.tally["filled" if held.get(name) in (None, BLANK[held["is"]].get(name)) else "updated"] += 1
                 self.draft.set(record, {name: value})

@@ -81,13 +81,13 @@ class Season:
             backups.back_up(self.log.database, self.path, occasion)
 
     @cached_property
-    def _author(self) -> str:
+    def author(self) -> str:
         return laptop.identity()
 
     @property
     def laptop(self) -> str:
         """This laptop's prefix."""
-        return laptop.prefix(self._author)
+        return laptop.prefix(self.author)
 
     def sites(self) -> list[Site]:
         register = self._register
@@ -115,6 +115,13 @@ class Season:
         with register.reading():
             names = register.listed() if ids is None else register.present(map(register.name, ids))
             return [register.burial(name, ledger) for name, ledger in register.ledgers(names)]
+
+    def standing(self, ids: Iterable[str]) -> list[str]:
+        """The present ids of those of these burials that are still there. Two that a merge has joined give one."""
+        register = self._register
+        with register.reading():
+            names = dict.fromkeys(register.names[owner] for owner in ids if owner in register.names)
+            return [register.owners[name][0] for name in register.present(names)]
 
     def save_site(self, site: Site) -> Site:
         site = replace(site, code=tidy(site.code))
@@ -209,7 +216,7 @@ class Season:
         return self._reverse("redo")
 
     def _reverse(self, action: str) -> Change | None:
-        change = history.to_reverse(self.log, self._author, action)
+        change = history.to_reverse(self.log, self.author, action)
         if not change:
             return None
         revisions = self.log.of_change(change)
@@ -218,21 +225,20 @@ class Season:
         return self._commit(step)
 
     def conflicts(self, burial_id: str | None = None) -> list[Conflict]:
-        """Those of one burial; or of every burial and site, which takes reading the whole season."""
-        register = self._register
-        found: list[Conflict] = []
+        """Those of one burial; or of every site and burial, which takes reading the whole season."""
+        register, found = self._register, [] if burial_id else self.site_conflicts()
         with register.reading():
-            if burial_id:
-                ledgers: Iterable[tuple[Name, Ledger]] = [(name := register.name(burial_id), register.ledger(name))]
-            else:
-                ledgers = register.ledgers(register.listed())
-                for code in sorted(register.sites):
-                    found += conflicts.find(register.site_ledger(code), "", code, "")
-            for name, ledger in ledgers:
+            one = register.name(burial_id) if burial_id else None
+            for name, ledger in [(one, register.ledger(one))] if one else register.ledgers(register.listed()):
                 if ledger.disputes or ledger.contested:
                     header = register.header(name)
                     found += conflicts.find(ledger, header.id, name.site, header.label)
         return found
+
+    def site_conflicts(self) -> list[Conflict]:
+        with self._register.reading():
+            codes = sorted(self._register.sites)
+            return [c for code in codes for c in conflicts.find(self._register.site_ledger(code), "", code, "")]
 
     def settle(self, conflict: Conflict, choice: int) -> Change:
         """Answer a conflict with one of its `choices`, counted from 0."""
@@ -273,7 +279,7 @@ class Season:
             self._written = True
 
     def _step(self, summary: str, action: str = "edit") -> Step:
-        return Step(self.log, self._author, summary, action)
+        return Step(self.log, self.author, summary, action)
 
     def _draft(self, name: Name) -> Draft:
         return Draft(self._register.ledger(name), self._register.owners[name])
@@ -285,11 +291,8 @@ class Season:
 
     def _commit(self, step: Step) -> Change:
         self.append(step.revisions)
-        register = self._register
-        with register.reading():
-            names = {register.names[r.owner] for r in step.revisions if r.owner in register.names}
-            one = len(names) == 1 and register.present(names)
-            return Change(step.summary, register.owners[one[0]][0] if one else "")
+        burials = self.standing(revision.owner for revision in step.revisions)
+        return Change(step.summary, burials[0] if len(burials) == 1 else "")
 
     def _refuse_taken(self, name: Name, remedy: str) -> None:
         if name in self._register.owners:
@@ -298,7 +301,7 @@ class Season:
     def _highest_number(self) -> int:
         """In case the laptop's own count was put back with the rest of its disk."""
         if self._highest is None:
-            self._highest = self.log.highest_number(self._author)
+            self._highest = self.log.highest_number(self.author)
         return self._highest
 
 

@@ -5,6 +5,7 @@ from typing import Any
 from fieldsex.anatomy import ELEMENTS, MEASURES
 from fieldsex.season.fields import BURIAL, SITE
 from fieldsex.season.ledger import Ledger
+from fieldsex.season.loading import individual_labels
 from fieldsex.season.revisions import Fields
 
 
@@ -15,19 +16,21 @@ def counted(number: int, noun: str) -> str:
 def last_known(ledger: Ledger, record: str) -> Fields:
     """A record's fields, even if its making was undone."""
     made = (revision.sets[record] for revision in ledger.revisions if "is" in revision.sets.get(record, ()))
-    return ledger.values.get(record) or next(made)
+    return ledger.values.get(record) or next(made, {})
 
 
 def title(ledger: Ledger, record: str) -> str:
     """Such as "head diameter of left radius KMRD12"."""
     fields = last_known(ledger, record)
-    match fields["is"]:
+    match fields.get("is"):
+        case None:
+            return "one in another burial"
         case "measurement":
             return f"{MEASURES[fields['key']].name} of {title(ledger, fields['fragment'])}"
         case "fragment":
             return f"{fields.get('side', '')} {ELEMENTS[fields['element']].name} {fields.get('number', '')}".strip()
         case "individual":
-            return f"individual {fields['label']}"
+            return f"individual {individual_labels(ledger).get(record, fields['label'])}"
         case "weights":
             return f"weights of spit {fields['spit']}" if fields.get("spit") else "weights"
         case "dismissal":
@@ -49,7 +52,7 @@ def shown(ledger: Ledger, name: str, value: Any) -> str:
     if name == "reading":
         number, status, text = value
         return (text if number is None else f"{number:.10g}") + ("" if status == "exact" else f" ({status})")
-    if name in ("individual", "fragment"):
+    if name == "individual":
         return title(ledger, value)
     if name == "scan":
         return f"{value[0]} ({value[1][:8]})"

@@ -1,0 +1,32 @@
+import typer
+
+from fieldsex.cli.console import SEASON, Db, Json, app, print_json, print_table, tell
+
+
+@app.command()
+def check(as_json: Json = False, db: Db = SEASON) -> None:
+    """List the season's open flags and conflicts. The status is 1 if there are any.
+
+    Example: fieldsex check --db narde.db
+    """
+    from fieldsex.assessment import assess
+    from fieldsex.season import Season
+
+    with Season.open(db) as season:
+        burials, conflicts = season.burials(), season.conflicts()
+    found: list[dict[str, object]] = [
+        {"site": c.site, "burial": c.burial, "kind": "conflict", "message": c.message, "choices": c.choices}
+        for c in conflicts
+    ]
+    found += [
+        {"site": each.burial.site.code, "burial": each.burial.label, "kind": flag.kind, "message": flag.message}
+        for each in assess(burials)
+        for flag in each.open_flags
+    ]
+    if as_json:
+        print_json(found)
+    elif found:
+        columns = ("site", "burial", "kind", "message")
+        print_table([column.capitalize() for column in columns], ([item[c] for c in columns] for item in found))
+    tell(f"{len(found):,} to settle: open the app with `fieldsex`." if found else "No open flags and no conflicts.")
+    raise typer.Exit(1 if found else 0)

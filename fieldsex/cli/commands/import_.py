@@ -1,0 +1,38 @@
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from fieldsex.cli.console import SEASON, ConditionOption, Db, ElementOption, SideOption, app, progress_bar, tell
+
+
+@app.command("import")
+def import_(
+    files: Annotated[list[Path], typer.Argument(metavar="FILE...", help="Tables, meshes or folders of meshes.")],
+    dry_run: Annotated[bool, typer.Option("--dry-run", help="Say what would come in, and change nothing.")] = False,
+    update: Annotated[bool, typer.Option("--update", help="Where a value differs, the file is right.")] = False,
+    condition: ConditionOption = "",
+    element: ElementOption = "",
+    side: SideOption = "",
+    db: Db = SEASON,
+) -> None:
+    """Add tables or scans to the season, all or nothing. Twice is the same as once.
+
+    Example: fieldsex import graves.xlsx --condition calcined
+    """
+    from fieldsex.inputs import read_files
+    from fieldsex.season import Season
+
+    with progress_bar("Reading") as progress:
+        inputs = read_files(files, condition=condition, element=element, side=side, progress=progress)
+    for note in (*inputs.notes, *inputs.failures):
+        tell(str(note))
+    is_new, names = not db.exists(), ", ".join(file.name for file in files[:3]) + " and more" * (len(files) > 3)
+    season = Season.rehearsal() if dry_run and is_new else Season.open(db, create=True)
+    with season, progress_bar("Importing") as progress:
+        if is_new and not dry_run:
+            tell(f"Started the season {db}.")
+        options = {"update": update, "dry_run": dry_run}
+        print(season.import_burials(inputs.burials, **options, progress=progress, summary=f"Import {names}"))
+    if inputs.failures:
+        raise typer.Exit(2)

@@ -1,0 +1,27 @@
+from typing import Annotated
+
+import typer
+
+from fieldsex.cli.console import SEASON, Db, app, print_table, tell
+
+
+@app.command()
+def restore(
+    number: Annotated[int | None, typer.Argument(metavar="[NUMBER]", help="The backup to put back.")] = None,
+    db: Db = SEASON,
+) -> None:
+    """List the season's backups, or put one back. The file that it replaces becomes a backup itself.
+
+    Example: fieldsex restore 12
+    """
+    from fieldsex.season import backups
+
+    if number is not None:
+        kept = backups.restore(db, number)
+        print(f"Restored backup {number} as {db}." + (f" The file that was there is now {kept}." if kept else ""))
+    elif found := backups.backups(db):
+        rows = ((b.number, f"{b.day} {b.time}", b.occasion, backups.last_change(b.path)) for b in found)
+        print_table(("Backup", "Made", "When", "Last change"), rows)
+        tell("Put one back with `fieldsex restore NUMBER`.")
+    else:
+        tell(f"There are no backups in {backups.folder(db)}.")

@@ -1,0 +1,80 @@
+"""A laptop's snapshot: its season file, gzipped, since gzip's checksum shows any byte that a stick loses or changes."""
+
+import gzip
+import os
+import sqlite3
+import zlib
+from contextlib import closing
+from pathlib import Path
+
+import orjson
+
+from fieldsex.errors import FieldsexError
+from fieldsex.files import replacing
+from fieldsex.season import file
+from fieldsex.season.fields import KINDS, fault, new_id
+from fieldsex.season.revisions import Log, Revision
+from fieldsex.season.season import Season
+
+SUFFIX = ".fieldsex"
+LIMIT = 400 * 2**20  # unpacked: over ten times a season of 100,000 fragments
+
+
+def file_name(season: Season) -> str:
+    """One for each season file on each laptop, so that no other's snapshot is ever written over."""
+    return f"{season.laptop}-{new_id(season.author, os.fspath(season.path.resolve()), file.FORMAT)[:8]}{SUFFIX}"
+
+
+def write(season: Season, path: Path) -> None:
+    with file.faults(season.path):
+        image = season.log.database.serialize()
+    with replacing(path) as scratch:
+        scratch.write_bytes(gzip.compress(image, compresslevel=1, mtime=0))
+
+
+def read(path: Path, season: Season) -> tuple[list[Revision], int]:
+    """The revisions that the season lacks, and how many the snapshot has in all."""
+    name = Path(path.name)
+    try:
+        with closing(sqlite3.connect(":memory:", isolation_level=None)) as database:
+            database.deserialize(_unpacked(path))
+            if not file.is_current(database, name):
+                file.migrate(database, name)
+            log = Log(database, name)
+            news, size = log.missing_from(season.log), log.end()
+        cause = next(filter(None, map(_fault, news)), "")
+    except (EOFError, zlib.error, gzip.BadGzipFile, sqlite3.Error, AttributeError, TypeError, ValueError) as error:
+        raise FieldsexError(
+            f"{name} is cut short, damaged or not a snapshot.", "If it is a laptop's, sync again on that laptop."
+        ) from error
+    except OSError as error:
+        raise FieldsexError(f"{name} cannot be read: {error.strerror}.") from error
+    if cause:
+        raise FieldsexError(f"{name} holds what this fieldsex does not know: {cause}.", file.UPDATE)
+    return news, size
+
+
+def _unpacked(path: Path) -> bytearray:
+    image = bytearray()
+    with gzip.open(path) as packed:
+        while block := packed.read(2**20):
+            image += block
+            if len(image) > LIMIT:
+                raise FieldsexError(f"{path.name} unpacks to more than {LIMIT >> 20} MB, the limit for a snapshot.")
+    if not image:
+        raise EOFError
+    return image
+
+
+def _fault(revision: Revision) -> str:
+    """An edit does not say what kind of record it is to, so it has to suit some kind."""
+    orjson.loads(revision.replaces)
+    for fields in orjson.loads(revision.records).values():
+        kind = fields.get("is")
+        if kind is not None and kind not in KINDS:
+            return f"a record of the kind {kind!r}"
+        if kind and (cause := fault(fields, kind)):
+            return cause
+        if not kind and all(fault(fields, kind) for kind in KINDS):
+            return f"a change to {', '.join(fields)}"
+    return ""

@@ -1,0 +1,133 @@
+"""Merging with other laptops through a folder, and refreshing the reports in it."""
+
+from collections import Counter
+from contextlib import nullcontext
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from fieldsex.assessment import Findings, assess
+from fieldsex.errors import FieldsexError
+from fieldsex.reports import Progress, export
+from fieldsex.season import Season, snapshots
+from fieldsex.season.laptop import prefix
+from fieldsex.season.revisions import Revision, in_order
+from fieldsex.season.wording import counted
+
+REPORTS = ("fieldsex-catalogue.pdf", "fieldsex-catalogue.xlsx")
+
+
+@dataclass
+class SyncSummary:
+    dry_run: bool
+    changes: Counter[str] = field(default_factory=Counter)  # that came in, by laptop
+    new_burials: int = 0
+    changed_burials: int = 0
+    removed_burials: int = 0
+    conflicts: int = 0  # all that are open
+    flags: int = 0  # open, in the burials that are new or changed
+    snapshot: Path | None = None  # this laptop's, once it is in the folder
+    reports: list[Path] = field(default_factory=list)
+    warnings: list[str] = field(default_factory=list)
+    burial_ids: list[str] = field(default_factory=list)  # the new and the changed
+
+    def outcome(self) -> str:
+        """What came in and what was written, without the warnings."""
+        lines = ["Nothing new from other laptops."]
+        if self.changes:
+            sources = ", ".join(f"{counted(n, 'change')} from {laptop}" for laptop, n in sorted(self.changes.items()))
+            burials = f"{counted(self.new_burials, 'new burial')}, {self.changed_burials:,} changed"
+            removed = f", {self.removed_burials:,} removed" if self.removed_burials else ""
+            lines = [f"{'Would merge' if self.dry_run else 'Merged'} {sources}: {burials}{removed}."]
+        to_settle = [counted(self.conflicts, "conflict")] * bool(self.conflicts)
+        to_settle += [f"{counted(self.flags, 'open flag')} in those burials"] * bool(self.flags)
+        if to_settle:
+            lines.append(f"To settle: {' and '.join(to_settle)}. `fieldsex check` lists them.")
+        if self.snapshot:
+            lines.append(f"This laptop's work is in {self.snapshot}.")
+        if self.reports:
+            lines.append(f"Refreshed {' and '.join(report.name for report in self.reports)}.")
+        return "\n".join(lines)
+
+    def __str__(self) -> str:
+        return "\n".join([self.outcome(), *self.warnings])
+
+
+def sync(season: Season, folder: Path | str, dry_run: bool = False, progress: Progress = None) -> SyncSummary:
+    """Merge, then refresh the catalogue. A report that cannot be written is a warning, and the merge stands."""
+    with Season.rehearsal(season) if dry_run else nullcontext(season) as merged:
+        summary = merge(merged, folder, dry_run)
+        burials = merged.burials(summary.burial_ids if dry_run else None)
+    try:
+        findings = assess(burials)
+    except FieldsexError as error:
+        summary.warnings.append(f"Flags and reports could not be refreshed. {error}")
+        return summary
+    touched = set(summary.burial_ids)
+    summary.flags = sum(len(found.open_flags) for found in findings if found.burial.id in touched)
+    if findings and not dry_run:
+        _refresh(findings, Path(folder), summary, progress)
+    return summary
+
+
+def snapshots_in(folder: Path | str) -> list[Path]:
+    try:
+        paths = sorted(Path(folder).iterdir())
+    except OSError as error:
+        raise FieldsexError(
+            f"Cannot open the folder {folder}: {error.strerror}.", "Plug in the stick, or make the folder first."
+        ) from error
+    return [path for path in paths if path.suffix.lower() == snapshots.SUFFIX and not path.name.startswith(".")]
+
+
+def merge(season: Season, folder: Path | str, dry_run: bool = False) -> SyncSummary:
+    """Back up, take in every sound snapshot in one transaction, and leave this season's own."""
+    summary, own = SyncSummary(dry_run), Path(folder, snapshots.file_name(season))
+    news: dict[tuple, Revision] = {}
+    left_before = None
+    for path in snapshots_in(folder):  # its own as well, which may hold what a restored backup lacks
+        try:
+            revisions, size = snapshots.read(path, season)
+        except FieldsexError as error:
+            summary.warnings.append(f"Skipped: {error}")
+            continue
+        news |= {in_order(revision): revision for revision in revisions}
+        if path == own:
+            left_before = size
+    if news:
+        season.back_up("before sync")
+        _take_in(season, [news[key] for key in sorted(news)], summary)
+    summary.conflicts = len(season.conflicts())
+    if not dry_run:
+        try:
+            if left_before != season.log.end():
+                snapshots.write(season, own)
+        except FieldsexError as error:
+            problem = f"{summary}\nBut this laptop's work is not in the folder. {error.problem}"
+            raise FieldsexError(problem, f"{error.remedy} Then sync again.") from error
+        summary.snapshot = own
+    return summary
+
+
+def _take_in(season: Season, revisions: list[Revision], summary: SyncSummary) -> None:
+    before = [header.id for header in season.headers()]
+    season.append(revisions)
+    known = set(season.standing(before))
+    summary.burial_ids = season.standing(revision.owner for revision in revisions)
+    summary.changes.update(prefix(laptop) for laptop, _ in {(r.laptop, r.change) for r in revisions})
+    summary.changed_burials = len(known.intersection(summary.burial_ids))
+    summary.new_burials = len(summary.burial_ids) - summary.changed_burials
+    summary.removed_burials = len(before) - len(known)
+
+
+def _refresh(findings: Findings, folder: Path, summary: SyncSummary, progress: Progress) -> None:
+    for number, name in enumerate(REPORTS):
+
+        def advance(done: int, total: int, number: int = number) -> None:
+            if progress:
+                progress(number * 500 + 500 * done // max(total, 1), len(REPORTS) * 500)
+
+        try:
+            summary.warnings += export(findings, folder / name, progress=advance)
+            summary.reports.append(folder / name)
+        except FieldsexError as error:
+            summary.warnings.append(f"{name} was not refreshed, but the records were synced. {error}")
