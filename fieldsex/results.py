@@ -34,10 +34,15 @@ def sex_word(p_male: float | None, threshold: float = 0.65) -> str:
 
 
 def percent(p: float | None) -> str:
-    """A probability for print. It never claims certainty."""
+    """A probability for print. It never claims certainty, nor rounds up into a word that it has not earned."""
     if p is None:
         return ""
-    return ">99%" if p > 0.99 else "<1%" if p < 0.01 else f"{p:.0%}"
+    sure = max(p, 1 - p)
+    if sure > 0.99:
+        return ">99%" if p > 0.5 else "<1%"
+    shown = round(100 * sure)
+    shown -= shown in (65, 80, 90) and sure < shown / 100
+    return f"{shown if p > 0.5 else 100 - shown}%"
 
 
 def verdict(p_male: float | None, threshold: float = 0.65) -> str:

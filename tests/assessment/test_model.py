@@ -228,6 +228,10 @@ def test_a_probability_is_never_shown_as_certain():
     assert [percent(p) for p in (1.0, 0.996, 0.99, 0.0)] == [">99%", ">99%", "99%", "<1%"]
 
 
+def test_a_probability_is_not_rounded_into_a_stronger_word():
+    assert [percent(p) for p in (0.897, 0.9, 0.103, 0.866)] == ["89%", "90%", "11%", "87%"]
+
+
 def test_a_published_method_as_the_headline():
     estimate = only(urn(bone("radius_head_max", 19.8)), method="crisp")
     assert (estimate.method, estimate.p_male) == ("crisp", estimate.published["crisp"].p_male)

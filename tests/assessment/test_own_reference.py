@@ -1,0 +1,55 @@
+import csv
+
+import numpy as np
+import pytest
+
+from fieldsex import FieldsexError, assess
+from fieldsex.bayes.reference import load_reference
+from fieldsex.training.user import train
+from tests.building import cemetery
+
+KEYS = {
+    "unburnt": ["femur_head_diameter", "humerus_length", "radius_head_max"],
+    "calcined": ["radius_head_max", "patella_width", "patella_height"],
+    "sections_tibia": ["tibia_area_50", "tibia_perimeter_50", "tibia_max_distance"],
+}
+
+
+@pytest.mark.parametrize("name", KEYS)
+def test_a_reference_of_ones_own_sexes_a_small_people_better(name, tmp_path):
+    (card,), _ = train(cemetery(name, KEYS[name], 60, 60, size=0.92, known=120), tmp_path, "ours.csv")
+    assert card.name == name and 0.75 < card.accuracy["Cross-validated on this sample"]["accuracy"] < 0.97
+    assert {path.suffix for path in tmp_path.iterdir()} == {".json"}
+    fresh = cemetery(name, KEYS[name], 100, 100, size=0.92, seed=1)
+    shipped, own = (
+        np.mean([((result.estimates[0].p_male or 0) > 0.5) == (n < 100) for n, result in enumerate(findings)])
+        for findings in (assess(fresh), assess(fresh, reference=tmp_path))
+    )
+    assert own > shipped + 0.05
+
+
+def test_a_sample_that_is_too_small_is_refused_and_nothing_is_written(tmp_path):
+    with pytest.raises(FieldsexError, match="40 men and 19 women"):
+        train(cemetery("unburnt", KEYS["unburnt"], 40, 19, known=59), tmp_path / "own", "ours.csv")
+    assert not (tmp_path / "own").exists()
+
+
+def test_a_changed_reference_file_is_refused(tmp_path):
+    train(cemetery("unburnt", KEYS["unburnt"], 20, 20, known=40), tmp_path, "ours.csv")
+    (tmp_path / "unburnt.json").write_bytes(load_reference("unburnt").to_json())
+    with pytest.raises(FieldsexError, match="does not match its card"):
+        assess([], reference=tmp_path)
+
+
+def test_the_commands(run, tmp_path):
+    with (table := tmp_path / "known.csv").open("w", newline="") as file:
+        writer = csv.writer(file)
+        writer.writerow(["burial", "sex", "condition", *KEYS["unburnt"]])
+        for burial in cemetery("unburnt", KEYS["unburnt"], 30, 30, size=0.92, known=60):
+            values = [fragment.measurements[0].value for fragment in burial.fragments]
+            writer.writerow([burial.label, burial.individuals[0].sex, "unburnt", *values])
+    assert "30 men and 30 women" in run("train", table, "-o", tmp_path / "own").out
+    own, shipped = (run("sex", table, "--json", *more).json for more in (["--reference", tmp_path / "own"], []))
+    assert own[0]["p_male"] > shipped[0]["p_male"]
+    assert [card["name"] for card in run("methods", "--json", "--reference", tmp_path / "own").json] == ["unburnt"]
+    assert "not been tested on real cremations" in " ".join(run("methods").out.split())
