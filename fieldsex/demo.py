@@ -2,13 +2,15 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
+from pathlib import Path
 from random import Random
 
 import numpy as np
 
 from fieldsex.anatomy import ELEMENTS, MEASURES, WHOLE
 from fieldsex.bayes.reference import load_reference
-from fieldsex.burial import Burial, Fragment, Individual, Measurement, Side, Site, Weights
+from fieldsex.burial import Burial, Dismissal, Fragment, Individual, Measurement, Side, Site, Weights
+from fieldsex.commingling.parting import part
 
 SITE = Site("DEMO", "Simulated cemetery", season="simulated data", period="Iron Age")
 
@@ -18,7 +20,7 @@ Skeleton = dict[Side, dict[str, float]]  # every measurement of one person, by s
 _CYCLE = 40
 _INHUMATIONS = {1, 5, 8, 12, 15, 19, 22, 26, 29, 33, 37}
 _CHILDREN = {6, 15, 24, 35}
-_COMMINGLED, _SLIP, _WITH_INFANT, _ESTIMATED = 2, 4, 10, {7, 12, 30}
+_COMMINGLED, _SLIP, _UNEVEN, _WITH_INFANT, _ESTIMATED = 2, 4, 9, 10, {7, 12, 30}
 
 # Bones that are identified but not measured, with the part that survives a pyre.
 _UNMEASURED = (
@@ -54,6 +56,8 @@ def simulated_burials(n: int, seed: int = 0) -> list[Burial]:
             fragments[-1] = _slipped(fragments[-1])
         elif role in _ESTIMATED:
             fragments[-1] = _eroded(fragments[-1])
+        elif role == _UNEVEN:
+            fragments.insert(0, Fragment("foot_distal_phalanx_1", "left", condition="unburnt", landmarks=(WHOLE,)))
         people = [] if role == _COMMINGLED else [_individual(chance, sex, child, cremated)]
         if role == _WITH_INFANT:
             fragments = [replace(fragment, individual="1") for fragment in fragments]
@@ -76,7 +80,20 @@ def simulated_burials(n: int, seed: int = 0) -> list[Burial]:
                 notes=chance.choice(_NOTES),
             )
         )
+        if role == _UNEVEN:
+            reason = "A toe from the edge of the pyre, of the right size for this adult."
+            settled = (Dismissal(flag.kind, flag.evidence, "simulation", reason) for flag in part(burials[-1]).flags)
+            burials[-1] = replace(burials[-1], dismissals=tuple(settled))
     return burials
+
+
+def write_demo(path: Path) -> Path:
+    """A new season file with one run of the simulated burials."""
+    from fieldsex.season import Season
+
+    with Season.open(path, create=True) as season:
+        season.import_burials(simulated_burials(_CYCLE), summary="Simulate a cemetery")
+    return path
 
 
 def _skeletons(name: str, sex: str, generator: np.random.Generator) -> Iterator[Skeleton]:

@@ -1,0 +1,62 @@
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from fieldsex import __version__
+from fieldsex.cli.console import SEASON, Db, app
+from fieldsex.errors import FieldsexError
+
+
+@app.callback(invoke_without_command=True)
+def fieldsex(
+    context: typer.Context,
+    db: Db = SEASON,
+    version: Annotated[bool, typer.Option("--version", help="Print the version.")] = False,
+) -> None:
+    """Record burials, estimate sex from bone measurements and find commingling, offline.
+
+    With no command, it opens the season in this folder, or offers to start one.
+
+    Example: fieldsex --db narde.db
+    """
+    if version:
+        print(f"fieldsex {__version__}")
+        raise typer.Exit
+    if context.invoked_subcommand is None:
+        _need_terminal()
+        _run(db)
+    else:
+        context.default_map = {context.invoked_subcommand: {"db": db}}
+
+
+@app.command()
+def demo() -> None:
+    """Try the app on a simulated season, which is thrown away afterwards.
+
+    Example: fieldsex demo
+    """
+    from tempfile import TemporaryDirectory
+
+    from fieldsex.demo import write_demo
+
+    _need_terminal()
+    with TemporaryDirectory(prefix="fieldsex-demo-", ignore_cleanup_errors=True) as folder:
+        _run(write_demo(Path(folder, "demo.db")), "simulated data: nothing is kept")
+
+
+def _need_terminal() -> None:
+    import sys
+
+    if not (sys.stdin and sys.stdin.isatty()):
+        raise FieldsexError(
+            "The app needs a terminal to read keys from.", "`fieldsex --help` lists the other commands."
+        )
+
+
+def _run(path: Path, caption: str = "") -> None:
+    from fieldsex.tui.app import FieldApp
+
+    field_app = FieldApp(path, caption)
+    field_app.run()
+    raise typer.Exit(field_app.return_code or 0)

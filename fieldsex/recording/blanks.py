@@ -1,0 +1,50 @@
+"""A blank of a form: what it shows, and what filling it in gives."""
+
+import os
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from fieldsex.recording.vocabulary import chosen
+
+
+class Blank(NamedTuple):
+    label: str
+    text: str
+    fill: Callable[[str], Any]  # from typed text to the change; it raises FieldsexError for text that will not do
+    hint: str = ""  # a few words beside it
+    help: str = ""  # a sentence or two, shown while it is being filled in
+    options: Callable[[str], Sequence[str]] | None = None  # what a text may be completed to
+
+
+def blank(
+    label: str,
+    value: object,
+    change: Callable[[Any], Any],
+    read: Callable[[str], Any] | Sequence[str] = str.strip,
+    hint: str = "",
+    help: str = "",
+) -> Blank:
+    """`read` turns text into the value that `change` takes, or lists the values, of which a letter picks one."""
+    if isinstance(value, bool):
+        return blank(label, "yes" if value else "no", lambda word: change(word == "yes"), ("yes", "no"), hint, help)
+    text = "" if value is None else f"{value:.10g}" if isinstance(value, float) else str(value)
+    if callable(read):
+        return Blank(label, text, lambda typed: change(read(typed)), hint, help)
+    return Blank(label, text, lambda typed: change(chosen(typed, read)), hint or ", ".join(read), help, lambda _: read)
+
+
+def typed_path(text: str) -> Path:
+    """A file dragged onto the terminal arrives in quotes, or with its spaces escaped."""
+    text = text.strip().strip("\"'")
+    return Path(os.path.expanduser(text if os.sep == "\\" else text.replace("\\ ", " ")))  # noqa: PTH111
+
+
+def paths_beside(text: str) -> list[str]:
+    """The entries of the folder that a half-typed path is in, spelt as the path began. Folders end in a separator."""
+    folder = text.removesuffix(os.path.basename(text))  # noqa: PTH119
+    try:
+        with os.scandir(typed_path(folder)) as entries:
+            return sorted(folder + e.name + os.sep * e.is_dir() for e in entries if not e.name.startswith("."))
+    except (OSError, ValueError):
+        return []

@@ -1,0 +1,193 @@
+"""An entry about a bone: its name, then in any order a measurement or landmarks, a side and other details."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from itertools import islice
+from typing import Any, NamedTuple
+
+from fieldsex.anatomy import ELEMENTS, MEASURES, WHOLE
+from fieldsex.anatomy.ages import ANY_AGE, CLASSES, age_span
+from fieldsex.anatomy.typed import SIDES, find_measure
+from fieldsex.burial import Burial, Fragment
+from fieldsex.errors import FieldsexError
+from fieldsex.recording.edits import Edit
+from fieldsex.recording.joining import recorded
+from fieldsex.recording.values import CONDITIONS, STATUS_WORDS, numbered, read_age, read_amount, read_refit, read_take
+from fieldsex.recording.vocabulary import (
+    Words,
+    either,
+    elements_named,
+    landmark_names,
+    landmarks_named,
+    measures_named,
+    words_of,
+)
+
+# These are never shortened further, so that they cannot be taken for part of a bone's name.
+_WORDS: dict[str, tuple[str, Any]] = {word: ("status", word) for word in STATUS_WORDS}
+_WORDS |= {word: ("side", side) for side, spellings in SIDES.items() for word in spellings.split("|")}
+_WORDS |= {word: ("condition", word) for word in CONDITIONS}
+_WORDS |= {"unburned": ("condition", "unburnt"), "cremated": ("condition", "calcined")}
+_WORDS |= {"stray": ("stray", True), "slight": ("slight", True), "new": ("apart", True), "another": ("apart", True)}
+_FOLLOWED = ("age", "refit", "weight")
+MODIFIERS = {*SIDES, *CONDITIONS, *CLASSES, *STATUS_WORDS.values(), *_FOLLOWED}
+MODIFIERS |= {"stray", "slight", "individual", "spit", "note"}
+
+_VALUE = re.compile(r"[(~+-]?[.,]?\d.*")
+
+
+class Reading(NamedTuple):
+    element: str
+    key: str = ""
+    value: str = ""
+    landmarks: Words = ()
+
+    def __str__(self) -> str:
+        if self.key:
+            return MEASURES[self.key].title
+        return f"{ELEMENTS[self.element].name} {landmark_names(self.landmarks)}".strip()
+
+
+def bone_edit(tokens: list[str], named: dict[str, str], burial: Burial) -> Edit:
+    words, details = _details(tokens)
+    details |= named
+    onto = numbered(burial, details.pop("number")) if "number" in details else None
+    status, slight, apart = (details.pop(name, "") for name in ("status", "slight", "apart"))
+    reading = _one_reading(words, details.get("side", ""), onto)
+    element = ELEMENTS[reading.element]
+    if not element.paired and (side := details.pop("side", "")) and side not in " ".join(reading.landmarks):
+        raise FieldsexError(f"The {element.name} has no side.", f"Leave out {side}.")
+    if status and not reading.key:
+        raise FieldsexError(f"“{status}” describes a measurement.", "Add the value.")
+    if "refit" in details:
+        details["refit"] = read_refit(details["refit"], burial, element.key)
+    takes = (read_take(f"{reading.value} {status}", reading.key),) if reading.key else ()
+    implied = element.landmarks if len(element.landmarks) == 1 and not takes and not onto else ()
+    entry = Fragment(element.key, measurements=takes, landmarks=reading.landmarks or implied, **details)
+    if slight:
+        entry = replace(entry, slight=tuple(sorted(entry.proven_landmarks())))
+        if not entry.slight:
+            raise FieldsexError("Under half of which landmark is there?", "Name it with the word slight.")
+    if onto and entry == Fragment(onto.element):
+        raise FieldsexError(f"What about the {onto.name}?", "Add a measurement, a landmark or a detail.")
+    return recorded(burial, replace(entry, side=entry.side or onto.side) if onto else entry, onto, bool(apart))
+
+
+def named_bone(text: str) -> tuple[str, str] | None:
+    """The bone and the side that a line begins with, if it names just one."""
+    try:
+        words, details = _details(text.split())
+    except FieldsexError:
+        return None
+    bones = bones_begun(words)
+    return (bones[0], details.get("side", "") * ELEMENTS[bones[0]].paired) if len(bones) == 1 else None
+
+
+def bones_begun(tokens: Sequence[str]) -> list[str]:
+    words = words_of(" ".join(token for token in tokens if token.casefold() not in _WORDS))
+    return next(filter(None, (elements_named(words[:length]) for length in (4, 3, 2, 1))), [])
+
+
+def _details(tokens: list[str]) -> tuple[list[str], dict[str, Any]]:
+    """The tokens that name the bone and give its value, and what the others say."""
+    words, details, rest = [], dict[str, Any](), iter(tokens)
+    for token in rest:
+        word = token.casefold()
+        if word in _WORDS:
+            name, value = _WORDS[word]
+        elif word in _FOLLOWED:
+            if not (text := next(rest, "")):
+                raise FieldsexError(f"The {word} is missing.", f"Type it after the word {word}.")
+            name, value = word, {"age": read_age, "weight": read_amount}.get(word, str)(text)
+        elif word.startswith("#"):
+            name, value = "number", token
+        elif re.fullmatch(r"[\d.,]+g", word):
+            name, value = "weight", read_amount(token)
+        elif len(word) > 3 and word[0].isalpha() and age_span(word) not in (None, ANY_AGE):
+            name, value = "age", word
+        elif word[0] in "lr" and not find_measure(word) and word[1:].isalpha() and find_measure(word[1:]):  # LFHD
+            words.append(word[1:])
+            name, value = _WORDS[word[0]]
+        else:
+            words.append(token)
+            continue
+        if details.setdefault(name, value) != value:
+            raise FieldsexError(f"The line gives both {details[name]} and {value}.", "Keep one.")
+    return words, details
+
+
+def _one_reading(tokens: list[str], side: str, onto: Fragment | None) -> Reading:
+    value = tokens[-1] if tokens and _VALUE.fullmatch(tokens[-1]) else ""
+    name = " ".join(tokens[:-1] if value else tokens)
+    key = find_measure(name) if value and name else None
+    if key and (not onto or MEASURES[key].element == onto.element):
+        return Reading(MEASURES[key].element, key, value)
+    if not (words_of(name) or onto):
+        raise FieldsexError("Name the bone first.", "Such as: rad head L 19.8")
+    bones = list(_bones(words_of(name), value, onto))
+    for element, words, _ in bones if value.isdigit() else ():  # the 50 of `femur area 50` is a level
+        if words and value not in words and len(keys := measures_named(element, (*words, value))) == 1:
+            raise _no_value(keys)
+    found = _readings(bones, side) or _readings(_unnamed(words_of(name), value, bones), side)
+    if len(found) == 1:
+        return found[0]
+    if found:
+        bone = ELEMENTS[found[0].element].name if len({reading.element for reading in found}) == 1 else ""
+        options = [str(reading).removeprefix(bone).strip() for reading in found]
+        raise FieldsexError(f"Which{f' of the {bone}' if bone else ''}?", either(options))
+    raise _not_found(name, value, bones)
+
+
+Bone = tuple[str, Words, str]  # an element, the words after its name, and the value
+
+
+def _bones(words: Words, value: str, onto: Fragment | None) -> Iterator[Bone]:
+    """The longest name comes first. A final whole number may be the bone's own, as in `rib 3`."""
+    if value.isdigit() and not onto:
+        yield from ((element, (), "") for element in elements_named((*words, value)))
+    for length in range(min(len(words), 4), 0, -1):
+        for element in elements_named(words[:length]):
+            if not onto or element == onto.element:
+                yield element, words[length:], value
+    if onto:
+        yield onto.element, words, value
+
+
+def _unnamed(words: Words, value: str, named: list[Bone]) -> list[Bone]:
+    """`petrous` and `dens AP 9.5` need no bone's name."""
+    return [] if named and len(words[0]) > 2 and len(words) > 1 else [(element, words, value) for element in ELEMENTS]
+
+
+def _readings(bones: list[Bone], side: str) -> list[Reading]:
+    found = []
+    for element, words, value in bones:
+        if value:
+            found += [Reading(element, key, value) for key in measures_named(element, words)]
+            continue
+        sided = (side, *words) if side and not ELEMENTS[element].paired else words  # the frontal's left orbit
+        lists = list(islice(landmarks_named(element, sided), 8)) or islice(landmarks_named(element, words), 8)
+        found += [Reading(element, landmarks=tuple(dict.fromkeys(marks))) for marks in lists]
+    return list(dict.fromkeys(found))
+
+
+def _not_found(name: str, value: str, bones: list[Bone]) -> FieldsexError:
+    if not bones:
+        if key := find_measure(name):
+            return _no_value([key])
+        return FieldsexError(f"No bone is called “{name}”.", "Begin with a bone, such as: femur head L 44.5")
+    bones = [bone for bone in bones if len(bone[1]) == len(bones[0][1])]
+    if not value and (keys := [key for element, words, _ in bones for key in measures_named(element, words)]):
+        return _no_value(keys)
+    element, words, _ = bones[0]
+    known = [m.name for m in MEASURES.values() if m.element == element and not m.section]
+    if value and not known:
+        return FieldsexError(f"fieldsex knows no measurement of the {ELEMENTS[element].name}.", "Leave out the value.")
+    marks = [mark.replace("_", " ") for mark in (*ELEMENTS[element].landmarks, WHOLE)]
+    problem = f"The {ELEMENTS[element].name} has no {'measurement' if value else 'landmark'} “{' '.join(words)}”."
+    return FieldsexError(problem, f"It has {either(known if value else marks, 9)}.")
+
+
+def _no_value(keys: list[str]) -> FieldsexError:
+    titles = [MEASURES[key].title for key in keys]
+    return FieldsexError("Now the value:", titles[0]) if len(keys) == 1 else FieldsexError("Which?", either(titles))

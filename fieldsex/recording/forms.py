@@ -1,0 +1,233 @@
+"""Every field of a season's records as a blank. Filling one in gives an Edit or, for a site, the next Site."""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
+from functools import partial
+from typing import Any
+
+from fieldsex.anatomy import ELEMENTS, MEASURES, REGIONS, WHOLE
+from fieldsex.assessment import curve
+from fieldsex.assessment.settings import checked
+from fieldsex.assessment.sites import ONE_SEX_CAVEAT
+from fieldsex.burial import Burial, Dismissal, Fragment, Measurement, Side, Site, Weights
+from fieldsex.errors import FieldsexError
+from fieldsex.recording import edits, values
+from fieldsex.recording.blanks import Blank, blank, paths_beside, typed_path
+from fieldsex.recording.edits import Edit
+from fieldsex.recording.joining import recorded
+from fieldsex.recording.vocabulary import either, elements_named, landmark_names, landmarks_named, words_of
+
+_AGES = "adult, child, infant, 30-40, 50+"
+
+
+def burial_form(burial: Burial) -> Iterator[Blank]:
+    def field(name: str, *arguments: Any, **named: Any) -> Blank:
+        def change(value: Any) -> Edit:
+            return Edit(replace(burial, **{name: value}), _said(f"burial {burial.label}", name, value))
+
+        return blank(_label(name), getattr(burial, name), change, *arguments, **named)
+
+    yield field("label")
+    yield field("rite", values.RITES, help="A cremation's bone counts as calcined, and an inhumation's as unburnt.")
+    yield field("area", hint="trench or area")
+    yield field("deposit", hint="urn, pit, cist, …")
+    yield from map(field, ("disturbance", "date", "recorder", "grave_goods", "notes"))
+    yield blank(
+        "Site",
+        burial.site.code,
+        lambda code: Edit(replace(burial, site=Site(code)), f"Move burial {burial.label} to site {code}"),
+        help="Another code moves the burial to that site.",
+    )
+    for one in burial.dismissals:
+        advice, hint = "Blank opens the flag again.", f"by {one.by}" if one.by else ""
+        yield blank(
+            f"Dismissed {one.kind.replace('_', ' ')}",
+            one.reason,
+            partial(_reasoned, burial, one),
+            hint=hint,
+            help=advice,
+        )
+
+
+def _reasoned(burial: Burial, old: Dismissal, reason: str) -> Edit:
+    kept = tuple(replace(d, reason=reason) if d is old else d for d in burial.dismissals if reason or d is not old)
+    return Edit(replace(burial, dismissals=kept), f"Change a reason: {reason}" if reason else "Open a flag again")
+
+
+def fragment_form(burial: Burial, fragment: Fragment) -> Iterator[Blank]:
+    def field(name: str, *arguments: Any, label: str = "", shown: str | None = None, **named: Any) -> Blank:
+        def change(value: Any) -> Edit:
+            after = edits.swapped(burial, fragment, _sound(replace(fragment, **{name: value})))
+            return Edit(edits.keeping_people(burial, after), _said(fragment.name, name, value))
+
+        value = getattr(fragment, name) if shown is None else shown
+        return blank(label or _label(name), value, change, *arguments, **named)
+
+    for take in fragment.measurements:
+        measure = MEASURES[take.key]
+        advice = f"{measure.definition}. Add est, path or confirmed after the value. Blank deletes it."
+        change = partial(_retyped, burial, take)
+        yield Blank(_label(measure.name), edits.written(take), change, _usual(take.key, burial, fragment), advice)
+    element = ELEMENTS[fragment.element]
+    marks, known = partial(_read_landmarks, element.key), f"It has: {landmark_names((*element.landmarks, WHOLE))}."
+    yield field("element", _read_element, label="Bone", shown=element.name)
+    yield field("side", ("left", "right"))
+    yield field("landmarks", marks, shown=landmark_names(fragment.landmarks), hint="beside those measured", help=known)
+    yield field("slight", marks, shown=landmark_names(fragment.slight), hint="landmarks under half there", help=known)
+    yield field("condition", values.CONDITIONS, help="Blank follows the burial's rite. Charred bone is not scored.")
+    yield field("age", values.read_age, hint=_AGES, help="Blank follows its individual.")
+    yield field("individual", hint="a label, such as 2")
+    yield field("stray", help="A stray counts toward MNI, and is part of nobody's estimate.")
+    yield field("refit", lambda text: values.read_refit(text, burial, element.key), hint="the number of one it joins")
+    yield field("spit")
+    yield field("weight", values.read_amount, hint="g")
+    yield field("note")
+
+
+def _retyped(burial: Burial, take: Measurement, text: str) -> Edit:
+    title = MEASURES[take.key].title
+    if not text.strip():
+        return Edit(edits.with_take(burial, take), f"Delete {title} {edits.written(take)}")
+    new = replace(values.read_take(text, take.key), id=take.id, source=take.source)
+    return Edit(edits.with_take(burial, take, new), f"Correct {title} from {edits.written(take)} to {text.strip()}")
+
+
+def _sound(fragment: Fragment) -> Fragment:
+    element = ELEMENTS[fragment.element]
+    if fragment.side and not element.paired:
+        raise FieldsexError(f"The {element.name} has no side.", "Leave the side blank.")
+    foreign = {*fragment.landmarks, *fragment.slight} - {*element.landmarks, WHOLE}
+    if foreign or any(MEASURES[take.key].element != element.key for take in fragment.measurements):
+        raise FieldsexError(f"A {element.name} has other measurements and landmarks.", "Clear these first.")
+    return fragment
+
+
+def _read_element(text: str) -> str:
+    found = elements_named(words_of(text))
+    if len(found) != 1:
+        raise FieldsexError(f"Which bone is “{text}”?", either([ELEMENTS[key].name for key in found] or ["Name one."]))
+    return found[0]
+
+
+def _read_landmarks(element: str, text: str) -> tuple[str, ...]:
+    found = landmarks_named(element, words_of(text)[:30])
+    marks = next(found, None)
+    if marks is None or next(found, None):
+        raise FieldsexError(f"“{text}” is not clear.", f"Use: {landmark_names((*ELEMENTS[element].landmarks, WHOLE))}.")
+    return tuple(dict.fromkeys(marks))
+
+
+def measuring_form(burial: Burial, keys: Sequence[str], side: Side) -> Iterator[Blank]:
+    """Each value is recorded as the entry line would, so one that is typed again never overwrites the first."""
+    one_bone = len({MEASURES[key].element for key in keys}) == 1
+    for key in keys:
+        measure = MEASURES[key]
+        bone = Fragment(measure.element, side if ELEMENTS[measure.element].paired else "")
+        like = [f for f in burial.fragments if (f.element, f.side) == (bone.element, bone.side)]
+        had = [edits.written(take) for fragment in like for take in fragment.measurements if take.key == key]
+        hint = f"✓ {', '.join(had[-3:])}" if had else _usual(key, burial, bone)
+        fill = partial(_measured, burial, bone, key)
+        yield Blank(_label(measure.name if one_bone else measure.title), "", fill, hint, f"{measure.definition}.")
+
+
+def _measured(burial: Burial, bone: Fragment, key: str, text: str) -> Edit:
+    number, _, word = text.strip().rpartition(" ")
+    if word.casefold() in values.CONDITIONS:
+        bone, text = replace(bone, condition=word.casefold()), number  # type: ignore[arg-type]
+    return recorded(burial, replace(bone, measurements=(values.read_take(text, key),)))
+
+
+def measuring_sets(burial: Burial) -> dict[str, list[str]]:
+    """The measurements of each bone, those that are scored here first, and of all scored bones together."""
+    scored = [key for key in MEASURES if curve(key, burial.condition_of(Fragment("")), burial.site)]
+    sets = {"all scored bones": [key for key in scored if not MEASURES[key].section]}
+    ordered = list(dict.fromkeys(sets["all scored bones"] + list(MEASURES)))
+    for key in ordered:
+        measure = MEASURES[key]
+        sets.setdefault(ELEMENTS[measure.element].name + " sections" * measure.section, []).append(key)
+    return {name: keys for name, keys in sets.items() if keys}
+
+
+def _usual(key: str, burial: Burial, fragment: Fragment) -> str:
+    usual, unit = curve(key, burial.condition_of(fragment), burial.site), MEASURES[key].unit
+    if not usual:
+        return f"{unit}, not scored".strip(", ")
+    low, high = (f"{float(f'{limit:.3g}'):g}" for limit in (usual.low, usual.high))
+    return f"usually {low} to {high} {unit}"
+
+
+def people_form(burial: Burial) -> Iterator[Blank]:
+    def change(label: str, name: str, value: str) -> Edit:
+        return Edit(edits.with_individual(burial, label, **{name: value}), _said(f"individual {label}", name, value))
+
+    for person in edits.people_of(burial):
+        advice = "Another label renames the individual. Blank deletes it, and keeps its bones."
+        yield blank("Individual", person.label, partial(edits.relabelled, burial, person.label), help=advice)
+        yield blank("  Age", person.age, partial(change, person.label, "age"), values.read_age, _AGES)
+        for name, label in values.EVIDENCE.items():
+            if name != "sex" or person.sex:
+                fill, words = partial(change, person.label, name), "M, M?, M??, ambiguous, F??, F?, F"
+                yield blank(f"  {_label(label)}", getattr(person, name), fill, values.read_sex, words)
+        yield blank("  Note", person.note, partial(change, person.label, "note"))
+    added = _adding(edits.with_individual, burial, "individual")
+    yield blank("Add an individual", "", added, hint="type a label, such as 2")
+
+
+def weights_form(burial: Burial) -> Iterator[Blank]:
+    def change(spit: str, name: str, value: float | None) -> Edit:
+        summary = _said(f"spit {spit}" if spit else "weights", values.WEIGHTS[name][0], value)
+        return Edit(edits.with_weights(burial, spit, **{name: value}), summary)
+
+    def relabel(old: Weights, spit: str) -> Edit:
+        kept = tuple(replace(w, spit=spit, id="") if w is old else w for w in burial.weights if spit or w is not old)
+        summary = f"Rename spit {old.spit} to {spit}" if spit else f"Delete the weights of spit {old.spit}"
+        return Edit(replace(burial, weights=kept), summary)
+
+    whole = next((weights for weights in burial.weights if not weights.spit), Weights())
+    spits = [weights for weights in burial.weights if weights.spit]
+    for weights in [whole] * (not spits or whole != Weights()) + spits:
+        if weights.spit:
+            yield blank("Spit", weights.spit, partial(relabel, weights), help="Blank deletes this spit's weights.")
+        for name, (label, unit) in values.WEIGHTS.items():
+            fill, advice = partial(change, weights.spit, name), "Blank means not weighed, which is not zero."
+            indent = "  " * bool(weights.spit)
+            yield blank(indent + _label(label), getattr(weights, name), fill, values.read_amount, unit, advice)
+    yield blank("Add a spit", "", _adding(edits.with_weights, burial, "spit"), hint="type its label")
+
+
+def _adding(add: Callable[[Burial, str], Burial], burial: Burial, noun: str) -> Callable[[str], Edit]:
+    return lambda label: Edit(add(burial, label) if label else burial, f"Add {noun} {label}")
+
+
+def site_form(site: Site) -> Iterator[Blank]:
+    def field(name: str, *arguments: Any, label: str = "", **named: Any) -> Blank:
+        def change(value: Any) -> Site:
+            return checked(replace(site, **{name: value}))
+
+        return blank(label or _label(name), getattr(site, name), change, *arguments, **named)
+
+    yield from map(field, ("name", "season", "period"))
+    yield field("region", REGIONS, help="People of this region as the reference for unburnt bone. Blank is worldwide.")
+    yield field("threshold", _read_share, hint="0.5 to 0.99", help="The lowest probability that names a sex.")
+    yield field("prior_male", _read_share, label="Expected share of men", hint="0.5 unless there is a reason")
+    advice = f"Fits the reference to the size of this site's own people. {ONE_SEX_CAVEAT}"
+    yield field("calibrated", label="Calibrate", help=advice)
+    advice = "A folder that `fieldsex train` wrote. Blank uses the references that come with fieldsex."
+    own = field("reference", lambda text: text.strip() and str(typed_path(text)), label="Own reference", help=advice)
+    yield own._replace(options=paths_beside)
+
+
+def _read_share(text: str) -> float:
+    """0.65, 65 and 65% are the same."""
+    share = values.read_amount(text) or 0
+    return share / 100 if share > 1 or "%" in text else share
+
+
+def _label(name: str) -> str:
+    return name[0].upper() + name[1:].replace("_", " ")
+
+
+def _said(record: str, name: str, value: object) -> str:
+    shown = landmark_names(value) if isinstance(value, tuple) else f"{value:g}" if isinstance(value, float) else value
+    shown = {True: "yes", False: "no"}[value] if isinstance(value, bool) else shown
+    return f"{record[0].upper()}{record[1:]}: {name.replace('_', ' ')} {shown or 'cleared'}"

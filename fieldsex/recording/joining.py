@@ -1,0 +1,112 @@
+"""Whose bone is it: whether a new measurement joins a recorded fragment, and what a repeated one may be."""
+
+from dataclasses import replace
+
+from fieldsex.anatomy import MEASURES
+from fieldsex.anatomy.ages import ADULT, ANY_AGE, Span, age_span
+from fieldsex.burial import Burial, Fragment
+from fieldsex.commingling.mni import overlap
+from fieldsex.errors import FieldsexError
+from fieldsex.recording.edits import Edit, keeping_people, swapped, written
+from fieldsex.recording.wording import described
+
+_DETAILS = ("side", "condition", "individual", "stray", "age", "refit", "spit", "weight")
+
+
+def recorded(burial: Burial, entry: Fragment, onto: Fragment | None = None, apart: bool = False) -> Edit:
+    """Add what was typed to the fragment `onto`, or else to the current one of its bone, or else as a new one."""
+    if entry.measurements and not onto and not burial.condition_of(entry):
+        entry = replace(entry, condition=next((f.condition for f in reversed(burial.fragments) if f.condition), ""))
+        if not entry.condition:
+            raise FieldsexError("This burial's rite gives no condition.", "Add unburnt, charred or calcined.")
+    current = [] if onto or apart or not entry.measurements else _current(burial, entry)
+    repeated = next((f for f in current if _keys(f) & _keys(entry)), None)
+    if current and not repeated:
+        onto = current[0]
+    if onto:
+        place = next(place for place, fragment in enumerate(burial.fragments) if fragment is onto)
+        after = swapped(burial, onto, _merged(onto, entry))
+        for other in current[1:]:
+            after = swapped(after, other, replace(other, refit=other.refit or onto.refit or onto.number))
+        remark = f"{'second take on' if _keys(onto) & _keys(entry) else 'joins'} {_called(onto)}"
+        remark += "".join(f", with {_called(other)}" for other in current[1:])
+    else:
+        place, after = len(burial.fragments), replace(burial, fragments=(*burial.fragments, entry))
+        remark = f"repeats {_called(repeated)}: another bone" if repeated else "new fragment"
+        remark += "" if entry.proven_landmarks() else ", no landmark for MNI"
+    return Edit(keeping_people(burial, after), described(entry), remark, place)
+
+
+def _current(burial: Burial, entry: Fragment) -> list[Fragment]:
+    """The latest fragment of this bone. In calcined bone, the latest for each landmark that the entry covers."""
+    like = [fragment for fragment in reversed(burial.fragments) if _alike(burial, fragment, entry)]
+    wanted = entry.proven_landmarks() | set(entry.slight)
+    if burial.condition_of(entry) != "calcined":
+        if like and not wanted & like[0].proven_landmarks():  # it may have been listed first, to be measured later
+            like.sort(key=lambda fragment: bool(fragment.measurements or not wanted & fragment.proven_landmarks()))
+        return like[:1]
+    found: list[Fragment] = []
+    for fragment in like:
+        marks = fragment.proven_landmarks() | set(fragment.slight)
+        if marks & wanted and not any(marks & other.proven_landmarks() for other in found):
+            found.append(fragment)
+    return found
+
+
+def _alike(burial: Burial, fragment: Fragment, entry: Fragment) -> bool:
+    if (fragment.element, fragment.side, fragment.stray) != (entry.element, entry.side, entry.stray):
+        return False
+    labels = [person.label for person in burial.individuals] or ["1"]
+    pooled = labels[0] if len(labels) == 1 and burial.rite != "disarticulated" else ""
+    return (
+        burial.condition_of(fragment) == burial.condition_of(entry)
+        and entry.individual in ("", fragment.individual or pooled)
+        and not (entry.spit and fragment.spit and entry.spit != fragment.spit)
+        and overlap([_age(fragment), _age(entry)]) is not None
+    )
+
+
+def _age(fragment: Fragment) -> Span:
+    span = age_span(fragment.age)
+    return ADULT if span is None or span == ANY_AGE else span
+
+
+def _keys(fragment: Fragment) -> set[str]:
+    return {take.key for take in fragment.measurements}
+
+
+def _called(fragment: Fragment) -> str:
+    whose = f" of individual {fragment.individual}" if fragment.individual else ""
+    return (fragment.number or f"the {fragment.name}") + whose
+
+
+def _merged(fragment: Fragment, entry: Fragment) -> Fragment:
+    return replace(
+        fragment,
+        measurements=fragment.measurements + entry.measurements,
+        landmarks=tuple(dict.fromkeys(fragment.landmarks + entry.landmarks)),
+        slight=tuple(dict.fromkeys(fragment.slight + entry.slight)),
+        note=" ".join(filter(None, (fragment.note, entry.note))),
+        **{name: getattr(entry, name) for name in _DETAILS if getattr(entry, name)},
+    )
+
+
+def repeated_by(burial: Burial, later: Fragment) -> Fragment | None:
+    """The fragment before this one, of the same bone, that has one of its measurements."""
+    found = None
+    for fragment in burial.fragments:
+        if fragment is later:
+            break
+        if _keys(fragment) & _keys(later) and _alike(burial, fragment, later):
+            found = fragment
+    return None if later.scan else found
+
+
+def as_one_bone(burial: Burial, earlier: Fragment, later: Fragment, correction: bool) -> Edit:
+    """The later values are second takes of the earlier fragment's, or replace them."""
+    takes = tuple(replace(take, id="") for take in later.measurements)
+    kept = tuple(take for take in earlier.measurements if not (correction and take.key in _keys(later)))
+    merged = _merged(replace(earlier, measurements=kept), replace(later, measurements=takes))
+    values = ", ".join(f"{MEASURES[take.key].name} {written(take)}" for take in takes)
+    summary = f"{'Correct' if correction else 'Second take of'} {earlier.name}: {values}"
+    return Edit(swapped(swapped(burial, later), earlier, merged), summary)

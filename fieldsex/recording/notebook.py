@@ -1,0 +1,125 @@
+"""An open season with what is known of its burials so far: what the app shows, and the one way it writes."""
+
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import replace
+from functools import partial
+
+from fieldsex.burial import Burial, Site
+from fieldsex.recording.survey import Surveyed, fit_site, read_burials, read_season
+from fieldsex.results import Assessment, SiteFit
+from fieldsex.season import Change, Conflict, Season
+
+Job = Callable[[Callable[[], None]], Iterator[Surveyed]]  # it calls its argument wherever it can wait
+
+
+class Notebook:
+    """For the thread that opened the season. Slow work is handed out as jobs, whose results come back to `take`."""
+
+    def __init__(self, season: Season) -> None:
+        self.season = season
+        self.tick = 0  # counts changes, so that a result which began before one is known to be stale
+        self.reload()
+
+    def reload(self) -> None:
+        """Forget all that was worked out."""
+        self.tick += 1
+        self._end, self.reloaded = self.season.log.end(), self.tick
+        self.sites = {site.code: site for site in self.season.sites()}
+        self.assessed: dict[str, Assessment] = {}
+        self.conflicts: dict[str, list[Conflict]] = {"": self.season.site_conflicts()}  # by burial
+        self.fits: dict[str, SiteFit] = {}
+        self.faults: dict[str, str] = {}  # why a site's people cannot be estimated
+        self._changed: dict[str, int] = {}  # when each burial last changed
+        self._unfitted = dict.fromkeys(self.sites, self.tick)  # when each site that needs fitting last changed
+        self._list()
+
+    def _list(self) -> None:
+        self.headers = {header.id: header for header in self.season.headers()}
+        self.assessed = {burial_id: found for burial_id, found in self.assessed.items() if burial_id in self.headers}
+
+    def catch_up(self) -> bool:
+        """Reload if another program has written to the season."""
+        behind = self.season.log.end() != self._end
+        if behind:
+            self.reload()
+        return behind
+
+    def assessment(self, burial_id: str) -> Assessment:
+        self.look_at([burial_id])
+        return self.assessed[burial_id]
+
+    def look_at(self, ids: Iterable[str]) -> None:
+        if missing := [burial_id for burial_id in ids if burial_id not in self.assessed]:
+            self.take(read_burials(self.season, missing, self.fits, self.tick))
+
+    def unsettled(self, burial_id: str) -> int:
+        """The open flags and conflicts of a burial that has been assessed."""
+        return len(self.assessed[burial_id].open_flags) + len(self.conflicts[burial_id])
+
+    def is_fitted(self, site: Site) -> bool:
+        return site.code not in self._unfitted
+
+    def is_provisional(self, site: Site) -> bool:
+        """Whether its estimates wait for a calibration that includes the latest changes."""
+        return site.calibrated and not self.is_fitted(site)
+
+    def next_job(self, every_site: bool) -> Job | None:
+        """Burials not yet read, then calibrated sites that have changed, then with `every_site` the others."""
+        if missing := [burial_id for burial_id in self.headers if burial_id not in self.assessed]:
+            return partial(read_season, self.season.path, missing, dict(self.fits), self.tick)
+        for site in sorted(map(self.sites.__getitem__, self._unfitted), key=lambda site: not site.calibrated):
+            if site.calibrated or every_site:
+                burials = [self.assessed[i].burial for i, one in self.headers.items() if one.site.code == site.code]
+                return partial(fit_site, site, burials, self.tick)
+        return None
+
+    def take(self, found: Surveyed) -> None:
+        if found.tick < self.reloaded:
+            return
+        for assessment in found.assessments:
+            burial_id = assessment.burial.id
+            if self._changed.get(burial_id, 0) <= found.tick and burial_id in self.headers:
+                self.assessed[burial_id] = assessment
+                if burial_id in found.conflicts:
+                    self.conflicts[burial_id] = found.conflicts[burial_id]
+        self.faults |= found.faults
+        if found.fit:
+            code = found.fit.site.code
+            self.fits[code] = found.fit
+            if self._unfitted.get(code, 0) <= found.tick:
+                self._unfitted.pop(code, None)
+
+    def save(self, before: Burial | None, after: Burial, summary: str) -> Burial:
+        alone = self.season.log.end() == self._end
+        saved = self.season.save(before, after, summary)
+        self._wrote(saved.id if alone else "", before is None or _header(before) != _header(saved))
+        return saved
+
+    def save_site(self, site: Site) -> None:
+        self.season.save_site(site)
+        self.reload()
+
+    def change(self, make: Callable[[Season], Change | None]) -> Change | None:
+        """Undo, redo, delete, restore or settle."""
+        alone = self.season.log.end() == self._end
+        if change := make(self.season):
+            self._wrote(change.burial_id if alone else "", True)
+        return change
+
+    def _wrote(self, burial_id: str, listing: bool) -> None:
+        """With no burial, anything may have changed."""
+        former = self.headers.get(burial_id)
+        if listing and burial_id:
+            self._list()
+        now = self.headers.get(burial_id)
+        if not now or self.sites.get(now.site.code) != now.site or (former and former.site != now.site):
+            self.reload()
+            return
+        self.tick += 1
+        self._end = self.season.log.end()
+        self._changed[burial_id] = self._unfitted[now.site.code] = self.tick
+        self.assessed.pop(burial_id, None)
+
+
+def _header(burial: Burial) -> Burial:
+    return replace(burial, fragments=(), individuals=(), weights=(), dismissals=())

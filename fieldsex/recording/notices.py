@@ -1,0 +1,100 @@
+"""What a burial asks of the osteologist now: its conflicts and open flags, each with the ways to settle it."""
+
+from collections.abc import Callable, Iterator, Sequence
+from functools import partial
+from typing import Literal, NamedTuple
+
+from fieldsex.anatomy import MEASURES
+from fieldsex.assessment.sorting import sort_burial
+from fieldsex.burial import Burial, Fragment
+from fieldsex.errors import FieldsexError
+from fieldsex.recording import edits
+from fieldsex.recording.edits import Edit
+from fieldsex.recording.joining import as_one_bone, repeated_by
+from fieldsex.reports.wording import flag_name
+from fieldsex.results import Assessment, Flag
+from fieldsex.season import Conflict
+
+Question = Literal["sort", "edit", "assign", "dismiss"]
+
+
+class Choice(NamedTuple):
+    label: str
+    answer: Callable[[], Edit] | Question | int  # an edit, something more to ask, or one of a conflict's choices
+
+
+class Notice(NamedTuple):
+    title: str
+    message: str
+    choices: tuple[Choice | None, ...]  # a gap keeps each kind of answer on its own key
+    fragment: Fragment | None = None
+    flag: Flag | None = None
+    conflict: Conflict | None = None
+
+
+def conflict_notice(conflict: Conflict) -> Notice:
+    choices = tuple(Choice(label, place) for place, label in enumerate(conflict.choices))
+    return Notice("Conflict", conflict.message, choices, conflict=conflict)
+
+
+def notices(assessment: Assessment, conflicts: Sequence[Conflict] = (), latest: Fragment | None = None) -> list[Notice]:
+    """Those about the fragment that was just entered come first, and doubts about its values before all."""
+    found = [_flag_notice(assessment, flag) for flag in assessment.open_flags]
+    if latest and not any(n.flag and n.flag.kind == "duplicate" and n.fragment is latest for n in found):
+        found += _unflagged_repeat(assessment.burial, latest)
+
+    def urgency(notice: Notice) -> tuple[bool, bool]:
+        about = notice.flag.fragments if notice.flag else (notice.fragment,)
+        return not any(fragment is latest for fragment in about), not (notice.flag and notice.flag.measurement)
+
+    return sorted([*map(conflict_notice, conflicts), *found], key=urgency)
+
+
+def _unflagged_repeat(burial: Burial, latest: Fragment) -> Iterator[Notice]:
+    if earlier := repeated_by(burial, latest):
+        message = f"Saved as another bone, since the {earlier.name} has this measurement. If it is the same bone:"
+        yield Notice("Measured again", message, (None, *_one_bone(burial, earlier, latest)), latest)
+
+
+def _one_bone(burial: Burial, earlier: Fragment, later: Fragment) -> tuple[Choice, Choice]:
+    join = partial(as_one_bone, burial, earlier, later)
+    return Choice("Second take", partial(join, False)), Choice("Correction", partial(join, True))
+
+
+def _flag_notice(assessment: Assessment, flag: Flag) -> Notice:
+    burial, message = assessment.burial, flag.message
+    fragment = flag.fragments[0] if flag.fragments else None
+    edit, sort = Choice("Edit the fragment", "edit"), Choice("Sort into individuals", "sort")
+    choices: tuple[Choice | None, ...] = (None, None, edit)
+    if flag.kind == "implausible" and flag.measurement:
+        keep = Choice(f"Keep {flag.measurement.value:g}", partial(edits.confirmed, burial, flag.measurement))
+        meant = Choice(f"Yes, {flag.suggestion:g}", partial(_as_meant, assessment, flag)) if flag.suggestion else None
+        choices = (meant, keep, edit)
+    elif flag.kind == "duplicate" and fragment and (earlier := repeated_by(burial, fragment)):
+        message += " Or is it a second take, or a correction?"
+        choices = (sort, *_one_bone(burial, earlier, fragment))
+    elif flag.kind in ("duplicate", "age_conflict", "condition_conflict", "pair_mismatch", "size_mismatch"):
+        choices = (sort, Choice("Assign by hand", "assign"), edit)
+    return Notice(flag_name(flag).capitalize(), message, (*choices, Choice("Dismiss", "dismiss")), fragment, flag)
+
+
+def _as_meant(assessment: Assessment, flag: Flag) -> Edit:
+    """Two values that were exchanged are put right together."""
+    takes = [(f.measurement, f.suggestion) for f in assessment.open_flags if f.measurement and f.suggestion]
+    [(take, meant)] = [pair for pair in takes if pair[0] is flag.measurement]
+    partner = [
+        (other, its)
+        for other, its in takes
+        if (other.value, its) == (meant, take.value) and MEASURES[other.key] != MEASURES[take.key]
+    ]
+    return edits.corrected(assessment.burial, (take, meant), *partner[:1])
+
+
+def sorted_out(burial: Burial) -> Edit:
+    sorting = sort_burial(burial)
+    after = sorting.applied()
+    if after == burial or len(sorting.individuals) < 2:
+        raise FieldsexError(" ".join(["Sorting finds nobody to set apart.", *sorting.notes]), "Assign by hand instead.")
+    placed = sum(bool(placement.individual) for placement in sorting.placements)
+    summary = f"Sort {placed} of {len(sorting.placements)} fragments into {len(sorting.individuals)} individuals"
+    return Edit(after, summary, " ".join(sorting.notes))

@@ -1,0 +1,70 @@
+"""Reading and assessing burials for the notebook. The statistics are imported here, after the first screen is up."""
+
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from itertools import groupby
+from pathlib import Path
+
+from fieldsex.burial import Burial, Site
+from fieldsex.errors import FieldsexError
+from fieldsex.results import Assessment, SiteFit
+from fieldsex.season import Conflict, Season
+
+CHUNK = 25  # burials: few enough that a key pressed meanwhile is not kept waiting
+
+
+@dataclass
+class Surveyed:
+    tick: int  # the notebook's, when the work began
+    assessments: list[Assessment] = field(default_factory=list)
+    conflicts: dict[str, list[Conflict]] = field(default_factory=dict)
+    faults: dict[str, str] = field(default_factory=dict)
+    fit: SiteFit | None = None
+
+
+def read_burials(season: Season, ids: Sequence[str], fits: Mapping[str, SiteFit], tick: int) -> Surveyed:
+    """A site that is not in `fits` is left uncalibrated."""
+    from fieldsex.assessment import assess
+    from fieldsex.commingling.parting import part
+
+    found, burials = Surveyed(tick), []
+    for burial_id in ids:
+        burials.append(season.burial(burial_id))
+        found.conflicts[burial_id] = season.conflicts(burial_id)
+    for site, group in groupby(burials, lambda burial: burial.site):
+        own = list(group)
+        try:
+            found.assessments += assess(own, sites={site.code: fits.get(site.code) or _unfitted(site)})
+        except FieldsexError as error:  # such as a reference that is on another laptop: recording goes on
+            found.faults[site.code] = str(error)
+            partings = zip(own, map(part, own), strict=True)
+            found.assessments += [Assessment(burial, (), who.mni, who.counts, who.flags) for burial, who in partings]
+    return found
+
+
+def read_season(
+    path: Path, ids: Sequence[str], fits: Mapping[str, SiteFit], tick: int, rest: Callable[[], None]
+) -> Iterator[Surveyed]:
+    rest()
+    with Season.open(path) as season:
+        present = {header.id for header in season.headers()}
+        for start in range(0, len(ids), CHUNK):
+            rest()
+            yield read_burials(season, [one for one in ids[start : start + CHUNK] if one in present], fits, tick)
+
+
+def fit_site(site: Site, burials: Sequence[Burial], tick: int, rest: Callable[[], None]) -> Iterator[Surveyed]:
+    """All of a site's burials at once, exactly as a report assesses them."""
+    from fieldsex.assessment import assess
+
+    rest()
+    try:
+        findings = assess(burials)
+        rest()
+        yield Surveyed(tick, list(findings), fit=findings.sites.get(site.code) or _unfitted(site))
+    except FieldsexError as error:
+        yield Surveyed(tick, faults={site.code: str(error)}, fit=_unfitted(site))
+
+
+def _unfitted(site: Site) -> SiteFit:
+    return SiteFit(site, (), "", "")

@@ -1,0 +1,91 @@
+"""Single typed values, read the same way on the entry line and in the forms."""
+
+import math
+
+from fieldsex.anatomy import ELEMENTS, MEASURES
+from fieldsex.anatomy.ages import age_span
+from fieldsex.anatomy.typed import parse_value
+from fieldsex.burial import Burial, Fragment, Measurement, Status
+from fieldsex.errors import FieldsexError
+from fieldsex.recording.vocabulary import chosen, either
+from fieldsex.reports.weights import FRACTIONS, REGIONS
+from fieldsex.results import AMBIGUOUS, MIXED, WORDS
+
+STATUS_WORDS: dict[str, Status] = {"est": "estimated", "estimated": "estimated", "confirmed": "confirmed"}
+STATUS_WORDS |= {"path": "pathological", "pathological": "pathological"}
+RITES = ("cremation", "inhumation", "disarticulated")
+CONDITIONS = ("unburnt", "charred", "calcined")
+SEX_WORDS = tuple(word for word in WORDS if word != MIXED)
+EVIDENCE = {
+    "morphology": "sex from morphology",
+    "molecular": "sex from DNA or peptides",
+    "grave_goods": "gender from grave goods",
+    "sex": "sex in an imported table",
+    "conclusion": "conclusion",
+}
+WEIGHTS = {name: (label.lower(), "g") for name, label in (FRACTIONS | REGIONS).items()}
+WEIGHTS |= {"longest_fragment": ("longest fragment", "mm")}
+
+
+def read_take(text: str, key: str) -> Measurement:
+    """A value, which a word such as `est` may follow."""
+    number, _, word = text.strip().rpartition(" ")
+    status = STATUS_WORDS.get(word.casefold())
+    value, read = parse_value(number if status else text, key) or (None, "")
+    if value is None or (value <= 0 and not MEASURES[key].signed):
+        raise FieldsexError(f"“{text.strip()}” is not a measurement.", "Type a number, such as 17.5 or 17,5.")
+    return Measurement(key, value, status or read)  # type: ignore[arg-type]
+
+
+def read_amount(text: str) -> float | None:
+    """A weight, a length or a share. Blank is None, and zero is zero."""
+    if not text.strip():
+        return None
+    try:
+        amount = float(text.casefold().replace(",", ".").rstrip("gm% "))
+    except ValueError:
+        amount = -1
+    if not 0 <= amount < math.inf:
+        raise FieldsexError(f"“{text.strip()}” is not an amount.", "Type a number, such as 512 or 12.5.")
+    return amount
+
+
+def read_age(text: str) -> str:
+    if age_span(text) is None:
+        raise FieldsexError(f"“{text}” is not an age.", "Type adult, adolescent, child, infant or perinate, or 30-40.")
+    return text.strip()
+
+
+def read_sex(text: str) -> str:
+    word = text.strip().casefold()
+    spelt = word.replace("female", "f").replace("male", "m")
+    return AMBIGUOUS if word in ("?", "indet", "indeterminate") else chosen(spelt, SEX_WORDS)
+
+
+def numbered(burial: Burial, text: str) -> Fragment:
+    """The fragment with this number, whose laptop's letters may be left out."""
+    found = _numbered(burial, text)
+    if len(found) != 1:
+        numbers = [fragment.number for fragment in found or burial.fragments[::-1] if fragment.number]
+        raise FieldsexError(
+            f"Which fragment is {text}?", f"There is {either(numbers)}." if numbers else "There is none."
+        )
+    return found[0]
+
+
+def _numbered(burial: Burial, text: str) -> list[Fragment]:
+    typed = text.lstrip("#").casefold()
+    numbers = [(fragment.number.casefold(), fragment) for fragment in burial.fragments if fragment.number and typed]
+    exact = [fragment for number, fragment in numbers if number == typed]
+    return exact or [f for number, f in numbers if number.endswith(typed) and number.removesuffix(typed).isalpha()]
+
+
+def read_refit(text: str, burial: Burial, element: str) -> str:
+    """A fragment's number in full, or a tag that the joining pieces share."""
+    text = text.strip()
+    if not _numbered(burial, text) and not text.lstrip("#").isdigit():
+        return text
+    other = numbered(burial, text)
+    if other.element != element:
+        raise FieldsexError(f"The {other.name} is no {ELEMENTS[element].name}.", "Only pieces of one bone can refit.")
+    return other.number

@@ -1,0 +1,120 @@
+"""Shortened words for bones, measurements and landmarks. Words that fit several things give them all."""
+
+import re
+from collections.abc import Iterator, Sequence
+from functools import cache, lru_cache
+
+from fieldsex.anatomy import ELEMENTS, MEASURES, WHOLE
+from fieldsex.errors import FieldsexError
+
+Words = tuple[str, ...]
+
+_FILLERS = {"at", "of", "the"}
+_SAME = {"breadth": "width", "width": "breadth"}
+
+
+def words_of(text: str) -> Words:
+    """`MT1: head-neck` is mt, 1, head, neck."""
+    return tuple(word for word in re.findall(r"[^\W\d_]+|\d+", text.casefold()) if word not in _FILLERS)
+
+
+def _begins(typed: str, word: str) -> bool:
+    return typed == word or (word.startswith(typed) and not typed.isdigit())
+
+
+def _closeness(typed: Words, spellings: Sequence[Words]) -> int:
+    """2 for a spelling in full, 1 for one with each word shortened, else 0."""
+    if typed in spellings:
+        return 2
+    return int(any(len(typed) == len(words) and all(map(_begins, typed, words)) for words in spellings))
+
+
+def _closest(scores: dict[str, int]) -> list[str]:
+    best = max(scores.values(), default=0)
+    return [key for key, score in scores.items() if score == best]
+
+
+@cache
+def _element_spellings() -> dict[str, list[Words]]:
+    return {key: [words_of(name) for name in (e.name, key, *e.aliases)] for key, e in ELEMENTS.items()}
+
+
+@lru_cache(maxsize=1024)
+def elements_named(typed: Words) -> list[str]:
+    scores = {key: _closeness(typed, spellings) for key, spellings in _element_spellings().items()}
+    return _closest({key: score for key, score in scores.items() if score})
+
+
+@cache
+def _measure_words(element: str) -> dict[str, tuple[list[Words], set[str]]]:
+    """For each of a bone's measurements: its names, and every word that may describe it."""
+    found = {}
+    for key, measure in MEASURES.items():
+        if measure.element == element:
+            name = words_of(measure.name)
+            names = [name, tuple(_SAME.get(word, word) for word in name), words_of(key.partition("_")[2])]
+            described = [words_of(alias.partition(":")[2]) for alias in measure.aliases]
+            greatest = {"maximum", "greatest"} if "greatest" in measure.definition.casefold() else set()
+            found[key] = names, greatest.union(*names, *described)
+    return found
+
+
+def measures_named(element: str, typed: Words) -> list[str]:
+    """A whole name wins over part of one, so `length` is not `bicondylar length`."""
+    return _closest(
+        {
+            key: _closeness(typed, names)
+            for key, (names, known) in _measure_words(element).items()
+            if all(any(_begins(word, other) for other in known) for word in typed)
+        }
+    )
+
+
+def landmarks_named(element: str, typed: Words) -> Iterator[Words]:
+    """Every list of the bone's landmarks that the words may mean."""
+    if not typed:
+        yield ()
+        return
+    marks = {mark: words_of(mark) for mark in ELEMENTS[element].landmarks} | {WHOLE: (WHOLE,)}
+    for length in (2, 1):
+        some = (WHOLE,) if typed[:length] == ("complete",) else typed[:length]
+        scores = {
+            mark: _closeness(some, [words]) or -1
+            for mark, words in marks.items()
+            if _closeness(some, [words, *zip(words)])
+        }
+        if scores:
+            for rest in landmarks_named(element, typed[length:]):
+                yield from ((mark, *rest) for mark in _closest(scores))
+            return
+
+
+def landmark_names(marks: Sequence[str]) -> str:
+    return ", ".join(mark.replace("_", " ") for mark in marks)
+
+
+def words_after(elements: Sequence[str]) -> set[str]:
+    """The words that may follow these bones' names or, with no bone, begin one."""
+    if not elements:
+        return {word for element in ELEMENTS.values() for word in words_of(element.name)[:1]}
+    names = [names[0] for element in elements for names, _ in _measure_words(element).values()]
+    names += [words_of(mark) for element in elements for mark in (*ELEMENTS[element].landmarks, WHOLE)]
+    return set().union(*names)
+
+
+def chosen(text: str, options: Sequence[str]) -> str:
+    """The option that the text spells or begins; blank for blank text."""
+    typed = text.strip().casefold().replace("_", " ")
+    spelt = {option.casefold().replace("_", " "): option for option in options}
+    if not typed or typed in spelt:
+        return spelt.get(typed, "")
+    begun = [option for name, option in spelt.items() if name.startswith(typed)]
+    if len(begun) != 1:
+        raise FieldsexError(f"“{text.strip()}” is not clear.", f"Type {either(begun or options)}.")
+    return begun[0]
+
+
+def either(options: Sequence[str], most: int = 7) -> str:
+    if len(options) > most:
+        return f"{', '.join(options[:most])}, …"
+    return " or ".join(filter(None, (", ".join(options[:-1]), options[-1])))

@@ -1,0 +1,40 @@
+"""How an entry is read back to the user."""
+
+from fieldsex.anatomy import ELEMENTS, MEASURES
+from fieldsex.burial import Fragment, Measurement
+from fieldsex.recording.vocabulary import landmark_names
+
+
+def described(fragment: Fragment) -> str:
+    """Such as "left radius head diameter 19.8 mm, spit 2"."""
+    parts = [f"{fragment.side} {ELEMENTS[fragment.element].name}".strip()]
+    parts += [f"{MEASURES[take.key].name} {_value(take)}" for take in fragment.measurements]
+    parts += [f"({landmark_names(fragment.landmarks)})"] * bool(fragment.landmarks)
+    whose = [f"individual {fragment.individual}"] * bool(fragment.individual)
+    return ", ".join([" ".join(parts), *whose, *details(fragment)])
+
+
+def _value(take: Measurement) -> str:
+    value = f"{take.value:.10g} {MEASURES[take.key].unit}".strip()
+    return value if take.status == "exact" else f"{value}, {take.status}"
+
+
+def details(fragment: Fragment) -> list[str]:
+    """What is recorded of a fragment beside its bone, its measurements and its individual."""
+    said = (
+        "stray" * fragment.stray,
+        fragment.condition,
+        fragment.age,
+        fragment.slight and f"under half of {landmark_names(fragment.slight)}",
+        fragment.spit and f"spit {fragment.spit}",
+        fragment.refit and f"refits {fragment.refit}",
+        fragment.weight is not None and f"{fragment.weight:g} g",
+        fragment.scan and f"scan {fragment.scan.file}",
+        fragment.note and f"“{fragment.note}”",
+    )
+    return [text for text in said if text]
+
+
+def bone_name(fragment: Fragment) -> str:
+    """For a narrow column: "L radius"."""
+    return f"{fragment.side[:1].upper()} {ELEMENTS[fragment.element].name}".strip()

@@ -1,0 +1,143 @@
+"""The banner for flags and conflicts, which stays until they are settled, and the keys that settle them."""
+
+from collections.abc import Sequence
+from functools import partial
+
+from textual.binding import Binding
+from textual.content import Content
+
+from fieldsex.burial import Burial, Fragment
+from fieldsex.recording import edits
+from fieldsex.recording.edits import Edit
+from fieldsex.recording.notices import Choice, Notice, notices, sorted_out
+from fieldsex.tui.bars import Words
+from fieldsex.tui.picker import Item, Picker
+from fieldsex.tui.questions import ask_reason
+from fieldsex.tui.rows import Column
+from fieldsex.tui.text import line
+from fieldsex.tui.view import View
+from fieldsex.tui.working import Working
+
+_KEYS = ("F5", "F6", "F7", "F8")
+_SORTED_AT_ONCE = 40  # fragments; more are sorted behind a progress bar
+
+
+class Banner(Words):
+    DEFAULT_CSS = """
+    Banner { border: round $warning; border-title-style: bold; border-title-color: $text-warning; display: none; }
+    """
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.notices: Sequence[Notice] = ()
+        self.place = 0
+
+    @property
+    def notice(self) -> Notice | None:
+        return self.notices[self.place] if self.notices else None
+
+    def list(self, found: Sequence[Notice], wanted: str | None = None) -> None:
+        """Stay on the notice with the `wanted` message, by default the one that is showing; else show the first."""
+        wanted = self.notice.message if wanted is None and self.notice else wanted
+        self.notices = found
+        self.turn_to(next((place for place, notice in enumerate(found) if notice.message == wanted), 0))
+
+    def turn_to(self, place: int) -> None:
+        self.place, self.display = place % max(1, len(self.notices)), bool(self.notices)
+        if not (notice := self.notice):
+            return
+        labels = [choice and choice.label for choice in notice.choices]
+        labels[3:] = ["More…"] if len(labels) > len(_KEYS) else labels[3:]
+        keys = [line((key, "key"), f" {label}") for key, label in zip(_KEYS, labels, strict=False) if label]
+        self.show(line(notice.message), Content("   ").join(keys))
+        self.border_title = line(f"! {notice.title}")
+        self.border_subtitle = line(f"{self.place + 1} of {len(self.notices)} · F9 next" * (len(self.notices) > 1))
+
+
+class Settling(View):
+    """A screen with a banner."""
+
+    BINDINGS = [
+        *(Binding(key.lower(), f"choose({place})", show=False) for place, key in enumerate(_KEYS)),
+        Binding("f9", "next_notice", show=False, tooltip="Show the next flag"),
+    ]
+
+    banner: Banner
+    latest_id = ""  # the fragment that was just entered
+
+    @property
+    def burial(self) -> Burial:
+        return self.notebook.assessment(self.burial_id).burial
+
+    def show_notices(self, wanted: str | None = None) -> None:
+        assessment = self.notebook.assessment(self.burial_id)
+        latest = next((f for f in assessment.burial.fragments if f.id == self.latest_id), None)
+        self.banner.list(notices(assessment, self.notebook.conflicts[self.burial_id], latest), wanted)
+
+    def store(self, edit: Edit, before: Burial | None = None) -> str:
+        """Save, and say so in words."""
+        saved = self.notebook.save(before or self.burial, edit.burial, edit.summary)
+        fragment = saved.fragments[edit.place] if edit.place is not None and edit.place < len(saved.fragments) else None
+        self.latest_id = fragment.id if fragment else ""
+        self.banner.notices = ()
+        if fragment:
+            return f"✓ Saved {fragment.number}: {edit.summary}"
+        return f"✓ Saved. {edit.summary}. {edit.remark}"
+
+    def apply(self, edit: Edit, before: Burial | None = None) -> None:
+        said = self.store(edit, before)
+        self.app.changed()
+        self.say(f"{said.rstrip()} Ctrl+Z undoes it.")
+
+    def action_next_notice(self) -> None:
+        self.banner.turn_to(self.banner.place + 1)
+
+    def action_choose(self, place: int) -> None:
+        if not (notice := self.banner.notice) or place >= len(notice.choices):
+            return
+        if place == 3 and len(notice.choices) > len(_KEYS):
+            items = [Item([one.label], partial(self._answer, notice, one)) for one in notice.choices if one]
+            self.app.push_screen(Picker(notice.title, [Column("", 20, grows=True)], lambda: items))
+        elif choice := notice.choices[place]:
+            self._answer(notice, choice)
+
+    def _answer(self, notice: Notice, choice: Choice) -> None:
+        answer, conflict = choice.answer, notice.conflict
+        if callable(answer):
+            self.apply(answer())
+        elif isinstance(answer, int) and conflict:
+            self.app.change("Saved", lambda season: season.settle(conflict, answer))
+        elif answer == "sort":
+            self.action_sort()
+        elif answer == "dismiss" and notice.flag:
+            ask_reason(self, notice.flag)
+        elif notice.fragment:
+            (self.assign if answer == "assign" else self.edit)(notice.fragment)
+
+    def action_sort(self) -> None:
+        burial = self.burial
+        if len(burial.fragments) <= _SORTED_AT_ONCE:
+            self.apply(sorted_out(burial))
+        else:
+            self.app.push_screen(
+                Working("Sorting", lambda *_: sorted_out(burial), lambda edit: self.apply(edit, burial))
+            )
+
+    def edit(self, fragment: Fragment) -> None:
+        from fieldsex.tui.burial_forms import FragmentForm
+
+        self.app.push_screen(FragmentForm(self.burial_id, fragment))
+
+    def assign(self, fragment: Fragment) -> None:
+        def item(name: str, label: str, stray: bool = False) -> Item:
+            def pick() -> None:
+                now = next(f for f in self.burial.fragments if f.id == fragment.id)
+                self.apply(edits.assigned(self.burial, now, label, stray))
+
+            return Item([name], pick)
+
+        labels = [person.label for person in edits.people_of(self.burial)]
+        fresh = next(label for label in map(str, range(1, len(labels) + 2)) if label not in labels)
+        items = [item(f"Individual {label}", label) for label in labels] + [item(f"New individual {fresh}", fresh)]
+        items += [item("Stray: it counts toward MNI only", "", True), item("Unassigned", "")]
+        self.app.push_screen(Picker(f"Whose is the {fragment.name}?", [Column("", 20, grows=True)], lambda: items))

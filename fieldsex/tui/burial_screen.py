@@ -1,0 +1,156 @@
+"""One burial: its fragments, the entry line, the live panel and the banner."""
+
+from textual.app import ComposeResult
+from textual.binding import Binding
+from textual.containers import Horizontal
+
+from fieldsex.burial import Burial, Fragment
+from fieldsex.errors import FieldsexError
+from fieldsex.recording import edits, forms
+from fieldsex.recording.bone_line import named_bone
+from fieldsex.recording.line import completed, read_line
+from fieldsex.reports.weights import FRACTIONS, of_burial
+from fieldsex.reports.wording import counted, site_name
+from fieldsex.tui.banner import Banner, Settling
+from fieldsex.tui.bars import Hints, Title
+from fieldsex.tui.burial_forms import BurialForm, open_measuring
+from fieldsex.tui.fragment_list import FragmentList
+from fieldsex.tui.history import open_history
+from fieldsex.tui.line import Line
+from fieldsex.tui.main_screen import MainScreen, command
+from fieldsex.tui.panel import Account, Panel
+from fieldsex.tui.rows import MOVES
+from fieldsex.tui.text import line
+
+_HINTS = "f1 f2 f3 f4 ctrl+z ctrl+p escape ctrl+w ctrl+n ctrl+a ctrl+d ctrl+b"
+
+
+class BurialScreen(MainScreen, Settling):
+    BINDINGS = [
+        *MOVES,
+        Binding("enter", "record", show=False),
+        Binding("tab", "complete", show=False),
+        command("f2", "measure", "Form", "Measure a bone in a form, with definitions"),
+        command("f3", "open", "Edit", "Edit the fragment under the cursor"),
+        command("f4", "people", "People", "Individuals: age, other evidence, conclusion"),
+        command("ctrl+w", "weights", "Weights", "Sieve weights, by spit"),
+        command("ctrl+b", "details", "Burial", "Burial details: rite, area, goods, notes"),
+        command("ctrl+a", "assign", "Assign", "Assign the fragment to an individual, or as a stray"),
+        command("ctrl+k", "sort", "", "Sort the fragments into individuals"),
+        command("ctrl+d", "delete", "Delete", "Delete the measurement or fragment under the cursor"),
+        command("ctrl+r", "history", "", "History of this burial, and restore what was deleted"),
+    ]
+
+    def __init__(self, burial_id: str, wanted: str | None = None) -> None:
+        super().__init__()
+        self.burial_id, self.wanted = burial_id, wanted
+        self.heading, self.panel, self.banner = Title(), Panel(), Banner()
+        self.fragments = FragmentList(self._moved, "Type a bone below.")
+        self.entry = Line(self._typed, "Type an entry, such as:  rad head L 19,8", completed)
+        self.pointed_id = ""
+
+    def compose(self) -> ComposeResult:
+        yield self.heading
+        yield Horizontal(self.fragments, self.panel, classes="body")
+        yield from (self.banner, self.entry, self.status, Hints(_HINTS))
+
+    @property
+    def unsaved(self) -> str:
+        return self.entry.value
+
+    @property
+    def current(self) -> Burial:
+        return self.burial
+
+    def show(self) -> None:
+        assessment = self.notebook.assessment(self.burial_id)
+        burial = assessment.burial
+        self.show_notices(self.wanted)
+        self.fragments.list(assessment)
+        if self.wanted and self.banner.notice:
+            self.fragments.find(self.banner.notice.fragment)
+        elif self.latest_id != self.pointed_id:
+            self.fragments.find(next((f for f in burial.fragments if f.id == self.latest_id), None))
+        self.wanted, self.pointed_id = None, self.latest_id
+        (grams, complete), flags = of_burial(burial, FRACTIONS), len(self.banner.notices)
+        weight = f"{'' if complete else 'at least '}{grams:,.0f} g" if grams else ""
+        facts = [burial.rite or "no rite", counted(len(burial.fragments), "fragment"), weight]
+        self.heading.show(
+            line((f"Burial {burial.label}", "strong"), *(f" · {fact}" for fact in facts if fact)),
+            line((f"! {flags} to settle  " * bool(flags), "warning"), (site_name(burial.site)[:30], "muted")),
+        )
+        self._moved()
+
+    def account(self) -> Account:
+        return Account(self.notebook, self.notebook.assessment(self.burial_id), *self.fragments.pointed)
+
+    def _moved(self) -> None:
+        self.panel.show(self.account())
+
+    def _typed(self) -> None:
+        if not self.entry.value.strip():
+            self.say("")
+            return
+        try:
+            edit = read_line(self.entry.value, self.burial)
+        except FieldsexError as error:
+            self.status.show(line(f"{error.problem} ", (error.remedy, "muted")))
+        else:
+            remark = f" · {edit.remark}" * bool(edit.remark)
+            self.status.show(line(("Enter saves: ", "muted"), (edit.summary, "strong"), (remark, "muted")))
+
+    def action_record(self) -> None:
+        if self.entry.value.strip():
+            said = self.store(read_line(self.entry.value, self.burial))
+            self.entry.put("")
+            self.pointed_id = ""
+            self.say(said)
+            self.app.changed()
+
+    def action_complete(self) -> None:
+        self.entry.complete()
+
+    def action_move(self, step: int, pages: bool = False) -> None:
+        self.fragments.move(step, pages)
+
+    def action_back(self) -> None:
+        if self.entry.value:
+            self.entry.put("")
+        else:
+            super().action_back()
+
+    def action_next_notice(self) -> None:
+        super().action_next_notice()
+        self.fragments.find(self.banner.notice and self.banner.notice.fragment)
+        self._moved()
+
+    def _fragment(self) -> Fragment:
+        if not (fragment := self.fragments.pointed[0]):
+            raise FieldsexError("There is no fragment yet.", "Type one, such as: rad head L 19.8")
+        return fragment
+
+    def action_open(self) -> None:
+        self.edit(self._fragment())
+
+    def action_assign(self) -> None:
+        self.assign(self._fragment())
+
+    def action_delete(self) -> None:
+        self.apply(edits.removed(self.burial, self._fragment(), self.fragments.pointed[1]))
+
+    def action_measure(self) -> None:
+        bone = named_bone(self.entry.value)
+        if bone and not any(char in ".," for char in self.entry.value) and len(self.entry.value.split()) <= 2:
+            self.entry.put("")
+        open_measuring(self, self.burial, bone)
+
+    def action_people(self) -> None:
+        self.app.push_screen(
+            BurialForm(f"Individuals of burial {self.burial.label}", self.burial_id, forms.people_form)
+        )
+
+    def action_weights(self) -> None:
+        self.app.push_screen(BurialForm(f"Weights of burial {self.burial.label}", self.burial_id, forms.weights_form))
+
+    def action_history(self) -> None:
+        open_history(self, self.burial, self.fragments.pointed[0])

@@ -1,0 +1,79 @@
+"""Export and sync from within the app."""
+
+import re
+from collections.abc import Iterator
+
+from textual.content import Content
+
+from fieldsex.burial import Burial
+from fieldsex.errors import FieldsexError
+from fieldsex.recording import preferences
+from fieldsex.recording.blanks import Blank, paths_beside, typed_path
+from fieldsex.reports import export
+from fieldsex.reports.selection import check_output, select
+from fieldsex.season import Season
+from fieldsex.sync import SyncSummary, sync
+from fieldsex.tui.form import Question
+from fieldsex.tui.page import Page
+from fieldsex.tui.questions import Answers
+from fieldsex.tui.text import line
+from fieldsex.tui.view import View
+from fieldsex.tui.working import Progress, Working
+
+
+def ask_for_export(view: View, burial: Burial | None) -> None:
+    """From a burial's screen, its sheet; from the season's, the catalogue."""
+    one = burial if view.burial_id else None
+    name = "burial-" + re.sub(r"[^\w.-]+", "_", one.label)[:60] if one else "catalogue"
+    answers, warned = Answers(File=f"{name}.pdf", Paper=preferences.recall("paper") or "A4"), set()
+
+    def blanks() -> Iterator[Blank]:
+        advice = "End the name in .pdf to print, .xlsx for Excel, or .csv for the archive."
+        yield answers.blank("File", help=advice)._replace(options=paths_beside)
+        yield answers.blank("Paper", ("A4", "Letter"))
+
+    def work(season: Season, progress: Progress) -> list[Content]:
+        path = typed_path(answers["File"])
+        findings = select(season.burials(), one and one.label, one and one.site.code)
+        warnings = export(findings, path, burial_sheet=bool(one), paper=answers["Paper"], progress=progress)
+        return [line((f"✓ Wrote {path.absolute()}", "good")), *(line((f"! {text}", "warning")) for text in warnings)]
+
+    def finish() -> None:
+        path = typed_path(answers["File"])
+        check_output(path, view.app.path, answers["Paper"])
+        if path.exists() and path not in warned:
+            warned.add(path)
+            raise FieldsexError(f"{path} exists.", "Enter again replaces it, or type another name.")
+        preferences.remember("paper", answers["Paper"])
+        view.app.push_screen(
+            Working("Exporting", work, lambda lines: view.app.switch_screen(Page("Export", lambda: lines)))
+        )
+
+    view.app.push_screen(
+        Question(f"Export the sheet of burial {one.label}" if one else "Export the catalogue", blanks, finish)
+    )
+
+
+def ask_for_sync(view: View) -> None:
+    answers = Answers({"Folder": preferences.recall("sync folder"), "Only preview": False})
+
+    def blanks() -> Iterator[Blank]:
+        advice = "A stick or any shared folder. Other laptops' work is merged from it, and this one's is left on it."
+        yield answers.blank("Folder", hint="such as E:\\", help=advice)._replace(options=paths_beside)
+        yield answers.blank("Only preview", help="Yes says what would come in, and changes nothing.")
+
+    def work(season: Season, progress: Progress) -> SyncSummary:
+        return sync(season, typed_path(answers["Folder"]), answers["Only preview"], progress)
+
+    def done(summary: SyncSummary) -> None:
+        preferences.remember("sync folder", answers["Folder"])
+        lines = [line(text) for text in summary.outcome().replace("`fieldsex check`", "Ctrl+G").splitlines()]
+        lines += [line((f"! {text}", "warning")) for text in summary.warnings]
+        view.app.switch_screen(Page("Sync", lambda: lines))
+
+    def finish() -> None:
+        if not answers["Folder"]:
+            raise FieldsexError("Which folder?", "Type its path, or drag it here.")
+        view.app.push_screen(Working("Syncing", work, done))
+
+    view.app.push_screen(Question("Sync", blanks, finish))

@@ -1,0 +1,167 @@
+"""Forms. One line moves from blank to blank, so a form opens at once however long it is."""
+
+import os
+from collections.abc import Callable, Iterable, Iterator
+from typing import Any
+
+from textual.app import ComposeResult
+from textual.binding import Binding
+from textual.containers import Vertical
+from textual.widget import Widget
+
+from fieldsex.errors import FieldsexError
+from fieldsex.recording.blanks import Blank
+from fieldsex.tui.bars import Hints
+from fieldsex.tui.line import Line
+from fieldsex.tui.rows import MOVES, Column, Rows
+from fieldsex.tui.text import line, plain
+from fieldsex.tui.view import Dialog
+
+
+class Form(Dialog):
+    """Leaving a blank saves it, by whichever key. `save` takes what a blank gives, and says what was done."""
+
+    BINDINGS = [
+        *MOVES,
+        Binding("enter", "enter", "Save and next"),
+        Binding("tab", "tab", show=False),
+        Binding("shift+tab", "move(-1)", show=False),
+        Binding("escape", "back", "Close"),
+    ]
+    DEFAULT_CSS = """
+    Form .blanks { height: auto; }
+    Form Line { position: absolute; padding: 0; background: $background; }
+    """
+    VALUE_WIDTH = 20
+
+    def __init__(self, title: str, blanks: Callable[[], Iterable[Blank]], save: Callable[[Any], str]) -> None:
+        super().__init__()
+        self.heading, self.make_blanks, self.save = title, blanks, save
+        self.rows, self.entry = Rows(), Line(self._typed, completed=self._completed)
+        self.blanks: list[Blank] = []
+        self.original = self.refused = self.said = ""
+        self.status.least = 3
+
+    def compose(self) -> ComposeResult:
+        with Vertical(classes="box") as box:
+            box.border_title = line(self.heading)
+            yield Vertical(self.rows, self.entry, classes="blanks")
+            yield from self.below()
+            yield from (self.status, Hints())
+
+    def below(self) -> Iterator[Widget]:
+        yield from ()
+
+    def on_mount(self) -> None:
+        self.watch(self.rows, "scroll_y", self._place, init=False)
+        self.show()
+
+    @property
+    def unsaved(self) -> str:
+        return self.entry.value if self.entry.value != self.original else ""
+
+    @property
+    def room(self) -> int:
+        """Lines for the blanks."""
+        return self.app.size.height - 4 - self.status.least
+
+    def show(self) -> None:
+        self.blanks = blanks = list(self.make_blanks())
+        longest, hints = max(len(blank.label) for blank in blanks), max(len(blank.hint) for blank in blanks)
+        width = min(self.app.size.width, 100) - 9
+        hints = max(0, min(hints, width - longest - self.VALUE_WIDTH))
+        columns = Column("", longest + 1), Column("", self.VALUE_WIDTH, grows=True), Column("", hints)
+        self.rows.styles.height = max(1, min(len(blanks), self.room))
+        self.rows.fill(columns, len(blanks), lambda at: (blanks[at].label, blanks[at].text, (blanks[at].hint, "muted")))
+        if self.entry.value == self.original:
+            self._begin()
+        self.call_after_refresh(self._place)
+
+    def on_resize(self) -> None:
+        self.show()
+
+    def _begin(self) -> None:
+        self.original = plain(self.blanks[self.rows.cursor].text)
+        if self.entry.value != self.original:
+            self.entry.put(self.original)
+        self.entry.select_all()
+        self._typed()
+        self._place()
+
+    def _place(self) -> None:
+        label, value, _ = self.rows.widths()
+        self.entry.styles.width = value
+        self.entry.styles.offset = (label + 3, self.rows.cursor - self.rows.scroll_offset.y)
+
+    def _options(self, text: str) -> list[str]:
+        options = self.blanks[self.rows.cursor].options
+        return [one for one in options(text) if one.casefold().startswith(text.casefold())] if options else []
+
+    def _completed(self, text: str) -> str:
+        options = self._options(text)
+        return options[0] if len(options) == 1 else max(text, os.path.commonprefix(options), key=len)
+
+    def _typed(self) -> None:
+        advice = self.blanks[self.rows.cursor].help
+        if self.unsaved and (options := self._options(self.entry.value)):
+            advice = "  ".join(one.removeprefix(os.path.dirname(self.entry.value)) for one in options[:12])  # noqa: PTH120
+        self.status.show(line((advice[:220], "muted")), *[line((self.said, "good"))] * bool(self.said))
+
+    def say(self, text: str, tone: str = "good") -> None:
+        self.said = text
+        self._typed()
+
+    def commit(self) -> None:
+        typed = self.entry.value
+        if typed.strip() != self.original.strip():
+            self.refused = typed
+            self.said = self.save(self.blanks[self.rows.cursor].fill(typed))
+            self.original = typed
+            self.show()
+            self.app.call_after_refresh(self.app.surveyor.nudge)
+
+    def action_move(self, step: int, pages: bool = False) -> None:
+        self.commit()
+        self.rows.move(step, pages)
+        self._begin()
+
+    def action_tab(self) -> None:
+        if not (self.unsaved and self.entry.complete()):
+            self.action_move(1)
+
+    def action_enter(self) -> None:
+        self.commit()
+        if self.rows.cursor == len(self.blanks) - 1:
+            self.action_back()
+        else:
+            self.action_move(1)
+
+    def action_back(self) -> None:
+        if self.entry.value != self.refused or not self.entry.value:
+            try:
+                self.commit()
+            except FieldsexError as error:
+                raise FieldsexError(error.problem, f"{error.remedy} Esc again leaves it as it was.") from error
+        super().action_back()
+        self.app.view.say(self.said)
+
+
+class Question(Form):
+    """Answers for one task. Nothing happens until Enter, which `finish` acts on; it closes the question itself."""
+
+    BINDINGS = [
+        Binding("enter", "enter", "OK"),
+        Binding("down", "move(1)", "Next"),
+        Binding("escape", "back", "Cancel"),
+    ]
+
+    def __init__(self, title: str, blanks: Callable[[], Iterable[Blank]], finish: Callable[[], object]) -> None:
+        super().__init__(title, blanks, lambda _: "")
+        self.finish = finish
+
+    def action_enter(self) -> None:
+        self.commit()
+        self.finish()
+
+    def action_back(self) -> None:
+        Dialog.action_back(self)

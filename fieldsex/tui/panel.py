@@ -1,0 +1,150 @@
+"""The live panel: who is in a burial, what sex they look, why, and what to measure next."""
+
+from collections.abc import Iterator
+from itertools import islice
+
+from textual.content import Content
+from textual.widget import Widget
+
+from fieldsex.anatomy import LEVELS, MEASURES
+from fieldsex.burial import Fragment, Measurement
+from fieldsex.recording.notebook import Notebook
+from fieldsex.recording.wording import bone_name
+from fieldsex.reports.wording import METHOD_NAMES, capital, caveats, figure, flag_name, result
+from fieldsex.results import Assessment, Contribution, Curve, Estimate
+from fieldsex.tui import plots
+from fieldsex.tui.text import line, sex_tone, stacked
+
+_GAP = Content()
+
+Plot = tuple[Fragment, Curve, float, str]  # with the value and a remark
+
+
+class Panel(Widget):
+    DEFAULT_CSS = """
+    Panel { width: 2fr; min-width: 38; height: 1fr; padding: 0 1; border-left: solid $rule; text-wrap: nowrap; }
+    """
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.account: Account | None = None
+
+    def show(self, account: "Account | None") -> None:
+        self.account = account
+        self.refresh()
+
+    def render(self) -> Content:
+        width, height = self.size
+        if not self.account or width < 20:
+            return Content()
+        wrapped = (part for one in self.account.lines(width, height > 24) for part in one.wrap(width) or [one])
+        lines = list(islice(wrapped, height + 1))
+        if len(lines) > height:
+            lines[height - 1 :] = [line(("… ", "muted"), ("Ctrl+F", "key"), (" shows all", "muted"))]
+        return stacked(lines)
+
+
+class Account:
+    """A burial's assessment in words, dwelling on the fragment and the measurement under the cursor."""
+
+    def __init__(
+        self,
+        notebook: Notebook,
+        assessment: Assessment,
+        fragment: Fragment | None = None,
+        take: Measurement | None = None,
+    ) -> None:
+        self.notebook, self.assessment, self.fragment, self.take = notebook, assessment, fragment, take
+        self.burial = assessment.burial
+        holding = (one for one in assessment.estimates if any(own is fragment for own in one.fragments))
+        self.focus = next(holding, None) or next(iter(assessment.estimates), None)
+
+    def lines(self, width: int, roomy: bool, whole: bool = False) -> Iterator[Content]:
+        """The most needed first. With `whole`, every individual is explained."""
+        yield line((f"MNI {self.assessment.mni}", "strong"), (f"  {self._counted()}", "muted"))
+        if fault := self.notebook.faults.get(self.burial.site.code):
+            yield line((f"Nobody can be estimated. {fault}", "error"))
+        for estimate in self.assessment.estimates:
+            yield from [_GAP] * roomy
+            yield from self._verdict(estimate, 500 if whole else 8 if roomy else 3)
+            if whole:
+                yield from self._explained(estimate, width, roomy, whole)
+        if self.fragment and self.fragment.scan:
+            yield from (_GAP, line((f"Sections of {self.fragment.scan.file}, proximal first", "strong")))
+            yield from plots.outlines(self.fragment.scan.outlines, [f"{level}%" for level in LEVELS], width)
+        if self.focus and not whole:
+            yield from self._explained(self.focus, width, roomy, whole)
+        for flag in self.assessment.flags:
+            if flag.dismissal:
+                by = f" by {flag.dismissal.by}" if flag.dismissal.by else ""
+                yield from (_GAP, line((f"Dismissed{by}: {flag_name(flag)}. {flag.dismissal.reason}", "muted")))
+
+    def _counted(self) -> str:
+        return "; ".join(f"{count.what}{f', {count.age}' if count.age else ''}" for count in self.assessment.counts)
+
+    def _verdict(self, estimate: Estimate, most: int) -> Iterator[Content]:
+        name = f"Individual {estimate.individual}" if estimate.individual else "Unassigned"
+        word = result(estimate.sex, estimate.p_male) if estimate.individual else ""
+        yield line((f"{name}  ", "strong"), (word, sex_tone(word)))
+        notes = list(estimate.notes)
+        if estimate.record and estimate.record.conclusion:
+            notes.append(f"conclusion {estimate.record.conclusion}")
+        if estimate.references and self.burial.site.calibrated:
+            waiting = "provisional: calibrating" if self.notebook.is_provisional(self.burial.site) else ""
+            notes.insert(0, waiting or ("calibrated" if estimate.calibrated else "not calibrated"))
+        if notes:
+            yield line((" · ".join(notes), "muted"))
+        parts = [part for part in estimate.parts if part.p_male is not None]
+        near = sorted(range(len(parts)), key=lambda at: (self.fragment not in parts[at].fragments, -at))[:most]
+        for part in (parts[at] for at in sorted(near)):
+            first = part.fragments[0]
+            called = f"{first.number} {bone_name(first)}" if part.name == first.name else part.name
+            yield line(f" {called} ", (result(part.sex, part.p_male), sex_tone(part.sex)))
+        if len(parts) > most:
+            yield line((f" and {len(parts) - most} more", "muted"))
+
+    def _explained(self, estimate: Estimate, width: int, roomy: bool, whole: bool) -> Iterator[Content]:
+        from fieldsex.assessment import explain
+
+        explanation = explain(self.assessment, estimate, self.notebook.fits)
+        shares = explanation.contributions
+        plotted = [(share.fragment, share.curve, share.value, "") for share in shares]
+        for fragment, shape, value, remark in plotted if whole else self._pointed(plotted) or plotted[:1]:
+            title = f"{fragment.side} {MEASURES[shape.key].title}".strip()
+            yield from (_GAP, line((capital(title), "strong"), (remark, "muted")))
+            yield from plots.curves(shape, value, min(width, 60), 2 if roomy else 1)
+        if explanation.measure_next:
+            yield from (_GAP, line(("Measure next", "strong"), ("  gain in accuracy" * bool(shares), "muted")))
+            for key, gain in explanation.measure_next[: 3 if roomy else 1]:
+                yield line(f" {MEASURES[key].title} ", (f"+{gain:.1%}", "muted"))
+        if estimate.published:
+            yield from [_GAP] * roomy
+            yield line(("Published methods", "strong"))
+        for method, answer in estimate.published.items():
+            said = (result(answer.sex, answer.p_male), sex_tone(answer.sex))
+            yield line(f" {METHOD_NAMES[method]} ", said, (f" {caveats(answer)}".rstrip(), "muted"))
+        if shares and estimate.p_male is not None:
+            yield from [_GAP] * roomy
+            yield line(("Weight of each value", "strong"), ("  log-odds", "muted"))
+            yield from (_weight(share, abs(shares[0].log_odds), min(width, 60)) for share in shares)
+
+    def _pointed(self, plotted: list[Plot]) -> list[Plot]:
+        """The value under the cursor, even where it is left out of the estimate."""
+        from fieldsex.assessment import curve
+
+        fragment, take = self.fragment, self.take
+        if not (fragment and take and take.value and take.value > 0):
+            return []
+        shape = curve(take.key, self.burial.condition_of(fragment), self.burial.site)
+        left_out = [(fragment, shape, take.value, "  not scored")] if shape else []
+        return [plot for plot in plotted if plot[0] is fragment and plot[1].key == take.key] or left_out
+
+
+def _weight(share: Contribution, heaviest: float, width: int) -> Content:
+    measure, sex = MEASURES[share.curve.key], "M" if share.log_odds > 0 else "F"
+    longest = 4 if width < 50 else 10
+    bar = "■" * round(longest * abs(share.log_odds) / max(heaviest, 2))
+    value = f" {figure(share.value)}" * (width >= 50)
+    name = f" {bone_name(share.fragment)} {measure.name}{value}"
+    weight = line((f" {sex} {abs(share.log_odds):.1f} {bar}", sex_tone(sex)))
+    return line(name).truncate(width - longest - 8, ellipsis=True, pad=True) + weight

@@ -1,0 +1,63 @@
+"""Choosing one of a list, which narrows as one types."""
+
+from collections.abc import Callable, Sequence
+from typing import NamedTuple
+
+from textual.app import ComposeResult
+from textual.binding import Binding
+from textual.containers import Vertical
+
+from fieldsex.tui.bars import Hints
+from fieldsex.tui.line import Line
+from fieldsex.tui.rows import MOVES, Column, Rows
+from fieldsex.tui.text import line
+from fieldsex.tui.view import Dialog
+
+
+class Item(NamedTuple):
+    cells: Sequence[str]
+    pick: Callable[[], object]
+    detail: str = ""
+
+
+class Picker(Dialog):
+    BINDINGS = [*MOVES, Binding("enter", "open", "Choose")]
+    DEFAULT_CSS = "Picker > .box { height: 28; }"
+
+    def __init__(
+        self, title: str, columns: Sequence[Column], items: Callable[[], Sequence[Item]], empty: str = "None."
+    ) -> None:
+        super().__init__()
+        self.heading, self.columns, self.items = title, columns, items
+        self.rows, self.entry = Rows(self._moved, empty), Line(self._narrow, "Type to narrow the list")
+        self.all: Sequence[Item] = ()
+        self.found: list[Item] = []
+        self.status.least = 3
+
+    def compose(self) -> ComposeResult:
+        with Vertical(classes="box") as box:
+            box.border_title = line(self.heading)
+            yield from (self.entry, self.rows, self.status, Hints())
+
+    def show(self) -> None:
+        self.all = self.items()
+        self._narrow(self.rows.cursor)
+
+    def _narrow(self, cursor: int = 0) -> None:
+        words = self.entry.value.casefold().split()
+        texts = ((item, f" {' '.join(item.cells).casefold()}") for item in self.all)
+        self.found = [item for item, text in texts if all(f" {word}" in text for word in words)]
+        self.rows.cursor = cursor
+        self.rows.fill(self.columns, len(self.found), lambda place: self.found[place].cells)
+        self._moved()
+
+    def _moved(self) -> None:
+        self.say(self.found[self.rows.cursor].detail if self.found else "", "")
+
+    def action_move(self, step: int, pages: bool = False) -> None:
+        self.rows.move(step, pages)
+
+    def action_open(self) -> None:
+        if self.found and self.is_active:
+            self.action_back()
+            self.found[self.rows.cursor].pick()

@@ -1,0 +1,101 @@
+"""A site: its settings, and its people against the reference."""
+
+from collections.abc import Iterator
+
+from textual.app import ComposeResult
+from textual.binding import Binding
+from textual.containers import VerticalScroll
+from textual.content import Content
+
+from fieldsex.assessment.sites import FEW, ONE_SEX_CAVEAT
+from fieldsex.burial import Site
+from fieldsex.recording.forms import site_form
+from fieldsex.recording.notices import conflict_notice
+from fieldsex.reports.wording import counted, reference_name, site_name
+from fieldsex.results import SiteSize
+from fieldsex.tui import plots
+from fieldsex.tui.banner import Banner, Settling
+from fieldsex.tui.bars import Hints, Title, Words
+from fieldsex.tui.form import Form
+from fieldsex.tui.picker import Item, Picker
+from fieldsex.tui.rows import MOVES, Column
+from fieldsex.tui.text import line
+
+
+class SiteScreen(Settling):
+    BINDINGS = [
+        *MOVES,
+        Binding("f3", "settings", "Change the settings"),
+        Binding("f2", "other", "Another site"),
+        Binding("ctrl+z", "app.undo", "Undo"),
+        Binding("ctrl+y", "app.redo", show=False),
+    ]
+    DEFAULT_CSS = "SiteScreen VerticalScroll { scrollbar-size-vertical: 1; }"
+
+    def __init__(self, code: str) -> None:
+        super().__init__()
+        self.code, self.heading, self.words, self.banner = code, Title(), Words(), Banner()
+        self.scroller = VerticalScroll(self.words, can_focus=False)
+        self.status.least = 0
+
+    def compose(self) -> ComposeResult:
+        yield from (self.heading, self.scroller, self.banner, self.status, Hints())
+
+    @property
+    def site(self) -> Site:
+        return self.notebook.sites.get(self.code, Site(self.code))
+
+    def on_resize(self) -> None:
+        self.show()
+
+    def show(self) -> None:
+        site = self.site
+        self.heading.show(line((site_name(site), "strong")), line((f"{site.season}  {site.period}".strip(), "muted")))
+        self.banner.list([conflict_notice(one) for one in self.notebook.conflicts[""] if one.site == self.code])
+        self.words.show(*self._lines(site))
+
+    def _lines(self, site: Site) -> Iterator[Content]:
+        settings = [(f"{blank.label} ", f"{blank.text or 'none'}   ") for blank in list(site_form(site))[3:]]
+        yield line(*(part for label, text in settings for part in ((label, "muted"), (text, "strong"))))
+        yield line()
+        fit = self.notebook.fits.get(self.code)
+        if fault := self.notebook.faults.get(self.code):
+            yield line((f"Nobody can be estimated. {fault}", "error"))
+        elif not self.notebook.is_fitted(site):
+            yield line(("Comparing the site's people with the reference …", "muted"))
+        elif fit and fit.sizes:
+            yield from [line((f"! {fit.advice}", "warning")), line()] * bool(fit.advice)
+            yield line(fit.used)
+            for size in fit.sizes:
+                yield from (line(), _caption(size))
+                yield from plots.site_against_reference(size, min(self.size.width - 3, 90), 1 + (self.size.height > 30))
+        else:
+            yield line(f"A comparison with the reference needs {FEW} measured adults who have no open flag.")
+            yield from [line(ONE_SEX_CAVEAT)] * site.calibrated
+
+    def action_move(self, step: int, pages: bool = False) -> None:
+        self.scroller.scroll_relative(y=step * (self.scroller.size.height if pages else 2), animate=False)
+
+    def action_settings(self) -> None:
+        def save(site: Site) -> str:
+            self.notebook.save_site(site)
+            return "✓ Saved the site's settings."
+
+        self.app.push_screen(Form(f"Settings of {site_name(self.site)}", lambda: site_form(self.site), save))
+
+    def action_other(self) -> None:
+        def item(site: Site) -> Item:
+            fit = self.notebook.fits.get(site.code)
+            advice = self.notebook.faults.get(site.code) or (fit.advice if fit else "")
+            return Item(
+                [site_name(site), "! advice" * bool(advice)], lambda: self.app.home.open_site(site.code), advice
+            )
+
+        columns = Column("", 20, grows=True), Column("", 9)
+        self.app.push_screen(Picker("Sites", columns, lambda: list(map(item, self.notebook.sites.values()))))
+
+
+def _caption(size: SiteSize) -> Content:
+    people = f"{counted(size.people, 'person', 'people')}, {size.anchors} of known sex"
+    facts = f"  {people}; size {size.percent:+.1f}% (SD {size.percent_sd:.1f}); about {size.male_share:.0%} men"
+    return line((reference_name(size.reference), "strong"), (facts, "muted"))

@@ -1,0 +1,68 @@
+"""The thread that checks burials and fits sites in the background, and stands back while anyone types."""
+
+import gc
+import time
+from functools import partial
+from typing import TYPE_CHECKING
+
+from textual.worker import get_current_worker
+
+from fieldsex.errors import FieldsexError
+from fieldsex.recording.notebook import Job
+from fieldsex.recording.survey import Surveyed
+
+if TYPE_CHECKING:
+    from fieldsex.tui.app import FieldApp
+
+QUIET = 0.4  # seconds without a key before it goes on
+REDRAW = 0.5  # seconds between showing its progress
+
+
+class _Cancelled(Exception):
+    pass
+
+
+class Surveyor:
+    def __init__(self, app: "FieldApp") -> None:
+        self.app = app
+        self.busy = False
+        self.last_key = self._shown = 0.0
+        self._failed_at = 0  # the notebook's tick when a job failed; it is tried again after the next change
+
+    def nudge(self) -> None:
+        """Start the next job, if there is one. Within a burial, only what its estimates depend on is done."""
+        if self.app.season and not self.busy and self._failed_at != (notebook := self.app.notebook).tick:
+            in_burial = any(getattr(screen, "burial_id", "") for screen in self.app.screen_stack)
+            if job := notebook.next_job(every_site=not in_burial):
+                self.busy = True
+                self.app.run_worker(partial(self._run, job, notebook.tick), thread=True)
+
+    def _run(self, job: Job, tick: int) -> None:
+        worker, later = get_current_worker(), self.app.call_later
+
+        def rest() -> None:
+            while not worker.is_cancelled and time.monotonic() < self.last_key + QUIET:
+                time.sleep(0.05)
+            if worker.is_cancelled or self.app.notebook.reloaded > tick:
+                raise _Cancelled
+
+        try:
+            for found in job(rest):
+                gc.freeze()  # these values hold no cycles, and a collection through all of them would stall typing
+                later(self._take, found)
+        except _Cancelled:
+            pass
+        except FieldsexError as error:
+            self._failed_at = tick
+            later(lambda error=error: self.app.view.complain(error))
+        later(self._finish)
+
+    def _take(self, found: Surveyed) -> None:
+        self.app.notebook.take(found)
+        if time.monotonic() > self._shown + REDRAW and not self.app.view.burial_id:
+            self._shown = time.monotonic()
+            self.app.changed()
+
+    def _finish(self) -> None:
+        self.busy = False
+        self.app.changed()

@@ -1,0 +1,40 @@
+"""Text for the screen. It is never read as markup, and a tone only ever repeats what the words say."""
+
+from textual.content import Content
+
+TONES = {
+    "": "",
+    "strong": "bold",
+    "muted": "$text-muted",
+    "key": "bold $text-accent",
+    "good": "$text-success",
+    "warning": "bold $text-warning",
+    "error": "bold $text-error",
+    "male": "bold $text-primary",
+    "female": "bold $text-secondary",
+}
+
+Toned = str | tuple[str, str]  # text, or text and one of TONES
+
+
+def plain(text: str) -> str:
+    """Line ends and terminal codes, which an imported label may hold, become spaces."""
+    return text if text.isprintable() else "".join(char if char.isprintable() else " " for char in text)
+
+
+def line(*parts: Toned) -> Content:
+    pairs = ((part, "") if isinstance(part, str) else part for part in parts)
+    return Content.assemble(*((plain(text), TONES[tone]) for text, tone in pairs))
+
+
+def stacked(lines: list[Content]) -> Content:
+    return Content("\n").join(lines)
+
+
+def sex_tone(word: str) -> str:
+    return {"M": "male", "F": "female", "m": "warning"}.get(word[:1], "muted")
+
+
+def key_name(key: str) -> str:
+    names = {"escape": "Esc", "pageup": "PgUp", "pagedown": "PgDn"}
+    return "+".join(names.get(part, part.capitalize()) for part in key.split("+"))

@@ -1,0 +1,79 @@
+"""What all screens share: the notebook, a line for messages, and going back."""
+
+from typing import TYPE_CHECKING
+
+from textual import events
+from textual.binding import Binding
+from textual.screen import Screen
+
+from fieldsex.errors import FieldsexError
+from fieldsex.recording.notebook import Notebook
+from fieldsex.tui.bars import Words
+from fieldsex.tui.line import Line
+from fieldsex.tui.text import line
+
+if TYPE_CHECKING:
+    from fieldsex.tui.app import FieldApp
+
+
+class View(Screen[None], inherit_bindings=False):
+    """A key's action may raise FieldsexError: the screen then shows it, and keeps what was typed."""
+
+    app: "FieldApp"
+    AUTO_FOCUS = "Line"
+    BINDINGS = [Binding("escape", "back", "Back"), Binding("ctrl+c", "copy_text", show=False)]
+
+    burial_id = ""  # the burial without which this screen cannot stay open
+    holds_season = False  # whether another thread is at work on the season
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.status = Words(2, "status")
+
+    @property
+    def notebook(self) -> Notebook:
+        return self.app.notebook
+
+    @property
+    def unsaved(self) -> str:
+        """What has been typed here, and would be lost."""
+        return ""
+
+    def is_gone(self) -> bool:
+        """Whether the record that it shows has been deleted."""
+        return bool(self.burial_id) and self.burial_id not in self.notebook.headers
+
+    def show(self) -> None:
+        """Draw what the notebook now holds."""
+
+    def say(self, text: str, tone: str = "good") -> None:
+        self.status.show(line((text, tone)))
+
+    def complain(self, error: FieldsexError) -> None:
+        self.status.show(line((f"✗ {error.problem} ", "error"), error.remedy))
+
+    def on_screen_resume(self) -> None:
+        self.app.changed()
+
+    def on_key(self, event: events.Key) -> None:
+        """What is typed while the screen is still opening."""
+        if event.is_printable and event.character and (lines := self.query(Line)):
+            entry = lines.first()
+            entry.replace(event.character, *entry.selection)
+
+    def action_back(self) -> None:
+        if self.is_active:
+            self.app.pop_screen()
+
+
+class Dialog(View):
+    """A box over the screen that opened it."""
+
+    DEFAULT_CSS = """
+    Dialog { align: center middle; background: $background 70%; }
+    Dialog > .box {
+        width: 100%; max-width: 100; height: auto; max-height: 100%;
+        background: $surface; border: round $accent; border-title-style: bold;
+    }
+    Dialog Hints { background: transparent; }
+    """
