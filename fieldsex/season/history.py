@@ -55,12 +55,15 @@ def events(ledger: Ledger, record: str) -> list[Event]:
 
 def _details(ledger: Ledger, record: str, fields: Fields) -> Iterator[str]:
     if "deleted" in fields:
-        yield f"{'deleted' if fields['deleted'] else 'restored'} {title(ledger, record)}"
-    elif fields.get("is", "measurement") != "measurement":
-        yield f"added {title(ledger, record)}"
-    for name, value in fields.items():
-        if name not in QUIET and name != "deleted" and not ("is" in fields and name in ("key", "fragment", "element")):
-            yield f"{field_title(ledger, record, name)}: {shown(ledger, name, value)}"
+        yield f"{'deleted' if fields['deleted'] else 'kept'} {title(ledger, record)}"
+    told = {name: shown(ledger, name, value) for name, value in fields.items() if name not in {*QUIET, "deleted"}}
+    if "is" not in fields:
+        yield from (f"{field_title(ledger, record, name)}: {value}" for name, value in told.items())
+    elif "reading" in told:
+        yield f"{title(ledger, record)}: {told['reading']}"
+    else:
+        about = "; ".join(f"{name.replace('_', ' ')}: {value}" for name, value in told.items())
+        yield f"added {title(ledger, record)} ({about})"
 
 
 def deleted(ledger: Ledger, name: Name, burial_id: str) -> Iterator[Deleted]:

@@ -28,8 +28,9 @@ from fieldsex.season.wording import title
 class Season:
     """A season file, open. Each call sees what other programs have stored. Use one object in one thread only."""
 
-    def __init__(self, database: sqlite3.Connection, path: Path) -> None:
+    def __init__(self, database: sqlite3.Connection, path: Path, on_disk: bool = True) -> None:
         self.path = path
+        self._on_disk = on_disk
         self.log = Log(database, path)
         self._register = Register(self.log)
         self._last: tuple[Ledger, Burial] | None = None
@@ -58,7 +59,7 @@ class Season:
         """A season in memory, to try things on: a copy of another, or an empty one."""
         path = of.path if of else Path("the season")
         with file.faults(path):
-            return cls(file.in_memory(of.log.database if of else None), path)
+            return cls(file.in_memory(of.log.database if of else None), path, on_disk=False)
 
     def close(self) -> None:
         """After any change, this also makes a backup if there is room for one."""
@@ -75,9 +76,7 @@ class Season:
         self.close()
 
     def back_up(self, occasion: str) -> None:
-        with file.faults(self.path):
-            on_disk = self.log.database.execute("PRAGMA database_list").fetchone()[2]
-        if on_disk and self.log.end():
+        if self._on_disk and self.log.end():
             backups.back_up(self.log.database, self.path, occasion)
 
     @cached_property

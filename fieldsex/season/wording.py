@@ -53,7 +53,7 @@ def shown(ledger: Ledger, name: str, value: Any) -> str:
         number, status, text = value
         return (text if number is None else f"{number:.10g}") + ("" if status == "exact" else f" ({status})")
     if name == "individual":
-        return title(ledger, value)
+        return title(ledger, value).removeprefix("individual ")
     if name == "scan":
         return f"{value[0]} ({value[1][:8]})"
     if isinstance(value, bool):
