@@ -9,18 +9,16 @@ from fieldsex.readings import Floats, Readings
 from fieldsex.results import AMBIGUOUS, Published
 
 
-def crossings(male_mean: Floats, male_sd: Floats, female_mean: Floats, female_sd: Floats) -> tuple[Floats, Floats]:
-    """Where two normal densities are equal: the point by the means, and the one out in a tail (infinite at one SD)."""
+def crossing(male_mean: Floats, male_sd: Floats, female_mean: Floats, female_sd: Floats) -> Floats:
+    """Of the two points where two normal densities are equal, the one that is not out in a tail."""
     gap = male_mean - female_mean
     a = 1 / female_sd**2 - 1 / male_sd**2  # twice the log-odds are a x² + 2 b x + c, with x from the female mean
     b = gap / male_sd**2
     c = 2 * np.log(female_sd / male_sd) - gap * b
-    root = -(b + np.copysign(np.sqrt(b**2 - a * c), b))
-    with np.errstate(divide="ignore", invalid="ignore"):
-        return female_mean + c / root, female_mean + root / a
+    return female_mean - c / (b + np.copysign(np.sqrt(b**2 - a * c), b))
 
 
-CUTOFFS = crossings(*CAVAZZUTI.numbers("male_mean", "male_sd", "female_mean", "female_sd"))[0]
+CUTOFFS = crossing(*CAVAZZUTI.numbers("male_mean", "male_sd", "female_mean", "female_sd"))
 _SEXES = np.array(["F", "M", AMBIGUOUS], dtype=object)
 
 

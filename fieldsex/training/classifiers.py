@@ -22,7 +22,7 @@ from fieldsex.readings import Bools, Floats
 
 FOREST, EXTRA_TREES, XGBOOST = "Random forest", "Extra trees", "Histogram boosting (for XGBoost)"
 _LEAVES = {"min_samples_leaf": [3, 10, 30]}  # never fewer than three people, since the stack's trees ship
-CLASSIFIERS: dict[str, tuple[Any, dict[str, list[float]]]] = {
+CLASSIFIERS: dict[str, tuple[Any, dict[str, list[Any]]]] = {
     FOREST: (RandomForestClassifier(50, random_state=0), _LEAVES),
     EXTRA_TREES: (ExtraTreesClassifier(50, random_state=0), _LEAVES),
     "Gradient boosting": (GradientBoostingClassifier(n_estimators=50, random_state=0), {"max_depth": [1, 3]}),
@@ -58,5 +58,5 @@ def stacked(forests: Sequence[Any], values: Floats, male: Bools, **weights: Floa
     return stack
 
 
-def _search(classifier: Any, settings: dict[str, list[float]]) -> GridSearchCV:
+def _search(classifier: Any, settings: dict[str, list[Any]]) -> GridSearchCV:
     return GridSearchCV(classifier, settings, scoring="neg_brier_score", cv=3)

@@ -41,7 +41,7 @@ def build(folder: Path) -> None:
 def whole_patellae() -> People:
     """The modern people who have all three measurements."""
     people = reference_people("modern").with_keys(KEYS)
-    return people[~np.isnan(people.readings().table(KEYS)).any(axis=1)]
+    return people[np.flatnonzero(~np.isnan(people.readings().table(KEYS)).any(axis=1))]
 
 
 def fit_stack(values: Floats, male: Bools) -> StackingClassifier:

@@ -1,0 +1,79 @@
+"""The patella paper's study of classifiers (doi:10.1007/s00414-022-02899-7), in nested folds, on any measurements."""
+
+from collections import defaultdict
+from collections.abc import Callable
+
+import numpy as np
+from sklearn.base import clone
+from sklearn.inspection import permutation_importance
+
+from fieldsex.performance import Comparison
+from fieldsex.readings import Bools, Floats
+from fieldsex.training.classifiers import CLASSIFIERS, EXTRA_TREES, FOREST, XGBOOST, stacked, tuned
+from fieldsex.training.people import People
+from fieldsex.training.rating import rate, split_named
+from fieldsex.training.user import MIN_PEOPLE, folds_of
+
+FOLDS, BEST, MOST = 5, 3, 6  # as in the paper: its classifiers read the best three of six measurements
+_SMALLEST_PART = 12  # of each sex in a training part, which is split again for tuning
+
+
+def compare(bones: str, known: People, step: Callable[[int, int], None]) -> Comparison | None:
+    """None where too few people have a measurement in common."""
+    people = _complete(known[np.lexsort((known.label, known.site))])
+    if not people.keys:
+        return None
+    values, male = people.readings().table(people.keys), people.male
+    folds = np.unique(folds_of(people), return_inverse=True)[1] % FOLDS
+    parts = [folds != fold for fold in np.unique(folds)]
+    if any(_fewer(male[part]) < _SMALLEST_PART for part in parts):
+        return None
+    few = np.empty((min(MOST, len(people.keys)), len(male)))
+    found: dict[str, Floats] = defaultdict(lambda: np.empty(len(male)))
+    for done, part in enumerate(parts):
+        step(done, len(parts))
+        ranked = values[:, np.argsort(-_importance(FOREST, values[part], male[part]), kind="stable")]
+        for count in range(len(few)):
+            forest = clone(CLASSIFIERS[FOREST][0]).fit(ranked[part, : count + 1], male[part])
+            few[count, ~part] = forest.predict_proba(ranked[~part, : count + 1])[:, 1]
+        fitted = {name: tuned(name, ranked[part, :BEST], male[part]) for name in CLASSIFIERS}
+        fitted["Stack"] = stacked([fitted[FOREST], fitted[EXTRA_TREES]], ranked[part, :BEST], male[part])
+        for name, classifier in fitted.items():
+            found[name][~part] = classifier.predict_proba(ranked[~part, :BEST])[:, 1]
+    shares = {name: _importance(name, values, male) for name in (FOREST, EXTRA_TREES, XGBOOST)}
+    order = np.argsort(-shares[FOREST], kind="stable")
+    return Comparison(
+        bones,
+        int(male.sum()),
+        int((~male).sum()),
+        split_named(people, folds),
+        {people.keys[at]: {name: float(own[at]) for name, own in shares.items()} for at in order},
+        tuple(rate(p_male, male) for p_male in few),
+        min(BEST, len(people.keys)),
+        {name: rate(p_male, male) for name, p_male in found.items()},
+    )
+
+
+def _complete(people: People) -> People:
+    """The classifiers take no gaps. Measurements join, commonest first, while half the first one's people remain."""
+    seen = ~np.isnan(people.readings().table(people.keys))
+    whole, keys = np.ones(len(people), dtype=bool), []
+    for column in np.argsort(-seen.sum(axis=0), kind="stable"):
+        left = whole & seen[:, column]
+        if 2 * left.sum() >= seen.sum(axis=0).max() and _fewer(people.male[left]) >= MIN_PEOPLE:
+            whole = left
+            keys.append(people.keys[column])
+    return people[whole].with_keys(keys)
+
+
+def _fewer(male: Bools) -> int:
+    return int(min(male.sum(), (~male).sum()))
+
+
+def _importance(name: str, values: Floats, male: Bools) -> Floats:
+    """Shares that add up to 1. Histogram boosting keeps none of its own, so each measurement is shuffled in turn."""
+    fitted = clone(CLASSIFIERS[name][0]).fit(values, male)
+    if name != XGBOOST:
+        return fitted.feature_importances_
+    lost = permutation_importance(fitted, values, male, scoring="neg_brier_score", n_repeats=3, random_state=0)
+    return (gains := np.maximum(lost.importances_mean, 0)) / (gains.sum() or 1)

@@ -1,0 +1,119 @@
+"""Score every applicable method on a table of people of known sex."""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Sequence
+from functools import partial
+
+import numpy as np
+
+from fieldsex import published
+from fieldsex.assessment import assess
+from fieldsex.burial import Burial
+from fieldsex.errors import FieldsexError
+from fieldsex.performance import Comparison, Evaluation, Trait, Trial
+from fieldsex.results import METHODS, Estimate
+from fieldsex.training import dimorphism
+from fieldsex.training.accuracy import on_folds
+from fieldsex.training.own import known_people
+from fieldsex.training.people import People
+from fieldsex.training.rating import rate, split_named
+from fieldsex.training.user import MIN_PEOPLE, fit_on, folds_of, trainable
+
+_CONDITION_OF = {name: condition for condition, methods in published.METHODS.items() for name in methods}
+_CERTAIN = {"M": 1.0, "F": 0.0}
+_SHIPPED = (
+    "Only a refitted model is trained on this table. The others are scored as they ship: if this table is, or "
+    "overlaps, the sample that one was fitted to (see `fieldsex methods`), its figures are not out of fold and will "
+    "be too high. Each method is scored on the people whom it can sex, so compare their n."
+)
+
+
+def evaluate(
+    burials: Sequence[Burial], table: str, *, compare: bool = False, progress: Callable[[int, int], None] | None = None
+) -> Evaluation:
+    """`table` names the source. With `compare`, the classifiers of the patella paper are trained on it too."""
+    estimates = [estimate for one in assess(burials) for estimate in one.estimates]
+    known = [(e, e.record.known_sex == "M") for e in estimates if e.record and e.record.known_sex]
+    samples = known_people(burials) if known else {}
+    if not samples:
+        raise FieldsexError(
+            f"{table} has no measured adult of known sex.",
+            "It needs a `sex` column of plain M and F, and measurements of unburnt or calcined bone.",
+        )
+    scored = [(estimate, male) for estimate, male in known if estimate.p_male is not None or estimate.published]
+    notes = [_SHIPPED, *_remarks(estimates, len(known), len(scored))]
+    trials = [*_shipped(scored), *_refitted(samples, notes)]
+    trials.sort(key=lambda trial: trial.method not in ("fieldsex", "refitted"))
+    traits = tuple(_traits(samples, notes))
+    comparisons = tuple(_comparisons(samples, notes, progress)) if compare else ()
+    men = sum(male for _, male in known)
+    return Evaluation(table, men, len(known) - men, tuple(trials), traits, comparisons, tuple(notes))
+
+
+def _remarks(estimates: Sequence[Estimate], known: int, scored: int) -> Iterator[str]:
+    if unknown := len(estimates) - known:
+        yield f"People left out for want of a plain known sex: {unknown:,}."
+    if known > scored:
+        yield f"People of known sex who have no estimate (mixed, non-adult, or nothing to score): {known - scored:,}."
+    if slips := sum(flag.kind in ("implausible", "unreadable") for estimate in estimates for flag in estimate.flags):
+        yield f"Values left out as implausible or unreadable: {slips:,}. `fieldsex sex` names them."
+
+
+def _shipped(known: Sequence[tuple[Estimate, bool]]) -> Iterator[Trial]:
+    found: dict[tuple[str, str], list[tuple[float, bool]]] = defaultdict(list)
+    for estimate, male in known:
+        if estimate.p_male is not None:
+            found["fieldsex", estimate.condition].append((estimate.p_male, male))
+        for name, answer in estimate.published.items():
+            p = _CERTAIN.get(answer.sex, 0.5) if answer.p_male is None else answer.p_male
+            found[name, _CONDITION_OF[name]].append((p, male))
+    for name, condition in sorted(found, key=lambda method: (METHODS.index(method[0]), method[1])):
+        p_male, sexes = map(np.array, zip(*found[name, condition], strict=True))
+        yield Trial(name, condition, "", rate(p_male, sexes, graded=name != "cutoff"))
+
+
+def _refitted(samples: dict[str, People], notes: list[str]) -> Iterator[Trial]:
+    for name, known in samples.items():
+        refusal = f"No {name.replace('_', ' of the ')} model was refitted."
+        if (people := trainable(known)) is None:
+            notes.append(f"{refusal} That takes {MIN_PEOPLE} men and {MIN_PEOPLE} women with measurements in common.")
+            continue
+        folds = folds_of(people)
+        try:
+            p_male = on_folds(partial(fit_on, name), people, folds)
+        except FieldsexError as error:
+            notes.append(f"{refusal} {error}")
+        else:
+            yield Trial("refitted", name, split_named(people, folds), rate(p_male, people.male))
+
+
+def _traits(samples: dict[str, People], notes: list[str]) -> Iterator[Trait]:
+    rare = 0
+    for name, people in samples.items():
+        for key, values in zip(people.keys, people.readings().table(people.keys).T, strict=True):
+            if trait := dimorphism.trait(key, "calcined" if name == "calcined" else "unburnt", values, people.male):
+                yield trait
+            else:
+                rare += 1
+    if rare:
+        notes.append(f"Measurements with under {dimorphism.MIN_VALUES} values of a sex, or no spread: {rare}.")
+
+
+def _comparisons(
+    samples: dict[str, People], notes: list[str], progress: Callable[[int, int], None] | None
+) -> Iterator[Comparison]:
+    from fieldsex.training.comparison import compare  # scikit-learn is slow to import
+
+    for number, (name, people) in enumerate(samples.items()):
+
+        def step(done: int, total: int, number: int = number) -> None:
+            if progress:
+                progress(number * total + done, len(samples) * total)
+
+        if comparison := compare(name, people, step):
+            yield comparison
+        else:
+            notes.append(
+                f"No classifiers were compared for {name.replace('_', ' of the ')}. That takes {MIN_PEOPLE} men and "
+                f"{MIN_PEOPLE} women with a measurement in common, spread over the folds."
+            )

@@ -1,0 +1,66 @@
+"""A full account of how probabilities match known sexes: intervals, thresholds, reliability and ROC."""
+
+import math
+
+import numpy as np
+
+from fieldsex.performance import Band, Filtered, Rating, Share
+from fieldsex.readings import Bools, Floats
+from fieldsex.training.people import People
+
+THRESHOLDS = (0.5, 0.65, 0.75, 0.85, 0.9)
+_Z = 1.959964
+_ROC_POINTS = 100
+
+
+def rate(p_male: Floats, male: Bools, *, graded: bool = True) -> Rating:
+    """People with NaN were not estimated. Where the method is not `graded`, it gives only 0, 0.5 or 1."""
+    p_male, male = p_male[~np.isnan(p_male)], male[~np.isnan(p_male)]
+    right, sure = np.where(male, p_male > 0.5, p_male < 0.5), np.maximum(p_male, 1 - p_male)
+    found, called_male = int(right[male].sum()), int((p_male > 0.5).sum())
+    called = {threshold: (sure >= threshold) & (sure > 0.5) for threshold in THRESHOLDS[: None if graded else 1]}
+    tenth = np.minimum(p_male * 10, 9).astype(int)
+    bands = [tenth == band for band in np.unique(tenth)] if graded else []
+    curve = roc(p_male, male)[:, : None if graded else 0]
+    kept = np.unique(np.linspace(0, curve.shape[1] - 1, min(_ROC_POINTS, curve.shape[1])).round().astype(int))
+    return Rating(
+        share(right),
+        share(right[male]),
+        share(right[~male]),
+        found / called_male if called_male else None,
+        2 * found / (called_male + int(male.sum())) if male.any() else None,
+        area_under(curve),
+        tuple(Filtered(threshold, share(right[some]), share(~some)) for threshold, some in called.items()),
+        tuple(Band(float(p_male[band].mean()), share(male[band])) for band in bands),
+        tuple(zip(*curve[:, kept].tolist(), strict=True)),
+    )
+
+
+def split_named(people: People, folds: np.ndarray) -> str:
+    """What was kept together, such as "10 folds of whole sites"."""
+
+    def whole(groups: np.ndarray) -> bool:
+        return len(set(zip(groups, folds, strict=True))) == len(set(groups))
+
+    kind = "from the fold column" if whole(people.fold) else "of whole sites" if whole(people.site) else "of people"
+    return f"{len(set(folds))} folds {kind}"
+
+
+def share(hits: Bools) -> Share:
+    count, n = int(hits.sum()), len(hits)
+    if not n:
+        return Share(0, 0, None, None, None)
+    centre, half = count + _Z**2 / 2, _Z * math.sqrt(count * (n - count) / n + _Z**2 / 4)
+    return Share(count, n, count / n, max(0.0, (centre - half) / (n + _Z**2)), min(1.0, (centre + half) / (n + _Z**2)))
+
+
+def roc(scores: Floats, male: Bools) -> Floats:
+    """(2, points): the shares of women and of men at or above each score. Empty unless both sexes are there."""
+    if male.all() or not male.any():
+        return np.empty((2, 0))
+    _, rank = np.unique(-scores, return_inverse=True)
+    return np.array([np.append(0, np.bincount(rank, sex).cumsum()) / sex.sum() for sex in (~male, male)])
+
+
+def area_under(curve: Floats) -> float | None:
+    return float(np.trapezoid(curve[1], curve[0])) if curve.size else None
