@@ -12,7 +12,8 @@ from fieldsex.cards import SHIPPED, Card, card_names, read_card
 from fieldsex.reports.wording import METHOD_NAMES, counted, reference_name
 from fieldsex.results import METHODS, Estimate, SiteFit
 
-_FIGURES = {"accuracy": "Correct", "male": "Men", "female": "Women", "wrong_when_sure": "Wrong at ≥95%"}
+CARD_LABELS = ("Source", "Sample", "Limits")
+_FIGURES = {"n": "n", "accuracy": "Correct", "male": "Men", "female": "Women", "wrong_when_sure": "Wrong at ≥95%"}
 _MODEL = (
     "The metric estimates are those of the fieldsex model, which describes each sex by one multivariate normal "
     "distribution of log measurements. It takes all "
@@ -29,8 +30,7 @@ _MNI = (
     "Within each burial and each exclusive age class, the MNI is the greatest number of people that any one landmark "
     "needs, allowing for sides and counting refitted pieces once. The age classes are then added, and the MNI is "
     "never below the number of recorded individuals. Bones that cannot be one person's are called mixed and are not "
-    "pooled. Flags for a mismatch of size or of a pair are statistical: they are set so that about 1 in 20 single "
-    "people gets one, and they do not raise the MNI."
+    "pooled. Flags for a mismatch of size or of a pair are statistical: they do not raise the MNI."
 )
 _LIMITS = (
     "A metric estimate reads sex from size. It is a probability, not a determination, and says nothing of gender. "
@@ -63,11 +63,12 @@ def methods(findings: Findings) -> list[Topic]:
         topics.append(card_topic(f"Reference: {reference_name(name).lower()}{own}", read_card(name, folder), uses))
     for name in (name for name in METHODS if name in published):
         topics.append(card_topic(f"Published method: {METHOD_NAMES[name]}", read_card(name), published[name]))
+    mismatch = read_card("commingling")
     libraries = ["numpy", *["onnxruntime"] * bool(published.keys() & {"patella_stack", "longbone_ensemble"})]
     software = f"fieldsex {__version__}, with {' and '.join(f'{name} {version(name)}' for name in libraries)}."
     return [
         *topics,
-        Topic("Minimum number of individuals", [_MNI]),
+        Topic("Minimum number of individuals", [_MNI, f"{mismatch.title}. {mismatch.source} {mismatch.limits}"]),
         Topic("Limits", [*[_CREMATION] * calcined, _LIMITS]),
         Topic("Software", [software]),
     ]
@@ -105,22 +106,17 @@ def _settings(fit: SiteFit) -> str:
 
 
 def card_topic(title: str, card: Card, uses: int = 0) -> Topic:
-    about = (
-        _sentence(card.title) + (f" Used for {counted(uses, 'estimate')}." if uses else ""),
-        card.source and f"Source: {_sentence(card.source)}",
-        card.sample and f"Sample: {_sentence(card.sample)}",
-        card.limits and f"Limits: {_sentence(card.limits)}",
-    )
-    rows = [
-        [check, f"{figures['n']:,}" if figures.get("n") else "–", *(_share(figures.get(key)) for key in _FIGURES)]
-        for check, figures in card.accuracy.items()
-        if figures.get("accuracy") is not None
-    ]
-    return Topic(title, list(filter(None, about)), [["Check", "n", *_FIGURES.values()], *rows] if rows else None)
+    about = [_sentence(card.title) + (f" Used for {counted(uses, 'estimate')}." if uses else "")]
+    facts = zip(CARD_LABELS, (card.source, card.sample, card.limits), strict=True)
+    about += [f"{label}: {_sentence(fact)}" for label, fact in facts if fact]
+    checks = {check: figures for check, figures in card.accuracy.items() if figures.get("accuracy") is not None}
+    keys = [key for key in _FIGURES if any(figures.get(key) is not None for figures in checks.values())]
+    rows = [[check, *(_shown(key, figures.get(key)) for key in keys)] for check, figures in checks.items()]
+    return Topic(title, about, [["Check", *(_FIGURES[key] for key in keys)], *rows] if rows else None)
 
 
-def _share(share: float | None) -> str:
-    return "–" if share is None else f"{share:.1%}"
+def _shown(key: str, figure: float | None) -> str:
+    return "–" if figure is None else f"{figure:,}" if key == "n" else f"{figure:.1%}"
 
 
 def _sentence(words: str) -> str:

@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 
 from fieldsex.anatomy import ELEMENTS, MEASURES
-from fieldsex.burial import Burial, Fragment, Site, natural_order
-from fieldsex.results import Assessment, Flag, Published, verdict
+from fieldsex.burial import CONDITION_OF_RITE, Burial, Fragment, Site, natural_order
+from fieldsex.results import AMBIGUOUS, Assessment, Flag, Published, verdict
 
 METHOD_NAMES = {
     "fieldsex": "fieldsex model",
@@ -35,8 +35,13 @@ def counted(number: int, one: str, many: str = "") -> str:
 
 
 def figure(value: float) -> str:
-    """As it was typed; a computed value with five significant digits."""
-    return f"{value:.6g}" if len(f"{value:.7g}") <= 6 else f"{value:.0f}" if abs(value) >= 1e4 else f"{value:.5g}"
+    """As it was typed, to a hundredth; a computed value with no more digits than it deserves."""
+    size = abs(value)
+    if not 1 <= size < 1e9:
+        return f"{value:.3g}"
+    if size >= 1000:
+        return f"{value:.0f}"
+    return f"{round(value, 2 if size < 100 or round(value, 2) == value else 1):g}"
 
 
 def result(sex: str, p_male: float | None) -> str:
@@ -46,19 +51,33 @@ def result(sex: str, p_male: float | None) -> str:
 
 def caveats(published: Published) -> str:
     """What a published method says beside its answer."""
-    warnings = published.details.get("warnings")
+    details = published.details
+    warnings = details.get("warnings")
     said = (
         [_CRISP_WARNINGS.get(warning) or str(warning) for warning in warnings]
         if isinstance(warnings, list | tuple)
         else []
     )
-    if level := published.details.get("level"):
-        said.append(f"level {level}")
+    if trait := details.get("trait"):
+        said.append(f"by {MEASURES[str(trait)].title}")
+    if function := details.get("function"):
+        said.append(f"function: {function}")
+    if level := details.get("level"):
+        call = f" calls {details['call']}" if published.sex == AMBIGUOUS else ""
+        said.append(f"{details['bone']}, level {level}{call}")
+    if details.get("typical") is False:
+        said.append("unlike the training bones")
     return ", ".join(said)
 
 
 def site_name(site: Site) -> str:
-    return f"{site.name} ({site.code})" if site.name and site.code else site.name or site.code or "Unnamed site"
+    return f"{site.name} ({site.code})" if site.name and site.code else site.name or f"Site {site.code or 'not named'}"
+
+
+def usual_condition(burial: Burial) -> str:
+    """That which the rite implies, or else that of every bone, if they have one."""
+    conditions = {fragment.condition for fragment in burial.fragments}
+    return CONDITION_OF_RITE.get(burial.rite) or (conditions.pop() if len(conditions) == 1 else "")
 
 
 def burial_name(burial: Burial, with_site: bool) -> str:

@@ -31,6 +31,9 @@ def _landmarks(text: str) -> tuple[str, ...] | None:
 
 
 def _amount(text: str) -> float | str | None:
+    """ "1,250" is refused, as it may be either a thousand or one."""
+    if re.fullmatch(r"[1-9][0-9]{0,2},[0-9]{3}", text.strip()):
+        return None
     if text.strip().casefold() in MISSING:
         return ""
     return (

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from itertools import groupby
 
 from fieldsex.anatomy import ELEMENTS, LEVELS, MEASURES, WHOLE
-from fieldsex.burial import Burial, Fragment, Measurement, natural_order
+from fieldsex.burial import Fragment, Measurement, natural_order
 from fieldsex.readings import KEY_NUMBER
 from fieldsex.reports.pdf.blocks import (
     GUTTER,
@@ -22,7 +22,7 @@ from fieldsex.reports.pdf.blocks import (
     together,
 )
 from fieldsex.reports.pdf.type import NOTE, SMALL, shortened, text_width
-from fieldsex.reports.wording import bone_name, capital, doubted, figure, owners
+from fieldsex.reports.wording import bone_name, capital, doubted, figure, owners, usual_condition
 from fieldsex.results import Assessment
 
 BETWEEN = 20.0  # two columns
@@ -52,7 +52,7 @@ def head_to_foot(fragment: Fragment) -> tuple[int, str, object]:
 
 def measurements(assessment: Assessment, room: float) -> list[Block]:
     """Two columns of values, a table for each set of sections, remarks on these bones, and a key to the marks."""
-    burial, implausible = assessment.burial, doubted(assessment)
+    burial, implausible, usual = assessment.burial, doubted(assessment), usual_condition(assessment.burial)
     measured = sorted((fragment for fragment in burial.fragments if fragment.measurements), key=head_to_foot)
     if not measured:
         return []
@@ -62,14 +62,14 @@ def measurements(assessment: Assessment, room: float) -> list[Block]:
     listed, sections = [], []
     for fragment in measured:
         grid = _grid(fragment)
-        own = (take for take in fragment.measurements if not grid or take.key not in grid)
-        listed += [(fragment, take) for take in sorted(own, key=lambda take: KEY_NUMBER[take.key])]
+        listed += [(fragment, take) for take in fragment.measurements if take.key not in grid]
         sections += _sections(fragment, grid, marks, room) if grid else []
+    listed.sort(key=lambda pair: KEY_NUMBER[pair[1].key])
     blocks = _values(listed, _whose(assessment), marks, room) + sections
     remarks = [
         f"{capital(bone_name(one))}: {said}"
         for one in measured
-        if (said := _remarks(one, burial, _extra_landmarks(one)))
+        if (said := _remarks(one, usual, _extra_landmarks(one)))
     ]
     remarks.append("   ".join(f"{mark}\xa0{said}." for name, (mark, said) in MARKS.items() if name in state.values()))
     notes = [block for said in remarks for block in paragraph(said, room, NOTE)]
@@ -140,23 +140,23 @@ def _sections(fragment: Fragment, grid: dict[str, Measurement], marks: dict[int,
 
 def inventory(assessment: Assessment, room: float) -> list[Block]:
     """The unmeasured bones in running text, by individual where there are several."""
-    burial, whose = assessment.burial, _whose(assessment)
+    burial, whose, usual = assessment.burial, _whose(assessment), usual_condition(assessment.burial)
     fragments = sorted((fragment for fragment in burial.fragments if not fragment.measurements), key=head_to_foot)
     blocks = []
     fragments.sort(key=lambda one: (not whose.get(id(one)), natural_order(whose.get(id(one), ""))))
     for label, own in groupby(fragments, lambda one: whose.get(id(one), "")):
-        names = "; ".join(_described(fragment, burial) for fragment in own)
+        names = "; ".join(_described(fragment, usual) for fragment in own)
         lead = f"Individual {label}: " if label else "Unassigned: " if whose else ""
         blocks += paragraph(f"{lead}{names if lead else capital(names)}.", room, SMALL)
     return blocks
 
 
-def _described(fragment: Fragment, burial: Burial) -> str:
+def _described(fragment: Fragment, usual: str) -> str:
     element = ELEMENTS[fragment.element]
     name = f"{_SIDES[fragment.side]}{element.name}".replace(" ", "\xa0", bool(fragment.side))
     if fragment.landmarks and (len(element.landmarks) > 1 or WHOLE in fragment.landmarks):
         name += f", {_spoken(fragment.landmarks)}"
-    details = "; ".join(filter(None, (fragment.number, _remarks(fragment, burial, ()).removesuffix("."))))
+    details = "; ".join(filter(None, (fragment.number, _remarks(fragment, usual, ()).removesuffix("."))))
     return f"{name}\xa0[{details}]" if details else name
 
 
@@ -165,11 +165,11 @@ def _extra_landmarks(fragment: Fragment) -> list[str]:
     return [] if WHOLE in proven else [mark for mark in fragment.landmarks if mark not in proven]
 
 
-def _remarks(fragment: Fragment, burial: Burial, landmarks: Sequence[str]) -> str:
+def _remarks(fragment: Fragment, usual: str, landmarks: Sequence[str]) -> str:
     remarks = (
         landmarks and f"with {_spoken(landmarks)}",
         fragment.slight and f"under half of {_spoken(fragment.slight)}",
-        fragment.condition != burial.condition_of(_BARE) and burial.rite and fragment.condition,
+        fragment.condition != usual and fragment.condition,
         fragment.age and f"age {fragment.age}",
         fragment.stray and "stray",
         fragment.refit and f"refits {fragment.refit}",
@@ -179,9 +179,6 @@ def _remarks(fragment: Fragment, burial: Burial, landmarks: Sequence[str]) -> st
         fragment.note,
     )
     return "; ".join(remark for remark in remarks if remark and isinstance(remark, str))
-
-
-_BARE = Fragment("unidentified")
 
 
 def _spoken(landmarks: Sequence[str]) -> str:

@@ -8,17 +8,18 @@ from fieldsex import __version__
 from fieldsex.assessment import Findings
 from fieldsex.burial import Site
 from fieldsex.reports import Progress
-from fieldsex.reports.methods import Topic, methods
+from fieldsex.reports.methods import CARD_LABELS, Topic, methods
 from fieldsex.reports.pdf import blocks
 from fieldsex.reports.pdf.blocks import Block, Column, Heading, Link, chapter, paragraph, path, rule, section, text
 from fieldsex.reports.pdf.document import Document
-from fieldsex.reports.pdf.entry import entry
+from fieldsex.reports.pdf.entry import MARGIN, entry, labelled
 from fieldsex.reports.pdf.plots import plots
 from fieldsex.reports.pdf.summary import summary
 from fieldsex.reports.pdf.type import (
     ACCENT,
     BODY,
     BODY_BOLD,
+    CELL,
     CELL_BOLD,
     CHAPTER,
     GREY,
@@ -46,12 +47,13 @@ def write_catalogue(findings: Findings, file: Path, paper: str, progress: Progre
     document = Document(_running_title(sites), paper)
     width = document.width
     document.add(summary(findings, width))
+    steps = len(ordered) + len(ordered) // 4 + 1  # the last ones stand for writing the file
     code: str | None = None
     labels: dict[Heading, str] = {}
     for done, assessment in enumerate(ordered, 1):
         burial, opening = assessment.burial, []
         if burial.site.code != code:
-            title = f"Burials of {site_name(burial.site)}" if len(sites) > 1 else "Burials"
+            title = f"Burials: {site_name(burial.site)}" if len(sites) > 1 else "Burials"
             opening = chapter(title, width, new_page=code is None)
             opening += paragraph(_KEY, width, NOTE, 4) if code is None else []
             code = burial.site.code
@@ -59,9 +61,13 @@ def write_catalogue(findings: Findings, file: Path, paper: str, progress: Progre
         labels[heading] = burial.label
         document.add(opening + entry(assessment, heading, width))
         if progress:
-            progress(done, len(ordered) + len(ordered) // 8 + 1)  # the rest stands for writing the file
+            progress(done, steps)
     document.add([*chapter("Methods", width), *_topics(methods(findings), width)])
-    return document.save(file, [*_title_page(sites, len(ordered), width), *_contents(document.headings, labels, width)])
+    front = [*_title_page(sites, len(ordered), width), *_contents(document.headings, labels, width)]
+    warnings = document.save(file, front)
+    if progress:
+        progress(steps, steps)
+    return warnings
 
 
 def write_sheets(findings: Findings, file: Path, paper: str, progress: Progress) -> list[str]:
@@ -148,8 +154,13 @@ def _topics(topics: Sequence[Topic], width: float, brief: bool = False) -> Itera
             continue
         yield from section(title, width)
         for words in paragraphs:
-            yield from paragraph(words, width, before=3)
+            label, _, rest = words.partition(": ")
+            if label in CARD_LABELS:
+                yield from labelled(label, paragraph(rest, width - MARGIN, CELL))
+            else:
+                yield from paragraph(words, width, before=3)
         if accuracy:
             titles, *rows = accuracy
-            columns = [Column(title, 46, True) for title in titles[1:]]
-            yield from blocks.table([Column(titles[0], width - 46 * len(columns)), *columns], rows, before=5, gap=2)
+            columns = [Column(title, max(38, text_width(title, NOTE) + 9), True) for title in titles[1:]]
+            first = Column(titles[0], width - MARGIN - sum(column.width for column in columns))
+            yield from labelled("Accuracy", blocks.table([first, *columns], rows, gap=1))

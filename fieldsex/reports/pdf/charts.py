@@ -55,10 +55,13 @@ class Plot:
 
     def x_axis(self, values: Iterable[tuple[float, str]], title: str = "") -> None:
         self.marks.append(path([(self.left, self.bottom), (self.width, self.bottom)], GREY, weight=0.5))
-        for value, words in values:
+        free = -math.inf  # a number that would run into the one before is left out
+        for value, words in sorted(values):
             across, half = self.at(value, self.y[0])[0], text_width(words, NOTE) / 2
             self.marks.append(path([(across, self.bottom), (across, self.bottom + 2)], GREY, weight=0.5))
-            self.marks.append(text(min(max(across, half), self.width - half), self.bottom + 10, words, NOTE, 0.5))
+            if (centre := min(max(across, half), self.width - half)) - half >= free:
+                self.marks.append(text(centre, self.bottom + 10, words, NOTE, 0.5))
+                free = centre + half + 4
         if title:
             self.height += 10
             self.marks.append(text((self.left + self.width) / 2, self.bottom + 20, title, NOTE, 0.5))

@@ -2,7 +2,7 @@
 
 from itertools import accumulate
 
-from fieldsex.burial import Burial, Individual, Weights, natural_order
+from fieldsex.burial import CONDITION_OF_RITE, Burial, Individual, Weights, natural_order
 from fieldsex.reports.pdf.blocks import (
     GUTTER,
     Block,
@@ -11,7 +11,6 @@ from fieldsex.reports.pdf.blocks import (
     Heading,
     baseline,
     in_columns,
-    kept,
     paragraph,
     row,
     rule,
@@ -22,7 +21,17 @@ from fieldsex.reports.pdf.blocks import (
 from fieldsex.reports.pdf.bones import BETWEEN, head_to_foot, inventory, measurements
 from fieldsex.reports.pdf.type import ACCENT, CELL, CELL_BOLD, LABEL, NOTE, SECTION, SMALL, Style, shortened
 from fieldsex.reports.weights import FRACTIONS, REGIONS, Sum, add_up, of_burial
-from fieldsex.reports.wording import METHOD_NAMES, caveats, confirmations, counted, figure, flag_name, result
+from fieldsex.reports.wording import (
+    METHOD_NAMES,
+    capital,
+    caveats,
+    confirmations,
+    counted,
+    figure,
+    flag_name,
+    result,
+    usual_condition,
+)
 from fieldsex.results import Assessment, Estimate
 
 MARGIN = 62.0  # for the labels
@@ -49,8 +58,9 @@ def entry(assessment: Assessment, heading: Heading, width: float, style: Style =
         "Unmeasured": inventory(assessment, room),
         "Flags": _flags(assessment, room),
     }
-    facts = " · ".join(filter(None, (burial.rite.capitalize(), f"MNI {assessment.mni}")))
-    columns = [Column("", width - 120, style=style), Column("", 120, True)]
+    condition = "" if burial.rite in CONDITION_OF_RITE else usual_condition(burial)
+    facts = capital(" · ".join(filter(None, (burial.rite, condition, f"MNI {assessment.mni}"))))
+    columns = [Column("", width - 150, style=style), Column("", 150, True)]
     blocks = [*row(columns, (heading.title, facts)), Block(2, [rule(0.5, width, ACCENT, 0.7)])]
     blocks[0].heading, blocks[0].before = heading, 17
     for block in blocks:
@@ -92,8 +102,8 @@ def _weights(burial: Burial, room: float) -> list[Block]:
         return []
     groups = [*([name] for name in FRACTIONS), list(FRACTIONS), *([name] for name in REGIONS)]
     titles = (*FRACTIONS.values(), "Total", *REGIONS.values(), "Longest")
-    shares = (43, 43, 40, 43, 37, 37, 46, 46, 41)
-    columns = [Column("Spit", room - sum(shares)), *(Column(t, w, True) for t, w in zip(titles, shares, strict=True))]
+    widths = (43, 43, 40, 43, 37, 37, 46, 46, 41)
+    columns = [Column("Spit", room - sum(widths)), *(Column(t, w, True) for t, w in zip(titles, widths, strict=True))]
 
     def line(name: str, sums: list[Sum], rows: tuple[Weights, ...]) -> list[str]:
         longest = max((one.longest_fragment for one in rows if one.longest_fragment is not None), default=None)
@@ -103,16 +113,23 @@ def _weights(burial: Burial, room: float) -> list[Block]:
     rows = [line(one.spit or "whole", [add_up([one], names) for names in groups], (one,)) for one in ordered]
     sums = [of_burial(burial, names) for names in groups]
     total = line("all", sums, burial.weights) if len(rows) > 1 else ()
-    wholes = [sums[3].grams] * 3 + [None] + [of_burial(burial, REGIONS).grams] * 4
-    parts = (
-        "" if not whole or one.grams is None else f"{one.grams / whole:.0%}"
-        for one, whole in zip(sums, wholes, strict=True)
-    )
-    blocks = kept(table(columns, rows, total)) + row(columns, ("share", *parts, ""), NOTE)
-    if any(one.grams is not None and not one.complete for one in sums):
+    shares = ("share", *_shares(sums[:3]), "", *_shares(sums[4:]), "")
+    blocks = table(columns, rows, total)
+    if any(shares[1:]):
         blocks[-1].keep = True
-        blocks += paragraph("– not weighed. ≥ a sum of what was weighed, as are the shares.", room, NOTE)
+        blocks += row(columns, shares, NOTE)
+    if any("–" in cells[1:-1] for cells in rows):
+        bounded = any(one.grams is not None and not one.complete for one in sums)
+        said = "– not weighed." + " ≥ at least." * bounded + " Shares are of what was weighed." * any(shares[1:])
+        blocks[-1].keep = True
+        blocks += paragraph(said, room, NOTE)
     return together(blocks, ends=min(len(blocks), 8))
+
+
+def _shares(sums: list[Sum]) -> list[str]:
+    weighed = [one.grams for one in sums if one.grams is not None]
+    whole = sum(weighed) if len(weighed) > 1 else 0
+    return [f"{one.grams / whole:.0%}" if whole and one.grams is not None else "" for one in sums]
 
 
 def _grams(total: Sum) -> str:
@@ -124,7 +141,11 @@ def _grams(total: Sum) -> str:
 
 def _mni(assessment: Assessment) -> str:
     if assessment.mni <= 1:
-        return "One person: no landmark or age calls for a second." if assessment.mni else "No bone is recorded."
+        return (
+            "One person: no landmark or age calls for a second."
+            if assessment.mni
+            else "No identified bone is recorded."
+        )
     evidence = []
     for count in assessment.counts:
         places = ", ".join(filter(None, (fragment.number or fragment.source for fragment in count.fragments)))
@@ -159,20 +180,19 @@ def _person(estimate: Estimate) -> list[Cell]:
     conclusion += [
         (f"{name}\xa0{getattr(record, key)}", NOTE) for key, name in _EVIDENCE.items() if getattr(record, key)
     ]
-    basis = list(estimate.notes)
-    if estimate.p_male is not None:
-        basis.insert(0, f"{counted(estimate.n_measurements, 'measurement')}, {estimate.condition}")
-        basis += ["calibrated"] * estimate.calibrated
-    if estimate.method != "fieldsex":
-        basis.insert(0, METHOD_NAMES[estimate.method])
-    metric = [(result(estimate.sex, estimate.p_male), CELL_BOLD), ("; ".join(basis), NOTE)]
+    basis = [METHOD_NAMES[estimate.method]] * (estimate.method != "fieldsex")
+    if estimate.p_male is not None and estimate.method == "fieldsex":
+        basis.append(f"{counted(estimate.n_measurements, 'measurement')}, {estimate.condition}")
+    basis.append("; ".join([*estimate.notes, *["calibrated"] * estimate.calibrated]))
+    metric = [(result(estimate.sex, estimate.p_male), CELL_BOLD), ("\n".join(basis), NOTE)]
     published: list[tuple[str, Style]] = []
     for method, answer in estimate.published.items():
-        published.append((f"{METHOD_NAMES[method]}: {result(answer.sex, answer.p_male)}", SMALL))
+        unbroken = result(answer.sex, answer.p_male).replace(" ", "\xa0")
+        published.append((f"{METHOD_NAMES[method]}: {unbroken}", SMALL))
         published.append((caveats(answer), NOTE))
     if estimate.individual:
         return [estimate.individual, age, conclusion, metric, published or "–"]
-    return ["–", "", "unassigned bones", metric, published or "–"]
+    return ["–", "–", "–", metric, published or "–"]
 
 
 def _parts(assessment: Assessment, room: float) -> list[Block]:

@@ -11,7 +11,7 @@ from fieldsex.reports.pdf.blocks import Block, Mark, beside, kept, paragraph, pa
 from fieldsex.reports.pdf.bones import head_to_foot
 from fieldsex.reports.pdf.charts import Plot, bell, legend, ticks
 from fieldsex.reports.pdf.type import FEMALE, INK, MALE, NOTE, TINT
-from fieldsex.reports.wording import capital, figure
+from fieldsex.reports.wording import bone_name, capital, figure
 from fieldsex.results import MIXED, Assessment, Contribution, Curve, SiteFit
 
 _ACROSS, _GAP = 3, 16.0
@@ -19,6 +19,9 @@ _ACROSS, _GAP = 3, 16.0
 
 def plots(assessment: Assessment, sites: Mapping[str, SiteFit], width: float) -> list[Block]:
     blocks: list[Block] = []
+    for fragment in sorted(assessment.burial.fragments, key=head_to_foot):
+        if fragment.scan and fragment.scan.outlines:
+            blocks += _outlines(fragment, fragment.scan, width)
     for estimate in assessment.estimates:
         by_curve: dict[Curve, list[Contribution]] = {}
         for one in sorted(
@@ -30,9 +33,6 @@ def plots(assessment: Assessment, sites: Mapping[str, SiteFit], width: float) ->
             whose = "Mixed bones" if estimate.sex == MIXED else whose
             blocks += section(f"{whose}: measurements against the reference", width)
             blocks += _curves(by_curve, width)
-    for fragment in sorted(assessment.burial.fragments, key=head_to_foot):
-        if fragment.scan and fragment.scan.outlines:
-            blocks += _outlines(fragment, fragment.scan, width)
     return blocks
 
 
@@ -82,5 +82,5 @@ def _outlines(fragment: Fragment, scan: Scan, width: float) -> list[Block]:
     y = 2 * middle + 20
     marks += [path([(0, y), (10 * scale, y)], INK, weight=1.5), text(10 * scale + 4, y + 2.3, "10 mm", NOTE)]
     note = f"From {scan.file}, at these shares of the length from the proximal end. A cross marks each centroid."
-    title = section(f"Cross-sections of the {fragment.name}", width)
+    title = section(f"Cross-sections of the {bone_name(fragment)}", width)
     return [*title, *kept(paragraph(note, width, NOTE)), Block(y + 4, marks, 5)]

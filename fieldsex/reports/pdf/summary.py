@@ -34,7 +34,7 @@ def summary(findings: Findings, width: float) -> Iterator[Block]:
         yield from section("Sites", width)
         yield from _sites(findings, width)
     for fit in findings.sites.values():
-        if any(size.people >= (5 if len(findings.sites) > 1 else 1) for size in fit.sizes):
+        if fit.advice or any(size.people >= (5 if len(findings.sites) > 1 else 1) for size in fit.sizes):
             yield from _site(fit, width)
 
 
@@ -81,15 +81,15 @@ def _people(total: Tally, width: float) -> list[Block]:
     rows = [(age.capitalize() or "Not aged", *counts(age)) for age in total.ages]
     note = (
         f"{total.basis} A question mark is a degree of doubt. Mixed: people whose bones lie together and have not "
-        "been sorted. Not assessable: non-adults, and people with nothing that can be scored. Those not aged are "
-        "assumed to be adults."
+        "been sorted. Not assessable: non-adults, people with nothing that can be scored, and those known only from "
+        "stray or unassigned bones. People who are not aged are scored as adults."
     )
     return kept(table(columns, rows, ("All ages", *counts(None)), 4, 2.5)) + paragraph(note, width, NOTE, 5)
 
 
 def _mni_chart(assessments: Sequence[Assessment], width: float) -> Block:
     found = Counter(min(one.mni, 5) for one in assessments)
-    names = ("no bone", "1 person", "2 people", "3 people", "4 people", "5 or more")
+    names = ("nobody", "1 person", "2 people", "3 people", "4 people", "5 or more")
     bars = [(names[n], found[n], RULE) for n in range(0 if found[0] else 1, max(3, *found) + 1)]
     return bar_chart("Burials by MNI", bars, width)
 
@@ -133,8 +133,11 @@ def _sites(findings: Findings, width: float) -> list[Block]:
 
 def _site(fit: SiteFit, width: float) -> Iterator[Block]:
     yield from section(f"{site_name(fit.site)} against the reference", width)
-    yield from kept(paragraph(f"{fit.used} {fit.advice}", width, BODY, 2))
     half, sizes = (width - 24) / 2, [size for size in fit.sizes if size.people]
+    said = paragraph(f"{fit.used} {fit.advice}", width, BODY, 2)
+    yield from kept(said) if sizes else said
+    if not sizes:
+        return
     for first in range(0, len(sizes), 2):
         yield from kept([beside([_size_chart(size, half) for size in sizes[first : first + 2]], half + 24, 8)])
     yield from kept([legend([("Women of the reference", FEMALE, "3 2"), ("Men of the reference", MALE, "")])])
