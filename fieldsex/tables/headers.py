@@ -117,11 +117,12 @@ def _implied() -> dict[str, Condition]:
 
 @cache
 def _bare_names() -> dict[str, bool]:
-    """Each with whether it is a section's."""
+    """Each with whether it is a section's. A lone "length" or "width" is left out: it may be the fragment's."""
     return {
         fold(name): measure.section
         for measure in MEASURES.values()
         for name in (measure.name, measure.key.removeprefix(measure.element))
+        if measure.section or " " in measure.name
     }
 
 

@@ -1,0 +1,108 @@
+"""`fieldsex sex`."""
+
+import gc
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from fieldsex.cli.console import (
+    SEASON,
+    ConditionOption,
+    Db,
+    ElementOption,
+    Json,
+    SideOption,
+    app,
+    print_json,
+    print_table,
+    progress_bar,
+    tell,
+)
+
+if TYPE_CHECKING:
+    from fieldsex.assessment import Findings
+
+
+@app.command()
+def sex(
+    files: Annotated[
+        list[Path] | None,
+        typer.Argument(metavar="[FILE]...", help="Tables, meshes or folders of meshes. With none, the season."),
+    ] = None,
+    out: Annotated[
+        Path | None, typer.Option("--output", "-o", metavar="OUT", help="Write a new .xlsx, .csv, .json or .pdf file.")
+    ] = None,
+    json: Json = False,
+    condition: ConditionOption = "",
+    threshold: Annotated[
+        float | None, typer.Option(metavar="P", help="The lowest probability that names a sex; usually 0.65.")
+    ] = None,
+    prior_male: Annotated[
+        float | None, typer.Option(metavar="P", help="The expected share of men; usually 0.5.")
+    ] = None,
+    method: Annotated[
+        str, typer.Option(metavar="NAME", help="The method that gives the headline: see `fieldsex methods`.")
+    ] = "fieldsex",
+    region: Annotated[
+        str | None, typer.Option(metavar="NAME", help="africa, americas, asia_pacific, europe or modern.")
+    ] = None,
+    calibrate: Annotated[
+        bool | None, typer.Option("--calibrate/--no-calibrate", help="Fit each site's size to its own people.")
+    ] = None,
+    reference: Annotated[Path | None, typer.Option(metavar="DIR", help="A folder from `fieldsex train`.")] = None,
+    element: ElementOption = "",
+    side: SideOption = "",
+    db: Db = SEASON,
+) -> None:
+    """Estimate the sex of everyone in tables, scans or the season.
+
+    Example: fieldsex sex graves.xlsx -o sexed.xlsx
+    """
+    from fieldsex.assessment import assess
+    from fieldsex.cli.asking import read_asking
+    from fieldsex.reports import annotated, listing
+
+    if out:
+        annotated.check_output(out, [*(files or ()), db])
+    gc.disable()  # a batch makes many small objects and no garbage, and collecting would take a third of its time
+    try:
+        inputs = read_asking(files, condition, element, side) if files else None
+        burials = inputs.burials if inputs else _season(db, bool(condition or element or side))
+        settings = {"threshold": threshold, "prior_male": prior_male, "region": region, "calibrate": calibrate}
+        findings = assess(burials, method=method, reference=reference, **settings)  # type: ignore[arg-type]
+        if out:
+            with progress_bar(f"Writing {out.name}") as progress:
+                warnings = annotated.write_results(findings, inputs.table if inputs else None, out, progress)
+            for message in (*warnings, f"Wrote {out}: {listing.summary(findings)}"):
+                tell(message)
+        if json:
+            print_json(listing.entries(findings))
+        elif not out:
+            print_table(*listing.screen(found := listing.entries(findings)))
+            print("\n".join(["", *listing.flag_lines(found), listing.summary(findings)]))
+        _advise(findings)
+    finally:
+        gc.freeze()
+        gc.enable()
+    if inputs and inputs.failures:
+        raise typer.Exit(2)
+
+
+def _season(db: Path, has_file_options: bool) -> list:
+    from fieldsex.errors import FieldsexError
+    from fieldsex.season import Season
+
+    if has_file_options:
+        raise FieldsexError("--condition, --element and --side describe a file.", "Name one, or leave them out.")
+    if not db.exists():
+        raise FieldsexError(f"There is no season at {db}.", "Name a table or a scan, as in: fieldsex sex graves.xlsx")
+    with Season.open(db) as season:
+        return season.burials()
+
+
+def _advise(findings: "Findings") -> None:
+    for fit in findings.sites.values():
+        for sentence in (fit.used if fit.site.region or fit.site.calibrated else "", fit.advice):
+            if sentence:
+                tell(sentence)

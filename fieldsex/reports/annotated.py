@@ -1,0 +1,132 @@
+"""What `sex -o` writes: the user's own rows with the results after them or, with no rows, a list of the estimates."""
+
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from fieldsex.errors import FieldsexError
+from fieldsex.files import replacing
+from fieldsex.reports import Progress, export
+from fieldsex.reports.cells import Page, write_csv, write_workbook
+from fieldsex.reports.listing import Columns, Entry, entries, entry, part_entry
+from fieldsex.results import NOT_ASSESSABLE, Assessment
+from fieldsex.tables.headers import RESULT, WEIGHTS
+from fieldsex.tables.layout import RESULTS_SHEET, Layout
+from fieldsex.tables.reading import Source, Table
+from fieldsex.tables.rows import Row
+from fieldsex.tables.values import Cell, cell_text
+
+if TYPE_CHECKING:
+    from fieldsex.assessment import Findings
+
+SUFFIXES = (".xlsx", ".csv", ".json", ".pdf")
+_PLAIN_NUMBER = re.compile(r"-?(0|[1-9][0-9]{0,11})([.,][0-9]+)?")
+
+
+def check_output(out: Path, inputs: Iterable[Path]) -> None:
+    """Refuse before any work is done."""
+    for path in inputs:
+        if out.exists() and path.exists() and out.samefile(path):
+            raise FieldsexError(f"{out} is the input {path.name}, which is never overwritten.", "Choose another name.")
+    if out.suffix.lower() not in SUFFIXES:
+        raise FieldsexError(
+            f"Cannot tell what kind of file {out} should be.", f"End its name in one of {', '.join(SUFFIXES)}."
+        )
+
+
+def write_results(findings: "Findings", table: Table | None, out: Path, progress: Progress = None) -> list[str]:
+    """Write the file whole or not at all, and return anything that the user should hear."""
+    suffix = out.suffix.lower()
+    if suffix == ".pdf":
+        return export(findings, out, progress=progress)
+    if suffix == ".json":
+        import orjson
+
+        with replacing(out) as scratch:
+            scratch.write_bytes(orjson.dumps(entries(findings), option=orjson.OPT_INDENT_2))
+        return []
+    columns = Columns(findings)
+    sources = [source for source in table.sources if source.sheet.name != RESULTS_SHEET] if table else []
+    read = [source for source in sources if source.rows]
+    is_complete = table is not None and bool(read) and not table.rowless
+    if suffix == ".xlsx":
+        pages = [_page(source, findings, columns, progress, numbers=True) for source in sources]
+        write_workbook(out, pages if is_complete else [*pages, columns.listing(entries(findings))])
+        return []
+    if is_complete and len(read) == 1:
+        page, sheet = _page(read[0], findings, columns, progress, numbers=False), read[0].sheet
+        commas = sheet.delimiter not in ("", ",") and any(map(_has_decimal_comma, sheet.rows))
+        write_csv(out, _whole(page), sheet.delimiter or ",", "," if commas else ".")
+        return []
+    write_csv(out, _whole(columns.listing(entries(findings))))
+    return ["A CSV file holds one table, so this lists the results alone. An xlsx keeps your columns."] if read else []
+
+
+def _whole(page: Page) -> Iterator[Sequence[Any]]:
+    yield from (*page.above, page.headers)
+    yield from page.rows
+
+
+def _has_decimal_comma(row: Sequence[Cell]) -> bool:
+    return any(isinstance(cell, str) and "," in cell and _PLAIN_NUMBER.fullmatch(cell) for cell in row)
+
+
+def _page(source: Source, findings: "Findings", columns: Columns, progress: Progress, numbers: bool) -> Page:
+    sheet, layout = source.sheet, source.layout
+    name = sheet.name or Path(sheet.file).stem
+    if layout is None or not source.rows:
+        return Page(name, (), sheet.rows)
+    own = [at for at, header in enumerate(layout.names) if not header.casefold().startswith(RESULT)]
+    while len(own) > 1 and all(row[own[-1]] == "" for row in sheet.rows):
+        own.pop()
+
+    def rows() -> Iterator[list[Any]]:
+        for at in range(layout.top + 1, len(sheet.rows)):
+            cells = sheet.rows[at]
+            if row := source.rows.get(at):
+                cells = _with_numbers(cells, layout) if numbers and sheet.delimiter else cells
+                yield [cells[column] for column in own] + columns.cells(_result(findings[row.burial], row))
+            else:
+                yield [cells[column] for column in own]
+            if progress and at % 500 == 0:
+                progress(at, len(sheet.rows))
+
+    above = [[row[column] for column in own] for row in sheet.rows[: layout.top + 1]]
+    return columns.page(name, above.pop(), rows(), above)
+
+
+def _with_numbers(cells: Sequence[Cell], layout: Layout) -> list[Cell]:
+    """A text file has no types. In a workbook its measurements and amounts become numbers, and its labels stay text."""
+    found = list(cells)
+    amounts = (layout.roles[role] for role in (*WEIGHTS, "weight") if role in layout.roles)
+    for column in (*layout.measures, *layout.unknown, *amounts):
+        if (text := cell_text(cells[column])) and _PLAIN_NUMBER.fullmatch(text):
+            may_be_label = column in layout.unknown and re.search(r"[.,][0-9]*[1-9]0+$", text)  # such as 12.10
+            may_be_thousands = re.fullmatch(r"-?[1-9][0-9]{0,2}[.,][0-9]{3}", text)
+            found[column] = text if may_be_label or may_be_thousands else float(text.replace(",", "."))
+    return found
+
+
+def _result(assessment: Assessment, row: Row) -> Entry:
+    """That of the row's own individual. Of an estimate's parts, it keeps those from this row."""
+    estimates, own = assessment.estimates, {fragment.id for fragment in row.fragments}
+    if "stray" in row.facts and own:
+        flags = tuple(flag for flag in assessment.flags if own & {fragment.id for fragment in flag.fragments})
+        stray = replace(estimates[0], individual="", sex=NOT_ASSESSABLE, p_male=None, n_measurements=0, flags=flags)
+        stray = replace(stray, published={}, parts=(), calibrated=False, condition=row.facts.get("condition", ""))  # type: ignore[arg-type]
+        return entry(assessment, replace(stray, notes=("a stray bone counts toward MNI only",)))
+    estimate = estimates[0]
+    if len(estimates) > 1:
+        label = row.facts.get("individual", "")
+        holding = (one for one in estimates if any(fragment.id in own for fragment in one.fragments))
+        found = next(holding, None) or next((one for one in estimates if one.individual == label), None)
+        if found is None:  # a row of weights or context, which is nobody's
+            blank = dict.fromkeys(("individual", "sex", "p_male", "condition", "n_measurements", "calibrated"))
+            return entry(assessment, estimate) | blank | {"flags": [], "published": {}, "parts": [], "notes": []}
+        estimate = found
+    if not estimate.parts:
+        return entry(assessment, estimate)
+    parts = [part for part in estimate.parts if any(fragment.id in own for fragment in part.fragments)]
+    return entry(assessment, estimate) | {"parts": [part_entry(part) for part in parts]}

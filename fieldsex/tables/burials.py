@@ -1,0 +1,161 @@
+"""Rows gathered into burials, with their individuals, weights and context."""
+
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from functools import cache
+
+from fieldsex.burial import CONDITION_OF_RITE, Burial, Individual, Rite, Site, Weights
+from fieldsex.errors import FieldsexError
+from fieldsex.tables.fragments import fragments_of
+from fieldsex.tables.headers import CONTEXT
+from fieldsex.tables.remarks import Remarks, quoted
+from fieldsex.tables.rows import Row
+
+
+class ConditionNeeded(FieldsexError):
+    """Nothing says whether measured bone is burnt, and its size never decides that."""
+
+
+def gather(tables: Sequence[Sequence[Row]], condition: str, remarks: Remarks) -> list[Burial]:
+    """The burials in the order of their first rows. Each row learns its burial's place and its fragments."""
+    every = [row for rows in tables for row in rows]
+    _lend_sites(every, remarks)
+    groups: dict[tuple[str, str], list[Row]] = defaultdict(list)
+    regions = defaultdict(set)
+    for row in every:
+        groups[row.facts.get("site", ""), row.facts["burial"]].append(row)
+        if "region" in row.facts:
+            regions[row.facts.get("site", "")].add(row.facts["region"])
+    kinds, site_of, burials = _kinds(tables), cache(Site), []
+    for (code, label), rows in groups.items():
+        region = min(regions[code]) if len(regions[code]) == 1 else _agreed(rows, "region", remarks)
+        for row in rows:
+            row.burial = len(burials)
+        burials.append(_burial(label, site_of(code, region=region), rows, kinds, condition, remarks))
+    return burials
+
+
+def _lend_sites(rows: list[Row], remarks: Remarks) -> None:
+    """A scan, or a row with no site, joins the burial of that label if only one site has it."""
+    if any("site" not in row.facts for row in rows):
+        sites = defaultdict(set)
+        for row in rows:
+            if "site" in row.facts:
+                sites[row.facts["burial"]].add(row.facts["site"])
+        for row in rows if sites else ():
+            if "site" not in row.facts and len(found := sites[row.facts["burial"]]) == 1:
+                row.facts["site"] = min(found)
+                remarks.add("Burials with no site joined the one of the same label", quoted(row.facts["burial"]))
+
+
+def _kinds(tables: Sequence[Sequence[Row]]) -> dict[str, str]:
+    """For each table, the first with any of the same measurements. A grave in both of those has two people."""
+    if len(tables) == 1:
+        return {}
+    first: dict[tuple[str, str], str] = {}
+    kinds = {}
+    for rows in (rows for rows in tables if rows and any(row.is_person for row in rows)):
+        keys = sorted({(take.key, side) for row in rows for (_, side), takes in row.bones.items() for take in takes})
+        kinds[rows[0].title] = kind = next((first[key] for key in keys if key in first), rows[0].title)
+        first |= {key: kind for key in keys if key not in first}
+    return kinds
+
+
+def _burial(label: str, site: Site, rows: list[Row], kinds: dict[str, str], given: str, remarks: Remarks) -> Burial:
+    rite: Rite = _agreed(rows, "rite", remarks)  # type: ignore[assignment]
+    for row in rows:
+        facts = row.facts
+        condition = facts.get("condition") or CONDITION_OF_RITE.get(facts.get("rite", rite)) or given or row.implied  # type: ignore[arg-type]
+        if condition:
+            facts["condition"] = condition
+        elif row.bones:
+            raise ConditionNeeded(
+                f"{row.title}, {row.source}: nothing says whether the bone of burial {quoted(label)} is burnt.",
+                "Add a condition or rite column, or give --condition with unburnt, charred or calcined.",
+            )
+    if len(rows) > 1:
+        if rite != "disarticulated":
+            _number_people(rows, kinds, remarks)
+        if len({row.title for row in rows if not row.scan}) > 1:
+            remarks.add("Rows of one burial in several sheets or files were added up", quoted(label))
+    individuals = _individuals(rows, rite, remarks)
+    weights = _weights(rows, remarks) if any(row.grams for row in rows) else ()
+    context = {name: _agreed(rows, name, remarks) for name in CONTEXT if any(name in row.facts for row in rows)}
+    fragments = fragments_of(rows, rite, remarks)
+    notes = (note for row in rows if not _is_of_one_bone(row) for note in row.notes)
+    return Burial(label, fragments, site, rite, individuals, weights, notes="; ".join(dict.fromkeys(notes)), **context)  # type: ignore[arg-type]
+
+
+def _is_of_one_bone(row: Row) -> bool:
+    return "element" in row.facts and any(fragment.element == row.facts["element"] for fragment in row.fragments)
+
+
+def _agreed(rows: Sequence[Row], role: str, remarks: Remarks) -> str:
+    """What the rows say, if those that say anything agree. Otherwise each keeps its own as a note."""
+    if len(rows) == 1:
+        return rows[0].facts.get(role, "")
+    saying = [row for row in rows if role in row.facts]
+    if len({row.facts[role] for row in saying}) > 1:
+        remarks.add(f"The {role} differs between rows, and was left blank, in burial", quoted(rows[0].facts["burial"]))
+        for row in saying:
+            row.notes.append(f"{role}: {row.facts[role]}")
+        return ""
+    return saying[0].facts[role] if saying else ""
+
+
+def _number_people(rows: list[Row], kinds: dict[str, str], remarks: Remarks) -> None:
+    """Where each row is a person, a grave that repeats has a second individual."""
+    people = [(row, kinds.get(row.title, "")) for row in rows if row.is_person]
+    totals, seen = Counter(kind for _, kind in people), Counter[str]()
+    if max(totals.values(), default=0) > 1:
+        remarks.add("Each row is a person, so these burials hold several", quoted(rows[0].facts["burial"]))
+        for row, kind in people:
+            if totals[kind] > 1:
+                seen[kind] += 1
+                row.facts["individual"] = str(seen[kind])
+
+
+def _individuals(rows: list[Row], rite: Rite, remarks: Remarks) -> tuple[Individual, ...]:
+    """An age or a sex given in one of a person's rows holds for them all. Ages that differ stay with the fragments."""
+    people = defaultdict(list)
+    for row in rows:
+        people[row.facts.get("individual", "")].append(row)
+    loose = people.pop("", [])
+    if not people and rite != "disarticulated":
+        if any("age" in row.facts or "sex" in row.facts for row in loose):
+            people["1"] = [row for row in loose if "stray" not in row.facts]
+    else:
+        for row in (row for row in loose if "sex" in row.facts):
+            row.notes.append(f"sex: {row.facts['sex']}")
+            remarks.add(f"{row.title}: a sex with no individual was kept as a note", row.source)
+    found = []
+    for label, own in people.items():
+        ages = {row.facts["age"] for row in own if "age" in row.facts}
+        age = ages.pop() if len(ages) == 1 else ""
+        for row in own:
+            if age:
+                row.facts.pop("age", None)
+            elif "age" in row.facts and not row.bones and "element" not in row.facts:
+                row.facts["element"] = "unidentified"  # which carries the age, so that it still counts
+        found.append(Individual(label, age, _agreed(own, "sex", remarks)))
+    return tuple(found)
+
+
+def _weights(rows: list[Row], remarks: Remarks) -> tuple[Weights, ...]:
+    spits: dict[str, dict[str, dict[float, Row]]] = defaultdict(lambda: defaultdict(dict))
+    for row in rows:
+        for name, grams in row.grams.items():
+            if name != "weight":
+                spits[row.facts.get("spit", "")][name][grams] = row
+            elif "element" not in row.facts:
+                row.notes.append(f"weight: {grams:g}")
+    for names in spits.values():
+        for name in [name for name, given in names.items() if len(given) > 1]:
+            for grams, row in names.pop(name).items():
+                row.notes.append(f"{name}: {grams:g}")
+                remarks.add(f"{row.title}: different weights for one burial and spit were kept as notes", row.source)
+    return tuple(
+        Weights(spit, **{name: min(given) for name, given in names.items()})  # type: ignore[arg-type]
+        for spit, names in spits.items()
+        if names
+    )

@@ -1,0 +1,150 @@
+"""One burial's rows as fragments: which measurements are of one bone, and what each fragment is known by."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+from fieldsex.anatomy import ELEMENTS, MEASURES, WHOLE
+from fieldsex.burial import CONDITION_OF_RITE, Fragment, Measurement, Rite
+from fieldsex.tables.remarks import Remarks
+from fieldsex.tables.rows import Row
+
+_SHARED = ("individual", "fragment", "condition", "age", "spit", "stray", "refit")
+_MARK = {key: measure.landmarks[0] for key, measure in MEASURES.items()}
+_SPANNING = {key for key, measure in MEASURES.items() if measure.landmarks == (WHOLE,)}
+_BRIDGES = {key: measure.landmarks[1:] for key, measure in MEASURES.items() if len(measure.landmarks) > 1}
+# The landmark that an identity leaves unsaid, so that a bone stays itself when its length is measured later.
+_USUAL = {"patella": "ridge", "talus": "trochlea", "radius": "head", "femur": "head", "humerus": "head"}
+
+
+@dataclass(slots=True)
+class _Bone:
+    element: str
+    side: str
+    takes: list[Measurement]
+    rows: list[Row]
+    is_named: bool  # the row is about this bone, so its landmarks, weight and notes are this bone's
+
+    @property
+    def is_described(self) -> bool:
+        """As one piece, which is neither joined to another nor parted."""
+        row = self.rows[0]
+        return self.is_named and bool(row.landmarks or "weight" in row.grams or "refit" in row.facts or not self.takes)
+
+
+def fragments_of(rows: Sequence[Row], rite: Rite, remarks: Remarks) -> tuple[Fragment, ...]:
+    """Each row's `fragments` are filled in. Every measured row has its condition by now."""
+    bones = [bone for row in rows for bone in _bones(row, remarks)]
+    if len(rows) > 1:
+        bones = _joined(bones, pooling=rite != "disarticulated")
+    found, places, by_rite = [], dict[str, int](), CONDITION_OF_RITE.get(rite)
+    for bone in bones:
+        row = bone.rows[0]
+        facts, get = row.facts, row.facts.get
+        condition, number, individual = get("condition", ""), get("fragment", ""), get("individual", "")
+        parts = _by_landmark(bone) if condition == "calcined" and not number else {"": bone.takes}
+        for mark, takes in parts.items():
+            like = f"{individual or 1}|{bone.element}|{bone.side}|{number}|{mark * (mark != _USUAL.get(bone.element))}"
+            places[like] = places.get(like, 0) + 1
+            fragment = Fragment(
+                bone.element,
+                bone.side,  # type: ignore[arg-type]
+                tuple(takes),
+                "" if condition == by_rite else condition,  # type: ignore[arg-type]
+                individual=individual,
+                stray="stray" in facts,
+                age=get("age", ""),
+                number=number,
+                refit=get("refit", ""),
+                spit=get("spit", ""),
+                source=row.source,
+                id=f"{like}|{places[like]}",
+                **(_described(bone) if bone.is_named or len(bone.rows) > 1 else {}),
+            )
+            found.append(fragment)
+            for row in bone.rows:
+                if len(bone.rows) == 1 or len(parts) == 1 or _has_any(row, takes):
+                    row.fragments.append(fragment)
+    return tuple(found)
+
+
+def _has_any(row: Row, takes: list[Measurement]) -> bool:
+    return any(take is other for own in row.bones.values() for take in own for other in takes)
+
+
+def _bones(row: Row, remarks: Remarks) -> Iterator[_Bone]:
+    named = row.facts.get("element", "")
+    if named and not row.bones:
+        yield _Bone(named, row.facts.get("side", "") * ELEMENTS[named].paired, [], [row], True)
+    for (element, side), takes in row.bones.items():
+        if named not in ("", "unidentified", element):
+            remarks.add(f"{row.title}: a measurement of another bone than the row's was read by its header", row.source)
+        yield _Bone(element, side, takes, [row], element == named)
+
+
+def _described(bone: _Bone) -> dict:
+    rows = [row for row in bone.rows if row.facts.get("element") == bone.element]
+    landmarks = tuple(dict.fromkeys(mark for row in rows for mark in row.landmarks))
+    if not bone.takes and len(ELEMENTS[bone.element].landmarks) == 1:
+        landmarks = ELEMENTS[bone.element].landmarks
+    return {
+        "landmarks": landmarks,
+        "weight": max((row.grams["weight"] for row in rows if "weight" in row.grams), default=None),
+        "note": "; ".join(dict.fromkeys(note for row in rows for note in row.notes)),
+        "scan": next((row.scan for row in rows if row.scan), None),
+    }
+
+
+def _joined(bones: list[_Bone], pooling: bool) -> list[_Bone]:
+    """Rows join unless a measurement repeats. They are tried in an order that does not depend on the table's."""
+    alike: dict[tuple, list[_Bone]] = {}
+    for bone in bones:
+        facts = bone.rows[0].facts
+        if "fragment" in facts or ((pooling or "individual" in facts) and not bone.is_described):
+            alike.setdefault((bone.element, bone.side, *map(facts.get, _SHARED)), []).append(bone)
+    absorbed = set()
+    for group in (group for group in alike.values() if len(group) > 1):
+        repeats = Counter(take.key for bone in group for take in bone.takes)
+        kept: list[_Bone] = []
+        # Where the pieces are many, nothing says which of them belong together.
+        for bone in sorted(group, key=_content) if max(repeats.values(), default=0) <= 50 else ():
+            if host := next((host for host in kept[:100] if _takes_in(host, bone)), None):
+                absorbed.add(id(bone))
+                host.rows += bone.rows
+                host.is_named |= bone.is_named
+            else:
+                kept.append(bone)
+    return [bone for bone in bones if id(bone) not in absorbed]
+
+
+def _content(bone: _Bone) -> tuple:
+    return sorted((take.key, take.value or 0, take.status) for take in bone.takes), bone.rows[0].landmarks
+
+
+def _takes_in(host: _Bone, bone: _Bone) -> bool:
+    """Add the bone's measurements to the host's, if they can be one bone's."""
+    held = {take.key: take.value for take in host.takes}
+    # The pelvis's breadth may stand in both the left row and the right row of one person.
+    sides = [row.facts.get("side") for row in (*host.rows, *bone.rows)]
+    copied = not ELEMENTS[bone.element].paired and sides in (["left", "right"], ["right", "left"])
+    if any(take.key in held and not (copied and held[take.key] == take.value) for take in bone.takes):
+        return False
+    if not host.takes and not bone.takes:
+        return False
+    host.takes = host.takes + [take for take in bone.takes if take.key not in held]
+    return True
+
+
+def _by_landmark(bone: _Bone) -> dict[str, list[Measurement]]:
+    """Calcined landmarks are separate pieces, unless a measurement or the row's description spans them."""
+    takes = bone.takes
+    if len(takes) == 1 and takes[0].key not in _SPANNING:
+        return {_MARK[takes[0].key]: takes}
+    parts: dict[str, list[Measurement]] = {}
+    joins = {other: _MARK[take.key] for take in takes if take.key in _BRIDGES for other in _BRIDGES[take.key]}
+    for take in takes:
+        mark = _MARK[take.key]
+        parts.setdefault(joins.get(mark, mark), []).append(take)
+    if WHOLE in parts or bone.is_described or bone.rows[0].scan:
+        return {next(iter(parts.keys() - {WHOLE}), "") if len(parts.keys() - {WHOLE}) == 1 else "": takes}
+    return parts

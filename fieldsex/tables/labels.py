@@ -1,0 +1,77 @@
+"""Which site, burial and individual each row of a table belongs to."""
+
+import datetime
+import re
+import unicodedata
+from itertools import pairwise
+
+from fieldsex.anatomy.typed import MISSING
+from fieldsex.tables.layout import Layout
+from fieldsex.tables.remarks import Remarks, quoted
+from fieldsex.tables.values import cell_text
+
+_DITTO = frozenset({'"', "''", "〃", "”", "“", "„", '-"-', "ditto", "Ditto", "do."})
+_MONTH = "(jan|feb|mar|mrz|apr|may|mai|jun|jul|aug|sep|oct|okt|nov|dec|dez)"
+_DATE = re.compile(rf"[0-9]{{1,2}}(-|\. ?){_MONTH}|{_MONTH}[- ][0-9]{{2}}", re.IGNORECASE)
+_LABELS = ("site", "burial", "individual", "fragment", "spit", "refit")
+
+
+def _texts(layout: Layout, column: int) -> list[str]:
+    """A column without stray spaces, and with its ditto marks written out."""
+    cells = layout.cells[column]
+    found = [" ".join(unicodedata.normalize("NFC", cell_text(cell)).split()) if cell != "" else "" for cell in cells]
+    if not _DITTO.isdisjoint(found):
+        for at in range(1, len(found)):
+            found[at] = found[at - 1] if found[at] in _DITTO else found[at]
+    return found
+
+
+def role_texts(layout: Layout, remarks: Remarks) -> dict[str, list[str]]:
+    """The text of each column that has a role. `burial` is blank only where nothing names one."""
+    columns = {role: _texts(layout, column) for role, column in layout.roles.items()}
+    for role in columns.keys() - {"site", "burial"}:
+        columns[role] = [text if text and text.casefold() not in MISSING else "" for text in columns[role]]
+    for role in _LABELS:
+        if role in columns:
+            _name_changed_labels(layout, layout.roles[role], columns[role], remarks)
+    if institutions := columns.pop("inst", None):
+        labels = columns.get("burial", [""] * len(institutions))
+        columns["burial"] = [label and f"{at} {label}".strip() for at, label in zip(institutions, labels, strict=True)]
+    return columns
+
+
+def _name_changed_labels(layout: Layout, column: int, labels: list[str], remarks: Remarks) -> None:
+    title, address = layout.sheet.title, layout.sheet.column_address(column)
+    for row, cell, label in zip(layout.body, layout.cells[column], labels, strict=True):
+        if isinstance(cell, float):
+            if not cell.is_integer():
+                remark = "labels stored as decimal numbers lose a final zero (12.10 is 12.1), unless formatted as text"
+                remarks.add(f"{title}: {remark}", f"{address}{row + 1}")
+        elif isinstance(cell, datetime.date | datetime.time) or (len(label) < 8 and _DATE.fullmatch(label)):
+            remark = "Excel has turned labels into dates. Format the column as text and type them again"
+            remarks.add(f"{title}: {remark}", f"{address}{row + 1} {quoted(label)}")
+
+
+def fill_down(layout: Layout, columns: dict[str, list[str]], has_data: list[bool], remarks: Remarks) -> None:
+    """A row with no burial goes on with the one above. So does a site or an individual written only once."""
+    title, labels = layout.sheet.title, columns.get("burial", [])
+    once = {role: _written_once(columns[role], labels, role) for role in ("site", "individual") if role in columns}
+    above = None
+    for at, row in enumerate(layout.body):
+        if above is not None and has_data[at]:
+            new_site = "site" in columns and columns["site"][at] not in ("", columns["site"][above])
+            goes_on = bool(labels and labels[above]) and not labels[at] and not new_site
+            roles = ["burial", "site", "condition"] * goes_on
+            roles += ["site"] * once.get("site", False) + ["individual"] * (goes_on and once.get("individual", False))
+            for role in roles:
+                if role in columns and not columns[role][at] and columns[role][above]:
+                    columns[role][at] = columns[role][above]
+                    remarks.add(f"{title}: a blank {role} was read as the one above it", f"row {row + 1}")
+        if has_data[at] or (labels and labels[at]) or ("site" in columns and columns["site"][at]):
+            above = at
+
+
+def _written_once(values: list[str], labels: list[str], role: str) -> bool:
+    """Whether the column never repeats the cell above: for an individual, within one burial."""
+    starts = labels[1:] if labels and role == "individual" else [""] * (len(values) - 1)
+    return not any(one and one == next_ and not new for (one, next_), new in zip(pairwise(values), starts, strict=True))

@@ -1,0 +1,228 @@
+"""Where a sheet's table is, and what each of its columns holds."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from itertools import accumulate, islice, zip_longest
+
+from fieldsex.anatomy import MEASURES
+from fieldsex.anatomy.typed import fold
+from fieldsex.burial import Condition
+from fieldsex.errors import FieldsexError
+from fieldsex.tables.headers import BURIAL_NAMES, IGNORED, MEASUREMENT, WEIGHTS, Header, read_header
+from fieldsex.tables.remarks import Remarks, quoted
+from fieldsex.tables.sheets import HEADER_SEARCH, Sheet
+from fieldsex.tables.values import Cell, cell_text, column_letters
+
+RESULTS_SHEET = "fieldsex results"  # written by `sex`, and never read
+_SUMS = r"(grand|sub)?totals?|totale|sum|summe|gesamt|mean|average|avg|mittelwert|media|moyenne|median|count"
+_SUMS += r"|std?dev|standarddeviation|minimum|maximum"
+_SHORT_SUMS = r"n|min|max|sd|std"  # which may be labels, unless the sheet has one of the others
+_OF_BONES = {MEASUREMENT, "element", *WEIGHTS}
+
+
+@dataclass(slots=True)
+class Layout:
+    sheet: Sheet
+    top: int  # the header's row or, of two, the lower
+    names: list[str]
+    headers: list[Header | None]
+    body: list[int] = field(default_factory=list)  # the rows that hold records
+    cells: list[Sequence[Cell]] = field(default_factory=list)  # theirs, by column
+    roles: dict[str, int] = field(default_factory=dict)  # the label's column is under "burial"
+    measures: dict[int, Header] = field(default_factory=dict)
+    notes: list[int] = field(default_factory=list)
+    unknown: list[int] = field(default_factory=list)
+
+    @property
+    def has_bones(self) -> bool:
+        """Whether it has a column for measurements, elements or weights, even an empty one."""
+        return any(header and header.role in _OF_BONES and not header.bare for header in self.headers) or self.is_scans
+
+    @property
+    def is_scans(self) -> bool:
+        return any(h.implies if h.bare else MEASURES[h.key].section for h in self.measures.values())
+
+    @property
+    def is_goldman(self) -> bool:
+        return {"inst", "id"} <= {header.role for header in self.headers if header} and self.implied == "unburnt"
+
+    @property
+    def implied(self) -> Condition:
+        """The condition that the headers stand for, unless they are of both kinds."""
+        implied = {header.implies for header in self.measures.values()} - {""}
+        return implied.pop() if len(implied) == 1 else ""
+
+    def name(self, column: int) -> str:
+        return self.names[column] or f"column {column_letters(column)}"
+
+
+def find_layout(sheet: Sheet, remarks: Remarks) -> Layout | None:
+    """None where the sheet has no table that fieldsex can read."""
+    layout = _header(sheet) if sheet.name != RESULTS_SHEET else None
+    if layout is None:
+        return None
+    _check_lengths(layout)
+    width = max(map(len, sheet.rows))
+    for row in (*sheet.rows, layout.names):
+        row += [""] * (width - len(row))
+    layout.headers += [None] * (width - len(layout.headers))
+    _unmerge(layout)
+    layout.body = list(_body(layout, remarks))
+    layout.cells = list(zip(*(sheet.rows[row] for row in layout.body), strict=True))
+    _assign(layout)
+    if "burial" in layout.roles or "element" in layout.roles or (not layout.body and _score(layout) > 1):
+        return layout
+    numbers = (re.search(r"^\W?[0-9]", cell_text(cell)) for column in layout.measures for cell in layout.cells[column])
+    return layout if any(numbers) or layout.roles.keys() & WEIGHTS else None  # else a list of definitions
+
+
+def _header(sheet: Sheet) -> Layout | None:
+    """The first row with the most known headers, alone or together with a neighbour."""
+    filled = list(islice((at for at, row in enumerate(sheet.rows) if any(row)), HEADER_SEARCH))
+    best = max((_read(sheet, at) for at in filled), key=_score, default=None)
+    if best is None or not _score(best):
+        return None
+    pairs = [_read(sheet, at, at - 1) for at in (best.top, best.top + 1) if at in filled and at - 1 in filled]
+    best = max([best, *pairs], key=_score)
+    first = next(at for at in filled if at == best.top or _is_header(sheet.rows[at]) and at < best.top - 1)
+    return best if first == best.top else _read(sheet, first)
+
+
+def _read(sheet: Sheet, top: int, upper: int | None = None) -> Layout:
+    """With `upper`, a header such as "Femur" or "FHD" spans the columns of "head diameter" or "L" and "R" below it."""
+    names = [cell_text(cell).strip() for cell in sheet.rows[top]]
+    if upper is not None:
+        above = [cell_text(cell).strip() for cell in sheet.rows[upper]]
+        spans = accumulate(above + [""] * (len(names) - len(above)), lambda before, own: own or before)
+        names = [
+            f"{span} {name}" if span and name and _is_measurement(f"{span} {name}") else name or own
+            for own, span, name in zip_longest(above, spans, names, fillvalue="")
+        ]
+    return Layout(sheet, top, names, [read_header(name) if name else None for name in names])
+
+
+def _is_measurement(name: str) -> bool:
+    return (header := read_header(name)) is not None and header.role == MEASUREMENT
+
+
+def _score(layout: Layout) -> int:
+    known = (header for header in layout.headers if header and header.role != IGNORED)
+    return sum(1 + bool(h.side) + bool(h.unit) + (h.role == MEASUREMENT and not h.bare) for h in known)
+
+
+def _is_header(row: Sequence[Cell]) -> bool:
+    known = [header for cell in row if isinstance(cell, str) and cell and (header := read_header(cell))]
+    roles = {header.role for header in known}
+    return MEASUREMENT in roles and not roles.isdisjoint(BURIAL_NAMES) and 2 * len(known) > sum(map(bool, row))
+
+
+def _check_lengths(layout: Layout) -> None:
+    """In a text file, a row with more cells than the header has its values under the wrong headers."""
+    sheet, width = layout.sheet, len(layout.sheet.rows[layout.top])
+    for at, row in enumerate(sheet.rows[layout.top + 1 :] if sheet.delimiter else (), layout.top + 2):
+        if len(row) > max(width, len(layout.names)):
+            line = ",".join(cell_text(cell) if column else "" for column, cell in enumerate(row))
+            if any(row[width:]) or (sheet.delimiter == "," and re.search(r",[0-9]+,[0-9]+,", line)):
+                raise FieldsexError(
+                    f"{sheet.file}, row {at}: it has {len(row)} cells, and the header has {width}.",
+                    f"Put quotation marks round any value with “{sheet.delimiter}” in it, or name the extra column.",
+                )
+
+
+def _unmerge(layout: Layout) -> None:
+    """A merged label holds for each of its rows. A merged measurement or weight counts once."""
+    rows = layout.sheet.rows
+    for (top, column), (bottom, _) in layout.sheet.merged:
+        header = layout.headers[column] if column < len(layout.headers) and layout.top < top < len(rows) else None
+        if header and header.role not in (MEASUREMENT, "weight", *WEIGHTS):
+            for row in rows[top + 1 : bottom + 1]:
+                row[column] = rows[top][column]
+
+
+def _body(layout: Layout, remarks: Remarks) -> Iterator[int]:
+    """The rows under the header but for blank ones, the header again, and totals."""
+    sheet, roles = layout.sheet, [header and header.role for header in layout.headers]
+    rows = {at: row for at, row in enumerate(sheet.rows) if at > layout.top and row.count("") < len(row)}
+    labels = [roles.index(name) for name in BURIAL_NAMES if name in roles]
+    spit = roles.index("spit") if "spit" in roles else None
+    own, sums, short_sums = _folded(sheet.rows[layout.top]), re.compile(_SUMS), re.compile(_SHORT_SUMS)
+    captions = {}
+    for at, row in list(rows.items()):
+        caption = next((row[column] for column in labels if row[column] != ""), "")
+        if caption == "":
+            caption = next((cell for cell in row if cell != ""), "")
+        if spit is not None and sums.fullmatch(fold(cell_text(row[spit]))):
+            caption = row[spit]
+        if isinstance(caption, str):
+            captions[at] = word = fold(caption.partition("(")[0])
+            if word in own and sum(map(str.__eq__, _folded(row), own)) == len(own):
+                del rows[at]
+            elif (word in own or word.isalpha()) and _is_header(row):
+                raise FieldsexError(
+                    f"{sheet.title}, row {at + 1}: a second table with other headers begins here.",
+                    "Give each table a sheet or a file of its own.",
+                )
+    totals = {at for at, word in captions.items() if sums.fullmatch(word)}
+    if totals:
+        totals.update(at for at, word in captions.items() if short_sums.fullmatch(word))
+        remarks.add(f"{sheet.title}: totals and means were left out", *(f"row {at + 1}" for at in sorted(totals)))
+    return (at for at in rows if at not in totals)
+
+
+def _folded(row: Sequence[Cell]) -> list[str]:
+    return [fold(cell_text(cell)) for cell in row]
+
+
+def _assign(layout: Layout) -> None:
+    """Give each column that is not empty its job."""
+    taken: dict[object, int] = {}
+    for column, (header, cells) in enumerate(zip(layout.headers, layout.cells, strict=False)):
+        if (header and header.role == IGNORED) or not any(cell_text(cell).strip() for cell in cells):
+            continue
+        if header is None:
+            layout.unknown.append(column)
+        elif header.role == "notes":
+            layout.notes.append(column)
+        elif (first := taken.setdefault(header[:3], column)) != column:
+            if cells != layout.cells[first]:
+                _second_column(layout, header, first, column)
+        elif header.role == MEASUREMENT:
+            layout.measures[column] = header
+        else:
+            layout.roles[header.role] = column
+    _choose_labels(layout)
+
+
+def _second_column(layout: Layout, header: Header, first: int, second: int) -> None:
+    if header.role != MEASUREMENT and fold(layout.names[first]) != fold(layout.names[second]):
+        # Of "Grave" and "Urn", or "Age" and "Age class", one is read whatever their order, and the other is a note.
+        read, kept = sorted((first, second), key=lambda at: ((name := fold(layout.names[at])) != header.role, name))
+        if layout.roles[header.role] == first:
+            layout.roles[header.role] = read
+            layout.unknown.append(kept)
+            return
+    raise FieldsexError(
+        f"{layout.sheet.title}: columns {column_letters(first)} and {column_letters(second)} "
+        f"({quoted(layout.names[first])} and {quoted(layout.names[second])}) mean the same, and their values differ.",
+        "Add left or right to their headers, or rename one." if header.role == MEASUREMENT else "Rename one.",
+    )
+
+
+def _choose_labels(layout: Layout) -> None:
+    roles = layout.roles
+    if layout.is_goldman:
+        site = next((column for column in layout.notes if fold(layout.names[column]) == "note"), None)
+        if site is not None and roles.setdefault("site", site) == site:
+            layout.notes.remove(site)
+    elif "inst" in roles:
+        layout.unknown.append(roles.pop("inst"))
+    named = {name: roles.pop(name) for name in BURIAL_NAMES if name in roles}
+    if named:
+        roles["burial"] = next(iter(named.values()))
+    if "element" in roles and "id" in named:
+        roles.setdefault("fragment", named["id"])
+    if "skeleton" in named and named["skeleton"] != roles["burial"]:
+        roles.setdefault("individual", named["skeleton"])
+    layout.unknown += [column for column in named.values() if column not in roles.values()]
+    layout.unknown.sort()

@@ -1,0 +1,163 @@
+"""Reading one or more files into one set of burials, and saying how they were read."""
+
+import hashlib
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import NamedTuple, overload
+
+from fieldsex.anatomy import LONG_BONES
+from fieldsex.anatomy.typed import find_element, parse_condition, parse_side
+from fieldsex.burial import Burial, Fragment
+from fieldsex.errors import FieldsexError
+from fieldsex.tables.burials import gather
+from fieldsex.tables.catalogue import read_catalogue
+from fieldsex.tables.headers import nearest_header, read_header
+from fieldsex.tables.layout import RESULTS_SHEET, Layout, find_layout
+from fieldsex.tables.remarks import Remarks, quoted, some
+from fieldsex.tables.rows import Row, read_rows
+from fieldsex.tables.sheets import HEADER_SEARCH, Sheet, load_sheets
+from fieldsex.tables.values import cell_text
+
+
+class Source(NamedTuple):
+    """A sheet and what was made of it. One that was not read has no layout."""
+
+    sheet: Sheet
+    layout: Layout | None
+    rows: dict[int, Row]
+
+
+@dataclass(frozen=True)
+class Table(Sequence[Burial]):
+    burials: tuple[Burial, ...]
+    notes: tuple[str, ...]  # how it was read
+    sources: tuple[Source, ...] = ()
+    rowless: tuple[int, ...] = ()  # the places of the burials that scans or a catalogue speak of
+
+    @overload
+    def __getitem__(self, place: int) -> Burial: ...
+    @overload
+    def __getitem__(self, place: slice) -> Sequence[Burial]: ...
+    def __getitem__(self, place: int | slice) -> Burial | Sequence[Burial]:
+        return self.burials[place]
+
+    def __len__(self) -> int:
+        return len(self.burials)
+
+
+class Reader:
+    """Rows of one site and burial add up, whichever sheet, file or scan they come from."""
+
+    def __init__(self, condition: str = "", element: str = "", side: str = "") -> None:
+        self.condition = _option(condition, parse_condition, "condition", "unburnt, charred or calcined")
+        self.element = _option(element, _long_bone, "bone that can be scanned", "one of " + ", ".join(LONG_BONES))
+        self.side = _option(side, parse_side, "side", "left or right")
+        self._remarks = Remarks()
+        self._sources: list[Source] = []
+        self._tables: list[list[Row]] = []
+        self._catalogued: list[Burial] = []
+        self._notes: list[str] = []
+        self._seen: set[bytes] = set()
+
+    def add_table(self, path: Path) -> None:
+        sheets = load_sheets(path)
+        if (content := hashlib.sha256(path.read_bytes()).digest()) in self._seen:
+            self._remarks.add("Copies of another file were left out", path.name)
+            return
+        self._seen.add(content)
+        if any(source.sheet.file == path.name for source in self._sources):  # of another folder
+            for sheet in sheets:
+                sheet.file = str(path)
+        if (catalogued := read_catalogue(sheets, self._notes)) is not None:
+            self._notes.append(f"{path.name}: a fieldsex catalogue of {len(catalogued):,} burials.")
+            self._catalogued += catalogued
+            return
+        sources = [self._source(sheet) for sheet in sheets]
+        if not any(source.layout and source.layout.has_bones for source in sources):
+            raise _no_known_column(path.name, sheets)
+        if not any(source.rows for source in sources):
+            raise FieldsexError(f"{path.name} has headers but no rows under them.", "Fill it in, and save it.")
+        for sheet in (source.sheet for source in sources if not source.layout):
+            if sheet.name != RESULTS_SHEET and any(map(any, sheet.rows)):
+                self._remarks.add(f"{sheet.file}: sheets with no known headers were not read", quoted(sheet.name))
+        self._sources += sources
+        self._tables += [list(source.rows.values()) for source in sources]
+
+    def add_scan(self, label: str, bone: Fragment, file: str) -> None:
+        facts = {"burial": label, "element": bone.element} | ({"side": bone.side} if bone.side else {})
+        row = Row(file, file, facts, {(bone.element, bone.side): list(bone.measurements)}, "unburnt", scan=bone.scan)
+        if bone.note:
+            row.notes.append(bone.note)
+            self._remarks.add(f"{file}: {bone.note.removesuffix('.')}")
+        self._tables.append([row])
+
+    def table(self) -> Table:
+        burials = gather(self._tables, self.condition, self._remarks)
+        rowless = {row.burial for rows in self._tables for row in rows[:1] if row.scan}
+        rowless.update(range(len(burials), len(burials) + len(self._catalogued)))
+        notes = (*(line for source in self._sources for line in _account(source)), *self._notes, *self._remarks)
+        return Table((*burials, *self._catalogued), notes, tuple(self._sources), tuple(sorted(rowless)))
+
+    def _source(self, sheet: Sheet) -> Source:
+        layout = find_layout(sheet, self._remarks)
+        return Source(sheet, layout, read_rows(layout, self.element, self.side, self._remarks) if layout else {})
+
+
+def read_table(path: str | Path, *, condition: str = "", element: str = "", side: str = "") -> Table:
+    """The burials in an xlsx, xls, ods, csv or tsv file.
+
+    `condition` serves where the file does not say. `element` and `side` override those in a table of scans.
+    """
+    reader = Reader(condition, element, side)
+    reader.add_table(Path(path))
+    return reader.table()
+
+
+def _long_bone(text: str) -> str | None:
+    return element if (element := find_element(text)) in LONG_BONES else None
+
+
+def _option(text: str, read: Callable[[str], str | None], kind: str, choices: str) -> str:
+    if text and not read(text):
+        raise FieldsexError(f"{quoted(text)} is not a {kind}.", f"Give {choices}.")
+    return read(text) or ""
+
+
+def _account(source: Source) -> Iterator[str]:
+    layout, rows = source.layout, source.rows.values()
+    if layout is None or not rows:
+        return
+    counts = {"row": len(rows), "burial": len({row.burial for row in rows})}
+    counts["measurement column"] = len(layout.measures)
+    said = [", ".join(f"{count:,} {noun}{'s' * (count != 1)}" for noun, count in counts.items())]
+    label = layout.roles.get("burial")
+    said.append("no burial column" if label is None else f"burials named by {quoted(layout.name(label))}")
+    said += ["each row is a person"] * any(row.is_person for row in rows)
+    conditions = sorted({row.facts["condition"] for row in rows if row.bones})
+    if conditions:
+        by_layout = conditions == [layout.implied] and not layout.roles.keys() & {"condition", "rite"}
+        headers = "CRISP's headers" if layout.implied == "calcined" else "these headers"
+        said.append(f"{' and '.join(conditions)} bone{f', as {headers} imply' * by_layout}")
+    yield f"{source.sheet.title}: {'; '.join(said)}."
+    if layout.unknown:
+        names = (_with_nearest(layout.name(column)) for column in layout.unknown)
+        yield f"{source.sheet.title}: columns not understood, and kept as notes: {some(names, 30)}."
+
+
+def _with_nearest(name: str) -> str:
+    nearest = "" if read_header(name) else nearest_header(name)
+    return quoted(name) + (f" (nearest: {nearest})" if nearest else "")
+
+
+def _no_known_column(file: str, sheets: Sequence[Sheet]) -> FieldsexError:
+    tops = (row for sheet in sheets for row in sheet.rows[:HEADER_SEARCH])
+    widest = max(tops, key=lambda row: sum(isinstance(cell, str) and cell[:1].isalpha() for cell in row), default=[])
+    names = [name for cell in widest if (name := cell_text(cell).strip())]
+    if not names:
+        return FieldsexError(f"{file} is empty.", "Save the table again.")
+    return FieldsexError(
+        f"{file} has no column of measurements, elements or weights that fieldsex knows. "
+        f"Its headers seem to be {some(map(_with_nearest, names[:9]), 8)}.",
+        "Name them as in the sheet that `fieldsex template blank.xlsx` writes, such as femur_head_diameter.",
+    )

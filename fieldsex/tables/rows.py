@@ -1,0 +1,198 @@
+"""A table's cells, read: one Row for each record, before rows are gathered into burials."""
+
+import datetime
+import math
+from dataclasses import dataclass, field
+from functools import cache
+
+from fieldsex.anatomy import ELEMENTS, MEASURES
+from fieldsex.anatomy.scan_names import read_scan_name
+from fieldsex.anatomy.typed import parse_value
+from fieldsex.burial import Condition, Fragment, Measurement, Scan
+from fieldsex.errors import FieldsexError
+from fieldsex.tables.headers import WEIGHTS, Header, bare_key
+from fieldsex.tables.labels import fill_down, role_texts
+from fieldsex.tables.layout import Layout
+from fieldsex.tables.remarks import Remarks, quoted
+from fieldsex.tables.values import Cell, cell_text
+from fieldsex.tables.words import READERS, goldman_sex, read_bone, read_grams, read_landmarks
+
+Bone = tuple[str, str]  # an element and a side
+_DATA = ("element", "age", "sex", "individual", *WEIGHTS)
+_ONE_BONE = ("side", "element", "fragment", "individual")  # a table with none of these has a person in each row
+_ORDER = {key: place for place, key in enumerate(MEASURES)}
+
+
+@dataclass(slots=True, eq=False)
+class Row:
+    title: str  # its file and sheet
+    source: str  # "row 7"
+    facts: dict[str, str]  # by role, and never blank
+    bones: dict[Bone, list[Measurement]] = field(default_factory=dict)  # the one that `element` names may have none
+    implied: Condition = ""  # by the layout
+    is_person: bool = False
+    landmarks: tuple[str, ...] = ()
+    grams: dict[str, float] = field(default_factory=dict)
+    notes: list[str] = field(default_factory=list)
+    scan: Scan | None = None
+    # Where it went, once the rows are gathered.
+    burial: int = 0
+    fragments: list[Fragment] = field(default_factory=list)
+
+
+def read_rows(layout: Layout, element: str, side: str, remarks: Remarks) -> dict[int, Row]:
+    """By their places in the sheet. `element` and `side` override those of a table of scans."""
+    sheet, columns = layout.sheet, role_texts(layout, remarks)
+    data = [layout.cells[column] for column in layout.measures] + [columns[role] for role in _DATA if role in columns]
+    has_data = [any(cells) and any(_says(cell) for cell in cells if cell) for cells in zip(*data, strict=True)]
+    has_data = has_data or [False] * len(layout.body)
+    fill_down(layout, columns, has_data, remarks)
+    is_scans, prefix, title, implied = layout.is_scans, f"{sheet.name} " * bool(sheet.name), sheet.title, layout.implied
+    rows = [Row(title, f"{prefix}row {at + 1}", {}, implied=implied) for at in layout.body]
+    for column in sorted(layout.notes + layout.unknown):
+        start = f"{layout.name(column)}: " * (column in layout.unknown)
+        for row, cell in zip(rows, layout.cells[column], strict=True):
+            if cell != "" and (text := cell_text(cell).strip()):
+                row.notes.append(start + text)
+    for role, values in columns.items():
+        (_amounts if role in (*WEIGHTS, "weight") else _facts)(layout, role, values, rows, remarks)
+    for at, row in enumerate(rows if is_scans or "element" in columns or "landmarks" in columns else ()):
+        _name_bone(row, remarks)
+        if is_scans and has_data[at]:
+            _name_scan(layout, row, element, side)
+    for column, header in sorted(layout.measures.items(), key=lambda item: _ORDER.get(item[1].key, 0)):
+        _measurements(layout, column, header, rows, remarks)
+
+    is_person = not any(any(columns.get(role, ())) for role in _ONE_BONE) and (
+        not is_scans or not any(role in row.facts for row in rows for role in _ONE_BONE)
+    )
+    last, found = max((at for at, has in enumerate(has_data) if has), default=len(rows)), {}
+    for at, (place, row) in enumerate(zip(layout.body, rows, strict=True)):
+        label = row.facts.get("burial", "")
+        if not has_data[at] and (not label or (at > last and label.count(" ") > 2 and len(row.facts) == 1)):
+            if row.facts or row.notes:
+                remarks.add(f"{title}: rows with no burial and no bone were left out", f"row {place + 1}")
+            continue
+        if not label:
+            row.facts["burial"] = f"{sheet.file}:{prefix}{place + 1}"
+            if "burial" in columns:
+                remarks.add(f"{title}: a row with no burial is named after the file", f"row {place + 1}")
+        row.is_person = is_person and bool(layout.measures) and (bool(row.bones) or not row.grams)
+        found[place] = row
+    return found
+
+
+def _says(cell: Cell) -> bool:
+    return not isinstance(cell, str) or parse_value(cell, "femur_length") is not None
+
+
+def _facts(layout: Layout, role: str, values: list[str], rows: list[Row], remarks: Remarks) -> None:
+    read, otherwise = READERS.get(role, (str, ""))
+    read = cache(goldman_sex if role == "sex" and layout.is_goldman else read)
+    for at, (row, text) in enumerate(zip(rows, values, strict=True)):
+        if not text:
+            continue
+        if word := read(text):
+            row.facts[role] = word
+        elif word is None and role == "condition":
+            raise FieldsexError(
+                f"{layout.sheet.place(layout.body[at], layout.roles[role])}: {quoted(text)} is not a condition.",
+                "Write unburnt, charred or calcined. If the column is about something else, rename it.",
+            )
+        elif word is None:
+            _keep(row, layout.name(layout.roles[role]), text, otherwise, remarks)
+            if role == "rite":  # "cremation?" must not be scored as the layout's unburnt bone
+                row.implied = ""
+
+
+def _keep(row: Row, name: str, text: str, why: str, remarks: Remarks) -> None:
+    row.notes.append(f"{name}: {text}")
+    remarks.add(f"{row.title}: {why}", f"{quoted(text)} in row {row.source.rpartition(' ')[2]}")
+
+
+def _amounts(layout: Layout, role: str, values: list[str], rows: list[Row], remarks: Remarks) -> None:
+    name = layout.name(layout.roles[role])
+    for row, text, cell in zip(rows, values, layout.cells[layout.roles[role]], strict=True):
+        if not text:
+            continue
+        grams = cell if isinstance(cell, float) and 0 <= cell < math.inf else read_grams(text)
+        if grams is None:
+            _keep(row, name, text, "a weight that is no plain number, or may be in thousands, is a note", remarks)
+        elif role == "weight" and "element" not in layout.roles:
+            row.notes.append(f"{name}: {text}")  # of no one bone, and of no one sieve
+        else:
+            row.grams[role] = grams
+
+
+def _name_bone(row: Row, remarks: Remarks) -> None:
+    facts = row.facts
+    if text := facts.pop("element", ""):
+        element, side, row.landmarks = read_bone(text) or ("", "", ())
+        if not element:
+            _keep(row, "element", text, "a bone that fieldsex does not know counts only by its measurements", remarks)
+        facts["element"] = element or "unidentified"
+        if side and facts.setdefault("side", side) != side:
+            _keep(row, "element", text, "a bone given both sides was read as unsided", remarks)
+            del facts["side"]
+    if text := facts.pop("landmarks", ""):
+        landmarks, rest = read_landmarks(facts.get("element", "unidentified"), text)
+        row.landmarks += tuple(mark for mark in landmarks if mark not in row.landmarks)
+        if rest:
+            _keep(row, "landmarks", rest, "a landmark that the row's element lacks does not count toward MNI", remarks)
+
+
+def _name_scan(layout: Layout, row: Row, element: str, side: str) -> None:
+    """csg-toolkit's table names each sample as the scan was named."""
+    facts, is_bare = row.facts, any(header.bare for header in layout.measures.values())
+    label, named, named_side = read_scan_name(facts.get("burial", "")) if is_bare else ("", "", "")
+    given = {"burial": label, "element": element * is_bare or facts.get("element") or named}
+    given["side"] = side or facts.get("side") or named_side
+    if is_bare and not given["element"]:
+        raise FieldsexError(
+            f"{row.title}, {row.source}: nothing says which bone {quoted(facts.get('burial', 'this'))} is.",
+            "Put the bone in the sample's name or in an element column, or give --element.",
+        )
+    facts.update((role, word) for role, word in given.items() if word)
+
+
+def _measurements(layout: Layout, column: int, header: Header, rows: list[Row], remarks: Remarks) -> None:
+    address, key = layout.sheet.column_address(column), header.key
+    cells = layout.cells[column]
+    if header.unit == "cm":
+        remarks.add(f"{layout.sheet.title}: centimetres were read as millimetres × 10", quoted(layout.name(column)))
+    for at, (row, cell) in enumerate(zip(rows, cells, strict=True)):
+        if cell == "":
+            continue
+        if header.bare:
+            key = bare_key(row.facts.get("element", "unidentified"), header.key) or ""
+            if not key:
+                if _says(cell) and cell:
+                    why = "a value was kept as a note, since the row's element has no such measurement"
+                    _keep(row, layout.name(column), cell_text(cell), why, remarks)
+                continue
+        measure, source = MEASURES[key], f"{address}{layout.body[at] + 1}"
+        if type(cell) is float and 0 < cell < 1e12 and header.unit != "cm":
+            take = Measurement(key, cell, "exact", "", source)
+        elif not (take := _take(cell, key, header.unit, source)):  # type: ignore[assignment]
+            continue
+        side = row.facts.get("side", "")
+        if header.side and side and side != header.side:
+            remarks.add(f"{row.title}: where a header and its row give different sides, the header's was used", source)
+        side = (header.side or side) if ELEMENTS[measure.element].paired else ""
+        row.bones.setdefault((measure.element, side), []).append(take)
+
+
+def _take(cell: Cell, key: str, unit: str, source: str) -> Measurement | None:
+    text = cell_text(cell).strip()
+    if isinstance(cell, datetime.date | datetime.time):
+        return Measurement(key, None, "unreadable", f"{text} (Excel has made it a date)", source)
+    if unit == "cm":
+        read = parse_value(text.removesuffix("cm"), key) if "mm" not in text.casefold() else (None, "unreadable")
+    else:
+        read = parse_value(text, key)
+    if read is None:
+        return None
+    value, status = read
+    if value and unit == "cm":
+        value = round(value * 10 ** MEASURES[key].power, 9)
+    return Measurement(key, value, status, text * (value is None), source)  # type: ignore[arg-type]

@@ -1,0 +1,65 @@
+"""What the words in a row mean: its side, condition, rite, sex, element and landmarks."""
+
+import re
+from collections.abc import Callable
+from functools import lru_cache
+
+from fieldsex.anatomy import ELEMENTS, REGIONS, WHOLE
+from fieldsex.anatomy.typed import find_element, fold, parse_condition, parse_rite, parse_sex, parse_side
+
+_STRAY = dict.fromkeys(("yes", "y", "x", "1", "true", "stray"), "yes") | dict.fromkeys(("no", "n", "0", "false"), "")
+
+# For each role: what reads it, and what becomes of a word that is not understood.
+READERS: dict[str, tuple[Callable[[str], str | None], str]] = {
+    "side": (parse_side, "a side that is not left or right was read as unsided"),
+    "condition": (parse_condition, ""),
+    "rite": (parse_rite, "a rite that is not cremation, inhumation or disarticulated was kept as a note"),
+    "sex": (parse_sex, "a sex that is not a plain male or female was kept as a note"),
+    "stray": (lambda text: _STRAY.get(text.casefold()), "a stray mark that is not yes or no was kept as a note"),
+    "region": (
+        lambda text: next((region for region in REGIONS if fold(region) == fold(text)), None),
+        f"a region that is not one of {', '.join(REGIONS)} was kept as a note",
+    ),
+}
+
+
+def goldman_sex(text: str) -> str | None:
+    """Its 2 and 3 are probable men and women."""
+    return {"0": "M", "1": "F"}.get(text.removesuffix(".0").removesuffix(",0")) or parse_sex(text)
+
+
+@lru_cache(maxsize=4096)
+def read_bone(text: str) -> tuple[str, str, tuple[str, ...]] | None:
+    """The element, side and landmarks in "femur", "L femur" or "left femur head"."""
+    if element := find_element(text):
+        return element, "", ()
+    words = re.split(r"[\s,_()]+", text.strip(" ()"))[:12]
+    sides = {parse_side(word) or "" for word in words} - {""}
+    words = [word for word in words if not parse_side(word)]
+    for length in range(len(words) * (len(sides) < 2), 0, -1):
+        if element := find_element(" ".join(words[:length])):
+            landmarks, rest = read_landmarks(element, " ".join(words[length:]))
+            return None if rest else (element, "".join(sides), landmarks)
+    return None
+
+
+@lru_cache(maxsize=4096)
+def read_landmarks(element: str, text: str) -> tuple[tuple[str, ...], str]:
+    """The element's landmarks that a list names, and the rest of it."""
+    known = {fold(mark): mark for mark in (*ELEMENTS[element].landmarks, WHOLE)} | {"complete": WHOLE}
+    found, rest = set(), []
+    for part in filter(str.strip, re.split(r"[,;|/+&]|\band\b", text.casefold())):
+        names = [fold(part)] if fold(part) in known else [fold(word) for word in part.split()]
+        if "?" not in part and all(name in known for name in names):
+            found.update(known[name] for name in names)
+        else:
+            rest.append(part.strip())
+    return tuple(mark for mark in dict.fromkeys(known.values()) if mark in found), ", ".join(rest)
+
+
+def read_grams(text: str) -> float | None:
+    """A weight or a length, where zero is zero. None where it is no number, or where "1,234" may be either of two."""
+    found = re.fullmatch(r"([0-9]{1,9}(?:[.,][0-9]+)?) ?(?:g|mm)?", text.casefold())
+    if not found or re.fullmatch(r"[1-9][.,][0-9]{3}", found[1]):
+        return None
+    return float(found[1].replace(",", "."))
