@@ -1,7 +1,9 @@
 """What a scan's name says: `CCS_2004_Femur_R` is the right femur of burial `CCS_2004`."""
 
 import re
+from typing import cast
 
+from fieldsex.anatomy.typed import SIDES, parse_side
 from fieldsex.burial import Side
 
 MESH_SUFFIXES = (".obj", ".ply", ".stl")
@@ -12,11 +14,7 @@ _BONES = {
     "tibia": "tibia|tibiae|tib",
     "ulna": "ulna|ulnae|uln",
 }
-_SIDES: dict[Side, str] = {
-    "left": "left|lt|l|sin|sinister|sinistra|sx|links",
-    "right": "right|rt|r|dex|dext|dexter|dextra|dx|rechts",
-}
-_BONE, _SIDE = "|".join(_BONES.values()), "|".join(_SIDES.values())
+_BONE, _SIDE = "|".join(_BONES.values()), "|".join(SIDES.values())
 _GAP = r"[\s_.,()-]"
 _START, _END = r"(?<![^\W\d_])", r"(?![^\W\d_])"  # not next to a letter
 # A short side word counts only beside the bone: in `L_12_femur` and `12L_femur` the L belongs to the burial.
@@ -38,10 +36,10 @@ def read_scan_name(name: str) -> tuple[str, str, Side]:
     bone = side = ""
     if found := next(filter(None, (pattern.search(name) for pattern in _PATTERNS)), None):
         bone, side, name = found["bone"], found["side"], _without(name, found)
-    if not side and (found := _LOOSE_SIDE.search(name)) and (bone or found[0].lower() in _SIDES):
+    if not side and (found := _LOOSE_SIDE.search(name)) and (bone or found[0].lower() in SIDES):
         side, name = found[0], _without(name, found)
     element = next((key for key, words in _BONES.items() if bone.lower() in words.split("|")), "")
-    return name.strip(), element, next((key for key, words in _SIDES.items() if side.lower() in words.split("|")), "")
+    return name.strip(), element, cast(Side, parse_side(side) or "")
 
 
 def _without(name: str, found: re.Match[str]) -> str:

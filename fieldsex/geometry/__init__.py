@@ -5,6 +5,7 @@ from typing import cast
 
 from fieldsex.anatomy import LONG_BONES
 from fieldsex.anatomy.scan_names import MESH_SUFFIXES
+from fieldsex.anatomy.typed import find_element, parse_side
 from fieldsex.burial import Fragment, Side, natural_order
 from fieldsex.errors import FieldsexError
 
@@ -23,10 +24,6 @@ def measure(path: str | Path, element: str = "", side: str = "") -> Fragment:
 
 def overrides(element: str, side: str) -> tuple[str, Side]:
     """The long bone and the side that the user's words name, blank where there are none."""
-    if not element and not side:
-        return "", ""
-    from fieldsex.anatomy.typed import find_element, parse_side
-
     found_element, found_side = find_element(element), parse_side(side)
     if element and found_element not in LONG_BONES:
         raise FieldsexError(f"A scan cannot be measured as {element!r}.", f"Give one of {', '.join(LONG_BONES)}.")

@@ -28,20 +28,10 @@ def vote(cues: dict[str, float]) -> float:
     return float(np.clip(list(cues.values()), -1, 1).mean())
 
 
-def _head(bone: Silhouette, deepest: int, least: float, most: float, toward: complex = 0) -> tuple[complex, Signs]:
-    """The offset of a ball-shaped head from the upper shaft's axis, and the signs that it is whole."""
-    centre, depth, radius, misfit = bone.ball(range(1, deepest + 1), toward)
-    signs = {
-        "head radius": (least, radius, most),
-        "round": (0, misfit, 0.1),
-        "dome": (0.8, depth / radius, 1.6 if toward else 1.2),
-    }
-    return bone.offset(centre, 100 * depth, (20, 50)), signs
-
-
 def femur(bone: Silhouette) -> Form:
-    reach = max((bone.offset(point, 6, (20, 50)) for point in bone.hulls[6]), key=abs)
-    head, proximal = _head(bone, 7, 0.035, 0.075, toward=reach)  # the trochanter can stand as high as the head
+    reach = max(bone.hulls[6] + bone.offset(0, 6, (20, 50)), key=abs)
+    centre, depth, radius, misfit = bone.ball(range(1, 8), toward=reach)  # the trochanter may stand as high
+    head, neck = bone.offset(centre, 100 * depth, (20, 50)), bone.widest_way(range(5, 10))
     condyles, front = range(88, 100), bone.widest_way(range(86, 93)) * 1j
     anterior = {
         "the shaft bows forward": along(bone.bow(50, (20, 85)), front) / 0.008,
@@ -53,7 +43,14 @@ def femur(bone: Silhouette) -> Form:
         "the head is medial": along(head, front * 1j) / 0.02,
         "the medial condyle reaches lower": along(bone.centre(99) - bone.centre(94), front * 1j) / 0.04,
     }
-    proximal["neck"] = (0.045, abs(head), 0.16)
+    proximal = {
+        "head radius": (0.038, radius, 0.068),
+        "round": (0, misfit, 0.05),
+        "dome": (0.8, depth / radius, 1.4),
+        "neck": (0.05, abs(head), 0.16),
+        "head to trochanter": (0.135, bone.width(range(5, 10), neck), 0.29),
+        "thinner than the condyles": (0, bone.width(range(3, 8), neck * 1j) / bone.width(condyles, front), 1),
+    }
     distal = {
         "condylar breadth": (0.13, bone.width(condyles, front * 1j), 0.26),
         "condylar depth": (0.1, bone.width(condyles, front), 0.22),
@@ -64,8 +61,8 @@ def femur(bone: Silhouette) -> Form:
 
 
 def humerus(bone: Silhouette) -> Form:
-    head, proximal = _head(bone, 5, 0.05, 0.105)
-    across = bone.widest_way(range(90, 96))
+    centre, depth, radius, misfit = bone.ball(range(1, 6))
+    head, across = bone.offset(centre, 100 * depth, (20, 50)), bone.widest_way(range(90, 96))
     front, fossae, joint = across / 1j, range(89, 94), range(95, 100)
     anterior = {
         "the joint is carried forward": along(bone.bow(96, (65, 80)), front) / 0.012,
@@ -80,8 +77,13 @@ def humerus(bone: Silhouette) -> Form:
         "the medial epicondyle is slender": bone.keel(range(93, 96), across) / 0.05,
     }
     forward = front * np.copysign(1, vote(anterior))
-    proximal["short neck"] = (0, abs(head), 0.06)
-    proximal["no notch"] = (0, max(bone.groove([5], face) for face in COMPASS[::6]), 0.028)
+    proximal = {
+        "head radius": (0.05, radius, 0.105),
+        "round": (0, misfit, 0.12),
+        "dome": (0.75, depth / radius, 1.2),
+        "short neck": (0, abs(head), 0.06),
+        "no notch": (0, max(bone.groove([5], face) for face in COMPASS[::6]), 0.028),
+    }
     breadth = bone.width(range(90, 98), across)
     distal = {
         "epicondylar breadth": (0.145, breadth, 0.28),
@@ -120,7 +122,7 @@ def tibia(bone: Silhouette) -> Form:
     }
     distal = {
         "flare": (2, bone.area(94) / bone.area(70), 5),
-        "malleolus": (0, bone.area(99) / bone.area(94), 0.3),
+        "malleolus": (0, bone.area(99) / bone.area(94), 0.4),
         "malleolus aside": (0.03, abs(malleolus), 0.085),
         "breadth": (0.09, bone.width([94], ankle), 0.195),
         "squarish": (0, bone.width([94], ankle) / bone.width([94], ankle * 1j), 1.65),

@@ -4,6 +4,7 @@ import hashlib
 import io
 import re
 import warnings
+from codecs import BOM_UTF8
 from pathlib import Path
 from typing import Any
 
@@ -17,7 +18,10 @@ from fieldsex.readings import Floats, Ints
 MAX_MEGABYTES = 250
 MAX_TRIANGLES = 3_000_000
 
-_EXPORT = "Export the scan again as OBJ, PLY or STL."
+_PLAIN_SPACING = bytes.maketrans(b"\r\t", b"  ")
+# In order: comments, continued lines, indents, other statements, and a corner's texture and normal.
+_OBJ_CLUTTER = {rb"#.*": b"", rb"\\ *\n": b" ", rb"\n +": b"\n", rb"\n(?![vf] ).*": b"", rb"/\S*": b""}
+_EXPORT = "Export the scan again as a triangle mesh in OBJ, PLY or STL."
 _DECIMATE = "Decimate it in your scanning program: 100,000 triangles are ample."
 
 
@@ -67,27 +71,34 @@ def _parse(content: bytes, suffix: str) -> dict[str, Any]:
     from trimesh.exchange import obj, ply, stl
 
     if suffix == ".obj":
-        return obj.load_obj(io.StringIO(_bare_obj(content)), skip_materials=True)
+        return obj.load_obj(io.BytesIO(_bare_obj(content)), skip_materials=True)
     if suffix == ".ply":
         return ply.load_ply(io.BytesIO(content), skip_materials=True, fix_texture=False)
     return stl.load_stl(io.BytesIO(content))
 
 
-def _bare_obj(content: bytes) -> str:
+def _bare_obj(content: bytes) -> bytes:
     """Only the `v` and `f` lines, without textures and normals, which would double the time and the memory."""
-    text = "\n" + content.decode("ascii", "ignore").replace("\r", "\n").replace("\t", " ")
-    text = re.sub(r"\\\n+", " ", text)
-    for unwanted, instead in ((r"#.*", ""), (r"\n +", "\n"), (r"\n(?![vf] ).*", ""), (r"/\S*", "")):
-        text = re.sub(unwanted, instead, text)
-    if not re.search(r"\nf [^\n-]*+-", text):
-        return text
-    # A negative index counts back from its own line, but trimesh counts from the end of the file.
-    lines, seen = text.split("\n"), 0
+    stream, blocks = io.BytesIO(content.removeprefix(BOM_UTF8)), []
+    while block := stream.read(2**18) + stream.readline():
+        block = b"\n" + block.translate(_PLAIN_SPACING)
+        for unwanted, instead in _OBJ_CLUTTER.items():
+            block = re.sub(unwanted, instead, block)
+        blocks.append(block)
+    text = b"".join(blocks)
+    return _counted_forward(text) if re.search(rb"\nf [^\n-]*+-", text) else text
+
+
+def _counted_forward(text: bytes) -> bytes:
+    """A negative index counts back from its own line, but trimesh would count from the end of the file."""
+    lines, seen = text.split(b"\n"), 0
     for number, line in enumerate(lines):
-        seen += line.startswith("v")
-        if line.startswith("f"):
-            lines[number] = "f " + " ".join(str(i if i > 0 else seen + 1 + i) for i in map(int, line.split()[1:]))
-    return "\n".join(lines)
+        seen += line.startswith(b"v")
+        if line.startswith(b"f"):
+            lines[number] = b"f " + b" ".join(
+                b"%d" % (i if i > 0 else seen + 1 + i) for i in map(int, line.split()[1:])
+            )
+    return b"\n".join(lines)
 
 
 def _joined(parsed: dict[str, Any]) -> tuple[Floats, Ints]:

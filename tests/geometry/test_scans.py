@@ -111,6 +111,7 @@ OBJ_FORMS = {
     "quads": lambda: obj(faces=quads()),
     "groups": groups,
     "windows": lambda: "\ufeff" + obj().replace("\n", "\r\n"),
+    "continued": lambda: obj("v {} {} \\\n{}"),
     "spacing": lambda: obj("  v\t{:e}  {:e} {:e} # Gräberfeld", head="# v 1 2 3\n\n"),
 }
 
@@ -224,7 +225,7 @@ def test_the_limits_refuse_before_parsing(measured, monkeypatch, suffix, limit, 
 @pytest.fixture(scope="module")
 def samples(tmp_path_factory):
     folder = tmp_path_factory.mktemp("samples")
-    return {p: p.read_bytes() for p in (save(folder / f"a.{s}", femur(triangles=2000)) for s in ("obj", "ply", "stl"))}
+    return {p: p.read_bytes() for p in (save(folder / f"a.{s}", FEMUR) for s in ("obj", "ply", "stl"))}
 
 
 def assert_result_or_refusal(path):
