@@ -28,7 +28,7 @@ def standardised(bone: str, values: Floats) -> Floats:
 def typical(bone: str, values: Floats) -> Bools:
     """Whether all 31 lie within the male fences, or all within the female."""
     limits = fences(bone).numbers("male_low", "female_low", "male_high", "female_high")[:, None]
-    return np.logical_or(*((limits[:2] <= values) & (values <= limits[2:])).all(axis=2))
+    return np.asarray(((limits[:2] <= values) & (values <= limits[2:])).all(axis=2).any(axis=0))
 
 
 def whole_bones(bone: str, readings: Readings) -> tuple[Ints, Ints, Floats]:

@@ -66,7 +66,8 @@ def reliability_exhibits(evaluation: Evaluation) -> Iterator[Exhibit]:
         columns = [{min(int(band.p_male * 10), 9): band.men for band in trial.rating.reliability} for trial in graded]
         yield Exhibit(
             "Reliability",
-            "Per cent who are men (of how many), by the P(male) that they were given. It should lie within the band.",
+            "Per cent who are men (of how many), by the P(male) that they were given. It should lie within the band, "
+            "if the sexes are equally many.",
             ["P(male)", *map(trial_name, graded)],
             [
                 [f"{tenth * 10}-{tenth * 10 + 10}%"]

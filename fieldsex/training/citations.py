@@ -62,7 +62,7 @@ def _patella_functions() -> Card:
         "patella_dfa",
         "The patella functions: 12 discriminant functions for the unburnt patella",
         "Bidmos, Olateju, Latiff, Rahman and Chowdhury, Int J Legal Med 137:471, doi:10.1007/s00414-022-02899-7.",
-        "130 men and 130 women of the Dart collection, South Africa, all of the 20th century.",
+        "130 men and 130 women, modern South Africans of three ancestries, from the Dart collection.",
         {
             "As published, the best function (stepwise)": _printed(0.842, 0.838, 0.846),
             "As published, the weakest (lateral facet alone)": _printed(0.692, 0.715, 0.669),

@@ -23,7 +23,7 @@ _CONDITION_OF = {name: condition for condition, methods in published.METHODS.ite
 _CERTAIN = {"M": 1.0, "F": 0.0}
 _SHIPPED = (
     "Only a refitted model is trained on this table. The others are scored as they ship: if this table is, or "
-    "overlaps, the sample that one was fitted to (see `fieldsex methods`), its figures are not out of fold and will "
+    "overlaps, the sample that one was fitted to (see “fieldsex methods”), its figures are not out of fold and will "
     "be too high. Each method is scored on the people whom it can sex, so compare their n."
 )
 
@@ -50,13 +50,17 @@ def evaluate(
     return Evaluation(table, men, len(known) - men, tuple(trials), traits, comparisons, tuple(notes))
 
 
+def _bones(reference: str) -> str:
+    return reference.replace("_", " of the ") if "_" in reference else f"{reference} bone"
+
+
 def _remarks(estimates: Sequence[Estimate], known: int, scored: int) -> Iterator[str]:
     if unknown := len(estimates) - known:
         yield f"People left out for want of a plain known sex: {unknown:,}."
     if known > scored:
         yield f"People of known sex who have no estimate (mixed, non-adult, or nothing to score): {known - scored:,}."
     if slips := sum(flag.kind in ("implausible", "unreadable") for estimate in estimates for flag in estimate.flags):
-        yield f"Values left out as implausible or unreadable: {slips:,}. `fieldsex sex` names them."
+        yield f"Values left out as implausible or unreadable: {slips:,}. “fieldsex sex” names them."
 
 
 def _shipped(known: Sequence[tuple[Estimate, bool]]) -> Iterator[Trial]:
@@ -74,7 +78,7 @@ def _shipped(known: Sequence[tuple[Estimate, bool]]) -> Iterator[Trial]:
 
 def _refitted(samples: dict[str, People], notes: list[str]) -> Iterator[Trial]:
     for name, known in samples.items():
-        refusal = f"No {name.replace('_', ' of the ')} model was refitted."
+        refusal = f"No model was refitted for {_bones(name)}."
         if (people := trainable(known)) is None:
             notes.append(f"{refusal} That takes {MIN_PEOPLE} men and {MIN_PEOPLE} women with measurements in common.")
             continue
@@ -114,6 +118,6 @@ def _comparisons(
             yield comparison
         else:
             notes.append(
-                f"No classifiers were compared for {name.replace('_', ' of the ')}. That takes {MIN_PEOPLE} men and "
+                f"No classifiers were compared for {_bones(name)}. That takes {MIN_PEOPLE} men and "
                 f"{MIN_PEOPLE} women with a measurement in common, spread over the folds."
             )

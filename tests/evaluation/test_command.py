@@ -65,9 +65,7 @@ def test_a_small_or_one_sex_table_is_scored_as_far_as_it_can_be(run, tmp_path, m
     )
     text = " ".join(result.out.split())
     assert result.status == 0 and "nan" not in text.split()
-    assert (
-        "No unburnt model was refitted" in text and "No classifiers were compared" in text and "Patella stack" in text
-    )
+    assert "No model was refitted" in text and "No classifiers were compared" in text and "Patella stack" in text
 
 
 def test_compare_ranks_the_measurements_and_scores_nine_classifiers(run, tmp_path):

@@ -26,15 +26,14 @@ def evaluate(
 
     Example: fieldsex evaluate known_sex.xlsx -o accuracy.pdf
     """
+    from fieldsex.cli.asking import read_asking
     from fieldsex.reports import paper_size
-    from fieldsex.tables import read_table
     from fieldsex.training.evaluation import evaluate
 
     paper_size(paper)
     if output and (output.suffix.lower() != ".pdf" or not output.parent.is_dir()):
         raise FieldsexError(f"Cannot write the report to {output}.", "Name a .pdf file in a folder that exists.")
-    burials = read_table(table, condition=condition, element=element)
-    tell("\n".join(burials.notes))
+    burials = read_asking([table], condition, element).burials
     with progress_bar("Evaluating") as progress:
         evaluation = evaluate(burials, table.name, compare=compare, progress=progress)
     if json:

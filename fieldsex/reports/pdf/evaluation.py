@@ -11,15 +11,14 @@ from fieldsex.reports.pdf.charts import Plot
 from fieldsex.reports.pdf.document import Document
 from fieldsex.reports.pdf.type import ACCENT, CELL, GREY, NOTE, RULE, text_width
 
-_TITLE = "Sex estimation on people of known sex"
-_ACROSS, _GAP = 3, 16
-_TICKS = [(0, "0"), (0.25, "25"), (0.5, "50"), (0.75, "75"), (1, "100")]
+_ACROSS, _GAP = 4, 12
+_TICKS = [(0, "0"), (0.5, "50"), (1, "100")]
 
 
 def write_evaluation(evaluation: Evaluation, path: Path, paper: str = "A4") -> list[str]:
-    document = Document(_TITLE, paper)
+    document = Document(f"Sex estimation on {evaluation.table}", paper)
     width = document.width
-    document.add([*blocks.chapter(_TITLE, width), *paragraph(exhibits.summary(evaluation), width, before=6)])
+    document.add([*blocks.chapter("Evaluation", width), *paragraph(exhibits.summary(evaluation), width, before=6)])
     for note in evaluation.notes:
         document.add(paragraph(note, width, before=3))
     document.add(_tables(exhibits.method_exhibits(evaluation), width))
@@ -74,7 +73,7 @@ def _reliability(trial: Trial, width: float) -> Block:
 def _roc(trial: Trial, width: float) -> Block:
     plot = _square(trial, width, "Women called male, %")
     plot.line(trial.rating.roc, ACCENT)
-    plot.label(0.72, 0.08, f"AUC {trial.rating.auc:.3f}")
+    plot.label(0.66, 0.08, f"AUC {trial.rating.auc:.3f}")
     return plot.block()
 
 
