@@ -1,10 +1,12 @@
 """Merging with other laptops through a folder, and refreshing the reports in it."""
 
+import hashlib
 from collections import Counter
-from contextlib import nullcontext
+from contextlib import nullcontext, suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from fieldsex import __version__
 from fieldsex.assessment import Findings, assess
 from fieldsex.errors import FieldsexError
 from fieldsex.reports import Progress, export
@@ -14,6 +16,7 @@ from fieldsex.season.revisions import Revision, in_order
 from fieldsex.season.wording import counted
 
 REPORTS = ("fieldsex-catalogue.pdf", "fieldsex-catalogue.xlsx")
+_STAMP = ".fieldsex-catalogue"  # says which records the reports were made from
 
 
 @dataclass
@@ -54,9 +57,14 @@ class SyncSummary:
 
 def sync(season: Season, folder: Path | str, dry_run: bool = False, progress: Progress = None) -> SyncSummary:
     """Merge, then refresh the catalogue. A report that cannot be written is a warning, and the merge stands."""
+    folder = Path(folder)
     with Season.rehearsal(season) if dry_run else nullcontext(season) as merged:
         summary = merge(merged, folder, dry_run)
-        burials = merged.burials(summary.burial_ids if dry_run else None)
+        state = f"{__version__} {merged.log.fingerprint()}"
+        stale = not dry_run and not _reports_show(state, folder)
+        burials = merged.burials(None if stale else summary.burial_ids)
+    if not burials and not stale:
+        return summary
     try:
         findings = assess(burials)
     except FieldsexError as error:
@@ -64,9 +72,23 @@ def sync(season: Season, folder: Path | str, dry_run: bool = False, progress: Pr
         return summary
     touched = set(summary.burial_ids)
     summary.flags = sum(len(found.open_flags) for found in findings if found.burial.id in touched)
-    if findings and not dry_run:
-        _refresh(findings, Path(folder), summary, progress)
+    if stale and (findings or (folder / _STAMP).exists()):
+        _refresh(findings, folder, summary, progress)
+        if len(summary.reports) == len(REPORTS):
+            with suppress(OSError):  # without it the reports are only made once more
+                (folder / _STAMP).write_bytes(_stamp(state, folder))
     return summary
+
+
+def _stamp(state: str, folder: Path) -> bytes:
+    return " ".join([state, *(hashlib.sha256((folder / name).read_bytes()).hexdigest() for name in REPORTS)]).encode()
+
+
+def _reports_show(state: str, folder: Path) -> bool:
+    """In the second round of an evening every laptop has the same records, and need not wait for the same reports."""
+    with suppress(OSError):
+        return (folder / _STAMP).read_bytes() == _stamp(state, folder)
+    return False
 
 
 def snapshots_in(folder: Path | str) -> list[Path]:

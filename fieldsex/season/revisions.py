@@ -1,5 +1,6 @@
 """Revisions, and the log that holds them. Every read is one short statement, since a reader holds up writers."""
 
+import hashlib
 import sqlite3
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, fields
@@ -72,6 +73,11 @@ class Log:
 
     def depth(self) -> int:
         return self._rows("SELECT coalesce(max(depth), 0) FROM revision")[0][0]
+
+    def fingerprint(self) -> str:
+        """The same in any two files that hold the same changes."""
+        changes = self._rows("SELECT DISTINCT change FROM revision INDEXED BY revision_identity ORDER BY change")
+        return hashlib.sha256(orjson.dumps(changes)).hexdigest()
 
     def highest_number(self, laptop: str) -> int:
         return self._rows("SELECT coalesce(max(numbered), 0) FROM revision WHERE laptop = ?", laptop)[0][0]

@@ -2,10 +2,12 @@
 
 import gzip
 import os
+import shutil
 import sqlite3
 import zlib
 from contextlib import closing
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 import orjson
 
@@ -17,7 +19,8 @@ from fieldsex.season.revisions import Log, Revision
 from fieldsex.season.season import Season
 
 SUFFIX = ".fieldsex"
-LIMIT = 400 * 2**20  # unpacked: over ten times a season of 100,000 fragments
+LIMIT = 1000 * 2**20  # unpacked: ten times a season of 100,000 fragments typed one by one
+_BLOCK = 2**20
 
 
 def file_name(season: Season) -> str:
@@ -26,18 +29,17 @@ def file_name(season: Season) -> str:
 
 
 def write(season: Season, path: Path) -> None:
-    with file.faults(season.path):
-        image = season.log.database.serialize()
-    with replacing(path) as scratch:
-        scratch.write_bytes(gzip.compress(image, compresslevel=1, mtime=0))
+    with replacing(path) as scratch, TemporaryDirectory() as folder:
+        file.copy(season.log.database, plain := Path(folder, "season.db"))
+        with plain.open("rb") as source, gzip.open(scratch, "wb", compresslevel=1) as packed:
+            shutil.copyfileobj(source, packed, _BLOCK)
 
 
 def read(path: Path, season: Season) -> tuple[list[Revision], int]:
     """The revisions that the season lacks, and how many the snapshot has in all."""
     name = Path(path.name)
     try:
-        with closing(sqlite3.connect(":memory:", isolation_level=None)) as database:
-            database.deserialize(_unpacked(path))
+        with TemporaryDirectory() as folder, closing(_unpacked(path, Path(folder, "season.db"))) as database:
             if not file.is_current(database, name):
                 file.migrate(database, name)
             log = Log(database, name)
@@ -54,16 +56,15 @@ def read(path: Path, season: Season) -> tuple[list[Revision], int]:
     return news, size
 
 
-def _unpacked(path: Path) -> bytearray:
-    image = bytearray()
-    with gzip.open(path) as packed:
-        while block := packed.read(2**20):
-            image += block
-            if len(image) > LIMIT:
+def _unpacked(path: Path, plain: Path) -> sqlite3.Connection:
+    with gzip.open(path) as packed, plain.open("wb") as unpacked:
+        while block := packed.read(_BLOCK):
+            unpacked.write(block)
+            if unpacked.tell() > LIMIT:
                 raise FieldsexError(f"{path.name} unpacks to more than {LIMIT >> 20} MB, the limit for a snapshot.")
-    if not image:
-        raise EOFError
-    return image
+        if not unpacked.tell():
+            raise EOFError
+    return sqlite3.connect(plain, isolation_level=None)
 
 
 def _fault(revision: Revision) -> str:

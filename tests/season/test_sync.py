@@ -44,7 +44,12 @@ def test_a_left_patella_on_each_laptop_is_flagged_after_the_merge_and_reaches_th
     assert (summary.flags, summary.warnings, [report.name for report in summary.reports]) == (1, [], list(REPORTS))
     assert [backup.occasion for backup in backups.backups(b.path)] == ["before sync"]
     text = " ".join(page.extract_text() for page in PdfReader(stick / REPORTS[0]).pages)
-    assert f"{a.laptop}1" in text and f"{b.laptop}1" in text
+    assert [fragment.number in text for fragment in b.burials()[0].fragments] == [True, True]
+    assert (sync(a, stick).flags, sync(a, stick).reports) == (1, [])
+    before = contents(stick)
+    assert (sync(b, stick).reports, contents(stick)) == ([], before)
+    (stick / REPORTS[1]).write_text("overwritten")
+    assert len(sync(b, stick).reports) == 2
 
 
 @pytest.mark.parametrize("laptop", ["a", "b"], ids=["on the same laptop", "to another laptop"])

@@ -20,19 +20,18 @@ def import_(
 
     Example: fieldsex import graves.xlsx --condition calcined
     """
-    from fieldsex.inputs import read_files
+    from fieldsex.cli.asking import read_asking
     from fieldsex.season import Season
 
-    with progress_bar("Reading") as progress:
-        inputs = read_files(files, condition=condition, element=element, side=side, progress=progress)
-    for note in (*inputs.notes, *inputs.failures):
-        tell(str(note))
+    inputs = read_asking(files, condition, element, side)
     is_new, names = not db.exists(), ", ".join(file.name for file in files[:3]) + " and more" * (len(files) > 3)
     season = Season.rehearsal() if dry_run and is_new else Season.open(db, create=True)
     with season, progress_bar("Importing") as progress:
         if is_new and not dry_run:
             tell(f"Started the season {db}.")
-        options = {"update": update, "dry_run": dry_run}
-        print(season.import_burials(inputs.burials, **options, progress=progress, summary=f"Import {names}"))
+        outcome = season.import_burials(
+            inputs.burials, update=update, dry_run=dry_run, progress=progress, summary=f"Import {names}"
+        )
+    print(outcome)
     if inputs.failures:
         raise typer.Exit(2)
