@@ -1,6 +1,6 @@
 """The account of methods, written from what the findings really used."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 from importlib.metadata import version
 from pathlib import Path
@@ -9,7 +9,7 @@ from typing import NamedTuple
 from fieldsex import __version__
 from fieldsex.assessment import Findings
 from fieldsex.cards import SHIPPED, Card, card_names, read_card
-from fieldsex.reports.wording import METHOD_NAMES, counted, reference_name
+from fieldsex.reports.wording import METHOD_NAMES, counted, reference_name, site_fits
 from fieldsex.results import METHODS, Estimate, SiteFit
 
 CARD_LABELS = ("Source", "Sample", "Limits")
@@ -22,7 +22,7 @@ _MODEL = (
 )
 _WORDS = (
     "M or F means a probability of at least 90%, M? or F? at least 80%, and M?? or F?? at least the site's "
-    "threshold; below that a person is ambiguous. The word follows the probability before it is rounded. "
+    "threshold; below that a person is ambiguous. "
     "Non-adults, charred bone, and values that are estimated, "
     "pathological, implausible or in conflict are recorded but not scored. A person with no age is assumed to be adult."
 )
@@ -57,7 +57,7 @@ def methods(findings: Findings) -> list[Topic]:
     calcined = any((name, folder) == ("calcined", SHIPPED) for name, folder in references)
     topics = [Topic("Sex", [*_headline(estimates), _WORDS])]
     if findings.sites:
-        topics.append(Topic("Settings", [_settings(fit) for fit in findings.sites.values()]))
+        topics.append(Topic("Settings", list(_settings(site_fits(findings.sites)))))
     for (name, folder), uses in references.items():
         own = "" if folder == SHIPPED else f", the user's own ({folder.name})"
         topics.append(card_topic(f"Reference: {reference_name(name).lower()}{own}", read_card(name, folder), uses))
@@ -100,9 +100,16 @@ def _references(findings: Findings) -> Counter[tuple[str, Path]]:
     )
 
 
-def _settings(fit: SiteFit) -> str:
-    threshold, men = fit.site.threshold * 100, fit.site.prior_male * 100
-    return f"{fit.used} The threshold is {threshold:g}%, and the expected share of men {men:g}%."
+def _settings(fits: list[SiteFit]) -> Iterator[str]:
+    """Sites with the same settings share a paragraph."""
+    alike = defaultdict(list)
+    for fit in fits:
+        threshold, men = fit.site.threshold * 100, fit.site.prior_male * 100
+        rest = f"The threshold is {threshold:g}%, and the expected share of men {men:g}%."
+        alike[fit.used.removeprefix(f"Site {fit.site.code}: "), rest].append(fit)
+    for (used, rest), same in alike.items():
+        codes = "; ".join(fit.site.code for fit in same)
+        yield f"Sites {codes}: {used} {rest}" if len(same) > 1 else f"{same[0].used} {rest}"
 
 
 def card_topic(title: str, card: Card, uses: int = 0) -> Topic:

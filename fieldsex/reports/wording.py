@@ -1,10 +1,10 @@
 """How findings read in print and in the workbook."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 
 from fieldsex.anatomy import ELEMENTS, MEASURES
 from fieldsex.burial import CONDITION_OF_RITE, Burial, Fragment, Site, natural_order
-from fieldsex.results import AMBIGUOUS, Assessment, Flag, Published, verdict
+from fieldsex.results import AMBIGUOUS, Assessment, Flag, Published, SiteFit, verdict
 
 METHOD_NAMES = {
     "fieldsex": "fieldsex model",
@@ -24,6 +24,10 @@ _CRISP_WARNINGS = {
 
 def catalogue_order(assessment: Assessment) -> tuple[object, object]:
     return natural_order(assessment.burial.site.code), natural_order(assessment.burial.label)
+
+
+def site_fits(sites: Mapping[str, SiteFit]) -> list[SiteFit]:
+    return [sites[code] for code in sorted(sites, key=natural_order)]
 
 
 def capital(words: str) -> str:

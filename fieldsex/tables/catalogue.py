@@ -1,6 +1,7 @@
 """Reading back the catalogue workbook or CSV, also after it has been sorted, filtered or edited in Excel."""
 
 import math
+import unicodedata
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
@@ -26,13 +27,15 @@ def read_catalogue(sheets: Sequence[Sheet], notes: list[str] | None = None) -> l
     for row in rows["burials"]:
         if (first := headers.setdefault(row.name, row)) is not row:
             raise row.error("burial", f"burial {row.name[1]} is also in row {first.number + 1}", "Remove one of them.")
+    retyped = {_tidied(name): name for name in headers}
     parts: dict[str, dict[Name, list[Row]]] = {sheet: defaultdict(list) for sheet in rows}
     for sheet in rows.keys() - {"burials"}:
         for row in sorted(rows[sheet], key=lambda row: row.value(ORDER, float | None) or math.inf):
-            if row.name not in headers:
+            name = row.name if row.name in headers else retyped.get(_tidied(row.name))
+            if name is None:
                 problem = f"burial {row.name[1]} of site “{row.name[0]}” is not among the burials"
                 raise row.error("burial", problem, "Correct the site or the label, or add a row for the burial.")
-            parts[sheet][row.name].append(row)
+            parts[sheet][name].append(row)
     return [
         Burial(
             **headers[name].fields(Burial),
@@ -44,6 +47,10 @@ def read_catalogue(sheets: Sequence[Sheet], notes: list[str] | None = None) -> l
         )
         for name in sorted(headers, key=lambda name: [natural_order(part) for part in name])
     ]
+
+
+def _tidied(name: Name) -> tuple[str, ...]:
+    return tuple(unicodedata.normalize("NFC", part).strip() for part in name)
 
 
 def _sites(rows: Sequence[Row]) -> dict[str, Site]:

@@ -17,7 +17,7 @@ from fieldsex.tables.headers import RESULT
 from fieldsex.tables.sheets import HEADER_SEARCH, Sheet
 from fieldsex.tables.values import Cell, cell_text
 
-_SIGNS = {"site_prior_male", FRAGMENT_ORDER}  # headers that only a catalogue has
+_SIGNS = {"site_prior_male", "scan_checksum", "dismissed_kind", FRAGMENT_ORDER}  # headers that only a catalogue has
 _OPTIONAL = {"source", "fold", "id", "order", FRAGMENT_ORDER}  # without any other column, records would change
 _AGAIN = "Put it back, or export the catalogue again."
 _NUMBER = re.compile(r"-?[0-9]+(\.[0-9]+)?([eE][-+]?[0-9]{1,2})?")
@@ -162,7 +162,7 @@ def catalogue_rows(sheets: Sequence[Sheet], notes: list[str]) -> dict[str, list[
 def _header(sheet: Sheet) -> tuple[int, dict[str, int]] | None:
     """The first row that has the header `burial`, with the place of each of its headers."""
     for number, row in enumerate(sheet.rows[:HEADER_SEARCH]):
-        names = [cell.strip().casefold() if isinstance(cell, str) else "" for cell in row]
+        names = ["_".join(cell.casefold().split()) if isinstance(cell, str) else "" for cell in row]
         if "burial" in names:
             return number, {name: place for place, name in reversed(list(enumerate(names))) if name}
     return None

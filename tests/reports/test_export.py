@@ -108,3 +108,19 @@ def test_progress_rises_to_its_total(demo, tmp_path, name):
     calls = []
     export(demo, tmp_path / name, progress=lambda *call: calls.append(call))
     assert len(calls) >= 40 and calls == sorted(calls) and calls[-1][0] == calls[-1][1]
+
+
+def test_a_value_edited_in_the_export_is_a_conflict_which_the_next_export_carries(run, db, tmp_path):
+    def radius():
+        return next(f for burial in held(db) for f in burial.fragments if f.number == "A1").measurements[0]
+
+    out = tmp_path / "out.csv"
+    run("export", out, "--db", db)
+    out.write_bytes(out.read_bytes().replace(b",19.8,", b",18.8,"))
+    assert run("import", out, "--db", db).status == 0
+    assert radius().status == "conflict"
+    before = held(db)
+    assert "1 unsettled conflict" in run("export", tmp_path / "again.xlsx", "--db", db).err
+    run("import", tmp_path / "again.xlsx", "--db", db)
+    run("import", tmp_path / "again.xlsx", "--db", tmp_path / "empty.db")
+    assert held(db) == held(tmp_path / "empty.db") == before

@@ -128,7 +128,13 @@ def test_sorting_filtering_and_title_rows_change_nothing(book, reread):
     for sheet in book.worksheets[1:-1]:
         headers, *rows = sheet.values
         sheet.delete_rows(1, sheet.max_row)
-        for row in (["Our catalogue"], [], (*headers[::-1], "Checked"), *(row[::-1] for row in rows[::-1]), []):
+        for row in (
+            ["Our catalogue"],
+            [],
+            (*(name.replace("_", " ").title() for name in headers[::-1]), "Checked"),
+            *(row[::-1] for row in rows[::-1]),
+            [],
+        ):
             sheet.append(row)
         sheet.row_dimensions[4].hidden = True
     book.move_sheet("burials", 4)
@@ -144,7 +150,7 @@ def test_edits_come_in(book, reread):
     (typo := cell(book["measurements"], "value", fragment="A3")).value = "3T.5"
     cell(book["individuals"], "conclusion", burial="007").value = "mixed"
     append(book["burials"], site="N", burial=12, rite="Cremated", date=datetime.date(2026, 8, 1))
-    append(book["fragments"], site="N", burial=12, fragment=1, element="Femur", side="L")
+    append(book["fragments"], site="N ", burial=" 12", fragment=1, element="Femur", side="L")
     append(book["measurements"], site="N", burial=12, fragment=1, measurement="FHD", value="(41)")
     burials = {burial.label: burial for burial in reread()}
     takes = {fragment.number: fragment.measurements for fragment in burials["=1+1"].fragments}

@@ -22,14 +22,18 @@ def export(
     """
     from fieldsex import reports
     from fieldsex.reports.selection import check_output, select
+    from fieldsex.reports.wording import counted
     from fieldsex.season import Season
 
     check_output(out, db, paper)
     with progress_bar(f"Writing {out.name}") as progress:
         with Season.open(db) as season:
-            burials = season.burials()
+            burials, conflicts = season.burials(), season.conflicts()
         findings = select(burials, burial, site)
         warnings = reports.export(findings, out, burial_sheet=burial is not None, paper=paper, progress=progress)
     for warning in warnings:
         tell(warning)
-    tell(f"Wrote {out}: {len(findings):,} burial{'s' * (len(findings) != 1)}.")
+    if conflicts:
+        unsettled = counted(len(conflicts), "unsettled conflict")
+        tell(f"The season has {unsettled}, and the export shows only one of two entries: see `fieldsex check`.")
+    tell(f"Wrote {out}: {counted(len(findings), 'burial')}.")

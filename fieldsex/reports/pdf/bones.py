@@ -104,7 +104,7 @@ def _values(
         point = min(point, width + 5 - text_width(value, SMALL))  # aligned on the decimal point, where there is room
         lines[0].marks.append((point, baseline(SMALL), (value + marks[id(take)], SMALL)))
         rows.append(lines[0] if len(lines) == 1 else stacked(lines))
-    return in_columns(rows, 2, width + BETWEEN, 20, [head([*columns, Column("mm", 22, True)])])
+    return in_columns(rows, 2, width + BETWEEN, 28, [head([*columns, Column("mm", 22, True)])])
 
 
 def _fitted(title: str, cells: list[str]) -> Column:

@@ -53,7 +53,7 @@ def write_catalogue(findings: Findings, file: Path, paper: str, progress: Progre
     for done, assessment in enumerate(ordered, 1):
         burial, opening = assessment.burial, []
         if burial.site.code != code:
-            title = f"Burials: {site_name(burial.site)}" if len(sites) > 1 else "Burials"
+            title = site_name(burial.site) if len(sites) > 1 else "Burials"
             opening = chapter(title, width, new_page=code is None)
             opening += paragraph(_KEY, width, NOTE, 4) if code is None else []
             code = burial.site.code

@@ -85,6 +85,8 @@ class Document:
         return [_warning(place, list(characters)) for place, characters in self._lacking.items()]
 
     def _turn(self, first: Block) -> None:
+        for full in self._pages[-1:]:
+            full.operators[:] = ["\n".join(full.operators)]  # far less memory than its many short strings
         name = "" if self._front else str(len(self._pages) + 1)
         self._pages.append(_Page(name, first.heading or self._running))
         self._y = 0

@@ -10,7 +10,7 @@ from fieldsex.reports.pdf.charts import Plot, bar_chart, bell, legend, ticks
 from fieldsex.reports.pdf.type import BODY, CELL_BOLD, FEMALE, INK, MALE, NOTE, PALE_FEMALE, RULE, TINT, WHITE
 from fieldsex.reports.tally import GROUPS, Tally, tally
 from fieldsex.reports.weights import FRACTIONS, of_burial
-from fieldsex.reports.wording import counted, reference_name, site_name
+from fieldsex.reports.wording import counted, reference_name, site_fits, site_name
 from fieldsex.results import AMBIGUOUS, MIXED, NOT_ASSESSABLE, Assessment, SiteFit, SiteSize
 
 _FILLS = dict.fromkeys(GROUPS["male"], MALE) | dict.fromkeys(GROUPS["female"], PALE_FEMALE) | {AMBIGUOUS: RULE}
@@ -33,7 +33,7 @@ def summary(findings: Findings, width: float) -> Iterator[Block]:
     if len(findings.sites) > 1:
         yield from section("Sites", width)
         yield from _sites(findings, width)
-    for fit in findings.sites.values():
+    for fit in site_fits(findings.sites):
         if fit.advice or any(size.people >= (5 if len(findings.sites) > 1 else 1) for size in fit.sizes):
             yield from _site(fit, width)
 
@@ -58,7 +58,7 @@ def _overview(assessments: Sequence[Assessment], total: Tally) -> str:
             f"The minimum number of individuals (MNI), added over the burials, is {total.mni:,}:",
             f"{men:,} male, {women:,} female and {others:,} unsexed,",
             "counting M? and M?? as male and F? and F?? as female.",
-            f"More than one person is counted in {counted(several, 'burial') if several else 'no burial'}.",
+            f"More than one person is counted in {counted(several, 'burial')}." if several else "No MNI is above 1.",
             f"In {counted(flagged, 'burial')}, {counted(total.open_flags, 'flag is', 'flags are')} still open."
             if flagged
             else "No flag is open.",
@@ -123,8 +123,8 @@ def _sites(findings: Findings, width: float) -> list[Block]:
     for one in findings:
         by_site.setdefault(one.burial.site.code, []).append(one)
     rows = []
-    for code, fit in findings.sites.items():
-        own = tally(by_site[code])
+    for fit in site_fits(findings.sites):
+        own = tally(by_site[fit.site.code])
         counts = (own.burials, own.mni, *(own.count(*words) for words in GROUPS.values()), own.open_flags)
         rows.append((site_name(fit.site), *(f"{n:,}" for n in counts)))
     titles = ("Burials", "MNI", "Male", "Female", "Unsexed", "Open flags")
