@@ -36,14 +36,14 @@ def evaluate(
     burials = read_asking([table], condition, element).burials
     with progress_bar("Evaluating") as progress:
         evaluation = evaluate(burials, table.name, compare=compare, progress=progress)
-    if json:
-        print_json(evaluation)
-    else:
-        _print(evaluation)
     if output:
         from fieldsex.reports.pdf.evaluation import write_evaluation
 
         tell("\n".join([*write_evaluation(evaluation, output, paper), f"Wrote {output}."]))
+    if json:
+        print_json(evaluation)
+    else:
+        _print(evaluation)
 
 
 def _print(evaluation: "Evaluation") -> None:
