@@ -28,7 +28,9 @@ def skeleton(generator: np.random.Generator, name: str, sex: str, scale: float =
 
 def graves() -> list[dict]:
     generator, rows = np.random.default_rng(11), []
-    for burial, (rite, sexes) in enumerate(zip("ccicciccci", "M F M F MF F M F M F".split(), strict=True), 1):
+    for burial, (rite, sexes) in enumerate(
+        zip("ccicciccci", ["M", "F", "M", "F", "MF", "F", "M", "F", "M", "F"], strict=True), 1
+    ):
         name, keys = ("calcined", CALCINED) if rite == "c" else ("unburnt", UNBURNT)
         about = {"site": "Simulated", "burial": burial, "rite": "cremation" if rite == "c" else "inhumation"}
         for sex in sexes:

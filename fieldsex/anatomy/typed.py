@@ -18,6 +18,7 @@ _UNKNOWN = MISSING | {"?", "u", "unknown", "indet", "indet.", "indeterminate", "
 
 _NUMBER = r"[+-]?(?:[0-9][0-9.,' ]*|[.,][0-9]+)(?:e[+-]?[0-9]{1,3})?"
 _GROUPED = re.compile(r"(?P<whole>[+-]?[1-9][0-9]{0,2}(?P<mark>[.,' ])[0-9]{3})(?:(?!(?P=mark))[.,](?P<part>[0-9]+))?")
+_PLAIN = str.maketrans("−’０１２３４５６７８９．，", "-'0123456789.,")
 _UNITS = {"mm": "mm", "mm²": r"mm\^?[2²]", "mm⁴": r"mm\^?[4⁴]", "°": "°|deg", "": ""}
 # No adult's area or moment is this small, so below it "42,804" and "42.804" can only be thousands.
 _LEAST = {"mm²": 10, "mm⁴": 200}
@@ -36,7 +37,7 @@ def parse_value(text: str, key: str) -> tuple[float | None, str] | None:
 
 @lru_cache(maxsize=1 << 16)
 def _value(text: str, unit: str, signed: bool) -> tuple[float | None, str] | None:
-    text = " ".join(text.casefold().replace("−", "-").replace("’", "'").split())
+    text = " ".join(text.casefold().translate(_PLAIN).split())
     if text in MISSING:
         return None
     found = _spelling(unit).fullmatch(text) if len(text) < 60 else None

@@ -117,7 +117,13 @@ def _lines(one: Entry, methods: Sequence[str]) -> Iterator[list[str]]:
     others = [one["published"].get(name) if name != one["method"] else None for name in methods]
     remarks = [*dict.fromkeys(flag["kind"] for flag in one["flags"]), *one["notes"]]
     yield [
-        *(one["site"], one["burial"], one["individual"] or "unassigned", one["sex"], percent(one["p_male"])),
+        *(
+            site if len(site := one["site"]) <= 30 else f"{site[:29]}…",
+            one["burial"],
+            one["individual"] or "unassigned",
+            one["sex"],
+            percent(one["p_male"]),
+        ),
         *(one["condition"], str(one["n_measurements"]), str(one["mni"])),
         *(f"{other['sex']} {percent(other['p_male'])}".strip() if other else "" for other in others),
         "; ".join(remarks),

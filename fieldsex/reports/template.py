@@ -62,7 +62,7 @@ def write_template(path: Path) -> None:
 
 
 def _definition(measure: Measure) -> list[str]:
-    curves = (curve(measure.key, condition) for condition in ("calcined", "unburnt"))  # type: ignore[arg-type]
+    curves = (curve(measure.key, condition) for condition in ("calcined", "unburnt"))
     usual = (f"{found.low:.0f} to {found.high:.0f} mm" if found else "not scored" for found in curves)
     return [measure.key, f"{measure.definition}.", *usual]
 

@@ -1,8 +1,10 @@
 """Rows gathered into burials, with their individuals, weights and context."""
 
+import unicodedata
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from functools import cache
+from typing import cast
 
 from fieldsex.burial import CONDITION_OF_RITE, Burial, Individual, Rite, Site, Weights
 from fieldsex.errors import FieldsexError
@@ -19,6 +21,7 @@ class ConditionNeeded(FieldsexError):
 def gather(tables: Sequence[Sequence[Row]], condition: str, remarks: Remarks) -> list[Burial]:
     """The burials in the order of their first rows. Each row learns its burial's place and its fragments."""
     every = [row for rows in tables for row in rows]
+    _one_spelling(every, remarks)
     _lend_sites(every, remarks)
     groups: dict[tuple[str, str], list[Row]] = defaultdict(list)
     regions = defaultdict(set)
@@ -26,13 +29,38 @@ def gather(tables: Sequence[Sequence[Row]], condition: str, remarks: Remarks) ->
         groups[row.facts.get("site", ""), row.facts["burial"]].append(row)
         if "region" in row.facts:
             regions[row.facts.get("site", "")].add(row.facts["region"])
-    kinds, site_of, burials = _kinds(tables), cache(Site), []
+    _name_likes(groups, remarks)
+    kinds, site_of, burials = _kinds(tables), cache(Site), list[Burial]()
     for (code, label), rows in groups.items():
         region = min(regions[code]) if len(regions[code]) == 1 else _agreed(rows, "region", remarks)
         for row in rows:
             row.burial = len(burials)
         burials.append(_burial(label, site_of(code, region=region), rows, kinds, condition, remarks))
     return burials
+
+
+def _loosely(label: str) -> str:
+    return unicodedata.normalize("NFKC", label).casefold().rstrip(".")
+
+
+def _one_spelling(rows: list[Row], remarks: Remarks) -> None:
+    """NARDE and Narde are one site, under its commonest spelling."""
+    counts, usual = Counter(row.facts["site"] for row in rows if "site" in row.facts), dict[str, str]()
+    for code in sorted(counts, key=lambda code: (counts[code], not code.endswith("."), code), reverse=True):
+        usual.setdefault(_loosely(code), code)
+    for row in rows if len(usual) < len(counts) else ():
+        if "site" in row.facts and (code := usual[_loosely(row.facts["site"])]) != row.facts["site"]:
+            remarks.add(f"Other spellings of the site {quoted(code)} were read as that", quoted(row.facts["site"]))
+            row.facts["site"] = code
+
+
+def _name_likes(names: Iterable[tuple[str, str]], remarks: Remarks) -> None:
+    first: dict[tuple[str, str], str] = {}
+    for code, label in names:
+        if (other := first.setdefault((code, _loosely(label)), label)) != label:
+            remarks.add(
+                "Labels that are nearly the same were read as two burials", f"{quoted(other)} and {quoted(label)}"
+            )
 
 
 def _lend_sites(rows: list[Row], remarks: Remarks) -> None:
@@ -62,15 +90,16 @@ def _kinds(tables: Sequence[Sequence[Row]]) -> dict[str, str]:
 
 
 def _burial(label: str, site: Site, rows: list[Row], kinds: dict[str, str], given: str, remarks: Remarks) -> Burial:
-    rite: Rite = _agreed(rows, "rite", remarks)  # type: ignore[assignment]
+    rite = cast(Rite, _agreed(rows, "rite", remarks))
     for row in rows:
         facts = row.facts
-        condition = facts.get("condition") or CONDITION_OF_RITE.get(facts.get("rite", rite)) or given or row.implied  # type: ignore[arg-type]
+        by_rite = CONDITION_OF_RITE.get(cast(Rite, facts.get("rite", rite)))
+        condition = facts.get("condition") or by_rite or given or row.implied
         if condition:
             facts["condition"] = condition
         elif row.bones:
             raise ConditionNeeded(
-                f"{row.title}, {row.source}: nothing says whether the bone of burial {quoted(label)} is burnt.",
+                f"{row.title}, {row.place}: nothing says whether the bone of burial {quoted(label)} is burnt.",
                 "Add a condition or rite column, or give --condition with unburnt, charred or calcined.",
             )
     if len(rows) > 1:
@@ -127,7 +156,7 @@ def _individuals(rows: list[Row], rite: Rite, remarks: Remarks) -> tuple[Individ
     else:
         for row in (row for row in loose if "sex" in row.facts):
             row.notes.append(f"sex: {row.facts['sex']}")
-            remarks.add(f"{row.title}: a sex with no individual was kept as a note", row.source)
+            remarks.add(f"{row.title}: a sex with no individual was kept as a note", row.place)
     found = []
     for label, own in people.items():
         ages = {row.facts["age"] for row in own if "age" in row.facts}
@@ -153,7 +182,7 @@ def _weights(rows: list[Row], remarks: Remarks) -> tuple[Weights, ...]:
         for name in [name for name, given in names.items() if len(given) > 1]:
             for grams, row in names.pop(name).items():
                 row.notes.append(f"{name}: {grams:g}")
-                remarks.add(f"{row.title}: different weights for one burial and spit were kept as notes", row.source)
+                remarks.add(f"{row.title}: different weights for one burial and spit were kept as notes", row.place)
     return tuple(
         Weights(spit, **{name: min(given) for name, given in names.items()})  # type: ignore[arg-type]
         for spit, names in spits.items()

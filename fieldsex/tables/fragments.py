@@ -78,7 +78,7 @@ def _bones(row: Row, remarks: Remarks) -> Iterator[_Bone]:
         yield _Bone(named, row.facts.get("side", "") * ELEMENTS[named].paired, [], [row], True)
     for (element, side), takes in row.bones.items():
         if named not in ("", "unidentified", element):
-            remarks.add(f"{row.title}: a measurement of another bone than the row's was read by its header", row.source)
+            remarks.add(f"{row.title}: a measurement of another bone than the row's was read by its header", row.place)
         yield _Bone(element, side, takes, [row], element == named)
 
 

@@ -137,4 +137,4 @@ def nearest_header(text: str) -> str:
     known = {fold(role): role for role in _PLAIN}
     for key, measure in MEASURES.items():
         known |= {fold(name): key for name in (key, measure.title, *measure.aliases) if len(name) > 6}
-    return next((known[name] for name in get_close_matches(fold(text[:100]), known, 1, 0.7)), "")
+    return next((known[name] for name in get_close_matches(fold(text[:100]), known, 1, 0.75)), "")

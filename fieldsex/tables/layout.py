@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from itertools import accumulate, islice, zip_longest
 
 from fieldsex.anatomy import MEASURES
-from fieldsex.anatomy.typed import fold
+from fieldsex.anatomy.typed import MISSING, fold
 from fieldsex.burial import Condition
 from fieldsex.errors import FieldsexError
 from fieldsex.tables.headers import BURIAL_NAMES, IGNORED, MEASUREMENT, WEIGHTS, Header, read_header
@@ -37,7 +37,7 @@ class Layout:
     @property
     def has_bones(self) -> bool:
         """Whether it has a column for measurements, elements or weights, even an empty one."""
-        return any(header and header.role in _OF_BONES and not header.bare for header in self.headers) or self.is_scans
+        return any(h and h.role in _OF_BONES and (h.implies or not h.bare) for h in self.headers)
 
     @property
     def is_scans(self) -> bool:
@@ -64,16 +64,23 @@ def find_layout(sheet: Sheet, remarks: Remarks) -> Layout | None:
         return None
     _check_lengths(layout)
     width = max(map(len, sheet.rows))
-    for row in (*sheet.rows, layout.names):
+    for row in sheet.rows:
         row += [""] * (width - len(row))
+    layout.names += [""] * (width - len(layout.names))
     layout.headers += [None] * (width - len(layout.headers))
     _unmerge(layout)
     layout.body = list(_body(layout, remarks))
+    if layout.body and _take_units(layout, sheet.rows[layout.body[0]]):
+        del layout.body[0]
     layout.cells = list(zip(*(sheet.rows[row] for row in layout.body), strict=True))
     _assign(layout)
-    if "burial" in layout.roles or "element" in layout.roles or (not layout.body and _score(layout) > 1):
+    if (
+        "burial" in layout.roles
+        or "element" in layout.roles
+        or (not layout.body and sum(map(bool, layout.headers)) > 1)
+    ):
         return layout
-    numbers = (re.search(r"^\W?[0-9]", cell_text(cell)) for column in layout.measures for cell in layout.cells[column])
+    numbers = (_is_number(cell) for column in layout.measures for cell in layout.cells[column])
     return layout if any(numbers) or layout.roles.keys() & WEIGHTS else None  # else a list of definitions
 
 
@@ -83,7 +90,8 @@ def _header(sheet: Sheet) -> Layout | None:
     best = max((_read(sheet, at) for at in filled), key=_score, default=None)
     if best is None or not _score(best):
         return None
-    pairs = [_read(sheet, at, at - 1) for at in (best.top, best.top + 1) if at in filled and at - 1 in filled]
+    lower = (at for at in (best.top, best.top + 1) if at in filled and at - 1 in filled)
+    pairs = (_read(sheet, at, at - 1) for at in lower if not any(map(_is_number, sheet.rows[at])))
     best = max([best, *pairs], key=_score)
     first = next(at for at in filled if at == best.top or _is_header(sheet.rows[at]) and at < best.top - 1)
     return best if first == best.top else _read(sheet, first)
@@ -94,16 +102,19 @@ def _read(sheet: Sheet, top: int, upper: int | None = None) -> Layout:
     names = [cell_text(cell).strip() for cell in sheet.rows[top]]
     if upper is not None:
         above = [cell_text(cell).strip() for cell in sheet.rows[upper]]
-        spans = accumulate(above + [""] * (len(names) - len(above)), lambda before, own: own or before)
-        names = [
-            f"{span} {name}" if span and name and _is_measurement(f"{span} {name}") else name or own
-            for own, span, name in zip_longest(above, spans, names, fillvalue="")
-        ]
+        spans: Iterator[str] = accumulate(above + [""] * (len(names) - len(above)), lambda last, own: own or last)
+        names = [_stacked(own, span, name) for own, span, name in zip_longest(above, spans, names, fillvalue="")]
     return Layout(sheet, top, names, [read_header(name) if name else None for name in names])
 
 
-def _is_measurement(name: str) -> bool:
-    return (header := read_header(name)) is not None and header.role == MEASUREMENT
+def _stacked(own: str, span: str, name: str) -> str:
+    if span and name and (header := read_header(f"{span} {name}")) and header.role == MEASUREMENT:
+        return f"{span} {name}"
+    return own if not name or (read_header(own) and not read_header(name)) else name
+
+
+def _is_number(cell: Cell) -> bool:
+    return bool(re.fullmatch(r"\W*[0-9][0-9.,]* ?(mm)?\W*", cell_text(cell).replace(">", "over")))
 
 
 def _score(layout: Layout) -> int:
@@ -145,15 +156,16 @@ def _body(layout: Layout, remarks: Remarks) -> Iterator[int]:
     sheet, roles = layout.sheet, [header and header.role for header in layout.headers]
     rows = {at: row for at, row in enumerate(sheet.rows) if at > layout.top and row.count("") < len(row)}
     labels = [roles.index(name) for name in BURIAL_NAMES if name in roles]
-    spit = roles.index("spit") if "spit" in roles else None
+    others = [column for column, role in enumerate(roles) if role in ("site", "spit", "element")]
     own, sums, short_sums = _folded(sheet.rows[layout.top]), re.compile(_SUMS), re.compile(_SHORT_SUMS)
     captions = {}
     for at, row in list(rows.items()):
         caption = next((row[column] for column in labels if row[column] != ""), "")
         if caption == "":
             caption = next((cell for cell in row if cell != ""), "")
-        if spit is not None and sums.fullmatch(fold(cell_text(row[spit]))):
-            caption = row[spit]
+        for column in others:
+            if sums.fullmatch(word := fold(cell_text(row[column]))) and word != "media":  # also a site's name
+                caption = word
         if isinstance(caption, str):
             captions[at] = word = fold(caption.partition("(")[0])
             if word in own and sum(map(str.__eq__, _folded(row), own)) == len(own):
@@ -168,6 +180,19 @@ def _body(layout: Layout, remarks: Remarks) -> Iterator[int]:
         totals.update(at for at, word in captions.items() if short_sums.fullmatch(word))
         remarks.add(f"{sheet.title}: totals and means were left out", *(f"row {at + 1}" for at in sorted(totals)))
     return (at for at in rows if at not in totals)
+
+
+def _take_units(layout: Layout, row: Sequence[Cell]) -> bool:
+    """Whether this row, the first under the header, gives units instead of values."""
+    cells = [(at, header, cell_text(row[at]).strip()) for at, header in enumerate(layout.headers) if header]
+    if any(header.role in BURIAL_NAMES and text.casefold() not in MISSING for _, header, text in cells):
+        return False
+    units = [(at, header, fold(text)) for at, header, text in cells if header.role == MEASUREMENT and fold(text)]
+    if not units or not all(re.fullmatch(r"(mm|cm)[24²⁴]?|deg|degrees", unit) for _, _, unit in units):
+        return False
+    for at, header, unit in units:
+        layout.headers[at] = header._replace(unit="cm" if unit.startswith("cm") else "mm")
+    return True
 
 
 def _folded(row: Sequence[Cell]) -> list[str]:

@@ -1,4 +1,4 @@
-"""How large a table may be. A workbook is checked while still packed, since reading one fills a grid of its full extent."""
+"""How large a table may be. A workbook is checked while packed, since reading one fills a grid of its whole extent."""
 
 import re
 import zipfile

@@ -86,7 +86,7 @@ class Reader:
 
     def add_scan(self, label: str, bone: Fragment, file: str) -> None:
         facts = {"burial": label, "element": bone.element} | ({"side": bone.side} if bone.side else {})
-        row = Row(file, file, facts, {(bone.element, bone.side): list(bone.measurements)}, "unburnt", scan=bone.scan)
+        row = Row(file, file, 0, facts, {(bone.element, bone.side): list(bone.measurements)}, "unburnt", scan=bone.scan)
         if bone.note:
             row.notes.append(bone.note)
             self._remarks.add(f"{file}: {bone.note.removesuffix('.')}")
@@ -139,6 +139,8 @@ def _account(source: Source) -> Iterator[str]:
         by_layout = conditions == [layout.implied] and not layout.roles.keys() & {"condition", "rite"}
         headers = "CRISP's headers" if layout.implied == "calcined" else "these headers"
         said.append(f"{' and '.join(conditions)} bone{f', as {headers} imply' * by_layout}")
+    if source.sheet.encoding.startswith("cp"):
+        said.append(f"text in Windows-{source.sheet.encoding[2:]} (if letters look wrong, save it as CSV UTF-8)")
     yield f"{source.sheet.title}: {'; '.join(said)}."
     if layout.unknown:
         names = (_with_nearest(layout.name(column)) for column in layout.unknown)

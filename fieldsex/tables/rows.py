@@ -26,7 +26,8 @@ _ORDER = {key: place for place, key in enumerate(MEASURES)}
 @dataclass(slots=True, eq=False)
 class Row:
     title: str  # its file and sheet
-    source: str  # "row 7"
+    source: str  # "Sheet1 row 7"
+    number: int
     facts: dict[str, str]  # by role, and never blank
     bones: dict[Bone, list[Measurement]] = field(default_factory=dict)  # the one that `element` names may have none
     implied: Condition = ""  # by the layout
@@ -39,6 +40,10 @@ class Row:
     burial: int = 0
     fragments: list[Fragment] = field(default_factory=list)
 
+    @property
+    def place(self) -> str:
+        return f"row {self.number}"
+
 
 def read_rows(layout: Layout, element: str, side: str, remarks: Remarks) -> dict[int, Row]:
     """By their places in the sheet. `element` and `side` override those of a table of scans."""
@@ -48,7 +53,7 @@ def read_rows(layout: Layout, element: str, side: str, remarks: Remarks) -> dict
     has_data = has_data or [False] * len(layout.body)
     fill_down(layout, columns, has_data, remarks)
     is_scans, prefix, title, implied = layout.is_scans, f"{sheet.name} " * bool(sheet.name), sheet.title, layout.implied
-    rows = [Row(title, f"{prefix}row {at + 1}", {}, implied=implied) for at in layout.body]
+    rows = [Row(title, f"{prefix}row {at + 1}", at + 1, {}, implied=implied) for at in layout.body]
     for column in sorted(layout.notes + layout.unknown):
         start = f"{layout.name(column)}: " * (column in layout.unknown)
         for row, cell in zip(rows, layout.cells[column], strict=True):
@@ -71,12 +76,12 @@ def read_rows(layout: Layout, element: str, side: str, remarks: Remarks) -> dict
         label = row.facts.get("burial", "")
         if not has_data[at] and (not label or (at > last and label.count(" ") > 2 and len(row.facts) == 1)):
             if row.facts or row.notes:
-                remarks.add(f"{title}: rows with no burial and no bone were left out", f"row {place + 1}")
+                remarks.add(f"{title}: rows with no burial and no bone were left out", row.place)
             continue
         if not label:
             row.facts["burial"] = f"{sheet.file}:{prefix}{place + 1}"
             if "burial" in columns:
-                remarks.add(f"{title}: a row with no burial is named after the file", f"row {place + 1}")
+                remarks.add(f"{title}: a row with no burial is named after the file", row.place)
         row.is_person = is_person and bool(layout.measures) and (bool(row.bones) or not row.grams)
         found[place] = row
     return found
@@ -107,7 +112,7 @@ def _facts(layout: Layout, role: str, values: list[str], rows: list[Row], remark
 
 def _keep(row: Row, name: str, text: str, why: str, remarks: Remarks) -> None:
     row.notes.append(f"{name}: {text}")
-    remarks.add(f"{row.title}: {why}", f"{quoted(text)} in row {row.source.rpartition(' ')[2]}")
+    remarks.add(f"{row.title}: {why}", f"{quoted(text)} in {row.place}")
 
 
 def _amounts(layout: Layout, role: str, values: list[str], rows: list[Row], remarks: Remarks) -> None:
@@ -149,7 +154,7 @@ def _name_scan(layout: Layout, row: Row, element: str, side: str) -> None:
     given["side"] = side or facts.get("side") or named_side
     if is_bare and not given["element"]:
         raise FieldsexError(
-            f"{row.title}, {row.source}: nothing says which bone {quoted(facts.get('burial', 'this'))} is.",
+            f"{row.title}, {row.place}: nothing says which bone these sections are of.",
             "Put the bone in the sample's name or in an element column, or give --element.",
         )
     facts.update((role, word) for role, word in given.items() if word)
@@ -159,7 +164,7 @@ def _measurements(layout: Layout, column: int, header: Header, rows: list[Row], 
     address, key = layout.sheet.column_address(column), header.key
     cells = layout.cells[column]
     if header.unit == "cm":
-        remarks.add(f"{layout.sheet.title}: centimetres were read as millimetres × 10", quoted(layout.name(column)))
+        remarks.add(f"{layout.sheet.title}: centimetres were turned into millimetres", quoted(layout.name(column)))
     for at, (row, cell) in enumerate(zip(rows, cells, strict=True)):
         if cell == "":
             continue

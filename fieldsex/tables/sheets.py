@@ -1,6 +1,7 @@
 """A file as sheets of raw cells. Nothing is stripped or converted here."""
 
 import csv
+import locale
 import re
 from dataclasses import dataclass, field
 from io import BytesIO, StringIO
@@ -9,13 +10,15 @@ from pathlib import Path
 
 from fieldsex.errors import FieldsexError
 from fieldsex.tables.headers import read_header
-from fieldsex.tables.limits import ROWS, check_bytes, check_extent, check_packed
+from fieldsex.tables.limits import check_bytes, check_extent, check_packed
 from fieldsex.tables.values import Cell, column_letters, unguarded
 
 HEADER_SEARCH = 100  # rows
 KINDS = "Give a table saved as xlsx, xls, ods, csv or tsv."
 _PACKED, _OLD_EXCEL = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
-_CODE_PAGES = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "cp1252", "cp1250", "cp1251", "cp1253"]
+# A few names cannot tell one Latin code page from another, so the only one tried is that of this laptop's Excel.
+_LATIN = locale.getencoding() if locale.getencoding() in ("cp1250", "cp1254", "cp1257") else "cp1252"
+_CODE_PAGES = ["utf_8", "utf_16", _LATIN, "cp1251", "cp1253"]
 
 Corner = tuple[int, int]
 
@@ -32,6 +35,7 @@ class Sheet:
     rows: list[list[Cell]]
     merged: list[tuple[Corner, Corner]] = field(default_factory=list)
     delimiter: str = ""
+    encoding: str = ""
 
     @property
     def title(self) -> str:
@@ -104,8 +108,9 @@ def _show_formulas(sheets: list[Sheet], data: bytes) -> None:
 def _text(file: str, data: bytes) -> Sheet:
     from charset_normalizer import from_bytes
 
-    text = str(from_bytes(data, cp_isolation=_CODE_PAGES, threshold=1.0).best() or "\0").lstrip("\ufeff")
-    if "\0" in text or text.startswith("%PDF"):
+    readings = from_bytes(data, cp_isolation=_CODE_PAGES, threshold=100, preemptive_behaviour=False)
+    best = min(readings, key=lambda reading: not reading.encoding.startswith("utf"), default=None)
+    if best is None or "\0" in (text := str(best).lstrip("\ufeff")) or text.startswith("%PDF"):
         raise FieldsexError(f"{file} is not a table.", KINDS)
     delimiter = max(",;\t|", key=lambda delimiter: _known_headers(text[:200_000], delimiter))
     reader = csv.reader(StringIO(text, newline=""), delimiter=delimiter, strict=True)
@@ -114,7 +119,7 @@ def _text(file: str, data: bytes) -> Sheet:
     try:
         for row in reader:
             rows.append(row)
-            if len(row) > widest or len(rows) % 1000 == 0 or len(rows) > ROWS:
+            if len(row) > widest or len(rows) % 1000 == 1:
                 check_extent(file, len(rows), widest := max(widest, len(row)))
     except csv.Error as error:
         raise FieldsexError(
@@ -123,7 +128,7 @@ def _text(file: str, data: bytes) -> Sheet:
         ) from error
     if re.search(r"'[=+\-@\t\r]", text):
         rows = [list(map(unguarded, row)) for row in rows]
-    return Sheet(file, "", rows, delimiter=delimiter)
+    return Sheet(file, "", rows, delimiter=delimiter, encoding=best.encoding)
 
 
 def _known_headers(text: str, delimiter: str) -> tuple[int, int]:

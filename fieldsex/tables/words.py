@@ -47,7 +47,7 @@ def read_bone(text: str) -> tuple[str, str, tuple[str, ...]] | None:
 def read_landmarks(element: str, text: str) -> tuple[tuple[str, ...], str]:
     """The element's landmarks that a list names, and the rest of it."""
     known = {fold(mark): mark for mark in (*ELEMENTS[element].landmarks, WHOLE)} | {"complete": WHOLE}
-    found, rest = set(), []
+    found, rest = set[str](), []
     for part in filter(str.strip, re.split(r"[,;|/+&]|\band\b", text.casefold())):
         names = [fold(part)] if fold(part) in known else [fold(word) for word in part.split()]
         if "?" not in part and all(name in known for name in names):

@@ -1,0 +1,48 @@
+"""A spreadsheet of simulated graves in CRISP's layout, through `fieldsex sex` and through Python."""
+
+from pathlib import Path
+
+import numpy as np
+
+from fieldsex import assess, read_table
+from fieldsex.anatomy import MEASURES
+from fieldsex.bayes.reference import load_reference
+from fieldsex.reports.cells import Page, write_csv, write_workbook
+from scripts.budgets import Row, call, command
+
+
+def crisp_rows(graves: int) -> list[list]:
+    """A header and a row a grave. Each grave has from one to all of the measurements, 40% on average."""
+    reference, generator = load_reference("calcined"), np.random.default_rng(graves)
+    sexes = generator.choice((-0.5, 0.5), (graves, 1))
+    logs = generator.multivariate_normal(reference.mean, reference.within + reference.side, graves)
+    values = np.exp(logs + sexes * reference.difference).round(2)
+    chance = generator.random(values.shape)
+    kept = (chance < generator.beta(1.2, 1.8, (graves, 1))) | (chance == chance.min(axis=1, keepdims=True))
+    headers = ["Site", "Grave", *(MEASURES[key].aliases[0] for key in reference.keys)]
+    cells = np.where(kept, values, None).tolist()
+    return [headers, *(["Simulated", f"G{number}", *row] for number, row in enumerate(cells, 1))]
+
+
+def rows(scratch: Path, scale: int) -> list[Row]:
+    few, many = 20 * scale, 10_000 * scale
+    small, large, text = (scratch / name for name in ("few_graves.xlsx", "many_graves.xlsx", "many_graves.csv"))
+    for path, graves in ((small, few), (large, many)):
+        table = crisp_rows(graves)
+        write_workbook(path, [Page("graves", table[0], table[1:])])
+    write_csv(text, table)
+    usual, repeats = scale == 1, 3 if scale == 1 else 1
+    work = (
+        ("workbook to workbook", 5, (large, "-o", scratch / "sexed.xlsx")),
+        ("workbook to JSON", 2.5, (large, "--json")),
+        ("workbook to screen", None, (large,)),
+        ("CSV to CSV", None, (text, "-o", scratch / "sexed.csv")),
+    )
+    return [
+        command(f"Sex {few} graves", 0.8 if usual else None, "sex", small),
+        *(
+            command(f"Sex {many:,} graves, {what}", budget if usual else None, "sex", *arguments, repeats=repeats)
+            for what, budget, arguments in work
+        ),
+        call(f"Read and assess {many:,} graves", None, lambda: assess(read_table(large)), repeats),
+    ]

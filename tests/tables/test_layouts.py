@@ -1,0 +1,199 @@
+"""Other tools' sheets, and sheets as people save them."""
+
+import csv
+import datetime
+
+import pytest
+
+from fieldsex import FieldsexError, read_table
+from fieldsex.tables import ConditionNeeded
+from tests.tables.sheets import ods, values, xlsx
+
+RADIUS, PATELLA = "Radius: max. head diameter", "Patella: max. thickness"
+CLEAN = {"1": [("patella_thickness", "", 16.5), ("radius_head_max", "", 20.5)], "2": [("radius_head_max", "", 17)]}
+
+
+@pytest.mark.parametrize(
+    "lines",
+    [
+        [f"Grave;{RADIUS};{PATELLA}", "1;20,5;16,5", "2;17;"],
+        [
+            "sep=;",
+            "Site, season, and trench",
+            "",
+            f"GRAVE NO.;{RADIUS.upper()} ;{PATELLA}",
+            ";;",
+            "1;20,5;16,5",
+            "2;17",
+        ],
+        [f"{PATELLA}\tGrave\t\t{RADIUS} (mm)\r", "16.5\t1\t\t20.5\r", "\t2\t\t17\r"],
+        [f"Grave,{RADIUS},{PATELLA}", '1,"20,5","16,5"', f"grave,{RADIUS},{PATELLA}", "2,17,"],
+        [
+            f"Grave,{RADIUS},{PATELLA}",
+            "1,20.5,16.5",
+            "2,17,",
+            "Mean,18.75,16.5",
+            "n,2,1",
+            "Taken with digital callipers",
+        ],
+        [f"Grave,{RADIUS} [cm],{PATELLA}", "1,2.05,16.5", "2,1.7,"],
+        [f"Grave,{RADIUS},{PATELLA}", "-,(cm),(mm)", "1,2.05,16.5", "2,1.7,"],
+        ["Grave,Radius:,Patella:", ",max. head diameter,max. thickness", "1,20.5,16.5", "2,17,"],
+        [f"Grave,{RADIUS},{PATELLA},{PATELLA},fieldsex_sex,burial", "1,20.5,16.5,,F,", "2,17,,,M,"],
+    ],
+)
+def test_ordinary_variants_read_alike(read, lines):
+    table = read(*lines)
+    assert values(table) == CLEAN
+    assert {f.condition for burial in table for f in burial.fragments} == {"calcined"}
+
+
+@pytest.mark.parametrize(
+    ("encoding", "site"),
+    [("cp1252", "Forlì, Peñalba, Pölten"), ("cp1251", "Новгород"), ("utf-16", "Łódź"), ("utf-8-sig", "Κνωσός")]
+    + [("utf-8", "é"), ("utf-8", "锭亨沥肠 " * 4 + "1")],
+)
+def test_encodings(text, encoding, site):
+    path = text("site;grave;FHD", *(f"{site};{n};44" for n in range(30)), encoding=encoding)
+    assert read_table(path)[0].site.code == site
+
+
+def test_workbooks_of_each_kind(tmp_path):
+    rows = [["Grave", RADIUS, PATELLA], [1, 20.5, 16.5], [2.0, "17"]]
+    assert values(read_table(xlsx(tmp_path / "a.xlsx", S=[["Title"], [], *rows]))) == CLEAN
+    assert values(read_table(ods(tmp_path / "a.ods", rows))) == CLEAN
+
+
+def test_goldman(read):
+    table = read(
+        "Inst,ID,Sex,Age,NOTE,Location,Element:,LHUM,OSCX,LHML,RRML,LFHD,RFHD,BIB,AVG FHD",
+        "A,1,0,30-50,Cave,Here,,0,0,320,245,47,47.5,275,47.25",
+        "B,1,1,50+,Cave,Here,,1,1,,,40,,,40",
+        "B,2,2,50+,Cave,Here,,1,1,,,,45,,45",
+    )
+    assert [(b.site.code, b.label, b.individuals[0].sex) for b in table] == [
+        *(("Cave", "A 1", "M"), ("Cave", "B 1", "F"), ("Cave", "B 2", ""))
+    ]
+    assert values(table)["A 1"] == [
+        ("femur_head_diameter", "left", 47),
+        ("femur_head_diameter", "right", 47.5),
+        ("humerus_length", "left", 320),
+        ("pelvis_bi_iliac_breadth", "", 275),
+        ("radius_length", "right", 245),
+    ]
+
+
+def test_sexest_has_no_sides_and_no_sex_codes(read):
+    table = read("RML,FHD,sex", "245,47,1", "215,40,0")
+    assert values(table)["graves.csv:2"] == [("femur_head_diameter", "", 47), ("radius_length", "", 245)]
+    assert not any(burial.individuals for burial in table)
+
+
+def test_osteosort_ids_name_bones(read):
+    table = read("id,Side,Element,Hum_01,Fem_04", "X1,Left,Humerus,320,NA", "X2,Right,Femur,NA,44")
+    assert [(f.number, f.element, f.side, f.condition) for b in table for f in b.fragments] == [
+        *(("X1", "humerus", "left", "unburnt"), ("X2", "femur", "right", "unburnt"))
+    ]
+
+
+def test_sections_take_their_bone_from_the_name_or_the_option(read):
+    header = "sample,Max Distance,Area 50%,diaphyseal bending"
+    assert values(read(header, "K_7_Tibia_L,360,420,9")) == {
+        "K_7": [("tibia_area_50", "left", 420), ("tibia_bending", "left", 9), ("tibia_max_distance", "left", 360)]
+    }
+    assert values(read(header, "K7,,420,", element="femur", side="R")) == {"K7": [("femur_area_50", "right", 420)]}
+    with pytest.raises(FieldsexError, match="row 2.*--element"):
+        read(header, "K7,360,420,9")
+
+
+def test_the_reference_tables_keep_every_value(reference_data):
+    for name in ("goldman", "sections_archaeological"):
+        path = reference_data / "reference" / f"{name}.csv"
+        rows = list(csv.DictReader(path.read_text("utf-8").splitlines()))
+        cells = [(r["burial"], k, float(v)) for r in rows for k, v in r.items() if "_" in k and v and float(v)]
+        found = [(label, key, value) for label, own in values(read_table(path)).items() for key, _, value in own]
+        assert sorted(found) == sorted(cells)
+    assert len(read_table(reference_data / "samples" / "CSG Data.csv")) == 11
+
+
+def test_the_condition_comes_from_cell_rite_option_then_layout(read):
+    lines = ("grave,condition,rite,FHD", "1,charred,cremation,40", "2,,cremation,40", "3,,,40")
+    for option, last in (("", "unburnt"), ("cremated", "calcined")):
+        assert [b.condition_of(b.fragments[0]) for b in read(*lines, condition=option)] == ["charred", "calcined", last]
+
+
+@pytest.mark.parametrize(
+    "lines",
+    [
+        ["grave,mandible_condyle_width", "1,17"],
+        ["grave,rite,femur_head_diameter", "1,disarticulated,44"],
+        ["grave,rite,FHD", "1,cremation?,44"],
+        [f"grave,FHD,{RADIUS}", "1,44,20"],
+    ],
+)
+def test_a_condition_is_never_guessed(read, lines):
+    with pytest.raises(ConditionNeeded):
+        read(*lines)
+
+
+def test_what_excel_does_to_cells_is_named(tmp_path):
+    day = datetime.date(2026, 5, 17)
+    rows = [["Grave", "FHD"], [day, 44], [12.1, "#DIV/0!"], ["007", day], [7, "=40+4"], [8, True]]
+    table = read_table(xlsx(tmp_path / "a.xlsx", S=rows))
+    assert [burial.label for burial in table] == ["2026-05-17", "12.1", "007", "7", "8"]
+    takes = [burial.fragments[0].measurements[0] for burial in table[1:]]
+    assert [(take.status, take.source, take.text[:7]) for take in takes] == [
+        ("unreadable", f"S!B{row}", shown) for row, shown in enumerate(("#DIV/0!", "2026-05", "=40+4", "TRUE"), 3)
+    ]
+    assert any("dates" in note and "S!A2" in note for note in table.notes)
+    assert any("12.10" in note and "S!A3" in note for note in table.notes)
+
+
+def test_merged_and_blank_labels_read_as_the_one_above(tmp_path, read):
+    header = ["site", "grave", "individual", "side", "FHD"]
+    rows = [["A", 1, 1, "L", 44], [None, None, None, "R", 45], [None, None, 2, "L", 39], [None, 2, 1, "L", 40]]
+    merged = read_table(xlsx(tmp_path / "a.xlsx", merge=("A2:A5", "B2:B4", "C2:C3"), S=[header, *rows]))
+    blank = read(",".join(header), "A,1,1,L,44", ",,,R,45", ",ditto,2,L,39", ",2,1,L,40")
+    for table in (merged, blank):
+        assert [(b.site.code, b.label, [f.individual for f in b.fragments]) for b in table] == [
+            *(("A", "1", ["1", "1", "2"]), ("A", "2", ["1"]))
+        ]
+    assert any("blank burial" in note and "row 3" in note for note in blank.notes)
+
+
+def test_sides_under_a_merged_header(tmp_path):
+    rows = [["Grave", "FHD", None], [None, "L", "R"], [1, 44, 45]]
+    assert values(read_table(xlsx(tmp_path / "a.xlsx", merge=("B1:C1",), S=rows))) == {
+        "1": [("femur_head_diameter", "left", 44), ("femur_head_diameter", "right", 45)]
+    }
+
+
+def test_every_sheet_with_known_headers_is_read(tmp_path):
+    sheets = {
+        "Readme": [["How we measured"], ["FHD", "with callipers"]],
+        "Arms": [["site", "grave", "HHD"], ["A", 1, 46]],
+        "Legs": [["grave", "FHD", "femur_head_diam"], [1, 47, 3]],
+        "Graves": [["site", "grave", "age", "trench"], ["A", 1, "30-40", "B2"]],
+    }
+    table = read_table(xlsx(tmp_path / "a.xlsx", **sheets))
+    (burial,) = table
+    assert (len(burial.fragments), burial.area, [person.age for person in burial.individuals]) == (2, "B2", ["30-40"])
+    assert burial.notes == "femur_head_diam: 3"
+    assert "“Readme”" in "".join(table.notes) and "nearest: femur_head_diameter" in "".join(table.notes)
+
+
+@pytest.mark.parametrize(
+    ("lines", "message"),
+    [
+        (["grave,FHD,femur_head_diameter", "1,44,45"], "columns B and C"),
+        (["grave,FHD,HHD", "1,44,5,45"], "row 2: it has 4 cells"),
+        (["grave,FHD,HHD", "1,44,45", "2,44,5,"], "row 3: it has 4 cells"),
+        (["grave,FHD,HHD", "1,44,45", "grave,HHD,FHD", "2,40,41"], "row 3: a second table"),
+        (["grave,FHD", "1,44", "HHD,grave,FHD", "40,2,41"], "row 3"),
+        (["grave,FHD,notes", '1,44,"open', "2,45,x"], "row 2: a quotation mark"),
+        (["grave,condition,FHD", "1,burnt,44"], "cell B2: “burnt”"),
+    ],
+)
+def test_an_ambiguous_table_is_refused_with_its_place(read, lines, message):
+    with pytest.raises(FieldsexError, match=message):
+        read(*lines)
