@@ -65,7 +65,7 @@ def caveats(published: Published) -> str:
     if trait := details.get("trait"):
         said.append(f"by {MEASURES[str(trait)].title}")
     if function := details.get("function"):
-        said.append(f"function: {function}")
+        said.append(f"function: {function}".replace("_", " "))
     if level := details.get("level"):
         call = f" calls {details['call']}" if published.sex == AMBIGUOUS else ""
         said.append(f"{details['bone']}, level {level}{call}")
