@@ -11,8 +11,8 @@ from datetime import datetime
 
 import orjson
 
-from fieldsex.season import laptop
 from fieldsex.season.fields import BURIAL, SITE
+from fieldsex.season.laptop import Laptop, prefix
 from fieldsex.season.ledger import Ledger
 from fieldsex.season.revisions import Fields, Log, Revision
 
@@ -74,8 +74,8 @@ class Draft:
 class Step:
     """One change by this laptop: stored whole or not at all, and undone as one."""
 
-    def __init__(self, log: Log, author: str, summary: str, action: str = "edit") -> None:
-        self.author, self.action = author, action
+    def __init__(self, log: Log, laptop: Laptop, summary: str, action: str = "edit") -> None:
+        self.laptop, self.author, self.action = laptop, laptop.identity, action
         self.summary = summary.encode(errors="replace").decode()
         self.change = os.urandom(8).hex()
         self.depth = log.depth() + 1
@@ -83,10 +83,10 @@ class Step:
         self.numbered = 0
         self.revisions: list[Revision] = []
 
-    def numbers(self, count: int, above: int) -> list[str]:
-        taken = laptop.take_numbers(count, above)
+    def numbers(self, count: int) -> list[str]:
+        taken = self.laptop.take_numbers(count)
         self.numbered = taken[-1]
-        return [f"{laptop.prefix(self.author)}{number}" for number in taken]
+        return [f"{prefix(self.author)}{number}" for number in taken]
 
     def add(self, draft: Draft) -> list[Revision]:
         depth = max([self.depth, *(r.depth + 1 for r in draft.ledger.revisions[-1:])])  # one step may draft twice

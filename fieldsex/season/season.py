@@ -5,19 +5,19 @@ import sqlite3
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import closing, suppress
 from dataclasses import replace
-from functools import cached_property
 from pathlib import Path
 from typing import Self
 
 from fieldsex.burial import Burial, Site, natural_order
 from fieldsex.errors import FieldsexError
-from fieldsex.season import backups, conflicts, file, history, laptop
+from fieldsex.season import backups, conflicts, file, history
 from fieldsex.season.conflicts import Conflict
 from fieldsex.season.drafts import Draft, Step
 from fieldsex.season.editing import Edit, edit_site, name_of, tidy
 from fieldsex.season.fields import BURIAL, new_id
 from fieldsex.season.history import Change, Deleted, Event
 from fieldsex.season.importing import Import, ImportSummary
+from fieldsex.season.laptop import Laptop, prefix
 from fieldsex.season.ledger import Ledger, holder
 from fieldsex.season.loading import load
 from fieldsex.season.register import Name, Register, site_owner
@@ -35,7 +35,7 @@ class Season:
         self._register = Register(self.log)
         self._last: tuple[Ledger, Burial] | None = None
         self._written = False
-        self._highest: int | None = None
+        self._laptop = Laptop(self.log.highest_number)
 
     @classmethod
     def open(cls, path: str | os.PathLike[str], create: bool = False) -> Self:
@@ -63,6 +63,8 @@ class Season:
 
     def close(self) -> None:
         """After any change, this also makes a backup if there is room for one."""
+        with suppress(FieldsexError):
+            self._laptop.give_back()
         if self._written:
             self._written = False
             with suppress(FieldsexError):
@@ -79,14 +81,14 @@ class Season:
         if self._on_disk and self.log.end():
             backups.back_up(self.log.database, self.path, occasion)
 
-    @cached_property
+    @property
     def author(self) -> str:
-        return laptop.identity()
+        return self._laptop.identity
 
     @property
     def laptop(self) -> str:
         """This laptop's prefix."""
-        return laptop.prefix(self.author)
+        return prefix(self.author)
 
     def sites(self) -> list[Site]:
         register = self._register
@@ -156,7 +158,7 @@ class Season:
                     self._edit_site(step, before.site, site)
             elif site.code not in register.sites and site != Site(site.code):
                 self._edit_site(step, Site(site.code), site)
-        Edit(draft, before, current, after).run(lambda count: step.numbers(count, self._highest_number()))
+        Edit(draft, before, current, after).run(step.numbers)
         step.add(draft)
         self.append(step.revisions)
         return self.burial(draft.owners[0])
@@ -278,7 +280,7 @@ class Season:
             self._written = True
 
     def _step(self, summary: str, action: str = "edit") -> Step:
-        return Step(self.log, self.author, summary, action)
+        return Step(self.log, self._laptop, summary, action)
 
     def _draft(self, name: Name) -> Draft:
         return Draft(self._register.ledger(name), self._register.owners[name])
@@ -296,12 +298,6 @@ class Season:
     def _refuse_taken(self, name: Name, remedy: str) -> None:
         if name in self._register.owners:
             raise FieldsexError(f"{name} already exists.", remedy)
-
-    def _highest_number(self) -> int:
-        """In case the laptop's own count was put back with the rest of its disk."""
-        if self._highest is None:
-            self._highest = self.log.highest_number(self.author)
-        return self._highest
 
 
 def _migrated(database: sqlite3.Connection, path: Path) -> sqlite3.Connection:

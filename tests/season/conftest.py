@@ -1,6 +1,6 @@
 import pytest
 
-from fieldsex.season import Season, laptop
+from fieldsex.season import Season
 
 
 @pytest.fixture
@@ -18,7 +18,6 @@ def open_on(tmp_path, monkeypatch):
         (tmp_path / name).mkdir(exist_ok=True)
         monkeypatch.setenv("FIELDSEX_HOME", str(tmp_path / name / "home"))
         opened.append(Season.open(tmp_path / name / file, create=True))
-        assert opened[-1].author == laptop.identity()
         return opened[-1]
 
     yield open_on

@@ -1,3 +1,5 @@
+import sqlite3
+from contextlib import closing
 from datetime import datetime, timedelta
 from pathlib import Path
 
@@ -5,6 +7,7 @@ import pytest
 
 from fieldsex.errors import FieldsexError
 from fieldsex.season import Season, backups
+from fieldsex.season.laptop import home
 from tests.season.bones import add, only, radius, urn
 
 
@@ -75,6 +78,14 @@ def test_backups_roll_and_keep_the_last_of_each_day(path, monkeypatch):
             add(season, radius())
             season.back_up("before sync")
     assert [backup.number for backup in backups.backups(path)] == [17, 16, 15, 14, 11, 3]
+
+
+def test_numbers_go_on_from_the_season_when_the_laptops_own_count_was_put_back(path):
+    with closing(sqlite3.connect(home() / "laptop.db")) as record, record:
+        record.execute("UPDATE laptop SET numbered = 0")
+    with Season.open(path) as season:
+        add(season, radius())
+    assert numbers(path) == [1, 2, 3]
 
 
 def test_reading_makes_no_backup(path):

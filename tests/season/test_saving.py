@@ -142,8 +142,10 @@ def test_a_number_is_never_given_twice_or_changed(season, tmp_path):
     add(season, radius())
     season.undo()
     with Season.open(tmp_path / "other.db", create=True) as other:
-        assert other.save(None, urn("1", radius()), "Add").fragments[0].number == f"{season.laptop}3"
-    assert [f.number for f in add(season, radius()).fragments] == [f"{season.laptop}1", f"{season.laptop}4"]
+        elsewhere = [fragment.number for fragment in other.save(None, urn("1", *[radius()] * 3), "Add").fragments]
+    assert [f.number for f in add(season, radius()).fragments] == [f"{season.laptop}1", f"{season.laptop}3"]
+    here = [fragment.number for _ in range(3) for fragment in add(season, *[radius()] * 30).fragments[-30:]]
+    assert len({*here, *elsewhere}) == 93
     with pytest.raises(FieldsexError, match="never changes"):
         edit_fragment(season, number="9")
     with pytest.raises(FieldsexError, match="already has a fragment"):

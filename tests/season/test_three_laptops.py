@@ -78,10 +78,8 @@ def play(steps, folder):
     for n in range(3):
         os.environ["FIELDSEX_HOME"] = str(folder / str(n))
         laptops.append(Season.rehearsal())
-        assert laptops[n].laptop
     for n, kind, pick in steps:
         season = laptops[n]
-        os.environ["FIELDSEX_HOME"] = str(folder / str(n))
         if kind == "sync":
             merge(season, folder)
             continue

@@ -22,16 +22,20 @@ def import_(
     """
     from fieldsex.cli.asking import read_asking
     from fieldsex.season import Season
+    from fieldsex.season.register import in_bulk
 
-    inputs = read_asking(files, condition, element, side)
+    with in_bulk():
+        inputs = read_asking(files, condition, element, side)
+        burials, failed = inputs.burials, bool(inputs.failures)
+        del inputs  # the files' cells would otherwise stay in memory
     is_new, names = not db.exists(), ", ".join(file.name for file in files[:3]) + " and more" * (len(files) > 3)
     season = Season.rehearsal() if dry_run and is_new else Season.open(db, create=True)
     with season, progress_bar("Importing") as progress:
         if is_new and not dry_run:
             tell(f"Started the season {db}.")
         outcome = season.import_burials(
-            inputs.burials, update=update, dry_run=dry_run, progress=progress, summary=f"Import {names}"
+            burials, update=update, dry_run=dry_run, progress=progress, summary=f"Import {names}"
         )
     print(outcome)
-    if inputs.failures:
+    if failed:
         raise typer.Exit(2)
