@@ -144,27 +144,32 @@ def _number_people(rows: list[Row], kinds: dict[str, str], remarks: Remarks) -> 
                 row.facts["individual"] = str(seen[kind])
 
 
+def _people(rows: list[Row], rite: Rite, remarks: Remarks) -> dict[str, list[Row]]:
+    """The rows that speak of each individual. One that names nobody speaks of the only individual, if it can."""
+    people: dict[str, list[Row]] = {row.facts["individual"]: [] for row in rows if "individual" in row.facts}
+    only = "" if len(people) > 1 or rite == "disarticulated" else next(iter(people), "1")
+    for row in (row for row in rows if "age" in row.facts or "sex" in row.facts):
+        label = row.facts.get("individual") or only * (only == "1" or not row.has_bone)
+        if label and "stray" not in row.facts:
+            people.setdefault(label, []).append(row)
+            continue
+        for role in ("sex",) if row.has_bone else ("age", "sex"):
+            if role in row.facts:
+                row.notes.append(f"{role}: {row.facts[role]}")
+                remarks.add(f"{row.title}: the {role} of no one individual was kept as a note", row.place)
+    return people
+
+
 def _individuals(rows: list[Row], rite: Rite, remarks: Remarks) -> tuple[Individual, ...]:
     """An age or a sex given in one of a person's rows holds for them all. Ages that differ stay with the fragments."""
-    people = defaultdict(list)
-    for row in rows:
-        people[row.facts.get("individual", "")].append(row)
-    loose = people.pop("", [])
-    if not people and rite != "disarticulated":
-        if any("age" in row.facts or "sex" in row.facts for row in loose):
-            people["1"] = [row for row in loose if "stray" not in row.facts]
-    else:
-        for row in (row for row in loose if "sex" in row.facts):
-            row.notes.append(f"sex: {row.facts['sex']}")
-            remarks.add(f"{row.title}: a sex with no individual was kept as a note", row.place)
     found = []
-    for label, own in people.items():
+    for label, own in _people(rows, rite, remarks).items():
         ages = {row.facts["age"] for row in own if "age" in row.facts}
         age = ages.pop() if len(ages) == 1 else ""
         for row in own:
             if age:
                 row.facts.pop("age", None)
-            elif "age" in row.facts and not row.bones and "element" not in row.facts:
+            elif "age" in row.facts and not row.has_bone:
                 row.facts["element"] = "unidentified"  # which carries the age, so that it still counts
         found.append(Individual(label, age, _agreed(own, "sex", remarks)))
     return tuple(found)

@@ -14,14 +14,14 @@ RESULT = "fieldsex_"  # begins the name of a column that is never read
 MEASUREMENT, IGNORED = "measurement", "ignored"
 WEIGHTS = tuple(field.name for field in fields(Weights) if field.name not in ("spit", "id"))
 CONTEXT = ("area", "deposit", "disturbance", "date", "recorder", "grave_goods", "fold")  # a burial's plain fields
-BURIAL_NAMES = ("burial", "grave", "context", "skeleton", "id", "sample")  # the first that a sheet has is the label
+BURIAL_NAMES = ("burial", "grave", "context", "id", "skeleton", "sample")  # the first that a sheet has is the label
 
 _PLAIN = (*BURIAL_NAMES, *CONTEXT, *WEIGHTS, "site", "region", "individual", "fragment", "element", "side", "landmarks")
 _PLAIN += ("rite", "condition", "age", "sex", "spit", "weight", "stray", "refit", "notes", "inst")
 _OTHER_NAMES = {
     "site": "cemetery|fundort|sito",
-    "grave": "tomb|tomba|tombe|tumba|grab|urn",
-    "sample": "specimen",
+    "grave": "tomb|tomba|tombe|tumba|grab",
+    "sample": "specimen|urn",
     "individual": "ind|indiv|person",
     "fragment": "frag",
     "element": "bone",

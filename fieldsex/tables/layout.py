@@ -221,7 +221,7 @@ def _assign(layout: Layout) -> None:
 
 def _second_column(layout: Layout, header: Header, first: int, second: int) -> None:
     if header.role != MEASUREMENT and fold(layout.names[first]) != fold(layout.names[second]):
-        # Of "Grave" and "Urn", or "Age" and "Age class", one is read whatever their order, and the other is a note.
+        # Of "Grave" and "Tomb", or "Age" and "Age class", one is read whatever their order, and the other is a note.
         read, kept = sorted((first, second), key=lambda at: ((name := fold(layout.names[at])) != header.role, name))
         if layout.roles[header.role] == first:
             layout.roles[header.role] = read

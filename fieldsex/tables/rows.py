@@ -41,6 +41,10 @@ class Row:
     fragments: list[Fragment] = field(default_factory=list)
 
     @property
+    def has_bone(self) -> bool:
+        return bool(self.bones) or "element" in self.facts
+
+    @property
     def place(self) -> str:
         return f"row {self.number}"
 

@@ -116,3 +116,9 @@ def test_the_order_of_rows_and_columns_changes_nothing(read, rows, random):
 
     order = list(range(len(HEADER)))
     assert results(rows, order) == results(random.sample(rows, len(rows)), random.sample(order, len(order)))
+
+
+def test_an_age_in_a_row_of_its_own_reaches_the_only_individual(read):
+    table = read("grave,individual,age,FHD", "1,a,,38", "1,,child,", "2,a,,38", "2,b,,44", "2,,child,")
+    assert [[person.age for person in burial.individuals] for burial in table] == [["child"], ["", ""]]
+    assert table[1].notes == "age: child" and "row 6" in table.notes[-1]
