@@ -2,7 +2,7 @@
 
 import math
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -90,7 +90,11 @@ def _implausible(
 ) -> Flag:
     condition, unit = burial.condition_of(fragment), MEASURES[take.key].unit
     low, high = limits[condition].get(take.key, _ANY_SIZE)
-    reach = f"{_rounded(low)} to {_rounded(high)} {unit}".strip() if take.key in limits[condition] else "above 0"
+    reach = (
+        f"{_rounded(low, math.ceil)} to {_rounded(high, math.floor)} {unit}".strip()
+        if take.key in limits[condition]
+        else "above 0"
+    )
     others = [other for piece in group for part in piece.fragments for other in part.measurements]
     hint, suggestion = next(_slips(take, others, condition, limits), ("", None))
     message = (
@@ -133,5 +137,6 @@ def _place(fragment: Fragment, take: Measurement) -> str:
     return what[0].upper() + what[1:] + (f" ({where})" if where else "")
 
 
-def _rounded(limit: float) -> str:
-    return f"{float(f'{limit:.3g}'):g}"
+def _rounded(limit: float, inward: Callable[[float], int]) -> str:
+    step = 10.0 ** (math.floor(math.log10(limit)) - 2)
+    return f"{inward(limit / step) * step:g}"

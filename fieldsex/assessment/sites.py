@@ -74,7 +74,7 @@ class Survey:
             f"{name} from {old.count(letter)} to {new.count(letter)}" for letter, name in (("M", "men"), ("F", "women"))
         )
         changed = sum(first != second for first, second in zip(old, new, strict=True))
-        return f"Calibration (--calibrate, or the site's setting) would change {changed} of {len(old)} calls: {counts}."
+        return f"Turning calibration on would change {changed} of {len(old)} calls: {counts}."
 
 
 def site_size(offset: Offset, readings: Readings) -> SiteSize:
@@ -143,11 +143,12 @@ def _misread(site: Site, condition: Condition) -> str:
 
 
 def _size(size: SiteSize) -> str:
-    return (
-        f"by {_kind(size)}, {size.people} {'person looks' if size.people == 1 else 'people look'} "
-        f"{abs(size.percent):.0f}% (±{max(2 * size.percent_sd, 1):.0f}) "
-        f"{'larger' if size.percent > 0 else 'smaller'} than the reference"
-    )
+    who = "1 person looks" if size.people == 1 else f"{size.people} people look"
+    doubt = f"(±{max(2 * size.percent_sd, 1):.0f}%)"
+    if abs(size.percent) < 1:
+        return f"by {_kind(size)}, {who} the same size as the reference {doubt}"
+    way = "larger" if size.percent > 0 else "smaller"
+    return f"by {_kind(size)}, {who} {abs(size.percent):.0f}% {way} than the reference {doubt}"
 
 
 def _kind(size: SiteSize) -> str:

@@ -35,6 +35,9 @@ def limits(references: Sequence[Reference]) -> dict[str, Limits]:
             other = found[reference.condition].get(key, (low, high))
             found[reference.condition][key] = min(low, other[0]), max(high, other[1])
     calcined, unburnt = found["calcined"], found["unburnt"]
+    # The sources disagree on which of these two is which, so either's range is allowed for both.
+    lows, highs = zip(calcined["patella_height"], calcined["patella_width"], strict=True)
+    calcined["patella_height"] = calcined["patella_width"] = min(lows), max(highs)
     for level in LEVELS:
         between_axes = unburnt[f"ulna_imin_{level}"][0], unburnt[f"ulna_imax_{level}"][1]
         unburnt |= {f"ulna_ix_{level}": between_axes, f"ulna_iy_{level}": between_axes}

@@ -55,7 +55,7 @@ def part(burial: Burial) -> Parting:
         loose, parted = _pool(assigned, loose, records)
     people = [_person(burial, label, own, records.get(label), parted) for label, own in assigned.items()]
     if len(people) == 1 and not people[0].mixed and not loose and not strays:
-        return Parting((people[0],), (), int(bool(everything or records)), ())
+        return Parting((people[0],), (), int(bool(everything or records or burial.weights)), ())
 
     present = [Piece((), PERSON, "", frozenset({PERSON}), person.age) for person in people]
     mni, counts = minimum_number([piece for person in people for piece in person.pieces] + loose + strays + present)

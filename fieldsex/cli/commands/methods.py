@@ -44,12 +44,10 @@ def train(
 
     Example: fieldsex train known_sex.xlsx -o my_reference
     """
-    from fieldsex.tables import read_table
+    from fieldsex.cli.asking import read_asking
     from fieldsex.training.user import train
 
-    burials = read_table(table, condition=condition, element=element)
-    tell("\n".join(burials.notes))
-    cards, remarks = train(burials, output, table.name)
+    cards, remarks = train(read_asking([table], condition, element, "").burials, output, table.name)
     _print_cards(cards)
     tell("\n".join([*remarks, f"Use it with: fieldsex sex FILE --reference {output}"]))
 
