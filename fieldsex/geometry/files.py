@@ -73,7 +73,9 @@ def _parse(content: bytes, suffix: str) -> dict[str, Any]:
     if suffix == ".obj":
         return obj.load_obj(io.BytesIO(_bare_obj(content)), skip_materials=True)
     if suffix == ".ply":
-        return ply.load_ply(io.BytesIO(content), skip_materials=True, fix_texture=False)
+        end = content.index(b"end_header")  # comments name texture files in any encoding, and trimesh reads only UTF-8
+        header = re.sub(rb"\ncomment\b.*", b"", content[:end])
+        return ply.load_ply(io.BytesIO(header + content[end:]), skip_materials=True, fix_texture=False)
     return stl.load_stl(io.BytesIO(content))
 
 

@@ -131,7 +131,9 @@ def test_text_ply_and_stl(tmp_path, plain, name, options):
 def test_nothing_that_a_mesh_refers_to_is_opened(tmp_path):
     (tmp_path / "a.obj").write_text(OBJ_FORMS["textures"]())
     ply = save(tmp_path / "a.ply", FEMUR)
-    ply.write_bytes(ply.read_bytes().replace(b"element vertex", b"comment TextureFile gone.png\nelement vertex"))
+    ply.write_bytes(
+        ply.read_bytes().replace(b"element vertex", b"comment TextureFile gone.png\ncomment Gr\xe4ber\nelement vertex")
+    )
     for name in ("gone.mtl", "gone.png"):
         (tmp_path / name).write_text("newmtl a\n")
     watch = (
