@@ -16,6 +16,7 @@ from fieldsex.bayes.reference import Reference
 from fieldsex.burial import Burial, Fragment, Individual, natural_order
 from fieldsex.commingling.lots import Lot, shares
 from fieldsex.commingling.mni import Piece, minimum_number, overlap, pieces
+from fieldsex.commingling.parting import part
 from fieldsex.commingling.proposal import propose
 from fieldsex.commingling.skeleton import regrouped
 from fieldsex.errors import FieldsexError
@@ -77,6 +78,8 @@ def sort_burial(burial: Burial, *, using: Sequence[Reference] = ()) -> Sorting:
     young = common if len(records) <= 1 and common and not overlap([common, ADULT]) else None
     if young:
         found = [piece._replace(age=young) for piece in found]
+    if common and len(records) == 1:  # a bone set apart as a second individual's implies a first
+        records = {person.label: Individual(person.label) for person in part(burial).people if person.label} | records
 
     measured = scored([burial] * len(found), found, using or references())
     values = sum((readings.counts() for _, readings in measured), np.zeros(len(found), dtype=np.intp))
@@ -91,13 +94,13 @@ def sort_burial(burial: Burial, *, using: Sequence[Reference] = ()) -> Sorting:
                 "Divide the context by spit or by area.",
             )
         measured = [(reference, regrouped(rows, lot_of[rows.person], len(lots))) for reference, rows in measured]
-        probability, needed = propose(lots, measured, burial.rite == "disarticulated")
+        probability, needed, counted = propose(lots, measured, burial.rite == "disarticulated")
     except FieldsexError as error:
         raise FieldsexError(f"Burial {burial.label}: {error.problem}", error.remedy) from error
 
     person = probability.argmax(axis=1)
     sure = probability.max(axis=1) > [SURE_ENOUGH if lot.measured else DECIDED for lot in lots]
-    labels = _labels(lots, probability, sure, needed)
+    labels = _labels(lots, probability, sure, counted)
     best = {
         id(fragment): (labels.get(person[at], ""), float(probability[at].max()), sure[at])
         for at, lot in enumerate(lots)
@@ -150,7 +153,7 @@ def _lots(
     return lots, lot_of
 
 
-def _labels(lots: Sequence[Lot], probability: Floats, sure: Bools, needed: int) -> dict[int, str]:
+def _labels(lots: Sequence[Lot], probability: Floats, sure: Bools, counted: int) -> dict[int, str]:
     """A label for each person proposed. The best represented comes first, and takes a record that could be anyone's."""
     owners = np.where(sure, probability.argmax(axis=1), -1)
 
@@ -166,12 +169,14 @@ def _labels(lots: Sequence[Lot], probability: Floats, sure: Bools, needed: int) 
         labels[waiting.pop(int(np.argmax(fit >= fit.max() / 2)))] = lots[at].label
     fresh = (str(number) for number in count(1) if str(number) not in labels.values())
     for person in waiting:
-        if len(labels) < needed or person in owners or bone[person] > SURE_ENOUGH:
+        if len(labels) < counted or person in owners:
             labels[person] = next(fresh)
     return labels
 
 
 def _notes(lots: Sequence[Lot], records: dict[str, Individual], people: int, needed: int) -> Iterator[str]:
+    if people == 1 and minimum_number([piece for lot in lots for piece in lot.pieces])[0] == 1:
+        yield "Nothing here calls for a second person, though one of the same build cannot be ruled out."
     if people > needed:
         yield f"Landmarks, ages and conditions need {needed}; it is the sizes that point to {people} people."
     for lot in lots[: len(records)]:

@@ -6,7 +6,7 @@ import numpy as np
 
 from fieldsex.bayes.reference import Reference
 from fieldsex.commingling.skeleton import covariance_of, residuals
-from fieldsex.readings import Bools, Floats, Ints, Readings
+from fieldsex.readings import UNSIDED, Floats, Ints, Readings
 
 TAILS = 12  # degrees of freedom: real bones stray from the rest of their skeleton more often than a normal allows
 _SEXES = np.array([-0.5, 0.5])
@@ -16,7 +16,7 @@ _SEXES = np.array([-0.5, 0.5])
 class Evidence:
     """One entry per fragment of each person who has several, in order of person."""
 
-    paired: Bools  # for each person: whether some measurement is there from both sides
+    paired: Ints  # for each person: 1 if some measurement is there from both sides, and 2 if a bone is unsided too
     person: Ints
     fragment: Ints
     log_factor: Floats  # above 0 favours a second person
@@ -56,9 +56,10 @@ def weigh(reference: Reference, readings: Readings) -> Evidence:
     size_at, excess = np.zeros(len(order), dtype=np.intp), np.zeros(len(readings.key))
     size_at[starts] = sizes
     log_factor, information = np.zeros((2, len(order)))
-    paired = np.zeros(readings.people, dtype=bool)
+    paired = np.zeros(readings.people, dtype=np.intp)
     for people, block in rows.blocks():
-        paired[people] = (np.diff(np.sort(column[block])) == 0).any(axis=1)
+        twice = (np.diff(np.sort(column[block])) == 0).any(axis=1)
+        paired[people] = twice * (1 + (rows.side[block] >= UNSIDED).any(axis=1))
         covariance = covariance_of(reference, rows, block, reference.within + reference.between)
         site = reference.between[column[block][:, :, None], column[block][:, None, :]]
         precision = np.linalg.inv(covariance)

@@ -20,7 +20,7 @@ _MEASURES = tuple(MEASURES.values())
 class Mismatch(NamedTuple):
     person: int
     kind: Literal["pair_mismatch", "size_mismatch"]
-    fragments: tuple[int, ...]  # the suspect, then its other side or another that is as suspect
+    fragments: tuple[int, ...]  # the suspect, then its other side or the only other fragment
     why: str  # a sentence in which "its" is the suspect's
     strength: str
 
@@ -42,15 +42,18 @@ def mismatches(readings: Readings, references: Sequence[Reference]) -> list[Mism
     pair = np.repeat(np.arange(len(pairs)), [len(rows) for rows in pairs])
     unlike = weigh(reference, regrouped(readings.where(np.concatenate(pairs)), pair, len(pairs))).overall() > 0
 
-    found = []
+    found, counts = [], evidence.counts()
     for person, ranked, rows, other, differ in zip(people.tolist(), suspects, own, partner, unlike, strict=True):
         if differ:
             fragments: tuple[int, ...] = (ranked[0], int(readings.fragment[other[0]]))
             why = _pair_words(reference, readings, rows, other)
         else:
-            fragments, why = ranked, _size_words(reference, readings, rows, evidence.excess[rows])
-        if len(ranked) > 1 and fragments[1] in ranked:
-            why += " Either of the two may be the stranger."
+            fragments = ranked if counts[person] == 2 else ranked[:1]
+            why = _size_words(reference, readings, rows, evidence.excess[rows])
+        if len(ranked) > 1:
+            why += (
+                " Either of the two may be the stranger." if ranked == fragments else " Another is nearly as suspect."
+            )
         kind: Literal["pair_mismatch", "size_mismatch"] = "pair_mismatch" if differ else "size_mismatch"
         found.append(Mismatch(person, kind, fragments, why, _strength(overall[person], reference)))
     return found
@@ -115,11 +118,11 @@ def _size_words(reference: Reference, readings: Readings, rows: Ints, excess: Fl
 
 
 def _strength(log_factor: float, reference: Reference) -> str:
-    whose = "simulated person's" if reference.condition == "calcined" else "person's"
+    basis = " (by simulation)" if reference.condition == "calcined" else ""
     grade = ("Weak", "Moderate", "Strong")[int(log_factor > log(3)) + int(log_factor > log(30))]
     return (
         f"{grade} evidence: such sizes are {factor_words(log_factor)} likelier from two people than from one, and "
-        f"one {whose} bones differ so at most 1 time in 20."
+        f"one person's bones differ so at most 1 time in 20{basis}."
     )
 
 

@@ -17,13 +17,13 @@ from fieldsex.readings import Bools, Floats, Ints, Readings
 MAX_PEOPLE = 50
 ANOTHER_PERSON = 3  # the Bayes factor, for each person already counted, at which sizes alone call for one more
 MOST_BY_SIZE = 3  # people added in that way
-UNCOUNTED = 0.25  # in a disarticulated context, room for this share more people than the landmarks show
+UNCOUNTED = 0.25  # where landmarks tend to undercount, room is left for this share more people
 
 
 def propose(
     lots: Sequence[Lot], measured: Sequence[tuple[Reference, Readings]], disarticulated: bool
-) -> tuple[Floats, int]:
-    """The probabilities (lots, people), and how many of those people the certain rules need.
+) -> tuple[Floats, int, int]:
+    """The probabilities (lots, people), how many of those people the certain rules need, and how many with sizes too.
 
     `measured` has one entry for each condition, in which each lot is a person.
     """
@@ -35,14 +35,15 @@ def propose(
             f"These are the bones of at least {needed} people, and sorting takes at most {MAX_PEOPLE}.",
             "Divide the context by spit or by area, or use the ranked left-right pairs.",
         )
-    fewest = needed + ceil(UNCOUNTED * needed) * disarticulated
+    crowded_urn = needed > 2 and any("calcined" in lot.conditions for lot in lots)
+    room = ceil(UNCOUNTED * needed) if disarticulated or crowded_urn else 0
     loose = np.array([not lot.label for lot in lots])
-    for people in range(fewest, fewest + MOST_BY_SIZE + 1):
+    for people in range(needed + room, needed + room + MOST_BY_SIZE + 1):
         sampler = Sampler(lots, rules, likeness, split, people)
         split = sampler.settle() if people > 1 else split
         if _strangeness(measured, split, loose) < log(ANOTHER_PERSON * people):
             break
-    return sampler.probabilities() if people > 1 else np.ones((len(lots), 1)), needed
+    return sampler.probabilities() if people > 1 else np.ones((len(lots), 1)), needed, people - room
 
 
 def _strangeness(measured: Sequence[tuple[Reference, Readings]], split: Ints, loose: Bools) -> float:

@@ -17,6 +17,7 @@ SCAN_ERROR = {"length": (0.005, 0.003), "midshaft": (0.05, 0.025)}  # scan again
 SHAPE_BETWEEN_SITES = 0.3  # as a share of the variance within a site, for what callipers do not see of a scan
 
 _SECTION = np.array([measure.section for measure in MEASURES.values()])
+_POWER = np.array([measure.power for measure in MEASURES.values()])
 _AXES = ("_ix_", "_iy_")  # these depend on how a scan was turned, and add nothing to Imin and Imax
 
 
@@ -38,7 +39,8 @@ def covariance_of(reference: Reference, readings: Readings, rows: Ints, shared: 
     bone = np.where(unsided, UNSIDED + readings.fragment[rows], readings.side[rows])
     lead = unsided * reference.asymmetry[column]
     either = lead[:, :, None] * lead[:, None] * (bone[:, :, None] == bone[:, None]) / 2 if lead.any() else 0
-    return reference.covariance(column, bone, shared) + either
+    slip = (OBSERVER_SLIP * _POWER[readings.key[rows], None]) ** 2 * np.eye(rows.shape[1])
+    return reference.covariance(column, bone, shared) + either + slip
 
 
 def regrouped(readings: Readings, person: Ints, people: int) -> Readings:
@@ -51,8 +53,8 @@ def _skeleton(callipers: Reference, *scans: Reference) -> Reference:
     for scan in scans:
         callipers = _joined(callipers, scan)
     power = np.diag([MEASURES[key].power ** 2 for key in callipers.keys])
-    side, between = callipers.side + OBSERVER_SLIP**2 * power, callipers.between + OBSERVER_HABIT**2 * power
-    return replace(callipers, side=side, between=between, between_in_region=between, regions={})
+    between = callipers.between + OBSERVER_HABIT**2 * power
+    return replace(callipers, between=between, between_in_region=between, regions={})
 
 
 def _joined(callipers: Reference, scan: Reference) -> Reference:

@@ -69,6 +69,8 @@ class Sampler:
                 sets[piece.element, piece.side, piece.landmarks, bool(lot.measured)].append(number)
                 for wider in (piece.element, (ELEMENTS[piece.element].region,)) if lot.measured else ():
                     sets[wider].append(number)
+        if self.lots[0].label and not self.lots[-1].label:  # whole people change places among the recorded ones
+            yield np.flatnonzero([not lot.label for lot in self.lots])
         for numbers in dict.fromkeys(map(tuple, sets.values())):
             moving = np.array(numbers)
             yield moving

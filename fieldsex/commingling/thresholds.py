@@ -16,12 +16,12 @@ from fieldsex.readings import Bools, Floats, Ints
 CARD, FILE = "commingling", "commingling.json"
 FRAGMENTS = (2, 3, 4, 5, 6, 8, 11, 15, 20)  # between these a threshold is interpolated
 INFORMATION = (0.4, 0.8)  # nats: bones that predict one another poorly, fairly or well
-KINDS = 2 * (len(INFORMATION) + 1)
+KINDS = 3 * (len(INFORMATION) + 1)
 
 
 def kinds(evidence: Evidence) -> Ints:
     """For each person: how well the fragments predict one another, and whether any has its other side there."""
-    return 2 * np.digitize(-evidence.log_mean(-evidence.information), INFORMATION) + evidence.paired
+    return 3 * np.digitize(-evidence.log_mean(-evidence.information), INFORMATION) + evidence.paired
 
 
 def flagged(evidence: Evidence, thresholds: Floats) -> Bools:

@@ -20,8 +20,9 @@ from fieldsex.training.moments import calcined_reference, cremation_moments
 from fieldsex.training.people import People
 from fieldsex.training.sources import reference_people
 
-FALSE_ALARMS = 0.05
-ENOUGH = 500  # burials of one kind, to read their 95th percentile
+FALSE_ALARMS = 0.047  # over all ways of recording together, so that none goes far above 5%
+PAIRS_LOST = 0.05
+ENOUGH = 400  # burials of one kind, to read so high a percentile
 CORRELATIONS = (0.3, 0.4, 0.5, 0.6, 0.7)  # between the bones of simulated cremations
 DESIGNS = {
     "8 long bones": (burials.LONG_BONES, 2),
@@ -68,7 +69,7 @@ class Checker(NamedTuple):
         people = burials.having(self.people, (bone,), 2)
         true = weighed(self.reference, people.readings()).overall()
         wrong = weighed(self.reference, burials.with_stranger(people, people.readings(), chance)[0]).overall()
-        return _share(wrong[np.isfinite(wrong)] <= np.quantile(true, 1 - FALSE_ALARMS))
+        return _share(wrong[np.isfinite(wrong)] <= np.quantile(true, 1 - PAIRS_LOST))
 
 
 def build(folder: Path) -> None:
@@ -88,7 +89,7 @@ def build(folder: Path) -> None:
         CARD,
         "The flags for a bone that does not match",
         "A Bayes factor for two people against one, from the fieldsex model. For each number of fragments and kind "
-        "of comparison, its threshold flags 5% of single people.",
+        "of comparison, its threshold flags about 5% of single people.",
         "Unburnt bone: the people of the Goldman Osteometric Data Set (Auerbach & Ruff 2004, 2006), each weighed by a "
         "reference fitted without their site. Calcined bone: simulated cremations.",
         accuracy,
@@ -129,11 +130,11 @@ def mean_of(trials: Iterable[Figures]) -> Figures:
 def _out_of_fold(goldman: People, modern: People, chance: Generator) -> Floats:
     fold = _thirds(goldman.site, chance)
     references = [fit_reference("unburnt", goldman[fold != third] + modern) for third in range(3)]
-    return _thresholds([(references[n], burials.believable(goldman[fold == n])) for n in range(3)], 3, chance)
+    return _thresholds([(references[n], burials.believable(goldman[fold == n])) for n in range(3)], 2, chance)
 
 
 def _thresholds(samples: Sequence[tuple[Reference, People]], draws: int, chance: Generator) -> Floats:
-    """The 95th percentile over all ways of recording, and never a factor below 1.
+    """What few single people exceed, over all ways of recording; never a factor below 1.
 
     Where a kind is too rare, it takes the highest of the other kinds with that number of fragments.
     """

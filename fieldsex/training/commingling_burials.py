@@ -73,7 +73,12 @@ def some(readings: Readings, fragments: int, chance: Generator) -> Readings:
 
 def mixes(people: People, chance: Generator) -> Iterator[tuple[str, Readings]]:
     """The ways in which a skeleton gets recorded."""
-    for state, readings in (("whole bones", people.readings()), ("broken bones", broken(people))):
+    long = people.with_keys([key for key in people.keys if MEASURES[key].element in LONG_BONES])
+    for state, readings in (
+        ("whole bones", people.readings()),
+        ("long bones", long.readings()),
+        ("broken bones", broken(people)),
+    ):
         yield state, readings
         yield f"{state}, one side", readings.where(readings.side == 0)
         yield f"{state}, unsided", replace(readings, side=readings.side + UNSIDED)

@@ -3,17 +3,31 @@ from typing import Annotated
 
 import typer
 
-from fieldsex.cli.console import SEASON, ConditionOption, Db, Json, app, print_json, print_table, progress_bar, tell
+from fieldsex.cli.console import (
+    SEASON,
+    ConditionOption,
+    Db,
+    ElementOption,
+    Json,
+    app,
+    print_json,
+    print_table,
+    progress_bar,
+    tell,
+)
 
 
 @app.command()
 def sort(
-    file: Annotated[Path | None, typer.Argument(metavar="[FILE]", help="A table; with none, the season.")] = None,
+    file: Annotated[
+        Path | None, typer.Argument(metavar="FILE", help="A table or a folder of scans; else the season.")
+    ] = None,
     burial: Annotated[str | None, typer.Option(metavar="LABEL", help="Only this burial.")] = None,
     site: Annotated[str | None, typer.Option(metavar="CODE", help="Only this site, or the burial's site.")] = None,
     across: Annotated[bool, typer.Option("--across", help="Only rank pairs, seeking them in the whole site.")] = False,
     json: Json = False,
     condition: ConditionOption = "",
+    element: ElementOption = "",
     db: Db = SEASON,
 ) -> None:
     """Propose how mixed bones split into individuals, and rank left-right pairs. Nothing is changed.
@@ -25,11 +39,9 @@ def sort(
     from fieldsex.reports.sorting import sorting_json, sorting_sections
 
     if file:
-        from fieldsex.inputs import read_files
+        from fieldsex.cli.asking import read_asking
 
-        inputs = read_files([file], condition=condition)
-        tell("\n".join(map(str, (*inputs.notes, *inputs.failures))))
-        burials = list(inputs.burials)
+        burials = list(read_asking([file], condition, element, "").burials)
     else:
         from fieldsex.season import Season
 

@@ -1,0 +1,46 @@
+"""On two splits; scripts/check_commingling.py has twenty. The margins allow for the smaller sample."""
+
+import numpy as np
+import pytest
+
+from fieldsex.assessment import assess
+from fieldsex.training import commingling_burials as burials
+from fieldsex.training.commingling import DESIGNS, held_out, mean_of
+from fieldsex.training.commingling_mixtures import fragments_of, mixtures, sorted_back, sorting_figures
+from fieldsex.training.sources import reference_people
+from tests.commingling.bones import burial
+
+
+@pytest.fixture(scope="module")
+def checkers(reference_data):
+    return [held_out(seed)[0] for seed in range(2)]
+
+
+@pytest.mark.parametrize(
+    ("design", "floor"), [("8 long bones", 0.78), ("4 long bones of one side", 0.57), ("Three joint ends", 0.38)]
+)
+def test_strangers_are_found_on_sites_held_out(checkers, design, floor):
+    chance = np.random.default_rng(0)
+    figures = mean_of(checker.designed(*DESIGNS[design], chance) for checker in checkers * 5)
+    assert figures["found"] >= floor and figures["false_alarms"] <= 0.07
+
+
+@pytest.mark.parametrize(("bone", "most"), [("humerus", 0.10), ("femur", 0.08), ("radius", 0.19), ("tibia", 0.19)])
+def test_few_wrong_pairs_are_accepted(checkers, bone, most):
+    chance = np.random.default_rng(0)
+    assert np.mean([checker.wrong_pairs_accepted(bone, chance) for checker in checkers * 5]) <= most
+
+
+@pytest.mark.parametrize(("source", "most"), [("goldman", 0.055), ("modern", 0.07), ("sections_archaeological", 0.1)])
+def test_few_single_people_are_flagged_through_assess(reference_data, source, most):
+    found = assess(burial(*own) for own in fragments_of(reference_people(source).readings()) if len(own) > 1)
+    assert np.mean([any(flag.kind.endswith("_mismatch") for flag in one.flags) for one in found]) <= most
+
+
+def test_three_people_are_sorted_as_well_as_is_claimed(checkers):
+    chance, (reference, _, people) = np.random.default_rng(0), checkers[0]
+    people = burials.having(people, burials.LONG_BONES, 2)
+    mixed = mixtures(people, people.readings(), 3, "inhumation", chance)[:12]
+    figures = sorting_figures(np.concatenate([sorted_back(*one, [reference], chance) for one in mixed]))
+    assert figures["right"] > 0.85 and figures["chance"] < 0.55
+    assert figures["claimed"] == pytest.approx(figures["right"], abs=0.06)

@@ -1,0 +1,160 @@
+from dataclasses import replace
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from fieldsex import FieldsexError
+from fieldsex.assessment import assess
+from fieldsex.assessment.sorting import rank_pairs, sort_burial
+from fieldsex.burial import Fragment, Individual, Site
+from fieldsex.commingling.mni import minimum_number, pieces
+from tests.commingling.bones import bone, burial, skeleton
+
+HEADS = bone("left", radius_head_max=19.8), bone("left", radius_head_max=16.9)
+PETROUS = Fragment("temporal", "left", landmarks=("petrous",))
+
+
+def labels(*fragments, **more):
+    return [placement.individual for placement in sort_burial(burial(*fragments, **more)).placements]
+
+
+def test_two_left_radial_heads_become_a_man_and_a_woman():
+    (found,) = assess([sort_burial(burial(*HEADS, rite="cremation")).applied()])
+    assert [(one.individual, one.sex[0]) for one in found.estimates] == [("1", "M"), ("2", "F")]
+    assert found.flags == ()
+
+
+def test_one_person_stays_one():
+    assert labels(*skeleton(), PETROUS, Fragment("rib")) == ["1"] * 10
+
+
+def test_a_stranger_found_by_size_becomes_a_second_individual():
+    sorting = sort_burial(burial(*skeleton(sides=["left"])[:3], skeleton(0.86, ["left"])[3]))
+    assert [placement.individual for placement in sorting.placements] == ["1", "1", "1", "2"]
+    assert "sizes" in sorting.notes[0]
+
+
+def test_three_people_of_different_size_are_sorted_whole():
+    found = labels(*skeleton(), *skeleton(0.92), *skeleton(0.85))
+    assert found == ["1"] * 8 + ["2"] * 8 + ["3"] * 8
+
+
+def test_unsided_bones_are_paired():
+    lengths = (470, 410, 468, 412)
+    assert labels(*(bone(femur_length=length) for length in lengths)) == ["1", "2", "1", "2"]
+
+
+def test_bones_that_fit_both_people_stay_unassigned():
+    twins = burial(*[bone("left", femur_length=450), bone("left", tibia_length=372)] * 2)
+    sorting = sort_burial(twins)
+    assert [placement.individual for placement in sorting.placements] == ["1", "", "2", ""]
+    assert sorting.placements[1].probability == pytest.approx(0.5, abs=0.07)
+
+
+def test_unmeasured_bone_is_placed_only_where_a_rule_decides():
+    assert labels(*HEADS, PETROUS, Fragment("rib"), rite="cremation") == ["1", "2", "", ""]
+    assert labels(PETROUS, PETROUS) == ["1", "2"]
+    assert labels(HEADS[0], Fragment("radius", "left", landmarks=("head",)), rite="cremation") == ["1", "2"]
+
+
+def test_ages_and_conditions_keep_bones_apart():
+    adult, infant = replace(PETROUS, age="adult"), Fragment("rib", age="infant")
+    assert labels(adult, infant, bone(femur_length=450), Fragment("tooth")) == ["1", "2", "1", ""]
+    assert labels(*skeleton()[:2], replace(HEADS[0], condition="calcined")) == ["1", "1", "2"]
+
+
+def test_a_second_child_is_not_taken_for_an_adult():
+    femora = bone("left", femur_length=390), bone("left", femur_length=380)
+    (found,) = assess([sort_burial(burial(*femora, individuals=(Individual("1", "child"),))).applied()])
+    assert [(one.age, one.p_male) for one in found.estimates] == [("child", None)] * 2
+
+
+def test_assignments_strays_and_refits_are_honoured():
+    big, small = skeleton(sides=["left"]), skeleton(0.86, ["left"])
+    shaft = Fragment("femur", "left", refit="2")
+    given = replace(big[2], individual="B"), small[2], big[3], small[3], shaft, replace(big[2], stray=True)
+    assert labels(*given) == ["B", "A", "B", "A", "A", ""]
+    assert labels(replace(big[2], individual="A"), replace(small[3], individual="A")) == ["A", "A"]
+
+
+def test_impossible_assignments_are_kept_and_named():
+    sorting = sort_burial(burial(*(replace(head, individual="1") for head in HEADS), rite="cremation"))
+    assert sorting.individuals == ("1",) and "cannot be one person's" in sorting.notes[0]
+
+
+def test_a_recorded_woman_gets_the_smaller_bones():
+    sorting = sort_burial(burial(*skeleton(1.05), *skeleton(0.86), individuals=(Individual("1", morphology="F"),)))
+    assert [placement.individual for placement in sorting.placements] == ["2"] * 8 + ["1"] * 8
+    assert "check that these are theirs" in sorting.notes[0]
+
+
+def test_a_whole_skeleton_follows_the_one_bone_that_is_assigned():
+    for assigned, other in ((skeleton(), skeleton(0.9)), (skeleton(0.9), skeleton())):
+        assert labels(replace(assigned[0], individual="B"), *assigned[1:], *other) == ["B"] * 8 + ["A"] * 8
+
+
+def test_a_bone_set_apart_as_a_second_individuals_leaves_the_rest_to_the_first():
+    assert labels(*skeleton()[:4], replace(skeleton(0.9)[7], individual="2")) == ["1"] * 4 + ["2"]
+
+
+def test_nothing_to_sort():
+    assert sort_burial(burial()).individuals == ()
+    assert labels(replace(PETROUS, stray=True)) == [""]
+
+
+def test_too_many_people_are_refused():
+    with pytest.raises(FieldsexError, match="Burial 1: .* at least 51 people, .* at most 50"):
+        sort_burial(burial(*[PETROUS] * 51))
+
+
+def needs(burial, label):
+    own = [piece for piece in pieces(burial) if piece.fragments[0].individual == label]
+    return minimum_number([piece for piece in own if not piece.fragments[0].stray])[0]
+
+
+fragments = st.builds(
+    replace,
+    st.one_of(
+        st.builds(bone, femur_head_diameter=st.integers(38, 50)),
+        st.builds(bone, femur_length=st.integers(400, 480)),
+        st.builds(bone, patella_height=st.sampled_from([38, 44, 440])),
+        st.sampled_from([PETROUS, Fragment("rib"), Fragment("femur", landmarks=("distal",))]),
+    ),
+    side=st.sampled_from(["left", "right", ""]),
+    age=st.sampled_from(["", "", "", "adult", "infant", "non-adult", "unreadable"]),
+    condition=st.sampled_from(["", "", "", "charred", "calcined"]),
+    individual=st.sampled_from([""] * 6 + ["1", "B"]),
+    slight=st.sampled_from([()] * 5 + [("head",)]),
+    stray=st.sampled_from([False] * 5 + [True]),
+)
+
+
+@settings(max_examples=30)
+@given(st.lists(fragments, max_size=7), st.randoms(), st.sampled_from(["inhumation", "disarticulated"]))
+def test_each_proposed_individual_can_be_one_person_whatever_the_order(some, chance, rite):
+    first = burial(*some, rite=rite)
+    sorting = sort_burial(first)
+    shuffled = replace(first, fragments=tuple(chance.sample(first.fragments, len(some))))
+    assert set(sort_burial(shuffled).placements) == set(sorting.placements)
+    assert all(0 <= placement.probability <= 1 for placement in sorting.placements)
+    assert len(sorting.individuals) >= needs(first, "")
+    for label in sorting.individuals:
+        assert needs(sorting.applied(), label) <= max(1, needs(first, label))
+    assert all(label == given.individual for given, label, _ in sorting.placements if given.individual and label)
+
+
+def test_partners_are_ranked_within_a_burial():
+    femora = burial(bone("left", femur_length=450), *(bone("right", femur_length=mm) for mm in (410, 449, 458)))
+    pairs = rank_pairs([femora])
+    assert [(pair.rank, pair.partner.number) for pair in pairs] == [(1, "3"), (2, "4"), (3, "2")]
+    assert pairs[0].verdict.endswith("one person") and pairs[2].verdict.endswith("two people")
+    assert [pair.partner.number for pair in rank_pairs([femora], femora.fragments[2])] == ["1"]
+
+
+def test_partners_come_from_the_same_site_and_never_from_another_individual():
+    left, right = bone("left", femur_length=450), bone("right", femur_length=450)
+    own = burial(replace(left, individual="1"), replace(right, individual="2"))
+    others = [burial(right, label="2"), burial(right, label="3", site=Site("far")), burial(left, label="4")]
+    assert [pair.partner_burial.label for pair in rank_pairs([own, *others], own.fragments[0])] == ["2"]
+    assert [pair.partner_burial.label for pair in rank_pairs([own], among=others)] == ["2", "4"]
