@@ -66,7 +66,7 @@ def simulated_burials(n: int, seed: int = 0) -> list[Burial]:
         burials.append(
             Burial(
                 str(place + 1),
-                tuple(replace(one, number=str(i), id=f"simulated {i}") for i, one in enumerate(fragments, 1)),
+                tuple(replace(one, number=f"S{i}", id=f"simulated {i}") for i, one in enumerate(fragments, 1)),
                 SITE,
                 "cremation" if cremated else "inhumation",
                 tuple(people),

@@ -97,7 +97,7 @@ def repeated_by(burial: Burial, later: Fragment) -> Fragment | None:
     for fragment in burial.fragments:
         if fragment is later:
             break
-        if _keys(fragment) & _keys(later) and _alike(burial, fragment, later):
+        if fragment.element == later.element and _keys(fragment) & _keys(later) and _alike(burial, fragment, later):
             found = fragment
     return None if later.scan else found
 

@@ -68,7 +68,7 @@ def _weights(tokens: list[str], spit: str, burial: Burial) -> Edit:
     """`sieve 512 300 88` gives the fractions from the coarsest, and `weight skull 120` names what was weighed."""
     usage = "Type: sieve 512 300 88 (over 10, 5-10, 2-5 mm), or: weight skull 120 (axial, upper, lower, longest)"
     waiting = list(FRACTIONS) if tokens[0].casefold() == "sieve" else []
-    changes = {}
+    changes: dict[str, float | None] = {}
     for token in (token.casefold() for token in tokens):
         if token in _WEIGHED:
             waiting = [_WEIGHED[token]]

@@ -9,6 +9,8 @@ from fieldsex.recording.survey import Surveyed, fit_site, read_burials, read_sea
 from fieldsex.results import Assessment, SiteFit
 from fieldsex.season import Change, Conflict, Season
 
+SMALL_SITE = 100  # burials
+
 Job = Callable[[Callable[[], None]], Iterator[Surveyed]]  # it calls its argument wherever it can wait
 
 
@@ -63,14 +65,19 @@ class Notebook:
         """Whether its estimates wait for a calibration that includes the latest changes."""
         return site.calibrated and not self.is_fitted(site)
 
-    def next_job(self, every_site: bool) -> Job | None:
-        """Burials not yet read, then calibrated sites that have changed, then with `every_site` the others."""
+    def next_job(self, entering: bool) -> Job | None:
+        """Burials not yet read, then the sites that have changed, calibrated ones first.
+
+        A site is fitted in one piece, which would slow entry. So while the user is `entering`, only a calibrated site
+        is, and then only if it is small or has no calibration yet.
+        """
         if missing := [burial_id for burial_id in self.headers if burial_id not in self.assessed]:
             return partial(read_season, self.season.path, missing, dict(self.fits), self.tick)
         for site in sorted(map(self.sites.__getitem__, self._unfitted), key=lambda site: not site.calibrated):
-            if site.calibrated or every_site:
+            if site.calibrated or not entering:
                 burials = [self.assessed[i].burial for i, one in self.headers.items() if one.site.code == site.code]
-                return partial(fit_site, site, burials, self.tick)
+                if not entering or len(burials) <= SMALL_SITE or site.code not in self.fits:
+                    return partial(fit_site, site, burials, self.tick)
         return None
 
     def take(self, found: Surveyed) -> None:

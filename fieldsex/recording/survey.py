@@ -9,6 +9,7 @@ from fieldsex.burial import Burial, Site
 from fieldsex.errors import FieldsexError
 from fieldsex.results import Assessment, SiteFit
 from fieldsex.season import Conflict, Season
+from fieldsex.season.register import in_bulk
 
 CHUNK = 25  # burials: few enough that a key pressed meanwhile is not kept waiting
 
@@ -47,10 +48,9 @@ def read_season(
 ) -> Iterator[Surveyed]:
     rest()
     with Season.open(path) as season:
-        present = {header.id for header in season.headers()}
         for start in range(0, len(ids), CHUNK):
             rest()
-            yield read_burials(season, [one for one in ids[start : start + CHUNK] if one in present], fits, tick)
+            yield read_burials(season, season.standing(ids[start : start + CHUNK]), fits, tick)
 
 
 def fit_site(site: Site, burials: Sequence[Burial], tick: int, rest: Callable[[], None]) -> Iterator[Surveyed]:
@@ -59,11 +59,21 @@ def fit_site(site: Site, burials: Sequence[Burial], tick: int, rest: Callable[[]
 
     rest()
     try:
-        findings = assess(burials)
-        rest()
-        yield Surveyed(tick, list(findings), fit=findings.sites.get(site.code) or _unfitted(site))
+        with in_bulk():
+            findings = assess(burials)
+            fit = findings.sites.get(site.code) or _unfitted(site)
+        yield Surveyed(tick, list(findings), fit=fit)
     except FieldsexError as error:
         yield Surveyed(tick, faults={site.code: str(error)}, fit=_unfitted(site))
+
+
+def warm_up(rest: Callable[[], None]) -> Iterator[Surveyed]:
+    """Load what the first entry would otherwise wait for."""
+    from fieldsex.published.runtime import shipped
+
+    rest()
+    shipped("patella_stack", "patella_stack.onnx")
+    yield from ()
 
 
 def _unfitted(site: Site) -> SiteFit:

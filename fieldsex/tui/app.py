@@ -7,7 +7,6 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, cast
 
-from rich.text import Text
 from textual import events
 from textual.app import App
 
@@ -32,6 +31,7 @@ class FieldApp(App[None]):
 
     notebook: Notebook
     home: SeasonScreen
+    farewell = ""  # to be printed once it has closed
 
     def __init__(self, path: Path, caption: str = "") -> None:
         super().__init__()
@@ -113,7 +113,8 @@ class FieldApp(App[None]):
         preferences.remember("theme", self.theme)
 
     async def action_quit(self) -> None:
-        self.exit(message=Text(unsaved) if (unsaved := self._unsaved()) else None)
+        self.farewell = self._unsaved()
+        self.exit()
 
     def _unsaved(self) -> str:
         typed = [plain(screen.unsaved) for screen in self.screen_stack if isinstance(screen, View) and screen.unsaved]
@@ -140,10 +141,10 @@ class FieldApp(App[None]):
         """In place of Textual's traceback, which fills the terminal and shows every local variable."""
         if self._exception is None:
             cause = getattr(error, "error", error)  # a worker's is wrapped
-            said = [f"fieldsex has stopped on an unexpected error. All that was shown as saved is in {self.path}."]
-            self._exit_renderables.append(Text("\n".join(filter(None, [*said, self._unsaved(), _logged(cause)]))))
+            said = f"fieldsex has stopped on an unexpected error. All that was shown as saved is in {self.path}."
+            self.farewell = "\n".join(filter(None, [said, self._unsaved(), _logged(cause)]))
         super()._handle_exception(error)
-        del self._exit_renderables[1:]
+        self._exit_renderables.clear()
 
 
 def _logged(error: BaseException) -> str:

@@ -68,14 +68,16 @@ class Measuring(Form, Settling):
 
 class FragmentForm(BurialForm):
     def __init__(self, burial_id: str, fragment: Fragment) -> None:
-        super().__init__(capital(fragment.name), burial_id, lambda burial: forms.fragment_form(burial, *self._now()))
+        super().__init__(
+            capital(fragment.name), burial_id, lambda burial: forms.fragment_form(burial, *self._fragments())
+        )
         self.fragment_id = fragment.id
 
-    def _now(self) -> list[Fragment]:
+    def _fragments(self) -> list[Fragment]:
         return [own for own in self.notebook.assessment(self.burial_id).burial.fragments if own.id == self.fragment_id]
 
     def is_gone(self) -> bool:
-        return super().is_gone() or not self._now()
+        return super().is_gone() or not self._fragments()
 
 
 def open_measuring(view: View, burial: Burial, bone: tuple[str, str] | None) -> None:

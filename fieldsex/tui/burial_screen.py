@@ -47,7 +47,7 @@ class BurialScreen(MainScreen, Settling):
         self.heading, self.panel, self.banner = Title(), Panel(), Banner()
         self.fragments = FragmentList(self._moved, "Type a bone below.")
         self.entry = Line(self._typed, "Type an entry, such as:  rad head L 19,8", completed)
-        self.pointed_id = ""
+        self.pointed_id: str | None = None  # the latest fragment, once the cursor has been put on it
 
     def compose(self) -> ComposeResult:
         yield self.heading
@@ -67,8 +67,9 @@ class BurialScreen(MainScreen, Settling):
         burial = assessment.burial
         self.show_notices(self.wanted)
         self.fragments.list(assessment)
-        if self.wanted and self.banner.notice:
-            self.fragments.find(self.banner.notice.fragment)
+        if self.pointed_id is None:  # it has just opened
+            self.fragments.point_at(self.fragments.count)
+            self.fragments.find(self.banner.notice and self.banner.notice.fragment)
         elif self.latest_id != self.pointed_id:
             self.fragments.find(next((f for f in burial.fragments if f.id == self.latest_id), None))
         self.wanted, self.pointed_id = None, self.latest_id

@@ -16,7 +16,7 @@ from fieldsex.sync import SyncSummary, sync
 from fieldsex.tui.form import Question
 from fieldsex.tui.page import Page
 from fieldsex.tui.questions import Answers
-from fieldsex.tui.text import line
+from fieldsex.tui.text import in_keys, line
 from fieldsex.tui.view import View
 from fieldsex.tui.working import Progress, Working
 
@@ -34,7 +34,7 @@ def ask_for_export(view: View, burial: Burial | None) -> None:
 
     def work(season: Season, progress: Progress) -> list[Content]:
         path = typed_path(answers["File"])
-        findings = select(season.burials(), one and one.label, one and one.site.code)
+        findings = select(season.burials(), *((one.label, one.site.code) if one else (None, None)))
         warnings = export(findings, path, burial_sheet=bool(one), paper=answers["Paper"], progress=progress)
         return [line((f"✓ Wrote {path.absolute()}", "good")), *(line((f"! {text}", "warning")) for text in warnings)]
 
@@ -67,7 +67,7 @@ def ask_for_sync(view: View) -> None:
 
     def done(summary: SyncSummary) -> None:
         preferences.remember("sync folder", answers["Folder"])
-        lines = [line(text) for text in summary.outcome().replace("`fieldsex check`", "Ctrl+G").splitlines()]
+        lines = [line(text) for text in in_keys(summary.outcome()).splitlines()]
         lines += [line((f"! {text}", "warning")) for text in summary.warnings]
         view.app.switch_screen(Page("Sync", lambda: lines))
 

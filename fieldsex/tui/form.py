@@ -40,6 +40,7 @@ class Form(Dialog):
         self.rows, self.entry = Rows(), Line(self._typed, completed=self._completed)
         self.blanks: list[Blank] = []
         self.original = self.refused = self.said = ""
+        self.begun = -1  # the blank that the line is on
         self.status.least = 3
 
     def compose(self) -> ComposeResult:
@@ -73,15 +74,18 @@ class Form(Dialog):
         columns = Column("", longest + 1), Column("", self.VALUE_WIDTH, grows=True), Column("", hints)
         self.rows.styles.height = max(1, min(len(blanks), self.room))
         self.rows.fill(columns, len(blanks), lambda at: (blanks[at].label, blanks[at].text, (blanks[at].hint, "muted")))
-        if self.entry.value == self.original:
+        if self.entry.value == self.original and (self.original, self.rows.cursor) != self._now():
             self._begin()
         self.call_after_refresh(self._place)
+
+    def _now(self) -> tuple[str, int]:
+        return plain(self.blanks[self.rows.cursor].text), self.begun
 
     def on_resize(self) -> None:
         self.show()
 
     def _begin(self) -> None:
-        self.original = plain(self.blanks[self.rows.cursor].text)
+        self.original, self.begun = self._now()[0], self.rows.cursor
         if self.entry.value != self.original:
             self.entry.put(self.original)
         self.entry.select_all()

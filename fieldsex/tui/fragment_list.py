@@ -1,11 +1,13 @@
 """A burial's fragments in the order of entry, with a row for each measurement."""
 
+from collections.abc import Sequence
+
 from fieldsex.anatomy import MEASURES
 from fieldsex.burial import Fragment, Measurement
 from fieldsex.recording.vocabulary import landmark_names
 from fieldsex.recording.wording import bone_name, details
 from fieldsex.reports.wording import figure
-from fieldsex.results import Assessment
+from fieldsex.results import Assessment, Flag
 from fieldsex.tui.rows import Column, Rows
 from fieldsex.tui.text import Toned
 
@@ -25,20 +27,15 @@ class FragmentList(Rows):
         fragments = assessment.burial.fragments
         self.rows = tuple((fragment, take) for fragment in fragments for take in _shown(fragment))
         self.whose = {id(f): estimate.individual for estimate in assessment.estimates for f in estimate.fragments}
-        self.flagged = {
-            id(thing)
-            for flag in assessment.open_flags
-            for thing in (
-                [flag.measurement] if flag.measurement else flag.fragments[: 1 + 9 * (flag.kind == "duplicate")]
-            )
-        }
+        self.flagged = {id(thing) for flag in assessment.open_flags for thing in _marked(flag)}
         numbers = max((len(fragment.number) for fragment in fragments), default=0)
         strays = any(fragment.stray for fragment in fragments)
+        alone = len(assessment.estimates) == 1 and not strays
         columns = (
             Column("No.", min(10, max(3, numbers))),
-            Column("Bone", 16 if self.app.size.width < 100 else 34, grows=True),
+            Column("Bone", 34 if self.app.size.width >= 100 else 24 if alone else 14, grows=True),
             Column("Value", 7, right=True),
-            Column("Ind", 5 if strays else 3, optional=len(assessment.estimates) == 1 and not strays),
+            Column("Ind", 5 if strays else 3, right=True, optional=alone),
             Column("Details", 18, grows=True, optional=True),
         )
         self.fill(columns, len(self.rows), self._row)
@@ -51,29 +48,32 @@ class FragmentList(Rows):
     def _row(self, place: int) -> tuple[Toned, ...]:
         fragment, take = self.rows[place]
         first = place == 0 or self.rows[place - 1][0] is not fragment
-        if take:
-            what = MEASURES[take.key].name
-        else:
-            what = (
-                f"({len(fragment.measurements)} values)"
-                if fragment.measurements
-                else landmark_names(fragment.landmarks)
-            )
-        value = (
-            "" if not take else take.text if take.value is None else _SIGNS.get(take.status, "") + figure(take.value)
-        )
         doubted = id(take) in self.flagged or (first and id(fragment) in self.flagged)
-        shown = (f"! {value}".strip(), "warning") if doubted else value
+        value = (f"! {_value(take)}".strip(), "warning") if doubted else _value(take)
         if not first:
-            return "", f"  {what}", shown, "", ""
+            return "", f"  {_what(fragment, take)}", value, "", ""
         whose = "stray" if fragment.stray else self.whose.get(id(fragment)) or "–"
-        return (
-            (fragment.number, "muted"),
-            f"{bone_name(fragment)} {what}",
-            shown,
-            whose,
-            (", ".join(details(fragment)), "muted"),
-        )
+        bone = f"{bone_name(fragment)} {_what(fragment, take)}"
+        return (fragment.number, "muted"), bone, value, whose, (", ".join(details(fragment)), "muted")
+
+
+def _what(fragment: Fragment, take: Measurement | None) -> str:
+    if take:
+        return MEASURES[take.key].name
+    if fragment.measurements:
+        return f"sections ({len(fragment.measurements)} values)"
+    return f"({landmark_names(fragment.landmarks)})" * bool(fragment.landmarks)
+
+
+def _value(take: Measurement | None) -> str:
+    if take and take.value is not None:
+        return _SIGNS.get(take.status, "") + figure(take.value)
+    return take.text if take else ""
+
+
+def _marked(flag: Flag) -> Sequence[object]:
+    """Its measurement, all copies of a duplicate, or else the fragment most in question."""
+    return [flag.measurement] if flag.measurement else flag.fragments[: None if flag.kind == "duplicate" else 1]
 
 
 def _shown(fragment: Fragment) -> tuple[Measurement | None, ...]:

@@ -8,12 +8,12 @@ from fieldsex.tui.page import Page
 from fieldsex.tui.text import key_name, line
 
 EXAMPLES = {
-    "rad head L 19,8": "a measurement; shorten any word, and Tab completes it",
+    "rad head L 19,8": "a measurement; Tab completes a word",
     "FHD R 44.5": "by its code",
     "femur area 50 512": "a cross-section",
-    "patella L width 38 est": "estimated, or path for pathological: not scored",
-    "femur L head": "an unmeasured fragment and its landmarks, or whole",
-    "rib 3 R head": "ribs, vertebrae and phalanges count when numbered",
+    "patella L width 38 est": "estimated (or path), and so not scored",
+    "femur L head": "unmeasured, with its landmarks or whole",
+    "rib 3 R head": "ribs and vertebrae count when numbered",
     "temporal L petrous infant": "an age class, or age 30-40",
     "tibia R whole stray": "a stray counts toward MNI only",
     "talus L head ind 2 spit 3": "its individual and its spit",
@@ -24,7 +24,7 @@ EXAMPLES = {
     "#1 note cut marks": "adds to the fragment numbered 1",
     "sieve 512 300 88 spit 1": "grams over 10, 5-10 and 2-5 mm",
     "weight skull 120 axial 45": "also upper, lower and longest",
-    "conclusion F? age 30-40": "also morphology, dna and gender; ind 2 says whose",
+    "conclusion F? age 30-40": "also morphology, dna, gender; add ind 2",
     "note urn cracked": "a note on the burial",
 }
 _SIGNS = "! flagged   ~ estimated   † pathological   ✓ confirmed   ? in conflict"

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
+from typing import NamedTuple
 
 from textual.binding import Binding
 from textual.content import Content
@@ -14,72 +15,87 @@ from fieldsex.recording.blanks import Blank, paths_beside, typed_path
 from fieldsex.recording.values import CONDITIONS
 from fieldsex.reports.wording import counted
 from fieldsex.season import ImportSummary, Season
+from fieldsex.tables import ConditionNeeded
 from fieldsex.tui.form import Question
 from fieldsex.tui.page import Page
 from fieldsex.tui.questions import Answers
-from fieldsex.tui.text import line
-from fieldsex.tui.view import View
+from fieldsex.tui.text import in_keys, line
 from fieldsex.tui.working import Progress, Working
 
 _SHOWN = 12  # burials in the preview
 
 
-def ask_for_import(view: View, site: Site) -> None:
-    answers = Answers(File="", Site=site.code, Condition="", Bone="", Side="", Update=False)
+class Rehearsal(NamedTuple):
+    file: str
+    inputs: Inputs
+    burials: list[Burial]
+    update: bool
+    summary: ImportSummary
 
-    def blanks() -> Iterator[Blank]:
+
+class ImportQuestion(Question):
+    def __init__(self, site: Site) -> None:
+        super().__init__("Import", self._blanks, self._read)
+        self.answers = Answers(File="", Condition="", Site=site.code, Bone="", Side="", Update=False)
+
+    def _blanks(self) -> Iterator[Blank]:
+        blank, scans = self.answers.blank, "For a scan or its table, in place of what fieldsex recognises."
         advice = "A table, a scan or a folder of scans. Tab completes a name, or drag the file here."
-        yield answers.blank("File", help=advice)._replace(options=paths_beside)
-        yield answers.blank("Site", help="For burials whose site the file does not name.")
-        yield answers.blank("Condition", CONDITIONS, help="Only where the file does not say.")
-        yield answers.blank("Bone", LONG_BONES, help="For a scan or its table, in place of what fieldsex recognises.")
-        yield answers.blank("Side", ("left", "right"), help="For a scan, in place of what fieldsex recognises.")
-        yield answers.blank("Update", help="Yes: where a value differs, the file is right. No: it becomes a conflict.")
+        yield blank("File", help=advice)._replace(options=paths_beside)
+        yield blank("Condition", CONDITIONS, help="Only where the file does not say.")
+        yield blank("Site", help="For burials whose site the file does not name.")
+        yield blank("Bone", LONG_BONES, help=scans)
+        yield blank("Side", ("left", "right"), help=scans)
+        yield blank("Update", help="Yes: where a value differs, the file is right. No: it becomes a conflict.")
 
-    def rehearse(season: Season, progress: Progress) -> tuple[str, Inputs, list[Burial], ImportSummary]:
-        path = typed_path(answers["File"])
-        told = {"condition": answers["Condition"], "element": answers["Bone"], "side": answers["Side"]}
-        inputs = read_files([path], **told, progress=progress)
-        sited = [
-            one if one.site.code else replace(one, site=replace(one.site, code=answers["Site"]))
-            for one in inputs.burials
-        ]
-        summary = season.import_burials(sited, update=answers["Update"], dry_run=True, progress=progress)
-        return path.absolute().name, inputs, sited, summary
-
-    def finish() -> None:
-        if not answers["File"]:
+    def _read(self) -> None:
+        if not self.answers["File"]:
             raise FieldsexError("Which file?", "Type its name, or drag it here.")
-        view.app.push_screen(
-            Working("Reading", rehearse, lambda found: view.app.push_screen(Preview(*found, answers["Update"])))
-        )
+        self.app.push_screen(Working("Reading", self._rehearse, self._preview))
 
-    view.app.push_screen(Question("Import", blanks, finish))
+    def _rehearse(self, season: Season, progress: Progress) -> Rehearsal | str:
+        """Or why the condition must be given."""
+        answers, path = self.answers, typed_path(self.answers["File"])
+        told = {"condition": answers["Condition"], "element": answers["Bone"], "side": answers["Side"]}
+        try:
+            inputs = read_files([path], **told, progress=progress)
+        except ConditionNeeded as need:
+            return need.problem
+        burials = [
+            replace(one, site=replace(one.site, code=one.site.code or answers["Site"])) for one in inputs.burials
+        ]
+        summary = season.import_burials(burials, update=answers["Update"], dry_run=True, progress=progress)
+        return Rehearsal(path.absolute().name, inputs, burials, answers["Update"], summary)
+
+    def _preview(self, found: Rehearsal | str) -> None:
+        if isinstance(found, str):
+            self.action_move(1 - self.rows.cursor)
+            raise FieldsexError(found, "Type its condition here.")
+        self.app.push_screen(Preview(found))
 
 
 class Preview(Page):
     BINDINGS = [Binding("f5", "import", "Import"), Binding("escape", "back", "Cancel")]
 
-    def __init__(self, file: str, inputs: Inputs, burials: list[Burial], summary: ImportSummary, update: bool) -> None:
-        super().__init__(f"Import {file}?", lambda: list(_preview(inputs, burials, summary)))
-        self.file, self.burials, self.updating = file, burials, update
+    def __init__(self, found: Rehearsal) -> None:
+        super().__init__(f"Import {found.file}?", lambda: list(_preview(found.inputs, found.burials, found.summary)))
+        self.found = found
 
     def action_import(self) -> None:
-        def work(season: Season, progress: Progress) -> ImportSummary:
-            return season.import_burials(
-                self.burials, update=self.updating, progress=progress, summary=f"Import {self.file}"
-            )
+        self.app.push_screen(Working("Importing", self._import, self._done))
 
-        def done(summary: ImportSummary) -> None:
-            self.app.pop_screen()
-            self.app.pop_screen()
-            self.app.view.say(f"✓ {summary}" + " Ctrl+Z undoes it." * summary.changed)
+    def _import(self, season: Season, progress: Progress) -> ImportSummary:
+        file, _, burials, update, _ = self.found
+        return season.import_burials(burials, update=update, progress=progress, summary=f"Import {file}")
 
-        self.app.push_screen(Working("Importing", work, done))
+    def _done(self, summary: ImportSummary) -> None:
+        self.app.pop_screen()
+        self.app.pop_screen()
+        self.app.view.say(f"✓ {in_keys(summary)}" + " Ctrl+Z undoes it." * summary.changed)
 
 
 def _preview(inputs: Inputs, burials: list[Burial], summary: ImportSummary) -> Iterator[Content]:
-    yield from (line((text, "strong")) for text in str(summary).splitlines())
+    yield from (line((text, "strong")) for text in in_keys(summary).splitlines())
     yield from (line((f"✗ Left out: {failure}", "error")) for failure in inputs.failures)
     yield from map(line, inputs.notes)
     yield line()

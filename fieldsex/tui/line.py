@@ -51,7 +51,8 @@ class Line(Input, inherit_bindings=False):
     async def on_key(self, event: events.Key) -> None:
         if not event.is_printable and (active := self.screen.active_bindings.get(event.key)):
             event.stop()
-            await self.app.run_action(active.binding.action, active.node)
+            if self.screen.is_active:  # a key held down must not act again on a screen that it has closed
+                await self.app.run_action(active.binding.action, active.node)
 
 
 class _Completion(Suggester):

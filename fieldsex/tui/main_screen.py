@@ -98,9 +98,9 @@ class MainScreen(View):
         self.app.push_screen(page)
 
     def action_import(self) -> None:
-        from fieldsex.tui.importing import ask_for_import
+        from fieldsex.tui.importing import ImportQuestion
 
-        ask_for_import(self, self.app.home.site)
+        self.app.push_screen(ImportQuestion(self.app.home.site))
 
     def action_export(self) -> None:
         from fieldsex.tui.exporting import ask_for_export

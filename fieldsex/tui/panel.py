@@ -90,8 +90,11 @@ class Account:
         if estimate.record and estimate.record.conclusion:
             notes.append(f"conclusion {estimate.record.conclusion}")
         if estimate.references and self.burial.site.calibrated:
-            waiting = "provisional: calibrating" if self.notebook.is_provisional(self.burial.site) else ""
-            notes.insert(0, waiting or ("calibrated" if estimate.calibrated else "not calibrated"))
+            waiting = self.notebook.is_provisional(self.burial.site)
+            words = ("calibrated", "provisional: calibrated without the latest entries")
+            notes.insert(
+                0, (words if estimate.calibrated else ("not calibrated", "provisional: not yet calibrated"))[waiting]
+            )
         if notes:
             yield line((" · ".join(notes), "muted"))
         parts = [part for part in estimate.parts if part.p_male is not None]
@@ -116,7 +119,7 @@ class Account:
         if explanation.measure_next:
             yield from (_GAP, line(("Measure next", "strong"), ("  gain in accuracy" * bool(shares), "muted")))
             for key, gain in explanation.measure_next[: 3 if roomy else 1]:
-                yield line(f" {MEASURES[key].title} ", (f"+{gain:.1%}", "muted"))
+                yield line(f" {MEASURES[key].title} ", (f"+{gain:.1%}" if gain >= 0.001 else "little", "muted"))
         if estimate.published:
             yield from [_GAP] * roomy
             yield line(("Published methods", "strong"))

@@ -7,10 +7,9 @@ from rich.cells import cell_len, set_cell_size
 from rich.segment import Segment
 from textual import events
 from textual.binding import Binding
-from textual.geometry import Size
+from textual.geometry import Region, Size
 from textual.scroll_view import ScrollView
 from textual.strip import Strip
-from textual.style import Style
 
 from fieldsex.tui.text import TONES, Toned, plain
 
@@ -97,8 +96,12 @@ class Rows(ScrollView, can_focus=False):
             widths[place] = max(1, widths[place] + room // len(growing))
         return widths
 
+    def render_lines(self, crop: Region) -> list[Strip]:
+        self._base, self._widths = self.rich_style, self.widths()
+        return super().render_lines(crop)
+
     def render_line(self, y: int) -> Strip:
-        place, base = y + self.scroll_offset.y - self._heading, self.rich_style
+        place, base = y + self.scroll_offset.y - self._heading, self._base
         mark, cells = "  ", list[Toned]()
         if y < self._heading:
             cells = [(column.title, "muted") for column in self.columns]
@@ -109,12 +112,11 @@ class Rows(ScrollView, can_focus=False):
         elif not self.count and y == self._heading + 1:
             mark += self.empty
         segments = [Segment(mark, base)]
-        for column, width, cell in zip(self.columns, self.widths(), cells, strict=False):
+        for column, width, cell in zip(self.columns, self._widths, cells, strict=False):
             text, tone = (cell, "") if isinstance(cell, str) else cell
             if width:
-                style = self._get_style(TONES[tone]) if tone and mark != "▸ " else Style()
-                shown = _fitted(plain(text), width, column.right)
-                segments.append(Segment(f"{shown} ", base + style.rich_style))
+                style = base + self._get_style(TONES[tone]).rich_style if tone and mark != "▸ " else base
+                segments.append(Segment(f"{_fitted(plain(text), width, column.right)} ", style))
         return Strip(segments).adjust_cell_length(self.size.width, base)
 
 

@@ -92,9 +92,9 @@ class SeasonScreen(MainScreen):
         )
         columns = (
             Column("Site", min(12, max(4, *map(len, notebook.sites))) if len(notebook.sites) > 1 else 0),
-            Column("Burial", min(16, max((len(header.label) for header in headers), default=0) + 1 | 7)),
-            Column("Rite", 14),
-            Column("Area", 10, optional=True),
+            Column("Burial", min(16, max([6, *(len(header.label) for header in headers)]))),
+            Column("Rite", max([4, *(len(header.rite) for header in headers)])),
+            Column("Area", 9, optional=True),
             Column("Bones", 5, right=True, optional=True),
             Column("MNI", 3, right=True),
             Column(" Sex", 23, grows=True),

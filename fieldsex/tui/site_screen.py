@@ -56,7 +56,8 @@ class SiteScreen(Settling):
 
     def _lines(self, site: Site) -> Iterator[Content]:
         settings = [(f"{blank.label} ", f"{blank.text or 'none'}   ") for blank in list(site_form(site))[3:]]
-        yield line(*(part for label, text in settings for part in ((label, "muted"), (text, "strong"))))
+        for some in (settings[:3], settings[3:]):
+            yield line(*(part for label, text in some for part in ((label, "muted"), (text, "strong"))))
         yield line()
         fit = self.notebook.fits.get(self.code)
         if fault := self.notebook.faults.get(self.code):

@@ -1,6 +1,7 @@
 """The thread that checks burials and fits sites in the background, and stands back while anyone types."""
 
 import gc
+import sys
 import time
 from functools import partial
 from typing import TYPE_CHECKING
@@ -9,12 +10,13 @@ from textual.worker import get_current_worker
 
 from fieldsex.errors import FieldsexError
 from fieldsex.recording.notebook import Job
-from fieldsex.recording.survey import Surveyed
+from fieldsex.recording.survey import Surveyed, warm_up
 
 if TYPE_CHECKING:
     from fieldsex.tui.app import FieldApp
 
 QUIET = 0.4  # seconds without a key before it goes on
+TURN = 0.0005  # seconds for which it may keep the screen waiting; a save waits this long at each database call
 REDRAW = 0.5  # seconds between showing its progress
 
 
@@ -26,14 +28,16 @@ class Surveyor:
     def __init__(self, app: "FieldApp") -> None:
         self.app = app
         self.busy = False
+        sys.setswitchinterval(TURN)
         self.last_key = self._shown = 0.0
+        self._first: list[Job] = [warm_up]
         self._failed_at = 0  # the notebook's tick when a job failed; it is tried again after the next change
 
     def nudge(self) -> None:
-        """Start the next job, if there is one. Within a burial, only what its estimates depend on is done."""
+        """Start the next job, if there is one."""
         if self.app.season and not self.busy and self._failed_at != (notebook := self.app.notebook).tick:
             in_burial = any(getattr(screen, "burial_id", "") for screen in self.app.screen_stack)
-            if job := notebook.next_job(every_site=not in_burial):
+            if job := self._first.pop() if self._first else notebook.next_job(entering=in_burial):
                 self.busy = True
                 self.app.run_worker(partial(self._run, job, notebook.tick), thread=True)
 
@@ -48,7 +52,8 @@ class Surveyor:
 
         try:
             for found in job(rest):
-                gc.freeze()  # these values hold no cycles, and a collection through all of them would stall typing
+                if not found.fit:
+                    gc.freeze()  # burials hold no cycles, and a collection through all of them would stall typing
                 later(self._take, found)
         except _Cancelled:
             pass

@@ -35,6 +35,11 @@ def sex_tone(word: str) -> str:
     return {"M": "male", "F": "female", "m": "warning"}.get(word[:1], "muted")
 
 
+def in_keys(said: object) -> str:
+    """A message written for the command line, pointing to the app's key instead."""
+    return str(said).replace("`fieldsex check`", "Ctrl+G")
+
+
 def key_name(key: str) -> str:
     names = {"escape": "Esc", "pageup": "PgUp", "pagedown": "PgDn"}
     return "+".join(names.get(part, part.capitalize()) for part in key.split("+"))

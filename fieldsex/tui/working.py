@@ -61,9 +61,8 @@ class Working(Dialog):
         with self.app.reporting():
             self.notebook.catch_up()
             if isinstance(outcome, FieldsexError):
-                self.app.view.call_after_refresh(self.app.view.complain, outcome)
-            else:
-                self.done(outcome)
+                raise outcome
+            self.done(outcome)
 
     def action_back(self) -> None:
         self.stopped = True

@@ -4,7 +4,7 @@ from typing import Annotated
 import typer
 
 from fieldsex import __version__
-from fieldsex.cli.console import SEASON, Db, app
+from fieldsex.cli.console import SEASON, Db, app, tell
 from fieldsex.errors import FieldsexError
 
 
@@ -59,4 +59,6 @@ def _run(path: Path, caption: str = "") -> None:
 
     field_app = FieldApp(path, caption)
     field_app.run()
+    if field_app.farewell:
+        tell(field_app.farewell)
     raise typer.Exit(field_app.return_code or 0)

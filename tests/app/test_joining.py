@@ -1,0 +1,97 @@
+from dataclasses import replace
+
+import pytest
+
+from fieldsex.assessment import assess
+from fieldsex.errors import FieldsexError
+from fieldsex.recording import edits
+from fieldsex.recording.line import read_line
+from fieldsex.recording.notices import notices
+
+
+def values(burial):
+    return [[take.value for take in fragment.measurements] for fragment in burial.fragments]
+
+
+def answer(burial, label):
+    notice = notices(assess([burial])[0], latest=burial.fragments[-1])[0]
+    return next(choice for choice in notice.choices if choice and choice.label == label).answer().burial
+
+
+def people(burial):
+    return {one.individual: [f.number for f in one.fragments] for one in assess([burial])[0].estimates}
+
+
+def test_unburnt_measurements_join_the_current_bone_until_one_repeats(typed):
+    lines = "femur L head 44", "femur R head 45", "femur L length 450", "femur L head 40", "femur L epi 70"
+    assert values(typed(*lines, rite="inhumation")) == [[44, 450], [45], [40, 70]]
+
+
+def test_in_calcined_bone_each_landmark_is_its_own_fragment(typed):
+    assert values(typed("hum L head 40", "hum L troch max 20", "hum L troch min 13")) == [[40], [20, 13]]
+    assert values(typed("hum L head 40", "#1 troch max 20")) == [[40, 20]]
+
+
+def test_a_whole_measurement_joins_the_landmarks_that_it_covers(typed):
+    burial = typed("talus L head 18", "talus L troch width 29", "talus L length 48")
+    assert [fragment.number for fragment in burial.fragments] == ["A1", "A2"]
+    assert assess([burial])[0].mni == 1
+
+
+@pytest.mark.parametrize("rite", ["cremation", "inhumation"])
+def test_a_listed_landmark_can_be_measured_later(typed, rite):
+    assert values(typed("femur L head", "femur L distal", "femur L head 42", rite=rite)) == [[42], []]
+
+
+@pytest.mark.parametrize("detail", ["stray", "infant", "charred", "ind 2", "new"])
+def test_another_bone_does_not_join(typed, detail):
+    assert values(typed("femur L head 44", f"femur L length 450 {detail}", rite="inhumation")) == [[44], [450]]
+
+
+def test_a_context_with_no_rite_asks_for_the_condition_once(typed):
+    with pytest.raises(FieldsexError, match="condition"):
+        typed("femur L head 44", rite="disarticulated")
+    burial = typed("femur L head 44 unburnt", rite="disarticulated")
+    assert read_line("tibia R length 350", burial).summary.endswith("unburnt")
+
+
+@pytest.mark.parametrize("side", ["L", ""])  # two unsided heads raise no flag
+def test_a_repeat_is_another_bone_until_called_a_second_take_or_a_correction(typed, side):
+    burial = typed(f"rad head {side} 19.8", f"rad head {side} 19.6")
+    assert values(burial) == [[19.8], [19.6]]
+    assert values(answer(burial, "Second take")) == [[19.8, 19.6]]
+    assert [(f.number, f.measurements[0].value) for f in answer(burial, "Correction").fragments] == [("A1", 19.6)]
+
+
+def test_a_slip_is_corrected_or_confirmed(typed):
+    burial = typed("patella thick 175")
+    assert values(answer(burial, "Yes, 17.5")) == [[17.5]]
+    assert answer(burial, "Keep 175").fragments[0].measurements[0].status == "confirmed"
+
+
+def test_exchanged_values_are_put_right_together(typed):
+    assert values(answer(typed("patella thick 38", "patella width 16"), "Yes, 16")) == [[16, 38]]
+
+
+def test_naming_a_second_individual_leaves_the_first_its_bones(typed):
+    burial = typed("rad head L 19.8", "conclusion M", "rad head L 16.9 ind 2", "dens")
+    assert people(burial) == {"1": ["A1"], "2": ["A2"], "": ["A3"]}
+
+
+def test_bones_that_were_mixed_are_not_handed_to_the_first_individual(typed):
+    burial = typed("age adult", "rad head L 19.8", "rad head L 16.9", "dens", "#2 ind 2")
+    assert people(burial) == {"1": [], "2": ["A2"], "": ["A1", "A3"]}
+
+
+def test_an_individual_is_renamed_or_deleted_with_its_bones_kept(typed):
+    burial = typed("dens ind 1", "dens ind 2")
+    assert people(edits.relabelled(burial, "2", "B").burial) == {"1": ["A1"], "B": ["A2"]}
+    assert edits.relabelled(burial, "2", "").burial.fragments[1] == replace(burial.fragments[1], individual="")
+    with pytest.raises(FieldsexError, match="already"):
+        edits.relabelled(burial, "2", "1")
+
+
+def test_a_refit_names_a_fragment_of_the_same_bone(typed):
+    assert typed("femur L head", "femur L head refit 1").fragments[1].refit == "A1"
+    with pytest.raises(FieldsexError, match="no femur"):
+        typed("dens", "femur L head refit 1")
