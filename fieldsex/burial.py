@@ -8,9 +8,8 @@ from dataclasses import dataclass
 from functools import lru_cache
 from typing import Literal
 
-from fieldsex.anatomy import ELEMENTS, MEASURES, WHOLE
+from fieldsex.anatomy import ELEMENTS, MEASURES, WHOLE, Side
 
-Side = Literal["left", "right", ""]
 Condition = Literal["unburnt", "charred", "calcined", ""]
 Rite = Literal["cremation", "inhumation", "disarticulated", ""]
 Status = Literal["exact", "confirmed", "estimated", "pathological", "unreadable", "conflict"]

@@ -37,6 +37,13 @@ def kinds(result):
     return [flag.kind for flag in result.flags]
 
 
+def whole_bones(values, condition):
+    takes = {}
+    for key, value in values.items():
+        takes.setdefault(MEASURES[key].element, []).append(Measurement(key, value))
+    return tuple(Fragment(element, "left", tuple(own), condition) for element, own in takes.items())
+
+
 def cemetery(name, keys, men, women, size=1.0, known=0, seed=0, site=Site("S")):  # noqa: B008
     """Simulated people of a site whose bones are `size` times the reference's; men first."""
     reference, rng = load_reference(name), np.random.default_rng(seed)
@@ -49,7 +56,7 @@ def cemetery(name, keys, men, women, size=1.0, known=0, seed=0, site=Site("S")):
     return [
         Burial(
             str(number),
-            tuple(bone(key, float(v), "left", condition=reference.condition) for key, v in zip(keys, row, strict=True)),
+            whole_bones(dict(zip(keys, row.tolist(), strict=True)), reference.condition),
             site,
             individuals=(Individual("1", sex="FM"[int(male[number])] if anchors[number] else ""),),
         )

@@ -3,7 +3,9 @@
 import csv
 from collections.abc import Iterator
 from pathlib import Path
-from typing import NamedTuple
+from typing import Literal, NamedTuple
+
+Side = Literal["left", "right", ""]
 
 WHOLE = "whole"
 MIDLINE = "symphysis"  # the one landmark of a sided bone that a person has only once

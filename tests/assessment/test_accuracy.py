@@ -50,7 +50,7 @@ def test_sites_left_out(reference_data):
         assert figures["accuracy"] >= right and figures["wrong_when_sure"] <= wrong, (choose, method, figures)
 
 
-@pytest.mark.parametrize(("bone", "floor"), zip(LONG_BONES, (0.92, 0.96, 0.905, 0.96), strict=True))
+@pytest.mark.parametrize(("bone", "floor"), [("femur", 0.92), ("humerus", 0.96), ("tibia", 0.905), ("ulna", 0.96)])
 def test_sections_on_their_folds(reference_data, bone, floor):
     bones = reference_people(f"sections_{bone}")
     figures = scores(accuracy.on_folds(partial(sections_reference, bone), bones, bones.fold), bones.male)

@@ -46,7 +46,7 @@ def test_the_commands(run, tmp_path):
         writer = csv.writer(file)
         writer.writerow(["burial", "sex", "condition", *KEYS["unburnt"]])
         for burial in cemetery("unburnt", KEYS["unburnt"], 30, 30, size=0.92, known=60):
-            values = [fragment.measurements[0].value for fragment in burial.fragments]
+            values = [take.value for fragment in burial.fragments for take in fragment.measurements]
             writer.writerow([burial.label, burial.individuals[0].sex, "unburnt", *values])
     assert "30 men and 30 women" in run("train", table, "-o", tmp_path / "own").out
     own, shipped = (run("sex", table, "--json", *more).json for more in (["--reference", tmp_path / "own"], []))
