@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import replace
+from functools import lru_cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -10,7 +10,7 @@ from fieldsex.errors import FieldsexError
 from fieldsex.files import replacing
 from fieldsex.reports import Progress, export
 from fieldsex.reports.cells import Page, write_csv, write_workbook
-from fieldsex.reports.listing import Columns, Entry, entries, entry, part_entry
+from fieldsex.reports.listing import Columns, Entry, entries, flag_entry
 from fieldsex.results import NOT_ASSESSABLE, Assessment
 from fieldsex.tables.headers import RESULT, WEIGHTS
 from fieldsex.tables.layout import RESULTS_SHEET, Layout
@@ -22,6 +22,9 @@ if TYPE_CHECKING:
     from fieldsex.assessment import Findings
 
 SUFFIXES = (".xlsx", ".csv", ".json", ".pdf")
+_NOBODY: Entry = dict.fromkeys(("individual", "sex", "p_male", "condition", "n_measurements", "calibrated"))
+_NOBODY |= {"flags": [], "published": {}, "parts": [], "notes": []}
+_STRAY: Entry = {"sex": NOT_ASSESSABLE, "notes": ["a stray bone counts toward MNI only"]}
 _PLAIN_NUMBER = re.compile(r"-?(0|[1-9][0-9]{0,11})([.,][0-9]+)?")
 
 
@@ -82,12 +85,14 @@ def _page(source: Source, findings: "Findings", columns: Columns, progress: Prog
     while len(own) > 1 and all(row[own[-1]] == "" for row in sheet.rows):
         own.pop()
 
+    results = lru_cache(maxsize=256)(lambda burial: _Results(findings[burial]))
+
     def rows() -> Iterator[list[Any]]:
         for at in range(layout.top + 1, len(sheet.rows)):
             cells = sheet.rows[at]
             if row := source.rows.get(at):
                 cells = _with_numbers(cells, layout) if numbers and sheet.delimiter else cells
-                yield [cells[column] for column in own] + columns.cells(_result(findings[row.burial], row))
+                yield [cells[column] for column in own] + columns.cells(results(row.burial).of(row))
             else:
                 yield [cells[column] for column in own]
             if progress and at % 500 == 0:
@@ -109,24 +114,26 @@ def _with_numbers(cells: Sequence[Cell], layout: Layout) -> list[Cell]:
     return found
 
 
-def _result(assessment: Assessment, row: Row) -> Entry:
-    """That of the row's own individual. Of an estimate's parts, it keeps those from this row."""
-    estimates, own = assessment.estimates, {fragment.id for fragment in row.fragments}
-    if "stray" in row.facts and own:
-        flags = tuple(flag for flag in assessment.flags if own & {fragment.id for fragment in flag.fragments})
-        stray = replace(estimates[0], individual="", sex=NOT_ASSESSABLE, p_male=None, n_measurements=0, flags=flags)
-        stray = replace(stray, published={}, parts=(), calibrated=False, condition=row.facts.get("condition", ""))  # type: ignore[arg-type]
-        return entry(assessment, replace(stray, notes=("a stray bone counts toward MNI only",)))
-    estimate = estimates[0]
-    if len(estimates) > 1:
-        label = row.facts.get("individual", "")
-        holding = (one for one in estimates if any(fragment.id in own for fragment in one.fragments))
-        found = next(holding, None) or next((one for one in estimates if one.individual == label), None)
-        if found is None:  # a row of weights or context, which is nobody's
-            blank = dict.fromkeys(("individual", "sex", "p_male", "condition", "n_measurements", "calibrated"))
-            return entry(assessment, estimate) | blank | {"flags": [], "published": {}, "parts": [], "notes": []}
-        estimate = found
-    if not estimate.parts:
-        return entry(assessment, estimate)
-    parts = [part for part in estimate.parts if any(fragment.id in own for fragment in part.fragments)]
-    return entry(assessment, estimate) | {"parts": [part_entry(part) for part in parts]}
+class _Results:
+    """One burial's entries, looked up by row. Each row gets its own individual's, with only its own parts."""
+
+    def __init__(self, assessment: Assessment) -> None:
+        self._assessment, self._entries = assessment, entries([assessment])
+        self._by_label = {found["individual"]: found for found in self._entries}
+        self._by_fragment: dict[str, Entry] = {}
+        self._parts: dict[str, Entry] = {}
+        for estimate, found in zip(assessment.estimates, self._entries, strict=True):
+            self._by_fragment |= {fragment.id: found for fragment in estimate.fragments}
+            for part, shown in zip(estimate.parts, found["parts"], strict=True):
+                self._parts |= {fragment.id: shown for fragment in part.fragments}
+
+    def of(self, row: Row) -> Entry:
+        own, first = [fragment.id for fragment in row.fragments], self._entries[0]
+        if "stray" in row.facts and own:
+            flags = [flag for flag in self._assessment.flags if flag.fragments and flag.fragments[0].id in own]
+            return first | _NOBODY | _STRAY | {"flags": list(map(flag_entry, flags))}
+        found = self._by_fragment.get(own[0]) if own else self._by_label.get(row.facts.get("individual", "?"))
+        if found is None:  # a row of weights or context
+            return first | ({"parts": []} if len(self._entries) == 1 else _NOBODY)
+        parts = {id(self._parts[fragment]): self._parts[fragment] for fragment in own if fragment in self._parts}
+        return found | {"parts": list(parts.values())} if found["parts"] else found

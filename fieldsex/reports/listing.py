@@ -18,10 +18,10 @@ Entry = dict[str, Any]
 
 def entries(assessments: Iterable[Assessment]) -> list[Entry]:
     """One for each estimate. A blank `individual` stands for the burial's unassigned fragments."""
-    return [entry(assessment, estimate) for assessment in assessments for estimate in assessment.estimates]
+    return [_entry(assessment, estimate) for assessment in assessments for estimate in assessment.estimates]
 
 
-def entry(assessment: Assessment, estimate: Estimate) -> Entry:
+def _entry(assessment: Assessment, estimate: Estimate) -> Entry:
     return {
         "site": assessment.burial.site.code,
         "burial": assessment.burial.label,
@@ -32,18 +32,22 @@ def entry(assessment: Assessment, estimate: Estimate) -> Entry:
         "condition": estimate.condition,
         "n_measurements": estimate.n_measurements,
         "mni": assessment.mni,
-        "flags": [{"kind": flag.kind, "message": flag.message} for flag in _open_flags(assessment, estimate)],
+        "flags": [flag_entry(flag) for flag in _open_flags(assessment, estimate)],
         "published": {
             name: {"p_male": answer.p_male, "sex": answer.sex, **answer.details}
             for name, answer in estimate.published.items()
         },
-        "parts": [part_entry(part) for part in estimate.parts],
+        "parts": [_part_entry(part) for part in estimate.parts],
         "notes": list(estimate.notes),
         "calibrated": estimate.calibrated,
     }
 
 
-def part_entry(part: Part) -> Entry:
+def flag_entry(flag: Flag) -> Entry:
+    return {"kind": flag.kind, "message": flag.message}
+
+
+def _part_entry(part: Part) -> Entry:
     return {"name": part.name, "condition": part.condition, "sex": part.sex, "p_male": part.p_male}
 
 
@@ -79,8 +83,8 @@ class Columns:
     def cells(self, found: Entry) -> list[Any]:
         cells = [found[name] for name in _FIELDS[:-1]]
         cells.append("yes" if found["calibrated"] else "")
-        cells.append(" ".join(f"{flag['kind']}: {flag['message']}" for flag in found["flags"]))
-        cells += "; ".join(found["notes"]), "; ".join(map(_part_text, found["parts"]))
+        cells.append(_within_a_cell([f"{flag['kind']}: {flag['message']}" for flag in found["flags"]], " "))
+        cells += "; ".join(found["notes"]), _within_a_cell(list(map(_part_text, found["parts"])), "; ")
         published = found["published"]
         for name, field in self._published:
             cell = published[name].get(field) if name in published else None
@@ -97,6 +101,10 @@ class Columns:
     def listing(self, found: Iterable[Entry]) -> Page:
         """A row for each estimate, where there are no rows of the user's to put the results beside."""
         return self.page(RESULTS_SHEET, _NAMES[:2], ([one["site"], one["burial"], *self.cells(one)] for one in found))
+
+
+def _within_a_cell(texts: Sequence[str], between: str, most: int = 40) -> str:
+    return between.join(texts[:most]) + (f" and {len(texts) - most:,} more" if len(texts) > most else "")
 
 
 def _part_text(part: Mapping[str, Any]) -> str:

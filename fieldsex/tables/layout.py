@@ -6,18 +6,16 @@ from dataclasses import dataclass, field
 from itertools import accumulate, islice, zip_longest
 
 from fieldsex.anatomy import MEASURES
-from fieldsex.anatomy.typed import MISSING, fold
+from fieldsex.anatomy.typed import fold
 from fieldsex.burial import Condition
 from fieldsex.errors import FieldsexError
+from fieldsex.tables.body import is_header, record_rows, take_units
 from fieldsex.tables.headers import BURIAL_NAMES, IGNORED, MEASUREMENT, WEIGHTS, Header, read_header
 from fieldsex.tables.remarks import Remarks, quoted
 from fieldsex.tables.sheets import HEADER_SEARCH, Sheet
 from fieldsex.tables.values import Cell, cell_text, column_letters
 
 RESULTS_SHEET = "fieldsex results"  # written by `sex`, and never read
-_SUMS = r"(grand|sub)?totals?|totale|sum|summe|gesamt|mean|average|avg|mittelwert|media|moyenne|median|count"
-_SUMS += r"|std?dev|standarddeviation|minimum|maximum"
-_SHORT_SUMS = r"n|min|max|sd|std"  # which may be labels, unless the sheet has one of the others
 _OF_BONES = {MEASUREMENT, "element", *WEIGHTS}
 
 
@@ -69,8 +67,8 @@ def find_layout(sheet: Sheet, remarks: Remarks) -> Layout | None:
     layout.names += [""] * (width - len(layout.names))
     layout.headers += [None] * (width - len(layout.headers))
     _unmerge(layout)
-    layout.body = list(_body(layout, remarks))
-    if layout.body and _take_units(layout, sheet.rows[layout.body[0]]):
+    layout.body = record_rows(sheet, layout.top, layout.headers, remarks)
+    if layout.body and take_units(layout.headers, sheet.rows[layout.body[0]]):
         del layout.body[0]
     layout.cells = list(zip(*(sheet.rows[row] for row in layout.body), strict=True))
     _assign(layout)
@@ -93,7 +91,7 @@ def _header(sheet: Sheet) -> Layout | None:
     lower = (at for at in (best.top, best.top + 1) if at in filled and at - 1 in filled)
     pairs = (_read(sheet, at, at - 1) for at in lower if not any(map(_is_number, sheet.rows[at])))
     best = max([best, *pairs], key=_score)
-    first = next(at for at in filled if at == best.top or _is_header(sheet.rows[at]) and at < best.top - 1)
+    first = next(at for at in filled if at == best.top or is_header(sheet.rows[at]) and at < best.top - 1)
     return best if first == best.top else _read(sheet, first)
 
 
@@ -122,12 +120,6 @@ def _score(layout: Layout) -> int:
     return sum(1 + bool(h.side) + bool(h.unit) + (h.role == MEASUREMENT and not h.bare) for h in known)
 
 
-def _is_header(row: Sequence[Cell]) -> bool:
-    known = [header for cell in row if isinstance(cell, str) and cell and (header := read_header(cell))]
-    roles = {header.role for header in known}
-    return MEASUREMENT in roles and not roles.isdisjoint(BURIAL_NAMES) and 2 * len(known) > sum(map(bool, row))
-
-
 def _check_lengths(layout: Layout) -> None:
     """In a text file, a row with more cells than the header has its values under the wrong headers."""
     sheet, width = layout.sheet, len(layout.sheet.rows[layout.top])
@@ -149,54 +141,6 @@ def _unmerge(layout: Layout) -> None:
         if header and header.role not in (MEASUREMENT, "weight", *WEIGHTS):
             for row in rows[top + 1 : bottom + 1]:
                 row[column] = rows[top][column]
-
-
-def _body(layout: Layout, remarks: Remarks) -> Iterator[int]:
-    """The rows under the header but for blank ones, the header again, and totals."""
-    sheet, roles = layout.sheet, [header and header.role for header in layout.headers]
-    rows = {at: row for at, row in enumerate(sheet.rows) if at > layout.top and row.count("") < len(row)}
-    labels = [roles.index(name) for name in BURIAL_NAMES if name in roles]
-    others = [column for column, role in enumerate(roles) if role in ("site", "spit", "element")]
-    own, sums, short_sums = _folded(sheet.rows[layout.top]), re.compile(_SUMS), re.compile(_SHORT_SUMS)
-    captions = {}
-    for at, row in list(rows.items()):
-        caption = next((row[column] for column in labels if row[column] != ""), "")
-        if caption == "":
-            caption = next((cell for cell in row if cell != ""), "")
-        for column in others:
-            if sums.fullmatch(word := fold(cell_text(row[column]))) and word != "media":  # also a site's name
-                caption = word
-        if isinstance(caption, str):
-            captions[at] = word = fold(caption.partition("(")[0])
-            if word in own and sum(map(str.__eq__, _folded(row), own)) == len(own):
-                del rows[at]
-            elif (word in own or word.isalpha()) and _is_header(row):
-                raise FieldsexError(
-                    f"{sheet.title}, row {at + 1}: a second table with other headers begins here.",
-                    "Give each table a sheet or a file of its own.",
-                )
-    totals = {at for at, word in captions.items() if sums.fullmatch(word)}
-    if totals:
-        totals.update(at for at, word in captions.items() if short_sums.fullmatch(word))
-        remarks.add(f"{sheet.title}: totals and means were left out", *(f"row {at + 1}" for at in sorted(totals)))
-    return (at for at in rows if at not in totals)
-
-
-def _take_units(layout: Layout, row: Sequence[Cell]) -> bool:
-    """Whether this row, the first under the header, gives units instead of values."""
-    cells = [(at, header, cell_text(row[at]).strip()) for at, header in enumerate(layout.headers) if header]
-    if any(header.role in BURIAL_NAMES and text.casefold() not in MISSING for _, header, text in cells):
-        return False
-    units = [(at, header, fold(text)) for at, header, text in cells if header.role == MEASUREMENT and fold(text)]
-    if not units or not all(re.fullmatch(r"(mm|cm)[24²⁴]?|deg|degrees", unit) for _, _, unit in units):
-        return False
-    for at, header, unit in units:
-        layout.headers[at] = header._replace(unit="cm" if unit.startswith("cm") else "mm")
-    return True
-
-
-def _folded(row: Sequence[Cell]) -> list[str]:
-    return [fold(cell_text(cell)) for cell in row]
 
 
 def _assign(layout: Layout) -> None:

@@ -9,7 +9,8 @@ from fieldsex.errors import FieldsexError
 from fieldsex.tables.values import column_number
 
 MEGABYTES, UNPACKED_MEGABYTES = 100, 500
-ROWS, COLUMNS, CELLS = 500_000, 1_000, 30_000_000
+ROWS, COLUMNS = 500_000, 1_000
+CELLS, TEXT_CELLS = 10_000_000, 30_000_000
 
 _FILLED = re.compile(rb' r=["\']([A-Z]{1,7})([0-9]{1,12})["\'][^>/]*>')
 _UNCALCULATED = re.compile(rb"</f>\s*(?:<v\s*/>|<v></v>)?\s*</c>")
@@ -24,13 +25,22 @@ def check_bytes(name: str, size: int, most: int = MEGABYTES, state: str = "is") 
         )
 
 
-def check_extent(name: str, rows: int, columns: int) -> None:
-    if rows > ROWS or columns > COLUMNS or rows * columns > CELLS:
+def check_extent(name: str, rows: int, columns: int, cells: int = CELLS) -> None:
+    if rows > ROWS or columns > COLUMNS or rows * columns > cells:
         raise FieldsexError(
             f"{name} reaches row {rows:,} and column {columns:,}, and the limit is {ROWS:,} rows, {COLUMNS:,} columns "
-            f"and {CELLS:,} cells.",
+            f"and {cells:,} cells.",
             "Delete any stray cell far from the table (Ctrl+End finds it), or split the file.",
         )
+
+
+def check_lines(name: str, data: bytes) -> None:
+    """A line of a megabyte or more could hold millions of cells."""
+    for start in range(0, len(data) - 10**6, 10**6):
+        if all(data.find(end, start, start + 10**6) < 0 for end in (b"\n", b"\r")):
+            raise FieldsexError(
+                f"{name} has a line of over 1 MB, which no table has.", "Check that it is the right file."
+            )
 
 
 def check_packed(name: str, data: bytes) -> bool:

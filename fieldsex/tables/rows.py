@@ -2,6 +2,7 @@
 
 import datetime
 import math
+import re
 from dataclasses import dataclass, field
 from functools import cache
 
@@ -20,6 +21,7 @@ from fieldsex.tables.words import READERS, goldman_sex, read_bone, read_grams, r
 Bone = tuple[str, str]  # an element and a side
 _DATA = ("element", "age", "sex", "individual", *WEIGHTS)
 _ONE_BONE = ("side", "element", "fragment", "individual")  # a table with none of these has a person in each row
+_NO_LABEL = re.compile(r"[-–—?`]+|#(N/A|REF!|VALUE!|NAME\?)")
 _ORDER = {key: place for place, key in enumerate(MEASURES)}
 
 
@@ -78,6 +80,7 @@ def read_rows(layout: Layout, element: str, side: str, remarks: Remarks) -> dict
     last, found = max((at for at, has in enumerate(has_data) if has), default=len(rows)), {}
     for at, (place, row) in enumerate(zip(layout.body, rows, strict=True)):
         label = row.facts.get("burial", "")
+        label = "" if _NO_LABEL.fullmatch(label) else label  # rows whose burial is unknown are not of one burial
         if not has_data[at] and (not label or (at > last and label.count(" ") > 2 and len(row.facts) == 1)):
             if row.facts or row.notes:
                 remarks.add(f"{title}: rows with no burial and no bone were left out", row.place)

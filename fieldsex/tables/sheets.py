@@ -10,7 +10,7 @@ from pathlib import Path
 
 from fieldsex.errors import FieldsexError
 from fieldsex.tables.headers import read_header
-from fieldsex.tables.limits import check_bytes, check_extent, check_packed
+from fieldsex.tables.limits import TEXT_CELLS, check_bytes, check_extent, check_lines, check_packed
 from fieldsex.tables.values import Cell, column_letters, unguarded
 
 HEADER_SEARCH = 100  # rows
@@ -108,6 +108,7 @@ def _show_formulas(sheets: list[Sheet], data: bytes) -> None:
 def _text(file: str, data: bytes) -> Sheet:
     from charset_normalizer import from_bytes
 
+    check_lines(file, data)
     readings = from_bytes(data, cp_isolation=_CODE_PAGES, threshold=100, preemptive_behaviour=False)
     best = min(readings, key=lambda reading: not reading.encoding.startswith("utf"), default=None)
     if best is None or "\0" in (text := str(best).lstrip("\ufeff")) or text.startswith("%PDF"):
@@ -120,7 +121,7 @@ def _text(file: str, data: bytes) -> Sheet:
         for row in reader:
             rows.append(row)
             if len(row) > widest or len(rows) % 1000 == 1:
-                check_extent(file, len(rows), widest := max(widest, len(row)))
+                check_extent(file, len(rows), widest := max(widest, len(row)), TEXT_CELLS)
     except csv.Error as error:
         raise FieldsexError(
             f"{file}, row {len(rows) + 1}: a quotation mark is out of place, or a cell is far too long.",

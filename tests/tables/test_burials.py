@@ -33,6 +33,10 @@ def test_a_repeated_grave_is_a_second_person_where_rows_are_people(read):
     assert (found.mni, [estimate.sex[0] for estimate in found.estimates]) == (3, ["M", "F", "n"])
 
 
+def test_bones_of_unknown_graves_are_not_pooled(read):
+    assert len(read("grave,side,FHD", "?,L,44", "?,R,44", "-,L,44")) == 3
+
+
 def test_disarticulated_rows_are_not_joined(read):
     rows = ("1,disarticulated,L,44,", "1,,L,,80")
     (found,) = assess(read("context,rite,side,FHD,FEB", *rows, condition="unburnt"))

@@ -54,6 +54,8 @@ def test_a_missing_or_locked_file(run, text, monkeypatch):
 def test_limits_on_size(tmp_path, text, monkeypatch):
     with pytest.raises(FieldsexError, match="column 1,002"):
         read_table(text("grave,FHD" + "," * 1000, "1,44"))
+    with pytest.raises(FieldsexError, match="line of over 1 MB"):
+        read_table(text("grave,FHD" + "," * 2 * 10**6))
     with (tmp_path / "large.csv").open("wb") as file:
         file.truncate(101 * 10**6)
     with pytest.raises(FieldsexError, match="limit is 100 MB"):

@@ -7,7 +7,7 @@ import pytest
 
 from fieldsex import FieldsexError, read_table
 from fieldsex.tables import ConditionNeeded
-from tests.tables.sheets import ods, values, xlsx
+from tests.tables.sheets import DATA, ods, values, xlsx
 
 RADIUS, PATELLA = "Radius: max. head diameter", "Patella: max. thickness"
 CLEAN = {"1": [("patella_thickness", "", 16.5), ("radius_head_max", "", 20.5)], "2": [("radius_head_max", "", 17)]}
@@ -58,9 +58,17 @@ def test_encodings(text, encoding, site):
     assert read_table(path)[0].site.code == site
 
 
+@pytest.mark.parametrize(
+    ("last", "takes"), [(",,43.7,41.3", 2), (",,131,124", 2), (",,43.7,44", 4), (",R,43.7,41.3", 4)]
+)
+def test_a_last_row_with_no_label_is_left_out_only_if_it_adds_up(read, last, takes):
+    assert len(values(read("grave,side,FHD,HHD", "1,L,40,38", "2,L,44,41", "3,L,47,45", last))["3"]) == takes
+
+
 def test_workbooks_of_each_kind(tmp_path):
     rows = [["Grave", RADIUS, PATELLA], [1, 20.5, 16.5], [2.0, "17"]]
     assert values(read_table(xlsx(tmp_path / "a.xlsx", S=[["Title"], [], *rows]))) == CLEAN
+    assert values(read_table(DATA / "two_graves.xls")) == CLEAN
     assert values(read_table(ods(tmp_path / "a.ods", rows))) == CLEAN
 
 

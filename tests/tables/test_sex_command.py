@@ -131,7 +131,7 @@ def test_options_reach_the_estimate(run, text):
     assert run("sex", path, "--json", "--prior-male", 0.2).json[0]["p_male"] < usual["p_male"]
     assert run("sex", path, "--json", "--threshold", 0.99).json[0]["sex"] == "ambiguous" != usual["sex"]
     assert "region europe" in run("sex", path, "--region", "europe").err
-    assert "--calibrate" in run("sex", EXAMPLES / "known_sex.csv").err
+    assert "smaller than the reference" in run("sex", EXAMPLES / "known_sex.csv").err
     assert all(one["calibrated"] for one in run("sex", EXAMPLES / "known_sex.csv", "--calibrate", "--json").json)
     assert {run("sex", path, option, "nonsense").status for option in ("--method", "--condition", "-o")} == {2}
 

@@ -28,7 +28,7 @@ if TYPE_CHECKING:
 def sex(
     files: Annotated[
         list[Path] | None,
-        typer.Argument(metavar="[FILE]...", help="Tables, meshes or folders of meshes. With none, the season."),
+        typer.Argument(metavar="FILE", help="Tables, meshes or folders of meshes. With none, the season."),
     ] = None,
     out: Annotated[
         Path | None, typer.Option("--output", "-o", metavar="OUT", help="Write a new .xlsx, .csv, .json or .pdf file.")
