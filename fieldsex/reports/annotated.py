@@ -12,7 +12,8 @@ from fieldsex.reports import Progress, export
 from fieldsex.reports.cells import Page, write_csv, write_workbook
 from fieldsex.reports.listing import Columns, Entry, entries, flag_entry
 from fieldsex.results import NOT_ASSESSABLE, Assessment
-from fieldsex.tables.headers import RESULT, WEIGHTS
+from fieldsex.tables.headers import RESULT
+from fieldsex.tables.labels import LABELS
 from fieldsex.tables.layout import RESULTS_SHEET, Layout
 from fieldsex.tables.reading import Source, Table
 from fieldsex.tables.rows import Row
@@ -103,12 +104,12 @@ def _page(source: Source, findings: "Findings", columns: Columns, progress: Prog
 
 
 def _with_numbers(cells: Sequence[Cell], layout: Layout) -> list[Cell]:
-    """A text file has no types. In a workbook its measurements and amounts become numbers, and its labels stay text."""
+    """A text file has no types. In a workbook its plain numbers become numbers, but its labels stay text."""
     found = list(cells)
-    amounts = (layout.roles[role] for role in (*WEIGHTS, "weight") if role in layout.roles)
-    for column in (*layout.measures, *layout.unknown, *amounts):
-        if (text := cell_text(cells[column])) and _PLAIN_NUMBER.fullmatch(text):
-            may_be_label = column in layout.unknown and re.search(r"[.,][0-9]*[1-9]0+$", text)  # such as 12.10
+    labels = {layout.roles.get(role) for role in LABELS}
+    for column, cell in enumerate(cells):
+        if (text := cell_text(cell)) and column not in labels and _PLAIN_NUMBER.fullmatch(text):
+            may_be_label = column not in layout.measures and re.search(r"[.,][0-9]*[1-9]0+$", text)  # such as 12.10
             may_be_thousands = re.fullmatch(r"-?[1-9][0-9]{0,2}[.,][0-9]{3}", text)
             found[column] = text if may_be_label or may_be_thousands else float(text.replace(",", "."))
     return found

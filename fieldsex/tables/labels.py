@@ -13,7 +13,7 @@ from fieldsex.tables.values import cell_text
 _DITTO = frozenset({'"', "''", "〃", "”", "“", "„", '-"-', "ditto", "Ditto", "do."})
 _MONTH = "(jan|feb|mar|mrz|apr|may|mai|jun|jul|aug|sep|oct|okt|nov|dec|dez)"
 _DATE = re.compile(rf"[0-9]{{1,2}}(-|\. ?){_MONTH}|{_MONTH}[- ][0-9]{{2}}", re.IGNORECASE)
-_LABELS = ("site", "burial", "individual", "fragment", "spit", "refit")
+LABELS = ("site", "burial", "individual", "fragment", "spit", "refit")
 
 
 def _texts(layout: Layout, column: int) -> list[str]:
@@ -31,7 +31,7 @@ def role_texts(layout: Layout, remarks: Remarks) -> dict[str, list[str]]:
     columns = {role: _texts(layout, column) for role, column in layout.roles.items()}
     for role in columns.keys() - {"site", "burial"}:
         columns[role] = [text if text and text.casefold() not in MISSING else "" for text in columns[role]]
-    for role in _LABELS:
+    for role in LABELS:
         if role in columns:
             _name_changed_labels(layout, layout.roles[role], columns[role], remarks)
     if institutions := columns.pop("inst", None):
