@@ -172,9 +172,11 @@ class Match:
 
 
 def _same(one: Any, other: Any) -> bool:
-    """Equal, but for the last digits, which a workbook does not keep."""
+    """Equal, but for what a spreadsheet does not keep: a number's last digits, and the kind of a space."""
     if one == other:
         return True
+    if isinstance(one, str) and isinstance(other, str):
+        return one.split() == other.split()
     if isinstance(one, list) and isinstance(other, list):
         return len(one) == len(other) and all(map(_same, one, other))
     return isinstance(one, float) and isinstance(other, float) and math.isclose(one, other, rel_tol=1e-12)

@@ -90,6 +90,11 @@ def test_a_different_value_is_a_conflict_unless_the_file_is_said_to_be_right(sea
     assert "Kept 1 correction" in changes_nothing(season, sheet(20))
 
 
+def test_what_a_spreadsheet_does_to_digits_and_spaces_is_no_difference(season):
+    season.import_burials(sheet(20.000000000000004, notes="bronze pin\nbead"))
+    changes_nothing(season, sheet(20, notes="bronze\xa0pin\r\nbead"))
+
+
 def test_update_settles_the_conflict_that_the_same_file_raised(season):
     season.import_burials(sheet(20))
     season.import_burials(sheet(22))
