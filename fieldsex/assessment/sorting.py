@@ -19,13 +19,11 @@ from fieldsex.commingling.mni import Piece, minimum_number, overlap, pieces
 from fieldsex.commingling.parting import part
 from fieldsex.commingling.proposal import propose
 from fieldsex.commingling.skeleton import regrouped
-from fieldsex.errors import FieldsexError
 from fieldsex.readings import Bools, Floats, Ints
 from fieldsex.results import Assessment
 
 __all__ = ["Pair", "Placement", "Sorting", "needs_sorting", "rank_pairs", "sort_burial"]
 
-MAX_LOTS = 1000  # pieces that are measured or that compete for a landmark
 SURE_ENOUGH = 2 / 3  # above this, no two placings can break a rule together
 DECIDED = 0.9  # for an unmeasured piece, which only the rules can make that probable
 GROWN: Span = (ADULT[0] - 1, ADULT[1])  # who can have a bone of adult size
@@ -69,54 +67,50 @@ def sort_burial(burial: Burial, *, using: Sequence[Reference] = ()) -> Sorting:
     `using` replaces the shipped references, to check the method on people whom it has not seen.
     """
     copies = tuple(map(copy, burial.fragments))  # so that each is known by its identity, even if two are one object
-    every = pieces(replace(burial, fragments=copies))
-    found = sorted((piece for piece in every if not any(f.stray for f in piece.fragments)), key=_content)
+    found, records, young = _to_sort(replace(burial, fragments=copies))
+    measured = scored([burial] * len(found), found, using or references())
+    values = sum((readings.counts() for _, readings in measured), np.zeros(len(found), dtype=np.intp))
+    lots, lot_of = _lots(burial, found, values > 0, records)
+    if not lots:
+        return Sorting(burial, tuple(Placement(stray, "", 0.0) for stray in burial.fragments), (), ("",) * len(copies))
+    measured = [(reference, regrouped(rows, lot_of[rows.person], len(lots))) for reference, rows in measured]
+    probability, needed, counted = propose(burial, lots, measured)
+
+    sure = probability.max(axis=1) > [SURE_ENOUGH if lot.measured else DECIDED for lot in lots]
+    labels = _labels(lots, probability, sure, counted)
+    best = {
+        id(fragment): (fragment.individual or labels.get(int(chances.argmax()), ""), float(chances.max()), placed)
+        for lot, chances, placed in zip(lots, probability, sure, strict=True)
+        for piece in lot.pieces
+        for fragment in piece.fragments
+    }
+    answers = [best.get(id(fragment), ("", 0.0, False)) for fragment in copies]
+    return Sorting(
+        burial,
+        tuple(
+            Placement(fragment, label if placed else "", p)
+            for fragment, (label, p, placed) in zip(burial.fragments, answers, strict=True)
+        ),
+        tuple(sorted(labels.values(), key=natural_order)),
+        tuple(label for label, _, _ in answers),
+        tuple(_notes(lots, records, len(labels), needed)),
+        "" if not young else age_name(young if young[0] == young[1] else NON_ADULT),
+    )
+
+
+def _to_sort(burial: Burial) -> tuple[list[Piece], list[Individual], Span | None]:
+    """The pieces but for strays, the individuals known so far, and the age of all where that is a non-adult's."""
+    found = sorted((piece for piece in pieces(burial) if not any(f.stray for f in piece.fragments)), key=_content)
     records = {f.individual: Individual(f.individual) for piece in found for f in piece.fragments if f.individual}
     records |= {individual.label: individual for individual in burial.individuals}
-    ages = {label: age_span(record.age) or ANY_AGE for label, record in records.items()}
-    common = overlap([*ages.values(), *(piece.age for piece in found)])
+    ages = [age_span(record.age) or ANY_AGE for record in records.values()]
+    common = overlap([*ages, *(piece.age for piece in found)])
     young = common if len(records) <= 1 and common and not overlap([common, ADULT]) else None
     if young:
         found = [piece._replace(age=young) for piece in found]
     if common and len(records) == 1:  # a bone set apart as a second individual's implies a first
         records = {person.label: Individual(person.label) for person in part(burial).people if person.label} | records
-
-    measured = scored([burial] * len(found), found, using or references())
-    values = sum((readings.counts() for _, readings in measured), np.zeros(len(found), dtype=np.intp))
-    lots, lot_of = _lots(burial, found, values > 0, [records[label] for label in sorted(records, key=natural_order)])
-    if not lots:
-        strays = tuple(Placement(fragment, "", 0.0) for fragment in burial.fragments)
-        return Sorting(burial, strays, (), ("",) * len(strays))
-    try:
-        if len(lots) > MAX_LOTS:
-            raise FieldsexError(
-                f"There are {len(lots):,} fragments to place, and sorting takes at most {MAX_LOTS:,}.",
-                "Divide the context by spit or by area.",
-            )
-        measured = [(reference, regrouped(rows, lot_of[rows.person], len(lots))) for reference, rows in measured]
-        probability, needed, counted = propose(lots, measured, burial.rite == "disarticulated")
-    except FieldsexError as error:
-        raise FieldsexError(f"Burial {burial.label}: {error.problem}", error.remedy) from error
-
-    person = probability.argmax(axis=1)
-    sure = probability.max(axis=1) > [SURE_ENOUGH if lot.measured else DECIDED for lot in lots]
-    labels = _labels(lots, probability, sure, counted)
-    best = {
-        id(fragment): (labels.get(person[at], ""), float(probability[at].max()), sure[at])
-        for at, lot in enumerate(lots)
-        for piece in lot.pieces
-        for fragment in piece.fragments
-    }
-    likeliest, placements = [], []
-    for fragment, twin in zip(burial.fragments, copies, strict=True):
-        label, p, placed = best.get(id(twin), ("", 0.0, False))
-        label = label and (fragment.individual or label)
-        likeliest.append(label)
-        placements.append(Placement(fragment, label if placed else "", p))
-    age = "" if not young else age_name(young if young[0] == young[1] else NON_ADULT)
-    notes = tuple(_notes(lots, records, len(labels), needed))
-    individuals = tuple(sorted(labels.values(), key=natural_order))
-    return Sorting(burial, tuple(placements), individuals, tuple(likeliest), notes, age)
+    return found, [records[label] for label in sorted(records, key=natural_order)], young
 
 
 def _content(piece: Piece) -> tuple[object, ...]:
@@ -174,14 +168,13 @@ def _labels(lots: Sequence[Lot], probability: Floats, sure: Bools, counted: int)
     return labels
 
 
-def _notes(lots: Sequence[Lot], records: dict[str, Individual], people: int, needed: int) -> Iterator[str]:
+def _notes(lots: Sequence[Lot], records: Sequence[Individual], people: int, needed: int) -> Iterator[str]:
     if people == 1 and minimum_number([piece for lot in lots for piece in lot.pieces])[0] == 1:
         yield "Nothing here calls for a second person, though one of the same build cannot be ruled out."
     if people > needed:
         yield f"Landmarks, ages and conditions need {needed}; it is the sizes that point to {people} people."
-    for lot in lots[: len(records)]:
+    for lot, record in zip(lots, records, strict=False):
         if minimum_number(lot.pieces)[0] > 1:
             yield f"The bones assigned to individual {lot.label} cannot be one person's. Unassign some, and sort again."
-        record = records[lot.label]
         if people > 1 and not lot.pieces and (record.known_sex or record.morphology or record.conclusion):
             yield f"Individual {lot.label} has a sex on record but had no bones assigned: check that these are theirs."

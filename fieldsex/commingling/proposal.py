@@ -6,6 +6,7 @@ from math import ceil, log
 import numpy as np
 
 from fieldsex.bayes.reference import Reference
+from fieldsex.burial import Burial
 from fieldsex.commingling.evidence import weigh
 from fieldsex.commingling.likeness import Likeness
 from fieldsex.commingling.lots import Lot, Rules
@@ -15,28 +16,29 @@ from fieldsex.errors import FieldsexError
 from fieldsex.readings import Bools, Floats, Ints, Readings
 
 MAX_PEOPLE = 50
+MAX_LOTS = 1000
 ANOTHER_PERSON = 3  # the Bayes factor, for each person already counted, at which sizes alone call for one more
 MOST_BY_SIZE = 3  # people added in that way
 UNCOUNTED = 0.25  # where landmarks tend to undercount, room is left for this share more people
 
 
 def propose(
-    lots: Sequence[Lot], measured: Sequence[tuple[Reference, Readings]], disarticulated: bool
+    burial: Burial, lots: Sequence[Lot], measured: Sequence[tuple[Reference, Readings]]
 ) -> tuple[Floats, int, int]:
     """The probabilities (lots, people), how many of those people the certain rules need, and how many with sizes too.
 
     `measured` has one entry for each condition, in which each lot is a person.
     """
-    rules, likeness = Rules.of(lots), Likeness.of(measured, [lot.sex for lot in lots])
+    if len(lots) > MAX_LOTS:
+        raise _too_large(burial, f"{len(lots):,} fragments to place", MAX_LOTS)
+    rules = Rules.of(lots)
     split = rules.first_split(lots)
     needed = int(split.max()) + 1
     if needed > MAX_PEOPLE:
-        raise FieldsexError(
-            f"These are the bones of at least {needed} people, and sorting takes at most {MAX_PEOPLE}.",
-            "Divide the context by spit or by area, or use the ranked left-right pairs.",
-        )
+        raise _too_large(burial, f"the bones of at least {needed} people", MAX_PEOPLE)
+    likeness = Likeness.of(measured, [lot.sex for lot in lots])
     crowded_urn = needed > 2 and any("calcined" in lot.conditions for lot in lots)
-    room = ceil(UNCOUNTED * needed) if disarticulated or crowded_urn else 0
+    room = ceil(UNCOUNTED * needed) if burial.rite == "disarticulated" or crowded_urn else 0
     loose = np.array([not lot.label for lot in lots])
     for people in range(needed + room, needed + room + MOST_BY_SIZE + 1):
         sampler = Sampler(lots, rules, likeness, split, people)
@@ -54,3 +56,10 @@ def _strangeness(measured: Sequence[tuple[Reference, Readings]], split: Ints, lo
         free = np.isin(evidence.fragment, readings.fragment[loose[readings.person]])
         found.append(evidence.log_mean(np.where(free, evidence.log_factor, -np.inf)).max())
     return max(found)
+
+
+def _too_large(burial: Burial, what: str, limit: int) -> FieldsexError:
+    return FieldsexError(
+        f"Burial {burial.label} has {what}, and sorting takes at most {limit:,}.",
+        "Divide it by spit or by area, or rank its left-right pairs with `fieldsex sort --across`.",
+    )

@@ -18,7 +18,7 @@ SHAPE_BETWEEN_SITES = 0.3  # as a share of the variance within a site, for what 
 
 _SECTION = np.array([measure.section for measure in MEASURES.values()])
 _POWER = np.array([measure.power for measure in MEASURES.values()])
-_AXES = ("_ix_", "_iy_")  # these depend on how a scan was turned, and add nothing to Imin and Imax
+_REDUNDANT = ("_ix_", "_iy_", "_imin_")  # they add next to nothing to a section's area, perimeter and Imax
 
 
 def skeleton_reference(references: Sequence[Reference], readings: Readings) -> Reference:
@@ -62,7 +62,7 @@ def _joined(callipers: Reference, scan: Reference) -> Reference:
     implied, offset, places, (habit, slip) = _calliper_equivalents(scan, callipers.keys)
     total = scan.within + scan.side
     slope = np.linalg.solve(implied @ total @ implied.T, implied @ total).T
-    kept = np.array([not any(axis in key for axis in _AXES) for key in scan.keys])
+    kept = np.array([not any(moment in key for moment in _REDUNDANT) for key in scan.keys])
     slope, rest = slope[kept], (np.eye(len(total)) - slope @ implied)[kept]
     k = len(callipers.keys)
     extend = np.vstack([np.eye(k), slope @ np.eye(k)[places]])

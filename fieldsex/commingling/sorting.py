@@ -24,7 +24,8 @@ class Sampler:
     def __init__(self, lots: Sequence[Lot], rules: Rules, likeness: Likeness, start: Ints, people: int) -> None:
         self.lots, self.rules, self.likeness, self.people = lots, rules, likeness, people
         self.chance = np.random.default_rng(0)
-        self.person = np.tile(start, (np.clip(3200 // people**2, 2, 24), 1))
+        work = people**2 * max(1, len(likeness.difference) / 20) ** 2  # of one chain
+        self.person = np.tile(start, (int(np.clip(3200 / work, 2, 24)), 1))
         self.offset = np.zeros((len(self.person), len(likeness.difference)))
         self.measured = np.array([float(lot.measured) for lot in lots])
         # Each person's share of the measured bone is unknown, and equally likely to be anything.

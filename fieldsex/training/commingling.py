@@ -20,7 +20,7 @@ from fieldsex.training.moments import calcined_reference, cremation_moments
 from fieldsex.training.people import People
 from fieldsex.training.sources import reference_people
 
-FALSE_ALARMS = 0.047  # over all ways of recording together, so that none goes far above 5%
+FALSE_ALARMS = 0.045  # over all ways of recording together, so that none goes far above 5%
 PAIRS_LOST = 0.05
 ENOUGH = 400  # burials of one kind, to read so high a percentile
 CORRELATIONS = (0.3, 0.4, 0.5, 0.6, 0.7)  # between the bones of simulated cremations

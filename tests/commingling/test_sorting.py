@@ -104,7 +104,7 @@ def test_nothing_to_sort():
 
 
 def test_too_many_people_are_refused():
-    with pytest.raises(FieldsexError, match="Burial 1: .* at least 51 people, .* at most 50"):
+    with pytest.raises(FieldsexError, match="Burial 1 has .* at least 51 people, .* at most 50"):
         sort_burial(burial(*[PETROUS] * 51))
 
 
