@@ -3,8 +3,8 @@
 import re
 from typing import cast
 
+from fieldsex.anatomy import Side
 from fieldsex.anatomy.typed import SIDES, parse_side
-from fieldsex.burial import Side
 
 MESH_SUFFIXES = (".obj", ".ply", ".stl")
 
