@@ -15,7 +15,7 @@ class Edit(NamedTuple):
     burial: Burial
     summary: str
     remark: str = ""  # what follows from it, to be read before Enter
-    place: int | None = None  # of the fragment that was entered, in `burial.fragments`
+    entered: Fragment | None = None  # the fragment that was typed, or that it joined
 
 
 def written(take: Measurement) -> str:

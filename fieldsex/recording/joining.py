@@ -24,17 +24,16 @@ def recorded(burial: Burial, entry: Fragment, onto: Fragment | None = None, apar
     if current and not repeated:
         onto = current[0]
     if onto:
-        place = next(place for place, fragment in enumerate(burial.fragments) if fragment is onto)
         after = swapped(burial, onto, _merged(onto, entry))
         for other in current[1:]:
             after = swapped(after, other, replace(other, refit=other.refit or onto.refit or onto.number))
         remark = f"{'second take on' if _keys(onto) & _keys(entry) else 'joins'} {_called(onto)}"
         remark += "".join(f", with {_called(other)}" for other in current[1:])
     else:
-        place, after = len(burial.fragments), replace(burial, fragments=(*burial.fragments, entry))
+        after = replace(burial, fragments=(*burial.fragments, entry))
         remark = f"repeats {_called(repeated)}: another bone" if repeated else "new fragment"
         remark += "" if entry.proven_landmarks() else ", no landmark for MNI"
-    return Edit(keeping_people(burial, after), described(entry), remark, place)
+    return Edit(keeping_people(burial, after), described(entry), remark, onto or entry)
 
 
 def _current(burial: Burial, entry: Fragment) -> list[Fragment]:

@@ -85,7 +85,8 @@ class Notebook:
             return
         for assessment in found.assessments:
             burial_id = assessment.burial.id
-            if self._changed.get(burial_id, 0) <= found.tick and burial_id in self.headers:
+            wanted = found.fit or burial_id not in self.assessed  # what is on the screen keeps its very objects
+            if wanted and self._changed.get(burial_id, 0) <= found.tick and burial_id in self.headers:
                 self.assessed[burial_id] = assessment
                 if burial_id in found.conflicts:
                     self.conflicts[burial_id] = found.conflicts[burial_id]

@@ -12,8 +12,10 @@ from fieldsex.recording import edits
 from fieldsex.recording.edits import Edit
 from fieldsex.recording.joining import as_one_bone, repeated_by
 from fieldsex.reports.wording import flag_name
-from fieldsex.results import Assessment, Flag
+from fieldsex.results import Assessment, Flag, percent
 from fieldsex.season import Conflict
+
+AMONG_EQUALS = ("duplicate", "pair_mismatch")  # flags in which no fragment is more to blame than another
 
 Question = Literal["sort", "edit", "assign", "dismiss"]
 
@@ -64,7 +66,7 @@ def _one_bone(burial: Burial, earlier: Fragment, later: Fragment) -> tuple[Choic
 def _flag_notice(assessment: Assessment, flag: Flag) -> Notice:
     burial, message = assessment.burial, flag.message
     fragment = flag.fragments[0] if flag.fragments else None
-    edit, sort = Choice("Edit the fragment", "edit"), Choice("Sort into individuals", "sort")
+    edit, sort = Choice("Edit", "edit"), Choice("Sort into individuals", "sort")
     choices: tuple[Choice | None, ...] = (None, None, edit)
     if flag.kind == "implausible" and flag.measurement:
         keep = Choice(f"Keep {flag.measurement.value:g}", partial(edits.confirmed, burial, flag.measurement))
@@ -95,6 +97,8 @@ def sorted_out(burial: Burial) -> Edit:
     after = sorting.applied()
     if after == burial or len(sorting.individuals) < 2:
         raise FieldsexError(" ".join(["Sorting finds nobody to set apart.", *sorting.notes]), "Assign by hand instead.")
-    placed = sum(bool(placement.individual) for placement in sorting.placements)
-    summary = f"Sort {placed} of {len(sorting.placements)} fragments into {len(sorting.individuals)} individuals"
-    return Edit(after, summary, " ".join(sorting.notes))
+    placed = [placement for placement in sorting.placements if placement.individual]
+    summary = f"Sort {len(placed)} of {len(sorting.placements)} fragments into {len(sorting.individuals)} individuals"
+    unsure = sorted((one for one in placed if one.probability < 0.99), key=lambda one: one.probability)
+    doubt = [f"Least sure: the {one.fragment.name}, {percent(one.probability)}." for one in unsure[:1]]
+    return Edit(after, summary, " ".join([*doubt, *sorting.notes]))

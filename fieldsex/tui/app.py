@@ -20,7 +20,7 @@ from fieldsex.tui.season_screen import SeasonScreen
 from fieldsex.tui.surveyor import Surveyor
 from fieldsex.tui.text import plain
 from fieldsex.tui.themes import HUT, SUNLIGHT
-from fieldsex.tui.view import View
+from fieldsex.tui.view import Dialog, View
 
 
 class FieldApp(App[None]):
@@ -33,9 +33,9 @@ class FieldApp(App[None]):
     home: SeasonScreen
     farewell = ""  # to be printed once it has closed
 
-    def __init__(self, path: Path, caption: str = "") -> None:
+    def __init__(self, path: Path, demo: bool = False) -> None:
         super().__init__()
-        self.path, self.caption = path, caption or path.name
+        self.path, self.demo = path, demo
         self.surveyor = Surveyor(self)
         self.season = Season.open(path) if path.exists() else None
         if self.season:
@@ -89,8 +89,11 @@ class FieldApp(App[None]):
         with self.reporting():
             while self.view.is_gone():
                 self.pop_screen()
-            if self.view.is_mounted:
-                self.view.show()
+            for view in reversed(self.screen_stack):
+                if isinstance(view, View) and view.is_mounted and not view.is_gone():
+                    view.show()
+                if not isinstance(view, Dialog):  # what is beneath a dialog shows through
+                    break
         self.call_after_refresh(self.surveyor.nudge)
 
     def change(self, done: str, make: Callable[[Season], Change | None]) -> None:
@@ -131,6 +134,7 @@ class FieldApp(App[None]):
             yield
         except FieldsexError as error:
             self.view.complain(error)
+            self.bell()  # the user's eyes may be on the callipers
 
     async def run_action(self, *arguments: Any, **named: Any) -> bool:
         with self.reporting():

@@ -9,7 +9,7 @@ from textual.content import Content
 from fieldsex.burial import Burial, Fragment
 from fieldsex.recording import edits
 from fieldsex.recording.edits import Edit
-from fieldsex.recording.notices import Choice, Notice, notices, sorted_out
+from fieldsex.recording.notices import AMONG_EQUALS, Choice, Notice, notices, sorted_out
 from fieldsex.tui.bars import Words
 from fieldsex.tui.picker import Item, Picker
 from fieldsex.tui.questions import ask_reason
@@ -69,6 +69,10 @@ class Settling(View):
     def burial(self) -> Burial:
         return self.notebook.assessment(self.burial_id).burial
 
+    def pointed_id(self) -> str:
+        """The fragment that the user has in mind."""
+        return self.latest_id
+
     def show_notices(self, wanted: str | None = None) -> None:
         assessment = self.notebook.assessment(self.burial_id)
         latest = next((f for f in assessment.burial.fragments if f.id == self.latest_id), None)
@@ -77,7 +81,9 @@ class Settling(View):
     def store(self, edit: Edit, before: Burial | None = None) -> str:
         """Save, and say so in words."""
         saved = self.notebook.save(before or self.burial, edit.burial, edit.summary)
-        fragment = saved.fragments[edit.place] if edit.place is not None and edit.place < len(saved.fragments) else None
+        fragment = None
+        if edit.entered:  # a new fragment has no id yet, and goes last
+            fragment = next((own for own in saved.fragments if own.id == edit.entered.id), saved.fragments[-1])
         self.latest_id = fragment.id if fragment else ""
         self.banner.notices = ()
         if fragment:
@@ -112,7 +118,9 @@ class Settling(View):
         elif answer == "dismiss" and notice.flag:
             ask_reason(self, notice.flag)
         elif notice.fragment:
-            (self.assign if answer == "assign" else self.edit)(notice.fragment)
+            peers = notice.flag.fragments if notice.flag and notice.flag.kind in AMONG_EQUALS else ()
+            fragment = next((peer for peer in peers if peer.id == self.pointed_id()), notice.fragment)
+            (self.assign if answer == "assign" else self.edit)(fragment)
 
     def action_sort(self) -> None:
         burial = self.burial

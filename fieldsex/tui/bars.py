@@ -19,13 +19,13 @@ class Words(Widget):
     def show(self, *lines: Content) -> None:
         old, self.content = self.content, stacked(list(lines))
         if not old.is_same(self.content):
-            self.refresh(layout=self._height(self.size.width) != self.size.height)
+            self.refresh(layout=self.lines_at(self.size.width) != self.size.height)
 
-    def _height(self, width: int) -> int:
+    def lines_at(self, width: int) -> int:
         return max(self.least, self.content.get_height({}, width) if width and self.content else 0)
 
     def get_content_height(self, container: object, viewport: object, width: int) -> int:
-        return self._height(width)
+        return self.lines_at(width)
 
     def render(self) -> Content:
         return self.content

@@ -35,7 +35,6 @@ class Measuring(Form, Settling):
     """Number, Enter, next: callipers that type need no other key."""
 
     BINDINGS = [*Settling.BINDINGS, *BurialForm.BINDINGS]
-    VALUE_WIDTH = 12
 
     def __init__(self, title: str, burial_id: str, keys: list[str], side: Side) -> None:
         super().__init__(title, lambda: forms.measuring_form(self.burial, keys, side), self._store)
@@ -46,7 +45,7 @@ class Measuring(Form, Settling):
 
     @property
     def room(self) -> int:
-        return super().room - 7 * bool(self.banner.notices)
+        return super().room - (self.banner.lines_at(self.box_width - 6) + 2) * bool(self.banner.notices)
 
     def show(self) -> None:
         self.show_notices()

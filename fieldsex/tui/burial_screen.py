@@ -47,7 +47,7 @@ class BurialScreen(MainScreen, Settling):
         self.heading, self.panel, self.banner = Title(), Panel(), Banner()
         self.fragments = FragmentList(self._moved, "Type a bone below.")
         self.entry = Line(self._typed, "Type an entry, such as:  rad head L 19,8", completed)
-        self.pointed_id: str | None = None  # the latest fragment, once the cursor has been put on it
+        self.followed_id: str | None = None  # the latest fragment, once the cursor has been put on it
 
     def compose(self) -> ComposeResult:
         yield self.heading
@@ -67,13 +67,13 @@ class BurialScreen(MainScreen, Settling):
         burial = assessment.burial
         self.show_notices(self.wanted)
         self.fragments.list(assessment)
-        if self.pointed_id is None:  # it has just opened
+        if self.followed_id is None:  # it has just opened
             self.fragments.point_at(self.fragments.count)
             self.fragments.find(self.banner.notice and self.banner.notice.fragment)
-        elif self.latest_id != self.pointed_id:
+        elif self.latest_id != self.followed_id:
             self.fragments.find(next((f for f in burial.fragments if f.id == self.latest_id), None))
-        self.wanted, self.pointed_id = None, self.latest_id
-        (grams, complete), flags = of_burial(burial, FRACTIONS), len(self.banner.notices)
+        self.wanted, self.followed_id = None, self.latest_id
+        (grams, complete), flags = of_burial(burial, FRACTIONS), self.notebook.unsettled(self.burial_id)
         weight = f"{'' if complete else 'at least '}{grams:,.0f} g" if grams else ""
         facts = [burial.rite or "no rite", counted(len(burial.fragments), "fragment"), weight]
         self.heading.show(
@@ -81,6 +81,9 @@ class BurialScreen(MainScreen, Settling):
             line((f"! {flags} to settle  " * bool(flags), "warning"), (site_name(burial.site)[:30], "muted")),
         )
         self._moved()
+
+    def pointed_id(self) -> str:
+        return self._fragment().id
 
     def account(self) -> Account:
         return Account(self.notebook, self.notebook.assessment(self.burial_id), *self.fragments.pointed)
@@ -104,7 +107,7 @@ class BurialScreen(MainScreen, Settling):
         if self.entry.value.strip():
             said = self.store(read_line(self.entry.value, self.burial))
             self.entry.put("")
-            self.pointed_id = ""
+            self.followed_id = ""
             self.say(said)
             self.app.changed()
 
@@ -146,9 +149,9 @@ class BurialScreen(MainScreen, Settling):
         open_measuring(self, self.burial, bone)
 
     def action_people(self) -> None:
-        self.app.push_screen(
-            BurialForm(f"Individuals of burial {self.burial.label}", self.burial_id, forms.people_form)
-        )
+        form = BurialForm(f"Individuals of burial {self.burial.label}", self.burial_id, forms.people_form)
+        form.rows.cursor = 1  # past the label
+        self.app.push_screen(form)
 
     def action_weights(self) -> None:
         self.app.push_screen(BurialForm(f"Weights of burial {self.burial.label}", self.burial_id, forms.weights_form))

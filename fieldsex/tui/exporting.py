@@ -55,6 +55,8 @@ def ask_for_export(view: View, burial: Burial | None) -> None:
 
 
 def ask_for_sync(view: View) -> None:
+    if view.app.demo:
+        raise FieldsexError("The demo does not sync.", "Its simulated burials would enter the crew's season.")
     answers = Answers({"Folder": preferences.recall("sync folder"), "Only preview": False})
 
     def blanks() -> Iterator[Blank]:

@@ -32,7 +32,7 @@ class Form(Dialog):
     Form .blanks { height: auto; }
     Form Line { position: absolute; padding: 0; background: $background; }
     """
-    VALUE_WIDTH = 20
+    VALUE_WIDTH = 12
 
     def __init__(self, title: str, blanks: Callable[[], Iterable[Blank]], save: Callable[[Any], str]) -> None:
         super().__init__()
@@ -69,7 +69,7 @@ class Form(Dialog):
     def show(self) -> None:
         self.blanks = blanks = list(self.make_blanks())
         longest, hints = max(len(blank.label) for blank in blanks), max(len(blank.hint) for blank in blanks)
-        width = min(self.app.size.width, 100) - 9
+        width = self.box_width - 9
         hints = max(0, min(hints, width - longest - self.VALUE_WIDTH))
         columns = Column("", longest + 1), Column("", self.VALUE_WIDTH, grows=True), Column("", hints)
         self.rows.styles.height = max(1, min(len(blanks), self.room))
@@ -122,7 +122,7 @@ class Form(Dialog):
             self.said = self.save(self.blanks[self.rows.cursor].fill(typed))
             self.original = typed
             self.show()
-            self.app.call_after_refresh(self.app.surveyor.nudge)
+            self.app.call_after_refresh(self.app.changed)
 
     def action_move(self, step: int, pages: bool = False) -> None:
         self.commit()

@@ -4,9 +4,10 @@ from collections.abc import Sequence
 
 from fieldsex.anatomy import MEASURES
 from fieldsex.burial import Fragment, Measurement
+from fieldsex.recording.notices import AMONG_EQUALS
 from fieldsex.recording.vocabulary import landmark_names
 from fieldsex.recording.wording import bone_name, details
-from fieldsex.reports.wording import figure
+from fieldsex.reports.wording import doubted, figure
 from fieldsex.results import Assessment, Flag
 from fieldsex.tui.rows import Column, Rows
 from fieldsex.tui.text import Toned
@@ -28,6 +29,7 @@ class FragmentList(Rows):
         self.rows = tuple((fragment, take) for fragment in fragments for take in _shown(fragment))
         self.whose = {id(f): estimate.individual for estimate in assessment.estimates for f in estimate.fragments}
         self.flagged = {id(thing) for flag in assessment.open_flags for thing in _marked(flag)}
+        self.left_out = doubted(assessment)
         numbers = max((len(fragment.number) for fragment in fragments), default=0)
         strays = any(fragment.stray for fragment in fragments)
         alone = len(assessment.estimates) == 1 and not strays
@@ -48,8 +50,9 @@ class FragmentList(Rows):
     def _row(self, place: int) -> tuple[Toned, ...]:
         fragment, take = self.rows[place]
         first = place == 0 or self.rows[place - 1][0] is not fragment
-        doubted = id(take) in self.flagged or (first and id(fragment) in self.flagged)
-        value = (f"! {_value(take)}".strip(), "warning") if doubted else _value(take)
+        flagged = id(take) in self.flagged or (first and id(fragment) in self.flagged)
+        mark = "! " if flagged else "× " * (id(take) in self.left_out)
+        value = (f"{mark}{_value(take)}".strip(), "warning" * bool(mark))
         if not first:
             return "", f"  {_what(fragment, take)}", value, "", ""
         whose = "stray" if fragment.stray else self.whose.get(id(fragment)) or "–"
@@ -72,8 +75,8 @@ def _value(take: Measurement | None) -> str:
 
 
 def _marked(flag: Flag) -> Sequence[object]:
-    """Its measurement, all copies of a duplicate, or else the fragment most in question."""
-    return [flag.measurement] if flag.measurement else flag.fragments[: None if flag.kind == "duplicate" else 1]
+    """Its measurement, or else the fragments in question."""
+    return [flag.measurement] if flag.measurement else flag.fragments[: None if flag.kind in AMONG_EQUALS else 1]
 
 
 def _shown(fragment: Fragment) -> tuple[Measurement | None, ...]:

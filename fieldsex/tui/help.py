@@ -27,7 +27,7 @@ EXAMPLES = {
     "conclusion F? age 30-40": "also morphology, dna, gender; add ind 2",
     "note urn cracked": "a note on the burial",
 }
-_SIGNS = "! flagged   ~ estimated   † pathological   ✓ confirmed   ? in conflict"
+_SIGNS = "! flagged  × left out  ~ estimated  † pathological  ✓ confirmed  ? conflict"
 _WORDS = "M or F from 90%, M? or F? from 80%, M?? or F?? from the site's threshold."
 
 
@@ -44,4 +44,4 @@ def help_page(commands: Sequence[Binding]) -> Page:
         line((f" {key:10}", "key"), text) for key, text in keys
     ]
     lines += [line(), line(("Signs and words", "strong")), line(f" {_SIGNS}"), line(f" {_WORDS}")]
-    return Page("Help  ·  ↑ ↓ scroll", lambda: lines)
+    return Page("Help", lambda: lines)

@@ -33,12 +33,12 @@ class MainScreen(View):
         command("ctrl+o", "import", "Import", "Import a table, a scan or a folder of scans"),
         command("ctrl+e", "export", "Export", "Export the catalogue, or this burial's sheet"),
         command("ctrl+t", "app.next_theme", "", "Theme: sunlight or hut"),
-        command("ctrl+q", "app.quit", "Quit", "Quit"),
         Binding("ctrl+s", "reassure", show=False),
     ]
     DEFAULT_CSS = """
     MainScreen .body { height: 1fr; }
     MainScreen > Line, MainScreen > Line:focus { border: round $accent; height: 3; background: $background; }
+    MainScreen > Line:focus { background-tint: $background 0%; }
     MainScreen.-short > Line, MainScreen.-short > Line:focus {
         border: none; border-left: thick $accent; height: 1; background: $panel;
     }
@@ -92,8 +92,9 @@ class MainScreen(View):
     def action_account(self) -> None:
         from fieldsex.tui.page import Page
 
-        width = min(self.size.width, 100) - 5
-        page = Page(f"Burial {self.needed().label}", lambda: list(self.account().lines(width, True, whole=True)))
+        page: Page = Page(
+            f"Burial {self.needed().label}", lambda: list(self.account().lines(page.box_width - 5, True, whole=True))
+        )
         page.burial_id = self.needed().id
         self.app.push_screen(page)
 

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Sequence
 
 from textual.app import ComposeResult
+from textual.binding import Binding
 from textual.containers import Vertical, VerticalScroll
 from textual.content import Content
 
@@ -13,7 +14,7 @@ from fieldsex.tui.view import Dialog
 
 
 class Page(Dialog):
-    BINDINGS = [*MOVES]
+    BINDINGS = [MOVES[0], Binding("down", "move(1)", "Scroll"), *MOVES[2:]]
     DEFAULT_CSS = """
     Page VerticalScroll { height: auto; scrollbar-size-vertical: 1; }
     """

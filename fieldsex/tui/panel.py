@@ -11,11 +11,12 @@ from fieldsex.burial import Fragment, Measurement
 from fieldsex.recording.notebook import Notebook
 from fieldsex.recording.wording import bone_name
 from fieldsex.reports.wording import METHOD_NAMES, capital, caveats, figure, flag_name, result
-from fieldsex.results import Assessment, Contribution, Curve, Estimate
+from fieldsex.results import Assessment, Contribution, Curve, Estimate, Explanation
 from fieldsex.tui import plots
 from fieldsex.tui.text import line, sex_tone, stacked
 
 _GAP = Content()
+_TALL = 24  # lines; a panel that is no taller closes up before it leaves anything out
 
 Plot = tuple[Fragment, Curve, float, str]  # with the value and a remark
 
@@ -37,8 +38,10 @@ class Panel(Widget):
         width, height = self.size
         if not self.account or width < 20:
             return Content()
-        wrapped = (part for one in self.account.lines(width, height > 24) for part in one.wrap(width) or [one])
-        lines = list(islice(wrapped, height + 1))
+        for roomy in (True, False) if height <= _TALL else (True,):
+            wrapped = (part for one in self.account.lines(width, roomy) for part in one.wrap(width) or [one])
+            if len(lines := list(islice(wrapped, height + 1))) <= height:
+                break
         if len(lines) > height:
             lines[height - 1 :] = [line(("… ", "muted"), ("Ctrl+F", "key"), (" shows all", "muted"))]
         return stacked(lines)
@@ -56,6 +59,7 @@ class Account:
     ) -> None:
         self.notebook, self.assessment, self.fragment, self.take = notebook, assessment, fragment, take
         self.burial = assessment.burial
+        self._explanations: dict[str, Explanation] = {}
         holding = (one for one in assessment.estimates if any(own is fragment for own in one.fragments))
         self.focus = next(holding, None) or next(iter(assessment.estimates), None)
 
@@ -109,7 +113,9 @@ class Account:
     def _explained(self, estimate: Estimate, width: int, roomy: bool, whole: bool) -> Iterator[Content]:
         from fieldsex.assessment import explain
 
-        explanation = explain(self.assessment, estimate, self.notebook.fits)
+        if estimate.individual not in self._explanations:
+            self._explanations[estimate.individual] = explain(self.assessment, estimate, self.notebook.fits)
+        explanation = self._explanations[estimate.individual]
         shares = explanation.contributions
         plotted = [(share.fragment, share.curve, share.value, "") for share in shares]
         for fragment, shape, value, remark in plotted if whole else self._pointed(plotted) or plotted[:1]:
@@ -117,9 +123,9 @@ class Account:
             yield from (_GAP, line((capital(title), "strong"), (remark, "muted")))
             yield from plots.curves(shape, value, min(width, 60), 2 if roomy else 1)
         if explanation.measure_next:
-            yield from (_GAP, line(("Measure next", "strong"), ("  gain in accuracy" * bool(shares), "muted")))
+            yield from (_GAP, line(("Measure next", "strong"), ("  for accuracy", "muted")))
             for key, gain in explanation.measure_next[: 3 if roomy else 1]:
-                yield line(f" {MEASURES[key].title} ", (f"+{gain:.1%}" if gain >= 0.001 else "little", "muted"))
+                yield line(f" {MEASURES[key].title} ", (f"+{gain:.1%}" if gain >= 0.001 else "(adds little)", "muted"))
         if estimate.published:
             yield from [_GAP] * roomy
             yield line(("Published methods", "strong"))

@@ -22,7 +22,6 @@ class Item(NamedTuple):
 
 class Picker(Dialog):
     BINDINGS = [*MOVES, Binding("enter", "open", "Choose")]
-    DEFAULT_CSS = "Picker > .box { height: 28; }"
 
     def __init__(
         self, title: str, columns: Sequence[Column], items: Callable[[], Sequence[Item]], empty: str = "None."
@@ -32,7 +31,6 @@ class Picker(Dialog):
         self.rows, self.entry = Rows(self._moved, empty), Line(self._narrow, "Type to narrow the list")
         self.all: Sequence[Item] = ()
         self.found: list[Item] = []
-        self.status.least = 3
 
     def compose(self) -> ComposeResult:
         with Vertical(classes="box") as box:
@@ -41,6 +39,8 @@ class Picker(Dialog):
 
     def show(self) -> None:
         self.all = self.items()
+        self.status.least = 3 * any(item.detail for item in self.all)
+        self.query_one(".box").styles.height = min(30, max(3, len(self.all)) + 5 + self.status.least)
         self._narrow(self.rows.cursor)
 
     def _narrow(self, cursor: int = 0) -> None:

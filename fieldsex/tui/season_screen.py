@@ -75,7 +75,8 @@ class SeasonScreen(MainScreen):
         self._list(self.listed[self.rows.cursor] if self.listed else "")
         sites = list(self.notebook.sites.values())
         name = site_name(sites[0]) if len(sites) == 1 else counted(len(sites), "site")
-        self.heading.show(line(("fieldsex", "key"), (f"  {name}", "strong")), line((self.app.caption, "muted")))
+        file = ("simulated data: nothing is kept", "warning") if self.app.demo else (self.app.path.name, "muted")
+        self.heading.show(line(("fieldsex", "key"), (f"  {name}", "strong")), line(file))
 
     def _typed(self) -> None:
         self.rows.cursor = 0

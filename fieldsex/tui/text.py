@@ -41,5 +41,5 @@ def in_keys(said: object) -> str:
 
 
 def key_name(key: str) -> str:
-    names = {"escape": "Esc", "pageup": "PgUp", "pagedown": "PgDn"}
+    names = {"escape": "Esc", "down": "↓"}
     return "+".join(names.get(part, part.capitalize()) for part in key.split("+"))

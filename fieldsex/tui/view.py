@@ -61,6 +61,12 @@ class View(Screen[None], inherit_bindings=False):
             entry = lines.first()
             entry.replace(event.character, *entry.selection)
 
+    def action_copy_text(self) -> None:
+        if self.get_selected_text():
+            super().action_copy_text()
+        else:
+            self.say("Ctrl+Q quits.", "")
+
     def action_back(self) -> None:
         if self.is_active:
             self.app.pop_screen()
@@ -77,3 +83,7 @@ class Dialog(View):
     }
     Dialog Hints { background: transparent; }
     """
+
+    @property
+    def box_width(self) -> int:
+        return min(self.app.size.width, 100)

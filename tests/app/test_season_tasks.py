@@ -150,6 +150,13 @@ async def test_the_catalogue_and_a_sheet_are_exported(using, urn, path):
         assert "19.8" in "".join(page.extract_text() for page in PdfReader(path.with_name(name)).pages)
 
 
+async def test_the_demo_never_syncs(using, demo):
+    async with using() as user:
+        user.app.demo = True
+        await user.press("f4")
+        assert "The demo does not sync" in user.sees
+
+
 async def test_sync_brings_a_conflict_that_one_key_settles(using, urn, path, stored, monkeypatch):
     (stick := path.with_name("stick")).mkdir()
     with monkeypatch.context() as patch:

@@ -42,7 +42,7 @@ def demo() -> None:
 
     _need_terminal()
     with TemporaryDirectory(prefix="fieldsex-demo-", ignore_cleanup_errors=True) as folder:
-        _run(write_demo(Path(folder, "demo.db")), "simulated data: nothing is kept")
+        _run(write_demo(Path(folder, "demo.db")), demo=True)
 
 
 def _need_terminal() -> None:
@@ -54,10 +54,10 @@ def _need_terminal() -> None:
         )
 
 
-def _run(path: Path, caption: str = "") -> None:
+def _run(path: Path, demo: bool = False) -> None:
     from fieldsex.tui.app import FieldApp
 
-    field_app = FieldApp(path, caption)
+    field_app = FieldApp(path, demo)
     field_app.run()
     if field_app.farewell:
         tell(field_app.farewell)

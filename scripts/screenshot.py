@@ -1,0 +1,50 @@
+"""Make the README's picture of the app, by typing into it: python scripts/screenshot.py"""
+
+import asyncio
+import os
+import re
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from fieldsex.demo import write_demo
+from fieldsex.tui.app import FieldApp
+
+PICTURE = Path(__file__).parent.parent / "docs" / "images" / "app.svg"
+ENTRIES = (
+    "sieve 1012 640 188",
+    "temporal L petrous",
+    "dens ap 10,1",
+    "hum head R 41.2",
+    "hum troch max R 21.0",
+    "hum troch min R 14.1",
+    "talus troch width L 30.2",
+    "mt1 head dorso L 17.4 est",
+    "femur R distal spit 2",
+    "rad head L 19,8",
+    "rad head L 16.9",
+)
+
+
+async def picture(season: Path) -> str:
+    app = FieldApp(season, demo=True)
+    async with app.run_test(size=(116, 31)) as pilot:
+        await pilot.press("ctrl+n", *"112", "down", "c", "enter")
+        for entry in ENTRIES:
+            await pilot.press(*entry, "enter")
+        await pilot.press(*"patella thick L 16,4")
+        await pilot.pause()
+        return app.export_screenshot()
+
+
+def main() -> None:
+    with TemporaryDirectory() as folder:
+        os.environ["FIELDSEX_HOME"] = folder
+        svg = asyncio.run(picture(write_demo(Path(folder, "demo.db"))))
+    svg = re.sub(r"@font-face \{.*?\}\s*", "", svg, flags=re.DOTALL)  # they would be fetched from the web
+    svg = svg.replace("font-size: 20px", "font-size: 20.26px")  # at which these fonts fill a cell
+    PICTURE.parent.mkdir(exist_ok=True)
+    PICTURE.write_text(svg.replace("Fira Code", "DejaVu Sans Mono, Menlo, Consolas"), "utf-8")
+
+
+if __name__ == "__main__":
+    main()
