@@ -122,7 +122,7 @@ def _strength(log_factor: float, reference: Reference) -> str:
     grade = ("Weak", "Moderate", "Strong")[int(log_factor > log(3)) + int(log_factor > log(30))]
     return (
         f"{grade} evidence: such sizes are {factor_words(log_factor)} likelier from two people than from one, and "
-        f"one person's bones differ so at most 1 time in 20{basis}."
+        f"one person's bones differ so about 1 time in 20 or less{basis}."
     )
 
 
