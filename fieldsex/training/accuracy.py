@@ -32,10 +32,8 @@ def p_calibrated(reference: Reference, people: People, rng: np.random.Generator,
     readings, names = reference.covered(people.readings()), range(len(people))
     sex = np.where(rng.permutation(len(people)) < anchors, 2.0 * people.male - 1, 0)
     offset = fit_offset(reference, readings, sex, names)
-    if offset.one_sex:
-        return p_male(reference, people)
     evidence, prior, _ = offset.estimate(readings, names)
-    return sigmoid(evidence + prior)
+    return np.where(offset.applies(names), sigmoid(evidence + prior), p_male(reference, people))
 
 
 def p_naive(_: Reference, people: People, __: object = None) -> Floats:
@@ -54,7 +52,7 @@ def _other_moments(site: str) -> Moments:
 
 
 def everything(people: People, _: object = None) -> People:
-    return people[~np.isnan(people.values).all(axis=(1, 2))]
+    return people.with_values()
 
 
 def femoral_head(people: People, _: object = None) -> People:
@@ -63,7 +61,7 @@ def femoral_head(people: People, _: object = None) -> People:
 
 def three_at_random(people: People, rng: np.random.Generator) -> People:
     """Three of each person's measurements, on whichever sides they were taken."""
-    order = rng.random((len(people), len(people.keys))) + np.isnan(people.values).all(axis=1)
+    order = rng.random((len(people), len(people.keys))) + ~people.measured()
     kept = order <= np.sort(order, axis=1)[:, 2:3]
     return everything(replace(people, values=np.where(kept[:, None], people.values, np.nan)))
 

@@ -10,7 +10,7 @@ from fieldsex.training.moments import calcined_reference, moments_of
 from fieldsex.training.outliers import without_extremes, without_slips
 from fieldsex.training.people import People
 
-MIN_SITES = 10  # a measurement taken at fewer sites borrows its between-site spread
+MIN_SITES, SITE_PEOPLE = 10, 5  # a measurement taken at fewer sites of so many people borrows its between-site spread
 MIN_PAIRS = 20  # a bone with fewer left-right pairs is taken to differ between sides by SIDE_SHARE of its variance
 SIDE_SHARE = 0.08
 PRIOR_PEOPLE = 20  # covariances are shrunk as if by this many people whose measurements all correlate 0.5
@@ -25,7 +25,7 @@ def fit_reference(name: str, people: People) -> Reference:
 
 
 def _fit(name: str, people: People, rounds: int) -> Reference:
-    people = people[~np.isnan(people.values).all(axis=(1, 2))]
+    people = people.with_values()
     logs, sex = np.log(people.values), people.male - 0.5
     seen, k = ~np.isnan(logs), len(people.keys)
     women, men = (np.nanmean(logs[people.male == male], axis=(0, 1)) for male in (False, True))
@@ -41,7 +41,7 @@ def _fit(name: str, people: People, rounds: int) -> Reference:
     sure = bone.sum(axis=1)
 
     _, first, site = np.unique(people.site, return_index=True, return_inverse=True)
-    widespread = _by_group(site, seen.any(axis=1) * 1.0).astype(bool).sum(axis=0) >= MIN_SITES
+    widespread = (_by_group(site, people.measured().astype(float)) >= SITE_PEOPLE).sum(axis=0) >= MIN_SITES
     if not widespread.any():  # one population: nothing to learn about sites
         site, first = np.zeros_like(site), first[:1]
     regions, region = np.unique(people.region[first], return_inverse=True)

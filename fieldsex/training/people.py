@@ -41,5 +41,13 @@ class People:
         names = ("values", "male", "site", "region", "label", "fold")
         return type(self)(keys, *(np.concatenate([getattr(people, name) for people in both]) for name in names))
 
+    def measured(self) -> Bools:
+        """(people, keys): whether either side has a value."""
+        return ~np.isnan(self.values[:, 0]) | ~np.isnan(self.values[:, -1])
+
+    def with_values(self) -> Self:
+        """Without the people who have no measurement."""
+        return self[np.flatnonzero(self.measured().sum(axis=1))]
+
     def readings(self) -> Readings:
         return Readings.from_table(self.keys, self.values)

@@ -7,12 +7,15 @@ from pathlib import Path
 import numpy as np
 
 from fieldsex.anatomy import MEASURES
+from fieldsex.assessment.settings import forget_references
 from fieldsex.bayes.reference import Reference
 from fieldsex.burial import Burial
-from fieldsex.cards import SHIPPED, Card
+from fieldsex.cards import SHIPPED, Card, card_names
 from fieldsex.errors import FieldsexError
 from fieldsex.training.accuracy import on_folds
+from fieldsex.training.caution import cautious
 from fieldsex.training.joint import fit_reference
+from fieldsex.training.moments import moments_of
 from fieldsex.training.own import known_people
 from fieldsex.training.people import People
 from fieldsex.training.references import write_reference
@@ -33,7 +36,12 @@ def train(burials: Iterable[Burial], folder: Path, source: str) -> tuple[list[Ca
             remarks.append(f"Too few for {name}: {_sample(known)}.")
             continue
         if dropped := [MEASURES[key].title for key in known.keys if key not in people.keys]:
-            remarks.append(f"Left out of {name}, with under {MIN_VALUES} values of each sex: {', '.join(dropped)}.")
+            remarks.append(f"Left out, with under {MIN_VALUES} values of a sex, or no spread: {', '.join(dropped)}.")
+        if np.mean(np.diff(moments_of(people).mean, axis=0)) <= 0:
+            raise FieldsexError(
+                f"In {source} the men's bones are on average no larger than the women's.",
+                "Check the `sex` column: are M and F exchanged?",
+            )
         checked = scores(on_folds(partial(fit_on, name), people, folds_of(people)), people.male)
         card = Card(
             name,
@@ -44,36 +52,42 @@ def train(burials: Iterable[Burial], folder: Path, source: str) -> tuple[list[Ca
             "It replaces the shipped reference of its kind, and scores only these measurements. "
             "Its accuracy is known only for people like this sample.",
         )
-        fitted.append((fit_reference(name, people), card))
+        fitted.append((fit_on(name, people), card))
     if not fitted:
         raise FieldsexError(
             f"{source} is too small a sample. {' '.join(remarks) or 'It has no measured adult of known sex.'}",
             f"A reference needs a `sex` column, {MIN_PEOPLE} men and {MIN_PEOPLE} women, "
-            f"and {MIN_VALUES} of each for a measurement.",
+            f"and {MIN_VALUES} of each for a measurement, whose values must vary.",
         )
     try:
         folder.mkdir(parents=True, exist_ok=True)
     except OSError as error:
         raise FieldsexError(f"Cannot make the folder {folder}: {error.strerror}.", "Name another.") from error
+    if earlier := sorted(set(card_names(folder)) - {card.name for _, card in fitted}):
+        remarks.append(f"{folder} also holds earlier references, which stay in use: {', '.join(earlier)}.")
     for reference, card in fitted:
         write_reference(reference, card, folder)
+    forget_references()
     return [card for _, card in fitted], remarks
 
 
 def trainable(people: People, values: int = MIN_VALUES, least: int = MIN_PEOPLE) -> People | None:
-    """The sample without its rarely taken measurements, or None where what is left is too small."""
-    seen = ~np.isnan(people.values).all(axis=1)
+    """The sample without its rare or constant measurements, or None where what is left is too small."""
+    seen = people.measured()
     enough = np.minimum(seen[people.male].sum(axis=0), seen[~people.male].sum(axis=0)) >= values
-    people = people[seen[:, enough].any(axis=1)].with_keys(np.array(people.keys)[enough].tolist())
+    for sex in (people.values[people.male], people.values[~people.male]):
+        enough &= np.fmax.reduce(sex, (0, 1), initial=0) > np.fmin.reduce(sex, (0, 1), initial=np.inf)
+    people = people.with_keys(np.array(people.keys)[enough].tolist()).with_values()
     return people if min(people.male.sum(), (~people.male).sum()) >= least else None
 
 
 def fit_on(name: str, part: People) -> Reference:
-    """Fit to the training part of a sample, which may lack a measurement that the whole has."""
+    """Fit to a sample or to its training part, which may lack a measurement that the whole has."""
     people = trainable(part, values=4, least=4)
     if people is None:
         raise FieldsexError("With one fold left out, too few men or women remain.", "Check the `fold` column.")
-    return fit_reference(name, people)
+    reference = fit_reference(name, people)
+    return reference if name == "calcined" else cautious(reference, people)  # that one is shrunk as it is fitted
 
 
 def folds_of(people: People) -> np.ndarray:
