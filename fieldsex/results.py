@@ -195,5 +195,5 @@ class SiteFit:
     sizes: tuple[SiteSize, ...]
     used: str  # a sentence for reports: the region and the calibration that were applied
     advice: str  # what the user should hear about this site; blank when nothing stands out
-    offsets: Mapping[str, Any] = field(default_factory=dict, repr=False)  # `bayes.site.Offset` by reference, if used
+    offsets: Mapping[str, Any] = field(default_factory=dict, repr=False)  # `bayes.site.Offset`, if calibration is on
     misread: Condition = ""  # the recorded condition, where the site's sizes fit the other one far better

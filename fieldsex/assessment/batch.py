@@ -1,6 +1,6 @@
 """A batch of burials cut into the groups of pieces that are each scored as one person."""
 
-from collections.abc import Sequence
+from collections.abc import Hashable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
@@ -49,10 +49,17 @@ class Batch:
             merged.setdefault(site, []).extend(numbers)
         return {site: np.array(sorted(numbers), dtype=np.intp) for site, numbers in merged.items()}
 
-    def name(self, number: int) -> tuple[str, str] | None:
-        """What a pooled group is known by from one assessment to the next."""
-        burial, person, _, pooled = self.groups[number]
-        return (self.burials[burial].id or self.burials[burial].label, person.label) if pooled and person else None
+    @cached_property
+    def names(self) -> list[Hashable]:
+        """What each pooled group is known by from one assessment to the next. Namesakes are told apart by order."""
+        names: list[Hashable] = []
+        seen: dict[Hashable, int] = {}
+        for number, person, _, pooled in self.groups:
+            burial = self.burials[number]
+            name = burial.site.code, burial.id or burial.label, person and person.label
+            seen[name] = seen.get(name, 0) + 1
+            names.append((name, seen[name]) if pooled else None)
+        return names
 
 
 def batch_of(burials: Sequence[Burial]) -> Batch:
@@ -61,7 +68,10 @@ def batch_of(burials: Sequence[Burial]) -> Batch:
         for person in parting.people:
             pieces = person.pieces
             if unreadable_age(person):  # screened as a non-adult is: its cells are checked, and nothing is scored
-                pieces = tuple(piece._replace(age=NON_ADULT) for piece in pieces)
+                pieces = tuple(
+                    piece._replace(age=NON_ADULT) if person.label or unreadable_age(Person("", (piece,))) else piece
+                    for piece in pieces
+                )
             if person.label and not person.mixed:
                 groups.append(Group(number, person, pieces, True))
             else:

@@ -35,7 +35,7 @@ def atypical_flags(batch: Batch, condition: Condition, scored: Scored) -> Iterat
     """At most one for each group, naming the value that fits worst where one stands out."""
     readings, odd = batch.readings[condition], is_atypical(scored.misfit, scored.count)
     flagged = set()
-    for at, reference, rows in by_reference(batch, condition, readings.where(odd.any(axis=1)[readings.person])):
+    for at, reference, rows in by_reference(batch, condition, readings.where(odd.sum(axis=1)[readings.person] > 0)):
         rows = rows.where(odd[rows.person, at])
         surprise = shares(reference, rows)[1]
         for row in np.argsort(-np.abs(surprise)).tolist():

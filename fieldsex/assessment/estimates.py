@@ -12,7 +12,7 @@ from fieldsex.anatomy.ages import ADULT, ANY_AGE, age_name
 from fieldsex.assessment.batch import Batch, unreadable_age
 from fieldsex.assessment.scoring import Scored
 from fieldsex.bayes.reference import NAMES
-from fieldsex.burial import SCORED, Burial, Condition, Fragment
+from fieldsex.burial import SCORED, Burial, Condition, Fragment, Site
 from fieldsex.commingling.parting import Person
 from fieldsex.results import MIXED, NOT_ASSESSABLE, Assessment, Estimate, Flag, Part, Published, sex_word, verdict
 
@@ -23,7 +23,7 @@ class Answer(NamedTuple):
     sex: str
     p_male: float | None
     condition: Condition
-    count: int = 0
+    n_measurements: int = 0
     references: tuple[str, ...] = ()
     calibrated: bool = False
     published: Mapping[str, Published] = {}
@@ -105,17 +105,20 @@ def _pooled(burial: Burial, person: Person, found: Sequence[Answer], method: str
         for answer in found:
             own = tuple(fragment for fragment in fragments if burial.condition_of(fragment) == answer.condition)
             parts.append(Part(f"{answer.condition} bone", own, answer.condition, answer.sex, answer.p_male))
+    notes: tuple[str, ...]
     if best.sex == NOT_ASSESSABLE:
         notes = (f"no measurement that {method} reads" if found else _why_not(burial, person),)
     else:
         notes = ("adult assumed",) * (person.age == ANY_AGE) + (f"from the {best.condition} bone",) * bool(parts)
+        if method != "fieldsex" and _adjusted(burial.site):
+            notes += ("as published: no prior, region, calibration or own reference",)
     return Estimate(
         person.label,
         best.sex,
         best.p_male,
         method,
         best.condition,
-        best.count,
+        best.n_measurements,
         fragments,
         published=others,
         parts=tuple(parts),
@@ -138,7 +141,7 @@ def _unpooled(
         None,
         method,
         _condition(burial, person.fragments),
-        sum(answer.count for _, answer in found),
+        sum(answer.n_measurements for _, answer in found),
         person.fragments,
         parts=tuple(Part(own[0].name, own, answer.condition, answer.sex, answer.p_male) for own, answer in found),
         age=age_name(person.age),
@@ -147,6 +150,10 @@ def _unpooled(
         calibrated=any(answer.calibrated for _, answer in found),
         record=person.record,
     )
+
+
+def _adjusted(site: Site) -> bool:
+    return bool(site.region or site.calibrated or site.reference or site.prior_male != 0.5)
 
 
 def _with_parts(flag: Flag, estimate: Estimate, burial: Burial) -> Flag:
@@ -165,7 +172,8 @@ def _short(part: Part) -> str:
     if part.name != first.name:
         return f"the {part.name}"
     values = [f"{take.value:g}" for take in first.measurements if take.value is not None]
-    return first.number or first.source or (f"the one of {values[0]}" if values else first.name)
+    number = f"fragment {first.number}" if first.number.isdigit() else first.number
+    return number or first.source or (f"the one of {values[0]}" if values else first.name)
 
 
 def _age_flags(person: Person) -> list[Flag]:
@@ -189,7 +197,11 @@ def _why_not(burial: Burial, person: Person) -> str:
     takes = [(burial.condition_of(fragment), take) for fragment in person.fragments for take in fragment.measurements]
     conditions = {condition for condition, take in takes if take.status in SCORED}
     if not takes:
-        return "no measurements"
+        return (
+            "stray bone is not scored"
+            if any(f.stray and f.measurements for f in burial.fragments)
+            else "no measurements"
+        )
     if not conditions:
         return f"{' or '.join(sorted({take.status for _, take in takes}))} values are not scored"
     if conditions <= {"charred", ""}:

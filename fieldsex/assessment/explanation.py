@@ -9,6 +9,7 @@ import numpy as np
 from fieldsex.assessment.batch import batch_of
 from fieldsex.assessment.scoring import score
 from fieldsex.assessment.settings import checked, references
+from fieldsex.assessment.sites import fit_of
 from fieldsex.bayes import combine
 from fieldsex.bayes.estimate import shares
 from fieldsex.bayes.gain import expected_gains
@@ -43,7 +44,8 @@ def explain(assessment: Assessment, estimate: Estimate, sites: Mapping[str, Site
     original = dict(zip(map(id, fragments), estimate.fragments, strict=True))
     alone = Burial("", fragments, site, "disarticulated", (estimate.record,) if estimate.record else ())
     batch = batch_of([alone])
-    offsets = sites[site.code].offsets if estimate.calibrated and sites and site.code in sites else {}
+    fit = fit_of(site, sites) if estimate.calibrated and sites else None
+    offsets = {name: offset for name, offset in fit.offsets.items() if not offset.one_sex} if fit else {}
     models = [offsets[r.name].fitted() if r.name in offsets else r for r in references(site.reference, site.region)]
 
     contributions = []

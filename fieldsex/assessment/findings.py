@@ -14,7 +14,7 @@ from fieldsex.assessment.doubts import atypical_flags, mismatch_flags, misread_f
 from fieldsex.assessment.estimates import answers, assessments, decided
 from fieldsex.assessment.scoring import Offsets, Scored, calibrated, score
 from fieldsex.assessment.settings import checked
-from fieldsex.assessment.sites import Survey, misread_condition
+from fieldsex.assessment.sites import Survey, by_code, fit_of, misread_condition
 from fieldsex.burial import Burial, Condition, Site
 from fieldsex.commingling.mismatch import Mismatch
 from fieldsex.errors import FieldsexError
@@ -74,14 +74,18 @@ def assess(
     strangers = {condition: list(mismatch_flags(batch, condition)) for condition in scored}
     for condition in scored:
         explained = {mismatch.person for mismatch, _ in strangers[condition]}
+        explained |= {group for group, found in flags.items() if any(flag.kind == "atypical" for flag in found)}
         for group, flag in atypical_flags(batch, condition, scored[condition]):
             flags[group] += [flag] * (group not in explained)
 
     survey = Survey(batch, scored, _steering(batch, flags, strangers.values()))
-    fits = {site.code: survey.fit(site) for site in batch.sites if site.calibrated} if sites is None else sites
-    offsets = {site.code: fits[site.code].offsets for site in batch.sites if site.calibrated and site.code in fits}
+    if sites is None:
+        fits = {site: survey.fit(site) for site in batch.sites if site.calibrated}
+    else:
+        fits = {site: fit for site in batch.sites if (fit := fit_of(site, sites))}
+    offsets = {site: fit.offsets for site, fit in fits.items() if site.calibrated}
     for site, groups in batch.sites.items():
-        if misread := misread_condition(batch, site) if site.code not in fits else fits[site.code].misread:
+        if misread := fits[site].misread if site in fits else misread_condition(batch, site):
             for group in groups[scored[misread].count[groups].any(axis=1)].tolist() if misread in scored else ():
                 flags[group].append(misread_flag(batch, group, misread))
 
@@ -93,7 +97,7 @@ def assess(
             flags[group].append(flag)
     return Findings(
         assessments(batch, answers(batch, final, method), flags, method),
-        lambda: {site.code: fits.get(site.code) or survey.fit(site) for site in batch.sites},
+        lambda: by_code(fits.get(site) or survey.fit(site) for site in batch.sites),
     )
 
 

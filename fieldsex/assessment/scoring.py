@@ -13,10 +13,10 @@ from fieldsex.bayes import combine
 from fieldsex.bayes.estimate import log_odds
 from fieldsex.bayes.reference import NAMES, Reference
 from fieldsex.bayes.site import Offset
-from fieldsex.burial import Condition
+from fieldsex.burial import Condition, Site
 from fieldsex.readings import Bools, Floats, Readings, sigmoid
 
-Offsets = Mapping[str, Mapping[str, Offset]]  # by site code and reference name
+Offsets = Mapping[Site, Mapping[str, Offset]]  # by site and reference name
 
 
 @dataclass(frozen=True)
@@ -69,10 +69,11 @@ def calibrated(batch: Batch, readings: Readings, scored: Scored, offsets: Offset
     evidence, separation, prior = scored.evidence.copy(), scored.separation.copy(), scored.prior.copy()
     done = scored.calibrated.copy()
     for site, groups in batch.sites.items():
-        for name, offset in offsets.get(site.code, {}).items():
+        for name, offset in offsets.get(site, {}).items():
             at = NAMES.index(name)
-            if len(people := groups[scored.count[groups, at] > 0]):
-                own, names = offset.reference.covered(readings.of(people)), [batch.name(n) for n in people]
+            people = groups[scored.count[groups, at] > 0]
+            if len(people := people[offset.applies([batch.names[n] for n in people])]):
+                own, names = offset.reference.covered(readings.of(people)), [batch.names[n] for n in people]
                 evidence[people, at], prior[people, at], separation[people, at] = offset.estimate(own, names)
                 done[people, at] = True
     return Scored(evidence, separation, prior, scored.misfit, scored.count, done)

@@ -9,15 +9,18 @@ import numpy as np
 
 from fieldsex.anatomy import MEASURES
 from fieldsex.anatomy.ages import ADULT, ANY_AGE
+from fieldsex.assessment.maturity import CHILDLIKE, SMALL, childlike_flag, outgrown_flags, smallness
 from fieldsex.assessment.settings import plausible
 from fieldsex.bayes.ranges import Limits
 from fieldsex.burial import SCORED, Burial, Condition, Fragment, Measurement
 from fieldsex.commingling.mni import Piece
-from fieldsex.readings import KEY_NUMBER, SIDE_NUMBER, UNSIDED, Bools, Readings
+from fieldsex.readings import KEY_NUMBER, KEYS, SIDE_NUMBER, UNSIDED, Bools, Floats, Ints, Readings
 from fieldsex.results import Flag
 
 SCORED_CONDITIONS: tuple[Condition, ...] = ("calcined", "unburnt")
 _ANY_SIZE = (1e-9, 1e12)
+_POWERS = np.array([max(measure.power, 1) for measure in MEASURES.values()])
+_TAKES_MM, _TAKES_SHARE = 1.0, 0.05  # takes that differ by more than both of these are no mere error of measuring
 
 
 @dataclass(frozen=True)
@@ -34,17 +37,20 @@ class Screened:
 def screen(burials: Sequence[Burial], groups: Sequence[Sequence[Piece]]) -> Screened:
     """`groups[i]` are pieces of `burials[i]` to be read as one person.
 
-    Non-adults, charred bone, and estimated, pathological or implausible values give no row. Repeated takes of one
-    piece give their mean.
+    Non-adults, charred bone, and estimated, pathological or implausible values give no row, nor does a person of no
+    stated age whose bones are a child's by size. Repeated takes of one piece give their mean.
     """
     pieces: list[Piece] = []
     rows: list[int] = []  # person, piece, key, side and whether calcined, one after another
     values: list[float] = []
     flags: dict[int, list[Flag]] = defaultdict(list)
+    undersized = set()  # people with a value too small for an adult, which no slip of the pen explains
     for person, (burial, group) in enumerate(zip(burials, groups, strict=True)):
         limits = plausible(burial.site.reference)
+        young = False
         for piece in group:
             adult = piece.age in (ANY_AGE, ADULT)
+            young |= not adult
             for fragment in piece.fragments:
                 condition = burial.condition_of(fragment)
                 for take in fragment.measurements:
@@ -60,16 +66,41 @@ def screen(burials: Sequence[Burial], groups: Sequence[Sequence[Piece]]) -> Scre
                             rows += (person, len(pieces), KEY_NUMBER[take.key], side, condition == "calcined")
                             values.append(take.value)
                     elif take.status not in ("pathological", "conflict") and not MEASURES[take.key].signed:
-                        flags[person].append(_implausible(burial, group, fragment, take, limits))
+                        flags[person].append(flag := _implausible(burial, group, fragment, take, limits))
+                        if take.value < low and flag.suggestion is None:
+                            undersized.add(person)
             pieces.append(piece)
-    readings, calcined = _readings(len(groups), np.array(rows, dtype=np.intp).reshape(-1, 5), np.array(values))
-    return Screened(readings, calcined, pieces, flags)
+        if young:
+            flags[person] += outgrown_flags(burial, group)
+    table, means, disputed = _averaged(np.array(rows, dtype=np.intp).reshape(-1, 5), np.array(values))
+    for (person, place, key, *_), takes in disputed:
+        flags[person].append(_disputed(pieces[place], KEYS[key], takes))
+    readings, calcined = _readings(len(groups), table, means)
+
+    small, scored = (
+        smallness([burial.site.reference for burial in burials], readings, calcined),
+        np.ones(len(groups), bool),
+    )
+    for person in np.flatnonzero(small > SMALL).tolist():
+        if all(piece.age == ANY_AGE for piece in groups[person]) and (
+            person in undersized or small[person] > CHILDLIKE
+        ):
+            scored[person] = person not in undersized
+            flags[person].append(childlike_flag(groups[person], withheld=person in undersized))
+    return Screened(readings.where(kept := scored[readings.person]), calcined[kept], pieces, flags)
 
 
-def _readings(people: int, rows: np.ndarray, values: np.ndarray) -> tuple[Readings, Bools]:
-    """Average the takes, and put each person's rows in an order that does not depend on how they were entered."""
+def _averaged(rows: Ints, values: Floats) -> tuple[Ints, Floats, list[tuple[list[int], Floats]]]:
+    """One row for each piece's measurement, with the mean of its takes; and the rows whose takes disagree."""
     _, first, take = np.unique((rows[:, 1] * len(KEY_NUMBER) + rows[:, 2]) * 2 + rows[:, 4], True, True)
-    rows, values = rows[first], np.bincount(take, values) / np.bincount(take)
+    rows, means = rows[first], np.bincount(take, values) / np.bincount(take)
+    allowed = np.maximum(_TAKES_MM, _TAKES_SHARE * _POWERS[rows[:, 2]] * means)
+    disputed = np.flatnonzero(np.bincount(take, np.abs(values - means[take]) > allowed[take] / 2 + 1e-9))
+    return rows, means, [(rows[row].tolist(), values[take == row]) for row in disputed]
+
+
+def _readings(people: int, rows: Ints, values: Floats) -> tuple[Readings, Bools]:
+    """Put each person's rows in an order that does not depend on how they were entered."""
     order = np.lexsort((values, rows[:, 3], rows[:, 2], rows[:, 4], rows[:, 0]))
     (person, piece, key, side, calcined), values = rows[order].T.copy(), values[order]
     # The same measurement again on one side is another bone, never a second take.
@@ -83,6 +114,15 @@ def _readings(people: int, rows: np.ndarray, values: np.ndarray) -> tuple[Readin
 def _unreadable(fragment: Fragment, take: Measurement) -> Flag:
     message = f"{_place(fragment, take)}: “{take.text}” is not a measurement. It is kept as text and not scored."
     return Flag("unreadable", message, (fragment,), take.key, take)
+
+
+def _disputed(piece: Piece, key: str, takes: Floats) -> Flag:
+    message = (
+        f"The {piece.fragments[0].name} has takes of its {MEASURES[key].name} that disagree "
+        f"({' and '.join(f'{value:g}' for value in sorted(takes))}). Their mean is scored. "
+        "Is one of them a slip, or another bone?"
+    )
+    return Flag("atypical", message, piece.fragments, key)
 
 
 def _implausible(

@@ -40,6 +40,12 @@ def references(folder: str = "", region: str = "") -> tuple[Reference, ...]:
     return tuple(reference.in_region(region) for reference in found)
 
 
+def forget_references() -> None:
+    """Call this after writing a reference, which may replace one that has been read."""
+    for remembered in (load_reference, references, plausible):
+        remembered.cache_clear()
+
+
 @lru_cache(maxsize=16)
 def plausible(folder: str) -> dict[str, Limits]:
     """A value is plausible if it is so in the shipped references or in the user's own."""

@@ -1,8 +1,9 @@
 """Each site against the references: its offset, whether calibrating is safe, and what to tell the user."""
 
 import math
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
+from itertools import chain, count
 
 import numpy as np
 
@@ -36,7 +37,6 @@ class Survey:
     def fit(self, site: Site) -> SiteFit:
         fitted = list(self._offsets(site))
         sizes = tuple(size for size, _ in fitted)
-        usable = {size.reference: offset for size, offset in fitted if not size.declined}
         misread = misread_condition(self.batch, site)
         advice = [_misread(site, misread)] if misread else []
         for size, offset in fitted:
@@ -44,8 +44,9 @@ class Survey:
                 advice.append(f"{_title(site)} is not calibrated for {_kind(size)}: {size.declined}")
             elif not site.calibrated and abs(size.percent) > max(NOTICEABLE, 2 * size.percent_sd):
                 advice.append(f"{_title(site)}: {_size(size)}. {size.declined or self._changes(site, offset)}")
-        offsets = usable if site.calibrated else {}
-        return SiteFit(site, sizes, _used(site, sizes), " ".join(advice), offsets, misread)
+        offsets = {size.reference: offset for size, offset in fitted if site.calibrated}
+        used = _used(site, sizes) + "".join(_exceptions(offset) for offset in offsets.values() if offset.exceptions)
+        return SiteFit(site, sizes, used, " ".join(advice), offsets, misread)
 
     def _offsets(self, site: Site) -> Iterator[tuple[SiteSize, Offset]]:
         groups = self.batch.sites[site][self.steers[self.batch.sites[site]]]
@@ -57,15 +58,13 @@ class Survey:
                 readings = reference.covered(self.batch.readings[reference.condition].of(people))
                 records = [person and person.record for _, person, _, _ in (self.batch.groups[n] for n in people)]
                 sex = np.array([{"M": 1.0, "F": -1.0}.get(record.known_sex if record else "", 0) for record in records])
-                offset = fit_offset(reference, readings, sex, [self.batch.name(n) for n in people], site.prior_male)
+                offset = fit_offset(reference, readings, sex, [self.batch.names[n] for n in people], site.prior_male)
                 yield site_size(offset, readings), offset
 
     def _changes(self, site: Site, offset: Offset) -> str:
         condition, groups = offset.reference.condition, self.batch.sites[site]
         before = self.scored[condition]
-        after = calibrated(
-            self.batch, self.batch.readings[condition], before, {site.code: {offset.reference.name: offset}}
-        )
+        after = calibrated(self.batch, self.batch.readings[condition], before, {site: {offset.reference.name: offset}})
         groups = groups[after.calibrated[groups].any(axis=1)]
         old, new = (
             [sex_word(p, site.threshold)[0] for p in scored.p_male[groups].tolist()] for scored in (before, after)
@@ -75,6 +74,20 @@ class Survey:
         )
         changed = sum(first != second for first, second in zip(old, new, strict=True))
         return f"Turning calibration on would change {changed} of {len(old)} calls: {counts}."
+
+
+def by_code(fits: Iterable[SiteFit]) -> dict[str, SiteFit]:
+    """Where one code stands under several settings, as in a table with regions and no sites, the later are numbered."""
+    found: dict[str, SiteFit] = {}
+    for fit in fits:
+        codes = chain([fit.site.code], (f"{fit.site.code} ({number})" for number in count(2)))
+        found[next(code for code in codes if code not in found)] = fit
+    return found
+
+
+def fit_of(site: Site, fits: Mapping[str, SiteFit]) -> SiteFit | None:
+    """The one of `by_code` that is this site's."""
+    return next((fit for fit in fits.values() if fit.site == site), fits.get(site.code))
 
 
 def site_size(offset: Offset, readings: Readings) -> SiteSize:
@@ -107,7 +120,7 @@ def site_size(offset: Offset, readings: Readings) -> SiteSize:
 def misread_condition(batch: Batch, site: Site) -> Condition:
     """The condition of which the site has three or more people whose sizes fit the other condition far better."""
     groups: Ints = batch.sites[site]
-    if site.calibrated or len(groups) < 3:
+    if len(groups) < 3:
         return ""
     for condition, readings in batch.readings.items():
         own, other = (references(site.reference)[NAMES.index(name)] for name in (condition, OTHER[condition]))
@@ -138,6 +151,13 @@ def _used(site: Site, sizes: tuple[SiteSize, ...]) -> str:
     return " ".join(sentences + [ONE_SEX_CAVEAT] * bool(fitted))
 
 
+def _exceptions(offset: Offset) -> str:
+    return (
+        f" The site is on the border of looking like one sex. So that nobody's known sex decides their own estimate, "
+        f"{len(offset.exceptions)} of known sex {'are' if offset.one_sex else 'are not'} calibrated."
+    )
+
+
 def _misread(site: Site, condition: Condition) -> str:
     return f"{_title(site)} is read as {condition}, but its sizes fit {OTHER[condition]} bone far better. Check that."
 
@@ -157,4 +177,4 @@ def _kind(size: SiteSize) -> str:
 
 
 def _title(site: Site) -> str:
-    return f"Site {site.code}" if site.code else "The site"
+    return f"Site {site.code}" if site.code else f"The site in {site.region}" if site.region else "The site"

@@ -20,7 +20,7 @@ def weights(separation: Floats) -> Floats:
 
     A score that would get a negative weight adds nothing to the others, and is dropped.
     """
-    found = (separation > 0) * 1.0
+    found = (separation > 0).astype(float)
     several = np.flatnonzero(found.sum(axis=1) > 1)
     used = separation[several] > 0
     while len(several):

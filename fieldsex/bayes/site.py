@@ -14,7 +14,7 @@ import numpy as np
 
 from fieldsex.bayes.estimate import blocks
 from fieldsex.bayes.reference import Reference
-from fieldsex.readings import Floats, Readings
+from fieldsex.readings import Bools, Floats, Readings
 
 STEPS = np.linspace(-5, 5, 101)  # along the open direction, in its prior SDs
 SHARES = np.linspace(0.025, 0.975, 20)  # of men
@@ -49,6 +49,11 @@ class _Terms(NamedTuple):
         both = np.logaddexp(men, women)
         return both, np.exp(men - both)
 
+    def on_grid(self) -> Floats:
+        """(people, STEPS, SHARES): each person's log likelihood."""
+        both, male = self.likelihoods()
+        return both[..., None] + np.log(_mixture(male))
+
 
 @dataclass(frozen=True)
 class Offset:
@@ -60,6 +65,7 @@ class Offset:
     rest: Floats
     grid: Floats  # (STEPS, SHARES)
     one_sex: bool  # the people's spread or known sexes point to one sex, against the expected mixture
+    exceptions: frozenset[Hashable]  # people for whom that is reversed once their own known sex is set aside
     terms: _Terms
     places: Mapping[Hashable, int]  # of each contributing person in `terms`
     scores: Floats  # each person on the reference's own axis, the women's mean at -1/2 and the men's at 1/2
@@ -69,6 +75,10 @@ class Offset:
     def posterior(self) -> Floats:
         weight = np.exp(self.grid - self.grid.max())
         return weight / weight.sum()
+
+    def applies(self, names: Sequence[Hashable]) -> Bools:
+        """Who is calibrated. Nobody's own known sex decides that for them."""
+        return np.array([name in self.exceptions for name in names], dtype=bool) == self.one_sex
 
     def moments(self) -> tuple[Floats, Floats]:
         """The mean (k,) and the covariance (k, k) of the offset."""
@@ -86,7 +96,7 @@ class Offset:
         """For people who all have rows: the log likelihood ratio, the prior log-odds, and the separation."""
         terms = _terms(_project(self.reference, readings), self.centre, self.direction, self.rest)
         own = np.array([self.places.get(name, -1) for name in names])
-        evidence, prior = np.zeros((2, readings.people))
+        evidence, prior, doubt = np.zeros((3, readings.people))
         for first in range(0, readings.people, _CHUNK):
             some = slice(first, first + _CHUNK)
             both, male = _Terms(*(column[own[some]] for column in self.terms)).likelihoods()
@@ -96,14 +106,15 @@ class Offset:
             scale = self.grid.max(axis=1) - both
             men, women = np.log(others @ SHARES) + scale, np.log(others @ (1 - SHARES)) + scale
             prior[some] = _log_sum(men) - _log_sum(women)
+            weight = np.exp((either := np.logaddexp(men, women)) - _log_sum(either)[:, None])
+            doubt[some] = weight @ STEPS**2 - (weight @ STEPS) ** 2
             residual = terms.score[some, None] - terms.slope[some, None] * STEPS
             men, women = (
-                weight - (residual - half) ** 2 / (2 * terms.variance[some, None])
-                for weight, half in ((men, 0.5), (women, -0.5))
+                logs - (residual - half) ** 2 / (2 * terms.variance[some, None])
+                for logs, half in ((men, 0.5), (women, -0.5))
             )
             evidence[some] = _log_sum(men) - _log_sum(women) - prior[some]
-        weight = self.posterior.sum(axis=1)
-        return evidence, prior, (terms.variance + terms.slope**2 * (weight @ STEPS**2 - (weight @ STEPS) ** 2)) ** -0.5
+        return evidence, prior, (terms.variance + terms.slope**2 * doubt) ** -0.5
 
 
 def fit_offset(
@@ -124,11 +135,23 @@ def fit_offset(
         grid += np.log(_mixture(male[first : first + _CHUNK]).prod(axis=0))
     ratio = (RATIO_WEIGHT * prior_male - 1) * np.log(SHARES) + (RATIO_WEIGHT * (1 - prior_male) - 1) * np.log1p(-SHARES)
     ratio -= _log_sum(ratio)
-    by_share = _log_sum(grid.T)  # with any size allowed, since large or small people are no sign of one sex
-    one_sex = bool(_log_sum(by_share[[0, -1]]) - np.log(2) - _log_sum(by_share + ratio) > np.log(ONE_SEX))
+    one_sex = bool(_one_sex(grid, ratio))
+    exceptions = []
+    for some in np.array_split(anchors := np.flatnonzero(sex), len(anchors) // _CHUNK + 1):
+        known = _Terms(*(column[some] for column in terms))
+        hidden = grid - known.on_grid() + known._replace(sex=0 * known.sex).on_grid()
+        exceptions += [names[place] for place in some[_one_sex(hidden, ratio) != one_sex]]
     places = {name: place for place, name in enumerate(names)}
     grid += ratio - STEPS[:, None] ** 2 / 2
-    return Offset(reference, centre, direction, rest, grid, one_sex, terms, places, people.score, lean)
+    return Offset(
+        reference, centre, direction, rest, grid, one_sex, frozenset(exceptions), terms, places, people.score, lean
+    )
+
+
+def _one_sex(grid: Floats, ratio: Floats) -> Bools:
+    """From log likelihoods (..., STEPS, SHARES). Any size is allowed: large or small people are no sign of one sex."""
+    by_share = _log_sum(grid.mT)
+    return _log_sum(by_share[..., [0, -1]]) - np.log(2) - _log_sum(by_share + ratio) > np.log(ONE_SEX)
 
 
 def _project(reference: Reference, readings: Readings) -> _Projection:

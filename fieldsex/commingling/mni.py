@@ -11,6 +11,7 @@ from fieldsex.burial import Burial, Fragment, Side
 from fieldsex.results import Count
 
 PERSON = "person"  # stands as the element and the landmark of a piece that is a recorded individual
+_NO_REFIT = {"", "no", "n", "none", "false", "0", "?"}  # a column of these names no shared tag
 
 
 class Piece(NamedTuple):
@@ -37,22 +38,30 @@ class Repeat(NamedTuple):
 
 
 def refitted(fragments: Sequence[Fragment]) -> list[tuple[Fragment, ...]]:
-    """The fragments, with those that join one another together. Only pieces of one element and side can join."""
-    if not any(fragment.refit for fragment in fragments):
+    """The fragments, with those that join one another together. Those are of one element, side and individual."""
+    named = {fragment.refit.strip().casefold() for fragment in fragments if fragment.refit} - _NO_REFIT
+    if not named:
         return [(fragment,) for fragment in fragments]
     tagged: dict[tuple[str, object], list[int]] = {}
     for place, fragment in enumerate(fragments):
-        tags = [(fragment.element, tag.strip().casefold()) for tag in (fragment.number, fragment.refit) if tag]
+        own = {fragment.number.strip().casefold(), fragment.refit.strip().casefold()}
+        tags = [(fragment.element, tag) for tag in own & named]
         joined = sorted({place}.union(*(tagged.get(tag, ()) for tag in tags)))
         for tag in [tag for tag, places in tagged.items() if places[0] in joined] + [*tags, ("", place)]:
             tagged[tag] = joined
-    groups: list[tuple[Fragment, ...]] = []
-    for places in sorted(set(map(tuple, tagged.values()))):
-        group = tuple(fragments[place] for place in places)
-        right = tuple(fragment for fragment in group if fragment.side == "right")
-        apart = right and any(fragment.side == "left" for fragment in group)
-        groups += [tuple(fragment for fragment in group if fragment.side != "right"), right] if apart else [group]
+    groups = [tuple(fragments[place] for place in places) for places in sorted(set(map(tuple, tagged.values())))]
+    for field in ("side", "individual"):
+        groups = [part for group in groups for part in _apart(group, field)]
     return groups
+
+
+def _apart(group: tuple[Fragment, ...], field: str) -> list[tuple[Fragment, ...]]:
+    """Split fragments that disagree on a field. Those that leave it blank go with its first value."""
+    first = min(filter(None, (getattr(fragment, field) for fragment in group)), default="")
+    parts = defaultdict(list)
+    for fragment in group:
+        parts[getattr(fragment, field) or first].append(fragment)
+    return [tuple(part) for part in parts.values()]
 
 
 def overlap(spans: Iterable[Span]) -> Span | None:

@@ -9,6 +9,8 @@ from fieldsex.burial import Burial, Fragment, Individual, natural_order
 from fieldsex.commingling.mni import PERSON, Piece, minimum_number, overlap, pieces, repeats
 from fieldsex.results import Count, Flag
 
+_FIRST = {"2": "1", "B": "A", "b": "a", "II": "I", "ii": "i"}  # by the label of the second
+
 
 class Person(NamedTuple):
     """An individual or, with a blank label, the fragments that are assigned to nobody."""
@@ -71,8 +73,7 @@ def _pool(
 ) -> tuple[list[Piece], tuple[Flag, ...]]:
     """Give the loose pieces to the first individual, but for those of another age. Returns those left, and a flag."""
     first = next(iter(assigned), "1")
-    if first in ("2", "B", "b") and not records.keys() - {first}:  # the user has set a second individual apart
-        first = {"2": "1", "B": "A", "b": "a"}[first]
+    first = _FIRST.get(first, first)  # where the user has set only a second individual apart
     own = assigned.setdefault(first, [])
     stated = _stated_age(records.get(first))
     if overlap([stated, *(piece.age for piece in own + loose)]):
@@ -87,7 +88,8 @@ def _pool(
             ages.append(span)
     fresh = (str(number) for number in count(2) if str(number) not in assigned)
     labels = [first, *(next(fresh) for _ in ages[1:])]
-    left, flag = [], _age_conflict(own + loose, stated)
+    left: list[Piece] = []
+    flag = _age_conflict(own + loose, stated)
     for piece in loose:
         age = stated if piece.age == ANY_AGE else piece.age
         fitting = [label for label, span in zip(labels, ages, strict=False) if overlap([span, age])]

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from fieldsex import assess, explain
-from fieldsex.burial import Individual
+from fieldsex.burial import Individual, Site
 from tests.building import bone, cemetery, grave, only
 
 HEAD = ["femur_head_diameter"]
@@ -56,6 +56,37 @@ def test_a_known_sex_informs_the_others_and_never_its_owner():
     ]
     assert [p[0] for p in answers] == pytest.approx([answers[0][0]] * 3, abs=1e-9)
     assert (answers[0][1:] > answers[1][1:]).all()
+
+
+def with_sex(burials, place, sex):
+    return [replace(b, individuals=(Individual("1", sex=sex),)) if n == place else b for n, b in enumerate(burials)]
+
+
+def test_a_known_sex_does_not_reach_its_owner_through_the_rule_that_declines():
+    burials = [replace(b, individuals=(Individual("1", sex="M"),)) for b in cemetery("unburnt", HEAD, 7, 0, size=0.95)]
+    as_man, as_woman = (assess(with_sex(burials, 0, sex), calibrate=True) for sex in "MF")
+    assert as_man.sites["S"].sizes[0].declined and not as_woman.sites["S"].sizes[0].declined
+    assert p_male(as_man)[0] == pytest.approx(p_male(as_woman)[0], abs=1e-9)
+
+
+def test_a_known_sex_does_not_reach_its_owner_through_a_scan_or_a_namesake():
+    callipers, scans = cemetery("unburnt", HEAD, 4, 4), cemetery("sections_tibia", ["tibia_area_50"], 4, 4)
+    burials = [replace(a, label="", fragments=a.fragments + b.fragments) for a, b in zip(callipers, scans, strict=True)]
+    as_man, as_woman = (p_male(assess(with_sex(burials, 0, sex), calibrate=True)) for sex in "MF")
+    assert as_man[0] == pytest.approx(as_woman[0], abs=1e-9) and as_man[1] != as_woman[1]
+
+
+def test_regions_under_one_site_code_are_calibrated_apart():
+    small = cemetery("unburnt", HEAD, 10, 10, size=0.93, site=Site(region="africa"))
+    large = cemetery("unburnt", HEAD, 10, 10, size=1.07, site=Site(region="modern"))
+    both = assess(small + large, calibrate=True)
+    assert p_male(both)[:20] == pytest.approx(p_male(assess(small, calibrate=True)))
+    assert sorted(fit.site.region for fit in both.sites.values()) == ["africa", "modern"]
+
+
+def test_calibration_does_not_hide_a_site_read_in_the_wrong_condition():
+    burials = cemetery("unburnt", ["radius_head_max"], 10, 10, size=0.85)
+    assert "fit calcined bone" in assess(burials, calibrate=True).sites["S"].advice
 
 
 def test_order_changes_nothing():

@@ -244,3 +244,16 @@ def test_a_published_method_as_the_headline():
 def test_a_bad_setting_is_refused(option):
     with pytest.raises(FieldsexError):
         assess([], **option)
+
+
+@pytest.mark.parametrize(("second", "flags"), [(20.3, []), (16.9, ["atypical"])])
+def test_takes_that_disagree_are_flagged(second, flags):
+    takes = Measurement("radius_head_max", 19.8), Measurement("radius_head_max", second)
+    estimate = only(urn(Fragment("radius", "left", takes)))
+    assert kinds(estimate) == flags and all("16.9 and 19.8" in flag.message for flag in estimate.flags)
+
+
+def test_a_published_headline_says_that_it_ignores_the_sites_settings():
+    burial = urn(bone("radius_head_max", 19.8))
+    plain, told = only(burial, method="crisp"), only(burial, method="crisp", prior_male=0.8)
+    assert told.p_male == plain.p_male and "as published" in told.notes[-1] and plain.notes == ("adult assumed",)

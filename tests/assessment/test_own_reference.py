@@ -1,10 +1,12 @@
 import csv
+from dataclasses import replace
 
 import numpy as np
 import pytest
 
 from fieldsex import FieldsexError, assess
 from fieldsex.bayes.reference import load_reference
+from fieldsex.burial import Site
 from fieldsex.training.user import train
 from tests.building import cemetery
 
@@ -53,3 +55,24 @@ def test_the_commands(run, tmp_path):
     assert own[0]["p_male"] > shipped[0]["p_male"]
     assert [card["name"] for card in run("methods", "--json", "--reference", tmp_path / "own").json] == ["unburnt"]
     assert "not been tested on real cremations" in " ".join(run("methods").out.split())
+
+
+def test_twenty_of_each_sex_with_many_measurements_are_not_overconfident(tmp_path):
+    keys, calls = list(load_reference("unburnt").keys[:22]), []
+    fresh = cemetery("unburnt", keys, 200, 200, seed=99)
+    for seed in range(4):  # one folder, so each training must also replace the last
+        sample = cemetery("unburnt", keys, 20, 20, known=40, seed=seed)
+        train([replace(b, site=Site(str(n % 13))) for n, b in enumerate(sample)], tmp_path, "ours.csv")
+        calls.append([result.estimates[0].p_male for result in assess(fresh, reference=tmp_path)])
+    p = np.array(calls, dtype=float)
+    assert not np.allclose(p[0], p[1])
+    assert np.maximum(p, 1 - p).mean() < np.mean((p > 0.5) == (np.arange(400) < 200)) + 0.01
+
+
+def test_exchanged_sexes_and_constant_columns_are_refused(tmp_path):
+    sample = cemetery("unburnt", KEYS["unburnt"], 25, 25, known=50)
+    exchanged = [replace(b, individuals=other.individuals) for b, other in zip(sample, sample[::-1], strict=True)]
+    with pytest.raises(FieldsexError, match="exchanged"):
+        train(exchanged, tmp_path, "ours.csv")
+    with pytest.raises(FieldsexError, match="must vary"):
+        train([replace(b, fragments=sample[0].fragments) for b in sample], tmp_path, "ours.csv")

@@ -25,6 +25,9 @@ HEAD = piece("femur", "left", "head")
         ([HEAD, piece("femur", "left", "distal")], 1),
         ([piece("patella", "left", "ridge", refit="a")] * 2, 1),
         ([replace(HEAD, number="A1"), replace(HEAD, number="A2", refit="a1"), replace(HEAD, refit="A2")], 1),
+        ([replace(HEAD, refit="No")] * 2, 2),
+        ([replace(HEAD, number="1")] * 2 + [piece("tibia", refit="5")], 2),
+        ([piece("femur", side, "head", refit="a") for side in ("left", "right")] + [piece("femur", "", "head")], 2),
         ([replace(HEAD, age="adult"), piece("rib", age="infant")], 2),
         ([replace(HEAD, age="adult"), piece("rib", age="infant"), HEAD], 2),
         ([replace(HEAD, age="non-adult"), piece("rib", age="infant"), piece("rib", age="child")], 2),
@@ -93,9 +96,20 @@ def test_assigned_individuals_are_estimated_alone_and_the_unassigned_pool_with_n
     assert kinds(found(urn(male, female, replace(male, individual="")))) == ["duplicate"]
 
 
-def test_a_bone_given_to_a_second_individual_leaves_the_rest_to_the_first():
-    result = found(urn(bone("radius_head_max", 19.8), bone("talus_length", 44.0, individual="2")))
-    assert [(e.individual, e.n_measurements) for e in result.estimates] == [("1", 1), ("2", 1)]
+@pytest.mark.parametrize(("first", "second"), [("1", "2"), ("A", "B"), ("I", "II")])
+def test_a_bone_given_to_a_second_individual_leaves_the_rest_to_the_first(first, second):
+    result = found(urn(bone("radius_head_max", 19.8), bone("talus_length", 44.0, individual=second)))
+    assert [(e.individual, e.n_measurements) for e in result.estimates] == [(first, 1), (second, 1)]
+
+
+def test_one_unreadable_age_blanks_one_disarticulated_bone():
+    heads = (bone("femur_head_diameter", 48.0, condition="unburnt", age=age) for age in ("oldish", ""))
+    assert [part.sex for part in only(grave(*heads, rite="disarticulated")).parts] == ["not assessable", "M"]
+
+
+def test_a_refit_does_not_move_a_bone_to_another_individual():
+    result = found(urn(*(bone("radius_head_max", 19.8, refit="a", individual=who) for who in "12")))
+    assert [estimate.n_measurements for estimate in result.estimates] == [1, 1]
 
 
 def test_a_stray_counts_toward_mni_only():
@@ -167,13 +181,17 @@ def test_a_dismissed_flag_returns_when_its_evidence_changes():
         ("<18", "non-adult"),
         ("16-20", "adolescent to adult"),
         ("", ""),
+        *((text, "adult") for text in ("adult?", "YA", "17-25", "Adult, 30-40", "young/middle adult", "35 ± 5")),
+        ("<20", "non-adult"),
+        ("adolescent/adult", "adolescent to adult"),
+        ("infant (26 weeks)", "infant"),
     ],
 )
 def test_ages(text, name):
     assert age_name(age_span(text)) == name
 
 
-@pytest.mark.parametrize("text", ["40-30", "oldish", "300", "2026-03-04"])
+@pytest.mark.parametrize("text", ["40-30", "oldish", "300", "2026-03-04", "adult (6)", "A100"])
 def test_unreadable_ages(text):
     assert age_span(text) is None
 
