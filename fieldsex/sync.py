@@ -13,7 +13,7 @@ from fieldsex.reports import Progress, export
 from fieldsex.season import Season, snapshots
 from fieldsex.season.laptop import prefix
 from fieldsex.season.revisions import Revision, in_order
-from fieldsex.season.wording import counted
+from fieldsex.words import counted
 
 REPORTS = ("fieldsex-catalogue.pdf", "fieldsex-catalogue.xlsx")
 _STAMP = ".fieldsex-catalogue"  # says which records the reports were made from

@@ -5,7 +5,8 @@ from typing import NamedTuple
 
 from fieldsex.anatomy import MEASURES
 from fieldsex.performance import Comparison, Evaluation, Rating, Sample, Share, Trait, Trial
-from fieldsex.reports.wording import METHOD_NAMES, capital, counted, reference_name
+from fieldsex.reports.wording import METHOD_NAMES, reference_name
+from fieldsex.words import capital, counted
 
 NONE = "-"
 

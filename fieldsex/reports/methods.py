@@ -9,8 +9,9 @@ from typing import NamedTuple
 from fieldsex import __version__
 from fieldsex.assessment import Findings
 from fieldsex.cards import SHIPPED, Card, card_names, read_card
-from fieldsex.reports.wording import METHOD_NAMES, counted, reference_name, site_fits
+from fieldsex.reports.wording import METHOD_NAMES, reference_name, site_fits
 from fieldsex.results import METHODS, Estimate, SiteFit
+from fieldsex.words import counted
 
 CARD_LABELS = ("Source", "Sample", "Limits")
 _FIGURES = {"n": "n", "accuracy": "Correct", "male": "Men", "female": "Women", "wrong_when_sure": "Wrong at ≥95%"}

@@ -7,6 +7,7 @@ from fieldsex.assessment import Findings, assess
 from fieldsex.burial import Burial
 from fieldsex.errors import FieldsexError
 from fieldsex.reports import check_format, paper_size
+from fieldsex.words import some
 
 
 def check_output(out: Path, season: Path, paper: str) -> None:
@@ -44,4 +45,4 @@ def select(burials: Sequence[Burial], label: str | None, site: str | None) -> Fi
 
 
 def _listed(names: Sequence[str]) -> str:
-    return (", ".join(map(repr, names[:12])) or "none") + (f" and {len(names) - 12:,} more" if len(names) > 12 else "")
+    return some(map(repr, names), 12) or "none"

@@ -30,14 +30,6 @@ def site_fits(sites: Mapping[str, SiteFit]) -> list[SiteFit]:
     return [sites[code] for code in sorted(sites, key=natural_order)]
 
 
-def capital(words: str) -> str:
-    return words[:1].upper() + words[1:]
-
-
-def counted(number: int, one: str, many: str = "") -> str:
-    return f"{number:,} {one if number == 1 else many or one + 's'}"
-
-
 def figure(value: float) -> str:
     """As it was typed, to a hundredth; a computed value with no more digits than it deserves."""
     size = abs(value)

@@ -11,6 +11,7 @@ from fieldsex.season.laptop import prefix
 from fieldsex.season.ledger import Ledger, Rival
 from fieldsex.season.revisions import Fields
 from fieldsex.season.wording import field_title, shown, title
+from fieldsex.words import capital
 
 KEEP, DELETE = "Keep it", "Delete it"
 ANOTHER_BONE, SECOND_TAKE, BOTH = "Both: another bone", "Both: a second take", "Both"
@@ -37,18 +38,14 @@ def find(ledger: Ledger, burial_id: str, site: str, label: str) -> Iterator[Conf
     for record in filter(ledger.stands, ledger.values):
         if record in ledger.contested and record != SITE:
             fate = "deleted" if ledger.values[record].get("deleted") else "removed by an undo"
-            message = f"{_capital(title(ledger, record))} was {fate}, but was changed or added to elsewhere."
+            message = f"{capital(title(ledger, record))} was {fate}, but was changed or added to elsewhere."
             yield Conflict(burial_id, site, label, message, (KEEP, DELETE), record, "deleted")
         for name, rivals in ledger.disputes.get(record, {}).items():
             values = [shown(ledger, name, value) for _, value in rivals]
-            message = f"{_capital(field_title(ledger, record, name))} is given as {' and as '.join(values)}."
+            message = f"{capital(field_title(ledger, record, name))} is given as {' and as '.join(values)}."
             choices = [f"{value} ({_origin(rival)})" for value, rival in zip(values, rivals, strict=True)]
             choices += (ANOTHER_BONE, SECOND_TAKE) if name == "reading" else (BOTH,) if name in _PROSE else ()
             yield Conflict(burial_id, site, label, message, tuple(choices), record, name)
-
-
-def _capital(text: str) -> str:
-    return text[:1].upper() + text[1:]
 
 
 def _origin(rival: Rival) -> str:

@@ -13,7 +13,7 @@ from fieldsex.season.ledger import Ledger
 from fieldsex.season.matching import Match, is_uuid
 from fieldsex.season.register import Name, Register, site_owner
 from fieldsex.season.revisions import Revision
-from fieldsex.season.wording import counted
+from fieldsex.words import counted
 
 _NOUNS = {kind: kind for kind in ("site", "burial", "individual", "fragment", "measurement")}
 _NOUNS |= {"weights": "weighing", "dismissal": "dismissed flag"}

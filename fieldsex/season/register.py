@@ -4,13 +4,13 @@ Each laptop that makes a burial becomes an owner of revisions. Owners with one s
 long as they share that name: so a burial renamed on one laptop never swallows the one that another gives its old label.
 """
 
-import gc
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import replace
 from typing import NamedTuple
 
+from fieldsex.bulk import in_bulk
 from fieldsex.burial import Burial, Site, natural_order
 from fieldsex.errors import FieldsexError
 from fieldsex.season.fields import BURIAL, SITE, loaded, new_id
@@ -27,18 +27,6 @@ class Name(NamedTuple):
 
     def __str__(self) -> str:
         return f"{self.site} burial {self.label}" if self.site else f"Burial {self.label}"
-
-
-@contextmanager
-def in_bulk() -> Iterator[None]:
-    """Pause the cycle collector, which finds nothing in these values and would double the time to build them."""
-    running = gc.isenabled()
-    gc.disable()
-    try:
-        yield
-    finally:
-        if running:
-            gc.enable()
 
 
 class Register:

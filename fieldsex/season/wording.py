@@ -9,10 +9,6 @@ from fieldsex.season.loading import individual_labels
 from fieldsex.season.revisions import Fields
 
 
-def counted(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"
-
-
 def last_known(ledger: Ledger, record: str) -> Fields:
     """A record's fields, even if its making was undone."""
     made = (revision.sets[record] for revision in ledger.revisions if "is" in revision.sets.get(record, ()))

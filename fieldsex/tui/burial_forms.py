@@ -11,12 +11,13 @@ from fieldsex.burial import Burial, Fragment, Side
 from fieldsex.recording import forms
 from fieldsex.recording.blanks import Blank
 from fieldsex.recording.edits import Edit
-from fieldsex.reports.wording import capital, result
+from fieldsex.reports.wording import result
 from fieldsex.tui.banner import Banner, Settling
 from fieldsex.tui.form import Form
 from fieldsex.tui.picker import Item, Picker
 from fieldsex.tui.rows import Column
 from fieldsex.tui.view import View
+from fieldsex.words import capital
 
 
 class BurialForm(Form):

@@ -10,7 +10,7 @@ from fieldsex.recording import edits, forms
 from fieldsex.recording.bone_line import named_bone
 from fieldsex.recording.line import completed, read_line
 from fieldsex.reports.weights import FRACTIONS, of_burial
-from fieldsex.reports.wording import counted, site_name
+from fieldsex.reports.wording import site_name
 from fieldsex.tui.banner import Banner, Settling
 from fieldsex.tui.bars import Hints, Title
 from fieldsex.tui.burial_forms import BurialForm, open_measuring
@@ -21,6 +21,7 @@ from fieldsex.tui.main_screen import MainScreen, command
 from fieldsex.tui.panel import Account, Panel
 from fieldsex.tui.rows import MOVES
 from fieldsex.tui.text import line
+from fieldsex.words import counted
 
 _HINTS = "f1 f2 f3 f4 ctrl+z ctrl+p escape ctrl+w ctrl+n ctrl+a ctrl+d ctrl+b"
 

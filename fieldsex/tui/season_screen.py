@@ -8,7 +8,7 @@ from textual.content import Content
 from fieldsex.burial import Burial, Site
 from fieldsex.recording.search import matching
 from fieldsex.reports.tally import GROUPS, tally
-from fieldsex.reports.wording import counted, result, site_name
+from fieldsex.reports.wording import result, site_name
 from fieldsex.results import NOT_ASSESSABLE, Assessment
 from fieldsex.tui.bars import Hints, Title, Words
 from fieldsex.tui.line import Line
@@ -16,6 +16,7 @@ from fieldsex.tui.main_screen import MainScreen, command
 from fieldsex.tui.panel import Account, Panel
 from fieldsex.tui.rows import MOVES, Column, Rows
 from fieldsex.tui.text import Toned, line, sex_tone
+from fieldsex.words import counted
 
 _HINTS = "f1 ctrl+n ctrl+g ctrl+p f2 f4 ctrl+o ctrl+e ctrl+z ctrl+q"
 

@@ -11,7 +11,7 @@ from fieldsex.assessment.sites import FEW, ONE_SEX_CAVEAT
 from fieldsex.burial import Site
 from fieldsex.recording.forms import site_form
 from fieldsex.recording.notices import conflict_notice
-from fieldsex.reports.wording import counted, reference_name, site_name
+from fieldsex.reports.wording import reference_name, site_name
 from fieldsex.results import SiteSize
 from fieldsex.tui import plots
 from fieldsex.tui.banner import Banner, Settling
@@ -20,6 +20,7 @@ from fieldsex.tui.form import Form
 from fieldsex.tui.picker import Item, Picker
 from fieldsex.tui.rows import MOVES, Column
 from fieldsex.tui.text import line
+from fieldsex.words import counted
 
 
 class SiteScreen(Settling):

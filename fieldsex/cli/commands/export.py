@@ -22,8 +22,8 @@ def export(
     """
     from fieldsex import reports
     from fieldsex.reports.selection import check_output, select
-    from fieldsex.reports.wording import counted
     from fieldsex.season import Season
+    from fieldsex.words import counted
 
     check_output(out, db, paper)
     with progress_bar(f"Writing {out.name}") as progress:

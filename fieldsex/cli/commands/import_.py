@@ -20,15 +20,16 @@ def import_(
 
     Example: fieldsex import graves.xlsx --condition calcined
     """
+    from fieldsex.bulk import in_bulk
     from fieldsex.cli.asking import read_asking
     from fieldsex.season import Season
-    from fieldsex.season.register import in_bulk
+    from fieldsex.words import some
 
     with in_bulk():
         inputs = read_asking(files, condition, element, side)
         burials, failed = inputs.burials, bool(inputs.failures)
         del inputs  # the files' cells would otherwise stay in memory
-    is_new, names = not db.exists(), ", ".join(file.name for file in files[:3]) + " and more" * (len(files) > 3)
+    is_new, names = not db.exists(), some((file.name for file in files), 3)
     season = Season.rehearsal() if dry_run and is_new else Season.open(db, create=True)
     with season, progress_bar("Importing") as progress:
         if is_new and not dry_run:

@@ -22,8 +22,9 @@ from fieldsex.reports.pdf.blocks import (
     together,
 )
 from fieldsex.reports.pdf.type import NOTE, SMALL, shortened, text_width
-from fieldsex.reports.wording import bone_name, capital, doubted, figure, owners, usual_condition
+from fieldsex.reports.wording import bone_name, doubted, figure, owners, usual_condition
 from fieldsex.results import Assessment
+from fieldsex.words import capital
 
 BETWEEN = 20.0  # two columns
 MARKS = {

@@ -30,7 +30,8 @@ from fieldsex.reports.pdf.type import (
     shortened,
     text_width,
 )
-from fieldsex.reports.wording import burial_name, catalogue_order, counted, site_name
+from fieldsex.reports.wording import burial_name, catalogue_order, site_name
+from fieldsex.words import counted
 
 _TITLE = "Catalogue of human remains"
 _KEY = (

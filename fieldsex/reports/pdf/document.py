@@ -15,6 +15,7 @@ from fieldsex.files import replacing
 from fieldsex.reports import paper_size
 from fieldsex.reports.pdf.blocks import Block, Heading, Link, Mark, rule, text
 from fieldsex.reports.pdf.type import CELL, NOTE, Style, font, printed, shortened
+from fieldsex.words import some
 
 rl_config.useA85 = 0  # text-safe streams are a quarter larger and slow to encode
 _SIDE, _TOP, _BOTTOM = 62.0, 66.0, 62.0  # margins, wide enough at either side for a binding
@@ -175,6 +176,5 @@ def _outline_text(title: str) -> str:
 
 
 def _warning(place: str, characters: Sequence[str]) -> str:
-    named = ", ".join(f"{_outline_text(c)} (U+{ord(c):04X})".lstrip() for c in characters[:8])
-    more = f" and {len(characters) - 8} more" if len(characters) > 8 else ""
-    return f"{_outline_text(place)}: the PDF's font cannot print {named}{more}, so the code stands in its place."
+    named = some((f"{_outline_text(c)} (U+{ord(c):04X})".lstrip() for c in characters), 8)
+    return f"{_outline_text(place)}: the PDF's font cannot print {named}, so the code stands in its place."

@@ -21,18 +21,9 @@ from fieldsex.reports.pdf.blocks import (
 from fieldsex.reports.pdf.bones import BETWEEN, head_to_foot, inventory, measurements
 from fieldsex.reports.pdf.type import ACCENT, CELL, CELL_BOLD, LABEL, NOTE, SECTION, SMALL, Style, shortened
 from fieldsex.reports.weights import FRACTIONS, REGIONS, Sum, add_up, of_burial
-from fieldsex.reports.wording import (
-    METHOD_NAMES,
-    capital,
-    caveats,
-    confirmations,
-    counted,
-    figure,
-    flag_name,
-    result,
-    usual_condition,
-)
+from fieldsex.reports.wording import METHOD_NAMES, caveats, confirmations, figure, flag_name, result, usual_condition
 from fieldsex.results import Assessment, Estimate
+from fieldsex.words import capital, counted
 
 MARGIN = 62.0  # for the labels
 _OPENING = 150.0  # so much of an entry stays with its heading

@@ -11,8 +11,9 @@ from fieldsex.reports.pdf.blocks import Block, Mark, beside, kept, paragraph, pa
 from fieldsex.reports.pdf.bones import head_to_foot
 from fieldsex.reports.pdf.charts import Plot, bell, legend, ticks
 from fieldsex.reports.pdf.type import FEMALE, INK, MALE, NOTE, TINT
-from fieldsex.reports.wording import bone_name, capital, figure
+from fieldsex.reports.wording import bone_name, figure
 from fieldsex.results import MIXED, Assessment, Contribution, Curve, SiteFit
+from fieldsex.words import capital
 
 _ACROSS, _GAP = 3, 16.0
 

@@ -10,8 +10,9 @@ from fieldsex.reports.pdf.charts import Plot, bar_chart, bell, legend, ticks
 from fieldsex.reports.pdf.type import BODY, CELL_BOLD, FEMALE, INK, MALE, NOTE, PALE_FEMALE, RULE, TINT, WHITE
 from fieldsex.reports.tally import GROUPS, Tally, tally
 from fieldsex.reports.weights import FRACTIONS, of_burial
-from fieldsex.reports.wording import counted, reference_name, site_fits, site_name
+from fieldsex.reports.wording import reference_name, site_fits, site_name
 from fieldsex.results import AMBIGUOUS, MIXED, NOT_ASSESSABLE, Assessment, SiteFit, SiteSize
+from fieldsex.words import counted
 
 _FILLS = dict.fromkeys(GROUPS["male"], MALE) | dict.fromkeys(GROUPS["female"], PALE_FEMALE) | {AMBIGUOUS: RULE}
 _SEXED = (*GROUPS["male"], *GROUPS["female"][::-1])
