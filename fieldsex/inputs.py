@@ -6,6 +6,7 @@ from pathlib import Path
 
 from fieldsex import geometry
 from fieldsex.anatomy.scan_names import read_scan_name
+from fieldsex.bulk import in_bulk
 from fieldsex.burial import Burial
 from fieldsex.errors import FieldsexError
 from fieldsex.tables.reading import Reader, Table
@@ -25,6 +26,7 @@ class Inputs:
         return self.table.notes
 
 
+@in_bulk()
 def read_files(
     paths: Iterable[str | Path],
     *,

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache
+from itertools import islice
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -10,7 +11,7 @@ from fieldsex.errors import FieldsexError
 from fieldsex.files import replacing
 from fieldsex.reports import Progress, export
 from fieldsex.reports.cells import Page, write_csv, write_workbook
-from fieldsex.reports.listing import Columns, Entry, entries, flag_entry
+from fieldsex.reports.listing import Columns, Entry, entries, flag_entry, json_pieces
 from fieldsex.results import NOT_ASSESSABLE, Assessment
 from fieldsex.tables.headers import RESULT
 from fieldsex.tables.labels import LABELS
@@ -46,10 +47,8 @@ def write_results(findings: "Findings", table: Table | None, out: Path, progress
     if suffix == ".pdf":
         return export(findings, out, progress=progress)
     if suffix == ".json":
-        import orjson
-
-        with replacing(out) as scratch:
-            scratch.write_bytes(orjson.dumps(entries(findings), option=orjson.OPT_INDENT_2))
+        with replacing(out) as scratch, scratch.open("wb") as file:
+            file.writelines(json_pieces(findings))
         return []
     columns = Columns(findings)
     sources = [source for source in table.sources if source.sheet.name != RESULTS_SHEET] if table else []
@@ -81,7 +80,7 @@ def _page(source: Source, findings: "Findings", columns: Columns, progress: Prog
     sheet, layout = source.sheet, source.layout
     name = sheet.name or Path(sheet.file).stem
     if layout is None or not source.rows:
-        return Page(name, (), sheet.rows)
+        return Page(name, (), sheet.rows, _widths((), sheet.rows))
     own = [at for at, header in enumerate(layout.names) if not header.casefold().startswith(RESULT)]
     while len(own) > 1 and all(row[own[-1]] == "" for row in sheet.rows):
         own.pop()
@@ -100,7 +99,20 @@ def _page(source: Source, findings: "Findings", columns: Columns, progress: Prog
                 progress(at, len(sheet.rows))
 
     above = [[row[column] for column in own] for row in sheet.rows[: layout.top + 1]]
-    return columns.page(name, above.pop(), rows(), above)
+    headers, sample = above.pop(), ([sheet.rows[at][column] for column in own] for at in layout.body)
+    label = own.index(layout.roles["burial"]) if "burial" in layout.roles else -1
+    frozen = label + 1 if label < 3 else 0  # so that the label stays in view beside the results
+    return columns.page(Page(name, headers, rows(), _widths(headers, sample), above=above, frozen_columns=frozen))
+
+
+def _widths(headers: Sequence[Cell], rows: Iterable[Sequence[Cell]]) -> dict[int, float]:
+    """Wide enough for the first rows, since Excel shows a date that does not fit as ###."""
+    widths = {column: min(len(cell_text(header)) + 3, 24) for column, header in enumerate(headers)}
+    for row in islice(rows, 500):
+        for column, cell in enumerate(row):
+            length = 6 if isinstance(cell, float) else len(cell_text(cell))
+            widths[column] = max(widths.get(column, 0), min(length + 2, 40), 8)
+    return dict(widths)
 
 
 def _with_numbers(cells: Sequence[Cell], layout: Layout) -> list[Cell]:

@@ -1,17 +1,21 @@
 """An Estimate as a JSON object, as result columns and as a line on screen."""
 
+import textwrap
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any
+
+import orjson
 
 from fieldsex.reports.cells import PROBABILITY, Page
 from fieldsex.results import METHODS, WORDS, Assessment, Estimate, Flag, Part, percent
 from fieldsex.tables.headers import RESULT
 from fieldsex.tables.layout import RESULTS_SHEET
+from fieldsex.tables.values import column_letters
 
-_NAMES = ("site", "burial", "individual")
 _FIELDS = ("individual", "sex", "p_male", "method", "condition", "n_measurements", "mni", "calibrated")
 _WIDTHS = {"sex": 15, "flags": 40, "notes": 30, "parts": 30}
+_JSON = orjson.OPT_INDENT_2 | orjson.OPT_SERIALIZE_NUMPY
 
 Entry = dict[str, Any]
 
@@ -19,6 +23,14 @@ Entry = dict[str, Any]
 def entries(assessments: Iterable[Assessment]) -> list[Entry]:
     """One for each estimate. A blank `individual` stands for the burial's unassigned fragments."""
     return [_entry(assessment, estimate) for assessment in assessments for estimate in assessment.estimates]
+
+
+def json_pieces(assessments: Sequence[Assessment]) -> Iterator[bytes]:
+    """The entries as one JSON array, a few at a time, since a large batch's would take more memory than its burials."""
+    for start in range(0, len(assessments), 500):
+        piece = orjson.dumps(entries(assessments[start : start + 500]), option=_JSON)
+        yield (b"," if start else b"[") + piece[1:-2]
+    yield b"\n]\n" if assessments else b"[]\n"
 
 
 def _entry(assessment: Assessment, estimate: Estimate) -> Entry:
@@ -91,16 +103,17 @@ class Columns:
             cells.append(", ".join(cell) if isinstance(cell, list | tuple) else cell)
         return cells
 
-    def page(self, name: str, own: Sequence[Any], rows: Iterable[Sequence[Any]], above: Sequence[Any] = ()) -> Page:
-        """A sheet with the columns `own` before the results."""
-        names = list(enumerate(self._names, len(own)))
+    def page(self, own: Page) -> Page:
+        """With the results' headers after its own. Its rows hold the results already."""
+        names = list(enumerate(self._names, len(own.headers)))
         widths = {at: _WIDTHS.get(name, len(RESULT + name) + 3) for at, name in names}
         formats = {at: PROBABILITY for at, name in names if name.endswith("p_male")}
-        return Page(name, [*own, *self.headers], rows, widths, formats, above)
+        return own._replace(headers=[*own.headers, *self.headers], widths={**own.widths, **widths}, formats=formats)
 
     def listing(self, found: Iterable[Entry]) -> Page:
         """A row for each estimate, where there are no rows of the user's to put the results beside."""
-        return self.page(RESULTS_SHEET, _NAMES[:2], ([one["site"], one["burial"], *self.cells(one)] for one in found))
+        rows = ([one["site"], one["burial"], *self.cells(one)] for one in found)
+        return self.page(Page(RESULTS_SHEET, ("site", "burial"), rows, {0: 20, 1: 14}, frozen_columns=2))
 
 
 def _within_a_cell(texts: Sequence[str], between: str, most: int = 40) -> str:
@@ -112,39 +125,66 @@ def _part_text(part: Mapping[str, Any]) -> str:
     return f"{part['name']}: {part['sex']}{chance}"
 
 
-def screen(found: Sequence[Entry]) -> tuple[list[str], list[list[str]]]:
-    """Headers and rows, without the columns that say nothing."""
+def screen(found: Sequence[Entry], width: int) -> tuple[list[str], list[list[str]], list[str]]:
+    """Headers, rows, and the lines below them: each flag in full, and each note once under the letter in its rows."""
+    marks: dict[str, str] = {}
+    for note in (note for one in found for note in one["notes"]):
+        marks.setdefault(note, column_letters(len(marks)).lower())
     methods = [name for name in METHODS if name not in ("cutoff", "logistic")]
-    headers = [*_NAMES, "sex", "P(male)", "condition", "n", "MNI", *methods, "flags and notes"]
-    rows = [line for one in found for line in _lines(one, methods)]
-    shown = [at for at in range(len(headers)) if at in (1, 3, 4) or any(row[at] for row in rows)]
-    return [headers[at] for at in shown], [[row[at] for at in shown] for row in rows]
+    headers = ["site", "burial", "ind.", "sex", "P(male)", "condition", "n", "MNI", *methods, "see"]
+    rows = [_line(one, methods, marks) for one in found]
+    columns = {header: [row[at] for row in rows] for at, header in enumerate(headers)}
+    below = [f"{mark}  {note}" for note, mark in marks.items()]
+    for header, cells in list(columns.items()):
+        if header in ("site", "condition") and len(set(cells)) == 1 and cells[0]:
+            below.insert(0, f"{header.capitalize()}: {columns.pop(header)[0]}")
+        elif not any(cells) or (header in ("ind.", "MNI") and set(cells) == {"1"}):
+            del columns[header]
+    below += _narrow(columns, [*reversed(methods), "n", "condition"], width)
+    below += dict.fromkeys(line for one in found for line in _in_full(one))
+    printable = (line if line.isprintable() else "".join(c if c.isprintable() else " " for c in line) for line in below)
+    wrapped = [textwrap.fill(line, width, subsequent_indent="   ", break_on_hyphens=False) for line in printable]
+    return list(columns), list(map(list, zip(*columns.values(), strict=True))), wrapped
 
 
-def _lines(one: Entry, methods: Sequence[str]) -> Iterator[list[str]]:
+def _line(one: Entry, methods: Sequence[str], marks: Mapping[str, str]) -> list[str]:
     others = [one["published"].get(name) if name != one["method"] else None for name in methods]
-    remarks = [*dict.fromkeys(flag["kind"] for flag in one["flags"]), *one["notes"]]
-    yield [
-        *(
-            site if len(site := one["site"]) <= 30 else f"{site[:29]}…",
-            one["burial"],
-            one["individual"] or "unassigned",
-            one["sex"],
-            percent(one["p_male"]),
-        ),
+    return [
+        *(one["site"], one["burial"], one["individual"] or "none", one["sex"], percent(one["p_male"])),
         *(one["condition"], str(one["n_measurements"]), str(one["mni"])),
         *(f"{other['sex']} {percent(other['p_male'])}".strip() if other else "" for other in others),
-        "; ".join(remarks),
+        " ".join(["!"] * bool(one["flags"]) + [marks[note] for note in one["notes"]]),
     ]
-    for part in one["parts"]:
-        blanks = [""] * (2 + len(methods))
-        yield ["", "", "", f"  {part['sex']}", percent(part["p_male"]), part["condition"], *blanks, f"  {part['name']}"]
 
 
-def flag_lines(found: Sequence[Entry]) -> list[str]:
-    """Each flag in full, once."""
-    lines = (f"{one['site']} {one['burial']}: {flag['message']}".strip() for one in found for flag in one["flags"])
-    return ["".join(char if char.isprintable() else " " for char in line) for line in dict.fromkeys(lines)]
+def _narrow(columns: dict[str, list[str]], spare: Sequence[str], width: int) -> list[str]:
+    """Fit the table to the terminal by shortening sites' names, and then by leaving out the spare columns in turn."""
+    widths = {header: max(map(len, (header, *cells))) + 2 for header, cells in columns.items()}
+    over, left_out = sum(widths.values()) - 2 - width, []
+    if over > 0 and "site" in columns:
+        sites = set(columns["site"])
+        lengths = range(max(widths["site"] - 2 - over, 12), widths["site"] - 2)
+        length = next((n for n in lengths if len({_shortened(site, n) for site in sites}) == len(sites)), 0)
+        if length:
+            columns["site"] = [_shortened(site, length) for site in columns["site"]]
+            over -= widths["site"] - 2 - length
+    for header in spare:
+        if over > 0 and header in columns:
+            del columns[header]
+            over -= widths[header]
+            left_out.append(header)
+    return [f"In a wider window, and with -o or --json, there is also: {', '.join(left_out)}."] * bool(left_out)
+
+
+def _shortened(text: str, length: int) -> str:
+    return text if len(text) <= length else f"{text[: length - 5]}…{text[-4:]}"
+
+
+def _in_full(one: Entry) -> Iterator[str]:
+    name = f"{one['site']} {one['burial']}".strip()
+    yield from (f"!  {name}: {flag['message']}" for flag in one["flags"])
+    if one["parts"]:
+        yield f"-  {name}, taken apart: {'; '.join(map(_part_text, one['parts']))}."
 
 
 def summary(assessments: Sequence[Assessment]) -> str:

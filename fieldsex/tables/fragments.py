@@ -1,5 +1,6 @@
 """One burial's rows as fragments: which measurements are of one bone, and what each fragment is known by."""
 
+import sys
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -58,7 +59,7 @@ def fragments_of(rows: Sequence[Row], rite: Rite, remarks: Remarks) -> tuple[Fra
                 refit=get("refit", ""),
                 spit=get("spit", ""),
                 source=row.source,
-                id=f"{like}|{places[like]}",
+                id=sys.intern(f"{like}|{places[like]}"),
                 **(_described(bone) if bone.is_named or len(bone.rows) > 1 else {}),
             )
             found.append(fragment)

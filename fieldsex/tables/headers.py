@@ -21,10 +21,12 @@ _PLAIN += ("rite", "condition", "age", "sex", "spit", "weight", "stray", "refit"
 _OTHER_NAMES = {
     "site": "cemetery|fundort|sito",
     "grave": "tomb|tomba|tombe|tumba|grab",
+    "skeleton": "sk|skel",
     "sample": "specimen|urn",
     "individual": "ind|indiv|person",
     "fragment": "frag",
     "element": "bone",
+    "side": "lr|laterality|seite|lato",
     "landmarks": "landmark|landmarkspresent",
     "rite": "burialrite",
     "age": "ageclass|agegroup|agecategory|ageatdeath|agerange|ageestimate|estimatedage|alter|età",
@@ -137,4 +139,4 @@ def nearest_header(text: str) -> str:
     known = {fold(role): role for role in _PLAIN}
     for key, measure in MEASURES.items():
         known |= {fold(name): key for name in (key, measure.title, *measure.aliases) if len(name) > 6}
-    return next((known[name] for name in get_close_matches(fold(text[:100]), known, 1, 0.75)), "")
+    return next((known[name] for name in get_close_matches(fold(text[:100]), known, 1, 0.8)), "")

@@ -53,14 +53,17 @@ def _name_changed_labels(layout: Layout, column: int, labels: list[str], remarks
 
 
 def fill_down(layout: Layout, columns: dict[str, list[str]], has_data: list[bool], remarks: Remarks) -> None:
-    """A row with no burial goes on with the one above. So does a site or an individual written only once."""
+    """A burial, site or individual that is written only once holds for the blank cells below it."""
     title, labels = layout.sheet.title, columns.get("burial", [])
     once = {role: _written_once(columns[role], labels, role) for role in ("site", "individual") if role in columns}
+    # Where most rows of a burial repeat its label, a blank one was forgotten, and may be anybody's.
+    blanks = sum(has and not label for label, has in zip(labels, has_data, strict=False))
+    continues = blanks >= sum(bool(one) and one == next_ for one, next_ in pairwise(labels))
     above = None
     for at, row in enumerate(layout.body):
         if above is not None and has_data[at]:
             new_site = "site" in columns and columns["site"][at] not in ("", columns["site"][above])
-            goes_on = bool(labels and labels[above]) and not labels[at] and not new_site
+            goes_on = continues and bool(labels and labels[above]) and not labels[at] and not new_site
             roles = ["burial", "site", "condition"] * goes_on
             roles += ["site"] * once.get("site", False) + ["individual"] * (goes_on and once.get("individual", False))
             for role in roles:

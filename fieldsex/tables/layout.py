@@ -6,16 +6,17 @@ from dataclasses import dataclass, field
 from itertools import accumulate, islice, zip_longest
 
 from fieldsex.anatomy import MEASURES
-from fieldsex.anatomy.typed import fold
+from fieldsex.anatomy.typed import find_element, fold
 from fieldsex.burial import Condition
 from fieldsex.errors import FieldsexError
 from fieldsex.tables.body import is_header, record_rows, take_units
 from fieldsex.tables.headers import BURIAL_NAMES, IGNORED, MEASUREMENT, WEIGHTS, Header, read_header
 from fieldsex.tables.remarks import Remarks, quoted
-from fieldsex.tables.sheets import HEADER_SEARCH, Sheet
+from fieldsex.tables.sheets import HEADER_SEARCH, Sheet, show_zeros
 from fieldsex.tables.values import Cell, cell_text, column_letters
 
 RESULTS_SHEET = "fieldsex results"  # written by `sex`, and never read
+_PRESERVATION = re.compile("(very|to|excellent|good|fair|moderate|poor|bad|(in)?complete|fragment(ed|ary)|eroded|na)*")
 _OF_BONES = {MEASUREMENT, "element", *WEIGHTS}
 
 
@@ -72,6 +73,9 @@ def find_layout(sheet: Sheet, remarks: Remarks) -> Layout | None:
         del layout.body[0]
     layout.cells = list(zip(*(sheet.rows[row] for row in layout.body), strict=True))
     _assign(layout)
+    for column in (layout.roles[role] for role in ("burial", "individual", "fragment") if role in layout.roles):
+        show_zeros(sheet, column, layout.body)
+        layout.cells[column] = tuple(sheet.rows[row][column] for row in layout.body)
     if (
         "burial" in layout.roles
         or "element" in layout.roles
@@ -108,6 +112,8 @@ def _read(sheet: Sheet, top: int, upper: int | None = None) -> Layout:
 def _stacked(own: str, span: str, name: str) -> str:
     if span and name and (header := read_header(f"{span} {name}")) and header.role == MEASUREMENT:
         return f"{span} {name}"
+    if name and find_element(span) and (read_header(name) or Header("", bare=True)).bare:
+        return f"{span} {name}"  # a measurement that fieldsex does not know, of this bone and no other
     return own if not name or (read_header(own) and not read_header(name)) else name
 
 
@@ -116,7 +122,9 @@ def _is_number(cell: Cell) -> bool:
 
 
 def _score(layout: Layout) -> int:
-    known = (header for header in layout.headers if header and header.role != IGNORED)
+    known = [header for header in layout.headers if header and header.role != IGNORED]
+    if all(header.role != "element" for header in known):  # then "head diameter" needs the bone's name from above
+        known = [header for header in known if header.implies or not header.bare]
     return sum(1 + bool(h.side) + bool(h.unit) + (h.role == MEASUREMENT and not h.bare) for h in known)
 
 
@@ -149,7 +157,7 @@ def _assign(layout: Layout) -> None:
     for column, (header, cells) in enumerate(zip(layout.headers, layout.cells, strict=False)):
         if (header and header.role == IGNORED) or not any(cell_text(cell).strip() for cell in cells):
             continue
-        if header is None:
+        if header is None or (header.role == "condition" and _is_preservation(cells)):
             layout.unknown.append(column)
         elif header.role == "notes":
             layout.notes.append(column)
@@ -161,6 +169,11 @@ def _assign(layout: Layout) -> None:
         else:
             layout.roles[header.role] = column
     _choose_labels(layout)
+
+
+def _is_preservation(cells: Sequence[Cell]) -> bool:
+    """Many sheets use "condition" for how well the bone has lasted."""
+    return all(_PRESERVATION.fullmatch(fold(cell_text(cell))) for cell in set(cells))
 
 
 def _second_column(layout: Layout, header: Header, first: int, second: int) -> None:
@@ -189,9 +202,25 @@ def _choose_labels(layout: Layout) -> None:
     named = {name: roles.pop(name) for name in BURIAL_NAMES if name in roles}
     if named:
         roles["burial"] = next(iter(named.values()))
+    if named.keys() >= {"burial", "grave"}:
+        _check_graves(layout, named["burial"], named["grave"])
     if "element" in roles and "id" in named:
         roles.setdefault("fragment", named["id"])
     if "skeleton" in named and named["skeleton"] != roles["burial"]:
         roles.setdefault("individual", named["skeleton"])
     layout.unknown += [column for column in named.values() if column not in roles.values()]
     layout.unknown.sort()
+
+
+def _check_graves(layout: Layout, burial: int, grave: int) -> None:
+    """Burials that are numbered within each grave would pool the people of different graves."""
+    sites = layout.cells[layout.roles["site"]] if "site" in layout.roles else [""] * len(layout.body)
+    graves: dict[tuple[Cell, Cell], str] = {}
+    for row, site, label, cell in zip(layout.body, sites, layout.cells[burial], layout.cells[grave], strict=True):
+        if label != "" and (own := cell_text(cell).strip()) and (other := graves.setdefault((site, label), own)) != own:
+            raise FieldsexError(
+                f"{layout.sheet.place(row, burial)}: burial {quoted(cell_text(label))} is in grave {quoted(other)} "
+                f"and in grave {quoted(own)}.",
+                f"If {quoted(layout.name(burial))} counts the people in a grave, rename it “individual”; "
+                "if it is the kind of burial, “rite”. Otherwise correct the label.",
+            )

@@ -6,15 +6,17 @@ from collections.abc import Iterator
 from io import BytesIO
 
 from fieldsex.errors import FieldsexError
-from fieldsex.tables.values import column_number
+from fieldsex.tables.values import Merged, column_number
 
 MEGABYTES, UNPACKED_MEGABYTES = 100, 500
 ROWS, COLUMNS = 500_000, 1_000
 CELLS, TEXT_CELLS = 10_000_000, 30_000_000
+RECORDS, VALUES = 200_000, 2_000_000  # in one run, which then fits a laptop of 8 GB
 
 _FILLED = re.compile(rb' r=["\']([A-Z]{1,7})([0-9]{1,12})["\'][^>/]*>')
 _UNCALCULATED = re.compile(rb"</f>\s*(?:<v\s*/>|<v></v>)?\s*</c>")
 _ODS = re.compile(rb"<table:(table|table-row|table-cell|covered-table-cell)(?=[\s/>])([^>]*)>")
+_SPANNED = re.compile(rb'rows-spanned="([0-9]{1,7})"')
 _REPEATED = re.compile(rb'-repeated="([0-9]{1,12})"')
 
 
@@ -34,6 +36,15 @@ def check_extent(name: str, rows: int, columns: int, cells: int = CELLS) -> None
         )
 
 
+def check_records(name: str, rows: int, values: int) -> None:
+    if rows > RECORDS or values > VALUES:
+        raise FieldsexError(
+            f"{name} brings the input to {rows:,} rows and {values:,} measurements, "
+            f"and the limit is {RECORDS:,} rows and {VALUES:,} measurements.",
+            "Split it by site, and give one part at a time.",
+        )
+
+
 def check_lines(name: str, data: bytes) -> None:
     """A line of a megabyte or more could hold millions of cells."""
     for start in range(0, len(data) - 10**6, 10**6):
@@ -43,14 +54,17 @@ def check_lines(name: str, data: bytes) -> None:
             )
 
 
-def check_packed(name: str, data: bytes) -> bool:
-    """Refuse an xlsx or ods file that is past a limit. Returns whether it has formulas that were never calculated."""
-    uncalculated = False
+def check_packed(name: str, data: bytes) -> tuple[bool, list[list[Merged]]]:
+    """Refuse an xlsx or ods file that is past a limit.
+
+    Returns what the quick reader does not tell: whether any formula was never calculated, and each ods sheet's merges.
+    """
+    uncalculated, merges = False, []
     with zipfile.ZipFile(BytesIO(data)) as packed:
         check_bytes(name, sum(part.file_size for part in packed.infolist()), UNPACKED_MEGABYTES, "unpacks to")
         for part in packed.namelist():
             if part == "content.xml":
-                _check_ods(name, _blocks(packed, part))
+                merges = _check_ods(name, _blocks(packed, part))
             elif part.lower().startswith("xl/") and part.lower().endswith(".xml") and "sheet" in part.lower():
                 rows = columns = 0
                 for block in _blocks(packed, part):
@@ -60,7 +74,7 @@ def check_packed(name: str, data: bytes) -> bool:
                         rows = max(rows, *map(int, numbers))
                         columns = max(columns, *(column_number(each.decode()) + 1 for each in letters))
                         check_extent(name, rows, columns)
-    return uncalculated
+    return uncalculated, merges
 
 
 def _blocks(packed: zipfile.ZipFile, part: str) -> Iterator[bytes]:
@@ -73,17 +87,22 @@ def _blocks(packed: zipfile.ZipFile, part: str) -> Iterator[bytes]:
     yield rest
 
 
-def _check_ods(name: str, blocks: Iterator[bytes]) -> None:
+def _check_ods(name: str, blocks: Iterator[bytes]) -> list[list[Merged]]:
+    merges: list[list[Merged]] = []
     row = column = widest = 0
     for block in blocks:
         for kind, attributes in _ODS.findall(block):
             times = int(found[1]) if b"-repeated" in attributes and (found := _REPEATED.search(attributes)) else 1
             if kind == b"table":
                 row = widest = 0
+                merges.append([])
             elif kind == b"table-row":
                 row, column = row + times, 0
             else:
+                if b"-spanned" in attributes and (span := _SPANNED.search(attributes)):
+                    merges[-1].append(((row - 1, column), (row + int(span[1]) - 2, column)))
                 column += times
                 if b"value-type" in attributes:
                     widest = max(widest, column)
                     check_extent(name, row, widest)
+    return merges

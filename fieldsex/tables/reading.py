@@ -3,17 +3,20 @@
 import hashlib
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
+from itertools import chain
 from pathlib import Path
 from typing import NamedTuple, overload
 
 from fieldsex.anatomy import LONG_BONES
 from fieldsex.anatomy.typed import find_element, parse_condition, parse_side
+from fieldsex.bulk import in_bulk
 from fieldsex.burial import Burial, Fragment
 from fieldsex.errors import FieldsexError
 from fieldsex.tables.burials import gather
 from fieldsex.tables.catalogue import read_catalogue
 from fieldsex.tables.headers import nearest_header, read_header
 from fieldsex.tables.layout import RESULTS_SHEET, Layout, find_layout
+from fieldsex.tables.limits import check_records
 from fieldsex.tables.remarks import Remarks, quoted, some
 from fieldsex.tables.rows import Row, read_rows
 from fieldsex.tables.sheets import HEADER_SEARCH, Sheet, load_sheets
@@ -59,6 +62,7 @@ class Reader:
         self._catalogued: list[Burial] = []
         self._notes: list[str] = []
         self._seen: set[bytes] = set()
+        self._rows = self._values = 0
 
     def add_table(self, path: Path) -> None:
         sheets = load_sheets(path)
@@ -97,13 +101,21 @@ class Reader:
         rowless = {row.burial for rows in self._tables for row in rows[:1] if row.scan}
         rowless.update(range(len(burials), len(burials) + len(self._catalogued)))
         notes = (*(line for source in self._sources for line in _account(source)), *self._notes, *self._remarks)
+        for row in chain.from_iterable(self._tables):
+            row.bones.clear()  # the burials hold them now
         return Table((*burials, *self._catalogued), notes, tuple(self._sources), tuple(sorted(rowless)))
 
     def _source(self, sheet: Sheet) -> Source:
         layout = find_layout(sheet, self._remarks)
-        return Source(sheet, layout, read_rows(layout, self.element, self.side, self._remarks) if layout else {})
+        if layout is None:
+            return Source(sheet, None, {})
+        self._rows += len(layout.body)
+        self._values += sum(len(layout.body) - layout.cells[column].count("") for column in layout.measures)
+        check_records(sheet.title, self._rows, self._values)
+        return Source(sheet, layout, read_rows(layout, self.element, self.side, self._remarks))
 
 
+@in_bulk()
 def read_table(path: str | Path, *, condition: str = "", element: str = "", side: str = "") -> Table:
     """The burials in an xlsx, xls, ods, csv or tsv file.
 
@@ -133,6 +145,8 @@ def _account(source: Source) -> Iterator[str]:
     said = [", ".join(f"{count:,} {noun}{'s' * (count != 1)}" for noun, count in counts.items())]
     label = layout.roles.get("burial")
     said.append("no burial column" if label is None else f"burials named by {quoted(layout.name(label))}")
+    if label is not None and not source.sheet.xlsx and float in map(type, layout.cells[label]):
+        said[-1] += " (numbers, without any zeros that a format adds)"
     said += ["each row is a person"] * any(row.is_person for row in rows)
     conditions = sorted({row.facts["condition"] for row in rows if row.bones})
     if conditions:

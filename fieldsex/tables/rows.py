@@ -5,6 +5,7 @@ import math
 import re
 from dataclasses import dataclass, field
 from functools import cache
+from itertools import product
 
 from fieldsex.anatomy import ELEMENTS, MEASURES
 from fieldsex.anatomy.scan_names import read_scan_name
@@ -21,7 +22,8 @@ from fieldsex.tables.words import READERS, goldman_sex, read_bone, read_grams, r
 Bone = tuple[str, str]  # an element and a side
 _DATA = ("element", "age", "sex", "individual", *WEIGHTS)
 _ONE_BONE = ("side", "element", "fragment", "individual")  # a table with none of these has a person in each row
-_NO_LABEL = re.compile(r"[-–—?`]+|#(N/A|REF!|VALUE!|NAME\?)")
+_NO_LABEL = re.compile(r"[-–—?`]+|#?n/a|unknown|#(REF!|VALUE!|NAME\?)", re.IGNORECASE)
+_BONES = {bone: bone for bone in product(ELEMENTS, ("", "left", "right"))}  # one copy of each, for all rows
 _ORDER = {key: place for place, key in enumerate(MEASURES)}
 
 
@@ -191,7 +193,7 @@ def _measurements(layout: Layout, column: int, header: Header, rows: list[Row], 
         if header.side and side and side != header.side:
             remarks.add(f"{row.title}: where a header and its row give different sides, the header's was used", source)
         side = (header.side or side) if ELEMENTS[measure.element].paired else ""
-        row.bones.setdefault((measure.element, side), []).append(take)
+        row.bones.setdefault(_BONES[measure.element, side], []).append(take)
 
 
 def _take(cell: Cell, key: str, unit: str, source: str) -> Measurement | None:

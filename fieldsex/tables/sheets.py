@@ -3,24 +3,24 @@
 import csv
 import locale
 import re
+from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
 from io import BytesIO, StringIO
-from itertools import islice
 from pathlib import Path
+from zipfile import ZipFile
 
 from fieldsex.errors import FieldsexError
 from fieldsex.tables.headers import read_header
 from fieldsex.tables.limits import TEXT_CELLS, check_bytes, check_extent, check_lines, check_packed
-from fieldsex.tables.values import Cell, column_letters, unguarded
+from fieldsex.tables.values import Cell, Merged, cell_text, column_letters, unguarded
 
 HEADER_SEARCH = 100  # rows
-KINDS = "Give a table saved as xlsx, xls, ods, csv or tsv."
+KINDS = "Give a table saved as xlsx, xls, ods, CSV UTF-8 or tsv."
 _PACKED, _OLD_EXCEL = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
-# A few names cannot tell one Latin code page from another, so the only one tried is that of this laptop's Excel.
-_LATIN = locale.getencoding() if locale.getencoding() in ("cp1250", "cp1254", "cp1257") else "cp1252"
-_CODE_PAGES = ["utf_8", "utf_16", _LATIN, "cp1251", "cp1253"]
-
-Corner = tuple[int, int]
+_PADDING = re.compile(rb'formatCode="00+[".]')
+# A few names cannot tell one code page from another, so the only one tried is that of this laptop's Excel.
+CODE_PAGE = locale.getencoding() if locale.getencoding().startswith("cp125") else "cp1252"
 
 
 @dataclass(slots=True)
@@ -33,9 +33,10 @@ class Sheet:
     file: str
     name: str  # blank for a text file
     rows: list[list[Cell]]
-    merged: list[tuple[Corner, Corner]] = field(default_factory=list)
+    merged: list[Merged] = field(default_factory=list)
     delimiter: str = ""
     encoding: str = ""
+    xlsx: bytes = b""  # the whole file, for its number formats
 
     @property
     def title(self) -> str:
@@ -67,17 +68,20 @@ def _workbook(file: str, data: bytes) -> list[Sheet]:
     from python_calamine import CalamineWorkbook, CellError, PasswordError, SheetTypeEnum
 
     try:
-        uncalculated = data.startswith(_PACKED) and check_packed(file, data)
+        uncalculated, ods_merges = check_packed(file, data) if data.startswith(_PACKED) else (False, [])
         book, sheets = CalamineWorkbook.from_filelike(BytesIO(data)), []
-        is_ods = b"opendocument" in data[:200] or file.lower().endswith(".ods")
-        for name in (about.name for about in book.sheets_metadata if about.typ == SheetTypeEnum.WorkSheet):
-            found = book.get_sheet_by_name(name, load_merged_cells=not is_ods)
+        xlsx = data if data.startswith(_PACKED) and not ods_merges else b""
+        for place, about in enumerate(book.sheets_metadata):
+            if about.typ != SheetTypeEnum.WorkSheet:
+                continue
+            found = book.get_sheet_by_name(about.name, load_merged_cells=not ods_merges)
             check_extent(file, *(last + 1 for last in found.end or (0, 0)))
             rows: list[list] = found.to_python(skip_empty_area=False, preserve_errors=True)
             for row in rows:
                 if CellError in map(type, row):
                     row[:] = [cell.value if isinstance(cell, CellError) else cell for cell in row]
-            sheets.append(Sheet(file, name, rows, [] if is_ods else found.merged_cell_ranges))
+            merged = ods_merges[place] if ods_merges else found.merged_cell_ranges
+            sheets.append(Sheet(file, about.name, rows, merged, xlsx=xlsx))
         if uncalculated:
             _show_formulas(sheets, data)
     except (FieldsexError, KeyboardInterrupt):
@@ -105,16 +109,34 @@ def _show_formulas(sheets: list[Sheet], data: bytes) -> None:
                     sheet.rows[row][column] = getattr(cell.value, "text", cell.value)
 
 
+def show_zeros(sheet: Sheet, column: int, rows: Sequence[int]) -> None:
+    """Where a number format shows the label 7 as 007, or 12.1 as 12.10, put that text in the number's place."""
+    numbers = {row: cell for row in rows if isinstance(cell := sheet.rows[row][column], float)}
+    if not sheet.xlsx or not numbers:
+        return
+    with ZipFile(BytesIO(sheet.xlsx)) as packed, suppress(Exception):  # with unreadable formats, the numbers stand
+        if all(map(float.is_integer, numbers.values())) and not _PADDING.search(packed.read("xl/styles.xml")):
+            return
+        from openpyxl import load_workbook  # slow, but the quick reader knows no formats
+
+        page = load_workbook(BytesIO(sheet.xlsx), read_only=True, data_only=True)[sheet.name]
+        for row, (cell,) in enumerate(page.iter_rows(1, max(numbers) + 1, column + 1, column + 1)):
+            if row in numbers and (zeros := re.fullmatch(r"(0+)(?:\.(0+))?", cell.number_format)):
+                whole, point, part = cell_text(numbers[row]).partition(".")
+                shown = whole.zfill(len(zeros[1])) + point + (part and part.ljust(len(zeros[2] or ""), "0"))
+                sheet.rows[row][column] = shown
+
+
 def _text(file: str, data: bytes) -> Sheet:
     from charset_normalizer import from_bytes
 
     check_lines(file, data)
-    readings = from_bytes(data, cp_isolation=_CODE_PAGES, threshold=100, preemptive_behaviour=False)
-    best = min(readings, key=lambda reading: not reading.encoding.startswith("utf"), default=None)
+    readings = from_bytes(data, cp_isolation=["utf_8", "utf_16", CODE_PAGE], threshold=100, preemptive_behaviour=False)
+    best = min(readings, key=lambda one: one.encoding == CODE_PAGE, default=None)  # its own best reads "N°" as "NÂ°"
     if best is None or "\0" in (text := str(best).lstrip("\ufeff")) or text.startswith("%PDF"):
-        raise FieldsexError(f"{file} is not a table.", KINDS)
-    delimiter = max(",;\t|", key=lambda delimiter: _known_headers(text[:200_000], delimiter))
-    reader = csv.reader(StringIO(text, newline=""), delimiter=delimiter, strict=True)
+        raise FieldsexError(f"{file} is not a table, or its text is in another language's code page.", KINDS)
+    delimiter, is_spaced = _separator(text[:200_000].splitlines()[:HEADER_SEARCH])
+    reader = csv.reader(StringIO(text, newline=""), delimiter=delimiter, skipinitialspace=is_spaced, strict=True)
     rows: list[list] = []
     widest = 0
     try:
@@ -132,8 +154,13 @@ def _text(file: str, data: bytes) -> Sheet:
     return Sheet(file, "", rows, delimiter=delimiter, encoding=best.encoding)
 
 
-def _known_headers(text: str, delimiter: str) -> tuple[int, int]:
-    """The separator is the one that lays bare the most headers."""
-    lines = [line for line in islice(text.splitlines(), HEADER_SEARCH) if delimiter in line]
-    known = (sum(bool(read_header(cell.strip('" '))) for cell in line.split(delimiter)[:2000]) for line in lines)
-    return max(known, default=0), len(lines) if delimiter != "," else 0
+def _separator(lines: list[str]) -> tuple[str, bool]:
+    """The one that lays bare the most headers, and whether a space always follows it there."""
+
+    def known(way: tuple[str, str]) -> tuple[int, int]:
+        mark, line = way
+        return sum(bool(read_header(cell.strip('" '))) for cell in line.split(mark)[:2000]), counts[mark]
+
+    counts = {mark: sum(mark in line for line in lines) * (mark != ",") for mark in ",;\t|"}
+    mark, line = max(((mark, line) for mark in counts for line in lines if mark in line), key=known, default=(",", ""))
+    return mark, 0 < line.count(mark) == f"{line} ".count(f"{mark} ")

@@ -5,6 +5,7 @@ import re
 from functools import cache
 
 Cell = str | float | int | bool | datetime.date | datetime.time | datetime.timedelta
+Merged = tuple[tuple[int, int], tuple[int, int]]  # the row and column of a merged range's first and last cells
 
 _RUNS = re.compile(r"'*[=+\-@\t\r]")
 _HARMLESS = re.compile(r"[-+][0-9.,]*(?:[eE][-+]?[0-9]+)?")

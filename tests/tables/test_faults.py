@@ -60,6 +60,9 @@ def test_limits_on_size(tmp_path, text, monkeypatch):
         file.truncate(101 * 10**6)
     with pytest.raises(FieldsexError, match="limit is 100 MB"):
         read_table(tmp_path / "large.csv")
+    monkeypatch.setattr(limits, "VALUES", 3)
+    with pytest.raises(FieldsexError, match="2 rows and 4 measurements"):
+        read_table(text("grave,FHD,HHD", "1,44,44", "2,44,44"))
     monkeypatch.setattr(limits, "UNPACKED_MEGABYTES", 1)
     with zipfile.ZipFile(tmp_path / "packed.xlsx", "w", zipfile.ZIP_DEFLATED) as packed:
         packed.writestr("xl/sharedStrings.xml", bytes(2 * 10**6))

@@ -3,10 +3,11 @@
 import csv
 import datetime
 
+import openpyxl
 import pytest
 
 from fieldsex import FieldsexError, read_table
-from fieldsex.tables import ConditionNeeded
+from fieldsex.tables import ConditionNeeded, sheets
 from tests.tables.sheets import DATA, ods, values, xlsx
 
 RADIUS, PATELLA = "Radius: max. head diameter", "Patella: max. thickness"
@@ -27,6 +28,8 @@ CLEAN = {"1": [("patella_thickness", "", 16.5), ("radius_head_max", "", 20.5)], 
             "2;17",
         ],
         [f"{PATELLA}\tGrave\t\t{RADIUS} (mm)\r", "16.5\t1\t\t20.5\r", "\t2\t\t17\r"],
+        [f'Grave, "{RADIUS}", {PATELLA}, notes', '1, "20,5", 16.5, "a, b"', "2, 17, , "],
+        [f"Grave,{RADIUS},{PATELLA},Condition", "1,20.5,16.5,Good", "2,17,,fair to poor"],
         [f"Grave,{RADIUS},{PATELLA}", '1,"20,5","16,5"', f"grave,{RADIUS},{PATELLA}", "2,17,"],
         [
             f"Grave,{RADIUS},{PATELLA}",
@@ -49,13 +52,24 @@ def test_ordinary_variants_read_alike(read, lines):
 
 
 @pytest.mark.parametrize(
-    ("encoding", "site"),
-    [("cp1252", "Forlì, Peñalba, Pölten"), ("cp1251", "Новгород"), ("utf-16", "Łódź"), ("utf-8-sig", "Κνωσός")]
-    + [("utf-8", "é"), ("utf-8", "锭亨沥肠 " * 4 + "1")],
+    ("code_page", "site"),
+    [("cp1252", "Mailhac à côté"), ("cp1252", "Forlì"), ("cp1250", "Łódź"), ("cp1251", "Новгород"), ("cp1253", "5α")]
+    + [("cp1254", "Aşıklı"), ("cp1252", "N° 5 ½")],
 )
-def test_encodings(text, encoding, site):
-    path = text("site;grave;FHD", *(f"{site};{n};44" for n in range(30)), encoding=encoding)
-    assert read_table(path)[0].site.code == site
+def test_text_in_unicode_or_in_this_laptops_code_page(text, monkeypatch, code_page, site):
+    monkeypatch.setattr(sheets, "CODE_PAGE", code_page)
+    for encoding in (code_page, "utf-8", "utf-8-sig", "utf-16"):
+        for rows in (1, 30):
+            path = text("site;grave;FHD", *(f"{site};{n};44" for n in range(rows)), encoding=encoding)
+            assert read_table(path)[0].site.code == site
+
+
+def test_another_laptops_code_page_is_named(text, monkeypatch):
+    monkeypatch.setattr(sheets, "CODE_PAGE", "cp1252")
+    table = read_table(text("site;grave;FHD", "Łódź;1;44", encoding="cp1250"))
+    assert values(table) == {"1": [("femur_head_diameter", "", 44)]} and "CSV UTF-8" in table.notes[0]
+    with pytest.raises(FieldsexError, match="code page.*CSV UTF-8"):
+        read_table(text("site;grave;FHD", "Šťáhlavy;1;44", encoding="cp1250"))
 
 
 @pytest.mark.parametrize(
@@ -157,6 +171,25 @@ def test_what_excel_does_to_cells_is_named(tmp_path):
     assert any("12.10" in note and "S!A3" in note for note in table.notes)
 
 
+def test_a_label_is_what_its_number_format_shows(run, tmp_path):
+    shown = {"007": (7, "000"), "7": (7, "General"), "12.10": (12.1, "0.00"), "12.1": (12.1, "0.0"), "8": (8, "0.00")}
+    book = openpyxl.Workbook()
+    book.active.append(["grave", "FHD"])
+    for number, style in shown.values():
+        book.active.append([number, 44])
+        book.active.cell(book.active.max_row, 1).number_format = style
+    book.save(tmp_path / "a.xlsx")
+    run("sex", tmp_path / "a.xlsx", "-o", tmp_path / "b.xlsx")
+    for name in ("a.xlsx", "b.xlsx"):
+        assert [burial.label for burial in read_table(tmp_path / name)] == list(shown)
+    assert "zeros" in read_table(ods(tmp_path / "a.ods", [["grave", "FHD"], [7, 44]])).notes[0]
+
+
+def test_a_forgotten_label_is_not_the_grave_above(read):
+    table = read("grave,side,FHD", "1,L,44", "1,R,44", "2,L,40", ",R,48", "4,L,45", "4,R,45")
+    assert [len(burial.fragments) for burial in table] == [2, 1, 1, 2] and "row 5" in table.notes[-1]
+
+
 def test_merged_and_blank_labels_read_as_the_one_above(tmp_path, read):
     header = ["site", "grave", "individual", "side", "FHD"]
     rows = [["A", 1, 1, "L", 44], [None, None, None, "R", 45], [None, None, 2, "L", 39], [None, 2, 1, "L", 40]]
@@ -169,6 +202,26 @@ def test_merged_and_blank_labels_read_as_the_one_above(tmp_path, read):
     assert any("blank burial" in note and "row 3" in note for note in blank.notes)
 
 
+def test_merged_cells_of_an_ods(tmp_path):
+    def row(*cells):
+        return f"<table:table-row>{''.join(cells)}</table:table-row>"
+
+    left = '<table:table-cell table:number-rows-spanned="2" office:value-type="string"><text:p>L</text:p>'
+    one, size = (f'<table:table-cell office:value-type="float" office:value="{n}"/>' for n in (1, 44))
+    tail = row(one, left + "</table:table-cell>", size) + row(one, "<table:covered-table-cell/>", size)
+    table = read_table(ods(tmp_path / "a.ods", [["grave", "side", "FHD"]], tail))
+    assert values(table) == {"1": [("femur_head_diameter", "left", 44)] * 2}
+
+
+def test_unknown_measurements_under_their_bones_are_notes(read):
+    (burial,) = read(
+        "Grave,Femur,Ulna,Fibula", "," + ",".join(["midshaft AP diameter"] * 3), "1,28,14,15", condition="unburnt"
+    )
+    assert (
+        values([burial]) == {"1": [("femur_midshaft_ap", "", 28)]} and "Fibula midshaft AP diameter: 15" in burial.notes
+    )
+
+
 def test_sides_under_a_merged_header(tmp_path):
     rows = [["Grave", "FHD", None], [None, "L", "R"], [1, 44, 45]]
     assert values(read_table(xlsx(tmp_path / "a.xlsx", merge=("B1:C1",), S=rows))) == {
@@ -177,13 +230,13 @@ def test_sides_under_a_merged_header(tmp_path):
 
 
 def test_every_sheet_with_known_headers_is_read(tmp_path):
-    sheets = {
+    pages = {
         "Readme": [["How we measured"], ["FHD", "with callipers"]],
         "Arms": [["site", "grave", "HHD"], ["A", 1, 46]],
         "Legs": [["grave", "FHD", "femur_head_diam"], [1, 47, 3]],
         "Graves": [["site", "grave", "age", "trench"], ["A", 1, "30-40", "B2"]],
     }
-    table = read_table(xlsx(tmp_path / "a.xlsx", **sheets))
+    table = read_table(xlsx(tmp_path / "a.xlsx", **pages))
     (burial,) = table
     assert (len(burial.fragments), burial.area, [person.age for person in burial.individuals]) == (2, "B2", ["30-40"])
     assert burial.notes == "femur_head_diam: 3"
@@ -199,6 +252,7 @@ def test_every_sheet_with_known_headers_is_read(tmp_path):
         (["grave,FHD,HHD", "1,44,45", "grave,HHD,FHD", "2,40,41"], "row 3: a second table"),
         (["grave,FHD", "1,44", "HHD,grave,FHD", "40,2,41"], "row 3"),
         (["grave,FHD,notes", '1,44,"open', "2,45,x"], "row 2: a quotation mark"),
+        (["tomb,burial,side,FHD", "5,1,L,44", "6,1,R,45"], "cell B3: burial “1” is in grave “5” and in grave “6”"),
         (["grave,condition,FHD", "1,burnt,44"], "cell B2: “burnt”"),
     ],
 )

@@ -1,4 +1,5 @@
 import csv
+import datetime
 import io
 import json
 import sys
@@ -52,8 +53,29 @@ def test_each_row_typed_by_hand_does_what_its_note_says(run, text):
 
 def test_the_screen_shows_parts_and_flags_and_never_certainty(run):
     assert "100%" not in run("sex", DATA / "crisp_template_200.xlsx", "--method", "crisp").out
-    shown = run("sex", EXAMPLES / "graves.csv").out
+    shown = " ".join(run("sex", EXAMPLES / "graves.csv").out.split())
     assert "mixed" in shown and "left radius head (row" in shown and "at least 2 people" in shown
+
+
+def test_the_screen_fits_the_terminal(run, text, monkeypatch):
+    sites = [f"The cemetery on the hill above the old mill, {part} field" for part in ("north", "south")]
+    rows = (f'"{site}",{n},{rite},42,44,20' for site in sites for n, rite in enumerate(("cremation", "inhumation")))
+    path = text("site,grave,rite,patella_height,patella_width,patella_thickness", *rows)
+    monkeypatch.setenv("COLUMNS", "80")
+    lines = run("sex", path).out.splitlines()
+    assert max(map(len, lines)) < 80 and "a  adult assumed" in lines
+    assert len({line.split("  ")[0] for line in lines[2:6]}) == 2 and any("wider window" in line for line in lines)
+    monkeypatch.setenv("COLUMNS", "200")
+    assert sites[0] in (wide := run("sex", path).out) and "patella_stack" in wide.splitlines()[0]
+
+
+def test_the_output_is_easy_to_read(run, tmp_path):
+    day, name = datetime.date(2026, 5, 17), "A rather long site name"
+    path = xlsx(tmp_path / "in.xlsx", S=[["Title"], ["Site", "Grave", "Date", "FHD"], [name, 1, day, 44]])
+    run("sex", path, "-o", tmp_path / "out.xlsx")
+    sheet = openpyxl.load_workbook(tmp_path / "out.xlsx").active
+    assert (sheet.freeze_panes, sheet["C3"].value.date()) == ("C3", day)
+    assert sheet.column_dimensions["A"].width > len(name) and sheet.column_dimensions["C"].width > 11
 
 
 def test_the_users_cells_come_back_unchanged(run, tmp_path):
@@ -96,6 +118,11 @@ def test_a_row_that_is_nobodys_gets_nobodys_sex(run, text, tmp_path):
     found = sheet_rows(tmp_path / "out.xlsx")
     assert [row["fieldsex_sex"][:3] for row in found] == ["M", "not", "M", "F", "not", "mix", "mix"]
     assert [row["fieldsex_parts"].split(": ")[1][0] for row in found[4:]] == ["F", "M", "F"]
+
+
+def test_json_of_a_large_batch_is_one_array(run, text):
+    found = run("sex", text("grave,FHD", *(f"{n},44" for n in range(1001))), "--json").json
+    assert [one["burial"] for one in found] == list(map(str, range(1001)))
 
 
 def test_json_and_pdf_files(run, tmp_path):

@@ -1,11 +1,13 @@
 """`fieldsex sex`."""
 
-import gc
+import shutil
+import sys
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from fieldsex.bulk import in_bulk
 from fieldsex.cli.console import (
     SEASON,
     ConditionOption,
@@ -14,7 +16,6 @@ from fieldsex.cli.console import (
     Json,
     SideOption,
     app,
-    print_json,
     print_table,
     progress_bar,
     tell,
@@ -25,6 +26,7 @@ if TYPE_CHECKING:
 
 
 @app.command()
+@in_bulk()
 def sex(
     files: Annotated[
         list[Path] | None,
@@ -65,26 +67,22 @@ def sex(
 
     if out:
         annotated.check_output(out, [*(files or ()), db])
-    gc.disable()  # a batch makes many small objects and no garbage, and collecting would take a third of its time
-    try:
-        inputs = read_asking(files, condition, element, side) if files else None
-        burials = inputs.burials if inputs else _season(db, bool(condition or element or side))
-        settings = {"threshold": threshold, "prior_male": prior_male, "region": region, "calibrate": calibrate}
-        findings = assess(burials, method=method, reference=reference, **settings)  # type: ignore[arg-type]
-        if out:
-            with progress_bar(f"Writing {out.name}") as progress:
-                warnings = annotated.write_results(findings, inputs.table if inputs else None, out, progress)
-            for message in (*warnings, f"Wrote {out}: {listing.summary(findings)}"):
-                tell(message)
-        if json:
-            print_json(listing.entries(findings))
-        elif not out:
-            print_table(*listing.screen(found := listing.entries(findings)))
-            print("\n".join(["", *listing.flag_lines(found), listing.summary(findings)]))
-        _advise(findings)
-    finally:
-        gc.freeze()
-        gc.enable()
+    inputs = read_asking(files, condition, element, side) if files else None
+    burials = inputs.burials if inputs else _season(db, bool(condition or element or side))
+    settings = {"threshold": threshold, "prior_male": prior_male, "region": region, "calibrate": calibrate}
+    findings = assess(burials, method=method, reference=reference, **settings)  # type: ignore[arg-type]
+    if out:
+        with progress_bar(f"Writing {out.name}") as progress:
+            warnings = annotated.write_results(findings, inputs.table if inputs else None, out, progress)
+        for message in (*warnings, f"Wrote {out}: {listing.summary(findings)}"):
+            tell(message)
+    if json:
+        sys.stdout.writelines(map(bytes.decode, listing.json_pieces(findings)))
+    elif not out:
+        headers, rows, below = listing.screen(listing.entries(findings), shutil.get_terminal_size().columns - 1)
+        print_table(headers, rows)
+        print("\n".join(["", *below, listing.summary(findings)]))
+    _advise(findings)
     if inputs and inputs.failures:
         raise typer.Exit(2)
 
@@ -102,7 +100,10 @@ def _season(db: Path, has_file_options: bool) -> list:
 
 
 def _advise(findings: "Findings") -> None:
-    for fit in findings.sites.values():
-        for sentence in (fit.used if fit.site.region or fit.site.calibrated else "", fit.advice):
-            if sentence:
-                tell(sentence)
+    fits = findings.sites.values()
+    regional = [fit.used for fit in fits if fit.site.region and not fit.site.calibrated]
+    if len(regional) > 3:
+        regional[2:] = [f"{len(regional) - 2:,} more sites have a region, and are not calibrated."]
+    for sentence in (*regional, *(fit.used for fit in fits if fit.site.calibrated), *(fit.advice for fit in fits)):
+        if sentence:
+            tell(sentence)
