@@ -5,13 +5,13 @@ from dataclasses import dataclass, field
 from itertools import groupby
 from pathlib import Path
 
+from fieldsex.bulk import in_bulk
 from fieldsex.burial import Burial, Site
 from fieldsex.errors import FieldsexError
 from fieldsex.results import Assessment, SiteFit
 from fieldsex.season import Conflict, Season
-from fieldsex.season.register import in_bulk
 
-CHUNK = 25  # burials: few enough that a key pressed meanwhile is not kept waiting
+CHUNK = 12  # burials: few enough that a key pressed meanwhile is not kept waiting
 
 
 @dataclass

@@ -32,7 +32,6 @@ class Form(Dialog):
     Form .blanks { height: auto; }
     Form Line { position: absolute; padding: 0; background: $background; }
     """
-    VALUE_WIDTH = 12
 
     def __init__(self, title: str, blanks: Callable[[], Iterable[Blank]], save: Callable[[Any], str]) -> None:
         super().__init__()
@@ -70,8 +69,9 @@ class Form(Dialog):
         self.blanks = blanks = list(self.make_blanks())
         longest, hints = max(len(blank.label) for blank in blanks), max(len(blank.hint) for blank in blanks)
         width = self.box_width - 9
-        hints = max(0, min(hints, width - longest - self.VALUE_WIDTH))
-        columns = Column("", longest + 1), Column("", self.VALUE_WIDTH, grows=True), Column("", hints)
+        values = min(30, max(12, *(len(blank.text) + 1 for blank in blanks)))
+        hints = max(0, min(hints, width - longest - values))
+        columns = Column("", longest + 1), Column("", values, grows=True), Column("", hints)
         self.rows.styles.height = max(1, min(len(blanks), self.room))
         self.rows.fill(columns, len(blanks), lambda at: (blanks[at].label, blanks[at].text, (blanks[at].hint, "muted")))
         if self.entry.value == self.original and (self.original, self.rows.cursor) != self._now():
@@ -93,8 +93,8 @@ class Form(Dialog):
         self._place()
 
     def _place(self) -> None:
-        label, value, _ = self.rows.widths()
-        self.entry.styles.width = value
+        label, value, hint = self.rows.widths()
+        self.entry.styles.width = value if self.blanks[self.rows.cursor].hint else value + hint
         self.entry.styles.offset = (label + 3, self.rows.cursor - self.rows.scroll_offset.y)
 
     def _options(self, text: str) -> list[str]:
@@ -106,7 +106,9 @@ class Form(Dialog):
         return options[0] if len(options) == 1 else max(text, os.path.commonprefix(options), key=len)
 
     def _typed(self) -> None:
-        advice = self.blanks[self.rows.cursor].help
+        blank = self.blanks[self.rows.cursor]
+        cut = self.rows.size.width and len(blank.hint) > self.rows.widths()[2]
+        advice = f"{blank.help} ({blank.hint})".strip() if cut else blank.help
         if self.unsaved and (options := self._options(self.entry.value)):
             advice = "  ".join(one.removeprefix(os.path.dirname(self.entry.value)) for one in options[:12])  # noqa: PTH120
         self.status.show(line((advice[:220], "muted")), *[line((self.said, "good"))] * bool(self.said))

@@ -13,7 +13,6 @@ from fieldsex.errors import FieldsexError
 from fieldsex.inputs import Inputs, read_files
 from fieldsex.recording.blanks import Blank, paths_beside, typed_path
 from fieldsex.recording.values import CONDITIONS
-from fieldsex.reports.wording import counted
 from fieldsex.season import ImportSummary, Season
 from fieldsex.tables import ConditionNeeded
 from fieldsex.tui.form import Question
@@ -21,6 +20,7 @@ from fieldsex.tui.page import Page
 from fieldsex.tui.questions import Answers
 from fieldsex.tui.text import in_keys, line
 from fieldsex.tui.working import Progress, Working
+from fieldsex.words import counted
 
 _SHOWN = 12  # burials in the preview
 

@@ -10,10 +10,11 @@ from fieldsex.anatomy import LEVELS, MEASURES
 from fieldsex.burial import Fragment, Measurement
 from fieldsex.recording.notebook import Notebook
 from fieldsex.recording.wording import bone_name
-from fieldsex.reports.wording import METHOD_NAMES, capital, caveats, figure, flag_name, result
+from fieldsex.reports.wording import METHOD_NAMES, caveats, figure, flag_name, result
 from fieldsex.results import Assessment, Contribution, Curve, Estimate, Explanation
 from fieldsex.tui import plots
 from fieldsex.tui.text import line, sex_tone, stacked
+from fieldsex.words import capital
 
 _GAP = Content()
 _TALL = 24  # lines; a panel that is no taller closes up before it leaves anything out
@@ -73,8 +74,10 @@ class Account:
             yield from self._verdict(estimate, 500 if whole else 8 if roomy else 3)
             if whole:
                 yield from self._explained(estimate, width, roomy, whole)
+        if self.fragment and self.fragment.note:  # a scan's warnings are here
+            yield line((f"{self.fragment.number}: {self.fragment.note}", "warning" if self.fragment.scan else "muted"))
         if self.fragment and self.fragment.scan:
-            yield from (_GAP, line((f"Sections of {self.fragment.scan.file}, proximal first", "strong")))
+            yield from (_GAP, line((self.fragment.scan.file, "strong")))
             yield from plots.outlines(self.fragment.scan.outlines, [f"{level}%" for level in LEVELS], width)
         if self.focus and not whole:
             yield from self._explained(self.focus, width, roomy, whole)
@@ -118,14 +121,16 @@ class Account:
         explanation = self._explanations[estimate.individual]
         shares = explanation.contributions
         plotted = [(share.fragment, share.curve, share.value, "") for share in shares]
-        for fragment, shape, value, remark in plotted if whole else self._pointed(plotted) or plotted[:1]:
+        if not whole:
+            plotted = self._pointed(plotted) or plotted[: not (self.fragment and self.fragment.scan)]
+        for fragment, shape, value, remark in plotted:
             title = f"{fragment.side} {MEASURES[shape.key].title}".strip()
             yield from (_GAP, line((capital(title), "strong"), (remark, "muted")))
             yield from plots.curves(shape, value, min(width, 60), 2 if roomy else 1)
         if explanation.measure_next:
             yield from (_GAP, line(("Measure next", "strong"), ("  for accuracy", "muted")))
             for key, gain in explanation.measure_next[: 3 if roomy else 1]:
-                yield line(f" {MEASURES[key].title} ", (f"+{gain:.1%}" if gain >= 0.001 else "(adds little)", "muted"))
+                yield line(f" {MEASURES[key].title} ", (f"+{gain:.1%}" if gain >= 0.001 else "<0.1%", "muted"))
         if estimate.published:
             yield from [_GAP] * roomy
             yield line(("Published methods", "strong"))

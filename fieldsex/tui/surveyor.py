@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 from textual.worker import get_current_worker
 
 from fieldsex.errors import FieldsexError
-from fieldsex.recording.notebook import Job
+from fieldsex.recording.notebook import SMALL_SITE, Job
 from fieldsex.recording.survey import Surveyed, warm_up
 
 if TYPE_CHECKING:
@@ -35,24 +35,30 @@ class Surveyor:
 
     def nudge(self) -> None:
         """Start the next job, if there is one."""
-        if self.app.season and not self.busy and self._failed_at != (notebook := self.app.notebook).tick:
-            in_burial = any(getattr(screen, "burial_id", "") for screen in self.app.screen_stack)
-            if job := self._first.pop() if self._first else notebook.next_job(entering=in_burial):
-                self.busy = True
-                self.app.run_worker(partial(self._run, job, notebook.tick), thread=True)
+        if self.busy or not self.app.season or self._failed_at == self.app.notebook.tick:
+            return
+        notebook, entering = self.app.notebook, self._entering()
+        if job := self._first.pop() if self._first else notebook.next_job(entering):
+            self.busy = True
+            self.app.run_worker(partial(self._run, job, notebook.tick, entering), thread=True)
 
-    def _run(self, job: Job, tick: int) -> None:
+    def _entering(self) -> bool:
+        return any(getattr(screen, "burial_id", "") for screen in self.app.screen_stack)
+
+    def _run(self, job: Job, tick: int, entering: bool) -> None:
+        """A job is dropped if a burial has been opened since it was chosen: another may then suit better."""
         worker, later = get_current_worker(), self.app.call_later
 
         def rest() -> None:
             while not worker.is_cancelled and time.monotonic() < self.last_key + QUIET:
                 time.sleep(0.05)
-            if worker.is_cancelled or self.app.notebook.reloaded > tick:
+            if worker.is_cancelled or self.app.notebook.reloaded > tick or self._entering() > entering:
                 raise _Cancelled
 
         try:
             for found in job(rest):
-                if not found.fit:
+                if not found.fit or len(found.assessments) > SMALL_SITE:
+                    gc.collect()
                     gc.freeze()  # burials hold no cycles, and a collection through all of them would stall typing
                 later(self._take, found)
         except _Cancelled:

@@ -116,7 +116,7 @@ async def test_records_are_edited_deleted_and_restored(using, urn, stored):
         await user.type("rad head L 19.8\n")
         await user.press("f3")
         await user.type("19.6 est\n\nr\n")
-        await user.press("escape f4 down")
+        await user.press("escape f4")
         await user.type("soon\n")
         assert "“soon” is not an age" in user.sees
         await user.press("ctrl+u")
