@@ -12,9 +12,11 @@ from fieldsex.results import METHODS, WORDS, Assessment, Estimate, Flag, Part, p
 from fieldsex.tables.headers import RESULT
 from fieldsex.tables.layout import RESULTS_SHEET
 from fieldsex.tables.values import column_letters
+from fieldsex.words import counted, some
 
 _FIELDS = ("individual", "sex", "p_male", "method", "condition", "n_measurements", "mni", "calibrated")
 _WIDTHS = {"sex": 15, "flags": 40, "notes": 30, "parts": 30}
+_IN_A_CELL = 40  # flags or parts
 _JSON = orjson.OPT_INDENT_2 | orjson.OPT_SERIALIZE_NUMPY
 
 Entry = dict[str, Any]
@@ -95,8 +97,8 @@ class Columns:
     def cells(self, found: Entry) -> list[Any]:
         cells = [found[name] for name in _FIELDS[:-1]]
         cells.append("yes" if found["calibrated"] else "")
-        cells.append(_within_a_cell([f"{flag['kind']}: {flag['message']}" for flag in found["flags"]], " "))
-        cells += "; ".join(found["notes"]), _within_a_cell(list(map(_part_text, found["parts"])), "; ")
+        cells.append(some((f"{flag['kind']}: {flag['message']}" for flag in found["flags"]), _IN_A_CELL, " "))
+        cells += "; ".join(found["notes"]), some(map(_part_text, found["parts"]), _IN_A_CELL, "; ")
         published = found["published"]
         for name, field in self._published:
             cell = published[name].get(field) if name in published else None
@@ -114,10 +116,6 @@ class Columns:
         """A row for each estimate, where there are no rows of the user's to put the results beside."""
         rows = ([one["site"], one["burial"], *self.cells(one)] for one in found)
         return self.page(Page(RESULTS_SHEET, ("site", "burial"), rows, {0: 20, 1: 14}, frozen_columns=2))
-
-
-def _within_a_cell(texts: Sequence[str], between: str, most: int = 40) -> str:
-    return between.join(texts[:most]) + (f" and {len(texts) - most:,} more" if len(texts) > most else "")
 
 
 def _part_text(part: Mapping[str, Any]) -> str:
@@ -196,4 +194,4 @@ def summary(assessments: Sequence[Assessment]) -> str:
     counts["with unassigned bone"] = sum(not assessment.estimates[-1].individual for assessment in assessments)
     flags = sum(len(assessment.open_flags) for assessment in assessments)
     said = ", ".join(f"{count:,} {word}" for word, count in counts.items() if count) or "nobody"
-    return f"{len(assessments):,} burial{'s' * (len(assessments) != 1)}: {said}; {flags:,} flag{'s' * (flags != 1)}."
+    return f"{counted(len(assessments), 'burial')}: {said}; {counted(flags, 'flag')}."

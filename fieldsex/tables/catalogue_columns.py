@@ -37,7 +37,8 @@ class Column(NamedTuple):
 
 def _columns(record: type) -> Iterator[Column]:
     for field in dataclasses.fields(record):
-        if field.name != "outlines" and not any(part in _RECORDS for part in (field.type, *get_args(field.type))):
+        is_record = any(part in _RECORDS for part in (field.type, *get_args(field.type)))
+        if field.name not in ("outlines", "unsettled") and not is_record:
             header = _HEADERS[record].get(field.name) or _PATTERNS.get(record, "{}").format(field.name)
             yield Column(header, field.name, field.type)
 

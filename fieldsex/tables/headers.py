@@ -28,7 +28,7 @@ _OTHER_NAMES = {
     "element": "bone",
     "side": "lr|laterality|seite|lato",
     "landmarks": "landmark|landmarkspresent",
-    "rite": "burialrite",
+    "rite": "burialrite|funeraryrite|ritus|rito",
     "age": "ageclass|agegroup|agecategory|ageatdeath|agerange|ageestimate|estimatedage|alter|età",
     "sex": "knownsex",
     "notes": "note|comment|comments|remarks",

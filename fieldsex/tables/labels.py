@@ -59,6 +59,7 @@ def fill_down(layout: Layout, columns: dict[str, list[str]], has_data: list[bool
     # Where most rows of a burial repeat its label, a blank one was forgotten, and may be anybody's.
     blanks = sum(has and not label for label, has in zip(labels, has_data, strict=False))
     continues = blanks >= sum(bool(one) and one == next_ for one, next_ in pairwise(labels))
+    continues &= layout.roles.get("burial") != layout.roles.get("fragment")  # an id that names one bone
     above = None
     for at, row in enumerate(layout.body):
         if above is not None and has_data[at]:

@@ -1,12 +1,13 @@
 """Where a sheet's table is, and what each of its columns holds."""
 
 import re
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import accumulate, islice, zip_longest
 
 from fieldsex.anatomy import MEASURES
-from fieldsex.anatomy.typed import find_element, fold
+from fieldsex.anatomy.typed import find_element, fold, parse_condition, parse_rite
 from fieldsex.burial import Condition
 from fieldsex.errors import FieldsexError
 from fieldsex.tables.body import is_header, record_rows, take_units
@@ -72,7 +73,7 @@ def find_layout(sheet: Sheet, remarks: Remarks) -> Layout | None:
     if layout.body and take_units(layout.headers, sheet.rows[layout.body[0]]):
         del layout.body[0]
     layout.cells = list(zip(*(sheet.rows[row] for row in layout.body), strict=True))
-    _assign(layout)
+    _assign(layout, remarks)
     for column in (layout.roles[role] for role in ("burial", "individual", "fragment") if role in layout.roles):
         show_zeros(sheet, column, layout.body)
         layout.cells[column] = tuple(sheet.rows[row][column] for row in layout.body)
@@ -151,7 +152,7 @@ def _unmerge(layout: Layout) -> None:
                 row[column] = rows[top][column]
 
 
-def _assign(layout: Layout) -> None:
+def _assign(layout: Layout, remarks: Remarks) -> None:
     """Give each column that is not empty its job."""
     taken: dict[object, int] = {}
     for column, (header, cells) in enumerate(zip(layout.headers, layout.cells, strict=False)):
@@ -169,6 +170,21 @@ def _assign(layout: Layout) -> None:
         else:
             layout.roles[header.role] = column
     _choose_labels(layout)
+    if layout.roles.keys().isdisjoint(("rite", "condition")):
+        _find_rite(layout, remarks)
+
+
+def _find_rite(layout: Layout, remarks: Remarks) -> None:
+    """A column headed "Type", say, is known by its words, since its cremations must not pass for unburnt bone."""
+    for column in sorted(layout.unknown, key=layout.name):
+        words = Counter(map(cell_text, layout.cells[column]))
+        for role, parse in (("rite", parse_rite), ("condition", parse_condition)):
+            is_usual = 2 * sum(count for word, count in words.items() if parse(word)) >= words.total()
+            if is_usual and (role == "rite" or None not in map(parse, words)):
+                layout.roles[role] = column
+                layout.unknown.remove(column)
+                remarks.add(f"{layout.sheet.title}: the {role} was read from the column", quoted(layout.name(column)))
+                return
 
 
 def _is_preservation(cells: Sequence[Cell]) -> bool:

@@ -17,10 +17,11 @@ from fieldsex.tables.catalogue import read_catalogue
 from fieldsex.tables.headers import nearest_header, read_header
 from fieldsex.tables.layout import RESULTS_SHEET, Layout, find_layout
 from fieldsex.tables.limits import check_records
-from fieldsex.tables.remarks import Remarks, quoted, some
+from fieldsex.tables.remarks import Remarks, quoted
 from fieldsex.tables.rows import Row, read_rows
 from fieldsex.tables.sheets import HEADER_SEARCH, Sheet, load_sheets
 from fieldsex.tables.values import cell_text
+from fieldsex.words import counted, some
 
 
 class Source(NamedTuple):
@@ -142,7 +143,7 @@ def _account(source: Source) -> Iterator[str]:
         return
     counts = {"row": len(rows), "burial": len({row.burial for row in rows})}
     counts["measurement column"] = len(layout.measures)
-    said = [", ".join(f"{count:,} {noun}{'s' * (count != 1)}" for noun, count in counts.items())]
+    said = [", ".join(counted(count, noun) for noun, count in counts.items())]
     label = layout.roles.get("burial")
     said.append("no burial column" if label is None else f"burials named by {quoted(layout.name(label))}")
     if label is not None and not source.sheet.xlsx and float in map(type, layout.cells[label]):

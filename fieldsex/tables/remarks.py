@@ -1,7 +1,9 @@
 """What the reader has to say about a file: each thing once, with the first few places."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
+
+from fieldsex.words import some
 
 
 class Remarks:
@@ -14,11 +16,6 @@ class Remarks:
     def __iter__(self) -> Iterator[str]:
         for remark, places in self._places.items():
             yield f"{remark}: {some(dict.fromkeys(places))}." if places else f"{remark}."
-
-
-def some(names: Iterable[str], most: int = 6) -> str:
-    listed = list(names)
-    return ", ".join(listed[:most]) + (f" and {len(listed) - most:,} more" if len(listed) > most else "")
 
 
 def quoted(text: str) -> str:

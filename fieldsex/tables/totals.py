@@ -30,7 +30,8 @@ def find_totals(rows: Mapping[int, Cells], roles: Sequence[str]) -> tuple[list[i
     labels = [roles.index(name) for name in BURIAL_NAMES if name in roles]
     parts = [column for column, role in enumerate(roles) if role in ("spit", "element")]
     amounts = [column for column, role in enumerate(roles) if role in (MEASUREMENT, "weight", *WEIGHTS)]
-    captions = {at: _caption(row, labels, parts) for at, row in rows.items()}
+    sites = [column for column, role in enumerate(roles) if role == "site"]
+    captions = {at: _caption(row, labels, parts, sites) for at, row in rows.items()}
     plain = (at for at in reversed(list(rows)) if not captions[at][0] and any(_value(rows[at][c]) for c in amounts))
     last = next(plain, -1)
     totals, namesakes, records, start, follows = list[int](), list[int](), list[Cells](), 0, False
@@ -51,10 +52,13 @@ def find_totals(rows: Mapping[int, Cells], roles: Sequence[str]) -> tuple[list[i
     return totals, namesakes
 
 
-def _caption(row: Cells, labels: Sequence[int], parts: Sequence[int]) -> tuple[str, bool]:
+def _caption(row: Cells, labels: Sequence[int], parts: Sequence[int], sites: Sequence[int]) -> tuple[str, bool]:
     """The statistic that the row names, if any, and whether that stands where a burial's label does."""
     for column in parts:
         if len(word := _word(row[column])) > 2:
+            return word, False
+    for column in sites:
+        if "total" in (word := _word(row[column])):  # beside which even the labels may have been added up
             return word, False
     for column in labels:
         if row[column] != "":

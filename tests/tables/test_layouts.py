@@ -158,6 +158,17 @@ def test_a_condition_is_never_guessed(read, lines):
         read(*lines)
 
 
+@pytest.mark.parametrize("words", [("Cremation", "inhumation"), ("calcined", "unburnt")])
+def test_a_column_of_rites_or_conditions_is_known_by_its_words(read, words):
+    table = read("grave,Type,FHD", f"1,{words[0]},38", f"2,{words[1]},44")
+    assert [burial.condition_of(burial.fragments[0]) for burial in table] == ["calcined", "unburnt"]
+    assert "“Type”" in table.notes[-1]
+
+
+def test_a_bone_with_no_id_joins_no_other(read):
+    assert len(read("id,element,side,FHD,HHD", "1,femur,L,48,", ",humerus,L,,38")) == 2
+
+
 def test_what_excel_does_to_cells_is_named(tmp_path):
     day = datetime.date(2026, 5, 17)
     rows = [["Grave", "FHD"], [day, 44], [12.1, "#DIV/0!"], ["007", day], [7, "=40+4"], [8, True]]

@@ -30,7 +30,7 @@ def test_so_may_the_last_grave(read, label):
 
 
 def test_each_sites_own_mean_is_left_out(read):
-    rows = ("Media,1,48", "Media,2,40", "Media,Mean,44", "N,3,41", ",,42", "N,Mean,41.5", "Total,,171")
+    rows = ("Media,1,48", "Media,2,40", "Media,Mean,44", "N,3,41", ",,42", "N,Mean,41.5", "Total,6,171")
     table = read("site,grave,FHD", *rows)
     assert {label: len(takes) for label, takes in values(table).items()} == {"1": 1, "2": 1, "3": 2}
 
