@@ -1,6 +1,7 @@
 """What a burial asks of the osteologist now: its conflicts and open flags, each with the ways to settle it."""
 
 from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
 from functools import partial
 from typing import Literal, NamedTuple
 
@@ -75,6 +76,8 @@ def _flag_notice(assessment: Assessment, flag: Flag) -> Notice:
     elif flag.kind == "duplicate" and fragment and (earlier := repeated_by(burial, fragment)):
         message += " Or is it a second take, or a correction?"
         choices = (sort, *_one_bone(burial, earlier, fragment))
+    elif flag.kind == "age_conflict" and assessment.mni == 1:  # a bone of adult size, which took a child's age
+        choices = (Choice("It is an adult's", partial(_as_adult, assessment, flag)), None, edit)
     elif flag.kind in ("duplicate", "age_conflict", "condition_conflict", "pair_mismatch", "size_mismatch"):
         choices = (sort, Choice("Assign by hand", "assign"), edit)
     return Notice(flag_name(flag).capitalize(), message, (*choices, Choice("Dismiss", "dismiss")), fragment, flag)
@@ -90,6 +93,16 @@ def _as_meant(assessment: Assessment, flag: Flag) -> Edit:
         if (other.value, its) == (meant, take.value) and MEASURES[other.key] != MEASURES[take.key]
     ]
     return edits.corrected(assessment.burial, (take, meant), *partner[:1])
+
+
+def _as_adult(assessment: Assessment, flag: Flag) -> Edit:
+    """Where only another bone gave the age, the individual is the adult, and keeps the bones that have no age."""
+    burial, bone, person = assessment.burial, flag.fragments[0], assessment.estimates[0]
+    if bone.age or bone.individual or (person.record and person.record.age):
+        return Edit(edits.swapped(burial, bone, replace(bone, age="adult", individual="")), f"The {bone.name} is adult")
+    return Edit(
+        edits.with_individual(burial, person.individual, age="adult"), f"Individual {person.individual} is adult"
+    )
 
 
 def sorted_out(burial: Burial) -> Edit:

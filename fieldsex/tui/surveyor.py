@@ -54,11 +54,11 @@ class Surveyor:
                 time.sleep(0.05)
             if worker.is_cancelled or self.app.notebook.reloaded > tick or self._entering() > entering:
                 raise _Cancelled
+            gc.collect()  # now that it is quiet, so that closed screens are not frozen with the results
 
         try:
             for found in job(rest):
                 if not found.fit or len(found.assessments) > SMALL_SITE:
-                    gc.collect()
                     gc.freeze()  # burials hold no cycles, and a collection through all of them would stall typing
                 later(self._take, found)
         except _Cancelled:

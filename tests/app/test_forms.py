@@ -20,7 +20,7 @@ def editable(blanks, before, record):
             except FieldsexError:
                 continue
             changed |= {f.name for f in fields(before) if getattr(after, f.name) != getattr(before, f.name)}
-    return {f.name for f in fields(before)} - changed
+    return {f.name for f in fields(before) if f.compare} - changed
 
 
 def test_every_field_of_the_record_can_be_edited():

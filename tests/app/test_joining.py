@@ -73,6 +73,13 @@ def test_exchanged_values_are_put_right_together(typed):
     assert values(answer(typed("patella thick 38", "patella width 16"), "Yes, 16")) == [[16, 38]]
 
 
+@pytest.mark.parametrize("child", ["temporal L petrous infant", "age infant"])
+def test_one_key_sets_an_adult_bone_apart_from_a_child(typed, child):
+    [found] = assess([answer(typed(child, "rad head L 19.8"), "It is an adult's")])
+    assert found.mni == 2
+    assert [estimate.sex[0] for estimate in found.estimates if estimate.p_male] == ["M"]
+
+
 def test_naming_a_second_individual_leaves_the_first_its_bones(typed):
     burial = typed("rad head L 19.8", "conclusion M", "rad head L 16.9 ind 2", "dens")
     assert people(burial) == {"1": ["A1"], "2": ["A2"], "": ["A3"]}
