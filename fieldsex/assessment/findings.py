@@ -15,6 +15,7 @@ from fieldsex.assessment.estimates import answers, assessments, decided
 from fieldsex.assessment.scoring import Offsets, Scored, calibrated, score
 from fieldsex.assessment.settings import checked
 from fieldsex.assessment.sites import Survey, by_code, fit_of, misread_condition
+from fieldsex.bulk import in_bulk
 from fieldsex.burial import Burial, Condition, Site
 from fieldsex.commingling.mismatch import Mismatch
 from fieldsex.errors import FieldsexError
@@ -31,7 +32,9 @@ class Findings(Sequence[Assessment]):
     @cached_property
     def sites(self) -> Mapping[str, SiteFit]:
         """Each site against the references, by its code."""
-        return self._fit_sites()
+        sites = self._fit_sites()
+        del self._fit_sites  # which holds all the working of the assessment
+        return sites
 
     @overload
     def __getitem__(self, place: int) -> Assessment: ...
@@ -47,6 +50,7 @@ class Findings(Sequence[Assessment]):
         return len(self._found)
 
 
+@in_bulk()
 def assess(
     burials: Iterable[Burial],
     *,

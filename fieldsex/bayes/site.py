@@ -14,7 +14,7 @@ import numpy as np
 
 from fieldsex.bayes.estimate import blocks
 from fieldsex.bayes.reference import Reference
-from fieldsex.readings import Bools, Floats, Readings
+from fieldsex.readings import Bools, Floats, Ints, Readings
 
 STEPS = np.linspace(-5, 5, 101)  # along the open direction, in its prior SDs
 SHARES = np.linspace(0.025, 0.975, 20)  # of men
@@ -40,6 +40,9 @@ class _Terms(NamedTuple):
     slope: Floats
     variance: Floats
     sex: Floats
+
+    def of(self, people: Ints | slice) -> "_Terms":
+        return _Terms(*(column[people] for column in self))
 
     def likelihoods(self) -> tuple[Floats, Floats]:
         """(people, STEPS): the log of the two sexes' summed likelihoods, and the male part of that sum."""
@@ -99,7 +102,7 @@ class Offset:
         evidence, prior, doubt = np.zeros((3, readings.people))
         for first in range(0, readings.people, _CHUNK):
             some = slice(first, first + _CHUNK)
-            both, male = _Terms(*(column[own[some]] for column in self.terms)).likelihoods()
+            both, male = self.terms.of(own[some]).likelihoods()
             both[own[some] < 0], male[own[some] < 0] = 0, 0.5
             # The posterior from everyone else, summed over the share of men, for a man and for a woman.
             others = np.exp(self.grid - self.grid.max(axis=1, keepdims=True)) / _mixture(male)
@@ -129,16 +132,16 @@ def fit_offset(
     rest = doubt - np.outer(direction, direction)
     terms = _terms(people, centre, direction, rest)._replace(sex=sex)
 
-    both, male = terms.likelihoods()
-    grid = both.sum(axis=0)[:, None] + np.zeros(len(SHARES))
-    for first in range(0, len(male), _CHUNK):
-        grid += np.log(_mixture(male[first : first + _CHUNK]).prod(axis=0))
+    grid = np.zeros((len(STEPS), len(SHARES)))
+    for first in range(0, len(sex), _CHUNK):
+        both, male = terms.of(slice(first, first + _CHUNK)).likelihoods()
+        grid += both.sum(axis=0)[:, None] + np.log(_mixture(male).prod(axis=0))
     ratio = (RATIO_WEIGHT * prior_male - 1) * np.log(SHARES) + (RATIO_WEIGHT * (1 - prior_male) - 1) * np.log1p(-SHARES)
     ratio -= _log_sum(ratio)
     one_sex = bool(_one_sex(grid, ratio))
     exceptions = []
     for some in np.array_split(anchors := np.flatnonzero(sex), len(anchors) // _CHUNK + 1):
-        known = _Terms(*(column[some] for column in terms))
+        known = terms.of(some)
         hidden = grid - known.on_grid() + known._replace(sex=0 * known.sex).on_grid()
         exceptions += [names[place] for place in some[_one_sex(hidden, ratio) != one_sex]]
     places = {name: place for place, name in enumerate(names)}
