@@ -4,7 +4,7 @@ An empty string is a field left blank. An `id` is empty until a table or a seaso
 """
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import lru_cache
 from typing import Literal
 
@@ -31,6 +31,7 @@ class Site:
     prior_male: float = 0.5  # the expected share of men
     calibrated: bool = False
     reference: str = ""  # a folder written by `fieldsex train`
+    unsettled: tuple[str, ...] = field(default=(), compare=False)  # a sentence for each setting that is in doubt
 
 
 @dataclass(frozen=True, slots=True)
@@ -157,6 +158,7 @@ class Burial:
     notes: str = ""
     fold: str = ""  # for training and evaluation only
     id: str = ""
+    unsettled: tuple[str, ...] = field(default=(), compare=False)  # a sentence for each of its conflicts in the season
 
     def condition_of(self, fragment: Fragment) -> Condition:
         return fragment.condition or CONDITION_OF_RITE.get(self.rite, "")

@@ -1,19 +1,27 @@
 """Merging with other laptops through a folder, and refreshing the reports in it."""
 
+import gc
 import hashlib
-from collections import Counter
+from collections import Counter, defaultdict
 from contextlib import nullcontext, suppress
 from dataclasses import dataclass, field
+from itertools import combinations
 from pathlib import Path
 
 from fieldsex import __version__
-from fieldsex.assessment import Findings, assess
+from fieldsex.assessment import Findings
+from fieldsex.bayes.reference import NAMES
+from fieldsex.bulk import in_bulk
+from fieldsex.burial import Burial
+from fieldsex.cards import card_names, read_card
 from fieldsex.errors import FieldsexError
 from fieldsex.reports import Progress, export
+from fieldsex.reports.selection import lacks_reference, select
+from fieldsex.reports.wording import site_name
 from fieldsex.season import Season, snapshots
 from fieldsex.season.laptop import prefix
 from fieldsex.season.revisions import Revision, in_order
-from fieldsex.words import counted
+from fieldsex.words import counted, some
 
 REPORTS = ("fieldsex-catalogue.pdf", "fieldsex-catalogue.xlsx")
 _STAMP = ".fieldsex-catalogue"  # says which records the reports were made from
@@ -55,18 +63,26 @@ class SyncSummary:
         return "\n".join([self.outcome(), *self.warnings])
 
 
+@in_bulk()
 def sync(season: Season, folder: Path | str, dry_run: bool = False, progress: Progress = None) -> SyncSummary:
     """Merge, then refresh the catalogue. A report that cannot be written is a warning, and the merge stands."""
     folder = Path(folder)
     with Season.rehearsal(season) if dry_run else nullcontext(season) as merged:
         summary = merge(merged, folder, dry_run)
-        state = f"{__version__} {merged.log.fingerprint()}"
+        state = f"{__version__} {merged.log.fingerprint()} {_own_references(merged)}"
         stale = not dry_run and not _reports_show(state, folder)
+        if stale and (lacking := list(filter(lacks_reference, merged.sites()))):
+            stale = False  # the crew's catalogue would have other numbers after each laptop's turn
+            summary.warnings += [
+                f"{site_name(site)} uses the reference {site.reference}, which is not on this laptop, so the catalogue "
+                "was not refreshed. Copy that folder here, or sync last on a laptop that has it."
+                for site in lacking
+            ]
         burials = merged.burials(None if stale else summary.burial_ids)
     if not burials and not stale:
         return summary
     try:
-        findings = assess(burials)
+        findings = select(burials)
     except FieldsexError as error:
         summary.warnings.append(f"Flags and reports could not be refreshed. {error}")
         return summary
@@ -78,6 +94,12 @@ def sync(season: Season, folder: Path | str, dry_run: bool = False, progress: Pr
             with suppress(OSError):  # without it the reports are only made once more
                 (folder / _STAMP).write_bytes(_stamp(state, folder))
     return summary
+
+
+def _own_references(season: Season) -> list[dict[str, str]]:
+    """Their checksums, since one that is trained again changes the estimates and no record."""
+    folders = [Path(site.reference) for site in season.sites() if site.reference and not lacks_reference(site)]
+    return [read_card(name, folder).checksums for folder in folders for name in card_names(folder) if name in NAMES]
 
 
 def _stamp(state: str, folder: Path) -> bytes:
@@ -131,14 +153,41 @@ def merge(season: Season, folder: Path | str, dry_run: bool = False) -> SyncSumm
 
 
 def _take_in(season: Season, revisions: list[Revision], summary: SyncSummary) -> None:
-    before = [header.id for header in season.headers()]
+    before, twice = [header.id for header in season.headers()], season.log.numbers_given_twice(season.author)
     season.append(revisions)
+    if numbers := sorted(set(season.log.numbers_given_twice(season.author)).difference(twice)):
+        given = some(f"{season.laptop}{number}" for number in numbers)
+        summary.warnings.append(
+            f"Another laptop is a copy of this one, and both wrote {given} on a bag. No bone is lost: "
+            "tell them apart by their burials. From this sync on, this laptop has letters of its own."
+        )
+        if not summary.dry_run:
+            season.take_new_prefix()
+    summary.warnings += _twins(season.headers(), set(before))
     known = set(season.standing(before))
     summary.burial_ids = season.standing(revision.owner for revision in revisions)
     summary.changes.update(prefix(laptop) for laptop, _ in {(r.laptop, r.change) for r in revisions})
     summary.changed_burials = len(known.intersection(summary.burial_ids))
     summary.new_burials = len(summary.burial_ids) - summary.changed_burials
     summary.removed_burials = len(before) - len(known)
+
+
+def _twins(headers: list[Burial], before: set[str]) -> list[str]:
+    """A word on burials that are now there twice because one laptop spelt the site otherwise, or gave none."""
+    at: dict[str, list[Burial]] = defaultdict(list)
+    for header in headers:
+        at[header.label].append(header)
+    found = defaultdict(list)
+    for label, alike in at.items():
+        for one, other in combinations(alike, 2):
+            codes = one.site.code, other.site.code  # a blank comes first
+            if codes[0].casefold() in ("", codes[1].casefold()) and not before.issuperset((one.id, other.id)):
+                found[codes].append(label)
+    return [
+        f"The same labels are at site {other} and at {f'site {one}' if one else 'no site'}: {some(labels)}. If "
+        "they are the same burials, they now count twice: delete one set, and record it under the other's site."
+        for (one, other), labels in found.items()
+    ]
 
 
 def _refresh(findings: Findings, folder: Path, summary: SyncSummary, progress: Progress) -> None:
@@ -149,7 +198,9 @@ def _refresh(findings: Findings, folder: Path, summary: SyncSummary, progress: P
                 progress(number * 500 + 500 * done // max(total, 1), len(REPORTS) * 500)
 
         try:
-            summary.warnings += export(findings, folder / name, progress=advance)
+            warnings = export(findings, folder / name, progress=advance)
+            summary.warnings += [warning for warning in warnings if warning not in summary.warnings]
             summary.reports.append(folder / name)
         except FieldsexError as error:
             summary.warnings.append(f"{name} was not refreshed, but the records were synced. {error}")
+        gc.collect()  # a report library's objects hold cycles, and with them the whole file

@@ -33,12 +33,14 @@ def export(
 
     With `burial_sheet`, a PDF has a sheet with plots for each burial in place of the catalogue.
     """
-    path = Path(path)
+    from fieldsex.reports.wording import unsettled
+
+    path, warnings = Path(path), unsettled(findings)
     if check_format(path) == ".pdf":
         from fieldsex.reports.pdf.catalogue import write_catalogue, write_sheets
 
-        return (write_sheets if burial_sheet else write_catalogue)(findings, path, paper, progress)
+        return warnings + (write_sheets if burial_sheet else write_catalogue)(findings, path, paper, progress)
     from fieldsex.reports.workbook import write_records
 
     write_records(findings, path, progress)
-    return []
+    return warnings

@@ -8,8 +8,9 @@ from typing import NamedTuple
 
 from fieldsex import __version__
 from fieldsex.assessment import Findings
+from fieldsex.assessment.sites import ONE_SEX_CAVEAT
 from fieldsex.cards import SHIPPED, Card, card_names, read_card
-from fieldsex.reports.wording import METHOD_NAMES, reference_name, site_fits
+from fieldsex.reports.wording import METHOD_NAMES, reference_name, site_doubts, site_fits
 from fieldsex.results import METHODS, Estimate, SiteFit
 from fieldsex.words import counted
 
@@ -19,13 +20,29 @@ _MODEL = (
     "The metric estimates are those of the fieldsex model, which describes each sex by one multivariate normal "
     "distribution of log measurements. It takes all "
     "of a person's measurements together and allows for their correlation, so that two sides or two takes do not "
-    "count as twice the evidence. Missing measurements are not imputed."
+    "count as twice the evidence. Missing measurements are not imputed. Calcined and unburnt bone are never pooled."
+)
+_COMBINED = (
+    "Where several references score one person, their log-odds are weighted by their correlation. That between scanned "
+    "bones is measured; that between a scan and callipers is assumed."
+)
+_CALIBRATED = (
+    "In an estimate marked as calibrated, the reference is shifted to the size of the site's own people, leaving out "
+    "mixed and flagged burials. Known sexes anchor the shift, but a person's own never informs their estimate. "
+    "Calibration cannot tell a group of one sex from a shift in size. The published methods are not calibrated, and "
+    "the accuracies below are without calibration unless they say so."
+)
+_LEVELS = (
+    "The first level that holds gives a bone's call: 1, a voter is certain and the network agrees; 2, voters at 90% or "
+    "more decide; 3, the network or weaker voters decide. Level 4 is for a bone that is not typical of the training "
+    "bones. The probability is how often that level is right; of several bones, the surest speaks for the person, "
+    "lessened by any that disagrees."
 )
 _WORDS = (
     "M or F means a probability of at least 90%, M? or F? at least 80%, and M?? or F?? at least the site's "
-    "threshold; below that a person is ambiguous. "
-    "Non-adults, charred bone, and values that are estimated, "
-    "pathological, implausible or in conflict are recorded but not scored. A person with no age is assumed to be adult."
+    "threshold; below the threshold a person is ambiguous. Non-adults, charred bone, and values that are estimated, "
+    "pathological, implausible or in conflict are recorded but not scored. A person with no age is assumed to be "
+    "adult, unless their bones are too small for one."
 )
 _MNI = (
     "Within each burial and each exclusive age class, the MNI is the greatest number of people that any one landmark "
@@ -58,20 +75,22 @@ def methods(findings: Findings) -> list[Topic]:
     calcined = any((name, folder) == ("calcined", SHIPPED) for name, folder in references)
     topics = [Topic("Sex", [*_headline(estimates), _WORDS])]
     if findings.sites:
-        topics.append(Topic("Settings", list(_settings(site_fits(findings.sites)))))
+        calibrated = [_CALIBRATED] * any(estimate.calibrated for estimate in estimates)
+        topics.append(Topic("Settings", [*_settings(site_fits(findings.sites)), *site_doubts(findings), *calibrated]))
     for (name, folder), uses in references.items():
         own = "" if folder == SHIPPED else f", the user's own ({folder.name})"
         topics.append(card_topic(f"Reference: {reference_name(name).lower()}{own}", read_card(name, folder), uses))
     for name in (name for name in METHODS if name in published):
         topics.append(card_topic(f"Published method: {METHOD_NAMES[name]}", read_card(name), published[name]))
+        topics[-1].paragraphs[1:1] = [_LEVELS] * (name == "longbone_ensemble")
     mismatch = read_card("commingling")
     libraries = ["numpy", *["onnxruntime"] * bool(published.keys() & {"patella_stack", "longbone_ensemble"})]
     software = f"fieldsex {__version__}, with {' and '.join(f'{name} {version(name)}' for name in libraries)}."
     return [
         *topics,
-        Topic("Minimum number of individuals", [_MNI, f"{mismatch.title}. {mismatch.source} {mismatch.limits}"]),
-        Topic("Limits", [*[_CREMATION] * calcined, _LIMITS]),
+        Topic("Minimum number of individuals", [_MNI, f"Mismatches: {mismatch.source} {mismatch.limits}"]),
         Topic("Software", [software]),
+        Topic("Limits", [*[_CREMATION] * calcined, _LIMITS]),
     ]
 
 
@@ -82,6 +101,8 @@ def _headline(estimates: list[Estimate]) -> Iterator[str]:
     for method in used:
         if method == "fieldsex":
             yield _MODEL
+            if any(len(estimate.references) > 1 and estimate.p_male is not None for estimate in estimates):
+                yield _COMBINED
         else:
             yield f"The metric estimates are those of a published method, described below: {METHOD_NAMES[method]}."
 
@@ -98,7 +119,13 @@ def _references(findings: Findings) -> Counter[tuple[str, Path]]:
         for one in findings
         for estimate in one.estimates
         for name in estimate.references
+        if estimate.method == "fieldsex"
     )
+
+
+def fit_used(fit: SiteFit) -> str:
+    """Without the advice to the user, which a report gives once, as a limit."""
+    return fit.used.replace(f" {ONE_SEX_CAVEAT}", "")
 
 
 def _settings(fits: list[SiteFit]) -> Iterator[str]:
@@ -107,10 +134,10 @@ def _settings(fits: list[SiteFit]) -> Iterator[str]:
     for fit in fits:
         threshold, men = fit.site.threshold * 100, fit.site.prior_male * 100
         rest = f"The threshold is {threshold:g}%, and the expected share of men {men:g}%."
-        alike[fit.used.removeprefix(f"Site {fit.site.code}: "), rest].append(fit)
+        alike[fit_used(fit).removeprefix(f"Site {fit.site.code}: "), rest].append(fit)
     for (used, rest), same in alike.items():
         codes = "; ".join(fit.site.code for fit in same)
-        yield f"Sites {codes}: {used} {rest}" if len(same) > 1 else f"{same[0].used} {rest}"
+        yield f"Sites {codes}: {used} {rest}" if len(same) > 1 else f"{fit_used(same[0])} {rest}"
 
 
 def card_topic(title: str, card: Card, uses: int = 0) -> Topic:

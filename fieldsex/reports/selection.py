@@ -1,10 +1,12 @@
 """Choosing what of a season to export, and where."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 
 from fieldsex.assessment import Findings, assess
-from fieldsex.burial import Burial
+from fieldsex.assessment.settings import references
+from fieldsex.burial import Burial, Site
 from fieldsex.errors import FieldsexError
 from fieldsex.reports import check_format, paper_size
 from fieldsex.words import some
@@ -18,13 +20,35 @@ def check_output(out: Path, season: Path, paper: str) -> None:
     paper_size(paper)
 
 
-def select(burials: Sequence[Burial], label: str | None, site: str | None) -> Findings:
+def lacks_reference(site: Site) -> bool:
+    """Whether the site's own reference cannot be read on this laptop."""
+    try:
+        references(site.reference)
+    except FieldsexError:
+        return True
+    return False
+
+
+def _with_references_at_hand(burials: Sequence[Burial]) -> Sequence[Burial]:
+    """A reference is a folder on one laptop, and the others must still be able to work. They say what they used."""
+    lacking = {}
+    for site in filter(lacks_reference, {burial.site for burial in burials}):
+        said = (
+            f"Its own reference ({site.reference}) is not on this laptop, so these estimates are from the references "
+            "that come with fieldsex, and differ from those of a laptop that has it."
+        )
+        lacking[site] = replace(site, reference="", unsettled=(*site.unsettled, said))
+    return [replace(one, site=lacking[one.site]) if one.site in lacking else one for one in burials]
+
+
+def select(burials: Sequence[Burial], label: str | None = None, site: str | None = None) -> Findings:
     """The findings of every burial, of one site's, or of one burial as a part of its site."""
     if site is not None:
         codes = dict.fromkeys(burial.site.code for burial in burials)
         if site not in codes:
             raise FieldsexError(f"There is no site {site!r}.", f"The sites are: {_listed(list(codes))}.")
         burials = [burial for burial in burials if burial.site.code == site]
+    burials = _with_references_at_hand(burials)
     if label is None:
         return assess(burials)
     chosen = [burial for burial in burials if burial.label == label]

@@ -101,6 +101,8 @@ def _flags(assessment: Assessment) -> Iterator[Row]:
     def row(place: int | None, dismissal: Dismissal | None, *found: str) -> Row:
         return [burial.site.code, burial.label, *CELLS[Dismissal](dismissal), place, *found]
 
+    for kind, sentences in (("conflict", burial.unsettled), ("site", burial.site.unsettled)):
+        yield from (row(None, None, kind, "open", "", said) for said in sentences)
     for flag in assessment.flags:
         place, dismissal = unlisted.pop(id(flag.dismissal), (None, None))
         yield row(place, dismissal, flag.kind, "dismissed" if flag.dismissal else "open", _bags(flag), flag.message)

@@ -1,10 +1,12 @@
 """How findings read in print and in the workbook."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from typing import cast
 
 from fieldsex.anatomy import ELEMENTS, MEASURES
 from fieldsex.burial import CONDITION_OF_RITE, Burial, Fragment, Site, natural_order
-from fieldsex.results import AMBIGUOUS, Assessment, Flag, Published, SiteFit, verdict
+from fieldsex.results import Assessment, Flag, Published, SiteFit, verdict
+from fieldsex.words import counted, some
 
 METHOD_NAMES = {
     "fieldsex": "fieldsex model",
@@ -33,7 +35,7 @@ def site_fits(sites: Mapping[str, SiteFit]) -> list[SiteFit]:
 def figure(value: float) -> str:
     """As it was typed, to a hundredth; a computed value with no more digits than it deserves."""
     size = abs(value)
-    if not 1 <= size < 1e9:
+    if not 0.1 <= size < 1e9:
         return f"{value:.3g}"
     if size >= 1000:
         return f"{value:.0f}"
@@ -56,18 +58,36 @@ def caveats(published: Published) -> str:
     )
     if trait := details.get("trait"):
         said.append(f"by {MEASURES[str(trait)].title}")
-    if function := details.get("function"):
-        said.append(f"function: {function}".replace("_", " "))
-    if level := details.get("level"):
-        call = f" calls {details['call']}" if published.sex == AMBIGUOUS else ""
-        said.append(f"{details['bone']}, level {level}{call}")
-    if details.get("typical") is False:
-        said.append("unlike the training bones")
+    if function := str(details.get("function", "")).replace("_", " "):
+        said.append(f"{function} function" if function.islower() else f"function {function}")
+    if "level" in details:
+        bones = cast(list[Mapping[str, object]], details.get("bones", [details]))
+        return "; ".join(map(_decision, bones))
     return ", ".join(said)
+
+
+def _decision(bone: Mapping[str, object]) -> str:
+    return f"{bone['bone']} {bone['call']}, level {bone['level']}, {'typical' if bone['typical'] else 'not typical'}"
 
 
 def site_name(site: Site) -> str:
     return f"{site.name} ({site.code})" if site.name and site.code else site.name or f"Site {site.code or 'not named'}"
+
+
+def site_doubts(assessments: Iterable[Assessment]) -> list[str]:
+    sites = {one.burial.site.code: one.burial.site for one in assessments}.values()
+    return [f"{site_name(site)}: {said}" for site in sites for said in site.unsettled]
+
+
+def unsettled(assessments: Sequence[Assessment]) -> list[str]:
+    """What a reader of these results must be told of the season's conflicts and of its sites' settings."""
+    disputed = [one.burial for one in assessments if one.burial.unsettled]
+    said = (
+        f"{counted(sum(len(burial.unsettled) for burial in disputed), 'conflict')} between two entries, in "
+        f"{'burial' if len(disputed) == 1 else 'burials'} {some(burial.label for burial in disputed)}, "
+        "still to be settled: what is in dispute is left blank or not scored."
+    )
+    return [said] * bool(disputed) + site_doubts(assessments)
 
 
 def usual_condition(burial: Burial) -> str:

@@ -12,7 +12,7 @@ from fieldsex.reports.cells import PROBABILITY, Page, add_page, workbook, write_
 from fieldsex.reports.methods import methods
 from fieldsex.reports.sheets import LISTINGS, Row, as_shown, columns
 from fieldsex.reports.tally import GROUPS, tally
-from fieldsex.reports.wording import catalogue_order
+from fieldsex.reports.wording import catalogue_order, unsettled
 from fieldsex.results import WORDS
 from fieldsex.tables.catalogue_columns import RECORD, TEXT
 
@@ -60,7 +60,7 @@ def _summary(findings: Findings) -> Iterator[Row]:
     facts = {name: total.count(*words) for name, words in GROUPS.items()}
     for name, number in (facts | {"MNI": total.mni, "burials": total.burials, "open flags": total.open_flags}).items():
         yield [name, *[None] * len(WORDS), number]
-    yield [total.basis]
+    yield from ([said] for said in (total.basis, *unsettled(findings)))
 
 
 def _methods(findings: Findings) -> Iterator[Row]:

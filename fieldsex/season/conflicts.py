@@ -6,12 +6,11 @@ from dataclasses import dataclass
 
 from fieldsex.season.drafts import Draft
 from fieldsex.season.editing import take_ids
-from fieldsex.season.fields import BURIAL, SITE, new_id, table_number
+from fieldsex.season.fields import BURIAL, new_id, table_number
 from fieldsex.season.laptop import prefix
 from fieldsex.season.ledger import Ledger, Rival
 from fieldsex.season.revisions import Fields
-from fieldsex.season.wording import field_title, shown, title
-from fieldsex.words import capital
+from fieldsex.season.wording import questions, shown
 
 KEEP, DELETE = "Keep it", "Delete it"
 ANOTHER_BONE, SECOND_TAKE, BOTH = "Both: another bone", "Both: a second take", "Both"
@@ -33,19 +32,15 @@ class Conflict:
 
 
 def find(ledger: Ledger, burial_id: str, site: str, label: str) -> Iterator[Conflict]:
-    if not (ledger.disputes or ledger.contested) or BURIAL in ledger.gone:
-        return
-    for record in filter(ledger.stands, ledger.values):
-        if record in ledger.contested and record != SITE:
-            fate = "deleted" if ledger.values[record].get("deleted") else "removed by an undo"
-            message = f"{capital(title(ledger, record))} was {fate}, but was changed or added to elsewhere."
-            yield Conflict(burial_id, site, label, message, (KEEP, DELETE), record, "deleted")
-        for name, rivals in ledger.disputes.get(record, {}).items():
-            values = [shown(ledger, name, value) for _, value in rivals]
-            message = f"{capital(field_title(ledger, record, name))} is given as {' and as '.join(values)}."
-            choices = [f"{value} ({_origin(rival)})" for value, rival in zip(values, rivals, strict=True)]
-            choices += (ANOTHER_BONE, SECOND_TAKE) if name == "reading" else (BOTH,) if name in _PROSE else ()
-            yield Conflict(burial_id, site, label, message, tuple(choices), record, name)
+    for record, name, message in questions(ledger):
+        yield Conflict(burial_id, site, label, message, _choices(ledger, record, name), record, name)
+
+
+def _choices(ledger: Ledger, record: str, name: str) -> tuple[str, ...]:
+    if name == "deleted" or len(rivals := ledger.disputes[record][name]) == 1:
+        return KEEP, DELETE
+    both = (ANOTHER_BONE, SECOND_TAKE) if name == "reading" else (BOTH,) if name in _PROSE else ()
+    return *(f"{shown(ledger, name, rival[1])} ({_origin(rival)})" for rival in rivals), *both
 
 
 def _origin(rival: Rival) -> str:
@@ -61,7 +56,12 @@ def settle(draft: Draft, conflict: Conflict, choice: int) -> None:
             draft.set(BURIAL, {"label": conflict.burial})  # its own has gone to another burial, which it must not join
         return
     values = [value for _, value in draft.ledger.disputes[record][name]]
-    if choice < len(values):
+    if answer == DELETE:
+        draft.delete(record)
+    elif answer == KEEP:
+        size, _, text = values[0]
+        draft.set(record, {name: [size, "unreadable" if size is None else "exact", text]})
+    elif choice < len(values):
         draft.set(record, {name: values[choice]})
     elif answer == BOTH:
         draft.set(record, {name: "\n".join(filter(None, values))})

@@ -8,8 +8,10 @@ import dataclasses
 import hashlib
 import math
 import os
+import re
 from collections.abc import Callable
 from operator import attrgetter
+from sys import intern
 from typing import Any, Literal, get_args, get_origin
 
 from fieldsex.anatomy import ELEMENTS, MEASURES, WHOLE
@@ -25,8 +27,11 @@ KINDS: dict[str, Any] = {
 _KIND_OF = {cls: kind for kind, cls in KINDS.items()}
 _LANDMARKS = {WHOLE}.union(*(element.landmarks for element in ELEMENTS.values()))
 _STATUSES = get_args(Status)
+_REPEATED = {"element", "side", "condition", "source"}  # from fragment to fragment, and so worth holding once
 
 Check = Callable[[Any], bool]
+
+is_uuid = re.compile(r"[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}").fullmatch
 
 
 def new_id(*names: str) -> str:
@@ -88,8 +93,8 @@ def _check_of(annotation: Any) -> Check:
 
 
 def _own_fields(cls: Any) -> list[dataclasses.Field]:
-    """Those that are neither the id, nor other records, nor part of a reading."""
-    apart = {"id", "value", "status", "text"} if cls is Measurement else {"id"}
+    """Those that are stored, and are neither the id, nor other records, nor part of a reading."""
+    apart = {"id", "value", "status", "text"} if cls is Measurement else {"id", "unsettled"}
     return [
         f for f in dataclasses.fields(cls) if f.name not in apart and not _KIND_OF.keys() & {f.type, *get_args(f.type)}
     ]
@@ -154,9 +159,12 @@ def loaded(fields: Fields, **parts: Any) -> Any:
         del arguments["deleted"]
     if kind == "measurement":
         del arguments["fragment"]
-        arguments["value"], arguments["status"], arguments["text"] = arguments.pop("reading")
+        arguments["value"], status, arguments["text"] = arguments.pop("reading")
+        arguments["key"], arguments["status"] = intern(arguments["key"]), intern(status)
     elif kind == "fragment":
         arguments.pop("identity", None)
+        for name in arguments.keys() & _REPEATED:
+            arguments[name] = intern(arguments[name])
         if scan := arguments.get("scan"):
             arguments["scan"] = Scan(scan[0], scan[1], tuple(tuple(map(tuple, outline)) for outline in scan[2]))
     for name in _TUPLES[kind]:

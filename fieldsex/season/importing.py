@@ -1,19 +1,20 @@
 """An import: finding each burial of a file in the season, and one step that holds all that is new."""
 
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Container, Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import count
 
 from fieldsex.burial import Burial, Site
 from fieldsex.season.drafts import Draft, Step
 from fieldsex.season.editing import name_of, tidy
-from fieldsex.season.fields import BURIAL, SITE, checked, new_id
+from fieldsex.season.fields import BURIAL, SITE, checked, is_uuid, new_id
 from fieldsex.season.ledger import Ledger
-from fieldsex.season.matching import Match, is_uuid
+from fieldsex.season.matching import Match
 from fieldsex.season.register import Name, Register, site_owner
 from fieldsex.season.revisions import Revision
-from fieldsex.words import counted
+from fieldsex.season.wording import title
+from fieldsex.words import counted, some
 
 _NOUNS = {kind: kind for kind in ("site", "burial", "individual", "fragment", "measurement")}
 _NOUNS |= {"weights": "weighing", "dismissal": "dismissed flag"}
@@ -25,6 +26,7 @@ class ImportSummary:
 
     tally: Counter[str]
     dry_run: bool
+    remarks: tuple[str, ...] = ()
 
     @property
     def changed(self) -> bool:
@@ -44,12 +46,14 @@ class ImportSummary:
         ):
             if tally[outcome]:
                 lines.append(f"{would if self.dry_run else did} {counted(tally[outcome], noun)}{rest}.")
-        return "\n".join(lines)
+        return "\n".join([*lines, *self.remarks])
 
 
 class Import:
-    def __init__(self, register: Register, step: Step, update: bool) -> None:
-        self.register, self.step, self.update = register, step, update
+    def __init__(self, register: Register, step: Step, update: bool, source: str) -> None:
+        """`source` is the summary of any earlier import of the same file, or blank."""
+        self.register, self.step, self.update, self.source = register, step, update, source
+        self._left_out: list[str] = []
         self.tally: Counter[str] = Counter()
         self._former = register.former_names()
         self._drafted: dict[Name, list[Revision]] = defaultdict(list)  # several files may speak of one burial
@@ -59,17 +63,29 @@ class Import:
     def run(
         self, burials: Sequence[Burial], dry_run: bool, progress: Callable[[int, int], None] | None
     ) -> ImportSummary:
+        burials, remarks = _at_known_sites(burials, self.register, self._former)
         for site in dict.fromkeys(burial.site for burial in burials):
             self._site(replace(site, code=tidy(site.code)))
         for done, burial in enumerate(burials, 1):
             self._keep(*self._best(burial))
             if progress and (done % 50 == 0 or done == len(burials)):
                 progress(done, len(burials))
-        return ImportSummary(self.tally, dry_run)
+        if left_out := self._left_out + self._burials_left_out():
+            remarks.append(
+                f"No longer in the file, but still in the season: {some(left_out, between='; ')}. "
+                "Delete in the app any that was a mistake, or that now stands under another name."
+            )
+        return ImportSummary(self.tally, dry_run, tuple(remarks))
+
+    def _burials_left_out(self) -> list[str]:
+        names = dict.fromkeys(self.register.names.get(owner) for owner in self.register.log.imported_as(self.source))
+        return [str(name) for name in names if name and not name.ended and name not in self._drafted]
 
     def _keep(self, name: Name, match: Match) -> None:
         self._drafted[name] += self.step.add(match.draft)
         self.tally += match.tally
+        if not name.ended:
+            self._left_out += [f"{name}, {title(match.ledger, record)}" for record in match.left_out]
 
     def _site(self, site: Site) -> None:
         if site != Site(site.code):
@@ -104,7 +120,7 @@ class Import:
         owners = self.register.owners.get(name) or ([self._made[name]] if name in self._made else [])
         seed = next(self._seeds(name_of(burial), name))
         match = Match(Draft(self._ledger(name), owners or [own_id or seed]), self.update)
-        match.burial(burial, seed)
+        match.burial(burial, seed, self.source)
         return match
 
     def _seeds(self, in_file: Name, name: Name) -> Iterator[str]:
@@ -114,3 +130,35 @@ class Import:
             holder = self.register.names.get(seed, name)
             if holder == name or not self.register.ledger(holder).entries:
                 yield seed
+
+
+def _at_known_sites(
+    burials: Sequence[Burial], register: Register, had: Container[Name]
+) -> tuple[list[Burial], list[str]]:
+    """A table's NARDE is the season's Narde.
+
+    A burial with no site is at the only one that has its label, or that the season has.
+    """
+    labels: dict[str, set[str]] = defaultdict(set, {code: set() for code in register.sites})
+    for name in register.present():
+        labels[name.site].add(name.label)
+
+    def site_of(name: Name) -> str:
+        if name.site:
+            codes = [] if name.site in labels else [code for code in labels if code.casefold() == name.site.casefold()]
+        else:
+            codes = [code for code in labels if name.label in labels[code]] or list(labels)
+        return codes[0] if len(codes) == 1 and name not in had else name.site
+
+    placed, moved = [], Counter[tuple[str, str]]()
+    for burial in burials:
+        name = name_of(burial)
+        if not is_uuid(burial.id) and (code := site_of(name)) != name.site:
+            burial = replace(burial, site=replace(burial.site, code=code))
+            moved[name.site, code] += 1
+        placed.append(burial)
+    return placed, [
+        f"{counted(n, 'burial')} {f'of site {given}' if given else 'with no site'} in the file: taken as site {code}."
+        for (given, code), n in moved.items()
+        if code
+    ]

@@ -61,6 +61,13 @@ class Laptop:
             with self._record() as record:
                 record.execute("UPDATE laptop SET numbered = ? WHERE numbered = ?", (unused[0] - 1, unused[-1]))
 
+    def start_afresh(self) -> None:
+        """Take new letters, and count from 1."""
+        with self._record() as record:
+            record.execute("DELETE FROM laptop")
+        self._set_aside = range(0)
+        self.__dict__.pop("identity", None)
+
     @contextmanager
     def _record(self) -> Iterator[sqlite3.Connection]:
         path = self._path

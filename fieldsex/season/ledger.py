@@ -16,6 +16,7 @@ from fieldsex.season.revisions import Fields, Revision, in_order
 
 Rival = tuple[Revision, Any]  # a value, and the revision that gave it
 Entry = tuple[Revision, Fields]
+_NEEDED = ("code", "site", "label", "element", "key", "reading", "kind", "evidence", "by", "reason")
 
 
 class Ledger:
@@ -48,6 +49,9 @@ class Ledger:
                             edited.add(record)
         for record in edited:
             values[record] = self._resolve(record)
+        for record, fields in values.items():
+            if "reading" in fields and fields["reading"][1] == "conflict":  # came so in a catalogue, without its rival
+                self.disputes.setdefault(record, {}).setdefault("reading", self.heads(record, "reading")[:1])
 
     def _resolve(self, record: str) -> Fields:
         present: Fields = {}
@@ -61,10 +65,17 @@ class Ledger:
             for revision, value in self.heads(record, name):
                 if all(value != other for _, other in rivals):
                     rivals.append((revision, value))
+            if name == "reading":  # what a catalogue says of a take in conflict adds nothing to the conflict itself
+                rivals = [rival for rival in rivals if rival[1][1] != "conflict"] or rivals
             present[name] = any(value for _, value in rivals) if name == "deleted" else rivals[0][1]
             if len(rivals) > 1 and name != "deleted" and name not in QUIET:
                 self.disputes.setdefault(record, {})[name] = rivals
         return present
+
+    def agreed(self, record: str) -> Fields:
+        """A record's fields, with those in dispute left blank where a record can do without them."""
+        fields, disputed = self.values[record], self.disputes.get(record)
+        return {n: v for n, v in fields.items() if n not in disputed or n in _NEEDED} if disputed else fields
 
     def given(self, record: str, name: str) -> list[Rival]:
         """Every value that a field has or once had, oldest first."""

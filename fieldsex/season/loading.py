@@ -16,7 +16,7 @@ _DECISIVE = frozenset({"element", "side", "condition", "individual", "stray", "a
 
 
 def load(ledger: Ledger, header: Burial) -> Burial:
-    """The whole burial. Raises KeyError or TypeError for a record that this version does not know."""
+    """The whole burial, with disputed fields blank. Raises KeyError or TypeError for an unknown kind of record."""
     records: dict[str, list[str]] = defaultdict(list)
     takes: dict[str, list[Measurement]] = defaultdict(list)
     values, gone = ledger.values, ledger.gone
@@ -36,17 +36,19 @@ def load(ledger: Ledger, header: Burial) -> Burial:
     labels = individual_labels(ledger, records["individual"])
     fragments = []
     for record in records["fragment"]:
-        fields = values[record]
+        fields = ledger.agreed(record)
         if fields["element"] not in ELEMENTS:
             raise KeyError(fields["element"])
         label = labels.get(fields.get("individual", ""), "")
         fragments.append(loaded(fields, id=record, individual=label, measurements=tuple(takes.get(record, ()))))
     parts: dict[str, Any] = {
         "fragments": tuple(fragments),
-        "individuals": tuple(loaded(values[record], id=record, label=label) for record, label in labels.items()),
-        "weights": tuple(loaded(values[record], id=f"{header.id}:{record}") for record in records["weights"]),
+        "individuals": tuple(loaded(ledger.agreed(record), id=record, label=label) for record, label in labels.items()),
+        "weights": tuple(loaded(ledger.agreed(record), id=f"{header.id}:{record}") for record in records["weights"]),
         "dismissals": tuple(loaded(values[record], id=record) for record in records["dismissal"]),
     }
+    if BURIAL in ledger.disputes:
+        parts |= dict.fromkeys(values[BURIAL].keys() - ledger.agreed(BURIAL).keys(), "")
     return replace(header, **parts)
 
 

@@ -1,22 +1,21 @@
 """What one burial of a file adds to one burial of the season.
 
-A record is recognised by its id where the file is a catalogue, and otherwise by its place, never by its values.
+A record is recognised by its id where the file is a catalogue, and otherwise by its place: see `pairing`.
 A value that the record has or once had changes nothing.
 """
 
 import math
-import re
 from collections import Counter, defaultdict
+from itertools import count
 from typing import Any
 
 from fieldsex.burial import CONDITION_OF_RITE, Burial, Fragment, Individual, Measurement
 from fieldsex.season.drafts import Draft
 from fieldsex.season.editing import header_fields, name_of, refuse_repeats, take_ids
-from fieldsex.season.fields import BLANK, BURIAL, QUIET, checked, new_id, table_number, weights_key
+from fieldsex.season.fields import BLANK, BURIAL, QUIET, checked, is_uuid, new_id, table_number, weights_key
 from fieldsex.season.loading import individual_labels
+from fieldsex.season.pairing import Pairing, like
 from fieldsex.season.revisions import Fields
-
-is_uuid = re.compile(r"[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}").fullmatch
 
 
 class Match:
@@ -26,10 +25,13 @@ class Match:
         self.draft, self.ledger, self.update = draft, draft.ledger, update
         self.tally: Counter[str] = Counter()
         self.recognised = 0  # fragments that the season knows with the same values
+        self.left_out: list[str] = []  # fragments that an earlier state of the file brought
         self._claimed: set[str] = set()
 
-    def burial(self, burial: Burial, seed: str) -> None:
+    def burial(self, burial: Burial, seed: str, source: str) -> None:
         """`seed` makes the ids of new records, and is the same on every laptop that imports the file."""
+        pairing = Pairing(self.ledger, burial, source)
+        burial, self._paired = pairing.burial, pairing.records
         self._place, self._seed = str(name_of(burial)), seed
         self._labels = individual_labels(self.ledger)
         self.record(BURIAL, header_fields(burial))
@@ -41,15 +43,12 @@ class Match:
         for dismissal in burial.dismissals:
             record = self._claim(dismissal.id) or new_id(seed, dismissal.kind, dismissal.evidence)
             self.record(record, checked(dismissal, self._place))
-        self._known = self._known_fragments()
-        places: Counter[object] = Counter()
-        for fragment in burial.fragments:
+        self._bags = self._by_bag()
+        for fragment, identity in zip(burial.fragments, pairing.identities, strict=True):
             if fragment.individual and fragment.individual not in people:
                 people[fragment.individual] = self._individual(Individual(fragment.individual))
-            like = fragment.id or (fragment.individual, fragment.element, fragment.side, fragment.number)
-            places[like] += 1
-            identity = fragment.id if fragment.id and places[like] == 1 else f"{like} {places[like]}"
             self._fragment(fragment, identity, people.get(fragment.individual, ""))
+        self.left_out = [r for r in pairing.left_out() if r not in self._claimed and self.ledger.stands(r)]
 
     def _claim(self, record: str) -> str:
         """A catalogue's id, unless a row above has it: a row copied in Excel is a new record."""
@@ -76,11 +75,10 @@ class Match:
         self.record(record, fields)
         return record
 
-    def _known_fragments(self) -> dict[object, str]:
+    def _by_bag(self) -> dict[object, str]:
         known: dict[object, str] = {}
         for record, fields in self.ledger.values.items():
             if fields["is"] == "fragment":
-                known[fields.get("identity")] = record
                 bag = fields.get("number"), fields["element"], fields.get("side", "")
                 known[*bag, self._labels.get(fields.get("individual", ""), "")] = record
                 if "identity" not in fields:
@@ -89,14 +87,17 @@ class Match:
 
     def _fragment(self, fragment: Fragment, identity: str, individual: str) -> None:
         fields = checked(fragment, self._place, individual=individual)
-        record = self._claim(identity)
-        if not record:
-            bag = fragment.number, fragment.element, fragment.side, fragment.individual
-            record = self._claim(self._known.get(identity) or self._known.get(bag, "")) or new_id(self._seed, identity)
-            fields["identity"] = identity
+        record = self._claim(identity) or self._recognise(fragment, identity)
         known = record in self.ledger.entries
+        if record != identity:
+            fields["identity"] = identity
+        if identity in self._paired and like(identity) not in map(like, self._identities(record)):
+            self.draft.set(record, {"identity": identity})
         if not known and not fragment.number:
             fields["number"] = table_number(record)
+        if known and fragment.number not in ("", table_number(record)) and self._is_unnumbered(record):
+            self.draft.set(record, {"number": fragment.number})
+            self.tally["filled"] += 1
         if known and self._says_the_same(record, fragment):
             fields.pop("individual", None)
         if known and "condition" not in self.ledger.values[record]:
@@ -110,6 +111,21 @@ class Match:
             recognised |= known and self._had(key, "reading", take_fields["reading"])
             self.record(key, take_fields)
         self.recognised += recognised
+
+    def _recognise(self, fragment: Fragment, identity: str) -> str:
+        """The record of a table's fragment. A new one has the id that its place gives, unless another has that."""
+        bag = fragment.number, fragment.element, fragment.side, fragment.individual
+        if record := self._claim(self._paired.get(identity) or self._bags.get(bag, "")):
+            return record
+        places = (identity if place == 0 else f"{like(identity)}|{place}" for place in count())
+        ids = (new_id(self._seed, place) for place in places)
+        return next(record for record in ids if not self._identities(record) and self._claim(record))
+
+    def _identities(self, record: str) -> list[str]:
+        return [identity for _, identity in self.ledger.given(record, "identity")]
+
+    def _is_unnumbered(self, record: str) -> bool:
+        return self.ledger.values[record].get("number") == table_number(record)
 
     def _says_the_same(self, record: str, fragment: Fragment) -> bool:
         """Whether the fragment once belonged to an individual with the label that the file gives."""

@@ -18,6 +18,7 @@ from fieldsex.season.file import UPDATE
 from fieldsex.season.ledger import Ledger
 from fieldsex.season.loading import another_label, load
 from fieldsex.season.revisions import CHUNK, Fields, Log, Revision, in_order
+from fieldsex.season.wording import questions
 
 
 class Name(NamedTuple):
@@ -100,8 +101,9 @@ class Register:
         code = revisions[0].sets[SITE].get("code", "")
         self._headers.clear()
         self.sites.pop(code, None)
-        if fields := Ledger(revisions).values.get(SITE):
-            self.sites[code] = loaded(fields)
+        if (ledger := Ledger(revisions)).values.get(SITE):
+            doubts = tuple(f"{said} The default is used until that is settled." for said in _unsettled(ledger))
+            self.sites[code] = loaded(ledger.agreed(SITE), unsettled=doubts)
 
     def _forget(self, name: Name) -> None:
         self._headers.pop(name, None)
@@ -182,7 +184,8 @@ class Register:
     def burial(self, name: Name, ledger: Ledger) -> Burial:
         if name.ended and BURIAL not in ledger.contested:
             raise FieldsexError(f"{name} has been deleted.", "Restore it, or undo the deletion.")
-        return load(ledger, self.header(name))
+        burial, unsettled = load(ledger, self.header(name)), _unsettled(ledger)
+        return replace(burial, unsettled=unsettled) if unsettled else burial
 
     def locate(self, record_id: str) -> tuple[Name, str]:
         """The burial that holds a record, and the record's key in its ledger."""
@@ -195,6 +198,10 @@ class Register:
             if owner in self.names:
                 return self.names[owner], record_id
         raise FieldsexError(f"{self.log.path} has no record with the id {record_id!r}.")
+
+
+def _unsettled(ledger: Ledger) -> tuple[str, ...]:
+    return tuple(message for _, _, message in questions(ledger))
 
 
 def site_owner(code: str) -> str:

@@ -82,6 +82,12 @@ class Log:
     def highest_number(self, laptop: str) -> int:
         return self._rows("SELECT coalesce(max(numbered), 0) FROM revision WHERE laptop = ?", laptop)[0][0]
 
+    def numbers_given_twice(self, laptop: str) -> list[int]:
+        query = (
+            "SELECT numbered FROM revision WHERE laptop = ? AND numbered GROUP BY 1 HAVING count(DISTINCT change) > 1"
+        )
+        return [row[0] for row in self._rows(query, laptop)]
+
     def headers(self, after: int, end: int) -> list[Revision]:
         return self._revisions("header = 1 AND arrival > ? AND arrival <= ?", after, end)
 
@@ -100,6 +106,11 @@ class Log:
         """The burials whose revisions hold this text, the most lately changed first."""
         rows = self._rows("SELECT owner FROM revision WHERE instr(records, ?) ORDER BY arrival DESC", text)
         return list(dict.fromkeys(row[0] for row in rows))
+
+    def imported_as(self, summary: str) -> list[str]:
+        """The burials and sites that an import with this summary made or changed."""
+        query = "SELECT owner FROM revision WHERE header = 1 AND action = 'import' AND summary = ?"
+        return [row[0] for row in self._rows(query, summary)]
 
     def steps(self, laptop: str) -> Iterator[tuple[str, str, str]]:
         """A laptop's changes from the latest back: (change, action, the change that it reverses)."""

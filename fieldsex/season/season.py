@@ -90,6 +90,9 @@ class Season:
         """This laptop's prefix."""
         return prefix(self.author)
 
+    def take_new_prefix(self) -> None:
+        self._laptop.start_afresh()
+
     def sites(self) -> list[Site]:
         register = self._register
         with register.reading():
@@ -263,12 +266,17 @@ class Season:
         update: bool = False,
         dry_run: bool = False,
         progress: Callable[[int, int], None] | None = None,
-        summary: str = "Import",
+        summary: str = "",
     ) -> ImportSummary:
-        """Add what is new in these burials, all or nothing. With `update`, a new value replaces the season's."""
-        step, burials = self._step(summary, "import"), list(burials)
+        """Add what is new in these burials, all or nothing. With `update`, a new value replaces the season's.
+
+        A `summary` that names the file lets a later import under the same one say what the file no longer has.
+        """
+        step, burials = self._step(summary or "Import", "import"), list(burials)
         with self._register.reading():
-            outcome = Import(self._register, step, update).run(burials, dry_run, progress)
+            outcome = Import(self._register, step, update, step.summary if summary else "").run(
+                burials, dry_run, progress
+            )
         if not dry_run:
             self.append(step.revisions)
         return outcome

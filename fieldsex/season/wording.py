@@ -1,5 +1,6 @@
 """Stored records and values in an osteologist's words."""
 
+from collections.abc import Iterator
 from typing import Any
 
 from fieldsex.anatomy import ELEMENTS, MEASURES
@@ -7,6 +8,23 @@ from fieldsex.season.fields import BURIAL, SITE
 from fieldsex.season.ledger import Ledger
 from fieldsex.season.loading import individual_labels
 from fieldsex.season.revisions import Fields
+from fieldsex.words import capital
+
+
+def questions(ledger: Ledger) -> Iterator[tuple[str, str, str]]:
+    """Each conflict: its record, its field, and a sentence."""
+    if not (ledger.disputes or ledger.contested) or BURIAL in ledger.gone:
+        return
+    for record in filter(ledger.stands, ledger.values):
+        if record in ledger.contested and record != SITE:
+            fate = "deleted" if ledger.values[record].get("deleted") else "removed by an undo"
+            what = capital(title(ledger, record))
+            yield record, "deleted", f"{what} was {fate}, but was changed or added to elsewhere."
+        for name, rivals in ledger.disputes.get(record, {}).items():
+            values = " and as ".join(shown(ledger, name, value) for _, value in rivals)
+            alone = ", by a catalogue that was exported before the conflict was settled" * (len(rivals) == 1)
+            verb = "are" if name in ("notes", "grave_goods", "landmarks") else "is"
+            yield record, name, f"{capital(field_title(ledger, record, name))} {verb} given as {values}{alone}."
 
 
 def last_known(ledger: Ledger, record: str) -> Fields:

@@ -120,7 +120,7 @@ def test_a_value_edited_in_the_export_is_a_conflict_which_the_next_export_carrie
     assert run("import", out, "--db", db).status == 0
     assert radius().status == "conflict"
     before = held(db)
-    assert "1 unsettled conflict" in run("export", tmp_path / "again.xlsx", "--db", db).err
+    assert "1 conflict between two entries" in run("export", tmp_path / "again.xlsx", "--db", db).err
     run("import", tmp_path / "again.xlsx", "--db", db)
     run("import", tmp_path / "again.xlsx", "--db", tmp_path / "empty.db")
     assert held(db) == held(tmp_path / "empty.db") == before

@@ -7,13 +7,14 @@ from hypothesis import strategies as st
 from pypdf import PdfReader
 
 from fieldsex.assessment import assess, explain
-from fieldsex.burial import Burial, Site, Weights
+from fieldsex.burial import Burial, Fragment, Measurement, Site, Weights
 from fieldsex.cards import read_card
 from fieldsex.demo import simulated_burials
 from fieldsex.reports import export
 from fieldsex.reports.pdf.type import CELL, plain, text_width, wrap
 from fieldsex.reports.tally import GROUPS, tally
-from fieldsex.results import verdict
+from fieldsex.reports.wording import caveats
+from fieldsex.results import Published, verdict
 
 
 def entries(text):
@@ -157,3 +158,21 @@ def test_a_sheet_draws_the_five_outlines_of_a_scan(awkward, printed, tmp_path):
 
 def test_an_empty_season_has_a_catalogue(printed):
     assert "No burial is recorded." in printed(assess([]))
+
+
+def test_every_scanned_bone_has_its_call_level_and_typicality():
+    bones = [
+        {"bone": "right femur", "call": "F", "level": 1, "typical": True},
+        {"bone": "left tibia", "call": "M", "level": 4, "typical": False},
+    ]
+    said = caveats(Published("ambiguous", 0.5, bones[0] | {"bones": bones}))
+    assert said == "right femur F, level 1, typical; left tibia M, level 4, not typical"
+
+
+def test_an_imported_fragments_number_is_not_broken_over_lines(printed):
+    bone = Fragment("radius", "left", (Measurement("radius_head_max", 19.8),), number="TWMWMQGWM")
+    assert "TWMWMQGWM L radius" in printed(assess([Burial("1", (bone,), rite="cremation")]))
+
+
+def test_a_published_headline_credits_no_reference(printed):
+    assert "Reference: calcined" not in printed(assess(simulated_burials(3), method="crisp"))

@@ -94,7 +94,7 @@ def test_the_awkward_season_fills_every_field(awkward):
             pending += [part for part in parts if hasattr(part, "__dataclass_fields__")]
             found[type(record), field.name] = found.get((type(record), field.name)) or value != field.default
     assert {kind for kind, _ in found} == {Burial, Site, Individual, Fragment, Measurement, Weights, Dismissal, Scan}
-    assert {name for (_, name), filled in found.items() if not filled} == {"id", "reference"}
+    assert {name for (_, name), filled in found.items() if not filled} == {"id", "reference", "unsettled"}
 
 
 @pytest.mark.parametrize("suffix", ["xlsx", "csv"])

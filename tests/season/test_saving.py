@@ -15,7 +15,7 @@ def test_the_whole_burial_leaves_no_field_at_its_default():
     burial = whole()
     values = burial, burial.site, burial.fragments[0], *burial.individuals, *burial.weights, *burial.dismissals
     for value in (*values, burial.fragments[0].measurements[0]):
-        assert [f.name for f in dataclasses.fields(value) if getattr(value, f.name) == f.default] in ([], ["id"])
+        assert {f.name for f in dataclasses.fields(value) if getattr(value, f.name) == f.default} <= {"id", "unsettled"}
 
 
 @pytest.mark.parametrize("way", ["save", "import"])

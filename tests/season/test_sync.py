@@ -43,7 +43,7 @@ def test_a_left_patella_on_each_laptop_is_flagged_after_the_merge_and_reaches_th
     summary = sync(b, stick)
     assert (summary.flags, summary.warnings, [report.name for report in summary.reports]) == (1, [], list(REPORTS))
     assert [backup.occasion for backup in backups.backups(b.path)] == ["before sync"]
-    text = " ".join(page.extract_text() for page in PdfReader(stick / REPORTS[0]).pages)
+    text = " ".join(page.extract_text() for page in PdfReader(stick / "fieldsex-catalogue.pdf").pages)
     assert [fragment.number in text for fragment in b.burials()[0].fragments] == [True, True]
     assert (sync(a, stick).flags, sync(a, stick).reports) == (1, [])
     before = contents(stick)
@@ -142,7 +142,7 @@ def test_a_report_that_is_open_in_excel_neither_undoes_nor_hides_the_merge(pair,
     monkeypatch.setattr(Path, "replace", locked)
     done = run("sync", stick, "--db", b.path)
     assert (done.status, only(b)) == (0, only(a))
-    assert "Merged 1 change" in done.out and f"Refreshed {REPORTS[0]}." in done.out
+    assert "Merged 1 change" in done.out and "Refreshed fieldsex-catalogue.pdf." in done.out
     assert f"{REPORTS[1]} was not refreshed" in done.err and "open in Excel" in done.err
 
 

@@ -1,26 +1,30 @@
 import typer
 
+from fieldsex.bulk import in_bulk
 from fieldsex.cli.console import SEASON, Db, Json, app, print_json, print_table, tell
 
 
 @app.command()
+@in_bulk()
 def check(as_json: Json = False, db: Db = SEASON) -> None:
     """List the season's open flags and conflicts. The status is 1 if there are any.
 
     Example: fieldsex check --db narde.db
     """
-    from fieldsex.assessment import assess
+    from fieldsex.reports.selection import select
+    from fieldsex.reports.wording import site_doubts
     from fieldsex.season import Season
 
     with Season.open(db) as season:
         burials, conflicts = season.burials(), season.conflicts()
+    findings = select(burials)
     found: list[dict[str, object]] = [
         {"site": c.site, "burial": c.burial, "kind": "conflict", "message": c.message, "choices": c.choices}
         for c in conflicts
     ]
     found += [
         {"site": each.burial.site.code, "burial": each.burial.label, "kind": flag.kind, "message": flag.message}
-        for each in assess(burials)
+        for each in findings
         for flag in each.open_flags
     ]
     if as_json:
@@ -28,5 +32,8 @@ def check(as_json: Json = False, db: Db = SEASON) -> None:
     elif found:
         columns = ("site", "burial", "kind", "message")
         print_table([column.capitalize() for column in columns], ([item[c] for c in columns] for item in found))
+    for said in site_doubts(findings):
+        if not any(conflict.message in said for conflict in conflicts):
+            tell(said)
     tell(f"{len(found):,} to settle: open the app with `fieldsex`." if found else "No open flags and no conflicts.")
     raise typer.Exit(1 if found else 0)

@@ -3,10 +3,12 @@ from typing import Annotated
 
 import typer
 
+from fieldsex.bulk import in_bulk
 from fieldsex.cli.console import SEASON, Db, app, progress_bar, tell
 
 
 @app.command()
+@in_bulk()
 def export(
     out: Annotated[Path, typer.Argument(metavar="OUT", help="A .pdf, .xlsx or .csv file.")],
     burial: Annotated[
@@ -28,12 +30,9 @@ def export(
     check_output(out, db, paper)
     with progress_bar(f"Writing {out.name}") as progress:
         with Season.open(db) as season:
-            burials, conflicts = season.burials(), season.conflicts()
+            burials = season.burials()
         findings = select(burials, burial, site)
         warnings = reports.export(findings, out, burial_sheet=burial is not None, paper=paper, progress=progress)
     for warning in warnings:
         tell(warning)
-    if conflicts:
-        unsettled = counted(len(conflicts), "unsettled conflict")
-        tell(f"The season has {unsettled}, and the export shows only one of two entries: see `fieldsex check`.")
     tell(f"Wrote {out}: {counted(len(findings), 'burial')}.")

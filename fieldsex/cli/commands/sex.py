@@ -64,6 +64,7 @@ def sex(
     from fieldsex.assessment import assess
     from fieldsex.cli.asking import read_asking
     from fieldsex.reports import annotated, listing
+    from fieldsex.reports.wording import unsettled
 
     if out:
         annotated.check_output(out, [*(files or ()), db])
@@ -71,17 +72,19 @@ def sex(
     burials = inputs.burials if inputs else _season(db, bool(condition or element or side))
     settings = {"threshold": threshold, "prior_male": prior_male, "region": region, "calibrate": calibrate}
     findings = assess(burials, method=method, reference=reference, **settings)  # type: ignore[arg-type]
+    warnings = unsettled(findings)
     if out:
         with progress_bar(f"Writing {out.name}") as progress:
-            warnings = annotated.write_results(findings, inputs.table if inputs else None, out, progress)
-        for message in (*warnings, f"Wrote {out}: {listing.summary(findings)}"):
-            tell(message)
+            warnings += annotated.write_results(findings, inputs.table if inputs else None, out, progress)
+        warnings.append(f"Wrote {out}: {listing.summary(findings)}")
     if json:
         sys.stdout.writelines(map(bytes.decode, listing.json_pieces(findings)))
     elif not out:
         headers, rows, below = listing.screen(listing.entries(findings), shutil.get_terminal_size().columns - 1)
         print_table(headers, rows)
         print("\n".join(["", *below, listing.summary(findings)]))
+    for message in dict.fromkeys(warnings):
+        tell(message)
     _advise(findings)
     if inputs and inputs.failures:
         raise typer.Exit(2)

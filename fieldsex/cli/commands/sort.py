@@ -37,6 +37,7 @@ def sort(
     from fieldsex.assessment.sorting import needs_sorting, rank_pairs, sort_burial
     from fieldsex.reports.selection import select
     from fieldsex.reports.sorting import sorting_json, sorting_sections
+    from fieldsex.reports.wording import site_doubts
 
     if file:
         from fieldsex.cli.asking import read_asking
@@ -48,6 +49,8 @@ def sort(
         with Season.open(db) as season:
             burials = season.burials()
     findings, sortings = select(burials, burial, site), []
+    for said in site_doubts(findings):
+        tell(said)
     if across:
         pairs = rank_pairs([found.burial for found in findings], among=burials)
     else:

@@ -111,7 +111,7 @@ def _values(
 def _fitted(title: str, cells: list[str]) -> Column:
     if not any(cells):
         return Column("", 0, style=SMALL)
-    return Column(title, min(max(text_width(cell, SMALL) for cell in (title, *cells)), 45) + GUTTER + 0.1, style=SMALL)
+    return Column(title, min(max(text_width(cell, SMALL) for cell in (title, *cells)), 60) + GUTTER + 0.1, style=SMALL)
 
 
 def _grid(fragment: Fragment) -> dict[str, Measurement]:

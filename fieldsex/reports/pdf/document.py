@@ -19,6 +19,7 @@ from fieldsex.words import some
 
 rl_config.useA85 = 0  # text-safe streams are a quarter larger and slow to encode
 _SIDE, _TOP, _BOTTOM = 62.0, 66.0, 62.0  # margins, wide enough at either side for a binding
+_REMEMBERED = 20_000  # texts
 _SUBSETTING = Lock()  # reportlab reads a font through one shared cursor
 
 
@@ -27,6 +28,7 @@ class _Page:
     name: str  # its printed number
     running: Heading | None  # the heading in force at its top
     open: bool = True  # its blocks are still being placed
+    pen: str = ""  # the operators that set the colour and font now in force
     operators: list[str] = field(default_factory=list)
     headings: list[tuple[float, Heading]] = field(default_factory=list)
     links: list[tuple[tuple[float, float, float, float], Heading]] = field(default_factory=list)
@@ -43,7 +45,7 @@ class Document:
         self._canvas = Canvas(BytesIO(), self._size, pageCompression=1, initialFontName=font(False).fontName)
         self._pages: list[_Page] = []
         self._y = 0.0
-        self._shown: dict[tuple[str, Style], str] = {}
+        self._shown: dict[tuple[str, Style], tuple[str, str]] = {}
         self._lacking: dict[str, dict[str, None]] = {}  # place: characters
         self._running: Heading | None = None
         self._front = False
@@ -88,6 +90,8 @@ class Document:
     def _turn(self, first: Block) -> None:
         for full in self._pages[-1:]:
             full.operators[:] = ["\n".join(full.operators)]  # far less memory than its many short strings
+        if len(self._shown) > _REMEMBERED:
+            self._shown.clear()
         name = "" if self._front else str(len(self._pages) + 1)
         self._pages.append(_Page(name, first.heading or self._running))
         self._y = 0
@@ -117,18 +121,20 @@ class Document:
         elif isinstance(what, str):
             page.operators.append(f"q 1 0 0 1 {x:.2f} {y:.2f} cm {what} Q")
         else:
-            page.operators.append(f"BT {x:.2f} {y:.2f} Td {self._shown.get(what) or self._show(page, *what)} ET")
+            pen, shown = self._shown.get(what) or self._show(page, *what)
+            page.operators.append(f"BT {x:.2f} {y:.2f} Td {pen * (pen != page.pen)}{shown}")
+            page.pen = "" if " Tf " in shown else pen
 
-    def _show(self, page: _Page, words: str, style: Style) -> str:
-        """The operators that print a text. Going round the canvas's text objects makes a catalogue much faster."""
-        face, document = font(style.bold), self._canvas._doc
+    def _show(self, page: _Page, words: str, style: Style) -> tuple[str, str]:
+        """The operators that choose a text's pen, and those that print it. Most texts recur, and are encoded once."""
         legible = words
         if not (words.isascii() and words.isprintable()):
             legible = "".join([printed(character, style.bold) for character in words])
-        operators = f"{style.colour} rg " + " ".join(
-            f"{face.getSubsetInternalName(subset, document)} {style.size} Tf <{codes.hex()}> Tj"
-            for subset, codes in face.splitString(legible, document)
-        )
+        encoder = self._canvas.beginText()
+        encoder.setFont(font(style.bold).fontName, style.size, 0)
+        encoder.textOut(legible or " ")
+        face, bracket, shown = encoder.getCode().partition(" Tm ")[2].partition("(")
+        operators = f"{style.colour} rg {face}", bracket + shown
         if legible == words:
             self._shown[words, style] = operators
         elif page.open:
@@ -144,7 +150,7 @@ class Document:
             titles = [h.title for h in (page.running, *(h for _, h in page.headings)) if h and h.level > 0]
         ends = [shortened(title, NOTE, self.width * 0.24) for title, _ in groupby(titles[:1] + titles[-1:])]
         left = text(0, -24, shortened(self.title, NOTE, self.width * 0.48), NOTE)
-        marks = [left, text(self.width, -24, " – ".join(ends), NOTE, 1), rule(-19, self.width)]
+        marks = [left, text(self.width, -24, " – ".join(ends) * (ends != [self.title]), NOTE, 1), rule(-19, self.width)]
         self._draw(page, (0, 0, Block(0, marks)), 0, 0)
 
     def _write(self, page: _Page) -> None:

@@ -180,7 +180,7 @@ def _person(estimate: Estimate) -> list[Cell]:
     for method, answer in estimate.published.items():
         unbroken = result(answer.sex, answer.p_male).replace(" ", "\xa0")
         published.append((f"{METHOD_NAMES[method]}: {unbroken}", SMALL))
-        published.append((caveats(answer), NOTE))
+        published.append((caveats(answer).replace("; ", "\n"), NOTE))
     if estimate.individual:
         return [estimate.individual, age, conclusion, metric, published or "–"]
     return ["–", "–", "–", metric, published or "–"]
@@ -198,7 +198,9 @@ def _parts(assessment: Assessment, room: float) -> list[Block]:
 
 def _flags(assessment: Assessment, room: float) -> list[Block]:
     columns = [Column("", 54, style=CELL_BOLD), Column("", room - 54 + GUTTER)]
-    rows = []
+    burial = assessment.burial
+    rows = [("Disputed", said) for said in burial.unsettled]
+    rows += [("Site", said) for said in burial.site.unsettled]
     for flag in sorted(assessment.flags, key=lambda flag: flag.dismissal is not None):
         said = f"{flag_name(flag).capitalize()}. {flag.message}"
         if flag.dismissal:
@@ -206,5 +208,5 @@ def _flags(assessment: Assessment, room: float) -> list[Block]:
             rows.append(("Dismissed", f"{said}\nDismissed{by}: {flag.dismissal.reason or 'no reason is given.'}"))
         else:
             rows.append(("Open", said))
-    rows += [("Confirmed", said) for _, said in confirmations(assessment.burial)]
+    rows += [("Confirmed", said) for _, said in confirmations(burial)]
     return [block for cells in rows for block in together(row(columns, cells), 1.5)]

@@ -5,12 +5,25 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 
 from fieldsex.assessment import Findings
+from fieldsex.reports.methods import fit_used
 from fieldsex.reports.pdf.blocks import Block, Column, beside, chapter, kept, paragraph, section, table
 from fieldsex.reports.pdf.charts import Plot, bar_chart, bell, legend, ticks
-from fieldsex.reports.pdf.type import BODY, CELL_BOLD, FEMALE, INK, MALE, NOTE, PALE_FEMALE, RULE, TINT, WHITE
+from fieldsex.reports.pdf.type import (
+    BODY,
+    BODY_BOLD,
+    CELL_BOLD,
+    FEMALE,
+    INK,
+    MALE,
+    NOTE,
+    PALE_FEMALE,
+    RULE,
+    TINT,
+    WHITE,
+)
 from fieldsex.reports.tally import GROUPS, Tally, tally
 from fieldsex.reports.weights import FRACTIONS, of_burial
-from fieldsex.reports.wording import reference_name, site_fits, site_name
+from fieldsex.reports.wording import reference_name, site_fits, site_name, unsettled
 from fieldsex.results import AMBIGUOUS, MIXED, NOT_ASSESSABLE, Assessment, SiteFit, SiteSize
 from fieldsex.words import counted
 
@@ -22,6 +35,8 @@ def summary(findings: Findings, width: float) -> Iterator[Block]:
     total = tally(findings)
     yield from chapter("Summary", width)
     yield from paragraph(_overview(findings, total), width, before=6)
+    for said in unsettled(findings):
+        yield from paragraph(said, width, BODY_BOLD, 4)
     if total.mni:
         yield from section("People by age and sex", width)
         yield from _people(total, width)
@@ -135,7 +150,7 @@ def _sites(findings: Findings, width: float) -> list[Block]:
 def _site(fit: SiteFit, width: float) -> Iterator[Block]:
     yield from section(f"{site_name(fit.site)} against the reference", width)
     half, sizes = (width - 24) / 2, [size for size in fit.sizes if size.people]
-    said = paragraph(f"{fit.used} {fit.advice}", width, BODY, 2)
+    said = paragraph(f"{fit_used(fit)} {fit.advice}", width, BODY, 2)
     yield from kept(said) if sizes else said
     if not sizes:
         return
@@ -162,7 +177,7 @@ def _size_chart(size: SiteSize, width: float) -> Block:
     plot.line(bell(0.5, size.spread, low, high, peak), MALE)
     way = "larger" if size.percent >= 0 else "smaller"
     said = f"{abs(size.percent):.0f}% (±{max(2 * size.percent_sd, 1):.0f}) {way} than the reference"
-    if abs(size.percent) < 0.5:
+    if abs(size.percent) < 1:
         said = f"The size of the reference (±{max(2 * size.percent_sd, 1):.0f}%)"
     for mean, fill in ((-0.5, WHITE), (0.5, INK)):
         plot.dot(min(max(mean + size.shift, low), high), 0, fill, 2.5)
