@@ -1,7 +1,8 @@
 """An import: finding each burial of a file in the season, and one step that holds all that is new."""
 
+import re
 from collections import Counter, defaultdict
-from collections.abc import Callable, Container, Iterator, Sequence
+from collections.abc import Callable, Container, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import count
 
@@ -18,6 +19,7 @@ from fieldsex.words import counted, some
 
 _NOUNS = {kind: kind for kind in ("site", "burial", "individual", "fragment", "measurement")}
 _NOUNS |= {"weights": "weighing", "dismissal": "dismissed flag"}
+_FILE_AND_ROW = re.compile(r"(.+\.[A-Za-z]{3,4})\b.*:\d+")
 
 
 @dataclass(frozen=True, slots=True)
@@ -70,6 +72,12 @@ class Import:
             self._keep(*self._best(burial))
             if progress and (done % 50 == 0 or done == len(burials)):
                 progress(done, len(burials))
+        earlier = _files(name.label for name in self.register.present())
+        if earlier and (new := _files(name.label for name in self._made) - earlier):
+            remarks.append(
+                f"With no burial column, the rows of {some(sorted(new))} are new burials. If that is "
+                f"{some(sorted(earlier), between=' or ')} under another name, they now count twice: undo in the app."
+            )
         if left_out := self._left_out + self._burials_left_out():
             remarks.append(
                 f"No longer in the file, but still in the season: {some(left_out, between='; ')}. "
@@ -130,6 +138,11 @@ class Import:
             holder = self.register.names.get(seed, name)
             if holder == name or not self.register.ledger(holder).entries:
                 yield seed
+
+
+def _files(labels: Iterable[str]) -> set[str]:
+    """The tables after which burials are named, as in "graves.csv:7"."""
+    return {found[1] for found in map(_FILE_AND_ROW.fullmatch, labels) if found}
 
 
 def _at_known_sites(

@@ -125,3 +125,9 @@ def test_a_season_made_from_the_catalogue_knows_the_sheet_again(season, take_in)
     copy = Season.rehearsal()
     copy.import_burials(season.burials())
     assert not take_in(BONES, row(19.8), row(16.9), into=copy).changed
+
+
+def test_a_renamed_sheet_with_no_burial_column_is_pointed_out(take_in):
+    lines = "radius_head_max", "19.8", "16.9"
+    assert ["twice" in str(take_in(*lines)) for _ in range(2)] == [False, False]
+    assert "If that is graves.csv under another name" in str(take_in(*lines, name="graves (1).csv"))
