@@ -19,8 +19,7 @@ MAX_MEGABYTES = 250
 MAX_TRIANGLES = 3_000_000
 
 _PLAIN_SPACING = bytes.maketrans(b"\r\t", b"  ")
-# In order: comments, continued lines, indents, other statements, and a corner's texture and normal.
-_OBJ_CLUTTER = {rb"#.*": b"", rb"\\ *\n": b" ", rb"\n +": b"\n", rb"\n(?![vf] ).*": b"", rb"/\S*": b""}
+_OBJ_CLUTTER = {rb"#.*": b"", rb"\\ *\n": b" ", rb"\n +": b"\n"}  # comments, continued lines and indents
 _EXPORT = "Export the scan again as a triangle mesh in OBJ, PLY or STL."
 _DECIMATE = "Decimate it in your scanning program: 100,000 triangles are ample."
 
@@ -40,7 +39,9 @@ def read_mesh(path: Path) -> tuple[Surface, str]:
     _check_count(_declared_faces(content, suffix))
     try:
         with warnings.catch_warnings(action="ignore"):
-            vertices, faces = _joined(_parse(content, suffix))
+            vertices, faces = _parse(content, suffix)
+        if len(faces) and (faces.min() < 0 or faces.max() >= len(vertices) or not np.abs(vertices).max() < 1e12):
+            raise ValueError("a face has no vertex, or a vertex is not a number")
     except MemoryError as error:
         raise FieldsexError("there is not enough memory to read it.", _DECIMATE) from error
     except Exception as error:  # the parsers have no error type of their own
@@ -67,40 +68,38 @@ def _declared_faces(content: bytes, suffix: str) -> int:
     return binary if len(content) == 84 + 50 * binary else content.count(b"endfacet")
 
 
-def _parse(content: bytes, suffix: str) -> dict[str, Any]:
-    from trimesh.exchange import obj, ply, stl
-
+def _parse(content: bytes, suffix: str) -> tuple[Floats, Ints]:
     if suffix == ".obj":
-        return obj.load_obj(io.BytesIO(_bare_obj(content)), skip_materials=True)
-    if suffix == ".ply":
-        end = content.index(b"end_header")  # comments name texture files in any encoding, and trimesh reads only UTF-8
-        header = re.sub(rb"\ncomment\b.*", b"", content[:end])
-        return ply.load_ply(io.BytesIO(header + content[end:]), skip_materials=True, fix_texture=False)
-    return stl.load_stl(io.BytesIO(content))
+        return _obj(content)
+    from trimesh.exchange import ply, stl
+
+    if suffix == ".stl":
+        return _joined(stl.load_stl(io.BytesIO(content)))
+    end = content.index(b"end_header")  # comments name texture files in any encoding, and trimesh reads only UTF-8
+    header = re.sub(rb"\ncomment\b.*", b"", content[:end])
+    return _joined(ply.load_ply(io.BytesIO(header + content[end:]), skip_materials=True, fix_texture=False))
 
 
-def _bare_obj(content: bytes) -> bytes:
-    """Only the `v` and `f` lines, without textures and normals, which would double the time and the memory."""
-    stream, blocks = io.BytesIO(content.removeprefix(BOM_UTF8)), []
-    while block := stream.read(2**18) + stream.readline():
-        block = b"\n" + block.translate(_PLAIN_SPACING)
-        for unwanted, instead in _OBJ_CLUTTER.items():
-            block = re.sub(unwanted, instead, block)
-        blocks.append(block)
-    text = b"".join(blocks)
-    return _counted_forward(text) if re.search(rb"\nf [^\n-]*+-", text) else text
-
-
-def _counted_forward(text: bytes) -> bytes:
-    """A negative index counts back from its own line, but trimesh would count from the end of the file."""
-    lines, seen = text.split(b"\n"), 0
-    for number, line in enumerate(lines):
-        seen += line.startswith(b"v")
-        if line.startswith(b"f"):
-            lines[number] = b"f " + b" ".join(
-                b"%d" % (i if i > 0 else seen + 1 + i) for i in map(int, line.split()[1:])
-            )
-    return b"\n".join(lines)
+def _obj(content: bytes) -> tuple[Floats, Ints]:
+    """An OBJ's `v` and `f` lines are two tables, which numpy reads four times as fast as trimesh does."""
+    text = b"\n" + content.removeprefix(BOM_UTF8).translate(_PLAIN_SPACING)
+    for unwanted, instead in _OBJ_CLUTTER.items():
+        text = re.sub(unwanted, instead, text)
+    vertices = np.loadtxt(re.findall(rb"\nv (.*)", text), usecols=(0, 1, 2), ndmin=2)
+    polygons = re.findall(rb"\nf (.*)", text)
+    # No index is 0, so a 0 can close each polygon. A corner's texture and normal follow a slash.
+    runs = (b" 0 ".join([*polygons[at : at + 10_000], b""]) for at in range(0, len(polygons), 10_000))
+    corners = np.fromstring(b"".join(re.sub(rb"/\S*", b"", run) for run in runs), dtype=np.int64, sep=" ")
+    (ends,) = np.nonzero(corners == 0)
+    if len(ends) != len(polygons):
+        raise ValueError("a face has the index 0")
+    polygon = np.repeat(np.arange(len(ends)), np.diff(ends, prepend=-1))
+    if (corners < 0).any():  # these count back from their own line
+        is_vertex = np.array(re.findall(rb"\n([vf]) ", text)) == b"v"
+        corners = np.where(corners < 0, corners + 1 + np.cumsum(is_vertex)[~is_vertex][polygon], corners)
+    first = np.r_[0, ends + 1][polygon]
+    (last,) = np.nonzero((np.arange(len(corners)) >= first + 2) & (np.arange(len(corners)) < ends[polygon]))
+    return vertices, np.stack([corners[first[last]], corners[last - 1], corners[last]], axis=1) - 1
 
 
 def _joined(parsed: dict[str, Any]) -> tuple[Floats, Ints]:
@@ -110,8 +109,6 @@ def _joined(parsed: dict[str, Any]) -> tuple[Floats, Ints]:
         if group.get("faces") is None or not len(group["faces"]):
             continue
         points, polygons = np.asarray(group["vertices"], dtype=float), np.asarray(group["faces"], dtype=np.int64)
-        if polygons.min() < 0 or polygons.max() >= len(points) or not np.abs(points).max() < 1e12:
-            raise ValueError("a face has no vertex, or a vertex is not a number")
         before = sum(map(len, vertices))
         faces += [polygons[:, [0, corner - 1, corner]] + before for corner in range(2, polygons.shape[1])]
         vertices.append(points)
