@@ -7,20 +7,31 @@ from itertools import islice
 from typing import Any, NamedTuple
 
 from fieldsex.anatomy import ELEMENTS, MEASURES, WHOLE
-from fieldsex.anatomy.ages import ANY_AGE, CLASSES, age_span
+from fieldsex.anatomy.ages import CLASSES, age_span
 from fieldsex.anatomy.typed import SIDES, find_measure
 from fieldsex.burial import Burial, Fragment
 from fieldsex.errors import FieldsexError
 from fieldsex.recording.edits import Edit
 from fieldsex.recording.joining import recorded
-from fieldsex.recording.values import CONDITIONS, STATUS_WORDS, numbered, read_age, read_amount, read_refit, read_take
+from fieldsex.recording.values import (
+    CONDITIONS,
+    STATUS_WORDS,
+    is_age_word,
+    numbered,
+    read_age,
+    read_amount,
+    read_refit,
+    read_take,
+)
 from fieldsex.recording.vocabulary import (
     Words,
     either,
     elements_named,
     landmark_names,
     landmarks_named,
+    leading_bones,
     measures_named,
+    rephrased,
     words_of,
 )
 
@@ -28,7 +39,7 @@ from fieldsex.recording.vocabulary import (
 _WORDS: dict[str, tuple[str, Any]] = {word: ("status", word) for word in STATUS_WORDS}
 _WORDS |= {word: ("side", side) for side, spellings in SIDES.items() for word in spellings.split("|")}
 _WORDS |= {word: ("condition", word) for word in CONDITIONS}
-_WORDS |= {"unburned": ("condition", "unburnt"), "cremated": ("condition", "calcined")}
+_WORDS |= {"unsided": ("side", ""), "unburned": ("condition", "unburnt"), "cremated": ("condition", "calcined")}
 _WORDS |= {"stray": ("stray", True), "slight": ("slight", True), "new": ("apart", True), "another": ("apart", True)}
 _FOLLOWED = ("age", "refit", "weight")
 MODIFIERS = {*SIDES, *CONDITIONS, *CLASSES, *STATUS_WORDS.values(), *_FOLLOWED}
@@ -60,6 +71,9 @@ def bone_edit(tokens: list[str], named: dict[str, str], burial: Burial) -> Edit:
         raise FieldsexError(f"The {element.name} has no side.", f"Leave out {side}.")
     if status and not reading.key:
         raise FieldsexError(f"“{status}” describes a measurement.", "Add the value.")
+    for name in ("individual", "spit", "refit") if not reading.key else ():  # callipers add no space before a value
+        if re.search(r"\d[.,]\d\d$", label := details.get(name, "")):
+            raise FieldsexError(f"Has a value run into the {name} “{label}”?", "Put a space between them.")
     if "refit" in details:
         details["refit"] = read_refit(details["refit"], burial, element.key)
     takes = (read_take(f"{reading.value} {status}", reading.key),) if reading.key else ()
@@ -74,37 +88,51 @@ def bone_edit(tokens: list[str], named: dict[str, str], burial: Burial) -> Edit:
     return recorded(burial, replace(entry, side=entry.side or onto.side) if onto else entry, onto, bool(apart))
 
 
-def named_bone(text: str) -> tuple[str, str] | None:
-    """The bone and the side that a line begins with, if it names just one."""
-    try:
-        words, details = _details(text.split())
-    except FieldsexError:
+class Tray(NamedTuple):
+    """The bone about to be measured in a form."""
+
+    bone: Fragment = Fragment("")  # with the details that each of its values gets
+    apart: bool = False  # whether it is another bone than the current one
+
+
+def named_bone(tokens: list[str], named: dict[str, str]) -> Tray | None:
+    """None unless the line names one bone, and holds nothing that a form would drop."""
+    words, details = _details(tokens)
+    bones, apart = bones_begun(words), details.pop("apart", False)
+    valued = any(map(_VALUE.fullmatch, words)) and not elements_named(words_of(" ".join(words)))
+    if len(bones) != 1 or valued or details.keys() - {"side", "condition", "age", "stray"}:
         return None
-    bones = bones_begun(words)
-    return (bones[0], details.get("side", "") * ELEMENTS[bones[0]].paired) if len(bones) == 1 else None
+    details["side"] = details.get("side", "") * ELEMENTS[bones[0]].paired
+    details.update(named)
+    return Tray(Fragment(bones[0], **details), apart)
 
 
 def bones_begun(tokens: Sequence[str]) -> list[str]:
     words = words_of(" ".join(token for token in tokens if token.casefold() not in _WORDS))
-    return next(filter(None, (elements_named(words[:length]) for length in (4, 3, 2, 1))), [])
+    return leading_bones(words)
 
 
 def _details(tokens: list[str]) -> tuple[list[str], dict[str, Any]]:
     """The tokens that name the bone and give its value, and what the others say."""
-    words, details, rest = [], dict[str, Any](), iter(tokens)
-    for token in rest:
-        word = token.casefold()
-        if word in _WORDS:
-            name, value = _WORDS[word]
+    words, details, rest = [], dict[str, Any](), list(tokens)
+    while rest:
+        word = (token := rest.pop(0)).casefold()
+        if word.strip("().") in _WORDS:
+            name, value = _WORDS[word.strip("().")]
+        elif not _VALUE.fullmatch(word) and not is_age_word(word) and re.search("[?*~≈<>]", word):
+            raise FieldsexError(f"What is in doubt in “{token}”?", "Leave out an unsure side. Put est after a value.")
         elif word in _FOLLOWED:
-            if not (text := next(rest, "")):
+            if not rest:
                 raise FieldsexError(f"The {word} is missing.", f"Type it after the word {word}.")
-            name, value = word, {"age": read_age, "weight": read_amount}.get(word, str)(text)
+            two_words = word == "age" and "".join(rest[1:2]).isalpha() and age_span(" ".join(rest[:2]))  # 6 months
+            length = 2 if two_words else 1
+            text, rest = " ".join(rest[:length]), rest[length:]
+            name, value = word, read_age(text) if word == "age" else read_amount(text) if word == "weight" else text
         elif word.startswith("#"):
             name, value = "number", token
         elif re.fullmatch(r"[\d.,]+g", word):
             name, value = "weight", read_amount(token)
-        elif len(word) > 3 and word[0].isalpha() and age_span(word) not in (None, ANY_AGE):
+        elif is_age_word(word):
             name, value = "age", word
         elif word[0] in "lr" and not find_measure(word) and word[1:].isalpha() and find_measure(word[1:]):  # LFHD
             words.append(word[1:])
@@ -117,7 +145,7 @@ def _details(tokens: list[str]) -> tuple[list[str], dict[str, Any]]:
     return words, details
 
 
-def _one_reading(tokens: list[str], side: str, onto: Fragment | None) -> Reading:
+def _one_reading(tokens: list[str], side: str, onto: Fragment | None, as_typed: bool = True) -> Reading:
     value = tokens[-1] if tokens and _VALUE.fullmatch(tokens[-1]) else ""
     name = " ".join(tokens[:-1] if value else tokens)
     key = find_measure(name) if value and name else None
@@ -135,7 +163,10 @@ def _one_reading(tokens: list[str], side: str, onto: Fragment | None) -> Reading
     if found:
         bone = ELEMENTS[found[0].element].name if len({reading.element for reading in found}) == 1 else ""
         options = [str(reading).removeprefix(bone).strip() for reading in found]
-        raise FieldsexError(f"Which{f' of the {bone}' if bone else ''}?", either(options))
+        asked = f" {bone} {'measurement' if value else 'landmark'}" * bool(bone)
+        raise FieldsexError(f"Which{asked}?", either(options))
+    if as_typed:
+        return _one_reading(rephrased(tokens), side, onto, as_typed=False)
     raise _not_found(name, value, bones)
 
 
@@ -177,13 +208,16 @@ def _not_found(name: str, value: str, bones: list[Bone]) -> FieldsexError:
             return _no_value([key])
         return FieldsexError(f"No bone is called “{name}”.", "Begin with a bone, such as: femur head L 44.5")
     bones = [bone for bone in bones if len(bone[1]) == len(bones[0][1])]
-    if not value and (keys := [key for element, words, _ in bones for key in measures_named(element, words)]):
-        return _no_value(keys)
     element, words, _ = bones[0]
+    marks = [mark.replace("_", " ") for mark in (*ELEMENTS[element].landmarks, WHOLE)]
+    if not value and (keys := [key for element, words, _ in bones for key in measures_named(element, words)]):
+        waiting = _no_value(keys)
+        return FieldsexError(waiting.problem, f"{waiting.remedy}. Unmeasured, it takes {either(marks, 9)}.")
+    if any(map(str.isdigit, words)):
+        return FieldsexError("A line takes one measurement, with a plain number.", "F2 opens a form for several.")
     known = [m.name for m in MEASURES.values() if m.element == element and not m.section]
     if value and not known:
         return FieldsexError(f"fieldsex knows no measurement of the {ELEMENTS[element].name}.", "Leave out the value.")
-    marks = [mark.replace("_", " ") for mark in (*ELEMENTS[element].landmarks, WHOLE)]
     problem = f"The {ELEMENTS[element].name} has no {'measurement' if value else 'landmark'} “{' '.join(words)}”."
     return FieldsexError(problem, f"It has {either(known if value else marks, 9)}.")
 

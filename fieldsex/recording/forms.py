@@ -9,13 +9,16 @@ from fieldsex.anatomy import ELEMENTS, MEASURES, REGIONS, WHOLE
 from fieldsex.assessment import curve
 from fieldsex.assessment.settings import checked
 from fieldsex.assessment.sites import ONE_SEX_CAVEAT
-from fieldsex.burial import Burial, Dismissal, Fragment, Measurement, Side, Site, Weights
+from fieldsex.burial import Burial, Condition, Dismissal, Fragment, Measurement, Site, Weights
 from fieldsex.errors import FieldsexError
 from fieldsex.recording import edits, values
 from fieldsex.recording.blanks import Blank, blank, paths_beside, typed_path
+from fieldsex.recording.bone_line import Tray
 from fieldsex.recording.edits import Edit
-from fieldsex.recording.joining import recorded
+from fieldsex.recording.joining import current_fragments, recorded
 from fieldsex.recording.vocabulary import either, elements_named, landmark_names, landmarks_named, words_of
+from fieldsex.recording.wording import rounded
+from fieldsex.words import capital
 
 _AGES = "adult, child, infant, 30-40, 50+"
 
@@ -117,29 +120,31 @@ def _read_landmarks(element: str, text: str) -> tuple[str, ...]:
     return tuple(dict.fromkeys(marks))
 
 
-def measuring_form(burial: Burial, keys: Sequence[str], side: Side) -> Iterator[Blank]:
+def measuring_form(burial: Burial, keys: Sequence[str], tray: Tray) -> Iterator[Blank]:
     """Each value is recorded as the entry line would, so one that is typed again never overwrites the first."""
     one_bone = len({MEASURES[key].element for key in keys}) == 1
     for key in keys:
         measure = MEASURES[key]
-        bone = Fragment(measure.element, side if ELEMENTS[measure.element].paired else "")
-        like = [f for f in burial.fragments if (f.element, f.side) == (bone.element, bone.side)]
-        had = [edits.written(take) for fragment in like for take in fragment.measurements if take.key == key]
+        side = tray.bone.side if ELEMENTS[measure.element].paired else ""
+        bone = replace(tray.bone, element=measure.element, side=side, measurements=(Measurement(key, None),))
+        current = [] if tray.apart else current_fragments(burial, bone)
+        had = [edits.written(take) for fragment in current for take in fragment.measurements if take.key == key]
+        joins = f"Joins {current[0].number}. " if current and not had else ""
         hint = f"✓ {', '.join(had[-3:])}" if had else _usual(key, burial, bone)
-        fill = partial(_measured, burial, bone, key)
-        yield Blank(_label(measure.name if one_bone else measure.title), "", fill, hint, f"{measure.definition}.")
+        fill, advice = partial(_measured, burial, bone, tray.apart, key), f"{joins}{measure.definition}."
+        yield Blank(_label(measure.name if one_bone else measure.title), "", fill, hint, advice)
 
 
-def _measured(burial: Burial, bone: Fragment, key: str, text: str) -> Edit:
+def _measured(burial: Burial, bone: Fragment, apart: bool, key: str, text: str) -> Edit:
     number, _, word = text.strip().rpartition(" ")
     if word.casefold() in values.CONDITIONS:
         bone, text = replace(bone, condition=word.casefold()), number  # type: ignore[arg-type]
-    return recorded(burial, replace(bone, measurements=(values.read_take(text, key),)))
+    return recorded(burial, replace(bone, measurements=(values.read_take(text, key),)), apart=apart)
 
 
-def measuring_sets(burial: Burial) -> dict[str, list[str]]:
+def measuring_sets(site: Site, condition: Condition) -> dict[str, list[str]]:
     """The measurements of each bone, those that are scored here first, and of all scored bones together."""
-    scored = [key for key in MEASURES if curve(key, burial.condition_of(Fragment("")), burial.site)]
+    scored = [key for key in MEASURES if curve(key, condition, site)]
     sets = {"all scored bones": [key for key in scored if not MEASURES[key].section]}
     ordered = list(dict.fromkeys(sets["all scored bones"] + list(MEASURES)))
     for key in ordered:
@@ -152,8 +157,7 @@ def _usual(key: str, burial: Burial, fragment: Fragment) -> str:
     usual, unit = curve(key, burial.condition_of(fragment), burial.site), MEASURES[key].unit
     if not usual:
         return f"{unit}, not scored".strip(", ")
-    low, high = (f"{float(f'{limit:.3g}'):g}" for limit in (usual.low, usual.high))
-    return f"usually {low} to {high} {unit}"
+    return f"usually {rounded(usual.low)} to {rounded(usual.high)} {unit}"
 
 
 def people_form(burial: Burial) -> Iterator[Blank]:
@@ -190,8 +194,8 @@ def weights_form(burial: Burial) -> Iterator[Blank]:
             yield blank("Spit", weights.spit, partial(relabel, weights), help="Blank deletes this spit's weights.")
         for name, (label, unit) in values.WEIGHTS.items():
             fill, advice = partial(change, weights.spit, name), "Blank means not weighed, which is not zero."
-            indent = "  " * bool(weights.spit)
-            yield blank(indent + _label(label), getattr(weights, name), fill, values.read_amount, unit, advice)
+            indent, read = "  " * bool(weights.spit), partial(values.read_amount, unit=unit)
+            yield blank(indent + _label(label), getattr(weights, name), fill, read, unit, advice)
     yield blank("Add a spit", "", _adding(edits.with_weights, burial, "spit"), hint="type its label")
 
 
@@ -202,7 +206,9 @@ def _adding(add: Callable[[Burial, str], Burial], burial: Burial, noun: str) -> 
 def site_form(site: Site) -> Iterator[Blank]:
     def field(name: str, *arguments: Any, label: str = "", **named: Any) -> Blank:
         def change(value: Any) -> Site:
-            return checked(replace(site, **{name: value}))
+            after = replace(site, **{name: value})
+            checked(after if name == "reference" else replace(after, reference=""))  # it may be on another laptop
+            return after
 
         return blank(label or _label(name), getattr(site, name), change, *arguments, **named)
 
@@ -219,15 +225,15 @@ def site_form(site: Site) -> Iterator[Blank]:
 
 def _read_share(text: str) -> float:
     """0.65, 65 and 65% are the same."""
-    share = values.read_amount(text) or 0
+    share = values.read_amount("0" * text.startswith(".") + text, "%") or 0
     return share / 100 if share > 1 or "%" in text else share
 
 
 def _label(name: str) -> str:
-    return name[0].upper() + name[1:].replace("_", " ")
+    return capital(name.replace("_", " "))
 
 
 def _said(record: str, name: str, value: object) -> str:
     shown = landmark_names(value) if isinstance(value, tuple) else f"{value:g}" if isinstance(value, float) else value
     shown = {True: "yes", False: "no"}[value] if isinstance(value, bool) else shown
-    return f"{record[0].upper()}{record[1:]}: {name.replace('_', ' ')} {shown or 'cleared'}"
+    return f"{capital(record)}: {name.replace('_', ' ')} {shown or 'cleared'}"

@@ -1,13 +1,15 @@
 """Whose bone is it: whether a new measurement joins a recorded fragment, and what a repeated one may be."""
 
+from collections import Counter
 from dataclasses import replace
 
-from fieldsex.anatomy import MEASURES
+from fieldsex.anatomy import ELEMENTS, MEASURES, WHOLE
 from fieldsex.anatomy.ages import ADULT, ANY_AGE, Span, age_span
-from fieldsex.burial import Burial, Fragment
+from fieldsex.burial import CONDITION_OF_RITE, Burial, Condition, Fragment
 from fieldsex.commingling.mni import overlap
 from fieldsex.errors import FieldsexError
 from fieldsex.recording.edits import Edit, keeping_people, swapped, written
+from fieldsex.recording.vocabulary import either, landmark_names
 from fieldsex.recording.wording import described
 
 _DETAILS = ("side", "condition", "individual", "stray", "age", "refit", "spit", "weight")
@@ -15,11 +17,11 @@ _DETAILS = ("side", "condition", "individual", "stray", "age", "refit", "spit", 
 
 def recorded(burial: Burial, entry: Fragment, onto: Fragment | None = None, apart: bool = False) -> Edit:
     """Add what was typed to the fragment `onto`, or else to the current one of its bone, or else as a new one."""
-    if entry.measurements and not onto and not burial.condition_of(entry):
-        entry = replace(entry, condition=next((f.condition for f in reversed(burial.fragments) if f.condition), ""))
+    if entry.measurements and not (burial.condition_of(entry) or (onto and onto.condition)):
+        entry = replace(entry, condition=prevailing_condition(burial))
         if not entry.condition:
             raise FieldsexError("This burial's rite gives no condition.", "Add unburnt, charred or calcined.")
-    current = [] if onto or apart or not entry.measurements else _current(burial, entry)
+    current = [] if onto or apart or not entry.measurements else current_fragments(burial, entry)
     repeated = next((f for f in current if _keys(f) & _keys(entry)), None)
     if current and not repeated:
         onto = current[0]
@@ -32,11 +34,28 @@ def recorded(burial: Burial, entry: Fragment, onto: Fragment | None = None, apar
     else:
         after = replace(burial, fragments=(*burial.fragments, entry))
         remark = f"repeats {_called(repeated)}: another bone" if repeated else "new fragment"
-        remark += "" if entry.proven_landmarks() else ", no landmark for MNI"
+        remark += _wanting(burial, entry)
     return Edit(keeping_people(burial, after), described(entry), remark, onto or entry)
 
 
-def _current(burial: Burial, entry: Fragment) -> list[Fragment]:
+def prevailing_condition(burial: Burial) -> Condition:
+    """That which the rite implies, or else that of more than half the bones that have one."""
+    stated = Counter(fragment.condition for fragment in burial.fragments if fragment.condition)
+    most: Condition = next((name for name, count in stated.items() if 2 * count > stated.total()), "")
+    return CONDITION_OF_RITE.get(burial.rite, most)
+
+
+def _wanting(burial: Burial, entry: Fragment) -> str:
+    """What a new fragment will not count toward, and what would change that."""
+    marks = ELEMENTS[entry.element].landmarks
+    if marks and not (entry.proven_landmarks() or entry.slight):
+        return f"; to count toward MNI, add {either([landmark_names([mark]) for mark in (WHOLE, *marks)], 4)}"
+    if entry.measurements and len(burial.individuals) > 1 and not (entry.individual or entry.stray):
+        return f", unassigned; or add {either([f'ind {person.label}' for person in burial.individuals], 3)}"
+    return "" if entry.proven_landmarks() else ", not counted in MNI"
+
+
+def current_fragments(burial: Burial, entry: Fragment) -> list[Fragment]:
     """The latest fragment of this bone. In calcined bone, the latest for each landmark that the entry covers."""
     like = [fragment for fragment in reversed(burial.fragments) if _alike(burial, fragment, entry)]
     wanted = entry.proven_landmarks() | set(entry.slight)
@@ -58,7 +77,7 @@ def _alike(burial: Burial, fragment: Fragment, entry: Fragment) -> bool:
     labels = [person.label for person in burial.individuals] or ["1"]
     pooled = labels[0] if len(labels) == 1 and burial.rite != "disarticulated" else ""
     return (
-        burial.condition_of(fragment) == burial.condition_of(entry)
+        burial.condition_of(fragment) in ("", burial.condition_of(entry))
         and entry.individual in ("", fragment.individual or pooled)
         and not (entry.spit and fragment.spit and entry.spit != fragment.spit)
         and overlap([_age(fragment), _age(entry)]) is not None

@@ -6,9 +6,9 @@ from dataclasses import replace
 
 from fieldsex.burial import Burial
 from fieldsex.errors import FieldsexError
-from fieldsex.recording.bone_line import MODIFIERS, bone_edit, bones_begun
+from fieldsex.recording.bone_line import MODIFIERS, Tray, bone_edit, bones_begun, named_bone
 from fieldsex.recording.edits import Edit, people_of, with_individual, with_weights
-from fieldsex.recording.values import EVIDENCE, WEIGHTS, read_age, read_amount, read_sex
+from fieldsex.recording.values import EVIDENCE, WEIGHTS, is_age_word, read_age, read_amount, read_sex
 from fieldsex.recording.vocabulary import either, words_after
 from fieldsex.reports.weights import FRACTIONS
 
@@ -20,8 +20,18 @@ _PERSON |= {"morphology": "morphology", "morph": "morphology", "gender": "grave_
 _PERSON |= dict.fromkeys(("dna", "adna", "peptides"), "molecular")
 _WEIGHED = {">10": "over_10", "5-10": "from_5_to_10", "2-5": "from_2_to_5", "longest": "longest_fragment"}
 _WEIGHED |= {"skull": "skull", "axial": "axial", "upper": "upper_limb", "lower": "lower_limb"}
+_SIEVES = {f"{mesh}mm": _WEIGHED[name] for mesh, name in ((10, ">10"), (5, "5-10"), (2, "2-5"))}
+_SIEVES |= {f"{name}mm": _WEIGHED[name] for name in (">10", "5-10", "2-5")}
 _WEIGHING = ("sieve", "weight", "weights", "longest")
 _OPENERS = {"sieve", "weight", "longest", "conclusion", "morphology", "peptides", "gender", "individual", "note"}
+
+_GAPS = re.compile(
+    r"[=:;] | ,(?!\d) | (?<=[^\W\d_]),"
+    r"| (?<=[^\W\d_])(?=\d+[.,]\d)"
+    r"| (?<=\b[lr])(?=\d\d) | (?<=\d)(?=[lr]\b)"  # L44 and 44L, but L5 is a vertebra
+    r"| (?<=\bind)(?=\d) | (?<=\bspit)(?=\d)",
+    re.IGNORECASE | re.VERBOSE,
+)
 
 
 def read_line(text: str, burial: Burial) -> Edit:
@@ -34,24 +44,36 @@ def read_line(text: str, burial: Burial) -> Edit:
         if not note:
             raise FieldsexError("There is nothing to record.", "Type a bone, or the note's text.")
         return Edit(replace(burial, notes=f"{burial.notes} {note}".strip()), f"Note on the burial: {note}")
-    named = {}
-    for at in reversed(range(len(tokens))):
-        if name := _NAMED.get(tokens[at].casefold()):
-            if at + 1 == len(tokens) or name in named:
-                raise FieldsexError(f"Which {name}?", f"Give one label, such as: {tokens[at]} 2")
-            named[name] = tokens[at + 1]
-            del tokens[at : at + 2]
+    tokens, named = _labelled(tokens)
     first = tokens[0].casefold() if tokens else ""
     if first in _WEIGHING and not note and "individual" not in named:
         return _weights(tokens, named.get("spit", ""), burial)
-    if "spit" not in named and (first in _PERSON or (named and _is_age(tokens[:1]))):
+    aged = _is_age(tokens[:1]) if named else len(tokens) == 1 and is_age_word(first)
+    if "spit" not in named and (first in _PERSON or (aged and not bones_begun(tokens[1:2]))):
         return _person(tokens, named.get("individual", ""), note, burial)
     return bone_edit(tokens, named | {"note": note}, burial)
 
 
+def tray_of(text: str) -> Tray | None:
+    """What a line such as `femur L ind 2` asks of a form. None where it says more than that."""
+    return None if re.search(r"\bnote\b", text, re.IGNORECASE) else named_bone(*_labelled(_tokens(text)))
+
+
+def _labelled(tokens: list[str]) -> tuple[list[str], dict[str, str]]:
+    """The tokens but for an individual and a spit, and the labels of those."""
+    rest, named = list(tokens), {}
+    for at in reversed(range(len(rest))):
+        if name := _NAMED.get(rest[at].casefold()):
+            if at + 1 == len(rest) or name in named:
+                raise FieldsexError(f"Which {name}?", f"Give one label, such as: {rest[at]} 2")
+            named[name] = rest[at + 1]
+            del rest[at : at + 2]
+    return rest, named
+
+
 def _tokens(line: str) -> list[str]:
     """Callipers may type straight after a word (`L19.80`), and may add their unit."""
-    line = re.sub(r"(?<=[^\W\d_])(?=\d+[.,]\d)", " ", line)
+    line = _GAPS.sub(" ", line)
     return re.sub(r"(?<=\d)\s+(?=(?:mm[24²⁴]?|cm|g)(?:\s|$))", "", line, flags=re.IGNORECASE).split()
 
 
@@ -70,13 +92,13 @@ def _weights(tokens: list[str], spit: str, burial: Burial) -> Edit:
     waiting = list(FRACTIONS) if tokens[0].casefold() == "sieve" else []
     changes: dict[str, float | None] = {}
     for token in (token.casefold() for token in tokens):
-        if token in _WEIGHED:
-            waiting = [_WEIGHED[token]]
+        if token in _WEIGHED or (token in _SIEVES and waiting != ["longest_fragment"]):
+            waiting = [(_WEIGHED | _SIEVES)[token]]
         elif token not in (*_WEIGHING, "limb", "fragment"):
             if not waiting:
                 raise FieldsexError(f"What does “{token}” weigh?", usage)
             name = waiting.pop(0)
-            changes |= {} if token == "-" else {name: read_amount(token)}
+            changes |= {} if token == "-" else {name: read_amount(token, WEIGHTS[name][1])}
     if not changes:
         raise FieldsexError("No weight yet.", usage)
     old = next((weights for weights in burial.weights if weights.spit == spit), None)

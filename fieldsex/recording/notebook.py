@@ -58,6 +58,11 @@ class Notebook:
         """The open flags and conflicts of a burial that has been assessed."""
         return len(self.assessed[burial_id].open_flags) + len(self.conflicts[burial_id])
 
+    def advice(self, code: str) -> str:
+        """What the user should hear of a site, once it has been fitted."""
+        fit = self.fits.get(code)
+        return self.faults.get(code) or (" ".join([*fit.site.unsettled, fit.advice]).strip() if fit else "")
+
     def is_fitted(self, site: Site) -> bool:
         return site.code not in self._unfitted
 

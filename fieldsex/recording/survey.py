@@ -27,16 +27,17 @@ def read_burials(season: Season, ids: Sequence[str], fits: Mapping[str, SiteFit]
     """A site that is not in `fits` is left uncalibrated."""
     from fieldsex.assessment import assess
     from fieldsex.commingling.parting import part
+    from fieldsex.reports.selection import _with_references_at_hand
 
     found, burials = Surveyed(tick), []
     for burial_id in ids:
         burials.append(season.burial(burial_id))
         found.conflicts[burial_id] = season.conflicts(burial_id)
-    for site, group in groupby(burials, lambda burial: burial.site):
+    for site, group in groupby(_with_references_at_hand(burials), lambda burial: burial.site):
         own = list(group)
         try:
             found.assessments += assess(own, sites={site.code: fits.get(site.code) or _unfitted(site)})
-        except FieldsexError as error:  # such as a reference that is on another laptop: recording goes on
+        except FieldsexError as error:  # such as a setting from a newer version: recording goes on
             found.faults[site.code] = str(error)
             partings = zip(own, map(part, own), strict=True)
             found.assessments += [Assessment(burial, (), who.mni, who.counts, who.flags) for burial, who in partings]
@@ -69,10 +70,10 @@ def fit_site(site: Site, burials: Sequence[Burial], tick: int, rest: Callable[[]
 
 def warm_up(rest: Callable[[], None]) -> Iterator[Surveyed]:
     """Load what the first entry would otherwise wait for."""
-    from fieldsex.published.runtime import shipped
+    from fieldsex.published import patella_stack, runtime
 
     rest()
-    shipped("patella_stack", "patella_stack.onnx")
+    runtime.shipped(patella_stack.NAME, patella_stack.FILE)
     yield from ()
 
 

@@ -1,15 +1,16 @@
 """Single typed values, read the same way on the entry line and in the forms."""
 
-import math
+import re
 
 from fieldsex.anatomy import ELEMENTS, MEASURES
-from fieldsex.anatomy.ages import age_span
+from fieldsex.anatomy.ages import ANY_AGE, age_span
 from fieldsex.anatomy.typed import parse_value
 from fieldsex.burial import Burial, Fragment, Measurement, Status
 from fieldsex.errors import FieldsexError
 from fieldsex.recording.vocabulary import chosen, either
 from fieldsex.reports.weights import FRACTIONS, REGIONS
 from fieldsex.results import AMBIGUOUS, MIXED, WORDS
+from fieldsex.tables.words import read_grams
 
 STATUS_WORDS: dict[str, Status] = {"est": "estimated", "estimated": "estimated", "confirmed": "confirmed"}
 STATUS_WORDS |= {"path": "pathological", "pathological": "pathological"}
@@ -37,17 +38,19 @@ def read_take(text: str, key: str) -> Measurement:
     return Measurement(key, value, status or read)  # type: ignore[arg-type]
 
 
-def read_amount(text: str) -> float | None:
+def read_amount(text: str, unit: str = "g") -> float | None:
     """A weight, a length or a share. Blank is None, and zero is zero."""
     if not text.strip():
         return None
-    try:
-        amount = float(text.casefold().replace(",", ".").rstrip("gm% "))
-    except ValueError:
-        amount = -1
-    if not 0 <= amount < math.inf:
-        raise FieldsexError(f"“{text.strip()}” is not an amount.", "Type a number, such as 512 or 12.5.")
+    number = text.casefold().strip().removesuffix(unit).strip("+ ")
+    if (amount := read_grams(number)) is None or not number[-1].isdigit():
+        raise FieldsexError(f"“{text.strip()}” is not a clear amount.", f"Type it in {unit}, such as 1250 or 12.5.")
     return amount
+
+
+def is_age_word(word: str) -> bool:
+    """Such as `child`, which needs no `age` before it. Figures and initials do, as they may be something else."""
+    return len(word) > 3 and not re.search(r"\d", word) and age_span(word) not in (None, ANY_AGE)
 
 
 def read_age(text: str) -> str:
@@ -58,8 +61,10 @@ def read_age(text: str) -> str:
 
 def read_sex(text: str) -> str:
     word = text.strip().casefold()
-    spelt = word.replace("female", "f").replace("male", "m")
-    return AMBIGUOUS if word in ("?", "indet", "indeterminate") else chosen(spelt, SEX_WORDS)
+    spelt = re.sub(r"^(\?+)([mf])$", r"\2\1", word.replace("female", "f").replace("male", "m").replace(" ", ""))
+    if spelt in ("m", "m?", "m??", "f", "f?", "f??"):
+        return spelt.upper()
+    return AMBIGUOUS if word in ("?", "indet", "indeterminate") else chosen(text, SEX_WORDS)
 
 
 def numbered(burial: Burial, text: str) -> Fragment:

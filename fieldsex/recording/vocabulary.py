@@ -11,6 +11,11 @@ Words = tuple[str, ...]
 
 _FILLERS = {"at", "of", "the"}
 _SAME = {"breadth": "width", "width": "breadth"}
+_ADJECTIVES = "cranial|mandibular|scapular|humeral|radial|ulnar|femoral|patellar|tibial|fibular|talar|calcaneal"
+_NOUNS = "cranium|mandible|scapula|humerus|radius|ulna|femur|patella|tibia|fibula|talus|calcaneus"
+_OTHERWISE = dict(zip(_ADJECTIVES.split("|"), _NOUNS.split("|"), strict=True))
+_OTHERWISE |= {"first": "1st", "second": "2nd", "third": "3rd", "fourth": "4th", "fifth": "5th"}
+_OTHERWISE |= {"dp": "dorsoplantar", "ml": "mediolateral", "odontoid": "dens", "capitellum": "capitulum"}
 
 
 def words_of(text: str) -> Words:
@@ -43,6 +48,24 @@ def _element_spellings() -> dict[str, list[Words]]:
 def elements_named(typed: Words) -> list[str]:
     scores = {key: _closeness(typed, spellings) for key, spellings in _element_spellings().items()}
     return _closest({key: score for key, score in scores.items() if score})
+
+
+def leading_bones(words: Words) -> list[str]:
+    """Those that the first words may name."""
+    return next(filter(None, (elements_named(words[:length]) for length in (4, 3, 2, 1))), [])
+
+
+def rephrased(tokens: Sequence[str]) -> list[str]:
+    """In the catalogue's words and order: `femoral head 44`, `head of femur 44` and `femur 44 head` come out alike."""
+    text = " ".join(_OTHERWISE.get(token.casefold(), token) for token in tokens)
+    name = re.sub(r"\b(\d+)(?:st|nd|rd|th) (\S+)", r"\2 \1", text).split()
+    numbers = [at for at, token in enumerate(name) if re.fullmatch(r"\d+[.,]?\d+(mm)?", token)]
+    is_value = len(numbers) == 1 and not elements_named(words_of(" ".join(name[: numbers[0] + 1])))  # unlike rib 12
+    value = [name.pop(numbers[0])] if is_value else []
+    if not leading_bones(words_of(" ".join(name))):
+        at = next((at for at in range(len(name)) if elements_named(words_of(" ".join(name[at:])))), 0)
+        name = name[at:] + name[:at]
+    return name + value
 
 
 @cache
@@ -110,7 +133,7 @@ def chosen(text: str, options: Sequence[str]) -> str:
         return spelt.get(typed, "")
     begun = [option for name, option in spelt.items() if name.startswith(typed)]
     if len(begun) != 1:
-        raise FieldsexError(f"“{text.strip()}” is not clear.", f"Type {either(begun or options)}.")
+        raise FieldsexError(f"“{text.strip()}” is not clear.", f"Type {either(begun or options, 9)}.")
     return begun[0]
 
 

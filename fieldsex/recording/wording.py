@@ -24,7 +24,7 @@ def details(fragment: Fragment) -> list[str]:
     said = (
         "stray" * fragment.stray,
         fragment.condition,
-        fragment.age,
+        f"age {fragment.age}" if fragment.age[:1].isdigit() else fragment.age,
         fragment.slight and f"under half of {landmark_names(fragment.slight)}",
         fragment.spit and f"spit {fragment.spit}",
         fragment.refit and f"refits {fragment.refit}",
@@ -33,6 +33,11 @@ def details(fragment: Fragment) -> list[str]:
         fragment.note and f"“{fragment.note}”",
     )
     return [text for text in said if text]
+
+
+def rounded(value: float) -> str:
+    """To three figures, with no exponent."""
+    return f"{float(f'{value:.3g}'):.10g}"
 
 
 def bone_name(fragment: Fragment) -> str:

@@ -9,6 +9,7 @@ from typing import Any, cast
 
 from textual import events
 from textual.app import App
+from textual.widget import AwaitMount
 
 from fieldsex import __version__
 from fieldsex.errors import FieldsexError
@@ -22,6 +23,8 @@ from fieldsex.tui.text import plain
 from fieldsex.tui.themes import HUT, SUNLIGHT
 from fieldsex.tui.view import Dialog, View
 
+WATCH = 2  # seconds between looks for what another program has written
+
 
 class FieldApp(App[None]):
     """With no season at `path`, it offers to start one. A file that cannot be opened raises FieldsexError at once."""
@@ -32,6 +35,7 @@ class FieldApp(App[None]):
     notebook: Notebook
     home: SeasonScreen
     farewell = ""  # to be printed once it has closed
+    _shown: View | None = None  # the top screen, when it was last brought up to date
 
     def __init__(self, path: Path, demo: bool = False) -> None:
         super().__init__()
@@ -64,22 +68,23 @@ class FieldApp(App[None]):
     def _open(self) -> None:
         self.home = SeasonScreen()
         self.push_screen(self.home)
-        self.set_interval(2, self._look_for_changes)
+        self.set_interval(WATCH, self.look_for_changes)
 
     def on_unmount(self) -> None:
         if self.season:
             self.season.close()
 
-    def _look_for_changes(self) -> None:
+    def look_for_changes(self) -> None:
         if not self.view.holds_season:
             with self.reporting():
                 if self.notebook.catch_up():
-                    self.changed()
                     self.view.say("Another program has changed the season. This shows it as it is now.", "warning")
+                    self.changed()
 
     def over_home(self, view: View) -> None:
         while self.screen is not self.home:
             self.pop_screen()
+        self.home.say("")
         self.push_screen(view)
 
     def changed(self) -> None:
@@ -87,8 +92,11 @@ class FieldApp(App[None]):
         if not self.season or not self.is_running:
             return
         with self.reporting():
-            while self.view.is_gone():
+            while (gone := self.view).is_gone():
                 self.pop_screen()
+                if gone.unsaved:
+                    self.view.say(f"“{gone.unsaved}” was not saved: its record has been deleted.", "warning")
+            self._shown = self.view if self.view.is_mounted else None
             for view in reversed(self.screen_stack):
                 if isinstance(view, View) and view.is_mounted and not view.is_gone():
                     view.show()
@@ -96,17 +104,28 @@ class FieldApp(App[None]):
                     break
         self.call_after_refresh(self.surveyor.nudge)
 
-    def change(self, done: str, make: Callable[[Season], Change | None]) -> None:
-        if change := self.notebook.change(make):
-            self.changed()
-            header = self.notebook.headers.get(change.burial_id)
-            elsewhere = header and header.id != self.view.burial_id and header.label not in change.summary.split()
-            self.view.say(f"✓ {done}: {change.summary}" + (f" (burial {header.label})" if header and elsewhere else ""))
-        else:
+    def change(self, done: str, make: Callable[[Season], Change | None], back: str = "Ctrl+Z undoes it.") -> None:
+        """A change that is not in the open burial cannot be seen, so it is called out."""
+        if not (change := self.notebook.change(make)):
             self.view.say("There is nothing to reverse.", "")
+            return
+        self.changed()
+        header = self.notebook.headers.get(change.burial_id)
+        if self.view.burial_id not in ("", change.burial_id):
+            place = f"in burial {header.label}" if header else "outside this burial"
+            self.view.say(f"! {done} {place}: {change.summary}. {back}", "warning")
+            self.bell()
+        else:
+            unnamed = header and not self.view.burial_id and header.label not in change.summary.split()
+            place = f" (burial {header.label})" if header and unnamed else ""
+            self.view.say(f"✓ {done}: {change.summary}{place}. {back}")
 
     def action_undo(self) -> None:
-        self.change("Undone", Season.undo)
+        if typed := self.view.unsaved:
+            self.view.take_back()
+            self.view.say(f"Cleared “{typed[:40]}”. Ctrl+Z again undoes the last saved change.", "")
+        else:
+            self.change("Undone", Season.undo, "Ctrl+Y redoes it.")
 
     def action_redo(self) -> None:
         self.change("Redone", Season.redo)
@@ -124,9 +143,20 @@ class FieldApp(App[None]):
         return f"Typed but not saved: {'; '.join(typed)}" if typed else ""
 
     async def on_event(self, event: events.Event) -> None:
-        if isinstance(event, events.Key):
-            self.surveyor.last_key = time.monotonic()
-        await super().on_event(event)
+        """Each key is finished with before the next is read, and goes to the screen that the last one left on top.
+
+        Textual would queue keys at the widget that has the focus. Callipers type a number and Enter within
+        milliseconds, so one value could run into the next, or be lost with a form that has just closed.
+        """
+        if not isinstance(event, events.Key | events.Paste) or not isinstance(self.screen, View):
+            await super().on_event(event)
+            return
+        self.surveyor.last_key, self.app_focus = time.monotonic(), True
+        while not self.view.is_mounted:
+            await AwaitMount(self.view, [self.view])
+        if self.view is not self._shown:
+            self.changed()
+        await self.view.take(event)
 
     @contextmanager
     def reporting(self) -> Iterator[None]:

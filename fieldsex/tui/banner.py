@@ -4,16 +4,14 @@ from collections.abc import Sequence
 from functools import partial
 
 from textual.binding import Binding
-from textual.content import Content
 
 from fieldsex.burial import Burial, Fragment
 from fieldsex.recording import edits
 from fieldsex.recording.edits import Edit
 from fieldsex.recording.notices import AMONG_EQUALS, Choice, Notice, notices, sorted_out
 from fieldsex.tui.bars import Words
-from fieldsex.tui.picker import Item, Picker
+from fieldsex.tui.picker import ONE_COLUMN, Item, Picker
 from fieldsex.tui.questions import ask_reason
-from fieldsex.tui.rows import Column
 from fieldsex.tui.text import line
 from fieldsex.tui.view import View
 from fieldsex.tui.working import Working
@@ -49,7 +47,11 @@ class Banner(Words):
         labels = [choice and choice.label for choice in notice.choices]
         labels[3:] = ["More…"] if len(labels) > len(_KEYS) else labels[3:]
         keys = [line((key, "key"), f" {label}") for key, label in zip(_KEYS, labels, strict=False) if label]
-        self.show(line(notice.message), Content("   ").join(keys))
+        rows = keys[:1]
+        for key in keys[1:]:  # a key stays on one row with its words
+            fits = len(rows[-1]) + 3 + len(key) <= (self.size.width or min(self.app.size.width, 100) - 6)
+            rows[-1:] = [rows[-1] + "   " + key] if fits else [rows[-1], key]
+        self.show(line(notice.message), *rows)
         self.border_title = line(f"! {notice.title}")
         self.border_subtitle = line(f"{self.place + 1} of {len(self.notices)} · F9 next" * (len(self.notices) > 1))
 
@@ -103,7 +105,7 @@ class Settling(View):
             return
         if place == 3 and len(notice.choices) > len(_KEYS):
             items = [Item([one.label], partial(self._answer, notice, one)) for one in notice.choices if one]
-            self.app.push_screen(Picker(notice.title, [Column("", 20, grows=True)], lambda: items))
+            self.app.push_screen(Picker(notice.title, ONE_COLUMN, lambda: items))
         elif choice := notice.choices[place]:
             self._answer(notice, choice)
 
@@ -114,7 +116,7 @@ class Settling(View):
         elif isinstance(answer, int) and conflict:
             self.app.change("Saved", lambda season: season.settle(conflict, answer))
         elif answer == "sort":
-            self.action_sort()
+            self.sort()
         elif answer == "dismiss" and notice.flag:
             ask_reason(self, notice.flag)
         elif notice.fragment:
@@ -122,7 +124,7 @@ class Settling(View):
             fragment = next((peer for peer in peers if peer.id == self.pointed_id()), notice.fragment)
             (self.assign if answer == "assign" else self.edit)(fragment)
 
-    def action_sort(self) -> None:
+    def sort(self) -> None:
         burial = self.burial
         if len(burial.fragments) <= _SORTED_AT_ONCE:
             self.apply(sorted_out(burial))
@@ -148,4 +150,4 @@ class Settling(View):
         fresh = next(label for label in map(str, range(1, len(labels) + 2)) if label not in labels)
         items = [item(f"Individual {label}", label) for label in labels] + [item(f"New individual {fresh}", fresh)]
         items += [item("Stray: it counts toward MNI only", "", True), item("Unassigned", "")]
-        self.app.push_screen(Picker(f"Whose is the {fragment.name}?", [Column("", 20, grows=True)], lambda: items))
+        self.app.push_screen(Picker(f"Whose is the {fragment.name}?", ONE_COLUMN, lambda: items))

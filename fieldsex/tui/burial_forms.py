@@ -1,7 +1,9 @@
 """The forms of one burial, each with the banner, so that a flag shows at the value that raises it."""
 
 from collections.abc import Callable, Iterable, Iterator
+from dataclasses import replace
 from functools import partial
+from typing import Any
 
 from textual.binding import Binding
 from textual.widget import Widget
@@ -10,12 +12,15 @@ from fieldsex.anatomy import ELEMENTS, MEASURES
 from fieldsex.burial import Burial, Fragment, Side
 from fieldsex.recording import forms
 from fieldsex.recording.blanks import Blank
+from fieldsex.recording.bone_line import Tray
 from fieldsex.recording.edits import Edit
+from fieldsex.recording.joining import prevailing_condition
+from fieldsex.recording.values import CONDITIONS
+from fieldsex.recording.wording import details
 from fieldsex.reports.wording import result
 from fieldsex.tui.banner import Banner, Settling
 from fieldsex.tui.form import Form
-from fieldsex.tui.picker import Item, Picker
-from fieldsex.tui.rows import Column
+from fieldsex.tui.picker import ONE_COLUMN, Item, Picker
 from fieldsex.tui.view import View
 from fieldsex.words import capital
 
@@ -35,11 +40,11 @@ class BurialForm(Form):
 class Measuring(Form, Settling):
     """Number, Enter, next: callipers that type need no other key."""
 
-    BINDINGS = [*Settling.BINDINGS, *BurialForm.BINDINGS]
+    BINDINGS = [*Settling.BINDINGS, *BurialForm.BINDINGS, Binding("ctrl+n", "another", "Another bone")]
 
-    def __init__(self, title: str, burial_id: str, keys: list[str], side: Side) -> None:
-        super().__init__(title, lambda: forms.measuring_form(self.burial, keys, side), self._store)
-        self.burial_id, self.banner = burial_id, Banner()
+    def __init__(self, title: str, burial_id: str, keys: list[str], tray: Tray) -> None:
+        super().__init__(title, lambda: forms.measuring_form(self.burial, keys, self.tray), self._store)
+        self.burial_id, self.tray, self.banner = burial_id, tray, Banner()
 
     def below(self) -> Iterator[Widget]:
         yield self.banner
@@ -53,12 +58,18 @@ class Measuring(Form, Settling):
         super().show()
 
     def _store(self, edit: Edit) -> str:
-        said = self.store(edit)
+        said, self.tray = self.store(edit), self.tray._replace(apart=False)
         for estimate in self.notebook.assessment(self.burial_id).estimates:
             if estimate.individual and any(fragment.id == self.latest_id for fragment in estimate.fragments):
                 waiting = ", provisional" * self.notebook.is_provisional(self.burial.site)
                 said += f" · {result(estimate.sex, estimate.p_male)}{waiting}"
         return said
+
+    def action_another(self) -> None:
+        self.commit()
+        self.tray, self.rows.cursor = self.tray._replace(apart=True), 0
+        self.show()
+        self.say("The next value starts another bone.")
 
     def action_back(self) -> None:
         super().action_back()
@@ -80,20 +91,39 @@ class FragmentForm(BurialForm):
         return super().is_gone() or not self._fragments()
 
 
-def open_measuring(view: View, burial: Burial, bone: tuple[str, str] | None) -> None:
-    """The form of this bone and side, or else a list of the forms."""
-    items, known = [], False
-    for name, keys in forms.measuring_sets(burial).items():
+def open_measuring(view: View, burial: Burial, tray: Tray) -> None:
+    """The form of the bone on the tray. Its condition, and the bone and side, are asked for if they are not known."""
+
+    def in_condition(condition: Any) -> None:
+        _open_form(view, burial, tray._replace(bone=replace(tray.bone, condition=condition)))
+
+    if burial.condition_of(tray.bone):
+        _open_form(view, burial, tray)
+    elif usual := prevailing_condition(burial):
+        in_condition(usual)
+    else:
+        items = [Item([name], partial(in_condition, name)) for name in CONDITIONS]
+        view.app.push_screen(Picker("What condition is the bone in?", ONE_COLUMN, lambda: items))
+
+
+def _open_form(view: View, burial: Burial, tray: Tray) -> None:
+    bone = tray.bone
+
+    def show_form(name: str, keys: list[str], side: Side) -> None:
+        whose = [f"individual {bone.individual}"] * bool(bone.individual)
+        title, sided = ", ".join([name, *whose, *details(bone)]), tray._replace(bone=replace(bone, side=side))
+        view.app.push_screen(Measuring(title, burial.id, keys, sided))
+
+    items = []
+    for name, keys in forms.measuring_sets(burial.site, burial.condition_of(bone)).items():
         element = ELEMENTS[MEASURES[keys[0]].element]
         sides: tuple[Side, ...] = ("left", "right", "") if element.paired or name.startswith("all") else ("",)
         for side in sides:
             title = capital(f"{name}, {side or 'side unknown'}" if len(sides) > 1 else name)
-            form = partial(Measuring, title, burial.id, keys, side)
-            items.append(Item([title], lambda form=form: view.app.push_screen(form())))  # type: ignore[misc]
-            if bone == (element.key, side) and name == element.name and (side or not element.paired):
-                known = True
-                items[-1].pick()
-    if not known:
-        picker = Picker("Measure which bone?", [Column("", 20, grows=True)], lambda: items)
-        picker.entry.put(f"{ELEMENTS[bone[0]].name} " if bone else "")
-        view.app.push_screen(picker)
+            if (bone.element, bone.side, name) == (element.key, side, element.name) and (side or not element.paired):
+                show_form(title, keys, side)
+                return
+            items.append(Item([title], partial(show_form, title, keys, side)))
+    picker = Picker("Measure which bone?", ONE_COLUMN, lambda: items, "fieldsex knows no measurement of that bone.")
+    picker.entry.put(f"{ELEMENTS[bone.element].name} " if bone.element else "")
+    view.app.push_screen(picker)

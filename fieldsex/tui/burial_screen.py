@@ -1,5 +1,7 @@
 """One burial: its fragments, the entry line, the live panel and the banner."""
 
+import re
+
 from textual.app import ComposeResult
 from textual.binding import Binding
 from textual.containers import Horizontal
@@ -7,8 +9,8 @@ from textual.containers import Horizontal
 from fieldsex.burial import Burial, Fragment
 from fieldsex.errors import FieldsexError
 from fieldsex.recording import edits, forms
-from fieldsex.recording.bone_line import named_bone
-from fieldsex.recording.line import completed, read_line
+from fieldsex.recording.bone_line import Tray
+from fieldsex.recording.line import completed, read_line, tray_of
 from fieldsex.reports.weights import FRACTIONS, of_burial
 from fieldsex.reports.wording import site_name
 from fieldsex.tui.banner import Banner, Settling
@@ -24,6 +26,15 @@ from fieldsex.tui.text import line
 from fieldsex.words import counted
 
 _HINTS = "f1 f2 f3 f4 ctrl+z ctrl+p escape ctrl+w ctrl+n ctrl+a ctrl+d ctrl+b"
+_FIRST_STEPS = """Type below, then Enter:
+
+rad head L 19,8    a measurement
+temporal R petrous unmeasured
+sieve 512 300 88   grams by sieve
+age 30-40          or: child
+conclusion F?      your own
+
+Or F2 for a form, bone by bone."""
 
 
 class BurialScreen(MainScreen, Settling):
@@ -46,7 +57,7 @@ class BurialScreen(MainScreen, Settling):
         super().__init__()
         self.burial_id, self.wanted = burial_id, wanted
         self.heading, self.panel, self.banner = Title(), Panel(), Banner()
-        self.fragments = FragmentList(self._moved, "Type a bone below.")
+        self.fragments = FragmentList(self._moved, _FIRST_STEPS)
         self.entry = Line(self._typed, "Type an entry, such as:  rad head L 19,8", completed)
         self.followed_id: str | None = None  # the latest fragment, once the cursor has been put on it
 
@@ -113,7 +124,10 @@ class BurialScreen(MainScreen, Settling):
             self.app.changed()
 
     def action_complete(self) -> None:
-        self.entry.complete()
+        if re.search(r"\d[.,]\d\d$", self.entry.value):  # callipers that end their value with Tab
+            self.action_record()
+        else:
+            self.entry.complete()
 
     def action_move(self, step: int, pages: bool = False) -> None:
         self.fragments.move(step, pages)
@@ -138,16 +152,22 @@ class BurialScreen(MainScreen, Settling):
         self.edit(self._fragment())
 
     def action_assign(self) -> None:
+        self.need_saved()
         self.assign(self._fragment())
 
+    def action_sort(self) -> None:
+        self.need_saved()
+        self.sort()
+
     def action_delete(self) -> None:
+        self.need_saved()
         self.apply(edits.removed(self.burial, self._fragment(), self.fragments.pointed[1]))
 
     def action_measure(self) -> None:
-        bone = named_bone(self.entry.value)
-        if bone and not any(char in ".," for char in self.entry.value) and len(self.entry.value.split()) <= 2:
-            self.entry.put("")
-        open_measuring(self, self.burial, bone)
+        if not (tray := tray_of(self.entry.value)):
+            self.need_saved()
+        self.entry.put("")
+        open_measuring(self, self.burial, tray or Tray())
 
     def action_people(self) -> None:
         form = BurialForm(f"Individuals of burial {self.burial.label}", self.burial_id, forms.people_form)

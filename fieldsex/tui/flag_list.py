@@ -22,11 +22,11 @@ def flag_list(season: "SeasonScreen") -> Picker:
         for burial_id, header in notebook.headers.items():
             if assessment := notebook.assessed.get(burial_id):
                 found = [("conflict", conflict.message) for conflict in notebook.conflicts[burial_id]]
-                label = f"{header.site.code} {header.label}" if len(notebook.sites) > 1 else header.label
+                label = f"{header.label} {header.site.code}" if len(notebook.sites) > 1 else header.label
                 for kind, message in found + [(flag_name(flag), flag.message) for flag in assessment.open_flags]:
                     yield Item([label, kind, message], partial(season.open_burial, burial_id, message), message)
         if waiting := len(notebook.headers) - len(notebook.assessed):
             yield Item(["…", "", f"{waiting:,} burials are still being checked."], lambda: None)
 
-    columns = Column("Burial", 12), Column("Flag", 18), Column("", 20, grows=True)
+    columns = Column("Burial", 14), Column("Flag", 18), Column("", 20, grows=True)
     return Picker("Open flags and conflicts", columns, lambda: list(items()), "There are none.")

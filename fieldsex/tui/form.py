@@ -33,6 +33,8 @@ class Form(Dialog):
     Form Line { position: absolute; padding: 0; background: $background; }
     """
 
+    entry: Line
+
     def __init__(self, title: str, blanks: Callable[[], Iterable[Blank]], save: Callable[[Any], str]) -> None:
         super().__init__()
         self.heading, self.make_blanks, self.save = title, blanks, save
@@ -59,6 +61,10 @@ class Form(Dialog):
     @property
     def unsaved(self) -> str:
         return self.entry.value if self.entry.value != self.original else ""
+
+    def take_back(self) -> None:
+        self.entry.put(self.original)
+        self.entry.select_all()
 
     @property
     def room(self) -> int:
@@ -149,7 +155,8 @@ class Form(Dialog):
             except FieldsexError as error:
                 raise FieldsexError(error.problem, f"{error.remedy} Esc again leaves it as it was.") from error
         super().action_back()
-        self.app.view.say(self.said)
+        if self.said:
+            self.app.view.say(self.said)
 
 
 class Question(Form):

@@ -53,10 +53,12 @@ class FragmentList(Rows):
         flagged = id(take) in self.flagged or (first and id(fragment) in self.flagged)
         mark = "! " if flagged else "× " * (id(take) in self.left_out)
         value = (f"{mark}{_value(take)}".strip(), "warning" * bool(mark))
+        what = _what(fragment, take)
+        what = what.replace("diameter", "diam.") if self.app.size.width < 100 else what
         if not first:
-            return "", f"  {_what(fragment, take)}", value, "", ""
+            return "", f"  {what}", value, "", ""
         whose = "stray" if fragment.stray else self.whose.get(id(fragment)) or "–"
-        bone = f"{bone_name(fragment)} {_what(fragment, take)}"
+        bone = f"{bone_name(fragment)} {what}"
         return (fragment.number, "muted"), bone, value, whose, (", ".join(details(fragment)), "muted")
 
 

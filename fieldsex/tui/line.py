@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 
-from textual import events
 from textual.binding import Binding
 from textual.suggester import Suggester
 from textual.widgets import Input
@@ -14,12 +13,6 @@ _EDITING |= {"backspace", "delete", "ctrl+u", "ctrl+v"}
 
 
 class Line(Input, inherit_bindings=False):
-    """It acts on each key before it reads the next.
-
-    Textual queues a binding's action behind the characters that follow. Callipers type a number and Enter within
-    milliseconds, so one value could otherwise run into the next.
-    """
-
     BINDINGS = [binding for binding in Binding.make_bindings(Input.BINDINGS) if binding.key in _EDITING]
     DEFAULT_CSS = """
     Line { border: none; height: 1; padding: 0 1; }
@@ -38,6 +31,9 @@ class Line(Input, inherit_bindings=False):
         self.value = plain(text)
         self.cursor_position = len(self.value)
 
+    def add(self, text: str) -> None:
+        self.replace(plain(text), *self.selection)
+
     def complete(self) -> bool:
         """Whether there was anything to add."""
         old = self.value
@@ -47,12 +43,6 @@ class Line(Input, inherit_bindings=False):
     def watch_value(self) -> None:
         if self.is_mounted:
             self._typed()
-
-    async def on_key(self, event: events.Key) -> None:
-        if not event.is_printable and (active := self.screen.active_bindings.get(event.key)):
-            event.stop()
-            if self.screen.is_active:  # a key held down must not act again on a screen that it has closed
-                await self.app.run_action(active.binding.action, active.node)
 
 
 class _Completion(Suggester):

@@ -7,6 +7,7 @@ from textual.binding import Binding
 
 from fieldsex.burial import Burial
 from fieldsex.errors import FieldsexError
+from fieldsex.tui.line import Line
 from fieldsex.tui.picker import Item, Picker
 from fieldsex.tui.rows import Column
 from fieldsex.tui.text import key_name
@@ -46,6 +47,8 @@ class MainScreen(View):
     VERTICAL_BREAKPOINTS = [(0, "-short"), (30, "-tall")]
     HORIZONTAL_BREAKPOINTS = [(0, "-narrow"), (120, "-wide")]
 
+    entry: Line
+
     @property
     def current(self) -> Burial | None:
         """The burial that is open, or under the cursor."""
@@ -76,6 +79,7 @@ class MainScreen(View):
     def action_new(self) -> None:
         from fieldsex.tui.questions import ask_for_burial
 
+        self.need_saved()
         ask_for_burial(self.app.home, self.current, self.app.home.wanted_label if self is self.app.home else "")
 
     def action_details(self) -> None:
@@ -87,6 +91,7 @@ class MainScreen(View):
     def action_flags(self) -> None:
         from fieldsex.tui.flag_list import flag_list
 
+        self.need_saved()
         self.app.push_screen(flag_list(self.app.home))
 
     def action_account(self) -> None:

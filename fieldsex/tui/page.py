@@ -13,16 +13,21 @@ from fieldsex.tui.text import line
 from fieldsex.tui.view import Dialog
 
 
+class Scroller(VerticalScroll, can_focus=False):
+    DEFAULT_CSS = "Scroller { scrollbar-size-vertical: 1; }"
+
+    def move(self, step: int, pages: bool) -> None:
+        self.scroll_relative(y=step * (self.size.height if pages else 2), animate=False)
+
+
 class Page(Dialog):
     BINDINGS = [MOVES[0], Binding("down", "move(1)", "Scroll"), *MOVES[2:]]
-    DEFAULT_CSS = """
-    Page VerticalScroll { height: auto; scrollbar-size-vertical: 1; }
-    """
+    DEFAULT_CSS = "Page Scroller { height: auto; }"
 
     def __init__(self, title: str, lines: Callable[[], Sequence[Content]]) -> None:
         super().__init__()
         self.heading, self.lines = title, lines
-        self.words, self.scroller = Words(), VerticalScroll(can_focus=False)
+        self.words, self.scroller = Words(), Scroller()
         self.status.least = 0
 
     def compose(self) -> ComposeResult:
@@ -39,4 +44,4 @@ class Page(Dialog):
         self.scroller.styles.max_height = self.size.height - 3
 
     def action_move(self, step: int, pages: bool = False) -> None:
-        self.scroller.scroll_relative(y=step * (self.scroller.size.height if pages else 2), animate=False)
+        self.scroller.move(step, pages)

@@ -1,6 +1,6 @@
 """The live panel: who is in a burial, what sex they look, why, and what to measure next."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from itertools import islice
 
 from textual.content import Content
@@ -17,6 +17,7 @@ from fieldsex.tui.text import line, sex_tone, stacked
 from fieldsex.words import capital
 
 _GAP = Content()
+_WORTHWHILE = 0.0051  # the least gain in accuracy that is shown as one
 _TALL = 24  # lines; a panel that is no taller closes up before it leaves anything out
 
 Plot = tuple[Fragment, Curve, float, str]  # with the value and a remark
@@ -69,6 +70,9 @@ class Account:
         yield line((f"MNI {self.assessment.mni}", "strong"), (f"  {self._counted()}", "muted"))
         if fault := self.notebook.faults.get(self.burial.site.code):
             yield line((f"Nobody can be estimated. {fault}", "error"))
+        if self.burial.site.unsettled:
+            doubt = " ".join(self.burial.site.unsettled) if whole else "Site settings in doubt: Ctrl+F"
+            yield line((f"! {doubt}", "warning"))
         for estimate in self.assessment.estimates:
             yield from [_GAP] * roomy
             yield from self._verdict(estimate, 500 if whole else 8 if roomy else 3)
@@ -128,15 +132,17 @@ class Account:
             yield from (_GAP, line((capital(title), "strong"), (remark, "muted")))
             yield from plots.curves(shape, value, min(width, 60), 2 if roomy else 1)
         if explanation.measure_next:
-            yield from (_GAP, line(("Measure next", "strong"), ("  for accuracy", "muted")))
-            for key, gain in explanation.measure_next[: 3 if roomy else 1]:
-                yield line(f" {MEASURES[key].title} ", (f"+{gain:.1%}" if gain >= 0.001 else "<0.1%", "muted"))
+            yield from (_GAP, *_next(explanation.measure_next[: 3 if roomy else 1], width))
         if estimate.published:
             yield from [_GAP] * roomy
             yield line(("Published methods", "strong"))
         for method, answer in estimate.published.items():
             said = (result(answer.sex, answer.p_male), sex_tone(answer.sex))
-            yield line(f" {METHOD_NAMES[method]} ", said, (f" {caveats(answer)}".rstrip(), "muted"))
+            named, caveat = line(f" {METHOD_NAMES[method]} ", said), line((caveats(answer), "muted"))
+            if len(named) + len(caveat) < width or not caveat:
+                yield named + " " + caveat
+            else:
+                yield from (named, *(line("   ") + part for part in caveat.wrap(width - 3)))
         if shares and estimate.p_male is not None:
             yield from [_GAP] * roomy
             yield line(("Weight of each value", "strong"), ("  log-odds", "muted"))
@@ -152,6 +158,15 @@ class Account:
         shape = curve(take.key, self.burial.condition_of(fragment), self.burial.site)
         left_out = [(fragment, shape, take.value, "  not scored")] if shape else []
         return [plot for plot in plotted if plot[0] is fragment and plot[1].key == take.key] or left_out
+
+
+def _next(gains: Sequence[tuple[str, float]], width: int) -> Iterator[Content]:
+    """Where none is likely to change the call, the best is still the one that says most that is new."""
+    worthwhile = [(key, gain) for key, gain in gains if gain >= _WORTHWHILE]
+    yield line(("Measure next", "strong"), ("  gain in accuracy" if worthwhile else "  only to confirm", "muted"))
+    for key, gain in worthwhile or gains:
+        name = line(f" {MEASURES[key].title}").truncate(width - 5 * bool(worthwhile), ellipsis=True)
+        yield name + line((f" +{gain:.0%}" * bool(worthwhile), "muted"))
 
 
 def _weight(share: Contribution, heaviest: float, width: int) -> Content:

@@ -13,6 +13,8 @@ from fieldsex.tui.rows import MOVES, Column, Rows
 from fieldsex.tui.text import line
 from fieldsex.tui.view import Dialog
 
+ONE_COLUMN = (Column("", 20, grows=True),)
+
 
 class Item(NamedTuple):
     cells: Sequence[str]
@@ -20,8 +22,20 @@ class Item(NamedTuple):
     detail: str = ""
 
 
+def _fits(item: Item, typed: Sequence[str]) -> bool:
+    """Each typed word, longest first, begins a word of its own: `rad r` is the right radius, and not the left."""
+    words = " ".join(item.cells).casefold().split() if typed else []
+    for start in typed:
+        if not (word := next((word for word in words if word.startswith(start)), "")):
+            return False
+        words.remove(word)
+    return True
+
+
 class Picker(Dialog):
     BINDINGS = [*MOVES, Binding("enter", "open", "Choose")]
+
+    entry: Line
 
     def __init__(
         self, title: str, columns: Sequence[Column], items: Callable[[], Sequence[Item]], empty: str = "None."
@@ -44,9 +58,8 @@ class Picker(Dialog):
         self._narrow(self.rows.cursor)
 
     def _narrow(self, cursor: int = 0) -> None:
-        words = self.entry.value.casefold().split()
-        texts = ((item, f" {' '.join(item.cells).casefold()}") for item in self.all)
-        self.found = [item for item, text in texts if all(f" {word}" in text for word in words)]
+        typed = sorted(self.entry.value.casefold().split(), key=len, reverse=True)
+        self.found = [item for item in self.all if _fits(item, typed)]
         self.rows.cursor = cursor
         self.rows.fill(self.columns, len(self.found), lambda place: self.found[place].cells)
         self._moved()
@@ -58,6 +71,6 @@ class Picker(Dialog):
         self.rows.move(step, pages)
 
     def action_open(self) -> None:
-        if self.found and self.is_active:
+        if self.found:
             self.action_back()
             self.found[self.rows.cursor].pick()

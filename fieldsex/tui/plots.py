@@ -6,6 +6,7 @@ from itertools import pairwise
 
 from textual.content import Content
 
+from fieldsex.recording.wording import rounded
 from fieldsex.results import Curve, SiteSize
 from fieldsex.tui.text import line
 
@@ -24,24 +25,18 @@ def _bell(centre: float, spread: float, at: Callable[[int], float], width: int) 
     return [math.exp(-0.5 * ((at(column) - centre) / spread) ** 2) for column in range(width)]
 
 
-def curves(curve: Curve, value: float | None, width: int, rows: int) -> Iterator[Content]:
+def curves(curve: Curve, value: float, width: int, rows: int) -> Iterator[Content]:
     """One sex above the other on a logarithmic scale, with their medians, and the value marked beneath."""
     width -= 2
     female, male = math.log(curve.female), math.log(curve.male)
     low, high = min(female, male) - 2.8 * curve.spread, max(female, male) + 2.8 * curve.spread
     step = (high - low) / (width - 1)
-    marked = None if value is None else round((math.log(value) - low) / step)
+    marked = round((math.log(value) - low) / step)
     for label, centre, tone in (("F ", female, "female"), ("M ", male, "male")):
         for row in _skyline(label, _bell(centre, curve.spread, lambda at: low + at * step, width), rows, tone):
-            inside = marked is not None and 0 <= marked < width
-            yield (
-                row[: marked + 2] + line(("┃", "strong")) + row[marked + 3 :] if inside and marked is not None else row
-            )
-    left, right = (f"{float(f'{math.exp(end):.3g}'):g}" for end in (low, high))
+            yield row[: marked + 2] + line(("┃", "strong")) + row[marked + 3 :] if 0 <= marked < width else row
+    left, right = rounded(math.exp(low)), rounded(math.exp(high))
     axis = left + right.rjust(width - len(left), "─")
-    if marked is None:
-        yield line((f"  {axis}", "muted"))
-        return
     mark = f"◀ {value:.6g} " if marked < 0 else f"▲ {value:.6g} " if marked < width - 12 else f" {value:.6g} ▲"
     mark = f" {value:.6g} ▶" if marked >= width else mark
     start = max(0, marked) if marked < width - 12 else min(marked, width - 1) - len(mark) + 1

@@ -109,8 +109,8 @@ class Rows(ScrollView, can_focus=False):
             cells = list(self._cells(place))
             if place == self.cursor:
                 mark, base = "▸ ", base + self.get_component_rich_style("rows--cursor")
-        elif not self.count and y == self._heading + 1:
-            mark += self.empty
+        elif not self.count and y > self._heading:
+            mark += "".join(self.empty.splitlines()[y - self._heading - 1 : y - self._heading])
         segments = [Segment(mark, base)]
         for column, width, cell in zip(self.columns, self._widths, cells, strict=False):
             text, tone = (cell, "") if isinstance(cell, str) else cell

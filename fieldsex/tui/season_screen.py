@@ -1,5 +1,7 @@
 """The season: its burials, narrowed as one types, and the totals."""
 
+from functools import partial
+
 from textual.app import ComposeResult
 from textual.binding import Binding
 from textual.containers import Horizontal
@@ -14,11 +16,12 @@ from fieldsex.tui.bars import Hints, Title, Words
 from fieldsex.tui.line import Line
 from fieldsex.tui.main_screen import MainScreen, command
 from fieldsex.tui.panel import Account, Panel
+from fieldsex.tui.picker import ONE_COLUMN, Item, Picker
 from fieldsex.tui.rows import MOVES, Column, Rows
 from fieldsex.tui.text import Toned, line, sex_tone
 from fieldsex.words import counted
 
-_HINTS = "f1 ctrl+n ctrl+g ctrl+p f2 f4 ctrl+o ctrl+e ctrl+z ctrl+q"
+_HINTS = "f1 ctrl+n ctrl+g ctrl+p f2 f4 ctrl+q ctrl+o ctrl+e ctrl+z"
 
 
 class SeasonScreen(MainScreen):
@@ -41,7 +44,7 @@ class SeasonScreen(MainScreen):
     def __init__(self) -> None:
         super().__init__()
         self.heading, self.panel, self.totals = Title(), Panel(), Words(1, "totals")
-        self.rows = Rows(self._moved, "No burials. Ctrl+N adds one, and Ctrl+O imports a table.")
+        self.rows = Rows(self._moved)
         self.entry = Line(self._typed, "Search: a label, an area, cremation, female, flagged, …")
         self.listed: list[str] = []
         self.status.least = 0
@@ -134,11 +137,16 @@ class SeasonScreen(MainScreen):
             lines.append(line((f"Counted by the conclusion where there is one ({total.concluded:,}).", "muted")))
         if any(map(notebook.is_provisional, notebook.sites.values())):
             lines.append(line(("Calibrating: estimates marked … and the totals are provisional.", "warning")))
-        advised = [code for code, fit in notebook.fits.items() if fit.advice] + list(notebook.faults)
+        advised = [code for code in notebook.sites if notebook.advice(code)]
         if advised:
             names = ", ".join(filter(None, advised[:4])) + " …" * (len(advised) > 4)
             lines.append(
-                line((f"! There is advice on site {names}".strip(), "warning"), ": ", ("F2", "key"), " shows it.")
+                line(
+                    (f"! There is advice on {f'site {names}' if names else 'the site'}", "warning"),
+                    ": ",
+                    ("F2", "key"),
+                    " shows it.",
+                )
             )
         return lines
 
@@ -180,7 +188,15 @@ class SeasonScreen(MainScreen):
         self.app.over_home(SiteScreen(code))
 
     def action_site(self) -> None:
-        self.open_site(self.site.code)
+        def item(site: Site) -> Item:
+            advice = self.notebook.advice(site.code)
+            return Item([site_name(site), "! advice" * bool(advice)], partial(self.open_site, site.code), advice)
+
+        if len(self.notebook.sites) > 1:
+            columns = *ONE_COLUMN, Column("", 9)
+            self.app.push_screen(Picker("Sites", columns, lambda: list(map(item, self.notebook.sites.values()))))
+        else:
+            self.open_site(self.site.code)
 
     def action_sync(self) -> None:
         from fieldsex.tui.exporting import ask_for_sync
@@ -189,7 +205,10 @@ class SeasonScreen(MainScreen):
 
     def action_delete(self) -> None:
         burial = self.notebook.assessment(self.needed().id).burial
-        self.app.change("Saved", lambda season: season.delete(burial))
+        delete = partial(self.app.change, "Saved", lambda season: season.delete(burial))
+        question = f"Delete burial {burial.label}, with its {counted(len(burial.fragments), 'fragment')}?"
+        items = [Item(["Keep it"], lambda: None), Item(["Delete it. Ctrl+R can restore it"], delete)]
+        self.app.push_screen(Picker(question, ONE_COLUMN, lambda: items))
 
     def action_restore(self) -> None:
         from fieldsex.tui.history import open_deleted

@@ -4,7 +4,6 @@ from collections.abc import Iterator
 
 from textual.app import ComposeResult
 from textual.binding import Binding
-from textual.containers import VerticalScroll
 from textual.content import Content
 
 from fieldsex.assessment.sites import FEW, ONE_SEX_CAVEAT
@@ -17,8 +16,8 @@ from fieldsex.tui import plots
 from fieldsex.tui.banner import Banner, Settling
 from fieldsex.tui.bars import Hints, Title, Words
 from fieldsex.tui.form import Form
-from fieldsex.tui.picker import Item, Picker
-from fieldsex.tui.rows import MOVES, Column
+from fieldsex.tui.page import Scroller
+from fieldsex.tui.rows import MOVES
 from fieldsex.tui.text import line
 from fieldsex.words import counted
 
@@ -27,16 +26,14 @@ class SiteScreen(Settling):
     BINDINGS = [
         *MOVES,
         Binding("f3", "settings", "Change the settings"),
-        Binding("f2", "other", "Another site"),
         Binding("ctrl+z", "app.undo", "Undo"),
         Binding("ctrl+y", "app.redo", show=False),
     ]
-    DEFAULT_CSS = "SiteScreen VerticalScroll { scrollbar-size-vertical: 1; }"
 
     def __init__(self, code: str) -> None:
         super().__init__()
         self.code, self.heading, self.words, self.banner = code, Title(), Words(), Banner()
-        self.scroller = VerticalScroll(self.words, can_focus=False)
+        self.scroller = Scroller(self.words)
         self.status.least = 0
 
     def compose(self) -> ComposeResult:
@@ -60,13 +57,14 @@ class SiteScreen(Settling):
         for some in (settings[:3], settings[3:]):
             yield line(*(part for label, text in some for part in ((label, "muted"), (text, "strong"))))
         yield line()
-        fit = self.notebook.fits.get(self.code)
+        fit, advice = self.notebook.fits.get(self.code), self.notebook.advice(self.code)
+        if advice and self.notebook.is_fitted(site) and self.code not in self.notebook.faults:
+            yield from (line((f"! {advice}", "warning")), line())
         if fault := self.notebook.faults.get(self.code):
             yield line((f"Nobody can be estimated. {fault}", "error"))
         elif not self.notebook.is_fitted(site):
             yield line(("Comparing the site's people with the reference …", "muted"))
         elif fit and fit.sizes:
-            yield from [line((f"! {fit.advice}", "warning")), line()] * bool(fit.advice)
             yield line(fit.used)
             for size in fit.sizes:
                 yield from (line(), _caption(size))
@@ -76,7 +74,7 @@ class SiteScreen(Settling):
             yield from [line(ONE_SEX_CAVEAT)] * site.calibrated
 
     def action_move(self, step: int, pages: bool = False) -> None:
-        self.scroller.scroll_relative(y=step * (self.scroller.size.height if pages else 2), animate=False)
+        self.scroller.move(step, pages)
 
     def action_settings(self) -> None:
         def save(site: Site) -> str:
@@ -84,17 +82,6 @@ class SiteScreen(Settling):
             return "✓ Saved the site's settings."
 
         self.app.push_screen(Form(f"Settings of {site_name(self.site)}", lambda: site_form(self.site), save))
-
-    def action_other(self) -> None:
-        def item(site: Site) -> Item:
-            fit = self.notebook.fits.get(site.code)
-            advice = self.notebook.faults.get(site.code) or (fit.advice if fit else "")
-            return Item(
-                [site_name(site), "! advice" * bool(advice)], lambda: self.app.home.open_site(site.code), advice
-            )
-
-        columns = Column("", 20, grows=True), Column("", 9)
-        self.app.push_screen(Picker("Sites", columns, lambda: list(map(item, self.notebook.sites.values()))))
 
 
 def _caption(size: SiteSize) -> Content:

@@ -24,6 +24,7 @@ class View(Screen[None], inherit_bindings=False):
     BINDINGS = [Binding("escape", "back", "Back"), Binding("ctrl+c", "copy_text", show=False)]
 
     burial_id = ""  # the burial without which this screen cannot stay open
+    entry: Line | None = None  # where typing goes
     holds_season = False  # whether another thread is at work on the season
 
     def __init__(self) -> None:
@@ -38,6 +39,18 @@ class View(Screen[None], inherit_bindings=False):
     def unsaved(self) -> str:
         """What has been typed here, and would be lost."""
         return ""
+
+    def need_saved(self) -> None:
+        """For a command that would drop what is typed, or that a key for editing text may have set off."""
+        if self.unsaved:
+            raise FieldsexError(
+                f"“{self.unsaved[:40]}” is not saved yet.", "Finish it with Enter, or clear it with Esc."
+            )
+
+    def take_back(self) -> None:
+        """Undo the typing."""
+        if self.entry:
+            self.entry.put("")
 
     def is_gone(self) -> bool:
         """Whether the record that it shows has been deleted."""
@@ -55,11 +68,22 @@ class View(Screen[None], inherit_bindings=False):
     def on_screen_resume(self) -> None:
         self.app.changed()
 
-    def on_key(self, event: events.Key) -> None:
-        """What is typed while the screen is still opening."""
-        if event.is_printable and event.character and (lines := self.query(Line)):
-            entry = lines.first()
-            entry.replace(event.character, *entry.selection)
+    async def take(self, event: events.Key | events.Paste) -> None:
+        """Act on a key, or on pasted text, to the end."""
+        if self.entry and not self.focused:
+            self.set_focus(self.entry)
+        if isinstance(event, events.Paste):
+            self._type(event.text.strip("\r\n"))
+        elif event.is_printable:
+            self._type(event.character or "")
+        elif active := self.active_bindings.get(event.key):
+            await self.app.run_action(active.binding.action, active.node)
+
+    def _type(self, text: str) -> None:
+        if self.entry:
+            self.entry.add(text)
+        else:
+            self.app.bell()
 
     def action_copy_text(self) -> None:
         if self.get_selected_text():

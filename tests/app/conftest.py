@@ -1,5 +1,6 @@
 import asyncio
 import inspect
+import re
 from contextlib import asynccontextmanager
 from dataclasses import replace
 
@@ -28,25 +29,31 @@ class User:
         self.pilot, self.app = pilot, pilot.app
 
     async def type(self, text):
-        """All at once, as callipers do. A line end is Enter."""
-        for char in text:
-            self.app.post_message(events.Key("enter" if char == "\n" else "character", char))
+        """All at once, as callipers do. A line end is Enter, and <f2> a key."""
+        for key, char in re.findall(r"<([a-z0-9+]+)>|(.)", text.replace("\n", "<enter>")):
+            self.app.post_message(events.Key(key or "character", char or None))
         await self.settle()
 
     async def press(self, keys):
         for key in keys.split():
-            self.app.post_message(events.Key(key, None))
-            await self.settle()
+            await self.type(f"<{key}>")
 
     async def settle(self):
-        """Until no key, redrawing or background work is left."""
+        """Until no key, redrawing or background work is left, however long that takes."""
         quiet = 0
-        while quiet < 2:
-            await self.pilot.pause(0.02)
-            nodes = [self.app, *self.app.screen.walk_children(Widget, with_self=True)]
-            busy = self.app.surveyor.busy or getattr(self.app.screen, "holds_season", False)
-            busy = self.app.is_running and (busy or any(node.message_queue_size for node in nodes))
-            quiet = 0 if busy else quiet + 1
+        while quiet < 3 and self.app.is_running:
+            reached = asyncio.Event()
+            self.app.call_later(reached.set)
+            while not reached.is_set() and self.app.is_running:
+                await asyncio.sleep(0.001)
+            quiet = 0 if self.app.is_running and self._is_busy() else quiet + 1
+
+    def _is_busy(self):
+        app, screen = self.app, self.app.screen
+        nodes = screen.walk_children(Widget, with_self=True)
+        drawing = screen._callbacks or screen._dirty_widgets or screen._layout_required or screen._repaint_required
+        waiting = any(node.message_queue_size or node._next_callbacks or not node._is_mounted for node in nodes)
+        return app.message_queue_size or app.surveyor.busy or screen.holds_season or drawing or waiting
 
     @property
     def sees(self):
@@ -64,6 +71,7 @@ def path(tmp_path, monkeypatch):
 @pytest.fixture
 def using(path, monkeypatch):
     monkeypatch.setattr(surveyor, "QUIET", 0)
+    monkeypatch.setattr("fieldsex.tui.app.WATCH", 1e6)
 
     @asynccontextmanager
     async def using(size=(80, 24)):

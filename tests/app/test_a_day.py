@@ -130,6 +130,10 @@ async def test_records_are_edited_deleted_and_restored(using, urn, stored):
         await user.press("escape ctrl+d")
         assert not stored().fragments
         await user.press("ctrl+r ctrl+r enter escape ctrl+d")
+        assert "Delete burial 112, with its 1 fragment?" in user.sees
+        await user.press("enter")
+        assert stored().fragments
+        await user.press("ctrl+d down enter")
         assert "No burials" in user.sees
         await user.press("ctrl+z")
     burial = stored()
@@ -165,8 +169,8 @@ async def test_text_shows_as_typed(using, path):
         await user.press("escape")
         assert "femur [left]" in user.sees
         assert "\x1b" not in user.sees
-        await user.type("[/] [@click=app.quit]")
-        assert "No bone is called “[/] [@click=app.quit]”" in user.sees
+        await user.type("[/] [bold red]")
+        assert "No bone is called “[/] [bold red]”" in user.sees
 
 
 @pytest.mark.parametrize(("pragma", "said"), [("query_only = ON", "read-only"), ("max_page_count = 1", "disk is full")])

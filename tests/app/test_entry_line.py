@@ -43,6 +43,22 @@ URN = Burial("1", rite="cremation")
         ("frontal L orbit", "frontal (left orbit)"),
         ("temporal L petrous infant", "left temporal (petrous), infant"),
         ("tibia R whole stray charred", "right tibia (whole), stray, charred"),
+        ("femoral head (R) 44", "right femur head diameter 44 mm"),
+        ("head of left femur: 44", "left femur head diameter 44 mm"),
+        ("l. femur, head, 44,5", "left femur head diameter 44.5 mm"),
+        ("femur (L) length 431", "left femur length 431 mm"),
+        ("femur head=44L", "left femur head diameter 44 mm"),
+        ("dens 9,5 ap", "axis dens AP diameter 9.5 mm"),
+        ("mt1 head dp 17", "metatarsal 1 head dorsoplantar width 17 mm"),
+        ("first metatarsal head ml 17", "metatarsal 1 head mediolateral width 17 mm"),
+        ("12th rib L head", "left rib 12 (head)"),
+        ("hum head L41 ind2", "left humerus head diameter 41 mm, individual 2"),
+        ("femur L head age 6 m", "left femur (head), age 6 m"),
+        ("ind 2 infant femur L head", "left femur (head), individual 2, infant"),
+        ("child", "Individual 1: age child"),
+        ("conclusion ?female", "Individual 1: conclusion F?"),
+        ("sieve 10 mm 512 2mm 88", "Weights: >10 mm 512 g, 2–5 mm 88 g"),
+        ("longest 10mm", "Weights: longest fragment 10 mm"),
         ("spit 2 tooth 1,5 g ind B note L [/] 3", "tooth, individual B, spit 2, 1.5 g, “L [/] 3”"),
     ],
 )
@@ -60,7 +76,14 @@ def test_a_line_is_read_back_in_full(line, reading):
         ("femur area 50", "Now the value: femur area at 50%"),
         ("femur angle 20 35", "Now the value"),
         ("19.80", "Name the bone first"),
-        ("rad head 19.8 20.1", "no measurement “head 19 8”"),
+        ("rad head 19.8 20.1", "takes one measurement"),
+        ("femur head c.44", "takes one measurement"),
+        ("femur head ~ 44", "in doubt"),
+        ("femur head 44 ?", "in doubt"),
+        ("femur L? 431", "in doubt"),
+        ("hum head L ind 241.20", "run into the individual"),
+        ("sieve 1,250", "not a clear amount"),
+        ("weight skull 120mm", "not a clear amount"),
         ("rad head 19.8019.90", "not a measurement"),
         ("rad head 1.98 cm", "not a measurement"),
         ("rad head 0", "not a measurement"),
@@ -71,7 +94,7 @@ def test_a_line_is_read_back_in_full(line, reading):
         ("femur head age soon", "not an age"),
         ("#7 stray", "Which fragment"),
         ("sieve 1 2 3 4", "What does “4” weigh"),
-        ("sieve nan", "not an amount"),
+        ("sieve nan", "not a clear amount"),
         ("conclusion perhaps", "not clear"),
     ],
 )
@@ -127,6 +150,7 @@ def test_completion_adds_only_what_is_certain(text, longer):
 
 WORDS = [*sorted(MODIFIERS), "femur", "rad", "head", "rib", "3", "19,8", "-1", "1e999", "#1", "#", "sieve", "ind", "("]
 WORDS += ["conclusion", "M?", "area", "50", "whole", "g", "mm", "FHD", "skull", "longest", "new", "L", "²", "٣", "İ"]
+WORDS += ["femoral", "1st", "of", "44L", "?", ",", "10mm", "months"]
 
 
 @settings(max_examples=600)

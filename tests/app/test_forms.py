@@ -1,4 +1,4 @@
-from dataclasses import fields, replace
+from dataclasses import fields
 
 import pytest
 
@@ -6,6 +6,7 @@ from fieldsex.burial import Burial, Dismissal, Fragment, Individual, Site, Weigh
 from fieldsex.errors import FieldsexError
 from fieldsex.recording import forms
 from fieldsex.recording.blanks import paths_beside, typed_path
+from fieldsex.recording.line import tray_of
 
 TEXTS = ("x", "i", "r", "ch", "yes", "distal", "12,5", "0.7", "f?", "50+", "e", "tibia")
 
@@ -52,10 +53,10 @@ def test_a_site_setting_that_cannot_be_used_is_refused():
 
 def test_the_measuring_form_offers_what_is_scored_first_and_never_overwrites(typed):
     burial = typed("hum L head 40")
-    head, *_, last = forms.measuring_form(burial, forms.measuring_sets(burial)["humerus"], "left")
+    head, *_, last = forms.measuring_form(burial, forms.measuring_sets(Site(), "calcined")["humerus"], tray_of("hum L"))
     assert (head.label, head.hint, last.hint) == ("Head diameter", "✓ 40", "mm, not scored")
     assert [f.measurements[0].value for f in head.fill("36").burial.fragments] == [40, 36]
-    assert forms.measuring_sets(replace(burial, rite="inhumation"))["humerus"][0] == "humerus_length"
+    assert forms.measuring_sets(Site(), "unburnt")["humerus"][0] == "humerus_length"
 
 
 def test_paths_as_they_are_dragged_and_half_typed(tmp_path):

@@ -55,6 +55,26 @@ def test_a_context_with_no_rite_asks_for_the_condition_once(typed):
     assert read_line("tibia R length 350", burial).summary.endswith("unburnt")
 
 
+def test_one_odd_bone_does_not_set_the_condition_of_the_rest(typed):
+    lines = "femur L head 44 unburnt", "femur R head 44", "rad head 17 calcined", "hum head 44"
+    assert typed(*lines, rite="disarticulated").fragments[-1].condition == "unburnt"
+    with pytest.raises(FieldsexError, match="condition"):
+        typed(lines[0], *lines[2:], rite="disarticulated")
+
+
+@pytest.mark.parametrize("line", ["femur L head 44 unburnt", "#1 head 44 unburnt"])
+def test_a_listed_bone_takes_its_condition_when_it_is_measured(typed, line):
+    [bone] = typed("femur L head", line, rite="disarticulated").fragments
+    assert bone.condition == "unburnt"
+    with pytest.raises(FieldsexError, match="condition"):
+        typed("femur L head", line.removesuffix("unburnt"), rite="disarticulated")
+
+
+def test_the_preview_says_what_a_fragment_will_not_count_toward(typed):
+    assert "to count toward MNI, add whole, base, ridge or apex" in read_line("patella l", typed()).remark
+    assert "unassigned; or add ind 1 or ind 2" in read_line("FHD 44", typed("age adult", "ind 2 child")).remark
+
+
 @pytest.mark.parametrize("side", ["L", ""])  # two unsided heads raise no flag
 def test_a_repeat_is_another_bone_until_called_a_second_take_or_a_correction(typed, side):
     burial = typed(f"rad head {side} 19.8", f"rad head {side} 19.6")

@@ -7,7 +7,9 @@ from pypdf import PdfReader
 
 from fieldsex import __version__
 from fieldsex.assessment import assess
-from fieldsex.demo import SITE, simulated_burials
+from fieldsex.burial import Site
+from fieldsex.demo import simulated_burials
+from fieldsex.reports.selection import select
 from fieldsex.reports.tally import GROUPS, tally
 from fieldsex.reports.wording import result
 from fieldsex.season import Season
@@ -93,14 +95,18 @@ async def test_calibration_is_warned_of_and_gives_the_figures_of_a_report(using,
         assert "provisional" in user.sees
 
 
-async def test_a_missing_reference_stops_estimates_but_not_recording(using, demo, path, stored):
+async def test_a_missing_reference_is_replaced_as_in_the_catalogue(using, urn, path, stored):
     with Season.open(path) as season:
-        season.save_site(replace(SITE, reference="on another laptop"))
+        season.save_site(Site("NAR", reference="on another laptop"))
     async with using() as user:
-        await user.press("enter")
-        await user.type("hyoid\n")
-        assert "Nobody can be estimated" in user.sees
-    assert stored("1").fragments[-1].element == "hyoid"
+        await user.type("\nrad L<f2>19.8\n<escape><f3><escape>patella thick 175\n")
+        [estimate] = select([stored()])[0].estimates
+        for shown in (result(estimate.sex, estimate.p_male), "Site settings in doubt", "Did you mean 17.5?"):
+            assert shown in user.sees
+        await user.press("escape f2")
+        assert "is not on this laptop" in user.sees
+        await user.type("<f3>Narde\n")
+    assert stored().site == Site("NAR", "Narde", reference="on another laptop")
 
 
 async def test_a_table_is_previewed_then_imported(using, urn, path, stored):
