@@ -4,6 +4,7 @@ An empty string is a field left blank. An `id` is empty until a table or a seaso
 """
 
 import re
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from functools import lru_cache
 from typing import Literal
@@ -89,8 +90,12 @@ class Fragment:
         name = f"{self.side} {element.name}".strip()
         if 0 < len(proven) < len(element.landmarks) and len(proven) <= 2:
             name += " " + " and ".join(mark.replace("_", " ") for mark in element.landmarks if mark in proven)
-        place = self.number or self.source
-        return f"{name} ({place})" if place else name
+        return f"{name} ({self.place})" if self.place else name
+
+    @property
+    def place(self) -> str:
+        """Where to find it: the number on its bag, or else its row in a file."""
+        return self.number or self.source
 
 
 @dataclass(frozen=True, slots=True)
@@ -162,6 +167,10 @@ class Burial:
 
     def condition_of(self, fragment: Fragment) -> Condition:
         return fragment.condition or CONDITION_OF_RITE.get(self.rite, "")
+
+
+def places_of(fragments: Iterable[Fragment]) -> list[str]:
+    return [fragment.place for fragment in fragments if fragment.place]
 
 
 @lru_cache(maxsize=4096)

@@ -53,6 +53,12 @@ def verdict(p_male: float | None, threshold: float = 0.65) -> str:
     return f"{sex_word(p_male, threshold)} ({likelier})"
 
 
+def kind_of_bone(reference: str) -> str:
+    """What the reference of this name scores: "calcined bone", "femur sections"."""
+    bone = reference.removeprefix("sections_")
+    return f"{reference} bone" if bone == reference else f"{bone} sections"
+
+
 @dataclass(frozen=True, slots=True)
 class Flag:
     """Something for the osteologist to settle. The fragment most in question comes first."""
@@ -187,6 +193,11 @@ class SiteSize:
     scores: tuple[float, ...]
     shift: float
     spread: float
+
+    @property
+    def margin(self) -> float:
+        """Of `percent`, as it is printed after ±."""
+        return max(2 * self.percent_sd, 1)
 
 
 @dataclass(frozen=True, slots=True)

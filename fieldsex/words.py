@@ -1,4 +1,4 @@
-"""Counts and lists in a sentence."""
+"""Counts, lists and users' text in a sentence."""
 
 from collections.abc import Iterable
 
@@ -15,3 +15,8 @@ def some(names: Iterable[str], most: int = 6, between: str = ", ") -> str:
 
 def capital(words: str) -> str:
     return words[:1].upper() + words[1:]
+
+
+def printable(text: str) -> str:
+    """Line ends and terminal codes, which an imported label may hold, become spaces."""
+    return text if text.isprintable() else "".join(char if char.isprintable() else " " for char in text)

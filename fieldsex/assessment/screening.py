@@ -16,6 +16,7 @@ from fieldsex.burial import SCORED, Burial, Condition, Fragment, Measurement
 from fieldsex.commingling.mni import Piece
 from fieldsex.readings import KEY_NUMBER, KEYS, SIDE_NUMBER, UNSIDED, Bools, Floats, Ints, Readings
 from fieldsex.results import Flag
+from fieldsex.words import capital
 
 SCORED_CONDITIONS: tuple[Condition, ...] = ("calcined", "unburnt")
 _ANY_SIZE = (1e-9, 1e12)
@@ -173,8 +174,8 @@ def _slips(
 
 def _place(fragment: Fragment, take: Measurement) -> str:
     what = f"{fragment.side} {MEASURES[take.key].title}".strip()
-    where = take.source or fragment.number or fragment.source
-    return what[0].upper() + what[1:] + (f" ({where})" if where else "")
+    where = take.source or fragment.place
+    return capital(what) + (f" ({where})" if where else "")
 
 
 def _rounded(limit: float, inward: Callable[[float], int]) -> str:

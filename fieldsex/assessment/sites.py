@@ -16,7 +16,7 @@ from fieldsex.bayes.reference import NAMES
 from fieldsex.bayes.site import SHARES, Offset, fit_offset
 from fieldsex.burial import Condition, Site
 from fieldsex.readings import Bools, Ints, Readings
-from fieldsex.results import SiteFit, SiteSize, sex_word
+from fieldsex.results import SiteFit, SiteSize, kind_of_bone, sex_word
 
 NOTICEABLE = 3.0  # per cent: a smaller offset is not worth a message
 FEW = 5  # people: an uncalibrated site with fewer is not examined
@@ -41,7 +41,7 @@ class Survey:
         advice = [_misread(site, misread)] if misread else []
         for size, offset in fitted:
             if site.calibrated and size.declined:
-                advice.append(f"{_title(site)} is not calibrated for {_kind(size)}: {size.declined}")
+                advice.append(f"{_title(site)} is not calibrated for {kind_of_bone(size.reference)}: {size.declined}")
             elif not site.calibrated and abs(size.percent) > max(NOTICEABLE, 2 * size.percent_sd):
                 advice.append(f"{_title(site)}: {_size(size)}. {size.declined or self._changes(site, offset)}")
         offsets = {size.reference: offset for size, offset in fitted if site.calibrated}
@@ -164,16 +164,11 @@ def _misread(site: Site, condition: Condition) -> str:
 
 def _size(size: SiteSize) -> str:
     who = "1 person looks" if size.people == 1 else f"{size.people} people look"
-    doubt = f"(±{max(2 * size.percent_sd, 1):.0f}%)"
+    doubt = f"(±{size.margin:.0f}%)"
     if abs(size.percent) < 1:
-        return f"by {_kind(size)}, {who} the same size as the reference {doubt}"
+        return f"by {kind_of_bone(size.reference)}, {who} the same size as the reference {doubt}"
     way = "larger" if size.percent > 0 else "smaller"
-    return f"by {_kind(size)}, {who} {abs(size.percent):.0f}% {way} than the reference {doubt}"
-
-
-def _kind(size: SiteSize) -> str:
-    bone = size.reference.removeprefix("sections_")
-    return f"{bone} bone" if bone == size.reference else f"{bone} sections"
+    return f"by {kind_of_bone(size.reference)}, {who} {abs(size.percent):.0f}% {way} than the reference {doubt}"
 
 
 def _title(site: Site) -> str:

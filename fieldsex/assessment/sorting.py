@@ -153,7 +153,7 @@ def _labels(lots: Sequence[Lot], probability: Floats, sure: Bools, counted: int)
 
     def rank(person: int) -> tuple[object, ...]:
         own = [f for lot in compress(lots, owners == person) for piece in lot.pieces for f in piece.fragments]
-        first = min((natural_order(fragment.number or fragment.source) for fragment in own), default=())
+        first = min((natural_order(fragment.place) for fragment in own), default=())
         return -len(own), -round(bone[person]), first
 
     bone = np.array([lot.measured for lot in lots]) @ probability

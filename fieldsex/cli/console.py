@@ -8,6 +8,8 @@ from typing import Annotated
 
 import typer
 
+from fieldsex.words import printable
+
 app = typer.Typer(add_completion=False, rich_markup_mode=None, pretty_exceptions_enable=False)
 
 SEASON = Path("season.db")
@@ -34,16 +36,11 @@ def print_table(headers: Sequence[str], rows: Iterable[Sequence[object]]) -> Non
     """Plain aligned columns: users' text is never markup, and 10,000 rows print at once."""
     from rich.cells import cell_len
 
-    lines = [[_printable(cell) for cell in row] for row in (headers, *rows)]
+    lines = [["" if cell is None else printable(str(cell)) for cell in row] for row in (headers, *rows)]
     widths = [max(map(cell_len, column)) for column in zip(*lines, strict=True)]
     lines.insert(1, ["-" * min(width, max(40, len(name))) for width, name in zip(widths, headers, strict=True)])
     padded = ((cell + " " * (width - cell_len(cell)) for cell, width in zip(ln, widths, strict=True)) for ln in lines)
     print("\n".join("  ".join(line).rstrip() for line in padded))
-
-
-def _printable(cell: object) -> str:
-    text = "" if cell is None else str(cell)
-    return text if text.isprintable() else "".join(char if char.isprintable() else " " for char in text)
 
 
 @contextmanager

@@ -5,9 +5,10 @@ from itertools import count
 from typing import NamedTuple
 
 from fieldsex.anatomy.ages import ANY_AGE, Span, age_name, age_span
-from fieldsex.burial import Burial, Fragment, Individual, natural_order
+from fieldsex.burial import Burial, Fragment, Individual, natural_order, places_of
 from fieldsex.commingling.mni import PERSON, Piece, minimum_number, overlap, pieces, repeats
 from fieldsex.results import Count, Flag
+from fieldsex.words import some
 
 _FIRST = {"2": "1", "B": "A", "b": "a", "II": "I", "ii": "i"}  # by the label of the second
 
@@ -122,7 +123,7 @@ def _duplicates(among: Sequence[Piece], people: int) -> tuple[Flag, ...]:
             fragments, element = repeat.fragments, repeat.pieces[0].element
             same = flags.get(key := tuple(map(id, fragments)))
             what = repeat.what.split(" (")[0] if same else repeat.what
-            places = _some(fragment.number or fragment.source for fragment in fragments)
+            places = some(places_of(fragments))
             message = f"{what}{f': {places}' if places else ''}. That takes at least {repeat.people} people."
             flags[key] = Flag("duplicate", message, fragments[::-1], f"{element} {repeat.landmark}")
     return tuple(flags.values())
@@ -144,7 +145,7 @@ def _condition_conflict(burial: Burial, among: Sequence[Piece]) -> tuple[Flag, .
     conditions = {name: [f for f in fragments if burial.condition_of(f) == name] for name in ("calcined", "unburnt")}
     (odd, few), (usual, _) = sorted(conditions.items(), key=lambda item: len(item[1]))
     message = (
-        f"{odd.capitalize()} among {usual} bone: {_some(fragment.name for fragment in few)}. "
+        f"{odd.capitalize()} among {usual} bone: {some(fragment.name for fragment in few)}. "
         "That may be a second person, or a pyre that burnt unevenly. The two kinds are estimated apart."
     )
     return (Flag("condition_conflict", message, tuple(few)),)
@@ -156,8 +157,3 @@ def _stated_age(record: Individual | None) -> Span:
 
 def _fragments(among: Iterable[Piece]) -> tuple[Fragment, ...]:
     return tuple(fragment for piece in among for fragment in piece.fragments)
-
-
-def _some(names: Iterable[str], most: int = 6) -> str:
-    listed = list(filter(None, names))
-    return ", ".join(listed[:most]) + (f" and {len(listed) - most} more" if len(listed) > most else "")

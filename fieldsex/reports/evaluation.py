@@ -5,7 +5,8 @@ from typing import NamedTuple
 
 from fieldsex.anatomy import MEASURES
 from fieldsex.performance import Comparison, Evaluation, Rating, Sample, Share, Trait, Trial
-from fieldsex.reports.wording import METHOD_NAMES, reference_name
+from fieldsex.reports.wording import METHOD_NAMES
+from fieldsex.results import kind_of_bone
 from fieldsex.words import capital, counted
 
 NONE = "-"
@@ -98,7 +99,7 @@ def trait_exhibits(evaluation: Evaluation) -> Iterator[Exhibit]:
 
 def comparison_exhibits(evaluation: Evaluation) -> Iterator[Exhibit]:
     for comparison in evaluation.comparisons:
-        yield from _compared(comparison, reference_name(comparison.bones).lower())
+        yield from _compared(comparison, kind_of_bone(comparison.bones))
 
 
 def _compared(comparison: Comparison, bones: str) -> Iterator[Exhibit]:

@@ -12,7 +12,7 @@ from fieldsex.results import METHODS, WORDS, Assessment, Estimate, Flag, Part, p
 from fieldsex.tables.headers import RESULT
 from fieldsex.tables.layout import RESULTS_SHEET
 from fieldsex.tables.values import column_letters
-from fieldsex.words import counted, some
+from fieldsex.words import counted, printable, some
 
 _FIELDS = ("individual", "sex", "p_male", "method", "condition", "n_measurements", "mni", "calibrated")
 _WIDTHS = {"sex": 15, "flags": 40, "notes": 30, "parts": 30}
@@ -140,8 +140,7 @@ def screen(found: Sequence[Entry], width: int) -> tuple[list[str], list[list[str
             del columns[header]
     below += _narrow(columns, [*reversed(methods), "n", "condition"], width)
     below += dict.fromkeys(line for one in found for line in _in_full(one))
-    printable = (line if line.isprintable() else "".join(c if c.isprintable() else " " for c in line) for line in below)
-    wrapped = [textwrap.fill(line, width, subsequent_indent="   ", break_on_hyphens=False) for line in printable]
+    wrapped = [textwrap.fill(printable(line), width, subsequent_indent="   ", break_on_hyphens=False) for line in below]
     return list(columns), list(map(list, zip(*columns.values(), strict=True))), wrapped
 
 

@@ -10,8 +10,8 @@ from fieldsex import __version__
 from fieldsex.assessment import Findings
 from fieldsex.assessment.sites import ONE_SEX_CAVEAT
 from fieldsex.cards import SHIPPED, Card, card_names, read_card
-from fieldsex.reports.wording import METHOD_NAMES, reference_name, site_doubts, site_fits
-from fieldsex.results import METHODS, Estimate, SiteFit
+from fieldsex.reports.wording import METHOD_NAMES, site_doubts, site_fits
+from fieldsex.results import METHODS, Estimate, SiteFit, kind_of_bone
 from fieldsex.words import counted
 
 CARD_LABELS = ("Source", "Sample", "Limits")
@@ -79,7 +79,7 @@ def methods(findings: Findings) -> list[Topic]:
         topics.append(Topic("Settings", [*_settings(site_fits(findings.sites)), *site_doubts(findings), *calibrated]))
     for (name, folder), uses in references.items():
         own = "" if folder == SHIPPED else f", the user's own ({folder.name})"
-        topics.append(card_topic(f"Reference: {reference_name(name).lower()}{own}", read_card(name, folder), uses))
+        topics.append(card_topic(f"Reference: {kind_of_bone(name)}{own}", read_card(name, folder), uses))
     for name in (name for name in METHODS if name in published):
         topics.append(card_topic(f"Published method: {METHOD_NAMES[name]}", read_card(name), published[name]))
         topics[-1].paragraphs[1:1] = [_LEVELS] * (name == "longbone_ensemble")

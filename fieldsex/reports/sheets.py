@@ -4,10 +4,10 @@ from collections.abc import Callable, Iterator, Sequence
 from typing import Any, NamedTuple
 
 from fieldsex.anatomy import MEASURES
-from fieldsex.burial import Burial, Dismissal, Fragment, Individual, Measurement, Scan, Site, Weights
+from fieldsex.burial import Burial, Dismissal, Fragment, Individual, Measurement, Scan, Site, Weights, places_of
 from fieldsex.reports.weights import FRACTIONS, Sum, add_up, of_burial
 from fieldsex.reports.wording import caveats, confirmations, doubted, owners, result
-from fieldsex.results import METHODS, Assessment, Estimate, Flag
+from fieldsex.results import METHODS, Assessment, Estimate
 from fieldsex.tables.catalogue_columns import CELLS, SHEETS, outline_cells
 from fieldsex.tables.headers import RESULT
 
@@ -105,15 +105,12 @@ def _flags(assessment: Assessment) -> Iterator[Row]:
         yield from (row(None, None, kind, "open", "", said) for said in sentences)
     for flag in assessment.flags:
         place, dismissal = unlisted.pop(id(flag.dismissal), (None, None))
-        yield row(place, dismissal, flag.kind, "dismissed" if flag.dismissal else "open", _bags(flag), flag.message)
+        state = "dismissed" if flag.dismissal else "open"
+        yield row(place, dismissal, flag.kind, state, ", ".join(places_of(flag.fragments)), flag.message)
     for place, dismissal in unlisted.values():
         yield row(place, dismissal, dismissal.kind, "no longer raised", "", "")
     for fragment, said in confirmations(burial):
         yield row(None, None, "", "confirmed", fragment.number, said)
-
-
-def _bags(flag: Flag) -> str:
-    return ", ".join(filter(None, (fragment.number or fragment.source for fragment in flag.fragments)))
 
 
 _ESTIMATE = (

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from fieldsex.assessment.sorting import Pair, Sorting
 from fieldsex.burial import Burial, Fragment, natural_order
 from fieldsex.results import percent
+from fieldsex.words import counted
 
 Table = list[tuple[str, ...]]  # the headers, then the rows
 
@@ -18,7 +19,7 @@ def sorting_sections(sortings: Sequence[Sorting], pairs: Sequence[Pair]) -> Iter
             how = "as recorded" if fragment.individual else percent(probability) if label else lean
             table.append((label or ("stray" if fragment.stray else "unassigned"), fragment.name, how))
         table.sort(key=lambda row: (row[0] not in sorting.individuals, natural_order(row[0])))
-        heading = f"Burial {_title(sorting.burial)}: {people} individual{'s' * (people != 1)}"
+        heading = f"Burial {_title(sorting.burial)}: {counted(people, 'individual')}"
         yield "\n".join((heading, *sorting.notes)), [("Individual", "Fragment", "Probability"), *table]
     if pairs:
         rows: Table = [("Burial", "Bone", "Rank", "Partner", "The sizes are")]

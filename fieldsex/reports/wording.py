@@ -5,7 +5,7 @@ from typing import cast
 
 from fieldsex.anatomy import ELEMENTS, MEASURES
 from fieldsex.burial import CONDITION_OF_RITE, Burial, Fragment, Site, natural_order
-from fieldsex.results import Assessment, Flag, Published, SiteFit, verdict
+from fieldsex.results import Assessment, Flag, Published, SiteFit, kind_of_bone, verdict
 from fieldsex.words import counted, some
 
 METHOD_NAMES = {
@@ -101,8 +101,7 @@ def burial_name(burial: Burial, with_site: bool) -> str:
 
 
 def reference_name(name: str) -> str:
-    bone = name.removeprefix("sections_")
-    return f"{name.capitalize()} bone" if bone == name else f"{bone.capitalize()} sections"
+    return kind_of_bone(name).capitalize()
 
 
 def flag_name(flag: Flag) -> str:

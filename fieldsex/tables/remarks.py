@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterator
 
-from fieldsex.words import some
+from fieldsex.words import printable, some
 
 
 class Remarks:
@@ -20,5 +20,5 @@ class Remarks:
 
 def quoted(text: str) -> str:
     """A user's text, on one line and short enough for a message."""
-    text = " ".join("".join(char if char.isprintable() else " " for char in text[:200]).split())
+    text = " ".join(printable(text[:200]).split())
     return f"“{text if len(text) <= 50 else text[:49] + '…'}”"

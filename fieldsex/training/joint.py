@@ -26,7 +26,7 @@ def fit_reference(name: str, people: People) -> Reference:
 
 def _fit(name: str, people: People, rounds: int) -> Reference:
     people = people.with_values()
-    logs, sex = np.log(people.values), people.male - 0.5
+    logs, sex = np.log(people.values), np.where(people.male, 0.5, -0.5)
     seen, k = ~np.isnan(logs), len(people.keys)
     women, men = (np.nanmean(logs[people.male == male], axis=(0, 1)) for male in (False, True))
     mean, difference = (men + women) / 2, men - women

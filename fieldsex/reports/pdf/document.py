@@ -15,7 +15,7 @@ from fieldsex.files import replacing
 from fieldsex.reports import paper_size
 from fieldsex.reports.pdf.blocks import Block, Heading, Link, Mark, rule, text
 from fieldsex.reports.pdf.type import CELL, NOTE, Style, font, printed, shortened
-from fieldsex.words import some
+from fieldsex.words import printable, some
 
 rl_config.useA85 = 0  # text-safe streams are a quarter larger and slow to encode
 _SIDE, _TOP, _BOTTOM = 62.0, 66.0, 62.0  # margins, wide enough at either side for a binding
@@ -178,7 +178,7 @@ def _runs(blocks: Iterable[Block]) -> Iterator[list[Block]]:
 
 
 def _outline_text(title: str) -> str:
-    return "".join(character if character.isprintable() else " " for character in title[:200])
+    return printable(title[:200])
 
 
 def _warning(place: str, characters: Sequence[str]) -> str:

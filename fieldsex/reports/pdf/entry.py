@@ -2,7 +2,7 @@
 
 from itertools import accumulate
 
-from fieldsex.burial import CONDITION_OF_RITE, Burial, Individual, Weights, natural_order
+from fieldsex.burial import CONDITION_OF_RITE, Burial, Individual, Weights, natural_order, places_of
 from fieldsex.reports.pdf.blocks import (
     GUTTER,
     Block,
@@ -139,7 +139,7 @@ def _mni(assessment: Assessment) -> str:
         )
     evidence = []
     for count in assessment.counts:
-        places = ", ".join(filter(None, (fragment.number or fragment.source for fragment in count.fragments)))
+        places = ", ".join(places_of(count.fragments))
         where = f" [{places}]" if places and count.people > 1 else ""
         whom = f"{count.people} {count.age or 'of any age'}, from " if len(assessment.counts) > 1 else ""
         evidence.append(f"{whom}{count.what}{where}")

@@ -176,9 +176,9 @@ def _size_chart(size: SiteSize, width: float) -> Block:
     plot.line(bell(-0.5, size.spread, low, high, peak), FEMALE, dash="3 2")
     plot.line(bell(0.5, size.spread, low, high, peak), MALE)
     way = "larger" if size.percent >= 0 else "smaller"
-    said = f"{abs(size.percent):.0f}% (±{max(2 * size.percent_sd, 1):.0f}) {way} than the reference"
+    said = f"{abs(size.percent):.0f}% (±{size.margin:.0f}) {way} than the reference"
     if abs(size.percent) < 1:
-        said = f"The size of the reference (±{max(2 * size.percent_sd, 1):.0f}%)"
+        said = f"The size of the reference (±{size.margin:.0f}%)"
     for mean, fill in ((-0.5, WHITE), (0.5, INK)):
         plot.dot(min(max(mean + size.shift, low), high), 0, fill, 2.5)
     plot.x_axis([(-0.5, "F"), (0.5, "M"), (low, "smaller"), (high, "larger")], said)
