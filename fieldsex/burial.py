@@ -15,6 +15,8 @@ Condition = Literal["unburnt", "charred", "calcined", ""]
 Rite = Literal["cremation", "inhumation", "disarticulated", ""]
 Status = Literal["exact", "confirmed", "estimated", "pathological", "unreadable", "conflict"]
 
+CONDITIONS = ("unburnt", "charred", "calcined")
+RITES = ("cremation", "inhumation", "disarticulated")
 SCORED: frozenset[Status] = frozenset({"exact", "confirmed"})
 CONDITION_OF_RITE: dict[Rite, Condition] = {"cremation": "calcined", "inhumation": "unburnt"}
 

@@ -86,5 +86,6 @@ def _measures() -> Iterator[Measure]:
 
 
 ELEMENTS = {element.key: element for element in _elements()}  # from head to foot
-_RANK = {key: rank for rank, key in enumerate(ELEMENTS)}
-MEASURES = {measure.key: measure for measure in sorted(_measures(), key=lambda measure: _RANK[measure.element])}
+RANK = {key: rank for rank, key in enumerate(ELEMENTS)}
+LANDMARKS = {WHOLE}.union(*(element.landmarks for element in ELEMENTS.values()))
+MEASURES = {measure.key: measure for measure in sorted(_measures(), key=lambda measure: RANK[measure.element])}

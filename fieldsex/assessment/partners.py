@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from fieldsex.anatomy import ELEMENTS
+from fieldsex.anatomy import ELEMENTS, RANK
 from fieldsex.anatomy.ages import ANY_AGE, NON_ADULT, age_span
 from fieldsex.assessment.screening import SCORED_CONDITIONS, screen
 from fieldsex.assessment.settings import references
@@ -52,8 +52,7 @@ def rank_pairs(
         for piece in (*(piece for person in parting.people for piece in person.pieces), *parting.strays):
             if ELEMENTS[piece.element].paired and any(f.measurements for f in piece.fragments):
                 kinds[burial.site.code, piece.element].append((burial, piece))
-    places = {element: place for place, element in enumerate(ELEMENTS)}
-    ordered = sorted(kinds.items(), key=lambda item: (item[0][0], places[item[0][1]]))
+    ordered = sorted(kinds.items(), key=lambda item: (item[0][0], RANK[item[0][1]]))
 
     def seeks(burial: Burial, piece: Piece) -> bool:
         if fragment:

@@ -41,7 +41,7 @@ class Reference:
 
     @property
     def condition(self) -> Condition:
-        return "calcined" if self.name == "calcined" else "unburnt"
+        return condition_of(self.name)
 
     @cached_property
     def columns(self) -> Ints:
@@ -67,6 +67,11 @@ class Reference:
         arrays = {name: getattr(self, name).round(12).tolist() for name in _ARRAYS}
         regions = {region: offset.round(12).tolist() for region, offset in self.regions.items()}
         return json.dumps({"keys": self.keys, "regions": regions} | arrays).encode()
+
+
+def condition_of(name: str) -> Condition:
+    """Of the bone that one of NAMES scores."""
+    return "calcined" if name == "calcined" else "unburnt"
 
 
 @cache

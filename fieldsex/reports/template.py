@@ -6,6 +6,7 @@ from typing import Any
 from fieldsex.anatomy import ELEMENTS, MEASURES, Measure
 from fieldsex.assessment import curve
 from fieldsex.assessment.settings import plausible
+from fieldsex.burial import CONDITIONS, RITES
 from fieldsex.errors import FieldsexError
 from fieldsex.reports.cells import Page, add_page, workbook
 from fieldsex.tables.headers import WEIGHTS
@@ -27,8 +28,8 @@ _ABOUT = {
     "notes": "Anything else.",
 }
 _CHOICES: dict[str, Any] = {
-    "rite": ["cremation", "inhumation", "disarticulated"],
-    "condition": ["unburnt", "charred", "calcined"],
+    "rite": list(RITES),
+    "condition": list(CONDITIONS),
     "side": ["left", "right"],
     "sex": ["M", "F"],
     "element": f"=bones!$A$2:$A${len(ELEMENTS) + 1}",

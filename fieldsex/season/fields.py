@@ -14,7 +14,7 @@ from operator import attrgetter
 from sys import intern
 from typing import Any, Literal, get_args, get_origin
 
-from fieldsex.anatomy import ELEMENTS, MEASURES, WHOLE
+from fieldsex.anatomy import ELEMENTS, LANDMARKS, MEASURES
 from fieldsex.burial import Burial, Dismissal, Fragment, Individual, Measurement, Scan, Site, Status, Weights
 from fieldsex.errors import FieldsexError
 from fieldsex.season.revisions import Fields
@@ -25,7 +25,6 @@ KINDS: dict[str, Any] = {
     kind.__name__.lower(): kind for kind in (Site, Burial, Fragment, Measurement, Individual, Weights, Dismissal)
 }
 _KIND_OF = {cls: kind for kind, cls in KINDS.items()}
-_LANDMARKS = {WHOLE}.union(*(element.landmarks for element in ELEMENTS.values()))
 _STATUSES = get_args(Status)
 _REPEATED = {"element", "side", "condition", "source"}  # from fragment to fragment, and so worth holding once
 
@@ -128,7 +127,7 @@ _CHECKS[BURIAL] |= {"site": _is_text, "label": lambda label: _is_text(label) and
 _CHECKS["individual"] |= {"label": _CHECKS[BURIAL]["label"]}
 _CHECKS["measurement"] |= {"key": MEASURES.__contains__, "fragment": _is_text, "reading": _is_reading}
 _CHECKS["fragment"] |= {"element": ELEMENTS.__contains__, "identity": _is_text}
-_CHECKS["fragment"] |= dict.fromkeys(("landmarks", "slight"), _LANDMARKS.issuperset)
+_CHECKS["fragment"] |= dict.fromkeys(("landmarks", "slight"), LANDMARKS.issuperset)
 
 
 def stored(value: Any, **links: str) -> Fields:

@@ -8,7 +8,7 @@ from collections.abc import Callable, Sequence
 from functools import cache
 from typing import Any, get_args
 
-from fieldsex.anatomy import ELEMENTS, WHOLE
+from fieldsex.anatomy import LANDMARKS
 from fieldsex.anatomy.typed import MISSING, find_element, find_measure, parse_condition, parse_rite, parse_side
 from fieldsex.burial import Condition, Rite, Side, Status
 from fieldsex.errors import FieldsexError
@@ -16,18 +16,17 @@ from fieldsex.tables.catalogue_columns import COLUMNS, FRAGMENT_ORDER, RECORD, S
 from fieldsex.tables.headers import RESULT
 from fieldsex.tables.sheets import HEADER_SEARCH, Sheet
 from fieldsex.tables.values import Cell, cell_text
+from fieldsex.tables.words import YES_NO
 
 _SIGNS = {"site_prior_male", "scan_checksum", "dismissed_kind", FRAGMENT_ORDER}  # headers that only a catalogue has
 _OPTIONAL = {"source", "fold", "id", "order", FRAGMENT_ORDER}  # without any other column, records would change
 _AGAIN = "Put it back, or export the catalogue again."
 _NUMBER = re.compile(r"-?[0-9]+(\.[0-9]+)?([eE][-+]?[0-9]{1,2})?")
-_LANDMARKS = {WHOLE}.union(*(element.landmarks for element in ELEMENTS.values()))
-_YES_NO = dict.fromkeys(("yes", "y", "true", "1", "x"), True) | dict.fromkeys(("no", "n", "false", "0"), False)
 
 
 def _landmarks(text: str) -> tuple[str, ...] | None:
     marks = tuple(filter(None, (mark.strip().casefold().replace(" ", "_") for mark in re.split("[,;|+]", text))))
-    return marks if _LANDMARKS.issuperset(marks) else None
+    return marks if LANDMARKS.issuperset(marks) else None
 
 
 def _amount(text: str) -> float | str | None:
@@ -51,7 +50,7 @@ _READERS: dict[Any, tuple[Callable[[str], Any], str]] = {
     Condition: (parse_condition, "unburnt, charred or calcined"),
     Rite: (parse_rite, "cremation, inhumation or disarticulated"),
     Status: (lambda text: {s: s for s in get_args(Status)}.get(text.strip().casefold()), " or ".join(get_args(Status))),
-    bool: (lambda text: _YES_NO.get(text.strip().casefold()), "yes or no"),
+    bool: (lambda text: YES_NO.get(text.strip().casefold()), "yes or no"),
     tuple[str, ...]: (_landmarks, "a list of landmarks, such as head, midshaft"),
     float: (_amount, "a number of 0 or more"),
     float | None: (_amount, "a number of 0 or more"),

@@ -7,7 +7,8 @@ from functools import lru_cache
 from fieldsex.anatomy import ELEMENTS, REGIONS, WHOLE
 from fieldsex.anatomy.typed import find_element, fold, parse_condition, parse_rite, parse_sex, parse_side
 
-_STRAY = dict.fromkeys(("yes", "y", "x", "1", "true", "stray"), "yes") | dict.fromkeys(("no", "n", "0", "false"), "")
+YES_NO = dict.fromkeys(("yes", "y", "true", "1", "x"), True) | dict.fromkeys(("no", "n", "false", "0"), False)
+_STRAY = {word: "yes" if true else "" for word, true in YES_NO.items()} | {"stray": "yes"}
 
 # For each role: what reads it, and what becomes of a word that is not understood.
 READERS: dict[str, tuple[Callable[[str], str | None], str]] = {

@@ -8,6 +8,7 @@ import numpy as np
 
 from fieldsex import published
 from fieldsex.assessment import assess
+from fieldsex.bayes.reference import condition_of
 from fieldsex.burial import Burial
 from fieldsex.errors import FieldsexError
 from fieldsex.performance import Comparison, Evaluation, Trait, Trial
@@ -95,7 +96,7 @@ def _traits(samples: dict[str, People], notes: list[str]) -> Iterator[Trait]:
     rare = 0
     for name, people in samples.items():
         for key, values in zip(people.keys, people.readings().table(people.keys).T, strict=True):
-            if trait := dimorphism.trait(key, "calcined" if name == "calcined" else "unburnt", values, people.male):
+            if trait := dimorphism.trait(key, condition_of(name), values, people.male):
                 yield trait
             else:
                 rare += 1

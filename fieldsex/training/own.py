@@ -6,7 +6,7 @@ import numpy as np
 
 from fieldsex.anatomy import MEASURES
 from fieldsex.assessment.batch import batch_of
-from fieldsex.bayes.reference import NAMES
+from fieldsex.bayes.reference import NAMES, condition_of
 from fieldsex.burial import Burial
 from fieldsex.readings import KEYS, LEFT, RIGHT, UNSIDED, Readings
 from fieldsex.training.people import People
@@ -24,7 +24,7 @@ def known_people(burials: Iterable[Burial]) -> dict[str, People]:
     site, region, label, fold = np.array(rows, dtype=str).reshape(-1, 4).T
     found = {}
     for name in NAMES:
-        readings = batch.screened.of("calcined" if name == "calcined" else "unburnt")
+        readings = batch.screened.of(condition_of(name))
         bone = name.removeprefix("sections_")
         wanted = [key for key in KEYS if not MEASURES[key].section] if bone == name else section_keys(bone)
         values = _two_sides(readings, wanted)

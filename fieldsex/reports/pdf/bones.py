@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Sequence
 from itertools import groupby
 
-from fieldsex.anatomy import ELEMENTS, LEVELS, MEASURES, WHOLE
+from fieldsex.anatomy import ELEMENTS, LEVELS, MEASURES, RANK, WHOLE
 from fieldsex.burial import Fragment, Measurement, natural_order
 from fieldsex.readings import KEY_NUMBER
 from fieldsex.reports.pdf.blocks import (
@@ -35,7 +35,6 @@ MARKS = {
     "unreadable": ("?", "unreadable, not scored"),
     "confirmed": ("✓", "confirmed"),
 }
-_RANK = {key: rank for rank, key in enumerate(ELEMENTS)}
 _SIDES = {"left": "L ", "right": "R ", "": ""}
 _BY_LEVEL = {"area": "Area", "perimeter": "Perim.", "arper": "Round.", "ix": "Ix", "iy": "Iy", "ixy": "Ixy"} | {
     "imin": "Imin",
@@ -48,7 +47,7 @@ _BY_LEVEL = {"area": "Area", "perimeter": "Perim.", "arper": "Round.", "ix": "Ix
 
 def head_to_foot(fragment: Fragment) -> tuple[int, str, object]:
     """A sort key: by bone, then left, right and unsided."""
-    return _RANK[fragment.element], fragment.side or "unsided", natural_order(fragment.number)
+    return RANK[fragment.element], fragment.side or "unsided", natural_order(fragment.number)
 
 
 def measurements(assessment: Assessment, room: float) -> list[Block]:
