@@ -1,12 +1,12 @@
 """Whatever the user names: tables, meshes and folders of meshes."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 
 from fieldsex import geometry
 from fieldsex.anatomy.scan_names import read_scan_name
-from fieldsex.bulk import in_bulk
+from fieldsex.bulk import Progress, in_bulk
 from fieldsex.burial import Burial
 from fieldsex.errors import FieldsexError
 from fieldsex.tables.reading import Reader, Table
@@ -33,7 +33,7 @@ def read_files(
     condition: str = "",
     element: str = "",
     side: str = "",
-    progress: Callable[[int, int], None] | None = None,
+    progress: Progress = None,
 ) -> Inputs:
     """A bad table stops the reading. A bad mesh does not, unless nothing else is left."""
     reader, failures = Reader(condition, element, side), []

@@ -11,11 +11,11 @@ from pathlib import Path
 from fieldsex import __version__
 from fieldsex.assessment import Findings
 from fieldsex.bayes.reference import NAMES
-from fieldsex.bulk import in_bulk
+from fieldsex.bulk import Progress, in_bulk, stage
 from fieldsex.burial import Burial
 from fieldsex.cards import card_names, read_card
 from fieldsex.errors import FieldsexError
-from fieldsex.reports import Progress, export
+from fieldsex.reports import export
 from fieldsex.reports.selection import lacks_reference, select
 from fieldsex.reports.wording import site_name
 from fieldsex.season import Season, snapshots
@@ -192,13 +192,8 @@ def _twins(headers: list[Burial], before: set[str]) -> list[str]:
 
 def _refresh(findings: Findings, folder: Path, summary: SyncSummary, progress: Progress) -> None:
     for number, name in enumerate(REPORTS):
-
-        def advance(done: int, total: int, number: int = number) -> None:
-            if progress:
-                progress(number * 500 + 500 * done // max(total, 1), len(REPORTS) * 500)
-
         try:
-            warnings = export(findings, folder / name, progress=advance)
+            warnings = export(findings, folder / name, progress=stage(progress, number, len(REPORTS)))
             summary.warnings += [warning for warning in warnings if warning not in summary.warnings]
             summary.reports.append(folder / name)
         except FieldsexError as error:

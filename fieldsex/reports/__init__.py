@@ -1,15 +1,14 @@
 """Assessments as files: the PDF catalogue, a burial's sheet, the workbook and the archive CSV."""
 
-from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from fieldsex.bulk import Progress
 from fieldsex.errors import FieldsexError
 
 if TYPE_CHECKING:
     from fieldsex.assessment import Findings
 
-Progress = Callable[[int, int], None] | None
 PAPERS = {"a4": (595.28, 841.89), "letter": (612.0, 792.0)}  # in points
 
 

@@ -7,9 +7,10 @@ from itertools import islice
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from fieldsex.bulk import Progress
 from fieldsex.errors import FieldsexError
 from fieldsex.files import replacing
-from fieldsex.reports import Progress, export
+from fieldsex.reports import export
 from fieldsex.reports.cells import Page, write_csv, write_workbook
 from fieldsex.reports.listing import Columns, Entry, entries, flag_entry, json_pieces
 from fieldsex.results import NOT_ASSESSABLE, Assessment

@@ -7,7 +7,7 @@ from operator import itemgetter
 from pathlib import Path
 
 from fieldsex.assessment import Findings
-from fieldsex.reports import Progress
+from fieldsex.bulk import Progress
 from fieldsex.reports.cells import PROBABILITY, Page, add_page, workbook, write_csv
 from fieldsex.reports.methods import methods
 from fieldsex.reports.sheets import LISTINGS, Row, as_shown, columns

@@ -2,10 +2,11 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Callable, Container, Iterable, Iterator, Sequence
+from collections.abc import Container, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import count
 
+from fieldsex.bulk import Progress
 from fieldsex.burial import Burial, Site
 from fieldsex.season.drafts import Draft, Step
 from fieldsex.season.editing import name_of, tidy
@@ -62,9 +63,7 @@ class Import:
         self._made: dict[Name, str] = {}  # the owners of new burials
         self._ids: dict[str, Name] = {}
 
-    def run(
-        self, burials: Sequence[Burial], dry_run: bool, progress: Callable[[int, int], None] | None
-    ) -> ImportSummary:
+    def run(self, burials: Sequence[Burial], dry_run: bool, progress: Progress) -> ImportSummary:
         burials, remarks = _at_known_sites(burials, self.register, self._former)
         for site in dict.fromkeys(burial.site for burial in burials):
             self._site(replace(site, code=tidy(site.code)))

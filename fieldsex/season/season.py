@@ -2,12 +2,13 @@
 
 import os
 import sqlite3
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from contextlib import closing, suppress
 from dataclasses import replace
 from pathlib import Path
 from typing import Self
 
+from fieldsex.bulk import Progress
 from fieldsex.burial import Burial, Site, natural_order
 from fieldsex.errors import FieldsexError
 from fieldsex.season import backups, conflicts, file, history
@@ -265,7 +266,7 @@ class Season:
         *,
         update: bool = False,
         dry_run: bool = False,
-        progress: Callable[[int, int], None] | None = None,
+        progress: Progress = None,
         summary: str = "",
     ) -> ImportSummary:
         """Add what is new in these burials, all or nothing. With `update`, a new value replaces the season's.

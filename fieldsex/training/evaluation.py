@@ -1,7 +1,7 @@
 """Score every applicable method on a table of people of known sex."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from functools import partial
 
 import numpy as np
@@ -9,6 +9,7 @@ import numpy as np
 from fieldsex import published
 from fieldsex.assessment import assess
 from fieldsex.bayes.reference import condition_of
+from fieldsex.bulk import Progress, stage
 from fieldsex.burial import Burial
 from fieldsex.errors import FieldsexError
 from fieldsex.performance import Comparison, Evaluation, Trait, Trial
@@ -29,9 +30,7 @@ _SHIPPED = (
 )
 
 
-def evaluate(
-    burials: Sequence[Burial], table: str, *, compare: bool = False, progress: Callable[[int, int], None] | None = None
-) -> Evaluation:
+def evaluate(burials: Sequence[Burial], table: str, *, compare: bool = False, progress: Progress = None) -> Evaluation:
     """`table` names the source. With `compare`, the classifiers of the patella paper are trained on it too."""
     estimates = [estimate for one in assess(burials) for estimate in one.estimates]
     known = [(e, e.record.known_sex == "M") for e in estimates if e.record and e.record.known_sex]
@@ -104,18 +103,11 @@ def _traits(samples: dict[str, People], notes: list[str]) -> Iterator[Trait]:
         notes.append(f"Measurements with under {dimorphism.MIN_VALUES} values of a sex, or no spread: {rare}.")
 
 
-def _comparisons(
-    samples: dict[str, People], notes: list[str], progress: Callable[[int, int], None] | None
-) -> Iterator[Comparison]:
+def _comparisons(samples: dict[str, People], notes: list[str], progress: Progress) -> Iterator[Comparison]:
     from fieldsex.training.comparison import compare  # scikit-learn is slow to import
 
     for number, (name, people) in enumerate(samples.items()):
-
-        def step(done: int, total: int, number: int = number) -> None:
-            if progress:
-                progress(number * total + done, len(samples) * total)
-
-        if comparison := compare(name, people, step):
+        if comparison := compare(name, people, stage(progress, number, len(samples))):
             yield comparison
         else:
             notes.append(

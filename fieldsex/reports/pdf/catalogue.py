@@ -6,8 +6,8 @@ from pathlib import Path
 
 from fieldsex import __version__
 from fieldsex.assessment import Findings
+from fieldsex.bulk import Progress
 from fieldsex.burial import Site
-from fieldsex.reports import Progress
 from fieldsex.reports.methods import CARD_LABELS, Topic, methods
 from fieldsex.reports.pdf import blocks
 from fieldsex.reports.pdf.blocks import Block, Column, Heading, Link, chapter, paragraph, path, rule, section, text
