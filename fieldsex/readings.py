@@ -53,6 +53,10 @@ class Readings:
         rows = np.repeat(starts - np.cumsum(counts) + counts, counts) + np.arange(counts.sum())
         return replace(self.where(rows), people=len(people), person=np.repeat(np.arange(len(people)), counts))
 
+    def regrouped(self, person: Ints, people: int) -> Self:
+        """The same rows, each given to another person."""
+        return replace(self, people=people, person=person).where(np.argsort(person, kind="stable"))
+
     def counts(self) -> Ints:
         return np.bincount(self.person, minlength=self.people)
 

@@ -1,6 +1,7 @@
 """Ages as people write them, read as a run of age classes."""
 
 import re
+from collections.abc import Iterable
 from functools import lru_cache
 
 CLASSES = ("perinate", "infant", "child", "adolescent", "adult")
@@ -90,6 +91,14 @@ def _counted(text: str) -> Span | None:
 
 def _class_at(years: float) -> int:
     return sum(years >= start for start in _STARTS) - 1
+
+
+def overlap(spans: Iterable[Span]) -> Span | None:
+    """The ages that fit all of the spans, or None where they exclude one another."""
+    youngest, oldest = ANY_AGE
+    for low, high in set(spans):
+        youngest, oldest = max(youngest, low), min(oldest, high)
+    return (youngest, oldest) if youngest <= oldest else None
 
 
 def age_name(span: Span) -> str:

@@ -75,8 +75,8 @@ def batch_of(burials: Sequence[Burial]) -> Batch:
             if person.label and not person.mixed:
                 groups.append(Group(number, person, pieces, True))
             else:
-                groups += [Group(number, person, (piece,), False) for piece in pieces if _measured(piece)]
-        groups += [Group(number, None, (piece,), False) for piece in parting.strays if _measured(piece)]
+                groups += [Group(number, person, (piece,), False) for piece in pieces if piece.is_measured]
+        groups += [Group(number, None, (piece,), False) for piece in parting.strays if piece.is_measured]
     screened = screen([burials[group.burial] for group in groups], [group.pieces for group in groups])
     return Batch(burials, partings, groups, screened)
 
@@ -85,7 +85,3 @@ def unreadable_age(person: Person) -> str:
     """The text of an age of this person that cannot be read, if there is one."""
     ages = [fragment.age for piece in person.pieces for fragment in piece.fragments if fragment.age]
     return next((age for age in [person.record.age if person.record else "", *ages] if age_span(age) is None), "")
-
-
-def _measured(piece: Piece) -> bool:
-    return any(fragment.measurements for fragment in piece.fragments)

@@ -11,6 +11,7 @@ from fieldsex.assessment.settings import references
 from fieldsex.bayes.estimate import is_atypical, shares
 from fieldsex.burial import Condition, Fragment
 from fieldsex.commingling.mismatch import Mismatch, mismatches
+from fieldsex.commingling.mni import fragments_in, measured_in
 from fieldsex.readings import KEYS, Readings
 from fieldsex.results import Flag
 
@@ -28,7 +29,7 @@ def mismatch_flags(batch: Batch, condition: Condition) -> Iterator[tuple[Mismatc
         suspect = pieces[0].fragments[0].name
         partner = f"the {pieces[1].fragments[0].name}" if len(pieces) == 2 else "the rest"
         message = f"The {suspect} does not match {partner}. {mismatch.why} {mismatch.strength}"
-        yield mismatch, Flag(mismatch.kind, message, tuple(part for piece in pieces for part in piece.fragments))
+        yield mismatch, Flag(mismatch.kind, message, fragments_in(pieces))
 
 
 def atypical_flags(batch: Batch, condition: Condition, scored: Scored) -> Iterator[tuple[int, Flag]]:
@@ -51,7 +52,7 @@ def _atypical(batch: Batch, rows: Readings, row: int, surprise: float) -> Flag:
         what = f"{worst.side} {MEASURES[key].title}".strip()
         message += f" Check the {what} ({rows.value[row]:g}): it is {'large' if surprise > 0 else 'small'}"
         message += " for the rest." if np.count_nonzero(rows.person == rows.person[row]) > 1 else " for an adult."
-    return Flag("atypical", message, _first(worst, measured(batch, int(rows.person[row]))), key)
+    return Flag("atypical", message, _first(worst, measured_in(batch.groups[rows.person[row]].pieces)), key)
 
 
 def misread_flag(batch: Batch, group: int, condition: Condition) -> Flag:
@@ -59,11 +60,7 @@ def misread_flag(batch: Batch, group: int, condition: Condition) -> Flag:
         f"This site's bones are recorded as {condition}, but their sizes fit {OTHER[condition]} bone far better. "
         "If the condition is wrong, so is the estimate."
     )
-    return Flag("atypical", message, measured(batch, group), "condition")
-
-
-def measured(batch: Batch, group: int) -> tuple[Fragment, ...]:
-    return tuple(part for piece in batch.groups[group].pieces for part in piece.fragments if part.measurements)
+    return Flag("atypical", message, measured_in(batch.groups[group].pieces), "condition")
 
 
 def _first(first: Fragment, fragments: tuple[Fragment, ...]) -> tuple[Fragment, ...]:

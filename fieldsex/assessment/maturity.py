@@ -11,7 +11,7 @@ from fieldsex.assessment.settings import references
 from fieldsex.bayes.ranges import curve_of
 from fieldsex.bayes.reference import Reference
 from fieldsex.burial import SCORED, Burial, Condition, Fragment, Measurement
-from fieldsex.commingling.mni import Piece
+from fieldsex.commingling.mni import Piece, measured_in
 from fieldsex.readings import KEY_NUMBER, KEYS, Bools, Floats, Readings
 from fieldsex.results import Curve, Flag
 
@@ -40,7 +40,7 @@ def childlike_flag(group: Sequence[Piece], withheld: bool) -> Flag:
         else "These bones are very small even for a woman, and no age is recorded. A child's bones look female "
         "whatever its sex: record the age."
     )
-    return Flag("atypical", message, tuple(f for piece in group for f in piece.fragments if f.measurements), "age")
+    return Flag("atypical", message, measured_in(group), "age")
 
 
 def outgrown_flags(burial: Burial, group: Sequence[Piece]) -> Iterator[Flag]:

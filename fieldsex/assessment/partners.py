@@ -50,7 +50,7 @@ def rank_pairs(
     for burial in everywhere.values():
         parting = part(burial)
         for piece in (*(piece for person in parting.people for piece in person.pieces), *parting.strays):
-            if ELEMENTS[piece.element].paired and any(f.measurements for f in piece.fragments):
+            if ELEMENTS[piece.element].paired and piece.is_measured:
                 kinds[burial.site.code, piece.element].append((burial, piece))
     ordered = sorted(kinds.items(), key=lambda item: (item[0][0], RANK[item[0][1]]))
 

@@ -13,7 +13,7 @@ from fieldsex.assessment.maturity import CHILDLIKE, SMALL, childlike_flag, outgr
 from fieldsex.assessment.settings import plausible
 from fieldsex.bayes.ranges import Limits
 from fieldsex.burial import SCORED, Burial, Condition, Fragment, Measurement
-from fieldsex.commingling.mni import Piece
+from fieldsex.commingling.mni import Piece, fragments_in
 from fieldsex.readings import KEY_NUMBER, KEYS, SIDE_NUMBER, UNSIDED, Bools, Floats, Ints, Readings
 from fieldsex.results import Flag
 from fieldsex.words import capital
@@ -136,7 +136,7 @@ def _implausible(
         if take.key in limits[condition]
         else "above 0"
     )
-    others = [other for piece in group for part in piece.fragments for other in part.measurements]
+    others = [other for part in fragments_in(group) for other in part.measurements]
     hint, suggestion = next(_slips(take, others, condition, limits), ("", None))
     message = (
         f"{_place(fragment, take)}: {take.value:g} is outside what {f'{condition} ' if condition else ''}adult bone "

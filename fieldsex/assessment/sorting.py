@@ -9,16 +9,15 @@ from typing import NamedTuple
 
 import numpy as np
 
-from fieldsex.anatomy.ages import ADULT, ANY_AGE, NON_ADULT, Span, age_name, age_span
+from fieldsex.anatomy.ages import ADULT, ANY_AGE, NON_ADULT, Span, age_name, age_span, overlap
 from fieldsex.assessment.partners import Pair, rank_pairs, scored
 from fieldsex.assessment.settings import references
 from fieldsex.bayes.reference import Reference
 from fieldsex.burial import Burial, Fragment, Individual, natural_order
 from fieldsex.commingling.lots import Lot, shares
-from fieldsex.commingling.mni import Piece, minimum_number, overlap, pieces
+from fieldsex.commingling.mni import Piece, fragments_in, minimum_number, pieces
 from fieldsex.commingling.parting import part
 from fieldsex.commingling.proposal import propose
-from fieldsex.commingling.skeleton import regrouped
 from fieldsex.readings import Bools, Floats, Ints
 from fieldsex.results import Assessment
 
@@ -73,7 +72,7 @@ def sort_burial(burial: Burial, *, using: Sequence[Reference] = ()) -> Sorting:
     lots, lot_of = _lots(burial, found, values > 0, records)
     if not lots:
         return Sorting(burial, tuple(Placement(stray, "", 0.0) for stray in burial.fragments), (), ("",) * len(copies))
-    measured = [(reference, regrouped(rows, lot_of[rows.person], len(lots))) for reference, rows in measured]
+    measured = [(reference, rows.regrouped(lot_of[rows.person], len(lots))) for reference, rows in measured]
     probability, needed, counted = propose(burial, lots, measured)
 
     sure = probability.max(axis=1) > [SURE_ENOUGH if lot.measured else DECIDED for lot in lots]
@@ -81,8 +80,7 @@ def sort_burial(burial: Burial, *, using: Sequence[Reference] = ()) -> Sorting:
     best = {
         id(fragment): (fragment.individual or labels.get(int(chances.argmax()), ""), float(chances.max()), placed)
         for lot, chances, placed in zip(lots, probability, sure, strict=True)
-        for piece in lot.pieces
-        for fragment in piece.fragments
+        for fragment in fragments_in(lot.pieces)
     }
     answers = [best.get(id(fragment), ("", 0.0, False)) for fragment in copies]
     return Sorting(
@@ -100,8 +98,8 @@ def sort_burial(burial: Burial, *, using: Sequence[Reference] = ()) -> Sorting:
 
 def _to_sort(burial: Burial) -> tuple[list[Piece], list[Individual], Span | None]:
     """The pieces but for strays, the individuals known so far, and the age of all where that is a non-adult's."""
-    found = sorted((piece for piece in pieces(burial) if not any(f.stray for f in piece.fragments)), key=_content)
-    records = {f.individual: Individual(f.individual) for piece in found for f in piece.fragments if f.individual}
+    found = sorted((piece for piece in pieces(burial) if not piece.is_stray), key=_content)
+    records = {f.individual: Individual(f.individual) for f in fragments_in(found) if f.individual}
     records |= {individual.label: individual for individual in burial.individuals}
     ages = [age_span(record.age) or ANY_AGE for record in records.values()]
     common = overlap([*ages, *(piece.age for piece in found)])
@@ -120,10 +118,6 @@ def _content(piece: Piece) -> tuple[object, ...]:
     return piece.element, piece.side, sorted(piece.landmarks), values, piece.age, names
 
 
-def _label(piece: Piece) -> str:
-    return min((fragment.individual for fragment in piece.fragments if fragment.individual), default="")
-
-
 def _lots(
     burial: Burial, found: Sequence[Piece], measured: Bools, records: Sequence[Individual]
 ) -> tuple[list[Lot], Ints]:
@@ -133,7 +127,7 @@ def _lots(
     for at, piece in enumerate(found):
         idle = not measured[at] and all(stock[landmark] <= 2 for landmark in shares([piece]))
         alike = piece.age, frozenset(map(burial.condition_of, piece.fragments))
-        members[_label(piece) or (alike if idle else at)].append(at)
+        members[piece.individual or (alike if idle else at)].append(at)
 
     lots, lot_of = [], np.zeros(len(found), dtype=np.intp)
     for number, places in enumerate(members.values()):
@@ -141,7 +135,7 @@ def _lots(
         own, lot_of[places] = tuple(found[at] for at in places), number
         age = overlap([age_span(record.age) or ANY_AGE, *(piece.age for piece in own)]) or ANY_AGE
         size = int(measured[places].sum())
-        conditions = frozenset(burial.condition_of(fragment) for piece in own for fragment in piece.fragments)
+        conditions = frozenset(map(burial.condition_of, fragments_in(own)))
         age = GROWN if size and age == ANY_AGE else age
         lots.append(Lot(own, age, conditions, size, record.label, record.known_sex))
     return lots, lot_of
@@ -152,7 +146,7 @@ def _labels(lots: Sequence[Lot], probability: Floats, sure: Bools, counted: int)
     owners = np.where(sure, probability.argmax(axis=1), -1)
 
     def rank(person: int) -> tuple[object, ...]:
-        own = [f for lot in compress(lots, owners == person) for piece in lot.pieces for f in piece.fragments]
+        own = [f for lot in compress(lots, owners == person) for f in fragments_in(lot.pieces)]
         first = min((natural_order(fragment.place) for fragment in own), default=())
         return -len(own), -round(bone[person]), first
 

@@ -9,12 +9,11 @@ import numpy as np
 from fieldsex.anatomy import MEASURES
 from fieldsex.bayes.reference import Reference
 from fieldsex.commingling.evidence import Evidence, weigh
-from fieldsex.commingling.skeleton import regrouped, skeleton_reference
+from fieldsex.commingling.skeleton import skeleton_reference
 from fieldsex.commingling.thresholds import flagged, shipped_thresholds
-from fieldsex.readings import Floats, Ints, Readings
+from fieldsex.readings import KEYS, Floats, Ints, Readings
 
 CLOSE = log(3)  # a second suspect within this of the first cannot be told from it
-_MEASURES = tuple(MEASURES.values())
 
 
 class Mismatch(NamedTuple):
@@ -40,7 +39,7 @@ def mismatches(readings: Readings, references: Sequence[Reference]) -> list[Mism
     partner = [_partner(readings, rows) for rows in own]
     pairs = [np.r_[rows, other] if len(other) else other for rows, other in zip(own, partner, strict=True)]
     pair = np.repeat(np.arange(len(pairs)), [len(rows) for rows in pairs])
-    unlike = weigh(reference, regrouped(readings.where(np.concatenate(pairs)), pair, len(pairs))).overall() > 0
+    unlike = weigh(reference, readings.where(np.concatenate(pairs)).regrouped(pair, len(pairs))).overall() > 0
 
     found, counts = [], evidence.counts()
     for person, ranked, rows, other, differ in zip(people.tolist(), suspects, own, partner, unlike, strict=True):
@@ -98,7 +97,7 @@ def _pair_words(reference: Reference, readings: Readings, rows: Ints, other: Int
     column = reference.columns[keys]
     usual = np.abs(reference.asymmetry[column]) + 2 * np.sqrt(2 * reference.side[column, column])
     worst = np.argmax(np.abs(np.log(mine / theirs)) / usual)
-    measure = _MEASURES[keys[worst]]
+    measure = MEASURES[KEYS[keys[worst]]]
     values = f"{_amount(mine[worst])} against {_amount(theirs[worst])} {measure.unit}"
     seldom = f"one person's two sides seldom differ by more than {_amount(usual[worst] * theirs[worst])} {measure.unit}"
     if abs(log(mine[worst] / theirs[worst])) < usual[worst]:
@@ -109,7 +108,7 @@ def _pair_words(reference: Reference, readings: Readings, rows: Ints, other: Int
 def _size_words(reference: Reference, readings: Readings, rows: Ints, excess: Floats) -> str:
     column = reference.columns[readings.key[rows]]
     worst = np.argmax(np.abs(excess) / np.sqrt(reference.within[column, column]))
-    measure, value = _MEASURES[readings.key[rows[worst]]], readings.value[rows[worst]]
+    measure, value = MEASURES[KEYS[readings.key[rows[worst]]]], readings.value[rows[worst]]
     expected = value / exp(excess[worst])
     return (
         f"Its {measure.name}, {_amount(value)} {measure.unit}, is {abs(value / expected - 1):.0%} "

@@ -6,7 +6,7 @@ from functools import cache
 from typing import NamedTuple
 
 from fieldsex.anatomy import ELEMENTS, MIDLINE
-from fieldsex.anatomy.ages import ANY_AGE, Span, age_name, age_span
+from fieldsex.anatomy.ages import ANY_AGE, Span, age_name, age_span, overlap
 from fieldsex.burial import Burial, Fragment, Side
 from fieldsex.results import Count
 
@@ -23,6 +23,30 @@ class Piece(NamedTuple):
     landmarks: frozenset[str]
     age: Span
 
+    @property
+    def individual(self) -> str:
+        """The label that any of its fragments has. They never have two."""
+        for fragment in self.fragments:
+            if fragment.individual:
+                return fragment.individual
+        return ""
+
+    @property
+    def is_stray(self) -> bool:
+        return any(fragment.stray for fragment in self.fragments)
+
+    @property
+    def is_measured(self) -> bool:
+        return any(fragment.measurements for fragment in self.fragments)
+
+
+def fragments_in(among: Iterable[Piece]) -> tuple[Fragment, ...]:
+    return tuple(fragment for piece in among for fragment in piece.fragments)
+
+
+def measured_in(among: Iterable[Piece]) -> tuple[Fragment, ...]:
+    return tuple(fragment for fragment in fragments_in(among) if fragment.measurements)
+
 
 class Repeat(NamedTuple):
     """A landmark that takes more than one person to supply."""
@@ -34,7 +58,7 @@ class Repeat(NamedTuple):
 
     @property
     def fragments(self) -> tuple[Fragment, ...]:
-        return tuple(fragment for piece in self.pieces for fragment in piece.fragments)
+        return fragments_in(self.pieces)
 
 
 def refitted(fragments: Sequence[Fragment]) -> list[tuple[Fragment, ...]]:
@@ -62,14 +86,6 @@ def _apart(group: tuple[Fragment, ...], field: str) -> list[tuple[Fragment, ...]
     for fragment in group:
         parts[getattr(fragment, field) or first].append(fragment)
     return [tuple(part) for part in parts.values()]
-
-
-def overlap(spans: Iterable[Span]) -> Span | None:
-    """The ages that fit all of the spans, or None where they exclude one another."""
-    youngest, oldest = ANY_AGE
-    for low, high in set(spans):
-        youngest, oldest = max(youngest, low), min(oldest, high)
-    return (youngest, oldest) if youngest <= oldest else None
 
 
 def pieces(burial: Burial) -> list[Piece]:

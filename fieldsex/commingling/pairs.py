@@ -6,7 +6,7 @@ import numpy as np
 
 from fieldsex.bayes.reference import Reference
 from fieldsex.commingling.evidence import weigh
-from fieldsex.commingling.skeleton import regrouped, residuals
+from fieldsex.commingling.skeleton import residuals
 from fieldsex.readings import Bools, Floats, Ints, Readings
 
 SHORTLIST = 30  # of a bone's possible partners, the nearest in size are weighed in full
@@ -41,7 +41,5 @@ def partners(
 
 def _paired(readings: Readings, pairs: Ints) -> Readings:
     """Each pair of bones (pairs, 2) as a person."""
-    counts = readings.counts()
-    sizes = counts[pairs.ravel()]
-    rows = np.arange(sizes.sum()) + np.repeat(np.cumsum(counts)[pairs.ravel()] - np.cumsum(sizes), sizes)
-    return regrouped(readings.where(rows), np.repeat(np.arange(pairs.size) // 2, sizes), len(pairs))
+    bones = readings.of(pairs.ravel())
+    return bones.regrouped(bones.person // 2, len(pairs))

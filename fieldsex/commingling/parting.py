@@ -1,12 +1,12 @@
 """Who is who in a burial, by certain evidence alone: assignments, landmarks, ages and conditions."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from itertools import count
 from typing import NamedTuple
 
-from fieldsex.anatomy.ages import ANY_AGE, Span, age_name, age_span
+from fieldsex.anatomy.ages import ANY_AGE, Span, age_name, age_span, overlap
 from fieldsex.burial import Burial, Fragment, Individual, natural_order, places_of
-from fieldsex.commingling.mni import PERSON, Piece, minimum_number, overlap, pieces, repeats
+from fieldsex.commingling.mni import PERSON, Piece, fragments_in, minimum_number, pieces, repeats
 from fieldsex.results import Count, Flag
 from fieldsex.words import some
 
@@ -25,7 +25,7 @@ class Person(NamedTuple):
 
     @property
     def fragments(self) -> tuple[Fragment, ...]:
-        return _fragments(self.pieces)
+        return fragments_in(self.pieces)
 
 
 class Parting(NamedTuple):
@@ -44,10 +44,9 @@ def part(burial: Burial) -> Parting:
     assigned: dict[str, list[Piece]] = {label: [] for label in records}
     loose, strays, everything = [], [], pieces(burial)
     for piece in everything:
-        label = next((fragment.individual for fragment in piece.fragments if fragment.individual), "")
-        if any(fragment.stray for fragment in piece.fragments):
+        if piece.is_stray:
             strays.append(piece)
-        elif label:
+        elif label := piece.individual:
             assigned.setdefault(label, []).append(piece)
         else:
             loose.append(piece)
@@ -135,11 +134,11 @@ def _age_conflict(among: Sequence[Piece], stated: Span) -> Flag:
     if stated != ANY_AGE and stated not in shown:
         facts.append(f"the individual is recorded as {age_name(stated)}")
     message = f"One person cannot have these ages: {'; '.join(facts)}. That takes at least 2 people."
-    return Flag("age_conflict", message, _fragments(shown[age] for age in sorted(shown)), age_name(stated))
+    return Flag("age_conflict", message, fragments_in(shown[age] for age in sorted(shown)), age_name(stated))
 
 
 def _condition_conflict(burial: Burial, among: Sequence[Piece]) -> tuple[Flag, ...]:
-    fragments = _fragments(among)
+    fragments = fragments_in(among)
     if not {"calcined", "unburnt"} <= {burial.condition_of(fragment) for fragment in fragments}:
         return ()
     conditions = {name: [f for f in fragments if burial.condition_of(f) == name] for name in ("calcined", "unburnt")}
@@ -153,7 +152,3 @@ def _condition_conflict(burial: Burial, among: Sequence[Piece]) -> tuple[Flag, .
 
 def _stated_age(record: Individual | None) -> Span:
     return (record and age_span(record.age)) or ANY_AGE
-
-
-def _fragments(among: Iterable[Piece]) -> tuple[Fragment, ...]:
-    return tuple(fragment for piece in among for fragment in piece.fragments)

@@ -10,7 +10,6 @@ from fieldsex.burial import Burial
 from fieldsex.commingling.evidence import weigh
 from fieldsex.commingling.likeness import Likeness
 from fieldsex.commingling.lots import Lot, Rules
-from fieldsex.commingling.skeleton import regrouped
 from fieldsex.commingling.sorting import Sampler
 from fieldsex.errors import FieldsexError
 from fieldsex.readings import Bools, Floats, Ints, Readings
@@ -52,7 +51,7 @@ def _strangeness(measured: Sequence[tuple[Reference, Readings]], split: Ints, lo
     """The greatest log Bayes factor for a stranger among any one person's unassigned bones."""
     found = [-np.inf]
     for reference, readings in measured:
-        evidence = weigh(reference, regrouped(readings, split[readings.person], int(split.max()) + 1))
+        evidence = weigh(reference, readings.regrouped(split[readings.person], int(split.max()) + 1))
         free = np.isin(evidence.fragment, readings.fragment[loose[readings.person]])
         found.append(evidence.log_mean(np.where(free, evidence.log_factor, -np.inf)).max())
     return max(found)

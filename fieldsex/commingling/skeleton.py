@@ -43,11 +43,6 @@ def covariance_of(reference: Reference, readings: Readings, rows: Ints, shared: 
     return reference.covariance(column, bone, shared) + either + slip
 
 
-def regrouped(readings: Readings, person: Ints, people: int) -> Readings:
-    """The same rows, each given to another person."""
-    return replace(readings, people=people, person=person).where(np.argsort(person, kind="stable"))
-
-
 @lru_cache(maxsize=16)
 def _skeleton(callipers: Reference, *scans: Reference) -> Reference:
     for scan in scans:

@@ -7,7 +7,6 @@ from scipy.stats import multivariate_normal
 from fieldsex.bayes.reference import load_reference
 from fieldsex.commingling import evidence, skeleton
 from fieldsex.commingling.likeness import Likeness
-from fieldsex.commingling.skeleton import regrouped
 from fieldsex.readings import Readings
 
 REFERENCE = load_reference("unburnt")
@@ -56,7 +55,7 @@ def test_a_batch_gives_what_each_person_gives_alone():
 def test_sorting_scores_a_split_by_the_same_density():
     readings = Readings.from_table(KEYS, BONES)
     lot = np.unique(readings.fragment, return_inverse=True)[1]
-    likeness = Likeness.of([(REFERENCE, regrouped(readings, lot, 5))], [""] * 5)
+    likeness = Likeness.of([(REFERENCE, readings.regrouped(lot, 5))], [""] * 5)
     inside, outside = np.array([[[1.0], [0]]]), np.array([[[1.0, 1, 1, 0, 1], [0, 0, 0, 0, 0]]])
     (scores,) = likeness.scores(likeness.prior(np.zeros((1, 5))), np.array([3]), inside, outside)
     expected = density(readings, 1 * (lot == 3), 0) / density(readings, 0 * lot, 0)
