@@ -16,6 +16,7 @@ Rite = Literal["cremation", "inhumation", "disarticulated", ""]
 Status = Literal["exact", "confirmed", "estimated", "pathological", "unreadable", "conflict"]
 
 CONDITIONS = ("unburnt", "charred", "calcined")
+SCORED_CONDITIONS: tuple[Condition, ...] = ("calcined", "unburnt")
 RITES = ("cremation", "inhumation", "disarticulated")
 SCORED: frozenset[Status] = frozenset({"exact", "confirmed"})
 CONDITION_OF_RITE: dict[Rite, Condition] = {"cremation": "calcined", "inhumation": "unburnt"}

@@ -33,7 +33,8 @@ class Readings:
     @classmethod
     def from_table(cls, keys: Sequence[str], values: Floats) -> Self:
         """From (people, keys) unsided or (people, 2, keys) left and right, NaN where missing. A bone is a fragment."""
-        person, side, column = np.nonzero(~np.isnan(sided := values if values.ndim == 3 else values[:, None]))
+        sided = values if values.ndim == 3 else values[:, None]
+        person, side, column = np.nonzero(~np.isnan(sided))
         _, element = np.unique([MEASURES[key].element for key in keys], return_inverse=True)
         fragment = (person * 2 + side) * len(keys) + element[column]
         key = np.array([KEY_NUMBER[key] for key in keys], dtype=np.intp)[column]

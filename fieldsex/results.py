@@ -41,7 +41,8 @@ def percent(p: float | None) -> str:
     if sure > 0.99:
         return ">99%" if p > 0.5 else "<1%"
     shown = round(100 * sure)
-    shown -= shown in (65, 80, 90) and sure < shown / 100
+    if shown in (65, 80, 90) and sure < shown / 100:
+        shown -= 1
     return f"{shown if p > 0.5 else 100 - shown}%"
 
 

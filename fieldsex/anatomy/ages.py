@@ -45,8 +45,7 @@ def age_span(text: str) -> Span | None:
     if both := re.fullmatch(r"([^(\d]+?)(?: ?\((.+)\)|[ ,:]+([<>≤≥]? ?\d.*))", text):  # "young adult (20-35)"
         word, years = _named(both[1]), _counted(both[2] or both[3])
         if word and years:  # each narrows the other; classes of non-adults differ from school to school
-            youngest, oldest = max(word[0], years[0]), min(word[1], years[1])
-            return (youngest, oldest) if youngest <= oldest else None if word == ADULT else word
+            return overlap([word, years]) or (None if word == ADULT else word)
         return word
     return None
 

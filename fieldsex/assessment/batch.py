@@ -8,8 +8,8 @@ from typing import NamedTuple
 import numpy as np
 
 from fieldsex.anatomy.ages import NON_ADULT, age_span
-from fieldsex.assessment.screening import SCORED_CONDITIONS, Screened, screen
-from fieldsex.burial import Burial, Condition, Site
+from fieldsex.assessment.screening import Screened, screen
+from fieldsex.burial import SCORED_CONDITIONS, Burial, Condition, Site
 from fieldsex.commingling.mni import Piece
 from fieldsex.commingling.parting import Parting, Person, part
 from fieldsex.readings import Ints, Readings

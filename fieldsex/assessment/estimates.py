@@ -16,6 +16,9 @@ from fieldsex.burial import SCORED, Burial, Condition, Fragment, Site
 from fieldsex.commingling.parting import Person
 from fieldsex.results import MIXED, NOT_ASSESSABLE, Assessment, Estimate, Flag, Part, Published, sex_word, verdict
 
+# Each set of references, at the number that has a bit for each of them.
+_USED = [tuple(name for at, name in enumerate(NAMES) if bits >> at & 1) for bits in range(1 << len(NAMES))]
+
 
 class Answer(NamedTuple):
     """One group's result in one condition."""
@@ -34,7 +37,6 @@ def answers(batch: Batch, scored: Mapping[Condition, Scored], method: str) -> di
     """For each group that has any: its answer in each condition, the best-founded first."""
     found = defaultdict(list)
     thresholds = [batch.burials[group.burial].site.threshold for group in batch.groups]
-    names = [tuple(name for at, name in enumerate(NAMES) if used >> at & 1) for used in range(1 << len(NAMES))]
     for condition, scores in scored.items():
         columns = (
             scores.p_male,
@@ -44,9 +46,8 @@ def answers(batch: Batch, scored: Mapping[Condition, Scored], method: str) -> di
             scores.separation.max(axis=1),
         )
         others = published.score(batch.readings[condition], condition, thresholds)
-        for group, (p, count, used, calibrated, separation) in enumerate(
-            zip(*(c.tolist() for c in columns), strict=True)
-        ):
+        rows = zip(*(column.tolist() for column in columns), strict=True)
+        for group, (p, count, used, calibrated, separation) in enumerate(rows):
             if method in others[group]:
                 sex, p, calibrated = others[group][method].sex, others[group][method].p_male, False
             elif count and method == "fieldsex":
@@ -55,7 +56,7 @@ def answers(batch: Batch, scored: Mapping[Condition, Scored], method: str) -> di
                 sex, p, calibrated = NOT_ASSESSABLE, None, False
             else:
                 continue
-            found[group].append(Answer(sex, p, condition, count, names[used], calibrated, others[group], separation))
+            found[group].append(Answer(sex, p, condition, count, _USED[used], calibrated, others[group], separation))
             if len(found[group]) > 1:
                 found[group].sort(key=lambda answer: (answer.sex == NOT_ASSESSABLE, -answer.separation))
     return found
@@ -105,11 +106,14 @@ def _pooled(burial: Burial, person: Person, found: Sequence[Answer], method: str
         for answer in found:
             own = tuple(fragment for fragment in fragments if burial.condition_of(fragment) == answer.condition)
             parts.append(Part(f"{answer.condition} bone", own, answer.condition, answer.sex, answer.p_male))
-    notes: tuple[str, ...]
+    notes: tuple[str, ...] = ()
     if best.sex == NOT_ASSESSABLE:
         notes = (f"no measurement that {method} reads" if found else _why_not(burial, person),)
     else:
-        notes = ("adult assumed",) * (person.age == ANY_AGE) + (f"from the {best.condition} bone",) * bool(parts)
+        if person.age == ANY_AGE:
+            notes += ("adult assumed",)
+        if parts:
+            notes += (f"from the {best.condition} bone",)
         if method != "fieldsex" and _adjusted(burial.site):
             notes += ("as published: no prior, region, calibration or own reference",)
     return Estimate(
@@ -197,11 +201,8 @@ def _why_not(burial: Burial, person: Person) -> str:
     takes = [(burial.condition_of(fragment), take) for fragment in person.fragments for take in fragment.measurements]
     conditions = {condition for condition, take in takes if take.status in SCORED}
     if not takes:
-        return (
-            "stray bone is not scored"
-            if any(f.stray and f.measurements for f in burial.fragments)
-            else "no measurements"
-        )
+        has_strays = any(fragment.stray and fragment.measurements for fragment in burial.fragments)
+        return "stray bone is not scored" if has_strays else "no measurements"
     if not conditions:
         return f"{' or '.join(sorted({take.status for _, take in takes}))} values are not scored"
     if conditions <= {"charred", ""}:

@@ -1,11 +1,11 @@
 """Burials in, assessments out: the one entry that the app, a batch and a report all use."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
-from typing import overload
+from typing import Self
 
 import numpy as np
 
@@ -22,12 +22,18 @@ from fieldsex.errors import FieldsexError
 from fieldsex.readings import Bools
 from fieldsex.results import METHODS, Assessment, Flag, SiteFit, verdict
 
+Strangers = list[tuple[Mismatch, Flag]]
 
-class Findings(Sequence[Assessment]):
+
+class Findings(tuple[Assessment, ...]):
     """The assessments, in the order of the burials."""
 
-    def __init__(self, found: Iterable[Assessment], fit_sites: Callable[[], Mapping[str, SiteFit]]) -> None:
-        self._found, self._fit_sites = tuple(found), fit_sites
+    _fit_sites: Callable[[], Mapping[str, SiteFit]]
+
+    def __new__(cls, found: Iterable[Assessment], fit_sites: Callable[[], Mapping[str, SiteFit]] = dict) -> Self:
+        findings = super().__new__(cls, found)
+        findings._fit_sites = fit_sites
+        return findings
 
     @cached_property
     def sites(self) -> Mapping[str, SiteFit]:
@@ -35,19 +41,6 @@ class Findings(Sequence[Assessment]):
         sites = self._fit_sites()
         del self._fit_sites  # which holds all the working of the assessment
         return sites
-
-    @overload
-    def __getitem__(self, place: int) -> Assessment: ...
-    @overload
-    def __getitem__(self, place: slice) -> Sequence[Assessment]: ...
-    def __getitem__(self, place: int | slice) -> Assessment | Sequence[Assessment]:
-        return self._found[place]
-
-    def __iter__(self) -> Iterator[Assessment]:
-        return iter(self._found)
-
-    def __len__(self) -> int:
-        return len(self._found)
 
 
 @in_bulk()
@@ -77,10 +70,7 @@ def assess(
     flags: dict[int, list[Flag]] = defaultdict(list, batch.screened.flags)
     strangers = {condition: list(mismatch_flags(batch, condition)) for condition in scored}
     for condition in scored:
-        explained = {mismatch.person for mismatch, _ in strangers[condition]}
-        explained |= {group for group, found in flags.items() if any(flag.kind == "atypical" for flag in found)}
-        for group, flag in atypical_flags(batch, condition, scored[condition]):
-            flags[group] += [flag] * (group not in explained)
+        _add_atypical(flags, atypical_flags(batch, condition, scored[condition]), strangers[condition])
 
     survey = Survey(batch, scored, _steering(batch, flags, strangers.values()))
     if sites is None:
@@ -88,10 +78,8 @@ def assess(
     else:
         fits = {site: fit for site in batch.sites if (fit := fit_of(site, sites))}
     offsets = {site: fit.offsets for site, fit in fits.items() if site.calibrated}
-    for site, groups in batch.sites.items():
-        if misread := fits[site].misread if site in fits else misread_condition(batch, site):
-            for group in groups[scored[misread].count[groups].any(axis=1)].tolist() if misread in scored else ():
-                flags[group].append(misread_flag(batch, group, misread))
+    for group, flag in _misread(batch, scored, fits):
+        flags[group].append(flag)
 
     final = {
         condition: calibrated(batch, batch.readings[condition], scored[condition], offsets) for condition in scored
@@ -114,20 +102,38 @@ def _under(burials: Iterable[Burial], settings: Mapping[str, object]) -> list[Bu
     return [replace(burial, site=changed.get(burial.site, burial.site)) for burial in burials] if changed else burials
 
 
-def _steering(batch: Batch, flags: Mapping[int, list[Flag]], strangers: Iterable[list[tuple[Mismatch, Flag]]]) -> Bools:
+def _add_atypical(flags: dict[int, list[Flag]], atypical: Iterable[tuple[int, Flag]], strangers: Strangers) -> None:
+    """But not to a group whose oddness a stranger's bone, or another such flag, already explains."""
+    explained = {mismatch.person for mismatch, _ in strangers}
+    explained |= {group for group, found in flags.items() if any(flag.kind == "atypical" for flag in found)}
+    for group, flag in atypical:
+        if group not in explained:
+            flags[group].append(flag)
+
+
+def _steering(batch: Batch, flags: Mapping[int, list[Flag]], strangers: Iterable[Strangers]) -> Bools:
     """The groups that may steer a calibration: whole people in burials that are neither mixed nor openly flagged."""
     raised = [(batch.groups[group].burial, flag) for group, found in flags.items() for flag in found]
     raised += [(batch.groups[mismatch.person].burial, flag) for found in strangers for mismatch, flag in found]
-    doubted = set()
-    for group in batch.groups:
-        raised += [(group.burial, flag) for flag in group.person.flags] if group.person else []
-        doubted.update([group.burial] if group.person and group.person.mixed else [])
+    raised += [(group.burial, flag) for group in batch.groups if group.person for flag in group.person.flags]
+    doubted = {group.burial for group in batch.groups if group.person and group.person.mixed}
     doubted.update(burial for burial, flag in raised if not decided(batch.burials[burial], [flag])[0].dismissal)
     return np.array([group.pooled and group.burial not in doubted for group in batch.groups], dtype=bool)
 
 
+def _misread(
+    batch: Batch, scored: Mapping[Condition, Scored], fits: Mapping[Site, SiteFit]
+) -> Iterator[tuple[int, Flag]]:
+    """A flag for each group that is scored in a condition which its site's sizes contradict."""
+    for site, groups in batch.sites.items():
+        condition = fits[site].misread if site in fits else misread_condition(batch, site)
+        if condition in scored:
+            for group in groups[scored[condition].count[groups].any(axis=1)].tolist():
+                yield group, misread_flag(batch, group, condition)
+
+
 def _with_and_without(
-    batch: Batch, condition: Condition, found: list[tuple[Mismatch, Flag]], scored: Scored, offsets: Offsets
+    batch: Batch, condition: Condition, found: Strangers, scored: Scored, offsets: Offsets
 ) -> Iterator[tuple[int, Flag]]:
     """Add to each mismatch the person's estimate with and without the suspect fragment."""
     readings, p_with = batch.readings[condition], scored.p_male

@@ -9,10 +9,10 @@ import numpy as np
 
 from fieldsex.anatomy import ELEMENTS, RANK
 from fieldsex.anatomy.ages import ANY_AGE, NON_ADULT, age_span
-from fieldsex.assessment.screening import SCORED_CONDITIONS, screen
+from fieldsex.assessment.screening import screen
 from fieldsex.assessment.settings import references
 from fieldsex.bayes.reference import Reference
-from fieldsex.burial import Burial, Fragment
+from fieldsex.burial import SCORED_CONDITIONS, Burial, Fragment
 from fieldsex.commingling.mismatch import factor_words
 from fieldsex.commingling.mni import Piece
 from fieldsex.commingling.pairs import partners

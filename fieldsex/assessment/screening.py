@@ -1,8 +1,7 @@
-"""From fragments to readings: what may be scored, and flags for what is unreadable or implausible."""
+"""From fragments to readings: what may be scored, and what is flagged instead."""
 
-import math
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -11,15 +10,12 @@ from fieldsex.anatomy import MEASURES
 from fieldsex.anatomy.ages import ADULT, ANY_AGE
 from fieldsex.assessment.maturity import CHILDLIKE, SMALL, childlike_flag, outgrown_flags, smallness
 from fieldsex.assessment.settings import plausible
-from fieldsex.bayes.ranges import Limits
-from fieldsex.burial import SCORED, Burial, Condition, Fragment, Measurement
-from fieldsex.commingling.mni import Piece, fragments_in
+from fieldsex.assessment.slips import ANY_SIZE, disputed_flag, implausible_flag, unreadable_flag
+from fieldsex.burial import SCORED, SCORED_CONDITIONS, Burial, Condition
+from fieldsex.commingling.mni import Piece
 from fieldsex.readings import KEY_NUMBER, KEYS, SIDE_NUMBER, UNSIDED, Bools, Floats, Ints, Readings
 from fieldsex.results import Flag
-from fieldsex.words import capital
 
-SCORED_CONDITIONS: tuple[Condition, ...] = ("calcined", "unburnt")
-_ANY_SIZE = (1e-9, 1e12)
 _POWERS = np.array([max(measure.power, 1) for measure in MEASURES.values()])
 _TAKES_MM, _TAKES_SHARE = 1.0, 0.05  # takes that differ by more than both of these are no mere error of measuring
 
@@ -56,18 +52,18 @@ def screen(burials: Sequence[Burial], groups: Sequence[Sequence[Piece]]) -> Scre
                 condition = burial.condition_of(fragment)
                 for take in fragment.measurements:
                     if take.value is None:
-                        flags[person].append(_unreadable(fragment, take))
+                        flags[person].append(unreadable_flag(fragment, take))
                         continue
                     if not adult:
                         continue
-                    low, high = _ANY_SIZE if take.status == "confirmed" else limits[condition].get(take.key, _ANY_SIZE)
+                    low, high = ANY_SIZE if take.status == "confirmed" else limits[condition].get(take.key, ANY_SIZE)
                     if low <= take.value <= high:
                         if take.status in SCORED and condition in SCORED_CONDITIONS:
                             side = SIDE_NUMBER[piece.side]
                             rows += (person, len(pieces), KEY_NUMBER[take.key], side, condition == "calcined")
                             values.append(take.value)
                     elif take.status not in ("pathological", "conflict") and not MEASURES[take.key].signed:
-                        flags[person].append(flag := _implausible(burial, group, fragment, take, limits))
+                        flags[person].append(flag := implausible_flag(burial, group, fragment, take, limits))
                         if take.value < low and flag.suggestion is None:
                             undersized.add(person)
             pieces.append(piece)
@@ -75,20 +71,24 @@ def screen(burials: Sequence[Burial], groups: Sequence[Sequence[Piece]]) -> Scre
             flags[person] += outgrown_flags(burial, group)
     table, means, disputed = _averaged(np.array(rows, dtype=np.intp).reshape(-1, 5), np.array(values))
     for (person, place, key, *_), takes in disputed:
-        flags[person].append(_disputed(pieces[place], KEYS[key], takes))
+        flags[person].append(disputed_flag(pieces[place], KEYS[key], takes))
     readings, calcined = _readings(len(groups), table, means)
 
-    small, scored = (
-        smallness([burial.site.reference for burial in burials], readings, calcined),
-        np.ones(len(groups), bool),
-    )
+    small = smallness([burial.site.reference for burial in burials], readings, calcined)
+    scored = np.ones(len(groups), dtype=bool)
+    for person in _childlike(groups, small, undersized):
+        scored[person] = person not in undersized
+        flags[person].append(childlike_flag(groups[person], withheld=person in undersized))
+    kept = scored[readings.person]
+    return Screened(readings.where(kept), calcined[kept], pieces, flags)
+
+
+def _childlike(groups: Sequence[Sequence[Piece]], small: Floats, undersized: set[int]) -> Iterator[int]:
+    """The people of no stated age whose bones may be a child's."""
     for person in np.flatnonzero(small > SMALL).tolist():
-        if all(piece.age == ANY_AGE for piece in groups[person]) and (
-            person in undersized or small[person] > CHILDLIKE
-        ):
-            scored[person] = person not in undersized
-            flags[person].append(childlike_flag(groups[person], withheld=person in undersized))
-    return Screened(readings.where(kept := scored[readings.person]), calcined[kept], pieces, flags)
+        is_ageless = all(piece.age == ANY_AGE for piece in groups[person])
+        if is_ageless and (person in undersized or small[person] > CHILDLIKE):
+            yield person
 
 
 def _averaged(rows: Ints, values: Floats) -> tuple[Ints, Floats, list[tuple[list[int], Floats]]]:
@@ -110,74 +110,3 @@ def _readings(people: int, rows: Ints, values: Floats) -> tuple[Readings, Bools]
         if side[row] <= side[row - 1]:
             side[row] = max(side[row - 1] + 1, UNSIDED)
     return Readings(people, person, piece, key, side, values), calcined == 1
-
-
-def _unreadable(fragment: Fragment, take: Measurement) -> Flag:
-    message = f"{_place(fragment, take)}: “{take.text}” is not a measurement. It is kept as text and not scored."
-    return Flag("unreadable", message, (fragment,), take.key, take)
-
-
-def _disputed(piece: Piece, key: str, takes: Floats) -> Flag:
-    message = (
-        f"The {piece.fragments[0].name} has takes of its {MEASURES[key].name} that disagree "
-        f"({' and '.join(f'{value:g}' for value in sorted(takes))}). Their mean is scored. "
-        "Is one of them a slip, or another bone?"
-    )
-    return Flag("atypical", message, piece.fragments, key)
-
-
-def _implausible(
-    burial: Burial, group: Sequence[Piece], fragment: Fragment, take: Measurement, limits: dict[str, Limits]
-) -> Flag:
-    condition, unit = burial.condition_of(fragment), MEASURES[take.key].unit
-    low, high = limits[condition].get(take.key, _ANY_SIZE)
-    reach = (
-        f"{_rounded(low, math.ceil)} to {_rounded(high, math.floor)} {unit}".strip()
-        if take.key in limits[condition]
-        else "above 0"
-    )
-    others = [other for part in fragments_in(group) for other in part.measurements]
-    hint, suggestion = next(_slips(take, others, condition, limits), ("", None))
-    message = (
-        f"{_place(fragment, take)}: {take.value:g} is outside what {f'{condition} ' if condition else ''}adult bone "
-        f"measures ({reach}). {hint}It is left out until corrected or confirmed."
-    )
-    return Flag("implausible", message, (fragment,), take.key, take, suggestion)
-
-
-def _slips(
-    take: Measurement, others: Sequence[Measurement], condition: Condition, limits: dict[str, Limits]
-) -> Iterator[tuple[str, float | None]]:
-    """The slips that would explain an implausible value, the likeliest first, each with the value that was meant."""
-
-    def fits(key: str, value: float | None, condition: Condition = condition) -> bool:
-        low, high = limits[condition].get(key, (math.inf, 0))
-        return value is not None and low <= value <= high
-
-    value, power = take.value or 0, MEASURES[take.key].power
-    for other in others:
-        if not fits(other.key, other.value) and fits(take.key, other.value) and fits(other.key, value):
-            yield f"Was it exchanged with the {MEASURES[other.key].title}? ", other.value
-    factors = [(10**power, "Is it in centimetres, for {}? "), (1000**power, "Is it in metres, for {}? ")]
-    for factor, question in factors + [(10.0**shift, "Did you mean {}? ") for shift in (-1, -2, 1, 2, -3, 3)]:
-        if fits(take.key, meant := float(f"{value * factor:.12g}")):
-            yield question.format(f"{meant:g}"), meant
-    for instead in SCORED_CONDITIONS:
-        if fits(take.key, value, instead):
-            yield (
-                f"It would fit {instead} bone{' or a non-adult' * (instead == 'calcined')}: is that what it is? ",
-                None,
-            )
-    if 0 < value < limits[condition].get(take.key, _ANY_SIZE)[0]:
-        yield "Is it a non-adult's? ", None
-
-
-def _place(fragment: Fragment, take: Measurement) -> str:
-    what = f"{fragment.side} {MEASURES[take.key].title}".strip()
-    where = take.source or fragment.place
-    return capital(what) + (f" ({where})" if where else "")
-
-
-def _rounded(limit: float, inward: Callable[[float], int]) -> str:
-    step = 10.0 ** (math.floor(math.log10(limit)) - 2)
-    return f"{inward(limit / step) * step:g}"

@@ -15,7 +15,7 @@ from fieldsex.assessment.settings import references
 from fieldsex.bayes.reference import NAMES
 from fieldsex.bayes.site import SHARES, Offset, fit_offset
 from fieldsex.burial import Condition, Site
-from fieldsex.readings import Bools, Ints, Readings
+from fieldsex.readings import Bools, Readings
 from fieldsex.results import SiteFit, SiteSize, kind_of_bone, sex_word
 
 NOTICEABLE = 3.0  # per cent: a smaller offset is not worth a message
@@ -119,7 +119,7 @@ def site_size(offset: Offset, readings: Readings) -> SiteSize:
 
 def misread_condition(batch: Batch, site: Site) -> Condition:
     """The condition of which the site has three or more people whose sizes fit the other condition far better."""
-    groups: Ints = batch.sites[site]
+    groups = batch.sites[site]
     if len(groups) < 3:
         return ""
     for condition, readings in batch.readings.items():

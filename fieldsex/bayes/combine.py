@@ -27,6 +27,7 @@ def weights(separation: Floats) -> Floats:
         correlation = np.where(used[:, :, None] & used[:, None, :], CORRELATION, np.eye(len(NAMES)))
         solved = np.linalg.solve(correlation, (separation[several] * used)[..., None])[..., 0]
         found[several] = solved / np.where(used, separation[several], 1)
-        used[np.arange(len(used)), solved.argmin(axis=1)] &= solved.min(axis=1) >= 0
-        several, used = (array[solved.min(axis=1) < 0] for array in (several, used))
+        again = solved.min(axis=1) < 0  # these people lose their worst score, and are solved once more
+        used[again, solved.argmin(axis=1)[again]] = False
+        several, used = several[again], used[again]
     return found

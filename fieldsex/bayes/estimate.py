@@ -45,7 +45,9 @@ def log_odds(reference: Reference, readings: Readings) -> Scores:
     for block in blocks(reference, readings, reference.within + reference.between):
         both = np.stack([reference.difference[block.column], block.residual], axis=-1)
         products = both.mT @ np.linalg.solve(block.covariance, both)
-        gap[block.people], odds[block.people], misfit[block.people] = products.reshape(-1, 4).T[[0, 1, 3]]
+        gap[block.people] = products[:, 0, 0]
+        odds[block.people] = products[:, 0, 1]
+        misfit[block.people] = products[:, 1, 1]
     return Scores(odds, np.sqrt(gap), misfit - np.abs(odds) + gap / 4, readings.counts())
 
 

@@ -66,12 +66,13 @@ def refitted(fragments: Sequence[Fragment]) -> list[tuple[Fragment, ...]]:
     named = {fragment.refit.strip().casefold() for fragment in fragments if fragment.refit} - _NO_REFIT
     if not named:
         return [(fragment,) for fragment in fragments]
-    tagged: dict[tuple[str, object], list[int]] = {}
+    tagged: dict[tuple[str, object], list[int]] = {}  # for each element and tag, the places of all that it joins
     for place, fragment in enumerate(fragments):
         own = {fragment.number.strip().casefold(), fragment.refit.strip().casefold()}
         tags = [(fragment.element, tag) for tag in own & named]
         joined = sorted({place}.union(*(tagged.get(tag, ()) for tag in tags)))
-        for tag in [tag for tag, places in tagged.items() if places[0] in joined] + [*tags, ("", place)]:
+        earlier = [tag for tag, places in tagged.items() if places[0] in joined]
+        for tag in (*earlier, *tags, ("", place)):  # the last keeps a fragment that has no tag
             tagged[tag] = joined
     groups = [tuple(fragments[place] for place in places) for places in sorted(set(map(tuple, tagged.values())))]
     for field in ("side", "individual"):

@@ -93,7 +93,10 @@ def _pool(
     for piece in loose:
         age = stated if piece.age == ANY_AGE else piece.age
         fitting = [label for label, span in zip(labels, ages, strict=False) if overlap([span, age])]
-        (assigned.setdefault(fitting[0], []) if len(fitting) == 1 else left).append(piece)
+        if len(fitting) == 1:
+            assigned.setdefault(fitting[0], []).append(piece)
+        else:
+            left.append(piece)
     return left, (flag,) if len(ages) > 1 else ()
 
 
@@ -101,7 +104,8 @@ def _person(burial: Burial, label: str, own: list[Piece], record: Individual | N
     stated = _stated_age(record)
     age = overlap([stated, *(piece.age for piece in own)])
     impossible = _duplicates(own, 1) + (() if age else (_age_conflict(own, stated),))
-    if (shared := stated if impossible or not age else age) != ANY_AGE:
+    shared = age if age and not impossible else stated  # which the pieces with no age take
+    if shared != ANY_AGE:
         own = [piece._replace(age=shared) if piece.age == ANY_AGE else piece for piece in own]
     flags += impossible + _condition_conflict(burial, own)
     return Person(label, tuple(own), age or ANY_AGE, bool(impossible), flags, record)

@@ -68,8 +68,9 @@ class Sampler:
             if not lot.label:
                 piece = lot.pieces[0]
                 sets[piece.element, piece.side, piece.landmarks, bool(lot.measured)].append(number)
-                for wider in (piece.element, (ELEMENTS[piece.element].region,)) if lot.measured else ():
-                    sets[wider].append(number)
+                if lot.measured:
+                    sets[piece.element].append(number)
+                    sets["region", ELEMENTS[piece.element].region].append(number)
         if self.lots[0].label and not self.lots[-1].label:  # whole people change places among the recorded ones
             yield np.flatnonzero([not lot.label for lot in self.lots])
         for numbers in dict.fromkeys(map(tuple, sets.values())):
