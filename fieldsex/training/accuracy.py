@@ -10,6 +10,7 @@ from fieldsex.bayes.estimate import log_odds
 from fieldsex.bayes.reference import Reference
 from fieldsex.bayes.site import fit_offset
 from fieldsex.readings import Floats, Readings, sigmoid
+from fieldsex.training.folds import out_of_fold
 from fieldsex.training.moments import Moments, moments_of
 from fieldsex.training.outliers import without_extremes
 from fieldsex.training.people import People
@@ -27,10 +28,10 @@ def p_male(reference: Reference, people: People, _: object = None) -> Floats:
     return np.where(found.count > 0, sigmoid(found.log_odds), np.nan)
 
 
-def p_calibrated(reference: Reference, people: People, rng: np.random.Generator, anchors: int = 0) -> Floats:
+def p_calibrated(reference: Reference, people: People, chance: np.random.Generator, anchors: int = 0) -> Floats:
     """As one site, with the sex of `anchors` of them known. Uncalibrated where calibration declines."""
     readings, names = reference.covered(people.readings()), range(len(people))
-    sex = np.where(rng.permutation(len(people)) < anchors, 2.0 * people.male - 1, 0)
+    sex = np.where(chance.permutation(len(people)) < anchors, 2.0 * people.male - 1, 0)
     offset = fit_offset(reference, readings, sex, names)
     evidence, prior, _ = offset.estimate(readings, names)
     return np.where(offset.applies(names), sigmoid(evidence + prior), p_male(reference, people))
@@ -59,9 +60,9 @@ def femoral_head(people: People, _: object = None) -> People:
     return everything(people.with_keys(["femur_head_diameter"]))
 
 
-def three_at_random(people: People, rng: np.random.Generator) -> People:
+def three_at_random(people: People, chance: np.random.Generator) -> People:
     """Three of each person's measurements, on whichever sides they were taken."""
-    order = rng.random((len(people), len(people.keys))) + ~people.measured()
+    order = chance.random((len(people), len(people.keys))) + ~people.measured()
     kept = order <= np.sort(order, axis=1)[:, 2:3]
     return everything(replace(people, values=np.where(kept[:, None], people.values, np.nan)))
 
@@ -89,10 +90,7 @@ def on_sites_left_out(choose: Choice, method: Method, draws: int = 1) -> Figures
 
 
 def on_folds(fit: Callable[[People], Reference], people: People, folds: np.ndarray) -> Floats:
-    found = np.full(len(people), np.nan)
-    for fold in np.unique(folds):
-        found[folds == fold] = p_male(fit(people[folds != fold]), people[folds == fold])
-    return found
+    return out_of_fold(folds, lambda training, test: p_male(fit(people[training]), people[test]))
 
 
 def on_simulated_cremations(reference: Reference, moments: Moments, correlation: float, traits: int) -> Figures:
@@ -100,12 +98,13 @@ def on_simulated_cremations(reference: Reference, moments: Moments, correlation:
 
     `claimed` is the mean probability that the model gives to its own calls.
     """
-    rng, k, size = np.random.default_rng(0), len(moments.keys), (200, 100)
-    variance = moments.variance * rng.chisquare(moments.n - 1, (size[0], 2, k)) / (moments.n - 1)
-    mean = rng.normal(moments.mean, np.sqrt(moments.variance / moments.n), (size[0], 2, k))
+    chance, k, size = np.random.default_rng(0), len(moments.keys), (200, 100)
+    mean, variance = moments.resampled(size[0], chance)
     male = np.arange(size[1]) % 2
-    noise = np.sqrt(correlation) * rng.normal(size=(*size, 1)) + np.sqrt(1 - correlation) * rng.normal(size=(*size, k))
+    noise = np.sqrt(correlation) * chance.normal(size=(*size, 1)) + np.sqrt(1 - correlation) * chance.normal(
+        size=(*size, k)
+    )
     values = np.exp(mean[:, male] + np.sqrt(variance[:, male]) * noise).reshape(-1, k)
-    values[rng.random(values.shape).argsort(axis=1) >= traits] = np.nan
+    values[chance.random(values.shape).argsort(axis=1) >= traits] = np.nan
     p = sigmoid(log_odds(reference, Readings.from_table(moments.keys, values)).log_odds)
     return scores(p, np.tile(male, size[0]) == 1) | {"claimed": round(float(np.maximum(p, 1 - p).mean()), 4)}

@@ -26,19 +26,18 @@ def believable(people: People, condition: str = "unburnt") -> People:
 def simulated_cremations(correlation: float, sites: int, chance: Generator) -> People:
     """Cemeteries of 20, each with true moments that differ from the published as samples of their size may."""
     moments = cremation_moments()
-    shape, male = (sites, 2, len(moments.keys)), np.arange(20) % 2
-    variance = moments.variance * chance.chisquare(moments.n - 1, shape) / (moments.n - 1)
-    mean = chance.normal(moments.mean, np.sqrt(moments.variance / moments.n), shape)
+    k, male = len(moments.keys), np.arange(20) % 2
+    mean, variance = moments.resampled(sites, chance)
     _, element = np.unique([MEASURES[key].element for key in moments.keys], return_inverse=True)
     bone, side = WITHIN_BONE - BETWEEN_BONES, (1 - LEFT_RIGHT) * (1 - correlation) / (1 - BETWEEN_BONES)
     noise = (
         chance.normal(0, SITE_SHARE**0.5, (sites, 1, 1, 1))
         + chance.normal(0, (correlation - SITE_SHARE) ** 0.5, (sites, 20, 1, 1))
-        + chance.normal(0, bone**0.5, (sites, 20, 1, shape[2]))[..., element]
-        + chance.normal(0, (1 - correlation - bone - side) ** 0.5, (sites, 20, 1, shape[2]))
-        + chance.normal(0, side**0.5, (sites, 20, 2, shape[2]))
+        + chance.normal(0, bone**0.5, (sites, 20, 1, k))[..., element]
+        + chance.normal(0, (1 - correlation - bone - side) ** 0.5, (sites, 20, 1, k))
+        + chance.normal(0, side**0.5, (sites, 20, 2, k))
     )
-    values = np.exp(mean[:, male, None] + np.sqrt(variance[:, male, None]) * noise).reshape(-1, 2, shape[2])
+    values = np.exp(mean[:, male, None] + np.sqrt(variance[:, male, None]) * noise).reshape(-1, 2, k)
     values[:, 1, [MEASURES[key].element == "axis" for key in moments.keys]] = np.nan
     site, blank = np.repeat(np.arange(sites), 20).astype(str), np.full(sites * 20, "")
     return believable(People(moments.keys, values, np.tile(male, sites) == 1, site, blank, blank, blank), "calcined")
@@ -93,7 +92,8 @@ def with_stranger(people: People, readings: Readings, chance: Generator) -> tupl
     chosen = some(readings, 1, chance)
     odd = np.isin(readings.fragment, chosen.fragment)
     column, side = columns_of(people.keys)[readings.key], readings.side % UNSIDED
-    value, fragment, donor = np.where(odd, np.nan, readings.value), *np.full((2, len(people)), -1)
+    value = np.where(odd, np.nan, readings.value)
+    fragment, donor = np.full((2, len(people)), -1)
     fragment[chosen.person] = chosen.fragment
     for person, rows in zip(*_split(readings.person, odd), strict=True):
         neighbours = np.flatnonzero((people.site == people.site[person]) & (np.arange(len(people)) != person))

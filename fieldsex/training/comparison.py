@@ -10,9 +10,10 @@ from sklearn.inspection import permutation_importance
 from fieldsex.performance import Comparison
 from fieldsex.readings import Bools, Floats
 from fieldsex.training.classifiers import CLASSIFIERS, EXTRA_TREES, FOREST, XGBOOST, stacked, tuned
+from fieldsex.training.folds import folds_of, split_named
 from fieldsex.training.people import People
-from fieldsex.training.rating import rate, split_named
-from fieldsex.training.user import MIN_PEOPLE, folds_of
+from fieldsex.training.rating import rate
+from fieldsex.training.user import MIN_PEOPLE
 
 FOLDS, BEST, MOST = 5, 3, 6  # as in the paper: its classifiers read the best three of six measurements
 _SMALLEST_PART = 12  # of each sex in a training part, which is split again for tuning

@@ -10,6 +10,7 @@ from fieldsex.cards import Card, write_model
 from fieldsex.published import sections
 from fieldsex.published.longbone_ensemble import LEVELS_FILE, NAME, Decisions, decide, graph_file, probability
 from fieldsex.readings import Bools, Floats
+from fieldsex.training.folds import out_of_fold
 from fieldsex.training.graphs import ensemble_graph, gated
 from fieldsex.training.people import People
 from fieldsex.training.scoring import scores
@@ -25,7 +26,7 @@ def build(folder: Path) -> None:
     for bone in LONG_BONES:
         people = reference_people(f"sections_{bone}")
         values, male = _bones(bone, people)
-        decisions = out_of_fold(bone, values, male, people.fold)
+        decisions = decided_out_of_fold(bone, values, male, people.fold)
         levels[bone] = [*(_level_accuracy(decisions, male, level) for level in (1, 2, 3)), _LEVEL_4[bone]]
         figures[f"{bone.capitalize()}, ten folds of the collections"] = scores(
             probability(decisions, levels[bone]), male
@@ -44,10 +45,9 @@ def build(folder: Path) -> None:
     write_model(_card(figures), files | {LEVELS_FILE: json.dumps(levels).encode()}, folder)
 
 
-def out_of_fold(bone: str, values: Floats, male: Bools, folds: np.ndarray) -> Decisions:
-    z, votes = sections.standardised(bone, values), np.empty((len(male), 65))
-    for fold in np.unique(folds):
-        votes[folds == fold] = fit_ensemble(z[folds != fold], male[folds != fold]).probabilities(z[folds == fold])
+def decided_out_of_fold(bone: str, values: Floats, male: Bools, folds: np.ndarray) -> Decisions:
+    z = sections.standardised(bone, values)
+    votes = out_of_fold(folds, lambda training, test: fit_ensemble(z[training], male[training]).probabilities(z[test]))
     return decide(bone, votes, sections.typical(bone, values))
 
 

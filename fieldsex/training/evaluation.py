@@ -16,10 +16,11 @@ from fieldsex.performance import Comparison, Evaluation, Trait, Trial
 from fieldsex.results import METHODS, Estimate
 from fieldsex.training import dimorphism
 from fieldsex.training.accuracy import on_folds
-from fieldsex.training.own import known_people
+from fieldsex.training.folds import folds_of, split_named
+from fieldsex.training.known import known_people
 from fieldsex.training.people import People
-from fieldsex.training.rating import rate, split_named
-from fieldsex.training.user import MIN_PEOPLE, fit_on, folds_of, trainable
+from fieldsex.training.rating import rate
+from fieldsex.training.user import MIN_PEOPLE, fit_on, trainable
 
 _CONDITION_OF = {name: condition for condition, methods in published.METHODS.items() for name in methods}
 _CERTAIN = {"M": 1.0, "F": 0.0}

@@ -1,18 +1,16 @@
 """References from means and SDs alone: calcined bone, and the patella's facets."""
 
-import csv
 from dataclasses import dataclass, replace
-from pathlib import Path
 
 import numpy as np
+from numpy.random import Generator
 
 from fieldsex.anatomy import MEASURES
 from fieldsex.bayes.reference import Reference
+from fieldsex.published.parameters import parameters
 from fieldsex.readings import Floats
 from fieldsex.training.allometry import LENGTH_SD
 from fieldsex.training.people import People
-
-PUBLISHED = Path(__file__).parents[1] / "published"
 
 # Correlations within one sex. Unburnt bone has about 0.55 between bones and 0.65 within one; burning adds noise.
 BETWEEN_BONES, WITHIN_BONE, LEFT_RIGHT = 0.5, 0.6, 0.87
@@ -28,6 +26,12 @@ class Moments:
     variance: Floats
     n: Floats
 
+    def resampled(self, populations: int, chance: Generator) -> tuple[Floats, Floats]:
+        """True means and variances (populations, 2, keys) that differ from these as samples of their size may."""
+        shape = (populations, *self.mean.shape)
+        variance = self.variance * chance.chisquare(self.n - 1, shape) / (self.n - 1)
+        return chance.normal(self.mean, np.sqrt(self.variance / self.n), shape), variance
+
 
 def moments_of(people: People) -> Moments:
     seen = ~np.isnan(people.values)
@@ -39,7 +43,8 @@ def moments_of(people: People) -> Moments:
 
 def cremation_moments() -> Moments:
     """CRISP's 19 traits, with patella height and width as Cavazzuti, who measured the bones, labels them."""
-    crisp, cavazzuti = _published("crisp"), _published("cavazzuti")
+    crisp = {key: dict(row) for key, row in parameters("crisp").rows.items()}
+    cavazzuti = parameters("cavazzuti").rows
     crisp["patella_height"], crisp["patella_width"] = crisp["patella_width"], crisp["patella_height"]
     for key, row in crisp.items():
         row.update({n: row[n] or cavazzuti[key][n] for n in ("female_n", "male_n")})
@@ -73,10 +78,11 @@ def calcined_reference(moments: Moments) -> Reference:
 
 def with_patella_facets(reference: Reference) -> Reference:
     """Join on the facet measurements, which follow height, width and thickness as they do in the patella paper."""
-    rows = _published("patella_moments")
+    paper = parameters("patella_moments")
+    rows = paper.rows
     moments = _log_moments(rows)
     sd = np.sqrt(moments.variance.mean(axis=0))
-    covariance = np.array([[float(row[f"r_{key}"]) for key in rows] for row in rows.values()]) * np.outer(sd, sd)
+    covariance = paper.numbers(*(f"r_{key}" for key in rows)).T * np.outer(sd, sd)
     known = np.array([key in reference.keys for key in rows])
     slope = np.linalg.solve(covariance[np.ix_(known, known)], covariance[np.ix_(known, ~known)]).T
     rest = covariance[np.ix_(~known, ~known)] - slope @ covariance[np.ix_(known, ~known)]
@@ -99,10 +105,6 @@ def with_patella_facets(reference: Reference) -> Reference:
             for part, share in parts.items()
         },
     )
-
-
-def _published(name: str) -> dict[str, dict[str, str]]:
-    return {row["key"]: row for row in csv.DictReader((PUBLISHED / f"{name}.csv").read_text("utf-8").splitlines())}
 
 
 def _log_moments(rows: dict[str, dict[str, str]]) -> Moments:

@@ -6,7 +6,7 @@ import numpy as np
 
 from fieldsex.performance import Band, Filtered, Rating, Share
 from fieldsex.readings import Bools, Floats
-from fieldsex.training.people import People
+from fieldsex.training.scoring import is_right
 
 THRESHOLDS = (0.5, 0.65, 0.75, 0.85, 0.9)
 _Z = 1.959964
@@ -16,12 +16,13 @@ _ROC_POINTS = 100
 def rate(p_male: Floats, male: Bools, *, graded: bool = True) -> Rating:
     """People with NaN were not estimated. Where the method is not `graded`, it gives only 0, 0.5 or 1."""
     p_male, male = p_male[~np.isnan(p_male)], male[~np.isnan(p_male)]
-    right, sure = np.where(male, p_male > 0.5, p_male < 0.5), np.maximum(p_male, 1 - p_male)
+    right, sure = is_right(p_male, male), np.maximum(p_male, 1 - p_male)
     found, called_male = int(right[male].sum()), int((p_male > 0.5).sum())
-    called = {threshold: (sure >= threshold) & (sure > 0.5) for threshold in THRESHOLDS[: None if graded else 1]}
+    thresholds = THRESHOLDS if graded else THRESHOLDS[:1]
+    called = {threshold: (sure >= threshold) & (sure > 0.5) for threshold in thresholds}
     tenth = np.minimum(p_male * 10, 9).astype(int)
     bands = [tenth == band for band in np.unique(tenth)] if graded else []
-    curve = roc(p_male, male)[:, : None if graded else 0]
+    curve = roc(p_male, male) if graded else np.empty((2, 0))
     kept = np.unique(np.linspace(0, curve.shape[1] - 1, min(_ROC_POINTS, curve.shape[1])).round().astype(int))
     return Rating(
         share(right),
@@ -34,16 +35,6 @@ def rate(p_male: Floats, male: Bools, *, graded: bool = True) -> Rating:
         tuple(Band(float(p_male[band].mean()), share(male[band])) for band in bands),
         tuple(zip(*curve[:, kept].tolist(), strict=True)),
     )
-
-
-def split_named(people: People, folds: np.ndarray) -> str:
-    """What was kept together, such as "10 folds of whole sites"."""
-
-    def whole(groups: np.ndarray) -> bool:
-        return len(set(zip(groups, folds, strict=True))) == len(set(groups))
-
-    kind = "from the fold column" if whole(people.fold) else "of whole sites" if whole(people.site) else "of people"
-    return f"{len(set(folds))} folds {kind}"
 
 
 def share(hits: Bools) -> Share:

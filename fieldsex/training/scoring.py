@@ -8,7 +8,7 @@ from fieldsex.readings import Bools, Floats
 def scores(p_male: Floats, male: Bools) -> dict[str, float | None]:
     """Accuracy overall and by sex, and the calls at 95% or more. People with NaN were not estimated."""
     p_male, male = p_male[~np.isnan(p_male)], male[~np.isnan(p_male)]
-    right = np.where(male, p_male > 0.5, p_male < 0.5)
+    right = is_right(p_male, male)
     sure = np.maximum(p_male, 1 - p_male) >= 0.95
     return {
         "n": len(right),
@@ -18,6 +18,11 @@ def scores(p_male: Floats, male: Bools) -> dict[str, float | None]:
         "sure": _share(sure),
         "wrong_when_sure": _share(~right[sure]),
     }
+
+
+def is_right(p_male: Floats, male: Bools) -> Bools:
+    """Even odds call neither sex, and so count as wrong."""
+    return np.where(male, p_male > 0.5, p_male < 0.5)
 
 
 def _share(hits: Bools) -> float | None:

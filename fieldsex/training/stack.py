@@ -10,20 +10,17 @@ from fieldsex.cards import Card, write_model
 from fieldsex.published.patella_stack import FILE, KEYS, NAME
 from fieldsex.readings import Bools, Floats
 from fieldsex.training.classifiers import EXTRA_TREES, FOREST, stacked, tuned
+from fieldsex.training.folds import folds_of, out_of_fold
 from fieldsex.training.graphs import classifier_graph, gated
 from fieldsex.training.people import People
 from fieldsex.training.scoring import scores
 from fieldsex.training.sources import reference_people
-from fieldsex.training.user import folds_of
 
 
 def build(folder: Path) -> None:
     people = whole_patellae()
     values, male, folds = people.readings().table(KEYS), people.male, folds_of(people)
-    found = np.empty(len(male))
-    for fold in np.unique(folds):
-        stack = fit_stack(values[folds != fold], male[folds != fold])
-        found[folds == fold] = stack.predict_proba(values[folds == fold])[:, 1]
+    found = out_of_fold(folds, lambda rest, test: fit_stack(values[rest], male[rest]).predict_proba(values[test])[:, 1])
     card = Card(
         NAME,
         "The patella stack: gradient boosting over a random forest and extra trees, on height, width and thickness",

@@ -14,9 +14,10 @@ from fieldsex.cards import SHIPPED, Card, card_names
 from fieldsex.errors import FieldsexError
 from fieldsex.training.accuracy import on_folds
 from fieldsex.training.caution import cautious
+from fieldsex.training.folds import folds_of
 from fieldsex.training.joint import fit_reference
+from fieldsex.training.known import known_people
 from fieldsex.training.moments import moments_of
-from fieldsex.training.own import known_people
 from fieldsex.training.people import People
 from fieldsex.training.references import write_reference
 from fieldsex.training.scoring import scores
@@ -88,18 +89,6 @@ def fit_on(name: str, part: People) -> Reference:
         raise FieldsexError("With one fold left out, too few men or women remain.", "Check the `fold` column.")
     reference = fit_reference(name, people)
     return reference if name == "calcined" else cautious(reference, people)  # that one is shrunk as it is fitted
-
-
-def folds_of(people: People) -> np.ndarray:
-    """The `fold` column; else whole sites, where there are five or more of a fair size; else people at random."""
-    if all(people.fold) and len(set(people.fold)) > 1:
-        return people.fold
-    _, site, sizes = np.unique(people.site, return_inverse=True, return_counts=True)
-    if len(sizes) >= 5 and sizes.max() < len(people) / 2:
-        return np.argsort(np.argsort(-sizes, kind="stable"))[site] % 10
-    order = np.lexsort((people.label, people.site))
-    shuffled = order[np.random.default_rng(0).permutation(len(people))]
-    return np.argsort(shuffled[np.argsort(people.male[shuffled], kind="stable")]) % 10
 
 
 def _sample(people: People) -> str:

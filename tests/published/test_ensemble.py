@@ -126,7 +126,8 @@ def test_the_models_are_small_and_as_accurate_out_of_fold_as_the_design():
 
 def test_the_cards_figure_is_what_the_folds_give(reference_data):
     values, people = real("ulna")
-    right = ensemble.out_of_fold("ulna", values, people.male, people.fold).call == np.where(people.male, 1, -1)
+    decisions = ensemble.decided_out_of_fold("ulna", values, people.male, people.fold)
+    right = decisions.call == np.where(people.male, 1, -1)
     claimed = read_card(NAME).accuracy["Ulna, ten folds of the collections"]["accuracy"]
     assert right.mean() == pytest.approx(claimed, abs=0.01)
 
