@@ -4,7 +4,7 @@ import numpy as np
 
 from fieldsex.anatomy import MEASURES, REGIONS
 from fieldsex.bayes.reference import Reference
-from fieldsex.readings import Floats
+from fieldsex.readings import Floats, Ints
 from fieldsex.training.allometry import borrowed_between
 from fieldsex.training.moments import calcined_reference, moments_of
 from fieldsex.training.outliers import without_extremes, without_slips
@@ -27,18 +27,13 @@ def fit_reference(name: str, people: People) -> Reference:
 def _fit(name: str, people: People, rounds: int) -> Reference:
     people = people.with_values()
     logs, sex = np.log(people.values), np.where(people.male, 0.5, -0.5)
-    seen, k = ~np.isnan(logs), len(people.keys)
+    k = len(people.keys)
     women, men = (np.nanmean(logs[people.male == male], axis=(0, 1)) for male in (False, True))
     mean, difference = (men + women) / 2, men - women
     total = _covariance((logs - mean - sex[:, None, None] * difference).reshape(-1, k))
     asymmetry, side = _sides(people.keys, logs[:, 1] - logs[:, 0], total)
 
-    # What each person's bones say of that person's true values: a precision (n, k, k) and its product with them.
-    patterns, pattern = np.unique(seen.reshape(-1, k), axis=0, return_inverse=True)
-    both = patterns[:, :, None] & patterns[:, None, :]
-    bone = (np.linalg.inv(np.where(both, side, np.eye(k))) * both)[pattern.reshape(-1, 2)]
-    told = (bone @ np.nan_to_num(logs - np.outer([-0.5, 0.5], asymmetry))[..., None]).sum(axis=1)
-    sure = bone.sum(axis=1)
+    sure, told = _true_values(logs, asymmetry, side)
 
     _, first, site = np.unique(people.site, return_index=True, return_inverse=True)
     widespread = (_by_group(site, people.measured().astype(float)) >= SITE_PEOPLE).sum(axis=0) >= MIN_SITES
@@ -50,20 +45,12 @@ def _fit(name: str, people: People, rounds: int) -> Reference:
     for remaining in reversed(range(rounds)):
         solved = np.linalg.solve(np.eye(k) + sure @ within, np.concatenate([sure, told], axis=2))
         precision, pull = solved[..., :k], solved[..., k]
-        site_precision, site_contrast = _by_group(site, precision), _by_group(site, sex[:, None, None] * precision)
-        doubt = np.linalg.inv(np.linalg.inv(between) + site_precision)
-
-        # Generalised least squares for the two means, with the sites integrated out.
         pull = pull - _times(precision, centres[region][site])
-        design = np.concatenate([site_precision, site_contrast], axis=1)
-        contrast, whole = site_contrast.sum(axis=0), site_precision.sum(axis=0)
-        normal = np.block([[whole, contrast], [contrast, whole / 4]]) - (design @ doubt @ design.mT).sum(axis=0)
-        moment = np.r_[pull.sum(axis=0), sex @ pull] - _times(design @ doubt, _by_group(site, pull)).sum(axis=0)
-        mean, difference = np.linalg.solve(normal, moment).reshape(2, k)
+        mean, difference, doubt = _means(precision, pull, site, sex, between)
         pull = pull - _times(precision, mean + sex[:, None] * difference)
         apart = _times(doubt, _by_group(site, pull))
         pull = pull - _times(precision, apart[site])
-
+        whole = _by_group(site, precision).sum(axis=0)
         gain = pull.T @ pull - whole + (precision @ doubt[site] @ precision).sum(axis=0)
         within = within + within @ gain @ within / len(people)
         within = within if remaining else _shrunk(within, len(people))
@@ -86,6 +73,28 @@ def _fit(name: str, people: People, rounds: int) -> Reference:
     overall = between + centres[region].T @ centres[region] / len(first)
     named = {str(label): offset for label, offset in zip(regions, centres, strict=True) if label in REGIONS}
     return Reference(name, people.keys, mean + centre, difference, asymmetry, within, side, overall, between, named)
+
+
+def _true_values(logs: Floats, asymmetry: Floats, side: Floats) -> tuple[Floats, Floats]:
+    """What each person's bones say of that person's true values: a precision (n, k, k) and its product with them."""
+    k = len(side)
+    patterns, pattern = np.unique(~np.isnan(logs).reshape(-1, k), axis=0, return_inverse=True)
+    both = patterns[:, :, None] & patterns[:, None, :]
+    bone = (np.linalg.inv(np.where(both, side, np.eye(k))) * both)[pattern.reshape(-1, 2)]
+    told = (bone @ np.nan_to_num(logs - np.outer([-0.5, 0.5], asymmetry))[..., None]).sum(axis=1)
+    return bone.sum(axis=1), told
+
+
+def _means(precision: Floats, pull: Floats, site: Ints, sex: Floats, between: Floats) -> tuple[Floats, Floats, Floats]:
+    """The mean and the sex difference by generalised least squares, and the covariance of each site's offset."""
+    site_precision, site_contrast = _by_group(site, precision), _by_group(site, sex[:, None, None] * precision)
+    doubt = np.linalg.inv(np.linalg.inv(between) + site_precision)
+    design = np.concatenate([site_precision, site_contrast], axis=1)
+    contrast, whole = site_contrast.sum(axis=0), site_precision.sum(axis=0)
+    normal = np.block([[whole, contrast], [contrast, whole / 4]]) - (design @ doubt @ design.mT).sum(axis=0)
+    moment = np.r_[pull.sum(axis=0), sex @ pull] - _times(design @ doubt, _by_group(site, pull)).sum(axis=0)
+    mean, difference = np.linalg.solve(normal, moment).reshape(2, -1)
+    return mean, difference, doubt
 
 
 def _sides(keys: tuple[str, ...], gaps: Floats, total: Floats) -> tuple[Floats, Floats]:
