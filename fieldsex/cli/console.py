@@ -1,6 +1,7 @@
 """What the commands share: common options, and the way they speak. Results go to stdout, all else to stderr."""
 
 import sys
+import textwrap
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
@@ -15,6 +16,10 @@ app = typer.Typer(add_completion=False, rich_markup_mode=None, pretty_exceptions
 SEASON = Path("season.db")
 Db = Annotated[Path, typer.Option("--db", metavar="PATH", help="The season file.")]
 Json = Annotated[bool, typer.Option("--json", help="Print JSON.")]
+DryRun = Annotated[bool, typer.Option("--dry-run", help="Say what would come in, and change nothing.")]
+Paper = Annotated[str, typer.Option("--paper", metavar="SIZE", help="A4 or Letter.")]
+KnownTable = Annotated[Path, typer.Argument(help="A table with a `sex` column.")]
+SiteOption = Annotated[str | None, typer.Option("--site", metavar="CODE", help="Only this site, or the burial's site.")]
 ConditionOption = Annotated[
     str, typer.Option("--condition", metavar="NAME", help="unburnt, charred or calcined, where the file does not say.")
 ]
@@ -22,14 +27,25 @@ ElementOption = Annotated[str, typer.Option("--element", metavar="BONE", help="T
 SideOption = Annotated[str, typer.Option("--side", metavar="SIDE", help="The side of a scan: left or right.")]
 
 
-def tell(message: str) -> None:
-    print(message, file=sys.stderr)
+def tell(*messages: str) -> None:
+    for message in messages:
+        print(message, file=sys.stderr)
 
 
 def print_json(result: object) -> None:
     import orjson
 
     print(orjson.dumps(result, option=orjson.OPT_INDENT_2 | orjson.OPT_SERIALIZE_NUMPY).decode())
+
+
+def print_section(title: str, paragraphs: Iterable[str]) -> None:
+    print(title, "=" * len(title), sep="\n")
+    print_paragraphs(paragraphs)
+    print()
+
+
+def print_paragraphs(paragraphs: Iterable[str]) -> None:
+    print(*(textwrap.fill(paragraph, 79) for paragraph in paragraphs), sep="\n")
 
 
 def print_table(headers: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
@@ -39,8 +55,11 @@ def print_table(headers: Sequence[str], rows: Iterable[Sequence[object]]) -> Non
     lines = [["" if cell is None else printable(str(cell)) for cell in row] for row in (headers, *rows)]
     widths = [max(map(cell_len, column)) for column in zip(*lines, strict=True)]
     lines.insert(1, ["-" * min(width, max(40, len(name))) for width, name in zip(widths, headers, strict=True)])
-    padded = ((cell + " " * (width - cell_len(cell)) for cell, width in zip(ln, widths, strict=True)) for ln in lines)
-    print("\n".join("  ".join(line).rstrip() for line in padded))
+
+    def padded(line: list[str]) -> str:
+        return "  ".join(cell + " " * (width - cell_len(cell)) for cell, width in zip(line, widths, strict=True))
+
+    print("\n".join(padded(line).rstrip() for line in lines))
 
 
 @contextmanager

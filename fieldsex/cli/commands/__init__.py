@@ -1,1 +1,1 @@
-"""One module for each command."""
+"""The commands. Each module here is found and imported by `cli.main`."""

@@ -6,7 +6,7 @@ from fieldsex.cli.console import SEASON, Db, Json, app, print_json, print_table,
 
 @app.command()
 @in_bulk()
-def check(as_json: Json = False, db: Db = SEASON) -> None:
+def check(json: Json = False, db: Db = SEASON) -> None:
     """List the season's open flags and conflicts. The status is 1 if there are any.
 
     Example: fieldsex check --db narde.db
@@ -27,7 +27,7 @@ def check(as_json: Json = False, db: Db = SEASON) -> None:
         for each in findings
         for flag in each.open_flags
     ]
-    if as_json:
+    if json:
         print_json(found)
     elif found:
         columns = ("site", "burial", "kind", "message")

@@ -3,7 +3,21 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from fieldsex.cli.console import ConditionOption, ElementOption, Json, app, print_json, print_table, progress_bar, tell
+from fieldsex.cli.console import (
+    ConditionOption,
+    ElementOption,
+    Json,
+    KnownTable,
+    Paper,
+    app,
+    print_json,
+    print_paragraphs,
+    print_section,
+    print_table,
+    progress_bar,
+    tell,
+)
+from fieldsex.cli.opening import read_asking
 from fieldsex.errors import FieldsexError
 
 if TYPE_CHECKING:
@@ -12,21 +26,20 @@ if TYPE_CHECKING:
 
 @app.command()
 def evaluate(
-    table: Annotated[Path, typer.Argument(help="A table with a `sex` column.")],
+    table: KnownTable,
     output: Annotated[Path | None, typer.Option("--output", "-o", metavar="OUT", help="A .pdf with curves.")] = None,
     compare: Annotated[
         bool, typer.Option("--compare", help="Also rank the measurements, and score eight classifiers and a stack.")
     ] = False,
     condition: ConditionOption = "",
     element: ElementOption = "",
-    paper: Annotated[str, typer.Option(metavar="SIZE", help="A4 or Letter.")] = "A4",
+    paper: Paper = "A4",
     json: Json = False,
 ) -> None:
     """Score every method, and each measurement, on people of known sex.
 
     Example: fieldsex evaluate known_sex.xlsx -o accuracy.pdf
     """
-    from fieldsex.cli.asking import read_asking
     from fieldsex.reports import paper_size
     from fieldsex.training.evaluation import evaluate
 
@@ -39,7 +52,7 @@ def evaluate(
     if output:
         from fieldsex.reports.pdf.evaluation import write_evaluation
 
-        tell("\n".join([*write_evaluation(evaluation, output, paper), f"Wrote {output}."]))
+        tell(*write_evaluation(evaluation, output, paper), f"Wrote {output}.")
     if json:
         print_json(evaluation)
     else:
@@ -47,11 +60,10 @@ def evaluate(
 
 
 def _print(evaluation: "Evaluation") -> None:
-    from textwrap import fill
 
     from fieldsex.reports import evaluation as report
 
-    print(*(fill(text, 79) for text in (report.summary(evaluation), *evaluation.notes)), sep="\n")
+    print_paragraphs([report.summary(evaluation), *evaluation.notes])
     for kind in (
         report.method_exhibits,
         report.reliability_exhibits,
@@ -59,5 +71,6 @@ def _print(evaluation: "Evaluation") -> None:
         report.comparison_exhibits,
     ):
         for title, caption, headers, rows in kind(evaluation):
-            print("", title, "=" * len(title), fill(caption, 79), "", sep="\n")
+            print()
+            print_section(title, [caption])
             print_table(headers, rows)

@@ -4,7 +4,9 @@ from typing import Annotated
 import typer
 
 from fieldsex.bulk import in_bulk
-from fieldsex.cli.console import SEASON, Db, app, progress_bar, tell
+from fieldsex.cli.console import SEASON, Db, Paper, SiteOption, app, progress_bar, tell
+from fieldsex.cli.opening import season_burials
+from fieldsex.words import counted
 
 
 @app.command()
@@ -14,8 +16,8 @@ def export(
     burial: Annotated[
         str | None, typer.Option(metavar="LABEL", help="Only this burial; as a PDF, its sheet with plots.")
     ] = None,
-    site: Annotated[str | None, typer.Option(metavar="CODE", help="Only this site, or the burial's site.")] = None,
-    paper: Annotated[str, typer.Option(metavar="SIZE", help="A4 or Letter.")] = "A4",
+    site: SiteOption = None,
+    paper: Paper = "A4",
     db: Db = SEASON,
 ) -> None:
     """Write the season's catalogue as PDF, Excel or CSV.
@@ -24,15 +26,9 @@ def export(
     """
     from fieldsex import reports
     from fieldsex.reports.selection import check_output, select
-    from fieldsex.season import Season
-    from fieldsex.words import counted
 
     check_output(out, db, paper)
     with progress_bar(f"Writing {out.name}") as progress:
-        with Season.open(db) as season:
-            burials = season.burials()
-        findings = select(burials, burial, site)
+        findings = select(season_burials(db), burial, site)
         warnings = reports.export(findings, out, burial_sheet=burial is not None, paper=paper, progress=progress)
-    for warning in warnings:
-        tell(warning)
-    tell(f"Wrote {out}: {counted(len(findings), 'burial')}.")
+    tell(*warnings, f"Wrote {out}: {counted(len(findings), 'burial')}.")

@@ -1,5 +1,3 @@
-"""`fieldsex measure`."""
-
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -45,8 +43,7 @@ def measure(
     else:
         for path, bone in measured:
             _show(path, bone)
-    for message in (*(f"{path}: {bone.note}" for path, bone in measured if bone.note), *failures):
-        tell(message)
+    tell(*(f"{path}: {bone.note}" for path, bone in measured if bone.note), *failures)
     if failures:
         raise typer.Exit(2)
 

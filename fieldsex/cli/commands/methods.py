@@ -1,11 +1,22 @@
-"""`fieldsex methods` and `fieldsex train`: the models' cards, and a model of one's own."""
+"""The models' cards: those that `methods` shows, and those that `train` writes."""
 
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from fieldsex.cli.console import ConditionOption, ElementOption, Json, app, print_json, print_table, tell
+from fieldsex.cli.console import (
+    ConditionOption,
+    ElementOption,
+    Json,
+    KnownTable,
+    app,
+    print_json,
+    print_section,
+    print_table,
+    tell,
+)
+from fieldsex.cli.opening import read_asking
 
 if TYPE_CHECKING:
     from fieldsex.cards import Card
@@ -25,7 +36,7 @@ def methods(
     from fieldsex.cards import SHIPPED, card_names, read_card
 
     references(str(reference or ""))
-    names = sorted(card_names(reference or SHIPPED), key=lambda name: (*NAMES, name).index(name))
+    names = sorted(card_names(reference or SHIPPED), key=lambda name: (*NAMES, name).index(name))  # references first
     cards = [read_card(name, reference or SHIPPED) for name in names]
     if json:
         print_json(cards)
@@ -35,7 +46,7 @@ def methods(
 
 @app.command()
 def train(
-    table: Annotated[Path, typer.Argument(help="A table with a `sex` column.")],
+    table: KnownTable,
     output: Annotated[Path, typer.Option("--output", "-o", metavar="DIR", help="The folder to write.")],
     condition: ConditionOption = "",
     element: ElementOption = "",
@@ -44,22 +55,20 @@ def train(
 
     Example: fieldsex train known_sex.xlsx -o my_reference
     """
-    from fieldsex.cli.asking import read_asking
     from fieldsex.training.user import train
 
-    cards, remarks = train(read_asking([table], condition, element, "").burials, output, table.name)
+    cards, remarks = train(read_asking([table], condition, element).burials, output, table.name)
     _print_cards(cards)
-    tell("\n".join([*remarks, f"Use it with: fieldsex sex FILE --reference {output}"]))
+    tell(*remarks, f"Use it with: fieldsex sex FILE --reference {output}")
 
 
 def _print_cards(cards: "list[Card]") -> None:
-    from textwrap import fill
 
     from fieldsex.reports.methods import card_topic
 
     for card in cards:
         topic = card_topic(card.name, card)
-        print(topic.title, "=" * len(topic.title), *(fill(text, 79) for text in topic.paragraphs), "", sep="\n")
+        print_section(topic.title, topic.paragraphs)
         if topic.accuracy:
             print_table(topic.accuracy[0], topic.accuracy[1:])
             print()

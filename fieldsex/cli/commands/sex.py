@@ -1,5 +1,3 @@
-"""`fieldsex sex`."""
-
 import shutil
 import sys
 from pathlib import Path
@@ -20,9 +18,12 @@ from fieldsex.cli.console import (
     progress_bar,
     tell,
 )
+from fieldsex.cli.opening import read_asking, season_burials
+from fieldsex.errors import FieldsexError
 
 if TYPE_CHECKING:
     from fieldsex.assessment import Findings
+    from fieldsex.burial import Burial
 
 
 @app.command()
@@ -62,7 +63,6 @@ def sex(
     Example: fieldsex sex graves.xlsx -o sexed.xlsx
     """
     from fieldsex.assessment import assess
-    from fieldsex.cli.asking import read_asking
     from fieldsex.reports import annotated, listing
     from fieldsex.reports.wording import unsettled
 
@@ -83,23 +83,19 @@ def sex(
         headers, rows, below = listing.screen(listing.entries(findings), shutil.get_terminal_size().columns - 1)
         print_table(headers, rows)
         print("\n".join(["", *below, listing.summary(findings)]))
-    for message in dict.fromkeys(warnings):
-        tell(message)
+    tell(*dict.fromkeys(warnings))
     _advise(findings)
     if inputs and inputs.failures:
         raise typer.Exit(2)
 
 
-def _season(db: Path, has_file_options: bool) -> list:
-    from fieldsex.errors import FieldsexError
-    from fieldsex.season import Season
+def _season(db: Path, has_file_options: bool) -> "list[Burial]":
 
     if has_file_options:
         raise FieldsexError("--condition, --element and --side describe a file.", "Name one, or leave them out.")
     if not db.exists():
         raise FieldsexError(f"There is no season at {db}.", "Name a table or a scan, as in: fieldsex sex graves.xlsx")
-    with Season.open(db) as season:
-        return season.burials()
+    return season_burials(db)
 
 
 def _advise(findings: "Findings") -> None:
@@ -107,6 +103,4 @@ def _advise(findings: "Findings") -> None:
     regional = [fit.used for fit in fits if fit.site.region and not fit.site.calibrated]
     if len(regional) > 3:
         regional[2:] = [f"{len(regional) - 2:,} more sites have a region, and are not calibrated."]
-    for sentence in (*regional, *(fit.used for fit in fits if fit.site.calibrated), *(fit.advice for fit in fits)):
-        if sentence:
-            tell(sentence)
+    tell(*regional, *(fit.used for fit in fits if fit.site.calibrated), *(fit.advice for fit in fits if fit.advice))

@@ -9,12 +9,14 @@ from fieldsex.cli.console import (
     Db,
     ElementOption,
     Json,
+    SiteOption,
     app,
     print_json,
     print_table,
     progress_bar,
     tell,
 )
+from fieldsex.cli.opening import read_asking, season_burials
 
 
 @app.command()
@@ -23,7 +25,7 @@ def sort(
         Path | None, typer.Argument(metavar="FILE", help="A table or a folder of scans; else the season.")
     ] = None,
     burial: Annotated[str | None, typer.Option(metavar="LABEL", help="Only this burial.")] = None,
-    site: Annotated[str | None, typer.Option(metavar="CODE", help="Only this site, or the burial's site.")] = None,
+    site: SiteOption = None,
     across: Annotated[bool, typer.Option("--across", help="Only rank pairs, seeking them in the whole site.")] = False,
     json: Json = False,
     condition: ConditionOption = "",
@@ -39,18 +41,9 @@ def sort(
     from fieldsex.reports.sorting import sorting_json, sorting_sections
     from fieldsex.reports.wording import site_doubts
 
-    if file:
-        from fieldsex.cli.asking import read_asking
-
-        burials = list(read_asking([file], condition, element, "").burials)
-    else:
-        from fieldsex.season import Season
-
-        with Season.open(db) as season:
-            burials = season.burials()
+    burials = read_asking([file], condition, element).burials if file else season_burials(db)
     findings, sortings = select(burials, burial, site), []
-    for said in site_doubts(findings):
-        tell(said)
+    tell(*site_doubts(findings))
     if across:
         pairs = rank_pairs([found.burial for found in findings], among=burials)
     else:
@@ -63,9 +56,11 @@ def sort(
                 progress(len(sortings), len(mixed))
         pairs = [pair for one in mixed for pair in rank_pairs([one])]
     if json:
-        return print_json(sorting_json(sortings, pairs))
+        print_json(sorting_json(sortings, pairs))
+        return
     for heading, table in sorting_sections(sortings, pairs):
         print(heading)
         print_table(table[0], table[1:])
         print()
-    return tell("No left bone has a right one to compare with.") if across and not pairs else None
+    if across and not pairs:
+        tell("No left bone has a right one to compare with.")

@@ -1,5 +1,3 @@
-"""`fieldsex template`."""
-
 from pathlib import Path
 from typing import Annotated
 
