@@ -49,8 +49,9 @@ class SyncSummary:
             burials = f"{counted(self.new_burials, 'new burial')}, {self.changed_burials:,} changed"
             removed = f", {self.removed_burials:,} removed" if self.removed_burials else ""
             lines = [f"{'Would merge' if self.dry_run else 'Merged'} {sources}: {burials}{removed}."]
-        to_settle = [counted(self.conflicts, "conflict")] * bool(self.conflicts)
-        to_settle += [f"{counted(self.flags, 'open flag')} in those burials"] * bool(self.flags)
+        to_settle = [counted(self.conflicts, "conflict")] if self.conflicts else []
+        if self.flags:
+            to_settle.append(f"{counted(self.flags, 'open flag')} in those burials")
         if to_settle:
             lines.append(f"To settle: {' and '.join(to_settle)}. `fieldsex check` lists them.")
         if self.snapshot:

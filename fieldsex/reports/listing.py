@@ -1,7 +1,7 @@
 """An Estimate as a JSON object, as result columns and as a line on screen."""
 
 import textwrap
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
@@ -80,10 +80,12 @@ class Columns:
     """The result columns, with those of each published method that gave any answer."""
 
     def __init__(self, assessments: Iterable[Assessment]) -> None:
-        details: dict[str, dict[str, object]] = {}
+        details: dict[str, set[str]] = defaultdict(set)
         for estimate in (estimate for assessment in assessments for estimate in assessment.estimates):
             for name, answer in estimate.published.items():
-                details.setdefault(name, {}).update(answer.details, **({} if answer.p_male is None else {"p_male": 0}))
+                details[name].update(answer.details)
+                if answer.p_male is not None:
+                    details[name].add("p_male")
         self._published = [
             (name, field)
             for name in METHODS

@@ -82,15 +82,16 @@ def methods(findings: Findings) -> list[Topic]:
         topics.append(card_topic(f"Reference: {kind_of_bone(name)}{own}", read_card(name, folder), uses))
     for name in (name for name in METHODS if name in published):
         topics.append(card_topic(f"Published method: {METHOD_NAMES[name]}", read_card(name), published[name]))
-        topics[-1].paragraphs[1:1] = [_LEVELS] * (name == "longbone_ensemble")
+        if name == "longbone_ensemble":
+            topics[-1].paragraphs.insert(1, _LEVELS)
     mismatch = read_card("commingling")
-    libraries = ["numpy", *["onnxruntime"] * bool(published.keys() & {"patella_stack", "longbone_ensemble"})]
+    libraries = ["numpy", "onnxruntime"] if published.keys() & {"patella_stack", "longbone_ensemble"} else ["numpy"]
     software = f"fieldsex {__version__}, with {' and '.join(f'{name} {version(name)}' for name in libraries)}."
     return [
         *topics,
         Topic("Minimum number of individuals", [_MNI, f"Mismatches: {mismatch.source} {mismatch.limits}"]),
         Topic("Software", [software]),
-        Topic("Limits", [*[_CREMATION] * calcined, _LIMITS]),
+        Topic("Limits", [_CREMATION, _LIMITS] if calcined else [_LIMITS]),
     ]
 
 

@@ -62,7 +62,8 @@ def _people(assessment: Assessment) -> Iterator[tuple[str, str, str]]:
         conclusion = estimate.record.conclusion if estimate.record else ""
         if estimate.individual and (estimate.fragments or estimate.record):
             left -= 1
-            ages[estimate.age if ages[estimate.age] > 0 else "" if ages[""] > 0 else estimate.age or "adult"] -= 1
+            counted_as = next((age for age in (estimate.age, "") if ages[age] > 0), estimate.age or "adult")
+            ages[counted_as] -= 1
             yield estimate.age, estimate.sex, conclusion
     word = MIXED if any(estimate.sex == MIXED for estimate in assessment.estimates) else NOT_ASSESSABLE
     known = sorted(ages.elements(), key=_age_order)

@@ -50,12 +50,7 @@ def result(sex: str, p_male: float | None) -> str:
 def caveats(published: Published) -> str:
     """What a published method says beside its answer."""
     details = published.details
-    warnings = details.get("warnings")
-    said = (
-        [_CRISP_WARNINGS.get(warning) or str(warning) for warning in warnings]
-        if isinstance(warnings, list | tuple)
-        else []
-    )
+    said = [_CRISP_WARNINGS[warning] for warning in cast(list[str], details.get("warnings", []))]
     if trait := details.get("trait"):
         said.append(f"by {MEASURES[str(trait)].title}")
     if function := str(details.get("function", "")).replace("_", " "):
@@ -74,9 +69,12 @@ def site_name(site: Site) -> str:
     return f"{site.name} ({site.code})" if site.name and site.code else site.name or f"Site {site.code or 'not named'}"
 
 
+def sites_of(assessments: Iterable[Assessment]) -> list[Site]:
+    return list({one.burial.site.code: one.burial.site for one in assessments}.values())
+
+
 def site_doubts(assessments: Iterable[Assessment]) -> list[str]:
-    sites = {one.burial.site.code: one.burial.site for one in assessments}.values()
-    return [f"{site_name(site)}: {said}" for site in sites for said in site.unsettled]
+    return [f"{site_name(site)}: {said}" for site in sites_of(assessments) for said in site.unsettled]
 
 
 def unsettled(assessments: Sequence[Assessment]) -> list[str]:

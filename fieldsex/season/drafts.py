@@ -60,14 +60,14 @@ class Draft:
             homes = {record: revision.owner for revision in reversed(self.ledger.revisions) for record in revision.sets}
         for record, fields in self.records.items():
             if record not in (BURIAL, SITE):
-                found[homes.get(record) or homes.get(fields.get("fragment", "")) or self.owners[0], False][record] = (
-                    fields
-                )
+                home = homes.get(record) or homes.get(fields.get("fragment", "")) or self.owners[0]
+                found[home, False][record] = fields
                 continue
             found[self.owners[0], True][record] = fields
             naming = fields if record in self.ledger.unmade else {n: fields[n] for n in _NAMING if n in fields}
-            for owner in self.owners[1:] if naming else ():
-                found[owner, True][record] = naming
+            if naming:
+                for owner in self.owners[1:]:
+                    found[owner, True][record] = naming
         return found
 
 

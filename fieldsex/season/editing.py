@@ -64,9 +64,8 @@ class Edit:
         old = _records(before, untouched) if before else {}
         now = old if self.current == before else _records(self.current, untouched) if self.current else {}
         new = self._records_after(old, untouched)
-        if unnumbered := [
-            f for record, f in new.items() if f["is"] == "fragment" and record not in old and "number" not in f
-        ]:
+        added = [fields for record, fields in new.items() if record not in old and fields["is"] == "fragment"]
+        if unnumbered := [fields for fields in added if "number" not in fields]:
             for fields, number in zip(unnumbered, numbers(len(unnumbered)), strict=True):
                 fields["number"] = number
         for record, fields in new.items():
@@ -74,21 +73,23 @@ class Edit:
                 self._change(record, old[record], now.get(record, old[record]), fields)
             else:
                 self._make(record, fields)
-        for record, fields in old.items():
-            holder = fields.get("fragment")
-            if record not in new and record in now and (holder is None or holder in new):
-                family = [
-                    part for part in self.ledger.family(record, with_gone=False) if part in now and part not in new
-                ]
-                if all(old.get(part) == now[part] for part in family):
-                    self.draft.delete(record)
-                else:
-                    self.draft.offer(record, {"deleted": True})
+        self._delete_missing(old, now, new)
         if self.draft.records and (BURIAL in self.ledger.contested or BURIAL in self.ledger.gone):
             if before and name_of(before) != name_of(after):
                 self.draft.keep(BURIAL)  # whoever renames it wants it
             else:
                 self.draft.offer(BURIAL, {"deleted": False})  # the question stays open, whatever this edit removes
+
+    def _delete_missing(self, old: Records, now: Records, new: Records) -> None:
+        """Where another program has changed a record since it was read, its deletion is contested."""
+        for record, fields in old.items():
+            holder = fields.get("fragment")
+            if record not in new and record in now and (holder is None or holder in new):
+                family = self.ledger.family(record, with_gone=False)
+                if all(old.get(part) == now[part] for part in family if part in now and part not in new):
+                    self.draft.delete(record)
+                else:
+                    self.draft.offer(record, {"deleted": True})
 
     def _untouched(self) -> set[str]:
         """The fragments that need no comparing: in a large burial, nearly all."""

@@ -85,7 +85,8 @@ def to_reverse(log: Log, laptop: str, action: str) -> str:
         if action == "redo" and not reverses:
             break
         if change not in withdrawn:
-            if (done == "undo") if action == "redo" else not reverses:
+            is_reversible = done == "undo" if action == "redo" else not reverses
+            if is_reversible:
                 return change
             withdrawn.add(reverses)
     return ""

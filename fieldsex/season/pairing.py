@@ -115,8 +115,9 @@ class Pairing:
         self._pair_equals(rows)
         by_fact, taken = defaultdict(list), set(self._paired.values())
         for place, held in enumerate(self._held):
-            for fact in held.facts if held not in taken else ():
-                by_fact[held.imported.get("element"), fact].append(place)
+            if held not in taken:
+                for fact in held.facts:
+                    by_fact[held.imported.get("element"), fact].append(place)
         offers = []
         for row in rows.keys() - self._paired.keys():
             fragment, identity, facts = self.burial.fragments[row], self.identities[row], rows[row]
@@ -126,9 +127,8 @@ class Pairing:
                 same_size = any(name not in _TELLING for name, _ in facts & held.facts)
                 if alike or (same_size and not differing and self._may_be(fragment, held)):
                     unshared = len(held.names ^ {name for name, _ in facts})
-                    offers.append(
-                        ((not alike, differing, -same, unshared, identity not in held.identities), row, place)
-                    )
+                    misfit = not alike, differing, -same, unshared, identity not in held.identities
+                    offers.append((misfit, row, place))
         for _, row, place in sorted(offers):
             if row not in self._paired and self._held[place] not in taken:
                 self._paired[row] = self._held[place]
@@ -182,10 +182,11 @@ class Pairing:
         for key in (str, like):
             free = defaultdict(list)
             for held in reversed(self._held):
-                for identity in held.identities if held not in taken else ():
-                    free[key(identity), rows and held.facts].append(held)
+                if held not in taken:
+                    for identity in held.identities:
+                        free[key(identity), held.facts if rows else None].append(held)
             for row in (row for row in rows or range(len(self.identities)) if row not in self._paired):
-                alike = free[key(self.identities[row]), rows and rows[row]]
+                alike = free[key(self.identities[row]), rows[row] if rows else None]
                 while alike and row not in self._paired:
                     if (held := alike.pop()) not in taken:
                         self._paired[row] = held

@@ -64,9 +64,8 @@ class Register:
         for revision in self.log.headers(self.end, end):
             arrived[revision.owner].append(revision)
         for owner, revisions in arrived.items():
-            self._enter(
-                owner, sorted({in_order(r): r for r in self._revisions[owner] + revisions}.values(), key=in_order)
-            )
+            distinct = {in_order(revision): revision for revision in self._revisions[owner] + revisions}
+            self._enter(owner, sorted(distinct.values(), key=in_order))
         if self._contested:
             for owner in self.log.owners(self.end, end) & self.names.keys():
                 self._contested.pop(self.names[owner], None)
@@ -154,8 +153,10 @@ class Register:
         # A deletion is contested, and the label may since have gone to another burial.
         rivals = sorted(self.present(other for other in self.owners if other[:2] == name[:2] and other != name))
         taken, label = {other.label for other in self.owners if other.site == name.site}, name.label
-        for _ in (other for other in rivals if other < name):
-            taken.add(label := another_label(name.label, taken))
+        for rival in rivals:
+            if rival < name:
+                label = another_label(name.label, taken)
+                taken.add(label)
         return replace(self._headers[name], label=label)
 
     def _header_revisions(self, name: Name) -> list[Revision]:

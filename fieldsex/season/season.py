@@ -183,11 +183,9 @@ class Season:
         with register.reading():
             owners = [burial_id] if burial_id else self.log.owners_mentioning('"deleted":true')
             names = dict.fromkeys(register.names[owner] for owner in owners if owner in register.names)
-            found = [
-                d
-                for name, ledger in register.ledgers(names)
-                for d in history.deleted(ledger, name, register.owners[name][0])
-            ]
+            found: list[Deleted] = []
+            for name, ledger in register.ledgers(names):
+                found += history.deleted(ledger, name, register.owners[name][0])
         return sorted(found, key=lambda record: record.when, reverse=True)
 
     def restore(self, record_id: str) -> Change:
@@ -275,9 +273,8 @@ class Season:
         """
         step, burials = self._step(summary or "Import", "import"), list(burials)
         with self._register.reading():
-            outcome = Import(self._register, step, update, step.summary if summary else "").run(
-                burials, dry_run, progress
-            )
+            importing = Import(self._register, step, update, step.summary if summary else "")
+            outcome = importing.run(burials, dry_run, progress)
         if not dry_run:
             self.append(step.revisions)
         return outcome

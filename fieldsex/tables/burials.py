@@ -48,7 +48,9 @@ def _one_spelling(rows: list[Row], remarks: Remarks) -> None:
     counts, usual = Counter(row.facts["site"] for row in rows if "site" in row.facts), dict[str, str]()
     for code in sorted(counts, key=lambda code: (counts[code], not code.endswith("."), code), reverse=True):
         usual.setdefault(_loosely(code), code)
-    for row in rows if len(usual) < len(counts) else ():
+    if len(usual) == len(counts):
+        return
+    for row in rows:
         if "site" in row.facts and (code := usual[_loosely(row.facts["site"])]) != row.facts["site"]:
             remarks.add(f"Other spellings of the site {quoted(code)} were read as that", quoted(row.facts["site"]))
             row.facts["site"] = code
@@ -65,15 +67,17 @@ def _name_likes(names: Iterable[tuple[str, str]], remarks: Remarks) -> None:
 
 def _lend_sites(rows: list[Row], remarks: Remarks) -> None:
     """A scan, or a row with no site, joins the burial of that label if only one site has it."""
-    if any("site" not in row.facts for row in rows):
-        sites = defaultdict(set)
-        for row in rows:
-            if "site" in row.facts:
-                sites[row.facts["burial"]].add(row.facts["site"])
-        for row in rows if sites else ():
-            if "site" not in row.facts and len(found := sites[row.facts["burial"]]) == 1:
-                row.facts["site"] = min(found)
-                remarks.add("Burials with no site joined the one of the same label", quoted(row.facts["burial"]))
+    siteless = [row for row in rows if "site" not in row.facts]
+    if len(siteless) in (0, len(rows)):
+        return
+    sites = defaultdict(set)
+    for row in rows:
+        if "site" in row.facts:
+            sites[row.facts["burial"]].add(row.facts["site"])
+    for row in siteless:
+        if len(found := sites[row.facts["burial"]]) == 1:
+            row.facts["site"] = min(found)
+            remarks.add("Burials with no site joined the one of the same label", quoted(row.facts["burial"]))
 
 
 def _kinds(tables: Sequence[Sequence[Row]]) -> dict[str, str]:
@@ -149,7 +153,7 @@ def _people(rows: list[Row], rite: Rite, remarks: Remarks) -> dict[str, list[Row
     people: dict[str, list[Row]] = {row.facts["individual"]: [] for row in rows if "individual" in row.facts}
     only = "" if len(people) > 1 or rite == "disarticulated" else next(iter(people), "1")
     for row in (row for row in rows if "age" in row.facts or "sex" in row.facts):
-        label = row.facts.get("individual") or only * (only == "1" or not row.has_bone)
+        label = row.facts.get("individual") or (only if only == "1" or not row.has_bone else "")
         if label and "stray" not in row.facts:
             people.setdefault(label, []).append(row)
             continue

@@ -35,11 +35,8 @@ def _amount(text: str) -> float | str | None:
         return None
     if text.strip().casefold() in MISSING:
         return ""
-    return (
-        float(found[0])
-        if (found := _NUMBER.fullmatch(text.strip().replace(",", "."))) and "-" not in text[:1]
-        else None
-    )
+    found = _NUMBER.fullmatch(text.strip().replace(",", "."))
+    return float(found[0]) if found and not text.startswith("-") else None
 
 
 # By header, or else by the field's type: what reads the text (None where it cannot), and what is expected.

@@ -45,7 +45,8 @@ def fragments_of(rows: Sequence[Row], rite: Rite, remarks: Remarks) -> tuple[Fra
         condition, number, individual = get("condition", ""), get("fragment", ""), get("individual", "")
         parts = _by_landmark(bone) if condition == "calcined" and not number else {"": bone.takes}
         for mark, takes in parts.items():
-            like = f"{individual or 1}|{bone.element}|{bone.side}|{number}|{mark * (mark != _USUAL.get(bone.element))}"
+            unusual = "" if mark == _USUAL.get(bone.element) else mark
+            like = f"{individual or 1}|{bone.element}|{bone.side}|{number}|{unusual}"
             places[like] = places.get(like, 0) + 1
             fragment = Fragment(
                 bone.element,
@@ -76,7 +77,7 @@ def _has_any(row: Row, takes: list[Measurement]) -> bool:
 def _bones(row: Row, remarks: Remarks) -> Iterator[_Bone]:
     named = row.facts.get("element", "")
     if named and not row.bones:
-        yield _Bone(named, row.facts.get("side", "") * ELEMENTS[named].paired, [], [row], True)
+        yield _Bone(named, row.facts.get("side", "") if ELEMENTS[named].paired else "", [], [row], True)
     for (element, side), takes in row.bones.items():
         if named not in ("", "unidentified", element):
             remarks.add(f"{row.title}: a measurement of another bone than the row's was read by its header", row.place)
@@ -106,9 +107,10 @@ def _joined(bones: list[_Bone], pooling: bool) -> list[_Bone]:
     absorbed = set()
     for group in (group for group in alike.values() if len(group) > 1):
         repeats = Counter(take.key for bone in group for take in bone.takes)
+        if max(repeats.values(), default=0) > 50:  # nothing says which of so many pieces belong together
+            continue
         kept: list[_Bone] = []
-        # Where the pieces are many, nothing says which of them belong together.
-        for bone in sorted(group, key=_content) if max(repeats.values(), default=0) <= 50 else ():
+        for bone in sorted(group, key=_content):
             if host := next((host for host in kept[:100] if _takes_in(host, bone)), None):
                 absorbed.add(id(bone))
                 host.rows += bone.rows
@@ -147,5 +149,6 @@ def _by_landmark(bone: _Bone) -> dict[str, list[Measurement]]:
         mark = _MARK[take.key]
         parts.setdefault(joins.get(mark, mark), []).append(take)
     if WHOLE in parts or bone.is_described or bone.rows[0].scan:
-        return {next(iter(parts.keys() - {WHOLE}), "") if len(parts.keys() - {WHOLE}) == 1 else "": takes}
+        marks = parts.keys() - {WHOLE}
+        return {marks.pop() if len(marks) == 1 else "": takes}
     return parts

@@ -65,10 +65,14 @@ def fill_down(layout: Layout, columns: dict[str, list[str]], has_data: list[bool
         if above is not None and has_data[at]:
             new_site = "site" in columns and columns["site"][at] not in ("", columns["site"][above])
             goes_on = continues and bool(labels and labels[above]) and not labels[at] and not new_site
-            roles = ["burial", "site", "condition"] * goes_on
-            roles += ["site"] * once.get("site", False) + ["individual"] * (goes_on and once.get("individual", False))
-            for role in roles:
-                if role in columns and not columns[role][at] and columns[role][above]:
+            carried = {
+                "burial": goes_on,
+                "site": goes_on or once.get("site"),
+                "condition": goes_on,
+                "individual": goes_on and once.get("individual"),
+            }
+            for role, is_carried in carried.items():
+                if is_carried and role in columns and not columns[role][at] and columns[role][above]:
                     columns[role][at] = columns[role][above]
                     remarks.add(f"{title}: a blank {role} was read as the one above it", f"row {row + 1}")
         if has_data[at] or (labels and labels[at]) or ("site" in columns and columns["site"][at]):

@@ -77,11 +77,8 @@ def find_layout(sheet: Sheet, remarks: Remarks) -> Layout | None:
     for column in (layout.roles[role] for role in ("burial", "individual", "fragment") if role in layout.roles):
         show_zeros(sheet, column, layout.body)
         layout.cells[column] = tuple(sheet.rows[row][column] for row in layout.body)
-    if (
-        "burial" in layout.roles
-        or "element" in layout.roles
-        or (not layout.body and sum(map(bool, layout.headers)) > 1)
-    ):
+    is_blank_form = not layout.body and sum(map(bool, layout.headers)) > 1
+    if "burial" in layout.roles or "element" in layout.roles or is_blank_form:
         return layout
     numbers = (_is_number(cell) for column in layout.measures for cell in layout.cells[column])
     return layout if any(numbers) or layout.roles.keys() & WEIGHTS else None  # else a list of definitions
@@ -132,7 +129,9 @@ def _score(layout: Layout) -> int:
 def _check_lengths(layout: Layout) -> None:
     """In a text file, a row with more cells than the header has its values under the wrong headers."""
     sheet, width = layout.sheet, len(layout.sheet.rows[layout.top])
-    for at, row in enumerate(sheet.rows[layout.top + 1 :] if sheet.delimiter else (), layout.top + 2):
+    if not sheet.delimiter:
+        return
+    for at, row in enumerate(sheet.rows[layout.top + 1 :], layout.top + 2):
         if len(row) > max(width, len(layout.names)):
             line = ",".join(cell_text(cell) if column else "" for column, cell in enumerate(row))
             if any(row[width:]) or (sheet.delimiter == "," and re.search(r",[0-9]+,[0-9]+,", line)):

@@ -55,45 +55,70 @@ class Row:
 
 def read_rows(layout: Layout, element: str, side: str, remarks: Remarks) -> dict[int, Row]:
     """By their places in the sheet. `element` and `side` override those of a table of scans."""
-    sheet, columns = layout.sheet, role_texts(layout, remarks)
+    columns, is_scans = role_texts(layout, remarks), layout.is_scans
+    has_data = _have_data(layout, columns)
+    fill_down(layout, columns, has_data, remarks)
+    rows = _noted_rows(layout)
+    for role, values in columns.items():
+        read = _amounts if role in (*WEIGHTS, "weight") else _facts
+        read(layout, role, values, rows, remarks)
+    if is_scans or "element" in columns or "landmarks" in columns:
+        for row, has in zip(rows, has_data, strict=True):
+            _name_bone(row, remarks)
+            if is_scans and has:
+                _name_scan(layout, row, element, side)
+    for column, header in sorted(layout.measures.items(), key=lambda item: _ORDER.get(item[1].key, 0)):
+        _measurements(layout, column, header, rows, remarks)
+    names_bones = any(any(columns.get(role, ())) for role in _ONE_BONE)
+    names_bones |= is_scans and any(role in row.facts for row in rows for role in _ONE_BONE)
+    if layout.measures and not names_bones:
+        for row in rows:
+            row.is_person = bool(row.bones) or not row.grams
+    return _labelled(layout, rows, has_data, "burial" in columns, remarks)
+
+
+def _have_data(layout: Layout, columns: dict[str, list[str]]) -> list[bool]:
+    """For each row, whether it says anything of a bone, a person or a weight."""
     data = [layout.cells[column] for column in layout.measures] + [columns[role] for role in _DATA if role in columns]
     has_data = [any(cells) and any(_says(cell) for cell in cells if cell) for cells in zip(*data, strict=True)]
-    has_data = has_data or [False] * len(layout.body)
-    fill_down(layout, columns, has_data, remarks)
-    is_scans, prefix, title, implied = layout.is_scans, f"{sheet.name} " * bool(sheet.name), sheet.title, layout.implied
+    return has_data or [False] * len(layout.body)
+
+
+def _noted_rows(layout: Layout) -> list[Row]:
+    """The rows, with nothing in them yet but their notes and the cells of columns that were not understood."""
+    prefix, title, implied = _prefix(layout), layout.sheet.title, layout.implied
     rows = [Row(title, f"{prefix}row {at + 1}", at + 1, {}, implied=implied) for at in layout.body]
     for column in sorted(layout.notes + layout.unknown):
-        start = f"{layout.name(column)}: " * (column in layout.unknown)
+        start = f"{layout.name(column)}: " if column in layout.unknown else ""
         for row, cell in zip(rows, layout.cells[column], strict=True):
             if cell != "" and (text := cell_text(cell).strip()):
                 row.notes.append(start + text)
-    for role, values in columns.items():
-        (_amounts if role in (*WEIGHTS, "weight") else _facts)(layout, role, values, rows, remarks)
-    for at, row in enumerate(rows if is_scans or "element" in columns or "landmarks" in columns else ()):
-        _name_bone(row, remarks)
-        if is_scans and has_data[at]:
-            _name_scan(layout, row, element, side)
-    for column, header in sorted(layout.measures.items(), key=lambda item: _ORDER.get(item[1].key, 0)):
-        _measurements(layout, column, header, rows, remarks)
+    return rows
 
-    is_person = not any(any(columns.get(role, ())) for role in _ONE_BONE) and (
-        not is_scans or not any(role in row.facts for row in rows for role in _ONE_BONE)
-    )
+
+def _labelled(
+    layout: Layout, rows: list[Row], has_data: list[bool], has_labels: bool, remarks: Remarks
+) -> dict[int, Row]:
+    """The rows that are records, each with a burial."""
     last, found = max((at for at, has in enumerate(has_data) if has), default=len(rows)), {}
     for at, (place, row) in enumerate(zip(layout.body, rows, strict=True)):
         label = row.facts.get("burial", "")
         label = "" if _NO_LABEL.fullmatch(label) else label  # rows whose burial is unknown are not of one burial
-        if not has_data[at] and (not label or (at > last and label.count(" ") > 2 and len(row.facts) == 1)):
+        is_footnote = at > last and label.count(" ") > 2 and len(row.facts) == 1
+        if not has_data[at] and (not label or is_footnote):
             if row.facts or row.notes:
-                remarks.add(f"{title}: rows with no burial and no bone were left out", row.place)
+                remarks.add(f"{row.title}: rows with no burial and no bone were left out", row.place)
             continue
         if not label:
-            row.facts["burial"] = f"{sheet.file}:{prefix}{place + 1}"
-            if "burial" in columns:
-                remarks.add(f"{title}: a row with no burial is named after the file", row.place)
-        row.is_person = is_person and bool(layout.measures) and (bool(row.bones) or not row.grams)
+            row.facts["burial"] = f"{layout.sheet.file}:{_prefix(layout)}{place + 1}"
+            if has_labels:
+                remarks.add(f"{row.title}: a row with no burial is named after the file", row.place)
         found[place] = row
     return found
+
+
+def _prefix(layout: Layout) -> str:
+    return f"{layout.sheet.name} " if layout.sheet.name else ""
 
 
 def _says(cell: Cell) -> bool:
@@ -159,7 +184,7 @@ def _name_scan(layout: Layout, row: Row, element: str, side: str) -> None:
     """csg-toolkit's table names each sample as the scan was named."""
     facts, is_bare = row.facts, any(header.bare for header in layout.measures.values())
     label, named, named_side = read_scan_name(facts.get("burial", "")) if is_bare else ("", "", "")
-    given = {"burial": label, "element": element * is_bare or facts.get("element") or named}
+    given = {"burial": label, "element": (element if is_bare else "") or facts.get("element") or named}
     given["side"] = side or facts.get("side") or named_side
     if is_bare and not given["element"]:
         raise FieldsexError(
@@ -209,4 +234,4 @@ def _take(cell: Cell, key: str, unit: str, source: str) -> Measurement | None:
     value, status = read
     if value and unit == "cm":
         value = round(value * 10 ** MEASURES[key].power, 9)
-    return Measurement(key, value, status, text * (value is None), source)  # type: ignore[arg-type]
+    return Measurement(key, value, status, text if value is None else "", source)  # type: ignore[arg-type]

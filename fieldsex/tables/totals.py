@@ -47,7 +47,8 @@ def find_totals(rows: Mapping[int, Cells], roles: Sequence[str]) -> tuple[list[i
         else:
             start = len(records) if follows else start
             records.append(row)
-            namesakes += [at] * (is_label and len(word) > 2)
+            if is_label and len(word) > 2:
+                namesakes.append(at)
         follows = is_total
     return totals, namesakes
 
@@ -80,7 +81,9 @@ def _is_total(
         return True
     if at_foot and len(word) > 3 and statistic is not fmean:
         return True
-    for run in runs if filled else ():
+    if not filled:
+        return False
+    for run in runs:
         agreeing = 0
         for column in filled:
             values, value = _column(run, column), _value(row[column])
@@ -105,7 +108,8 @@ def _adds_up(row: Cells, above: Sequence[Cells], amounts: Sequence[int]) -> bool
 
 
 def _equals(value: float, statistic: Statistic, values: list[float], tolerance: float) -> bool:
-    return len(values) > (statistic is stdev) and abs(statistic(values) - value) < tolerance
+    least = 2 if statistic is stdev else 1
+    return len(values) >= least and abs(statistic(values) - value) < tolerance
 
 
 def _column(rows: Sequence[Cells], column: int) -> list[float]:

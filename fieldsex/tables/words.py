@@ -37,7 +37,9 @@ def read_bone(text: str) -> tuple[str, str, tuple[str, ...]] | None:
     words = re.split(r"[\s,_()]+", text.strip(" ()"))[:12]
     sides = {parse_side(word) or "" for word in words} - {""}
     words = [word for word in words if not parse_side(word)]
-    for length in range(len(words) * (len(sides) < 2), 0, -1):
+    if len(sides) > 1:
+        return None
+    for length in range(len(words), 0, -1):
         if element := find_element(" ".join(words[:length])):
             landmarks, rest = read_landmarks(element, " ".join(words[length:]))
             return None if rest else (element, "".join(sides), landmarks)

@@ -36,7 +36,13 @@ MARKS = {
     "confirmed": ("✓", "confirmed"),
 }
 _SIDES = {"left": "L ", "right": "R ", "": ""}
-_BY_LEVEL = {"area": "Area", "perimeter": "Perim.", "arper": "Round.", "ix": "Ix", "iy": "Iy", "ixy": "Ixy"} | {
+_BY_LEVEL = {
+    "area": "Area",
+    "perimeter": "Perim.",
+    "arper": "Round.",
+    "ix": "Ix",
+    "iy": "Iy",
+    "ixy": "Ixy",
     "imin": "Imin",
     "imax": "Imax",
     "ix_iy": "Ix/Iy",
@@ -153,7 +159,7 @@ def inventory(assessment: Assessment, room: float) -> list[Block]:
 
 def _described(fragment: Fragment, usual: str) -> str:
     element = ELEMENTS[fragment.element]
-    name = f"{_SIDES[fragment.side]}{element.name}".replace(" ", "\xa0", bool(fragment.side))
+    name = _SIDES[fragment.side].replace(" ", "\xa0") + element.name
     if fragment.landmarks and (len(element.landmarks) > 1 or WHOLE in fragment.landmarks):
         name += f", {_spoken(fragment.landmarks)}"
     details = "; ".join(filter(None, (fragment.number, _remarks(fragment, usual, ()).removesuffix("."))))

@@ -30,7 +30,7 @@ from fieldsex.reports.pdf.type import (
     shortened,
     text_width,
 )
-from fieldsex.reports.wording import burial_name, catalogue_order, site_name
+from fieldsex.reports.wording import burial_name, catalogue_order, site_name, sites_of
 from fieldsex.words import counted
 
 _TITLE = "Catalogue of human remains"
@@ -44,7 +44,7 @@ _KEY = (
 
 def write_catalogue(findings: Findings, file: Path, paper: str, progress: Progress) -> list[str]:
     ordered = sorted(findings, key=catalogue_order)
-    sites = list({one.burial.site.code: one.burial.site for one in ordered}.values())
+    sites = sites_of(ordered)
     document = Document(_running_title(sites), paper)
     width = document.width
     document.add(summary(findings, width))
@@ -72,7 +72,7 @@ def write_catalogue(findings: Findings, file: Path, paper: str, progress: Progre
 
 
 def write_sheets(findings: Findings, file: Path, paper: str, progress: Progress) -> list[str]:
-    sites = list({one.burial.site.code: one.burial.site for one in findings}.values())
+    sites = sites_of(findings)
     document = Document(burial_name(findings[0].burial, True) if len(findings) == 1 else _running_title(sites), paper)
     width = document.width
     for done, assessment in enumerate(sorted(findings, key=catalogue_order), 1):

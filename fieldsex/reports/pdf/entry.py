@@ -11,6 +11,7 @@ from fieldsex.reports.pdf.blocks import (
     Heading,
     baseline,
     in_columns,
+    kept,
     paragraph,
     row,
     rule,
@@ -52,10 +53,8 @@ def entry(assessment: Assessment, heading: Heading, width: float, style: Style =
     condition = "" if burial.rite in CONDITION_OF_RITE else usual_condition(burial)
     facts = capital(" · ".join(filter(None, (burial.rite, condition, f"MNI {assessment.mni}"))))
     columns = [Column("", width - 150, style=style), Column("", 150, True)]
-    blocks = [*row(columns, (heading.title, facts)), Block(2, [rule(0.5, width, ACCENT, 0.7)])]
+    blocks = kept([*row(columns, (heading.title, facts)), Block(2, [rule(0.5, width, ACCENT, 0.7)])])
     blocks[0].heading, blocks[0].before = heading, 17
-    for block in blocks:
-        block.keep = True
     continued = Block(14, [(0, 7, (f"{shortened(heading.title, NOTE, width - 60)}, continued", NOTE))])
     for label, own in parts.items():
         blocks += labelled(label, own, continued)
@@ -131,12 +130,10 @@ def _grams(total: Sum) -> str:
 
 
 def _mni(assessment: Assessment) -> str:
-    if assessment.mni <= 1:
-        return (
-            "One person: no landmark or age calls for a second."
-            if assessment.mni
-            else "No identified bone is recorded."
-        )
+    if assessment.mni == 0:
+        return "No identified bone is recorded."
+    if assessment.mni == 1:
+        return "One person: no landmark or age calls for a second."
     evidence = []
     for count in assessment.counts:
         places = ", ".join(places_of(count.fragments))
