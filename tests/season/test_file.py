@@ -36,7 +36,7 @@ def test_a_copy_taken_while_the_season_is_open_holds_everything(season, tmp_path
 
 
 def test_random_kills_lose_nothing():
-    script = Path(__file__).parents[2] / "scripts" / "kill_check.py"
+    script = Path(__file__).parents[2] / "scripts" / "check_kills.py"
     done = subprocess.run([sys.executable, script, "6"], capture_output=True, text=True, check=False)
     assert (done.returncode, done.stdout.splitlines()[-1:]) == (0, ["nothing lost, no half import"]), done.stderr
 

@@ -1,6 +1,6 @@
 """Render a page of the demo's catalogue as docs/images/catalogue.png. Needs Poppler's pdftoppm.
 
-python scripts/picture_catalogue.py
+python scripts/make_catalogue_picture.py
 """
 
 import os

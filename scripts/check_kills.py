@@ -1,6 +1,6 @@
 """Kill a process at random moments of entry and import, and look for a lost value or half an import.
 
-python scripts/kill_check.py [KILLS]
+python scripts/check_kills.py [KILLS]
 """
 
 import os
