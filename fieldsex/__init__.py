@@ -15,7 +15,7 @@ _HOMES = {
     "Site": "burial",
     "assess": "assessment",
     "explain": "assessment",
-    "rank_pairs": "assessment.sorting",
+    "rank_pairs": "assessment.partners",
     "sort_burial": "assessment.sorting",
     "measure": "geometry",
     "read_table": "tables",

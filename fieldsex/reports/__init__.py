@@ -1,5 +1,6 @@
 """Assessments as files: the PDF catalogue, a burial's sheet, the workbook and the archive CSV."""
 
+from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -18,10 +19,11 @@ def paper_size(paper: str) -> tuple[float, float]:
     return PAPERS[paper.casefold()]
 
 
-def check_format(path: Path) -> str:
-    """The suffix of a file that `export` can write."""
-    if path.suffix.lower() not in (".pdf", ".xlsx", ".csv"):
-        raise FieldsexError(f"Cannot tell what kind of file {path} should be.", "End its name in .pdf, .xlsx or .csv.")
+def check_format(path: Path, suffixes: Sequence[str] = (".pdf", ".xlsx", ".csv")) -> str:
+    """The file's suffix, which by default must be one that `export` can write."""
+    if path.suffix.lower() not in suffixes:
+        remedy = f"End its name in {', '.join(suffixes[:-1])} or {suffixes[-1]}."
+        raise FieldsexError(f"Cannot tell what kind of file {path} should be.", remedy)
     return path.suffix.lower()
 
 

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any
 from fieldsex.bulk import Progress
 from fieldsex.errors import FieldsexError
 from fieldsex.files import replacing
-from fieldsex.reports import export
+from fieldsex.reports import check_format, export
 from fieldsex.reports.cells import Page, write_csv, write_workbook
 from fieldsex.reports.listing import Columns, Entry, entries, flag_entry, json_pieces
 from fieldsex.results import NOT_ASSESSABLE, Assessment
@@ -36,10 +36,7 @@ def check_output(out: Path, inputs: Iterable[Path]) -> None:
     for path in inputs:
         if out.exists() and path.exists() and out.samefile(path):
             raise FieldsexError(f"{out} is the input {path.name}, which is never overwritten.", "Choose another name.")
-    if out.suffix.lower() not in SUFFIXES:
-        raise FieldsexError(
-            f"Cannot tell what kind of file {out} should be.", f"End its name in one of {', '.join(SUFFIXES)}."
-        )
+    check_format(out, SUFFIXES)
 
 
 def write_results(findings: "Findings", table: Table | None, out: Path, progress: Progress = None) -> list[str]:

@@ -1,18 +1,16 @@
-"""An Estimate as a JSON object, as result columns and as a line on screen."""
+"""An Estimate as a JSON object, and as result columns."""
 
-import textwrap
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
 import orjson
 
 from fieldsex.reports.cells import PROBABILITY, Page
-from fieldsex.results import METHODS, WORDS, Assessment, Estimate, Flag, Part, percent
+from fieldsex.results import METHODS, Assessment, Estimate, Flag, Part, percent
 from fieldsex.tables.headers import RESULT
 from fieldsex.tables.layout import RESULTS_SHEET
-from fieldsex.tables.values import column_letters
-from fieldsex.words import counted, printable, some
+from fieldsex.words import some
 
 _FIELDS = ("individual", "sex", "p_male", "method", "condition", "n_measurements", "mni", "calibrated")
 _WIDTHS = {"sex": 15, "flags": 40, "notes": 30, "parts": 30}
@@ -100,7 +98,7 @@ class Columns:
         cells = [found[name] for name in _FIELDS[:-1]]
         cells.append("yes" if found["calibrated"] else "")
         cells.append(some((f"{flag['kind']}: {flag['message']}" for flag in found["flags"]), _IN_A_CELL, " "))
-        cells += "; ".join(found["notes"]), some(map(_part_text, found["parts"]), _IN_A_CELL, "; ")
+        cells += "; ".join(found["notes"]), some(map(part_text, found["parts"]), _IN_A_CELL, "; ")
         published = found["published"]
         for name, field in self._published:
             cell = published[name].get(field) if name in published else None
@@ -120,79 +118,6 @@ class Columns:
         return self.page(Page(RESULTS_SHEET, ("site", "burial"), rows, {0: 20, 1: 14}, frozen_columns=2))
 
 
-def _part_text(part: Mapping[str, Any]) -> str:
+def part_text(part: Mapping[str, Any]) -> str:
     chance = "" if part["p_male"] is None else f" ({percent(part['p_male'])} male)"
     return f"{part['name']}: {part['sex']}{chance}"
-
-
-def screen(found: Sequence[Entry], width: int) -> tuple[list[str], list[list[str]], list[str]]:
-    """Headers, rows, and the lines below them: each flag in full, and each note once under the letter in its rows."""
-    marks: dict[str, str] = {}
-    for note in (note for one in found for note in one["notes"]):
-        marks.setdefault(note, column_letters(len(marks)).lower())
-    methods = [name for name in METHODS if name not in ("cutoff", "logistic")]
-    headers = ["site", "burial", "ind.", "sex", "P(male)", "condition", "n", "MNI", *methods, "see"]
-    rows = [_line(one, methods, marks) for one in found]
-    columns = {header: [row[at] for row in rows] for at, header in enumerate(headers)}
-    below = [f"{mark}  {note}" for note, mark in marks.items()]
-    for header, cells in list(columns.items()):
-        if header in ("site", "condition") and len(set(cells)) == 1 and cells[0]:
-            below.insert(0, f"{header.capitalize()}: {columns.pop(header)[0]}")
-        elif not any(cells) or (header in ("ind.", "MNI") and set(cells) == {"1"}):
-            del columns[header]
-    below += _narrow(columns, [*reversed(methods), "n", "condition"], width)
-    below += dict.fromkeys(line for one in found for line in _in_full(one))
-    wrapped = [textwrap.fill(printable(line), width, subsequent_indent="   ", break_on_hyphens=False) for line in below]
-    return list(columns), list(map(list, zip(*columns.values(), strict=True))), wrapped
-
-
-def _line(one: Entry, methods: Sequence[str], marks: Mapping[str, str]) -> list[str]:
-    others = [one["published"].get(name) if name != one["method"] else None for name in methods]
-    return [
-        *(one["site"], one["burial"], one["individual"] or "none", one["sex"], percent(one["p_male"])),
-        *(one["condition"], str(one["n_measurements"]), str(one["mni"])),
-        *(f"{other['sex']} {percent(other['p_male'])}".strip() if other else "" for other in others),
-        " ".join(["!"] * bool(one["flags"]) + [marks[note] for note in one["notes"]]),
-    ]
-
-
-def _narrow(columns: dict[str, list[str]], spare: Sequence[str], width: int) -> list[str]:
-    """Fit the table to the terminal by shortening sites' names, and then by leaving out the spare columns in turn."""
-    widths = {header: max(map(len, (header, *cells))) + 2 for header, cells in columns.items()}
-    over, left_out = sum(widths.values()) - 2 - width, []
-    if over > 0 and "site" in columns:
-        sites = set(columns["site"])
-        lengths = range(max(widths["site"] - 2 - over, 12), widths["site"] - 2)
-        length = next((n for n in lengths if len({_shortened(site, n) for site in sites}) == len(sites)), 0)
-        if length:
-            columns["site"] = [_shortened(site, length) for site in columns["site"]]
-            over -= widths["site"] - 2 - length
-    for header in spare:
-        if over > 0 and header in columns:
-            del columns[header]
-            over -= widths[header]
-            left_out.append(header)
-    return [f"In a wider window, and with -o or --json, there is also: {', '.join(left_out)}."] * bool(left_out)
-
-
-def _shortened(text: str, length: int) -> str:
-    return text if len(text) <= length else f"{text[: length - 5]}…{text[-4:]}"
-
-
-def _in_full(one: Entry) -> Iterator[str]:
-    name = f"{one['site']} {one['burial']}".strip()
-    yield from (f"!  {name}: {flag['message']}" for flag in one["flags"])
-    if one["parts"]:
-        yield f"-  {name}, taken apart: {'; '.join(map(_part_text, one['parts']))}."
-
-
-def summary(assessments: Sequence[Assessment]) -> str:
-    """The metric estimates in one sentence."""
-    words = Counter(one.sex for assessment in assessments for one in assessment.estimates if one.individual)
-    counts = Counter[str]()
-    for word in WORDS:
-        counts[{"M": "male", "F": "female"}.get(word[0], word)] += words[word]
-    counts["with unassigned bone"] = sum(not assessment.estimates[-1].individual for assessment in assessments)
-    flags = sum(len(assessment.open_flags) for assessment in assessments)
-    said = ", ".join(f"{count:,} {word}" for word, count in counts.items() if count) or "nobody"
-    return f"{counted(len(assessments), 'burial')}: {said}; {counted(flags, 'flag')}."

@@ -2,7 +2,8 @@
 
 from collections.abc import Iterator, Sequence
 
-from fieldsex.assessment.sorting import Pair, Sorting
+from fieldsex.assessment.partners import Pair
+from fieldsex.assessment.sorting import Sorting
 from fieldsex.burial import Burial, Fragment, natural_order
 from fieldsex.results import percent
 from fieldsex.words import counted

@@ -63,7 +63,7 @@ def sex(
     Example: fieldsex sex graves.xlsx -o sexed.xlsx
     """
     from fieldsex.assessment import assess
-    from fieldsex.reports import annotated, listing
+    from fieldsex.reports import annotated, listing, screen
     from fieldsex.reports.wording import unsettled
 
     if out:
@@ -76,13 +76,13 @@ def sex(
     if out:
         with progress_bar(f"Writing {out.name}") as progress:
             warnings += annotated.write_results(findings, inputs.table if inputs else None, out, progress)
-        warnings.append(f"Wrote {out}: {listing.summary(findings)}")
+        warnings.append(f"Wrote {out}: {screen.summary(findings)}")
     if json:
         sys.stdout.writelines(map(bytes.decode, listing.json_pieces(findings)))
     elif not out:
-        headers, rows, below = listing.screen(listing.entries(findings), shutil.get_terminal_size().columns - 1)
+        headers, rows, below = screen.table(listing.entries(findings), shutil.get_terminal_size().columns - 1)
         print_table(headers, rows)
-        print("\n".join(["", *below, listing.summary(findings)]))
+        print("\n".join(["", *below, screen.summary(findings)]))
     tell(*dict.fromkeys(warnings))
     _advise(findings)
     if inputs and inputs.failures:

@@ -36,7 +36,8 @@ def sort(
 
     Example: fieldsex sort ossuary.xlsx --burial 112
     """
-    from fieldsex.assessment.sorting import needs_sorting, rank_pairs, sort_burial
+    from fieldsex.assessment.partners import rank_pairs
+    from fieldsex.assessment.sorting import needs_sorting, sort_burial
     from fieldsex.reports.selection import select
     from fieldsex.reports.sorting import sorting_json, sorting_sections
     from fieldsex.reports.wording import site_doubts
