@@ -1,15 +1,22 @@
-"""Make the README's picture of the app, by typing into it: python scripts/screenshot.py"""
+"""Make the README's picture of the app, by typing into it. Needs rsvg-convert and the font DejaVu Sans Mono.
+
+python scripts/screenshot.py
+"""
 
 import asyncio
 import os
 import re
+import subprocess
+from io import BytesIO
 from pathlib import Path
 from tempfile import TemporaryDirectory
+
+from PIL import Image
 
 from fieldsex.demo import write_demo
 from fieldsex.tui.app import FieldApp
 
-PICTURE = Path(__file__).parent.parent / "docs" / "images" / "app.svg"
+PICTURE = Path(__file__).parent.parent / "docs" / "images" / "app.png"
 ENTRIES = (
     "sieve 1012 640 188",
     "temporal L petrous",
@@ -36,14 +43,20 @@ async def picture(season: Path) -> str:
         return app.export_screenshot()
 
 
+def drawn(svg: str) -> Image.Image:
+    """Viewers differ in their fonts and in keeping spaces, so the picture is shipped as pixels."""
+    svg = re.sub(r"@font-face \{.*?\}\s*", "", svg, flags=re.DOTALL)  # they would be fetched from the web
+    svg = svg.replace("font-size: 20px", "font-size: 20.26px")  # at which this font fills a cell
+    svg = svg.replace("Fira Code", "DejaVu Sans Mono").replace("<svg ", '<svg xml:space="preserve" ', 1)
+    png = subprocess.run(["rsvg-convert"], input=svg.encode(), stdout=subprocess.PIPE, check=True).stdout
+    return Image.open(BytesIO(png))
+
+
 def main() -> None:
     with TemporaryDirectory() as folder:
         os.environ["FIELDSEX_HOME"] = folder
         svg = asyncio.run(picture(write_demo(Path(folder, "demo.db"))))
-    svg = re.sub(r"@font-face \{.*?\}\s*", "", svg, flags=re.DOTALL)  # they would be fetched from the web
-    svg = svg.replace("font-size: 20px", "font-size: 20.26px")  # at which these fonts fill a cell
-    PICTURE.parent.mkdir(exist_ok=True)
-    PICTURE.write_text(svg.replace("Fira Code", "DejaVu Sans Mono, Menlo, Consolas"), "utf-8")
+    drawn(svg).quantize(128, Image.Quantize.FASTOCTREE).save(PICTURE, optimize=True)
 
 
 if __name__ == "__main__":

@@ -157,7 +157,7 @@ def _one_reading(tokens: list[str], side: str, onto: Fragment | None, as_typed: 
     for element, words, _ in bones if value.isdigit() else ():  # the 50 of `femur area 50` is a level
         if words and value not in words and len(keys := measures_named(element, (*words, value))) == 1:
             raise _no_value(keys)
-    found = _readings(bones, side) or _readings(_unnamed(words_of(name), value, bones), side)
+    found = _readings(bones, side) or _readings([] if onto else _unnamed(words_of(name), value, bones), side)
     if len(found) == 1:
         return found[0]
     if found:

@@ -3,7 +3,6 @@
 from collections.abc import Callable
 
 from textual.binding import Binding
-from textual.suggester import Suggester
 from textual.widgets import Input
 
 from fieldsex.tui.text import plain
@@ -23,8 +22,7 @@ class Line(Input, inherit_bindings=False):
         self, typed: Callable[[], object], placeholder: str = "", completed: Callable[[str], str] | None = None
     ) -> None:
         self._typed, self._completed = typed, completed
-        suggester = completed and _Completion(completed)
-        super().__init__(placeholder=placeholder, select_on_focus=False, suggester=suggester)
+        super().__init__(placeholder=placeholder, select_on_focus=False)
         self.cursor_blink = False
 
     def put(self, text: str) -> None:
@@ -42,13 +40,6 @@ class Line(Input, inherit_bindings=False):
 
     def watch_value(self) -> None:
         if self.is_mounted:
+            if self._completed and self.value:
+                self._suggestion = plain(self._completed(self.value))  # a Suggester would start a task at each key
             self._typed()
-
-
-class _Completion(Suggester):
-    def __init__(self, completed: Callable[[str], str]) -> None:
-        super().__init__(use_cache=False, case_sensitive=True)
-        self._completed = completed
-
-    async def get_suggestion(self, value: str) -> str:
-        return plain(self._completed(value))

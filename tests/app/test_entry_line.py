@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from fieldsex.anatomy import ELEMENTS, MEASURES
+from fieldsex.anatomy import ELEMENTS, MEASURES, WHOLE
 from fieldsex.burial import Burial, Weights
 from fieldsex.errors import FieldsexError
 from fieldsex.recording.bone_line import MODIFIERS
@@ -104,6 +104,12 @@ def test_what_is_unclear_is_never_guessed(line, said):
     assert said in str(refusal.value)
 
 
+@pytest.mark.parametrize("line", ["#1 thick 17", "#1 petrous", "#1 17"])
+def test_a_numbered_fragment_takes_nothing_of_another_bone(typed, line):
+    with pytest.raises(FieldsexError, match="hyoid"):
+        typed("hyoid", line)
+
+
 def test_every_measurement_can_be_typed_by_key_title_and_alias():
     for key, measure in MEASURES.items():
         for name in (key, measure.title, *measure.aliases):
@@ -150,7 +156,7 @@ def test_completion_adds_only_what_is_certain(text, longer):
 
 WORDS = [*sorted(MODIFIERS), "femur", "rad", "head", "rib", "3", "19,8", "-1", "1e999", "#1", "#", "sieve", "ind", "("]
 WORDS += ["conclusion", "M?", "area", "50", "whole", "g", "mm", "FHD", "skull", "longest", "new", "L", "²", "٣", "İ"]
-WORDS += ["femoral", "1st", "of", "44L", "?", ",", "10mm", "months"]
+WORDS += ["femoral", "1st", "of", "44L", "?", ",", "10mm", "months", "#2", "thick", "petrous"]
 
 
 @settings(max_examples=600)
@@ -158,10 +164,13 @@ WORDS += ["femoral", "1st", "of", "44L", "?", ",", "10mm", "months"]
 def test_any_line_gives_an_edit_or_our_own_error(typed, line):
     assert completed(line).startswith(line)
     try:
-        edit = read_line(line, typed("femur L head 44"))
+        edit = read_line(line, typed("femur L head 44", "hyoid"))
         with Season.rehearsal() as season:
             saved = season.save(None, edit.burial, edit.summary)
     except FieldsexError as error:
         assert error.problem
     else:
         assert len(saved.fragments) == len(edit.burial.fragments)
+        for fragment in saved.fragments:
+            assert all(MEASURES[take.key].element == fragment.element for take in fragment.measurements)
+            assert set(fragment.landmarks) <= {*ELEMENTS[fragment.element].landmarks, WHOLE}
