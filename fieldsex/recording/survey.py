@@ -27,13 +27,13 @@ def read_burials(season: Season, ids: Sequence[str], fits: Mapping[str, SiteFit]
     """A site that is not in `fits` is left uncalibrated."""
     from fieldsex.assessment import assess
     from fieldsex.commingling.parting import part
-    from fieldsex.reports.selection import _with_references_at_hand
+    from fieldsex.reports.selection import with_references_at_hand
 
     found, burials = Surveyed(tick), []
     for burial_id in ids:
         burials.append(season.burial(burial_id))
         found.conflicts[burial_id] = season.conflicts(burial_id)
-    for site, group in groupby(_with_references_at_hand(burials), lambda burial: burial.site):
+    for site, group in groupby(with_references_at_hand(burials), lambda burial: burial.site):
         own = list(group)
         try:
             found.assessments += assess(own, sites={site.code: fits.get(site.code) or _unfitted(site)})

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 
 from fieldsex.bulk import Progress
 from fieldsex.errors import FieldsexError
+from fieldsex.reports.wording import unsettled
 
 if TYPE_CHECKING:
     from fieldsex.assessment import Findings
@@ -34,8 +35,6 @@ def export(
 
     With `burial_sheet`, a PDF has a sheet with plots for each burial in place of the catalogue.
     """
-    from fieldsex.reports.wording import unsettled
-
     path, warnings = Path(path), unsettled(findings)
     if check_format(path) == ".pdf":
         from fieldsex.reports.pdf.catalogue import write_catalogue, write_sheets

@@ -29,7 +29,7 @@ def lacks_reference(site: Site) -> bool:
     return False
 
 
-def _with_references_at_hand(burials: Sequence[Burial]) -> Sequence[Burial]:
+def with_references_at_hand(burials: Sequence[Burial]) -> Sequence[Burial]:
     """A reference is a folder on one laptop, and the others must still be able to work. They say what they used."""
     lacking = {}
     for site in filter(lacks_reference, {burial.site for burial in burials}):
@@ -48,7 +48,7 @@ def select(burials: Sequence[Burial], label: str | None = None, site: str | None
         if site not in codes:
             raise FieldsexError(f"There is no site {site!r}.", f"The sites are: {_listed(list(codes))}.")
         burials = [burial for burial in burials if burial.site.code == site]
-    burials = _with_references_at_hand(burials)
+    burials = with_references_at_hand(burials)
     if label is None:
         return assess(burials)
     chosen = [burial for burial in burials if burial.label == label]

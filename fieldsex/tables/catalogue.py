@@ -17,9 +17,9 @@ from fieldsex.tables.sheets import Sheet
 Name = tuple[str, str]  # a site's code and a burial's label
 
 
-def read_catalogue(sheets: Sequence[Sheet], notes: list[str] | None = None) -> list[Burial] | None:
+def read_catalogue(sheets: Sequence[Sheet], notes: list[str]) -> list[Burial] | None:
     """The burials by site and label, or None where the sheets are not a catalogue. `notes` gets what was not read."""
-    rows = catalogue_rows(sheets, [] if notes is None else notes)
+    rows = catalogue_rows(sheets, notes)
     if rows is None:
         return None
     sites = _sites(rows["burials"])

@@ -6,7 +6,8 @@ from hypothesis import strategies as st
 
 from fieldsex import FieldsexError
 from fieldsex.assessment import assess
-from fieldsex.assessment.sorting import rank_pairs, sort_burial
+from fieldsex.assessment.partners import rank_pairs
+from fieldsex.assessment.sorting import sort_burial
 from fieldsex.burial import Fragment, Individual, Site
 from fieldsex.commingling.mni import minimum_number, pieces
 from tests.commingling.bones import bone, burial, skeleton

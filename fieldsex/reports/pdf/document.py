@@ -37,7 +37,7 @@ class _Page:
 class Document:
     """Call `add` with the body, then `save`. `width` is the room that blocks have."""
 
-    def __init__(self, title: str, paper: str = "A4") -> None:
+    def __init__(self, title: str, paper: str) -> None:
         self.title = title
         self._size = paper_size(paper)
         self.width, self.height = self._size[0] - 2 * _SIDE, self._size[1] - _TOP - _BOTTOM

@@ -15,7 +15,7 @@ _ACROSS, _GAP = 4, 12
 _TICKS = [(0, "0"), (0.5, "50"), (1, "100")]
 
 
-def write_evaluation(evaluation: Evaluation, path: Path, paper: str = "A4") -> list[str]:
+def write_evaluation(evaluation: Evaluation, path: Path, paper: str) -> list[str]:
     document = Document(f"Sex estimation on {evaluation.table}", paper)
     width = document.width
     document.add([*blocks.chapter("Evaluation", width), *paragraph(exhibits.summary(evaluation), width, before=6)])
