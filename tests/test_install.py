@@ -14,14 +14,12 @@ pytestmark = pytest.mark.skipif(
 )
 OPEN_THE_APP = """
 import asyncio, pathlib
-from fieldsex.season import Season
 from fieldsex.tui.app import FieldApp
 
 async def look():
-    with Season.open(pathlib.Path("season.db")) as season:
-        async with FieldApp(season).run_test() as pilot:
-            await pilot.pause()
-            print(pilot.app.export_screenshot())
+    async with FieldApp(pathlib.Path("season.db")).run_test() as pilot:
+        await pilot.pause()
+        print(pilot.app.export_screenshot())
 
 asyncio.run(look())
 """
