@@ -4,11 +4,11 @@ from pathlib import Path
 
 import numpy as np
 
+from budgets import Row, call, command
 from fieldsex import assess, read_table
 from fieldsex.anatomy import MEASURES
 from fieldsex.bayes.reference import load_reference
 from fieldsex.reports.cells import Page, write_csv, write_workbook
-from scripts.budgets import Row, call, command
 
 
 def crisp_rows(graves: int) -> list[list]:
@@ -39,6 +39,7 @@ def rows(scratch: Path, scale: int) -> list[Row]:
         ("CSV to CSV", None, (text, "-o", scratch / "sexed.csv")),
     )
     return [
+        *([command("--help", 0.25, "--help")] if usual else []),
         command(f"Sex {few} graves", 0.8 if usual else None, "sex", small),
         *(
             command(f"Sex {many:,} graves, {what}", budget if usual else None, "sex", *arguments, repeats=repeats)

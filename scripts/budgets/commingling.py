@@ -5,9 +5,9 @@ from functools import partial
 
 import numpy as np
 
+from budgets import Row, call
+from fieldsex import assess, rank_pairs, sort_burial
 from fieldsex.anatomy import ELEMENTS, MEASURES, MIDLINE
-from fieldsex.assessment import assess
-from fieldsex.assessment.sorting import rank_pairs, sort_burial
 from fieldsex.bayes.reference import load_reference
 from fieldsex.burial import Burial, Fragment
 from fieldsex.commingling.proposal import MAX_PEOPLE
@@ -15,8 +15,6 @@ from fieldsex.demo import simulated_burials
 from fieldsex.readings import Readings
 from fieldsex.training.commingling_burials import LONG_BONES
 from fieldsex.training.commingling_mixtures import fragments_of
-
-from . import Row, call
 
 
 def long_bones(people: int) -> list[Fragment]:
