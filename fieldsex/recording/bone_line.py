@@ -9,12 +9,11 @@ from typing import Any, NamedTuple
 from fieldsex.anatomy import ELEMENTS, MEASURES, WHOLE
 from fieldsex.anatomy.ages import CLASSES, age_span
 from fieldsex.anatomy.typed import SIDES, find_measure
-from fieldsex.burial import Burial, Fragment
+from fieldsex.burial import CONDITIONS, Burial, Fragment
 from fieldsex.errors import FieldsexError
 from fieldsex.recording.edits import Edit
 from fieldsex.recording.joining import recorded
 from fieldsex.recording.values import (
-    CONDITIONS,
     STATUS_WORDS,
     is_age_word,
     numbered,

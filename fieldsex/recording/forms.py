@@ -9,7 +9,7 @@ from fieldsex.anatomy import ELEMENTS, MEASURES, REGIONS, WHOLE
 from fieldsex.assessment import curve
 from fieldsex.assessment.settings import checked
 from fieldsex.assessment.sites import ONE_SEX_CAVEAT
-from fieldsex.burial import Burial, Condition, Dismissal, Fragment, Measurement, Site, Weights
+from fieldsex.burial import CONDITIONS, RITES, Burial, Condition, Dismissal, Fragment, Measurement, Site, Weights
 from fieldsex.errors import FieldsexError
 from fieldsex.recording import edits, values
 from fieldsex.recording.blanks import Blank, blank, paths_beside, typed_path
@@ -31,7 +31,7 @@ def burial_form(burial: Burial) -> Iterator[Blank]:
         return blank(_label(name), getattr(burial, name), change, *arguments, **named)
 
     yield field("label")
-    yield field("rite", values.RITES, help="A cremation's bone counts as calcined, and an inhumation's as unburnt.")
+    yield field("rite", RITES, help="A cremation's bone counts as calcined, and an inhumation's as unburnt.")
     yield field("area", hint="trench or area")
     yield field("deposit", hint="urn, pit, cist, …")
     yield from map(field, ("disturbance", "date", "recorder", "grave_goods", "notes"))
@@ -77,7 +77,7 @@ def fragment_form(burial: Burial, fragment: Fragment) -> Iterator[Blank]:
     yield field("side", ("left", "right"))
     yield field("landmarks", marks, shown=landmark_names(fragment.landmarks), hint="beside those measured", help=known)
     yield field("slight", marks, shown=landmark_names(fragment.slight), hint="landmarks under half there", help=known)
-    yield field("condition", values.CONDITIONS, help="Blank follows the burial's rite. Charred bone is not scored.")
+    yield field("condition", CONDITIONS, help="Blank follows the burial's rite. Charred bone is not scored.")
     yield field("age", values.read_age, hint=_AGES, help="Blank follows its individual.")
     yield field("individual", hint="a label, such as 2")
     yield field("stray", help="A stray counts toward MNI, and is part of nobody's estimate.")
@@ -137,7 +137,7 @@ def measuring_form(burial: Burial, keys: Sequence[str], tray: Tray) -> Iterator[
 
 def _measured(burial: Burial, bone: Fragment, apart: bool, key: str, text: str) -> Edit:
     number, _, word = text.strip().rpartition(" ")
-    if word.casefold() in values.CONDITIONS:
+    if word.casefold() in CONDITIONS:
         bone, text = replace(bone, condition=word.casefold()), number  # type: ignore[arg-type]
     return recorded(burial, replace(bone, measurements=(values.read_take(text, key),)), apart=apart)
 

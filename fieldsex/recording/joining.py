@@ -4,9 +4,8 @@ from collections import Counter
 from dataclasses import replace
 
 from fieldsex.anatomy import ELEMENTS, MEASURES, WHOLE
-from fieldsex.anatomy.ages import ADULT, ANY_AGE, Span, age_span
+from fieldsex.anatomy.ages import ADULT, ANY_AGE, Span, age_span, overlap
 from fieldsex.burial import CONDITION_OF_RITE, Burial, Condition, Fragment
-from fieldsex.commingling.mni import overlap
 from fieldsex.errors import FieldsexError
 from fieldsex.recording.edits import Edit, keeping_people, swapped, written
 from fieldsex.recording.vocabulary import either, landmark_names

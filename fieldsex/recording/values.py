@@ -14,8 +14,6 @@ from fieldsex.tables.words import read_grams
 
 STATUS_WORDS: dict[str, Status] = {"est": "estimated", "estimated": "estimated", "confirmed": "confirmed"}
 STATUS_WORDS |= {"path": "pathological", "pathological": "pathological"}
-RITES = ("cremation", "inhumation", "disarticulated")
-CONDITIONS = ("unburnt", "charred", "calcined")
 SEX_WORDS = tuple(word for word in WORDS if word != MIXED)
 EVIDENCE = {
     "morphology": "sex from morphology",

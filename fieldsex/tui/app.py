@@ -19,9 +19,9 @@ from fieldsex.season import Change, Season
 from fieldsex.season.laptop import home
 from fieldsex.tui.season_screen import SeasonScreen
 from fieldsex.tui.surveyor import Surveyor
-from fieldsex.tui.text import plain
 from fieldsex.tui.themes import HUT, SUNLIGHT
 from fieldsex.tui.view import Dialog, View
+from fieldsex.words import printable
 
 WATCH = 2  # seconds between looks for what another program has written
 
@@ -139,7 +139,9 @@ class FieldApp(App[None]):
         self.exit()
 
     def _unsaved(self) -> str:
-        typed = [plain(screen.unsaved) for screen in self.screen_stack if isinstance(screen, View) and screen.unsaved]
+        typed = [
+            printable(screen.unsaved) for screen in self.screen_stack if isinstance(screen, View) and screen.unsaved
+        ]
         return f"Typed but not saved: {'; '.join(typed)}" if typed else ""
 
     async def on_event(self, event: events.Event) -> None:

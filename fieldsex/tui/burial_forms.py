@@ -9,13 +9,12 @@ from textual.binding import Binding
 from textual.widget import Widget
 
 from fieldsex.anatomy import ELEMENTS, MEASURES
-from fieldsex.burial import Burial, Fragment, Side
+from fieldsex.burial import CONDITIONS, Burial, Fragment, Side
 from fieldsex.recording import forms
 from fieldsex.recording.blanks import Blank
 from fieldsex.recording.bone_line import Tray
 from fieldsex.recording.edits import Edit
 from fieldsex.recording.joining import prevailing_condition
-from fieldsex.recording.values import CONDITIONS
 from fieldsex.recording.wording import details
 from fieldsex.reports.wording import result
 from fieldsex.tui.banner import Banner, Settling
@@ -26,7 +25,7 @@ from fieldsex.words import capital
 
 
 class BurialForm(Form):
-    BINDINGS = [Binding("ctrl+z", "app.undo", "Undo"), Binding("ctrl+y", "app.redo", show=False)]
+    BINDINGS = [Binding("ctrl+z", "undo", "Undo"), Binding("ctrl+y", "app.redo", show=False)]
 
     def __init__(self, title: str, burial_id: str, blanks: Callable[[Burial], Iterable[Blank]]) -> None:
         super().__init__(title, lambda: blanks(self.notebook.assessment(burial_id).burial), self._store)

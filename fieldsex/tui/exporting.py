@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 from textual.content import Content
 
+from fieldsex.bulk import Progress
 from fieldsex.burial import Burial
 from fieldsex.errors import FieldsexError
 from fieldsex.recording import preferences
@@ -18,7 +19,7 @@ from fieldsex.tui.page import Page
 from fieldsex.tui.questions import Answers
 from fieldsex.tui.text import in_keys, line
 from fieldsex.tui.view import View
-from fieldsex.tui.working import Progress, Working
+from fieldsex.tui.working import Working
 
 
 def ask_for_export(view: View, burial: Burial | None) -> None:

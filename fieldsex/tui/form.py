@@ -14,8 +14,11 @@ from fieldsex.recording.blanks import Blank
 from fieldsex.tui.bars import Hints
 from fieldsex.tui.line import Line
 from fieldsex.tui.rows import MOVES, Column, Rows
-from fieldsex.tui.text import line, plain
+from fieldsex.tui.text import line
 from fieldsex.tui.view import Dialog
+from fieldsex.words import printable
+
+_VALUE = 12  # the least width of a value
 
 
 class Form(Dialog):
@@ -75,9 +78,8 @@ class Form(Dialog):
         self.blanks = blanks = list(self.make_blanks())
         longest, hints = max(len(blank.label) for blank in blanks), max(len(blank.hint) for blank in blanks)
         width = self.box_width - 9
-        values = min(30, max(12, *(len(blank.text) + 1 for blank in blanks)))
-        hints = max(0, min(hints, width - longest - values))
-        columns = Column("", longest + 1), Column("", values, grows=True), Column("", hints)
+        hints = max(0, min(hints, width - longest - _VALUE))
+        columns = Column("", longest + 1), Column("", _VALUE, grows=True), Column("", hints)
         self.rows.styles.height = max(1, min(len(blanks), self.room))
         self.rows.fill(columns, len(blanks), lambda at: (blanks[at].label, blanks[at].text, (blanks[at].hint, "muted")))
         if self.entry.value == self.original and (self.original, self.rows.cursor) != self._now():
@@ -85,7 +87,7 @@ class Form(Dialog):
         self.call_after_refresh(self._place)
 
     def _now(self) -> tuple[str, int]:
-        return plain(self.blanks[self.rows.cursor].text), self.begun
+        return printable(self.blanks[self.rows.cursor].text), self.begun
 
     def on_resize(self) -> None:
         self.show()
@@ -136,6 +138,15 @@ class Form(Dialog):
         self.commit()
         self.rows.move(step, pages)
         self._begin()
+
+    def action_undo(self) -> None:
+        """Go back to the blank that was undone, where the next value is meant to go."""
+        before = [(blank.text, blank.hint) for blank in self.blanks[: self.rows.cursor + 1]]
+        self.app.action_undo()
+        pairs = enumerate(zip(before, self.blanks, strict=False))
+        if undone := [at for at, (old, blank) in pairs if old != (blank.text, blank.hint)]:
+            self.rows.point_at(undone[-1])
+            self._begin()
 
     def action_tab(self) -> None:
         if not (self.unsaved and self.entry.complete()):

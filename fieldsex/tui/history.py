@@ -1,6 +1,7 @@
 """What happened to a burial or a fragment, and bringing back what was deleted."""
 
 from collections.abc import Iterator
+from textwrap import shorten
 
 from textual.binding import Binding
 from textual.content import Content
@@ -33,7 +34,8 @@ def open_history(view: View, burial: Burial, fragment: Fragment | None) -> None:
                 (f"{event.when} {event.laptop} ", "muted"), event.summary, (" (undone)" * event.undone, "warning")
             )
             if record_id != burial.id or len(event.details) > 2:
-                yield line((" " * 4 + "; ".join(event.details[:12]) + " …" * (len(event.details) > 12), "muted"))
+                said = shorten("; ".join(event.details[:12]), 140 if record_id == burial.id else 600, placeholder=" …")
+                yield line((f"    {said}", "muted"))
 
     lines = [*events(f"The {fragment.name}", fragment.id), line()] if fragment else []
     lines += events("The whole burial", burial.id)

@@ -8,18 +8,18 @@ from textual.binding import Binding
 from textual.content import Content
 
 from fieldsex.anatomy import LONG_BONES
-from fieldsex.burial import Burial, Site
+from fieldsex.bulk import Progress
+from fieldsex.burial import CONDITIONS, Burial, Site
 from fieldsex.errors import FieldsexError
 from fieldsex.inputs import Inputs, read_files
 from fieldsex.recording.blanks import Blank, paths_beside, typed_path
-from fieldsex.recording.values import CONDITIONS
 from fieldsex.season import ImportSummary, Season
 from fieldsex.tables import ConditionNeeded
 from fieldsex.tui.form import Question
 from fieldsex.tui.page import Page
 from fieldsex.tui.questions import Answers
 from fieldsex.tui.text import in_keys, line
-from fieldsex.tui.working import Progress, Working
+from fieldsex.tui.working import Working
 from fieldsex.words import counted
 
 _SHOWN = 12  # burials in the preview

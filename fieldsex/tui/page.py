@@ -12,6 +12,8 @@ from fieldsex.tui.rows import MOVES
 from fieldsex.tui.text import line
 from fieldsex.tui.view import Dialog
 
+SCROLLS = [MOVES[0], Binding("down", "move(1)", "Scroll"), *MOVES[2:]]
+
 
 class Scroller(VerticalScroll, can_focus=False):
     DEFAULT_CSS = "Scroller { scrollbar-size-vertical: 1; }"
@@ -21,7 +23,7 @@ class Scroller(VerticalScroll, can_focus=False):
 
 
 class Page(Dialog):
-    BINDINGS = [MOVES[0], Binding("down", "move(1)", "Scroll"), *MOVES[2:]]
+    BINDINGS = [*SCROLLS]
     DEFAULT_CSS = "Page Scroller { height: auto; }"
 
     def __init__(self, title: str, lines: Callable[[], Sequence[Content]]) -> None:

@@ -45,7 +45,10 @@ class Panel(Widget):
             if len(lines := list(islice(wrapped, height + 1))) <= height:
                 break
         if len(lines) > height:
-            lines[height - 1 :] = [line(("… ", "muted"), ("Ctrl+F", "key"), (" shows all", "muted"))]
+            end = height - 1
+            while end and plots.is_drawing(lines[end]):  # half a plot would mislead; its title goes with it
+                end -= 1
+            lines[end:] = [line(("… ", "muted"), ("Ctrl+F", "key"), (" shows all", "muted"))]
         return stacked(lines)
 
 

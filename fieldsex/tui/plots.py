@@ -14,6 +14,10 @@ _EIGHTHS = " ▁▂▃▄▅▆▇█"
 _DOTS = ((0x01, 0x02, 0x04, 0x40), (0x08, 0x10, 0x20, 0x80))  # of a Braille cell, by column and row
 
 
+def is_drawing(row: Content) -> bool:
+    return any(char in "▁▂▃▄▅▆▇█─" or "\u2800" < char <= "\u28ff" for char in row.plain)
+
+
 def _skyline(label: str, heights: Sequence[float], rows: int, tone: str) -> Iterator[Content]:
     """`heights` run from 0 to 1. The label stands by the lowest row."""
     for row in reversed(range(rows)):

@@ -6,11 +6,10 @@ from datetime import date
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
-from fieldsex.burial import Burial, Site
+from fieldsex.burial import RITES, Burial, Site
 from fieldsex.errors import FieldsexError
 from fieldsex.recording import edits, preferences
 from fieldsex.recording.blanks import Blank, blank
-from fieldsex.recording.values import RITES
 from fieldsex.reports.wording import flag_name
 from fieldsex.results import Flag
 from fieldsex.season import Season

@@ -16,15 +16,14 @@ from fieldsex.tui import plots
 from fieldsex.tui.banner import Banner, Settling
 from fieldsex.tui.bars import Hints, Title, Words
 from fieldsex.tui.form import Form
-from fieldsex.tui.page import Scroller
-from fieldsex.tui.rows import MOVES
+from fieldsex.tui.page import SCROLLS, Scroller
 from fieldsex.tui.text import line
 from fieldsex.words import counted
 
 
 class SiteScreen(Settling):
     BINDINGS = [
-        *MOVES,
+        *SCROLLS,
         Binding("f3", "settings", "Change the settings"),
         Binding("ctrl+z", "app.undo", "Undo"),
         Binding("ctrl+y", "app.redo", show=False),

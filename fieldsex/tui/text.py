@@ -2,6 +2,8 @@
 
 from textual.content import Content
 
+from fieldsex.words import printable
+
 TONES = {
     "": "",
     "strong": "bold",
@@ -17,14 +19,9 @@ TONES = {
 Toned = str | tuple[str, str]  # text, or text and one of TONES
 
 
-def plain(text: str) -> str:
-    """Line ends and terminal codes, which an imported label may hold, become spaces."""
-    return text if text.isprintable() else "".join(char if char.isprintable() else " " for char in text)
-
-
 def line(*parts: Toned) -> Content:
     pairs = ((part, "") if isinstance(part, str) else part for part in parts)
-    return Content.assemble(*((plain(text), TONES[tone]) for text, tone in pairs))
+    return Content.assemble(*((printable(text), TONES[tone]) for text, tone in pairs))
 
 
 def stacked(lines: list[Content]) -> Content:

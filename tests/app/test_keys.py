@@ -50,6 +50,16 @@ async def test_a_pit_is_measured_bone_after_bone(using, urn, stored):
     assert {fragment.condition for fragment in stored("pit").fragments} == {"unburnt"}
 
 
+async def test_a_value_measured_again_after_undo_goes_where_the_undone_one_was(using, urn, stored):
+    async with using() as user:
+        await user.type("\npatella L<f2>38.0\n39.9\n<ctrl+z>37.5\n")
+    [patella] = stored().fragments
+    assert [(take.key, take.value) for take in patella.measurements] == [
+        ("patella_height", 38),
+        ("patella_width", 37.5),
+    ]
+
+
 async def test_no_command_drops_the_line_or_changes_the_record_beneath_it(using, urn, path):
     async with using() as user:
         await user.type("\nrad head L 19.8\nrad head L 16.9\ndens ap 9")
