@@ -18,6 +18,7 @@ from fieldsex.recording.edits import Edit
 from fieldsex.recording.joining import current_fragments, recorded
 from fieldsex.recording.vocabulary import either, elements_named, landmark_names, landmarks_named, words_of
 from fieldsex.recording.wording import rounded
+from fieldsex.results import Curve
 from fieldsex.words import capital
 
 _AGES = "adult, child, infant, 30-40, 50+"
@@ -144,7 +145,7 @@ def _measured(burial: Burial, bone: Fragment, apart: bool, key: str, text: str) 
 
 def measuring_sets(site: Site, condition: Condition) -> dict[str, list[str]]:
     """The measurements of each bone, those that are scored here first, and of all scored bones together."""
-    scored = [key for key in MEASURES if curve(key, condition, site)]
+    scored = [key for key in MEASURES if _curve(key, condition, site)]
     sets = {"all scored bones": [key for key in scored if not MEASURES[key].section]}
     ordered = list(dict.fromkeys(sets["all scored bones"] + list(MEASURES)))
     for key in ordered:
@@ -153,8 +154,15 @@ def measuring_sets(site: Site, condition: Condition) -> dict[str, list[str]]:
     return {name: keys for name, keys in sets.items() if keys}
 
 
+def _curve(key: str, condition: Condition, site: Site) -> Curve | None:
+    try:
+        return curve(key, condition, site)
+    except FieldsexError:  # a setting of the site cannot be used, which the panel says; recording goes on
+        return None
+
+
 def _usual(key: str, burial: Burial, fragment: Fragment) -> str:
-    usual, unit = curve(key, burial.condition_of(fragment), burial.site), MEASURES[key].unit
+    usual, unit = _curve(key, burial.condition_of(fragment), burial.site), MEASURES[key].unit
     if not usual:
         return f"{unit}, not scored".strip(", ")
     return f"usually {rounded(usual.low)} to {rounded(usual.high)} {unit}"

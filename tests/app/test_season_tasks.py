@@ -109,6 +109,31 @@ async def test_a_missing_reference_is_replaced_as_in_the_catalogue(using, urn, p
     assert stored().site == Site("NAR", "Narde", reference="on another laptop")
 
 
+async def test_a_setting_that_cannot_be_used_stops_estimates_but_not_recording(using, urn, path, stored):
+    with Season.open(path) as season:
+        season.save_site(Site("NAR", region="atlantis"))
+    async with using() as user:
+        await user.type("\nlunate L<f2>14.1\n<escape><f3><escape>")
+        assert "Nobody can be estimated" in user.sees
+        await user.type("<escape><f2><f3><down><down><down>eu\n<escape><escape>")
+        assert "male)" in user.sees
+    assert stored().fragments[0].measurements[0].value == 14.1
+
+
+async def test_every_command_answers_in_an_empty_season(using, path):
+    Season.open(path, create=True).close()
+    async with using() as user:
+        for key, said in (("ctrl+f", "no burial here"), ("ctrl+d", "no burial here"), ("ctrl+z", "nothing to reverse")):
+            await user.press(key)
+            assert said in user.sees
+        for key, said in (("f2", "needs 5"), ("ctrl+g", "There are none"), ("ctrl+r", "Nothing has been deleted")):
+            await user.press(key)
+            assert said in user.sees
+            await user.press("escape")
+        await user.press("ctrl+e enter")
+        assert "Wrote" in user.sees
+
+
 async def test_a_table_is_previewed_then_imported(using, urn, path, stored):
     path.with_name("old graves.csv").write_text("grave;radius_head_max\n7;19,8\n8;17,0\n")
     async with using() as user:
