@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from fieldsex.anatomy.ages import ADULT, ANY_AGE, NON_ADULT, Span, age_name, age_span, overlap
-from fieldsex.assessment.partners import rank_pairs, scored
+from fieldsex.assessment.partners import scored
 from fieldsex.assessment.settings import references
 from fieldsex.bayes.reference import Reference
 from fieldsex.burial import Burial, Fragment, Individual, natural_order
@@ -20,8 +20,6 @@ from fieldsex.commingling.parting import part
 from fieldsex.commingling.proposal import propose
 from fieldsex.readings import Bools, Floats, Ints
 from fieldsex.results import Assessment
-
-__all__ = ["Placement", "Sorting", "needs_sorting", "rank_pairs", "sort_burial"]
 
 SURE_ENOUGH = 2 / 3  # above this, no two placings can break a rule together
 DECIDED = 0.9  # for an unmeasured piece, which only the rules can make that probable
