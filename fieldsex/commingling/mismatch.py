@@ -117,12 +117,10 @@ def _size_words(reference: Reference, readings: Readings, rows: Ints, excess: Fl
 
 
 def _strength(log_factor: float, reference: Reference) -> str:
-    basis = " (by simulation)" if reference.condition == "calcined" else ""
-    grade = ("Weak", "Moderate", "Strong")[int(log_factor > log(3)) + int(log_factor > log(30))]
-    return (
-        f"{grade} evidence: such sizes are {factor_words(log_factor)} likelier from two people than from one, and "
-        f"one person's bones differ so about 1 time in 20 or less{basis}."
-    )
+    basis = " (checked by simulation only)" if reference.condition == "calcined" else ""
+    grade = "Strong" if log_factor > log(30) else "Moderate" if log_factor > log(3) else "Weak"
+    said = f"{grade} evidence{basis}: such sizes are {factor_words(log_factor)} likelier from two people than from one."
+    return said if grade == "Strong" else f"{said} About 1 single person in 20 gets such a flag."
 
 
 def _amount(value: float) -> str:

@@ -134,7 +134,7 @@ def _duplicates(among: Sequence[Piece], people: int) -> tuple[Flag, ...]:
 
 def _age_conflict(among: Sequence[Piece], stated: Span) -> Flag:
     shown = {piece.age: piece for piece in among if piece.age != ANY_AGE}
-    facts = [f"the {shown[age].fragments[0].name} is {age_name(age)}" for age in sorted(shown)]
+    facts = [f"the {shown[age].fragments[0].name} is recorded as {age_name(age)}" for age in sorted(shown)]
     if stated != ANY_AGE and stated not in shown:
         facts.append(f"the individual is recorded as {age_name(stated)}")
     message = f"One person cannot have these ages: {'; '.join(facts)}. That takes at least 2 people."
