@@ -1,6 +1,6 @@
 """How often scans are named, sided and refused rightly, on the real meshes of docs/data.md, deformed and broken.
 
-python scripts/scan_accuracy.py [DRAWS]
+python scripts/check_scans.py [DRAWS]
 """
 
 import csv
