@@ -3,13 +3,13 @@
 from pathlib import Path
 from typing import cast
 
-from fieldsex.anatomy import LONG_BONES
+from fieldsex.anatomy.options import given_bone
 from fieldsex.anatomy.scan_names import MESH_SUFFIXES
 from fieldsex.anatomy.typed import find_element, parse_side
 from fieldsex.burial import Fragment, Side, natural_order
 from fieldsex.errors import FieldsexError
 
-__all__ = ["MESH_SUFFIXES", "measure", "meshes_in", "overrides"]
+__all__ = ["MESH_SUFFIXES", "measure", "meshes_in"]
 
 
 def measure(path: str | Path, element: str = "", side: str = "") -> Fragment:
@@ -19,17 +19,7 @@ def measure(path: str | Path, element: str = "", side: str = "") -> Fragment:
     """
     from fieldsex.geometry.scan import measure_scan
 
-    return measure_scan(Path(path), *overrides(element, side))
-
-
-def overrides(element: str, side: str) -> tuple[str, Side]:
-    """The long bone and the side that the user's words name, blank where there are none."""
-    found_element, found_side = find_element(element), parse_side(side)
-    if element and found_element not in LONG_BONES:
-        raise FieldsexError(f"A scan cannot be measured as {element!r}.", f"Give one of {', '.join(LONG_BONES)}.")
-    if found_side is None:
-        raise FieldsexError(f"{side!r} is not a side.", "Give left or right.")
-    return found_element or "", cast(Side, found_side)
+    return measure_scan(Path(path), *given_bone(element, side))
 
 
 def meshes_in(folder: Path) -> list[Path]:

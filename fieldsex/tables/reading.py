@@ -1,14 +1,13 @@
 """Reading one or more files into one set of burials, and saying how they were read."""
 
 import hashlib
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import chain
 from pathlib import Path
 from typing import NamedTuple, overload
 
-from fieldsex.anatomy import LONG_BONES
-from fieldsex.anatomy.typed import find_element, parse_condition, parse_side
+from fieldsex.anatomy.options import given_bone, given_condition
 from fieldsex.bulk import in_bulk
 from fieldsex.burial import Burial, Fragment
 from fieldsex.errors import FieldsexError
@@ -54,9 +53,8 @@ class Reader:
     """Rows of one site and burial add up, whichever sheet, file or scan they come from."""
 
     def __init__(self, condition: str = "", element: str = "", side: str = "") -> None:
-        self.condition = _option(condition, parse_condition, "condition", "unburnt, charred or calcined")
-        self.element = _option(element, _long_bone, "bone that can be scanned", "one of " + ", ".join(LONG_BONES))
-        self.side = _option(side, parse_side, "side", "left or right")
+        self.condition = given_condition(condition)
+        self.element, self.side = given_bone(element, side)
         self._remarks = Remarks()
         self._sources: list[Source] = []
         self._tables: list[list[Row]] = []
@@ -125,16 +123,6 @@ def read_table(path: str | Path, *, condition: str = "", element: str = "", side
     reader = Reader(condition, element, side)
     reader.add_table(Path(path))
     return reader.table()
-
-
-def _long_bone(text: str) -> str | None:
-    return element if (element := find_element(text)) in LONG_BONES else None
-
-
-def _option(text: str, read: Callable[[str], str | None], kind: str, choices: str) -> str:
-    if text and not read(text):
-        raise FieldsexError(f"{quoted(text)} is not a {kind}.", f"Give {choices}.")
-    return read(text) or ""
 
 
 def _account(source: Source) -> Iterator[str]:

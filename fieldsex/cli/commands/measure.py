@@ -22,8 +22,9 @@ def measure(
     Example: fieldsex measure "grave 12 femur.obj"
     """
     from fieldsex import geometry
+    from fieldsex.anatomy.options import given_bone
 
-    element, side = geometry.overrides(element, side)
+    element, side = given_bone(element, side)
     paths = [path for given in meshes for path in (geometry.meshes_in(given) if given.is_dir() else [given])]
     measured, failures = [], []
     with progress_bar("Measuring") as progress:

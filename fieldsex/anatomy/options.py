@@ -1,0 +1,28 @@
+"""The condition, bone and side that a user gives for a whole file. Each is blank where none is given."""
+
+from collections.abc import Callable
+from typing import cast
+
+from fieldsex.anatomy import LONG_BONES, Side
+from fieldsex.anatomy.typed import find_element, parse_condition, parse_side
+from fieldsex.errors import FieldsexError
+
+
+def given_condition(text: str) -> str:
+    return _option(text, parse_condition, "condition", "unburnt, charred or calcined")
+
+
+def given_bone(element: str, side: str) -> tuple[str, Side]:
+    """For a scan, or a table of scans."""
+    bone = _option(element, _long_bone, "bone that can be scanned", "one of " + ", ".join(LONG_BONES))
+    return bone, cast(Side, _option(side, parse_side, "side", "left or right"))
+
+
+def _long_bone(text: str) -> str | None:
+    return element if (element := find_element(text)) in LONG_BONES else None
+
+
+def _option(text: str, read: Callable[[str], str | None], kind: str, choices: str) -> str:
+    if text and not read(text):
+        raise FieldsexError(f"“{text}” is not a {kind}.", f"Give {choices}.")
+    return read(text) or ""
