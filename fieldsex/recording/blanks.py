@@ -15,6 +15,7 @@ class Blank(NamedTuple):
     hint: str = ""  # a few words beside it
     help: str = ""  # a sentence or two, shown while it is being filled in
     options: Callable[[str], Sequence[str]] | None = None  # what a text may be completed to
+    heading: bool = False  # it names the record of the blanks below. Enter passes it, so that no value renames it
 
 
 def blank(

@@ -174,7 +174,8 @@ def people_form(burial: Burial) -> Iterator[Blank]:
 
     for person in edits.people_of(burial):
         advice = "Another label renames the individual. Blank deletes it, and keeps its bones."
-        yield blank("Individual", person.label, partial(edits.relabelled, burial, person.label), help=advice)
+        rename = partial(edits.relabelled, burial, person.label)
+        yield blank("Individual", person.label, rename, help=advice)._replace(heading=True)
         yield blank("  Age", person.age, partial(change, person.label, "age"), values.read_age, _AGES)
         for name, label in values.EVIDENCE.items():
             if name != "sex" or person.sex:
@@ -199,7 +200,8 @@ def weights_form(burial: Burial) -> Iterator[Blank]:
     spits = [weights for weights in burial.weights if weights.spit]
     for weights in [whole] * (not spits or whole != Weights()) + spits:
         if weights.spit:
-            yield blank("Spit", weights.spit, partial(relabel, weights), help="Blank deletes this spit's weights.")
+            advice = "Another label renames the spit. Blank deletes its weights."
+            yield blank("Spit", weights.spit, partial(relabel, weights), help=advice)._replace(heading=True)
         for name, (label, unit) in values.WEIGHTS.items():
             fill, advice = partial(change, weights.spit, name), "Blank means not weighed, which is not zero."
             indent, read = "  " * bool(weights.spit), partial(values.read_amount, unit=unit)

@@ -60,6 +60,14 @@ class Form(Dialog):
     def on_mount(self) -> None:
         self.watch(self.rows, "scroll_y", self._place, init=False)
         self.show()
+        self._pass_heading()
+
+    def _pass_heading(self) -> None:
+        if self.blanks[self.rows.cursor].heading:
+            self.action_move(1)
+
+    def _headings(self) -> dict[str, int]:
+        return {blank.text: at for at, blank in enumerate(self.blanks) if blank.heading}
 
     @property
     def unsaved(self) -> str:
@@ -130,8 +138,11 @@ class Form(Dialog):
         if typed.strip() != self.original.strip():
             self.refused = typed
             self.said = self.save(self.blanks[self.rows.cursor].fill(typed))
-            self.original = typed
+            self.original, known = typed, self._headings()
             self.show()
+            if added := [at for text, at in self._headings().items() if text not in known]:  # it may stand elsewhere
+                self.rows.point_at(added[0])
+                self._begin()
             self.app.call_after_refresh(self.app.changed)
 
     def action_move(self, step: int, pages: bool = False) -> None:
@@ -151,6 +162,7 @@ class Form(Dialog):
     def action_tab(self) -> None:
         if not (self.unsaved and self.entry.complete()):
             self.action_move(1)
+            self._pass_heading()
 
     def action_enter(self) -> None:
         self.commit()
@@ -158,6 +170,7 @@ class Form(Dialog):
             self.action_back()
         else:
             self.action_move(1)
+            self._pass_heading()
 
     def action_back(self) -> None:
         if self.entry.value != self.refused or not self.entry.value:

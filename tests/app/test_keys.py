@@ -60,6 +60,14 @@ async def test_a_value_measured_again_after_undo_goes_where_the_undone_one_was(u
     ]
 
 
+async def test_weights_typed_down_the_form_stay_with_their_spits(using, urn, stored):
+    async with using() as user:
+        await user.type("\n<ctrl+w><pagedown>1\n5\n<pagedown>2\n<escape>")
+        await user.type("<ctrl+w>510" + "\n" * 8 + "520\n<escape>")
+        await user.type("<ctrl+w><up>top\n511\n")
+    assert {weights.spit: weights.over_10 for weights in stored().weights} == {"top": 511, "2": 520}
+
+
 async def test_no_command_drops_the_line_or_changes_the_record_beneath_it(using, urn, path):
     async with using() as user:
         await user.type("\nrad head L 19.8\nrad head L 16.9\ndens ap 9")
