@@ -19,3 +19,8 @@ def main(arguments: list[str] | None = None) -> None:
     except FieldsexError as error:
         tell(str(error))
         sys.exit(2)
+    except Exception as error:
+        from fieldsex.crash import logged
+
+        tell(f"fieldsex has stopped on an unexpected error. {logged(error)}")
+        sys.exit(3)

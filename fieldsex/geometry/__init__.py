@@ -1,12 +1,10 @@
 """From a scanned long bone to its 61 measurements. The mesh libraries load only when a mesh is read."""
 
 from pathlib import Path
-from typing import cast
 
 from fieldsex.anatomy.options import given_bone
 from fieldsex.anatomy.scan_names import MESH_SUFFIXES
-from fieldsex.anatomy.typed import find_element, parse_side
-from fieldsex.burial import Fragment, Side, natural_order
+from fieldsex.burial import Fragment, natural_order
 from fieldsex.errors import FieldsexError
 
 __all__ = ["MESH_SUFFIXES", "measure", "meshes_in"]

@@ -1,7 +1,6 @@
 """The app: opening and closing the season, and what happens when something goes wrong."""
 
 import time
-import traceback
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -11,12 +10,11 @@ from textual import events
 from textual.app import App
 from textual.widget import AwaitMount
 
-from fieldsex import __version__
+from fieldsex.crash import logged
 from fieldsex.errors import FieldsexError
 from fieldsex.recording import preferences
 from fieldsex.recording.notebook import Notebook
 from fieldsex.season import Change, Season
-from fieldsex.season.laptop import home
 from fieldsex.tui.season_screen import SeasonScreen
 from fieldsex.tui.surveyor import Surveyor
 from fieldsex.tui.themes import HUT, SUNLIGHT
@@ -178,16 +176,6 @@ class FieldApp(App[None]):
         if self._exception is None:
             cause = getattr(error, "error", error)  # a worker's is wrapped
             said = f"fieldsex has stopped on an unexpected error. All that was shown as saved is in {self.path}."
-            self.farewell = "\n".join(filter(None, [said, self._unsaved(), _logged(cause)]))
+            self.farewell = "\n".join(filter(None, [said, self._unsaved(), logged(cause)]))
         super()._handle_exception(error)
         self._exit_renderables.clear()
-
-
-def _logged(error: BaseException) -> str:
-    path = home() / "logs" / time.strftime("error-%Y%m%d-%H%M%S.log")
-    try:
-        path.parent.mkdir(parents=True, exist_ok=True)
-        path.write_text(f"fieldsex {__version__}\n{''.join(traceback.format_exception(error))}", "utf-8", "replace")
-    except OSError as failure:
-        return f"The details could not be written to {path}: {failure.strerror}. The error was {error!r}."
-    return f"Start fieldsex again to go on. To report the error, send this file: {path}"

@@ -1,0 +1,18 @@
+"""The log of an unexpected error."""
+
+import time
+import traceback
+
+from fieldsex import __version__
+from fieldsex.season.laptop import home
+
+
+def logged(error: BaseException) -> str:
+    """Write the log, and return what to tell the user of it."""
+    path = home() / "logs" / time.strftime("error-%Y%m%d-%H%M%S.log")
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_text(f"fieldsex {__version__}\n{''.join(traceback.format_exception(error))}", "utf-8", "replace")
+    except OSError as failure:
+        return f"The details could not be written to {path}: {failure.strerror}. The error was {error!r}."
+    return f"To report the error, send this file: {path}"
