@@ -83,6 +83,18 @@ def eroded(mesh, random):
     return vertices, faces
 
 
+def reshaped(mesh, random):
+    """The ends by 0.9 to 1.1 and the shaft by 0.8 to 1.2, with six outgrowths of up to 1.2% of the length."""
+    vertices, faces = mesh[0].copy(), mesh[1]
+    normals = trimesh.Trimesh(*mesh, process=False).vertex_normals
+    normals = normals * np.sign((normals * vertices)[:, :2].sum())
+    for spot in random.choice(np.flatnonzero(np.abs(np.abs(vertices[:, 2] + 0.5) - 0.45) < 0.03), 6):
+        near = np.exp(-((vertices - vertices[spot]) ** 2).sum(axis=1) / 0.015**2)
+        vertices += random.uniform(0, 0.012) * normals[spot] * near[:, None]
+    scales = random.uniform(0.9, 1.1), *[random.uniform(0.8, 1.2)] * 2, random.uniform(0.9, 1.1)
+    return _flat((vertices, faces), lambda across, level: across * np.interp(level, (0.1, 0.3, 0.7, 0.9), scales))
+
+
 def all_at_once(mesh, random):
     for change in (eroded, thickened, tilted, twisted, bowed, noisy):
         mesh = change(mesh, random)
@@ -109,7 +121,8 @@ def main(draws):
     surfaces = [read_mesh(data_folder() / "meshes" / row["file"])[0] for row in rows]
     meshes = [upright((surface.vertices, surface.corners.T)) for surface in surfaces]
     bones = [(mesh, row["element"], row["side"]) for mesh, row in zip(meshes, rows, strict=True)]
-    changes = {c.__name__: c for c in (thickened, bowed, twisted, tilted, noisy, coarse, fine, eroded, all_at_once)}
+    deformations = thickened, bowed, twisted, tilted, noisy, coarse, fine, eroded, reshaped, all_at_once
+    changes = {change.__name__: change for change in deformations}
     for share in (0.05, 0.1, 0.15, 0.3):
         for kind in ("open", "flat", "jagged"):
             changes[f"{share:.0%} lost, {kind}"] = lambda mesh, random, s=share, k=kind: broken(mesh, random, s, k)

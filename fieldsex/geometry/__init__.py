@@ -1,4 +1,4 @@
-"""From a scanned long bone to its 61 measurements. The mesh libraries load only when a mesh is read."""
+"""From a scanned long bone to its 61 measurements. The geometry loads only when a mesh is read."""
 
 from pathlib import Path
 

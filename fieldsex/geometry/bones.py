@@ -31,7 +31,7 @@ def vote(cues: dict[str, float]) -> float:
 def femur(bone: Silhouette) -> Form:
     reach = max(bone.hulls[6] + bone.offset(0, 6, (20, 50)), key=abs)
     centre, depth, radius, misfit = bone.ball(range(1, 8), toward=reach)  # the trochanter may stand as high
-    head, neck = bone.offset(centre, 100 * depth, (20, 50)), bone.widest_way(range(5, 10))
+    head, neck = centre - bone.centre(20), bone.widest_way(range(5, 10))
     condyles, front = range(88, 100), bone.widest_way(range(86, 93)) * 1j
     anterior = {
         "the shaft bows forward": along(bone.bow(50, (20, 85)), front) / 0.008,
@@ -39,23 +39,20 @@ def femur(bone: Silhouette) -> Form:
         "the notch is behind": (bone.groove(range(93, 98), -front) - bone.groove(range(93, 98), front)) / 0.015,
     }
     back = -front * np.copysign(1, vote(anterior))
-    medial = {
-        "the head is medial": along(head, front * 1j) / 0.02,
-        "the medial condyle reaches lower": along(bone.centre(99) - bone.centre(94), front * 1j) / 0.04,
-    }
+    medial = {"the head is medial": along(head, front * 1j) / 0.03}  # either condyle may be the lower
     proximal = {
-        "head radius": (0.038, radius, 0.068),
-        "round": (0, misfit, 0.05),
+        "head radius": (0.036, radius, 0.07),
+        "round": (0, misfit, 0.08),
         "dome": (0.8, depth / radius, 1.4),
-        "neck": (0.05, abs(head), 0.16),
-        "head to trochanter": (0.135, bone.width(range(5, 10), neck), 0.29),
+        "neck": (0.035, abs(head), 0.16),
+        "head to trochanter": (0.12, bone.width(range(5, 10), neck), 0.29),
         "thinner than the condyles": (0, bone.width(range(3, 8), neck * 1j) / bone.width(condyles, front), 1),
     }
     distal = {
         "condylar breadth": (0.13, bone.width(condyles, front * 1j), 0.26),
         "condylar depth": (0.1, bone.width(condyles, front), 0.22),
         "notch": (0.02, bone.groove([93], back), inf),
-        "the bulkier end": (0.9, bone.area(94) / bone.area(6), inf),
+        "the bulkier end": (0.85, bone.area(94) / bone.area(6), inf),
     }
     return Form(proximal, distal, _facing(bone.tangent(condyles, back), front), anterior, medial)
 
@@ -99,7 +96,7 @@ def humerus(bone: Silhouette) -> Form:
 def tibia(bone: Silhouette) -> Form:
     plateau = range(4, 7)
     across = bone.widest_way(range(3, 8))
-    front, malleolus = across / 1j, bone.centre(99) - bone.centre(94)
+    front, malleolus = across / 1j, bone.tips[1] - bone.centre(94)
     anterior = {
         "the plateau overhangs behind": -along(bone.bow(5, (25, 50)), front) / 0.012,
         "the crest is in front": bone.keel((15, 20, 25, 30, 35), front) / 0.05,
@@ -115,15 +112,15 @@ def tibia(bone: Silhouette) -> Form:
     }
     proximal = {
         "plateau breadth": (0.16, bone.width(plateau, across), 0.3),
-        "flare": (1.38, bone.width(plateau, across) / bone.width([13], across), inf),
+        "flare": (1.3, bone.width(plateau, across) / bone.width([13], across), inf),
         "oval": (1.05, bone.width(plateau, across) / bone.width(plateau, front), 1.8),
-        "no deep notch": (0, max(bone.groove(plateau, face) for face in (front, -front)), 0.04),
+        "no deep notch": (0, max(bone.groove(plateau, face) for face in (front, -front)), 0.05),
         "shaft deeper than broad": (-0.6, (crest**2).real, inf),
     }
     distal = {
-        "flare": (2, bone.area(94) / bone.area(70), 5),
-        "malleolus": (0, bone.area(99) / bone.area(94), 0.4),
-        "malleolus aside": (0.03, abs(malleolus), 0.085),
+        "flare": (2, bone.area(94) / bone.area(70), 7.5),
+        "malleolus": (0, bone.area(99) / bone.area(94), 0.6),
+        "malleolus aside": (0.03, abs(malleolus), 0.095),
         "breadth": (0.09, bone.width([94], ankle), 0.195),
         "squarish": (0, bone.width([94], ankle) / bone.width([94], ankle * 1j), 1.65),
         "the smaller end": (0.25, bone.area(94) / bone.area(5), 0.65),

@@ -6,7 +6,7 @@ from fieldsex.geometry.shaft import Shaft
 from fieldsex.geometry.surface import Surface, unit
 
 END = 0.1  # the share of the length that is searched
-WIDE_RIM = 0.06  # of the length; a narrower hole at the very tip costs under 1% of it
+WIDE_RIM = 0.03  # of the length; a narrower hole at the very tip costs about 0.2% of it at most
 FLAT_FACE = 0.6  # of the narrowest section's area
 
 

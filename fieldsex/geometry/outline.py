@@ -39,6 +39,12 @@ def properties(outline: Floats) -> dict[str, float]:
     return {name: float(value) for name, value in values.items()}
 
 
+def girth(outline: Floats) -> float:
+    """What a tape would measure: pi times the mean width."""
+    turns = np.linspace(0, np.pi, 32, endpoint=False)
+    return float(np.pi * np.ptp(outline @ np.array([np.cos(turns), np.sin(turns)]), axis=0).mean())
+
+
 def resampled(outline: Floats, count: int) -> Floats:
     """Evenly spaced points, anticlockwise from the one with the greatest y."""
     x, y = outline.T

@@ -15,8 +15,8 @@ from fieldsex.geometry.surface import Surface
 from fieldsex.readings import Floats
 
 SLENDER = 2.6  # length over breadth; the stoutest of the four bones, the femur, has about 4
-MAX_DISTANCE = 13  # of the shaft's proportions from a bone's; no bone of the fitted sample is beyond 7.3
-RIVAL = 2.5  # how much farther than the nearest bone another may be and still be considered
+MAX_DISTANCE = 16  # of the shaft's proportions from a bone's; no bone of the fitted sample is beyond 7.3
+RIVAL = 3  # how much farther than the nearest bone another may be and still be considered
 SIZE_RANGE = 1.45  # an adult's bone is within this factor of the mean length
 CLEAR = 0.3  # the least vote that settles a direction
 UNITS = {"metres": 1000, "centimetres": 10, "inches": 25.4}
@@ -74,13 +74,16 @@ def recognise(surface: Surface, element: str = "") -> Bone:
     whole = [bone for bone in whole if bone.element == element] or whole
     if not whole:
         partial = next((bone for bone in likely if len(bone.lacking) == 1), None)
-        raise _broken(partial.element, partial.lacking[0]) if partial else FieldsexError(_ANOTHER, _WHOLE_ONLY)
+        raise _broken(partial.element) if partial else FieldsexError(_ANOTHER, _WHOLE_ONLY)
     if len(whole) > 1:
         raise FieldsexError("its shape does not settle which bone it is, or which way up.", "Name it with --element.")
     best = whole[0]
     for end, toward in (("proximal", best.shaft), ("distal", best.shaft.reversed())):
         if stops_short(surface, toward):
-            raise _broken(best.element, end)
+            raise FieldsexError(
+                f"the {end} tip of this {best.element} is broken off, or the mesh is open or cut flat there.",
+                "If the bone is whole, scan that end again. Otherwise use callipers for this one.",
+            )
     return best
 
 
@@ -113,15 +116,15 @@ def _failures(signs: Signs) -> int:
     return sum(not least <= found <= most for least, found, most in signs.values())
 
 
-def _broken(element: str, end: str) -> FieldsexError:
+def _broken(element: str) -> FieldsexError:
     return FieldsexError(
-        f"it is a broken bone, or another bone: it is nearest to the {element}, but lacks its {end} end.", _WHOLE_ONLY
+        f"it is a broken bone, or another bone: it is nearest to the {element}, but lacks an end.", _WHOLE_ONLY
     )
 
 
 def _hole(level: int) -> FieldsexError:
     place = "at midshaft" if level == 50 else f"{min(level, 100 - level)}% of the length from one end"
     return FieldsexError(
-        f"the mesh has a hole or a fault at the section {place}, so that its outline does not close.",
+        f"the mesh has a hole or a fault at the section {place}, so that its outline is open or runs into the bone.",
         "If the bone is sound there, fill the hole in your scanning program and export it again.",
     )

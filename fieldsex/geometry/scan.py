@@ -41,7 +41,7 @@ def measure_scan(path: Path, element: str, side: Side) -> Fragment:
 
 def _the_bone(surface: Surface, element: str) -> tuple[Bone, int]:
     """The one whole long bone, and how many other things lie beside it. Specks and inner surfaces do not count."""
-    pieces = surface.pieces(SPECK, MAX_PIECES)
+    pieces = surface.without_flaps().pieces(SPECK, MAX_PIECES)
     pieces = [piece for piece in pieces if not any(other.surrounds(piece) for other in pieces if other is not piece)]
     bones, refusals = [], []
     for piece in pieces:
@@ -55,7 +55,7 @@ def _the_bone(surface: Surface, element: str) -> tuple[Bone, int]:
     if bones:
         return bones[0], len(refusals)
     if not refusals:
-        raise FieldsexError("its triangles have no area.", "Export the scan again.")
+        raise FieldsexError("its triangles have no area, or do not join into a surface.", "Export the scan again.")
     apart = f" The mesh is in {len(pieces)} pieces: a break or a hole may run right round the shaft." * (
         len(pieces) > 1
     )

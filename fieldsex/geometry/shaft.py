@@ -7,12 +7,13 @@ from typing import NamedTuple, Self
 import numpy as np
 
 from fieldsex.anatomy import LEVELS
-from fieldsex.geometry.outline import centroid, properties
+from fieldsex.geometry.outline import centroid, girth, properties
 from fieldsex.geometry.surface import Surface, unit
 from fieldsex.readings import Floats
 
 _NORMALS = ((0, 1), (0, 2), (1, 3), (2, 4), (3, 4))  # the two centroids that give each section its normal
-_MIN_ROUNDNESS = 0.3  # under this, the outline has run through a hole and round the medullary cavity
+_MIN_ROUNDNESS = 0.3  # under this, the outline is a sliver
+_MAX_DETOUR = 1.15  # of a tape's length; over this, the outline has run in through a hole or a foramen
 
 
 class Gap(Exception):
@@ -77,7 +78,10 @@ class Shaft:
 def _section(surface: Surface, point: Floats, normal: Floats, level: int) -> Section:
     axes = axes_about(normal)
     outline = surface.outer_outline(point, axes)
-    if not (len(outline) and properties(outline)["arper"] >= _MIN_ROUNDNESS):
+    if not len(outline):
+        raise Gap(level)
+    found = properties(outline)
+    if not (found["arper"] >= _MIN_ROUNDNESS and found["perimeter"] <= _MAX_DETOUR * girth(outline)):
         raise Gap(level)
     middle = centroid(outline)
     return Section(point + middle @ axes, normal, (outline - middle) @ axes)

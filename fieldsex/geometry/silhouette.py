@@ -42,6 +42,7 @@ class Silhouette:
     axes: Floats  # x, y and up, as rows
     segments: dict[int, Points]  # (n, 2) for each level
     hulls: dict[int, Points]  # the outermost point toward each of COMPASS
+    tips: Points  # the highest point and the lowest
 
     @classmethod
     def of(cls, surface: Surface, shaft: Shaft) -> Self:
@@ -61,13 +62,13 @@ class Silhouette:
             level: points.ravel()[along(points.reshape(-1, 1), COMPASS).argmax(axis=0)]
             for level, points in segments.items()
         }
-        return cls(axes, segments, hulls)
+        return cls(axes, segments, hulls, placed[[placed[:, 2].argmax(), placed[:, 2].argmin()]] @ np.array([1, 1j, 0]))
 
     def reversed(self) -> Self:
         """The same slices with the other end up."""
         segments = {100 - level: points.conj() for level, points in self.segments.items()}
         hulls = {100 - level: np.roll(hull[::-1], 1).conj() for level, hull in self.hulls.items()}
-        return type(self)(self.axes * [[1], [-1], [-1]], segments, hulls)
+        return type(self)(self.axes * [[1], [-1], [-1]], segments, hulls, self.tips[::-1].conj())
 
     def in_space(self, direction: complex) -> Floats:
         return direction.real * self.axes[0] + direction.imag * self.axes[1]
@@ -102,7 +103,7 @@ class Silhouette:
         return heading(np.sqrt(sum(self._moment(level, 2, self.centre(level)) for level in levels)))
 
     def width(self, levels: Iterable[int], direction: complex) -> float:
-        return max(float(np.ptp(along(self.hulls[level], direction))) for level in levels)
+        return max(1e-9, *(float(np.ptp(along(self.hulls[level], direction))) for level in levels))
 
     def keel(self, levels: Iterable[int], direction: complex) -> float:
         """Positive where the slices come to an edge toward `direction` and are blunt behind: 1/3 for a triangle."""

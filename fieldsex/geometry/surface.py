@@ -43,6 +43,11 @@ class Surface:
         used[corners] = True
         return type(self)(self.vertices.compress(used, axis=0), (np.cumsum(used) - 1)[corners])
 
+    def without_flaps(self) -> Self:
+        """Without the stray triangles that have a corner to themselves, which at a tip would add to the length."""
+        a, b, c = (np.bincount(self.corners.ravel()) > 1)[self.corners]
+        return self if (held := a & b & c).all() else self.only(held)
+
     def pieces(self, share: float, most: int) -> list[Self]:
         """The connected pieces that reach `share` of the greatest one's extent, those with most triangles first."""
         if not len(self.vertices):

@@ -62,11 +62,12 @@ def test_other_bones_are_refused(reference_data, name, element):
 @pytest.mark.parametrize("number", range(16))
 def test_a_real_bone_deformed_is_known_and_broken_is_refused(bones, monkeypatch, number):
     monkeypatch.syspath_prepend(Path(__file__).parents[2] / "scripts")
-    from check_scans import all_at_once, broken, outcome, upright
+    from check_scans import all_at_once, broken, outcome, reshaped, upright
 
     (row, mesh), random = bones[number], np.random.default_rng(number)
     mesh, truth = upright(mesh), (row["element"], row["side"], random)
     assert outcome(all_at_once(mesh, random), *truth) == "right"
+    assert outcome(reshaped(mesh, random), *truth) == "right"
     for kind in ("open", "flat", "jagged"):
         assert outcome(broken(mesh, random, 0.1, kind), *truth) == "refused"
 

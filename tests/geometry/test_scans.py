@@ -1,6 +1,7 @@
 """Files to fragments, on a simulated femur."""
 
 import hashlib
+import struct
 import subprocess
 import sys
 from contextlib import suppress
@@ -75,10 +76,19 @@ def test_mirroring_swaps_the_side_and_nothing_else(measured, plain):
         together(FEMUR, shape(trimesh.creation.box((20, 2, 600)), (90, 0, -200))),
         together(FEMUR, shape(trimesh.creation.cylinder(6, 250, 400), (0, 6, -220))),
         together(FEMUR, (VERTICES * 0.9 * NARROW + [0, 4, -20], FACES)),
+        (np.r_[VERTICES, VERTICES[:1] + np.array([0, 0, 25])], np.r_[FACES, [[0, 1, len(VERTICES)]]]),
         without((15, 0, -120), 6),
         without((0, 30, -420), 12),
     ],
-    ids=["speck", "scale bar", "medullary cavity", "inner copy", "hole in the shaft", "hole in an end"],
+    ids=[
+        "speck",
+        "scale bar",
+        "medullary cavity",
+        "inner copy",
+        "flap at a tip",
+        "hole in the shaft",
+        "hole in an end",
+    ],
 )
 def test_what_is_not_the_outer_surface_changes_nothing(measured, plain, mesh):
     assert_same(measured(mesh), plain)
@@ -128,6 +138,38 @@ def test_text_ply_and_stl(tmp_path, plain, name, options):
     assert_same(measure(tmp_path / name), plain)
 
 
+def ply(form, faces):
+    """With colours and texture coordinates, as MeshLab writes them."""
+    header = (
+        f"ply\nformat {form} 1.0\nelement vertex {len(VERTICES)}\nproperty uchar red\n"
+        + "".join(f"property double {axis}\n" for axis in "xyz")
+        + f"element face {len(faces)}\nproperty list uchar float texcoord\nproperty list uint8 int32 vertex_indices\n"
+        + "element edge 0\nproperty int vertex1\nend_header\n"
+    )
+    records = [("B3d", (200, *point)) for point in VERTICES]
+    records += [(f"B{2 * len(f)}fB{len(f)}i", (2 * len(f), *[0.5] * 2 * len(f), len(f), *f)) for f in faces]
+    if form == "ascii":
+        return (header + "\n".join(" ".join(map(str, row)) for _, row in records)).replace("\n", "\r\n").encode()
+    return header.encode() + b"".join(struct.pack("<>"["big" in form] + kinds, *row) for kinds, row in records)
+
+
+@pytest.mark.parametrize("form", ["ascii", "binary_little_endian", "binary_big_endian"])
+@pytest.mark.parametrize("faces", [FACES, quads(), quads()[::-1]], ids=["triangles", "quads first", "quads last"])
+def test_ply_as_programs_write_it(tmp_path, plain, form, faces):
+    (tmp_path / "scan.ply").write_bytes(content := ply(form, faces))
+    assert_same(measure(tmp_path / "scan.ply"), plain)
+    (tmp_path / "scan.ply").write_bytes(content[:-100])
+    with pytest.raises(FieldsexError, match="cut short"):
+        measure(tmp_path / "scan.ply")
+
+
+def test_an_stl_cut_short_is_refused_as_such(tmp_path):
+    path = save(tmp_path / "scan.stl", FEMUR)
+    path.write_bytes(path.read_bytes()[:-100])
+    with pytest.raises(FieldsexError, match="cut short"):
+        measure(path)
+
+
 def test_nothing_that_a_mesh_refers_to_is_opened(tmp_path):
     (tmp_path / "a.obj").write_text(OBJ_FORMS["textures"]())
     ply = save(tmp_path / "a.ply", FEMUR)
@@ -137,7 +179,7 @@ def test_nothing_that_a_mesh_refers_to_is_opened(tmp_path):
     for name in ("gone.mtl", "gone.png"):
         (tmp_path / name).write_text("newmtl a\n")
     watch = (
-        "import sys, fieldsex.geometry as g; assert 'trimesh' not in sys.modules;"
+        "import sys, fieldsex.geometry as g; assert 'scipy' not in sys.modules;"
         "sys.addaudithook(lambda event, what: event == 'open' and 'gone' in str(what[0]) and print(what));"
         "print(g.measure('a.obj').side, g.measure('a.ply').side)"
     )
@@ -145,7 +187,19 @@ def test_nothing_that_a_mesh_refers_to_is_opened(tmp_path):
     assert done.stdout.strip() == "right right", done.stderr
 
 
+def with_foramen():
+    """A narrow channel that runs along the midshaft, from the surface most of the way through."""
+    ring = np.flatnonzero(np.abs(VERTICES[:, 2] + 220) < 15)
+    vertices, mouth = VERTICES.copy(), ring[np.abs(VERTICES[ring, 0]) < 2]
+    vertices[mouth[VERTICES[mouth, 1] > 10], 1] -= 18
+    return vertices, FACES
+
+
 REFUSED = {
+    "foramen": (with_foramen(), "at midshaft, so that its outline is open or runs into the bone"),
+    "site grid": ((VERTICES / 1000 + [5e5, 4e6, 90], FACES), "far from the origin"),
+    "needle": ((VERTICES * np.where(VERTICES[:, 2:] < -400, [0, 0, 1], 1), FACES), "another bone"),
+    "open tip": (without((-37, 3, 0), 8), "proximal tip of this femur is broken off, or the mesh is open"),
     "metres": ((VERTICES / 1000, FACES), "in metres"),
     "centimetres": ((VERTICES / 10, FACES), "in centimetres"),
     "inches": ((VERTICES / 25.4, FACES), "in inches"),
@@ -189,8 +243,8 @@ def test_the_user_overrides_the_shape_and_is_told(measured):
 
 
 def test_an_unclear_side_is_left_blank(measured):
-    upper = VERTICES[:, 2:] > -220  # a left upper half on a right lower half, turned rather than mirrored
-    turned = (VERTICES[:, 0] + 1j * VERTICES[:, 1]) * np.exp(1j * np.pi * np.clip(VERTICES[:, 2] / 100 + 2, 0, 1))
+    upper = VERTICES[:, 2:] > -220  # turned until the head looks straight backward
+    turned = (VERTICES[:, 0] + 1j * VERTICES[:, 1]) * np.exp(1.7j * np.clip(VERTICES[:, 2] / 100 + 2, 0, 1))
     bone = measured((np.where(upper, np.c_[turned.real, turned.imag, VERTICES[:, 2]], VERTICES), FACES))
     assert (bone.element, bone.side) == ("femur", "")
     assert "--side" in bone.note
@@ -219,7 +273,7 @@ def test_bad_files(tmp_path, name, content, cause):
 @pytest.mark.parametrize(("limit", "value"), [("MAX_MEGABYTES", 0.01), ("MAX_TRIANGLES", 1000)])
 def test_the_limits_refuse_before_parsing(measured, monkeypatch, suffix, limit, value):
     monkeypatch.setattr(files, limit, value)
-    monkeypatch.setattr(files, "_parse", None)
+    monkeypatch.setattr(files, "PARSERS", None)
     with pytest.raises(FieldsexError, match="the limit is"):
         measured(FEMUR, f"a{suffix}")
 
