@@ -28,8 +28,10 @@ def mismatch_flags(batch: Batch, condition: Condition) -> Iterator[tuple[Mismatc
         pieces = [batch.screened.pieces[number] for number in mismatch.fragments]
         suspect = pieces[0].fragments[0].name
         partner = f"the {pieces[1].fragments[0].name}" if len(pieces) == 2 else "the rest"
-        message = f"The {suspect} does not match {partner}. {mismatch.why} {mismatch.strength}"
-        yield mismatch, Flag(mismatch.kind, message, fragments_in(pieces))
+        message = f"The {suspect} does not match {partner}. {mismatch.why} "
+        if mismatch.rival is not None:
+            message += f"The {batch.screened.pieces[mismatch.rival].fragments[0].name} is nearly as suspect. "
+        yield mismatch, Flag(mismatch.kind, message + mismatch.strength, fragments_in(pieces))
 
 
 def atypical_flags(batch: Batch, condition: Condition, scored: Scored) -> Iterator[tuple[int, Flag]]:

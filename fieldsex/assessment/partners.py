@@ -94,7 +94,7 @@ def _ranked(bones: Sequence[tuple[Burial, Piece]], seekers: Ints, top: int) -> I
     allowed = (side[seekers, None] != side) | (side == UNSIDED)
     allowed[np.arange(len(seekers)), seekers] = False
     grave = np.unique([id(burial) for burial in burials], return_inverse=True)[1]
-    label = np.unique(["", *(piece.fragments[0].individual for piece in found)], return_inverse=True)[1][1:]
+    label = np.unique(["", *(piece.individual for piece in found)], return_inverse=True)[1][1:]
     named = (label[seekers, None] > 0) & (label > 0)
     allowed &= ~(named & (grave[seekers, None] == grave) & (label[seekers, None] != label))
     for reference, readings in scored(burials, found, references()):

@@ -9,20 +9,24 @@ from typing import NamedTuple
 
 import numpy as np
 
-from fieldsex.anatomy.ages import ADULT, ANY_AGE, NON_ADULT, Span, age_name, age_span, overlap
+from fieldsex.anatomy.ages import ADULT, ANY_AGE, Span, age_name, age_span, overlap
+from fieldsex.assessment.explanation import curve
+from fieldsex.assessment.maturity import outgrown_flags
 from fieldsex.assessment.partners import scored
 from fieldsex.assessment.settings import references
 from fieldsex.bayes.reference import Reference
-from fieldsex.burial import Burial, Fragment, Individual, natural_order
+from fieldsex.burial import SCORED, Burial, Fragment, Individual, natural_order
 from fieldsex.commingling.lots import Lot, shares
 from fieldsex.commingling.mni import Piece, fragments_in, minimum_number, pieces
 from fieldsex.commingling.parting import part
 from fieldsex.commingling.proposal import propose
 from fieldsex.readings import Bools, Floats, Ints
 from fieldsex.results import Assessment
+from fieldsex.words import counted
 
 SURE_ENOUGH = 2 / 3  # above this, no two placings can break a rule together
 DECIDED = 0.9  # for an unmeasured piece, which only the rules can make that probable
+SIGNS = ("age_conflict", "condition_conflict", "pair_mismatch", "size_mismatch")  # flags of a second person
 GROWN: Span = (ADULT[0] - 1, ADULT[1])  # who can have a bone of adult size
 
 
@@ -37,25 +41,33 @@ class Sorting:
     burial: Burial
     placements: tuple[Placement, ...]  # in the order of the burial's fragments
     individuals: tuple[str, ...]
-    likeliest: tuple[str, ...]  # for each placement, however unsure; blank for a stray
+    likeliest: tuple[str, ...]  # for each placement, however unsure; blank for a stray, and where nothing leans
     notes: tuple[str, ...] = ()
-    age: str = ""  # of the new individuals, where the whole burial is a non-adult's
+    age: str = ""  # of the new individuals and of bone left over, where the whole burial is a non-adult's
 
     def applied(self) -> Burial:
         """The burial with these assignments made, and a record for each new individual."""
-        fragments = tuple(
-            replace(fragment, individual=label) if label else fragment for fragment, label, _ in self.placements
-        )
         recorded = {individual.label for individual in self.burial.individuals}
         new = tuple(Individual(label, self.age) for label in self.individuals if label not in recorded)
-        return replace(self.burial, fragments=fragments, individuals=self.burial.individuals + new)
+        aged = {individual.label for individual in self.burial.individuals + new if individual.age}
+        fragments = []
+        for fragment, label, _ in self.placements:
+            # A non-adult's bone that lost its age here would be sexed as an adult's.
+            age = fragment.age or ("" if fragment.stray or label in aged else self.age)
+            fragments.append(replace(fragment, individual=label or fragment.individual, age=age))
+        return replace(self.burial, fragments=tuple(fragments), individuals=self.burial.individuals + new)
 
 
 def needs_sorting(assessment: Assessment) -> bool:
     """Whether anything points to a second person whose bones have not yet been told apart."""
-    burial, signs = assessment.burial, ("condition_conflict", "pair_mismatch", "size_mismatch")
-    several = assessment.mni > 1 or any(flag.kind in signs for flag in assessment.open_flags)
-    return several and not all(fragment.individual or fragment.stray for fragment in burial.fragments)
+    burial, people = assessment.burial, assessment.estimates
+    loose = [fragment for fragment in burial.fragments if not (fragment.individual or fragment.stray)]
+    several = (
+        len(people) > 1
+        or (burial.rite == "disarticulated" and len(loose) > 1)
+        or any(flag.kind in SIGNS for flag in assessment.open_flags)
+    )
+    return (several and bool(loose)) or any(person.sex == "mixed" for person in people)
 
 
 def sort_burial(burial: Burial, *, using: Sequence[Reference] = ()) -> Sorting:
@@ -69,15 +81,20 @@ def sort_burial(burial: Burial, *, using: Sequence[Reference] = ()) -> Sorting:
     values = sum((readings.counts() for _, readings in measured), np.zeros(len(found), dtype=np.intp))
     lots, lot_of = _lots(burial, found, values > 0, records)
     if not lots:
-        return Sorting(burial, tuple(Placement(stray, "", 0.0) for stray in burial.fragments), (), ("",) * len(copies))
+        strays = tuple(Placement(stray, "", 0.0) for stray in burial.fragments)
+        return Sorting(burial, strays, (), ("",) * len(copies), ("It has no fragment to sort.",))
     measured = [(reference, rows.regrouped(lot_of[rows.person], len(lots))) for reference, rows in measured]
-    probability, needed, counted = propose(burial, lots, measured)
+    probability, needed, people = propose(burial, lots, measured)
 
     sure = probability.max(axis=1) > [SURE_ENOUGH if lot.measured else DECIDED for lot in lots]
-    labels = _labels(lots, probability, sure, counted)
+    if burial.rite == "disarticulated":  # sizeless pieces share a lot to save work, which does not make them one person
+        sure &= [bool(lot.label) or len(lot.pieces) == 1 for lot in lots]
+    labels = _labels(lots, probability, sure, people)
+    leaning = sure | [bool(lot.measured) for lot in lots]  # with no size, the likeliest is only sampling noise
+    likeliest = np.where(leaning, probability.argmax(axis=1), -1).tolist()
     best = {
-        id(fragment): (fragment.individual or labels.get(int(chances.argmax()), ""), float(chances.max()), placed)
-        for lot, chances, placed in zip(lots, probability, sure, strict=True)
+        id(fragment): (fragment.individual or labels.get(person, ""), float(chances.max()), placed)
+        for lot, person, chances, placed in zip(lots, likeliest, probability, sure, strict=True)
         for fragment in fragments_in(lot.pieces)
     }
     answers = [best.get(id(fragment), ("", 0.0, False)) for fragment in copies]
@@ -89,24 +106,40 @@ def sort_burial(burial: Burial, *, using: Sequence[Reference] = ()) -> Sorting:
         ),
         tuple(sorted(labels.values(), key=natural_order)),
         tuple(label for label, _, _ in answers),
-        tuple(_notes(lots, records, len(labels), needed)),
-        "" if not young else age_name(young if young[0] == young[1] else NON_ADULT),
+        (*_notes(lots, records, len(labels), needed), *_unplaced(list(compress(lots, ~leaning)))),
+        age_name(young),
     )
 
 
-def _to_sort(burial: Burial) -> tuple[list[Piece], list[Individual], Span | None]:
+def _to_sort(burial: Burial) -> tuple[list[Piece], list[Individual], Span]:
     """The pieces but for strays, the individuals known so far, and the age of all where that is a non-adult's."""
     found = sorted((piece for piece in pieces(burial) if not piece.is_stray), key=_content)
     records = {f.individual: Individual(f.individual) for f in fragments_in(found) if f.individual}
     records |= {individual.label: individual for individual in burial.individuals}
     ages = [age_span(record.age) or ANY_AGE for record in records.values()]
     common = overlap([*ages, *(piece.age for piece in found)])
-    young = common if len(records) <= 1 and common and not overlap([common, ADULT]) else None
-    if young:
+    pooled = len(records) <= 1 and burial.rite != "disarticulated"
+    young = common if pooled and common and common != ADULT else ANY_AGE
+    if any(outgrown_flags(burial, [piece._replace(age=young) for piece in found if piece.age == ANY_AGE])):
+        # An adult is there too, so the child's age holds only for the small bones.
+        found = [piece._replace(age=young) if _is_small(burial, piece) else piece for piece in found]
+        young = ANY_AGE
+    elif young != ANY_AGE:
         found = [piece._replace(age=young) for piece in found]
     if common and len(records) == 1:  # a bone set apart as a second individual's implies a first
         records = {person.label: Individual(person.label) for person in part(burial).people if person.label} | records
     return found, [records[label] for label in sorted(records, key=natural_order)], young
+
+
+def _is_small(burial: Burial, piece: Piece) -> bool:
+    """Whether it has values to judge by, and all lie below the usual range of adults."""
+    below = [
+        take.value < usual.low
+        for fragment in piece.fragments
+        for take in fragment.measurements
+        if take.value and take.status in SCORED and (usual := curve(take.key, burial.condition_of(fragment)))
+    ]
+    return bool(below) and all(below)
 
 
 def _content(piece: Piece) -> tuple[object, ...]:
@@ -139,7 +172,7 @@ def _lots(
     return lots, lot_of
 
 
-def _labels(lots: Sequence[Lot], probability: Floats, sure: Bools, counted: int) -> dict[int, str]:
+def _labels(lots: Sequence[Lot], probability: Floats, sure: Bools, people: int) -> dict[int, str]:
     """A label for each person proposed. The best represented comes first, and takes a record that could be anyone's."""
     owners = np.where(sure, probability.argmax(axis=1), -1)
 
@@ -155,18 +188,29 @@ def _labels(lots: Sequence[Lot], probability: Floats, sure: Bools, counted: int)
         labels[waiting.pop(int(np.argmax(fit >= fit.max() / 2)))] = lots[at].label
     fresh = (str(number) for number in count(1) if str(number) not in labels.values())
     for person in waiting:
-        if len(labels) < counted or person in owners:
+        if len(labels) < people or person in owners:
             labels[person] = next(fresh)
     return labels
 
 
 def _notes(lots: Sequence[Lot], records: Sequence[Individual], people: int, needed: int) -> Iterator[str]:
     if people == 1 and minimum_number([piece for lot in lots for piece in lot.pieces])[0] == 1:
-        yield "Nothing here calls for a second person, though one of the same build cannot be ruled out."
+        yield "None of the sorted bones calls for a second person, though one of the same build cannot be ruled out."
     if people > needed:
-        yield f"Landmarks, ages and conditions need {needed}; it is the sizes that point to {people} people."
+        yield (
+            f"Landmarks, ages and conditions need {needed}; it is the sizes that point to {people} people. "
+            "That can be a false alarm, and accepting it raises the MNI."
+        )
     for lot, record in zip(lots, records, strict=False):
         if minimum_number(lot.pieces)[0] > 1:
             yield f"The bones assigned to individual {lot.label} cannot be one person's. Unassign some, and sort again."
         if people > 1 and not lot.pieces and (record.known_sex or record.morphology or record.conclusion):
             yield f"Individual {lot.label} has a sex on record but had no bones assigned: check that these are theirs."
+
+
+def _unplaced(lots: Sequence[Lot]) -> Iterator[str]:
+    if left := sum(len(fragments_in(lot.pieces)) for lot in lots):
+        yield (
+            f"No size can place {counted(left, 'fragment')}: sorting uses adults' exact, plausible measurements of "
+            "unburnt or calcined bone."
+        )

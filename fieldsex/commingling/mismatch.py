@@ -22,6 +22,7 @@ class Mismatch(NamedTuple):
     fragments: tuple[int, ...]  # the suspect, then its other side or the only other fragment
     why: str  # a sentence in which "its" is the suspect's
     strength: str
+    rival: int | None  # a further fragment that is nearly as suspect
 
 
 def mismatches(readings: Readings, references: Sequence[Reference]) -> list[Mismatch]:
@@ -49,12 +50,11 @@ def mismatches(readings: Readings, references: Sequence[Reference]) -> list[Mism
         else:
             fragments = ranked if counts[person] == 2 else ranked[:1]
             why = _size_words(reference, readings, rows, evidence.excess[rows])
-        if len(ranked) > 1:
-            why += (
-                " Either of the two may be the stranger." if ranked == fragments else " Another is nearly as suspect."
-            )
+        if ranked == fragments and len(ranked) > 1:
+            why += " Either of the two may be the stranger."
         kind: Literal["pair_mismatch", "size_mismatch"] = "pair_mismatch" if differ else "size_mismatch"
-        found.append(Mismatch(person, kind, fragments, why, _strength(overall[person], reference)))
+        rival = next((fragment for fragment in ranked if fragment not in fragments), None)
+        found.append(Mismatch(person, kind, fragments, why, _strength(overall[person], reference), rival))
     return found
 
 

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from fieldsex.anatomy import ELEMENTS, MIDLINE
 from fieldsex.anatomy.ages import ANY_AGE, Span, age_name, age_span, overlap
-from fieldsex.burial import Burial, Fragment, Side
+from fieldsex.burial import Burial, Fragment, Side, natural_order
 from fieldsex.results import Count
 
 PERSON = "person"  # stands as the element and the landmark of a piece that is a recorded individual
@@ -15,7 +15,7 @@ _NO_REFIT = {"", "no", "n", "none", "false", "0", "?"}  # a column of these name
 
 
 class Piece(NamedTuple):
-    """A fragment, or several that refit."""
+    """A fragment, or several that refit, of which the most measured comes first and names the piece."""
 
     fragments: tuple[Fragment, ...]
     element: str
@@ -94,6 +94,8 @@ def pieces(burial: Burial) -> list[Piece]:
     ages = {individual.label: individual.age for individual in burial.individuals}
     found = []
     for group in refitted(burial.fragments):
+        if len(group) > 1:
+            group = tuple(sorted(group, key=lambda one: (-len(one.measurements), natural_order(one.number))))
         first = group[0]
         side, landmarks = first.side, first.proven_landmarks()
         age = age_span(first.age or ages.get(first.individual, "")) or ANY_AGE

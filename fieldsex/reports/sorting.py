@@ -16,11 +16,12 @@ def sorting_sections(sortings: Sequence[Sorting], pairs: Sequence[Pair]) -> Iter
     for sorting in sortings:
         people, table = len(sorting.individuals), []
         for (fragment, label, probability), likeliest in zip(sorting.placements, sorting.likeliest, strict=True):
-            lean = f"{percent(probability)} for {likeliest}" if likeliest and percent(probability) != "50%" else ""
+            lean = f"{percent(probability)} for {likeliest}" if likeliest else ""
             how = "as recorded" if fragment.individual else percent(probability) if label else lean
             table.append((label or ("stray" if fragment.stray else "unassigned"), fragment.name, how))
         table.sort(key=lambda row: (row[0] not in sorting.individuals, natural_order(row[0])))
         heading = f"Burial {_title(sorting.burial)}: {counted(people, 'individual')}"
+        heading += ". There may be more: the probabilities assume about that many." * (people > 1)
         yield "\n".join((heading, *sorting.notes)), [("Individual", "Fragment", "Probability"), *table]
     if pairs:
         rows: Table = [("Burial", "Bone", "Rank", "Partner", "The sizes are")]
@@ -39,7 +40,7 @@ def sorting_json(sortings: Sequence[Sorting], pairs: Sequence[Pair]) -> dict[str
             "individuals": sorting.individuals,
             "fragments": [
                 _fragment(fragment)
-                | {"individual": label or None, "likeliest": best or None, "probability": round(p, 3)}
+                | {"individual": label or None, "likeliest": best or None, "probability": round(p, 3) if best else None}
                 for (fragment, label, p), best in zip(sorting.placements, sorting.likeliest, strict=True)
             ],
             "notes": sorting.notes,

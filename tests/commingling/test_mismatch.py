@@ -35,6 +35,12 @@ def test_a_small_bone_is_named_with_its_size_and_the_evidence():
         assert words in flag.message
 
 
+def test_a_bone_that_is_nearly_as_suspect_is_named():
+    (flag,) = flags(bone("left", humerus_length=290), bone("left", femur_length=470), bone("left", patella_height=39))
+    assert "left humerus (1)" in flag.message and "left femur (2)" in flag.message
+    assert "is nearly as suspect" in flag.message
+
+
 def test_the_rest_of_the_skeleton_says_which_side_is_the_stranger():
     own = skeleton()
     own[5] = skeleton(0.93)[5]

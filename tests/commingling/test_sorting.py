@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from fieldsex import FieldsexError
 from fieldsex.assessment import assess
 from fieldsex.assessment.partners import rank_pairs
-from fieldsex.assessment.sorting import sort_burial
+from fieldsex.assessment.sorting import needs_sorting, sort_burial
 from fieldsex.burial import Fragment, Individual, Site
 from fieldsex.commingling.mni import minimum_number, pieces
 from tests.commingling.bones import bone, burial, skeleton
@@ -69,6 +69,60 @@ def test_a_second_child_is_not_taken_for_an_adult():
     femora = bone("left", femur_length=390), bone("left", femur_length=380)
     (found,) = assess([sort_burial(burial(*femora, individuals=(Individual("1", "child"),))).applied()])
     assert [(one.age, one.p_male) for one in found.estimates] == [("child", None)] * 2
+
+
+@pytest.mark.parametrize("age", ["adolescent", "14-16", "adolescent/adult"])
+@pytest.mark.parametrize("on_record", [True, False])
+def test_no_bone_of_a_non_adult_is_sexed_once_sorted(age, on_record):
+    first = bone("left", femur_length=400)
+    bones = replace(first, age="" if on_record else age), bone("left", femur_length=390), bone(tibia_length=330)
+    sorting = sort_burial(burial(*bones, individuals=(Individual("1", age if on_record else ""),)))
+    (found,) = assess([sorting.applied()])
+    assert [one.individual for one in found.estimates] == ["1", "2", ""]
+    assert all(one.p_male is None and all(part.p_male is None for part in one.parts) for one in found.estimates)
+
+
+def test_adults_buried_with_the_only_person_whose_age_is_recorded_are_not_taken_for_infants():
+    grave = burial(
+        bone("left", femur_length=120), *skeleton(), *skeleton(0.86), individuals=(Individual("1", "infant"),)
+    )
+    sorting = sort_burial(grave)
+    assert [placement.individual for placement in sorting.placements] == ["1"] + ["2"] * 8 + ["3"] * 8
+    (found,) = assess([sorting.applied()])
+    assert [one.sex[0] for one in found.estimates] == ["n", "M", "F"] and found.flags == ()
+
+
+def test_one_adolescents_bone_does_not_age_a_whole_disarticulated_context():
+    bones = replace(bone("left", femur_length=380), age="adolescent"), bone("left", femur_length=420)
+    loose = burial(*(replace(one, condition="unburnt") for one in bones), rite="disarticulated")
+    (found,) = assess([sort_burial(loose).applied()])
+    assert {(one.age, one.p_male is None) for one in found.estimates} == {("adolescent", True), ("", False)}
+
+
+def test_a_bone_with_no_size_leans_to_nobody():
+    sorting = sort_burial(burial(*HEADS, PETROUS, rite="cremation"))
+    assert sorting.likeliest == ("1", "2", "") and "No size can place 1 fragment" in sorting.notes[-1]
+
+
+def test_unmeasured_bones_of_a_disarticulated_context_are_not_made_one_person():
+    assert labels(PETROUS, Fragment("rib"), rite="disarticulated") == ["", ""]
+
+
+def test_which_burials_need_sorting():
+    femur, tibia = bone("left", femur_length=450), bone("left", tibia_length=375)
+    graves = (
+        burial(femur, tibia, replace(femur, stray=True)),
+        burial(replace(femur, individual="1"), replace(femur, individual="2")),
+        burial(*[replace(femur, individual="1")] * 2),
+        burial(femur, tibia, rite="disarticulated"),
+        burial(bone(femur_length=120), tibia, individuals=(Individual("1", "infant"),)),
+    )
+    assert [needs_sorting(found) for found in assess(graves)] == [False, False, True, True, True]
+
+
+def test_a_refitted_bone_is_named_by_its_measured_piece():
+    bones = Fragment("femur", "left", refit="2"), bone("left", femur_length=450), bone("right", femur_length=400)
+    assert rank_pairs([burial(*bones)])[0].fragment.number == "2"
 
 
 def test_assignments_strays_and_refits_are_honoured():

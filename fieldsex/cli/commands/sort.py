@@ -64,4 +64,4 @@ def sort(
         print_table(table[0], table[1:])
         print()
     if across and not pairs:
-        tell("No left bone has a right one to compare with.")
+        tell("No pairs to rank: that takes an adult's left and right bone with a measurement in common.")
