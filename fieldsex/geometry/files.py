@@ -32,20 +32,21 @@ def read_mesh(path: Path) -> tuple[Surface, str]:
         content = path.read_bytes()
     except OSError as error:
         raise FieldsexError(f"cannot read it ({error.strerror}).", "Check the name and the folder.") from error
-    _check_count(_declared_faces(content, suffix))
+    _check_count(declared := _declared_faces(content, suffix))
     try:
         with warnings.catch_warnings(action="ignore"):
             vertices, faces = PARSERS[suffix](content)
+        if suffix == ".ply" and len(faces) < declared:
+            raise ValueError("faces are missing")
         if len(faces) and (faces.min() < 0 or faces.max() >= len(vertices) or not np.abs(vertices).max() < 1e12):
             raise ValueError("a face has no vertex, or a vertex is not a number")
     except MemoryError as error:
         raise FieldsexError("there is not enough memory to read it.", _DECIMATE) from error
     except Exception as error:  # the parsers have no error type of their own
-        raise FieldsexError(
-            f"it is damaged, cut short, or not a mesh in {suffix[1:].upper()} format.", _EXPORT
-        ) from error
+        other = "mixes triangles with quads" if suffix == ".ply" else f"not a mesh in {suffix[1:].upper()} format"
+        raise FieldsexError(f"it is damaged, cut short, or {other}.", _EXPORT) from error
     if not len(faces):
-        raise FieldsexError("it holds no triangles.", "A point cloud must be meshed first. " + _EXPORT)
+        raise FieldsexError("it holds no triangles: it is a point cloud, or was cut short.", _EXPORT)
     _check_count(len(faces))
     _check_precision(vertices)
     return Surface.welded(vertices, faces), hashlib.sha256(content).hexdigest()

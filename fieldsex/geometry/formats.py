@@ -3,6 +3,8 @@
 import re
 from codecs import BOM_UTF8
 from collections.abc import Callable
+from io import BytesIO
+from typing import Any
 
 import numpy as np
 
@@ -10,13 +12,10 @@ from fieldsex.readings import Floats, Ints
 
 _PLAIN_SPACING = bytes.maketrans(b"\r\t", b"  ")
 _OBJ_CLUTTER = {rb"#.*": b"", rb"\\ *\n": b" ", rb"\n +": b"\n"}  # comments, continued lines and indents
-_PLY_TYPES = {"char": "i1", "uchar": "u1", "short": "i2", "ushort": "u2", "int": "i4", "uint": "u4", "float": "f4"}
-_STL_FACET = np.dtype([("normal", "<f4", 3), ("corners", "<f4", (3, 3)), ("colour", "<u2")])
-
-Properties = dict[str, list[np.dtype]]  # a number's type, or the types of a list's length and of its items
 
 
 def _obj(content: bytes) -> tuple[Floats, Ints]:
+    """The `v` and `f` lines are two tables, which numpy reads four times as fast as trimesh does."""
     text = b"\n" + content.removeprefix(BOM_UTF8).translate(_PLAIN_SPACING)
     for unwanted, instead in _OBJ_CLUTTER.items():
         text = re.sub(unwanted, instead, text)
@@ -36,91 +35,33 @@ def _obj(content: bytes) -> tuple[Floats, Ints]:
 
 
 def _stl(content: bytes) -> tuple[Floats, Ints]:
-    if b"\0" in content[:84]:  # a binary file may begin with "solid" too, but its count has a zero byte
-        vertices = np.frombuffer(content, _STL_FACET, int.from_bytes(content[80:84], "little"), 84)["corners"]
-    else:
-        text = content.lower()
-        lines = re.findall(rb"vertex\s(.*)", text[text.index(b"\n") : text.rindex(b"endsolid")])
-        vertices = np.loadtxt(lines, ndmin=2)
-    return vertices.astype(float).reshape(-1, 3), np.arange(vertices.size // 3).reshape(-1, 3)
+    from trimesh.exchange.stl import load_stl
+
+    return _joined(load_stl(BytesIO(content)))
 
 
 def _ply(content: bytes) -> tuple[Floats, Ints]:
-    header, body = re.split(rb"\nend_header *\r?\n", content, maxsplit=1)
-    text, big_endian = b"format ascii" in header, b"format binary_big_endian" in header
-    if text:  # read as a binary file whose numbers are all doubles
-        body = np.fromstring(body, sep=" ").tobytes()
-    vertices, faces, start = np.empty((0, 3)), np.empty((0, 3), dtype=np.int64), 0
-    for block in re.split(r"\nelement\s", header.decode("latin-1"))[1:]:
-        element, count = block.split()[:2]
-        properties = {
-            name: [_ply_type("double" if text else kind, big_endian) for kind in kinds.split()]
-            for kinds, name in re.findall(r"\nproperty +(?:list +)?(.+) (\S+)", block)
-        }
-        if not int(count):
-            continue
-        places = _ply_records(body, start, int(count), properties)
-        places, start = places[:-1], int(places[-1])
-        if element == "vertex":
-            vertices = np.column_stack([_ply_column(body, places, properties, axis)[0] for axis in "xyz"])
-        elif element == "face":
-            corners, sizes = _ply_column(body, places, properties, "vertex_indices", "vertex_index")
-            faces = _triangles(corners.astype(np.int64), sizes)
-    return vertices.astype(float), faces
+    from trimesh.exchange.ply import load_ply
+
+    end = content.index(b"end_header")  # comments name texture files in any encoding, and trimesh reads only UTF-8
+    header = re.sub(rb"\ncomment\b.*", b"", content[:end])
+    return _joined(load_ply(BytesIO(header + content[end:]), skip_materials=True, fix_texture=False))
 
 
-def _ply_type(name: str, big_endian: bool) -> np.dtype:
-    return np.dtype(_PLY_TYPES.get(name, name)).newbyteorder(">" if big_endian else "<")
-
-
-def _ply_records(body: bytes, start: int, count: int, properties: Properties) -> Ints:
-    """Where each record starts, and where the last one ends."""
-    if not 0 < count <= len(body):
-        raise ValueError("the file is cut short")
-    layout = [(_numbers(body, kinds[0]), kinds) for kinds in properties.values()]
-    places, place = [start], start
-    for _ in range(count):
-        lengths = []
-        for numbers, kinds in layout:
-            if len(kinds) > 1:
-                lengths.append(numbers[place:])
-                place += int(numbers[place]) * kinds[1].itemsize
-            place += kinds[0].itemsize
-        places.append(place)
-        if len(places) == 2:  # records are usually all alike; those of mixed triangles and quads must be walked
-            steps = (place - start) * np.arange(count + 1)
-            if start + steps[-1] <= len(body) and all((length[steps[:-1]] == length[0]).all() for length in lengths):
-                return start + steps
-    return np.array(places)
-
-
-def _ply_column(body: bytes, places: Ints, properties: Properties, *names: str) -> tuple[Floats, Ints]:
-    """The values of one property in the records at `places`, and how many of them each record has."""
-    for name, kinds in properties.items():
-        sizes = np.ones(len(places), dtype=np.int64)
-        if len(kinds) > 1:
-            sizes, places = _numbers(body, kinds[0])[places].astype(np.int64), places + kinds[0].itemsize
-        if name in names:
-            if sizes.sum() > len(body):
-                raise ValueError("the lists are longer than the file")
-            return _numbers(body, kinds[-1])[np.repeat(places, sizes) + kinds[-1].itemsize * _ranks(sizes)], sizes
-        places = places + sizes * kinds[-1].itemsize
-    raise ValueError(f"no property {names[0]}")
-
-
-def _numbers(body: bytes, kind: np.dtype) -> Floats:
-    """The number that starts at each byte."""
-    return np.ndarray(len(body) - kind.itemsize + 1, kind, body, strides=(1,))
-
-
-def _ranks(sizes: Ints) -> Ints:
-    """0, 1, 2 and so on, starting again for each run of these sizes."""
-    return np.arange(sizes.sum()) - np.repeat(np.cumsum(sizes) - sizes, sizes)
+def _joined(parsed: dict[str, Any]) -> tuple[Floats, Ints]:
+    """All the groups that trimesh found, as one list of triangles."""
+    vertices, faces = [np.empty((0, 3))], [np.empty((0, 3), dtype=np.int64)]
+    for group in parsed["geometry"].values() if "geometry" in parsed else [parsed]:
+        if group.get("faces") is not None and len(group["faces"]):
+            polygons = np.asarray(group["faces"], dtype=np.int64) + sum(map(len, vertices))
+            faces.append(_triangles(polygons.ravel(), np.full(len(polygons), polygons.shape[1])))
+            vertices.append(np.asarray(group["vertices"], dtype=float))
+    return np.concatenate(vertices), np.concatenate(faces)
 
 
 def _triangles(corners: Ints, sizes: Ints) -> Ints:
     """Polygons as fans of triangles."""
-    rank = _ranks(sizes)
+    rank = np.arange(len(corners)) - np.repeat(np.cumsum(sizes) - sizes, sizes)  # within its polygon
     (last,) = np.nonzero(rank >= 2)
     return np.stack([corners[last - rank[last]], corners[last - 1], corners[last]], axis=1)
 

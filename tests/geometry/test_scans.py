@@ -154,12 +154,19 @@ def ply(form, faces):
 
 
 @pytest.mark.parametrize("form", ["ascii", "binary_little_endian", "binary_big_endian"])
-@pytest.mark.parametrize("faces", [FACES, quads(), quads()[::-1]], ids=["triangles", "quads first", "quads last"])
-def test_ply_as_programs_write_it(tmp_path, plain, form, faces):
-    (tmp_path / "scan.ply").write_bytes(content := ply(form, faces))
+def test_ply_as_programs_write_it(tmp_path, plain, form):
+    (tmp_path / "scan.ply").write_bytes(content := ply(form, FACES))
     assert_same(measure(tmp_path / "scan.ply"), plain)
     (tmp_path / "scan.ply").write_bytes(content[:-100])
     with pytest.raises(FieldsexError, match="cut short"):
+        measure(tmp_path / "scan.ply")
+
+
+@pytest.mark.parametrize("form", ["ascii", "binary_little_endian"])
+@pytest.mark.parametrize("faces", [quads(), quads()[::-1]], ids=["quads first", "quads last"])
+def test_a_ply_that_mixes_triangles_and_quads_is_refused_as_such(tmp_path, form, faces):
+    (tmp_path / "scan.ply").write_bytes(ply(form, faces))
+    with pytest.raises(FieldsexError, match="mixes triangles with quads"):
         measure(tmp_path / "scan.ply")
 
 
