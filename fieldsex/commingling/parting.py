@@ -79,6 +79,9 @@ def _pool(
     if overlap([stated, *(piece.age for piece in own + loose)]):
         own += loose
         return [], ()
+    if len(assigned) > 1:  # any of these ages may be that second individual's, so they add nobody
+        del assigned[first]
+        return loose, (_age_conflict(loose, stated),)
 
     # Exclusive ages part by themselves, the oldest first. A piece that fits several of them belongs to none.
     anchor = overlap([stated, *(piece.age for piece in own)]) or ANY_AGE

@@ -112,6 +112,11 @@ def test_a_refit_does_not_move_a_bone_to_another_individual():
     assert [estimate.n_measurements for estimate in result.estimates] == [1, 1]
 
 
+def test_ages_beside_a_second_individual_of_no_age_add_nobody():
+    result = found(grave(piece("rib", individual="B"), piece("rib", age="adult"), piece("rib", age="infant")))
+    assert (result.mni, kinds(result)) == (2, ["age_conflict"])
+
+
 def test_a_stray_counts_toward_mni_only():
     own = bone("femur_head_diameter", 47.0, "left")
     result = found(grave(own, bone("femur_head_diameter", 38.0, "left", stray=True)))
