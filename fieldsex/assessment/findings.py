@@ -135,15 +135,14 @@ def _misread(
 def _with_and_without(
     batch: Batch, condition: Condition, found: Strangers, scored: Scored, offsets: Offsets
 ) -> Iterator[tuple[int, Flag]]:
-    """Add to each mismatch the person's estimate with and without the suspect fragment."""
-    readings, p_with = batch.readings[condition], scored.p_male
-    while found:
-        now = {mismatch.person: (mismatch, flag) for mismatch, flag in found}  # one of each person's at a time
-        found = [pair for pair in found if now[pair[0].person][0] is not pair[0]]
-        suspects = [mismatch.fragments[0] for mismatch, _ in now.values()]
-        rest = readings.where(np.isin(readings.person, list(now)) & ~np.isin(readings.fragment, suspects))
-        p_without = calibrated(batch, rest, score(batch, condition, rest), offsets).p_male
-        for group, (_, flag) in now.items():
-            threshold = batch.burials[batch.groups[group].burial].site.threshold
-            both = [verdict(None if np.isnan(p[group]) else float(p[group]), threshold) for p in (p_with, p_without)]
-            yield group, replace(flag, message=f"{flag.message} With it: {both[0]}. Without it: {both[1]}.")
+    """Add to each mismatch the person's estimate with and without the suspect fragment. A person has at most one."""
+    if not found:
+        return
+    readings = batch.readings[condition]
+    people, suspects = [mismatch.person for mismatch, _ in found], [mismatch.fragments[0] for mismatch, _ in found]
+    rest = readings.where(np.isin(readings.person, people) & ~np.isin(readings.fragment, suspects))
+    p_with, p_without = scored.p_male, calibrated(batch, rest, score(batch, condition, rest), offsets).p_male
+    for group, (_, flag) in zip(people, found, strict=True):
+        threshold = batch.burials[batch.groups[group].burial].site.threshold
+        both = [verdict(None if np.isnan(p[group]) else float(p[group]), threshold) for p in (p_with, p_without)]
+        yield group, replace(flag, message=f"{flag.message} With it: {both[0]}. Without it: {both[1]}.")

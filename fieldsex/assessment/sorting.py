@@ -21,7 +21,7 @@ from fieldsex.commingling.mni import Piece, fragments_in, minimum_number, pieces
 from fieldsex.commingling.parting import part
 from fieldsex.commingling.proposal import propose
 from fieldsex.readings import Bools, Floats, Ints
-from fieldsex.results import Assessment
+from fieldsex.results import MIXED, Assessment
 from fieldsex.words import counted
 
 SURE_ENOUGH = 2 / 3  # above this, no two placings can break a rule together
@@ -67,7 +67,7 @@ def needs_sorting(assessment: Assessment) -> bool:
         or (burial.rite == "disarticulated" and len(loose) > 1)
         or any(flag.kind in SIGNS for flag in assessment.open_flags)
     )
-    return (several and bool(loose)) or any(person.sex == "mixed" for person in people)
+    return (several and bool(loose)) or any(person.sex == MIXED for person in people)
 
 
 def sort_burial(burial: Burial, *, using: Sequence[Reference] = ()) -> Sorting:
