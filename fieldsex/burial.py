@@ -33,7 +33,7 @@ class Site:
     region: str = ""  # one of `anatomy.REGIONS`
     threshold: float = 0.65  # the lowest probability that names a sex
     prior_male: float = 0.5  # the expected share of men
-    calibrated: bool = False
+    calibrated: bool = True
     reference: str = ""  # a folder written by `fieldsex train`
     unsettled: tuple[str, ...] = field(default=(), compare=False)  # a sentence for each setting that is in doubt
 
@@ -80,6 +80,8 @@ class Fragment:
     scan: Scan | None = None
     source: str = ""  # a place in a file, such as "row 7"
     id: str = ""
+    implied_condition: Condition = ""  # what a table's layout suggests; a condition or a rite on record outranks it
+    species: str = ""  # of animal bone, which is neither scored nor counted; blank is human
 
     def proven_landmarks(self) -> frozenset[str]:
         """The landmarks that count toward MNI."""
@@ -169,7 +171,7 @@ class Burial:
     unsettled: tuple[str, ...] = field(default=(), compare=False)  # a sentence for each of its conflicts in the season
 
     def condition_of(self, fragment: Fragment) -> Condition:
-        return fragment.condition or CONDITION_OF_RITE.get(self.rite, "")
+        return fragment.condition or CONDITION_OF_RITE.get(self.rite, fragment.implied_condition)
 
 
 def places_of(fragments: Iterable[Fragment]) -> list[str]:

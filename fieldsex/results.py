@@ -11,6 +11,8 @@ FlagKind = Literal[
     "duplicate",
     "age_conflict",
     "condition_conflict",
+    "sex_conflict",
+    "possible_child",
     "pair_mismatch",
     "size_mismatch",
     "implausible",
