@@ -24,6 +24,28 @@ AMBIGUOUS, MIXED, NOT_ASSESSABLE = "ambiguous", "mixed", "not assessable"
 WORDS = ("M", "M?", "M??", AMBIGUOUS, "F??", "F?", "F", MIXED, NOT_ASSESSABLE)
 METHODS = ("fieldsex", "crisp", "cutoff", "logistic", "patella_dfa", "patella_stack", "longbone_ensemble")
 
+SexBasis = Literal["conclusion", "molecular", "recorded", "morphology", "estimate"]
+BASIS_NAMES: dict[SexBasis, str] = {
+    "conclusion": "conclusion",
+    "molecular": "DNA or peptides",
+    "recorded": "recorded sex",
+    "morphology": "morphology",
+    "estimate": "estimate",
+}
+
+
+def sexes_on_record(record: Individual | None) -> dict[SexBasis, str]:
+    """Each sex that is recorded for a person, as one of WORDS, the highest in rank first. Grave goods are no sex."""
+    if record is None:
+        return {}
+    words: dict[SexBasis, str] = {
+        "conclusion": record.conclusion,
+        "molecular": record.molecular,
+        "recorded": record.sex,
+        "morphology": record.morphology,
+    }
+    return {basis: word if word in WORDS else AMBIGUOUS for basis, word in words.items() if word}
+
 
 def sex_word(p_male: float | None, threshold: float = 0.65) -> str:
     """The cremation paper's words: M or F from 0.90, M? from 0.80, M?? from the threshold."""
@@ -123,6 +145,26 @@ class Estimate:
     references: tuple[str, ...] = ()  # the references that scored it, by their cards' names
     calibrated: bool = False
     record: Individual | None = None
+
+    @property
+    def final_sex(self) -> str:
+        """What the person is counted and headed as: one of WORDS. `sex` stays the estimate from the bones."""
+        return self._final()[1]
+
+    @property
+    def final_sex_basis(self) -> SexBasis:
+        """Where `final_sex` comes from."""
+        return self._final()[0]
+
+    def _final(self) -> tuple[SexBasis, str]:
+        """A conclusion always stands. Other evidence that names no sex gives way to the next that does."""
+        on_record = sexes_on_record(self.record)
+        for basis, word in on_record.items():
+            if basis == "conclusion" or word[0] in "MF":
+                return basis, word
+        if on_record and self.sex == NOT_ASSESSABLE:
+            return next(iter(on_record.items()))
+        return "estimate", self.sex
 
 
 @dataclass(frozen=True, slots=True)

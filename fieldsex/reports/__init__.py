@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 
 from fieldsex.bulk import Progress
 from fieldsex.errors import FieldsexError
+from fieldsex.reports.overwriting import check_replaceable
 from fieldsex.reports.wording import unsettled
 
 if TYPE_CHECKING:
@@ -29,14 +30,23 @@ def check_format(path: Path, suffixes: Sequence[str] = (".pdf", ".xlsx", ".csv")
 
 
 def export(
-    findings: "Findings", path: Path | str, *, burial_sheet: bool = False, paper: str = "A4", progress: Progress = None
+    findings: "Findings",
+    path: Path | str,
+    *,
+    burial_sheet: bool = False,
+    paper: str = "A4",
+    force: bool = False,
+    progress: Progress = None,
 ) -> list[str]:
     """Write the catalogue in the format that the suffix names, whole or not at all, and return any warnings.
 
     With `burial_sheet`, a PDF has a sheet with plots for each burial in place of the catalogue.
+    Without `force`, only a file that fieldsex wrote and nobody has changed is replaced.
     """
     path, warnings = Path(path), unsettled(findings)
-    if check_format(path) == ".pdf":
+    suffix = check_format(path)
+    check_replaceable(path, force)
+    if suffix == ".pdf":
         from fieldsex.reports.pdf.catalogue import write_catalogue, write_sheets
 
         return warnings + (write_sheets if burial_sheet else write_catalogue)(findings, path, paper, progress)

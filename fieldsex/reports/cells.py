@@ -11,6 +11,7 @@ from typing import Any, NamedTuple
 
 from fieldsex.errors import FieldsexError
 from fieldsex.files import replacing
+from fieldsex.reports.overwriting import WORKBOOK_MARK, remember_written
 from fieldsex.tables.values import cell_text, guarded
 
 PROBABILITY = '[>0.99]">99%";[<0.01]"<1%";0%'  # a number format that never shows certainty
@@ -44,6 +45,7 @@ def workbook(path: Path) -> Iterator[Any]:
     with replacing(path) as scratch:
         packed = BytesIO()
         book = xlsxwriter.Workbook(packed, {"constant_memory": True, "nan_inf_to_errors": True})
+        book.set_properties({"comments": WORKBOOK_MARK})
         try:
             yield book
         finally:
@@ -126,3 +128,4 @@ def write_csv(path: Path, rows: Iterable[Sequence[Any]], delimiter: str = ",", d
 
     with replacing(path) as scratch, scratch.open("w", encoding="utf-8-sig", newline="") as file:
         csv.writer(file, delimiter=delimiter).writerows(map(shown, row) for row in rows)
+    remember_written(path)

@@ -4,20 +4,20 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 
-from fieldsex.anatomy.ages import ADULT, ANY_AGE, age_span
-from fieldsex.results import AMBIGUOUS, MIXED, NOT_ASSESSABLE, WORDS, Assessment
+from fieldsex.anatomy.ages import ADULT, ANY_AGE, Span, age_name, age_span, overlap
+from fieldsex.results import AMBIGUOUS, BASIS_NAMES, MIXED, NOT_ASSESSABLE, WORDS, Assessment, SexBasis
 
 GROUPS = {"male": WORDS[:3], "female": WORDS[4:7], "unsexed": (AMBIGUOUS, MIXED, NOT_ASSESSABLE)}
 
 
 @dataclass
 class Tally:
-    """Each person counts once: by the osteologist's conclusion where there is one, else by the metric estimate."""
+    """Each person counts once, by their final sex."""
 
     burials: int = 0
     mni: int = 0
     open_flags: int = 0
-    concluded: int = 0  # people counted by a conclusion
+    bases: Counter[SexBasis] = field(default_factory=Counter)  # people by the basis of their final sex
     people: Counter[tuple[str, str]] = field(default_factory=Counter)  # by age (blank: unknown) and one of WORDS
     metric: Counter[str] = field(default_factory=Counter)  # the same people by the metric estimate alone
 
@@ -31,13 +31,17 @@ class Tally:
         return sorted({age for age, _ in self.people}, key=_age_order)
 
     @property
+    def concluded(self) -> int:
+        """People counted by a conclusion."""
+        return self.bases["conclusion"]
+
+    @property
     def basis(self) -> str:
-        if not self.concluded:
-            return "Sex is the metric estimate: no conclusion of the osteologist's is recorded."
-        return (
-            f"Sex is the osteologist's conclusion where one is recorded ({self.concluded:,} of {self.count():,}), "
-            "and otherwise the metric estimate."
-        )
+        """A sentence on what the people's sexes rest on."""
+        if self.bases["estimate"] == self.count():
+            return "Sex is the estimate from the bones: no other evidence is recorded."
+        used = ", ".join(f"{name} {self.bases[basis]:,}" for basis, name in BASIS_NAMES.items() if self.bases[basis])
+        return f"People by the basis of their sex: {used}."
 
 
 def tally(assessments: Iterable[Assessment]) -> Tally:
@@ -46,33 +50,46 @@ def tally(assessments: Iterable[Assessment]) -> Tally:
         total.burials += 1
         total.mni += assessment.mni
         total.open_flags += len(assessment.open_flags)
-        for age, metric, conclusion in _people(assessment):
-            total.people[age, (conclusion if conclusion in WORDS else AMBIGUOUS) if conclusion else metric] += 1
+        for age, final_sex, basis, metric in _people(assessment):
+            total.people[age, final_sex] += 1
+            total.bases[basis] += 1
             total.metric[metric] += 1
-            total.concluded += bool(conclusion)
     return total
 
 
-def _people(assessment: Assessment) -> Iterator[tuple[str, str, str]]:
-    """(age, metric estimate, conclusion) of each individual, then of those whom only the MNI shows."""
-    left, ages = assessment.mni, Counter[str]()
-    for count in assessment.counts:
-        ages[count.age] += count.people
-    for estimate in assessment.estimates:
-        conclusion = estimate.record.conclusion if estimate.record else ""
-        if estimate.individual and (estimate.fragments or estimate.record):
-            left -= 1
-            counted_as = next((age for age in (estimate.age, "") if ages[age] > 0), estimate.age or "adult")
-            ages[counted_as] -= 1
-            yield estimate.age, estimate.sex, conclusion
-    word = MIXED if any(estimate.sex == MIXED for estimate in assessment.estimates) else NOT_ASSESSABLE
-    known = sorted(ages.elements(), key=_age_order)
-    for place in range(left):
-        yield known[place] if len(known) == left else "", word, ""
+def _people(assessment: Assessment) -> Iterator[tuple[str, str, SexBasis, str]]:
+    """(age, final sex, its basis, metric estimate) of each individual, then of those whom only the MNI shows."""
+    named = [one for one in assessment.estimates if one.individual and (one.fragments or one.record)]
+    for estimate in named:
+        yield estimate.age, estimate.final_sex, estimate.final_sex_basis, estimate.sex
+    if assessment.mni > len(named):
+        word = MIXED if any(estimate.sex == MIXED for estimate in assessment.estimates) else NOT_ASSESSABLE
+        for age in _unnamed_ages(assessment, [estimate.age for estimate in named]):
+            yield age, word, "estimate", word
+
+
+def _unnamed_ages(assessment: Assessment, named_ages: list[str]) -> list[str]:
+    """The ages of the people in the MNI who are left when each named individual has taken the place that fits best."""
+    if not assessment.counts:  # one person, so all the bones' ages are theirs
+        spans = (age_span(one.age) or ANY_AGE for one in assessment.burial.fragments if not one.species)
+        return [age_name(overlap(spans) or ANY_AGE)]
+    ages = sorted((count.age for count in assessment.counts for _ in range(count.people)), key=_age_order)
+    for age in sorted(named_ages, key=lambda age: _span(age)[1] - _span(age)[0]):  # the most exact first
+        fitting = [other for other in ages if overlap([_span(age), _span(other)])] or ages
+        if fitting:  # someone with no age is scored as an adult, so takes the oldest place
+            ages.remove(age if age in fitting else fitting[-1])
+    unnamed = assessment.mni - len(named_ages)
+    return (ages + [""] * unnamed)[:unnamed]
+
+
+def _span(age: str) -> Span:
+    """The classes of an age as `age_name` gives it."""
+    youngest, oldest = (age_span(name) or ANY_AGE for name in (age.split(" to ")[0], age.split(" to ")[-1]))
+    return youngest[0], oldest[1]
 
 
 def _age_order(age: str) -> tuple[int, int]:
     if not age:
         return ADULT[1] + 1, 0
-    youngest, oldest = age_span(age) or age_span(age.split(" to ")[-1]) or ANY_AGE
+    youngest, oldest = _span(age)
     return oldest, -youngest

@@ -1,0 +1,75 @@
+"""Which files may be replaced: those that fieldsex wrote and that nobody has changed since.
+
+A workbook or a PDF shows this itself, on any laptop, because other programs save these formats in their own way.
+A CSV or JSON file cannot, so each laptop keeps the checksums of those that it wrote.
+"""
+
+import hashlib
+import re
+import zipfile
+import zlib
+from contextlib import suppress
+from pathlib import Path
+
+from fieldsex.errors import FieldsexError
+
+WORKBOOK_MARK = "Written by fieldsex"
+
+
+def may_replace(path: Path) -> bool:
+    """Whether writing to `path` would lose nothing of the user's. A file that cannot be read may not be replaced."""
+    try:
+        if not path.is_file() or path.stat().st_size == 0:
+            return True
+        if path.suffix.lower() == ".xlsx":
+            return _is_own_workbook(path)
+        if path.suffix.lower() == ".pdf":
+            return _is_own_pdf(path)
+        return _receipt(path).exists()
+    except (OSError, KeyError, zipfile.BadZipFile, zlib.error):
+        return False
+
+
+def check_replaceable(path: Path, force: bool = False) -> None:
+    """Refuse to go on if writing to `path` could lose the user's work."""
+    if not force and not may_replace(path):
+        raise FieldsexError(
+            f"{path} is already there and may hold your own work: it is not a file that fieldsex knows as its own, "
+            "or it has been changed since.",
+            "Choose another name, or add --force to replace it.",
+        )
+
+
+def remember_written(path: Path) -> None:
+    """Note a CSV or JSON file as fieldsex's own. If that fails, replacing it later takes --force."""
+    with suppress(OSError):
+        receipt = _receipt(path)
+        receipt.parent.mkdir(parents=True, exist_ok=True)
+        receipt.touch()
+
+
+def _receipt(path: Path) -> Path:
+    """An empty file in fieldsex's own folder, named after the checksum of this one."""
+    from fieldsex.season.laptop import home
+
+    with path.open("rb") as file:
+        return home() / "written" / hashlib.file_digest(file, "sha256").hexdigest()
+
+
+def _is_own_workbook(path: Path) -> bool:
+    """Any program that saves it again gives it its own version number or a table of shared strings."""
+    with zipfile.ZipFile(path) as book:
+        parts = book.namelist()
+        if "xl/sharedStrings.xml" in parts or b"<AppVersion>12.0000<" not in book.read("docProps/app.xml"):
+            return False
+        if WORKBOOK_MARK.encode() in book.read("docProps/core.xml"):
+            return True
+        # Version 0.1.0 left no mark, but its results have headers of their own.
+        return any(b"<t>fieldsex_sex</t>" in book.read(part) for part in parts if part.startswith("xl/worksheets/"))
+
+
+def _is_own_pdf(path: Path) -> bool:
+    """A reader that saves comments either appends a second index or writes the whole file with its own header."""
+    content = path.read_bytes()
+    is_ours = b"ReportLab" in content[:100] and re.search(rb"/Creator \(fieldsex \d", content) is not None
+    return is_ours and content.count(b"startxref") == 1
