@@ -1,15 +1,22 @@
-"""The condition, bone and side that a user gives for a whole file. Each is blank where none is given."""
+"""The condition, age, bone and side that a user gives for a whole file. Each is blank where none is given."""
 
 from collections.abc import Callable
 from typing import cast
 
 from fieldsex.anatomy import LONG_BONES, Side
+from fieldsex.anatomy.ages import age_span
 from fieldsex.anatomy.typed import find_element, parse_condition, parse_side
 from fieldsex.errors import FieldsexError
 
 
 def given_condition(text: str) -> str:
     return _option(text, parse_condition, "condition", "unburnt, charred or calcined")
+
+
+def given_age(text: str) -> str:
+    if age_span(text) is None:
+        raise FieldsexError(f"“{text}” is not an age.", "Give a class, such as adult or child, or years: 30-40, 18+.")
+    return text.strip()
 
 
 def given_bone(element: str, side: str) -> tuple[str, Side]:

@@ -8,6 +8,7 @@ import re
 from functools import cache, lru_cache
 
 from fieldsex.anatomy import ELEMENTS, MEASURES
+from fieldsex.words import clean_label
 
 MISSING = frozenset({"", "-", "--", "–", "—", "na", "n/a", "n.a.", "nil"})
 SIDES = {
@@ -37,7 +38,7 @@ def parse_value(text: str, key: str) -> tuple[float | None, str] | None:
 
 @lru_cache(maxsize=1 << 16)
 def _value(text: str, unit: str, signed: bool) -> tuple[float | None, str] | None:
-    text = " ".join(text.casefold().translate(_PLAIN).split())
+    text = clean_label(text).casefold().translate(_PLAIN)
     if text in MISSING:
         return None
     found = _spelling(unit).fullmatch(text) if len(text) < 60 else None

@@ -1,5 +1,6 @@
 """From a scanned long bone to its 61 measurements. The geometry loads only when a mesh is read."""
 
+import os
 from pathlib import Path
 
 from fieldsex.anatomy.options import given_bone
@@ -8,6 +9,8 @@ from fieldsex.burial import Fragment, natural_order
 from fieldsex.errors import FieldsexError
 
 __all__ = ["MESH_SUFFIXES", "measure", "meshes_in"]
+
+_SYSTEM_FOLDERS = {"$recycle.bin", "recycler", "recycled", "system volume information", "__macosx", "lost+found"}
 
 
 def measure(path: str | Path, element: str = "", side: str = "") -> Fragment:
@@ -21,8 +24,16 @@ def measure(path: str | Path, element: str = "", side: str = "") -> Fragment:
 
 
 def meshes_in(folder: Path) -> list[Path]:
-    """The meshes in a folder and below it, in natural order, without the hidden `._` copies that macOS leaves."""
-    found = [path for path in folder.rglob("[!.]*") if path.suffix.lower() in MESH_SUFFIXES and path.is_file()]
+    """The meshes in a folder and below it, in natural order, but for hidden files and what lies in the bin."""
+    found = []
+    for parent, folders, files in os.walk(folder):
+        folders[:] = filter(_is_users, folders)
+        found += [Path(parent, name) for name in files if _is_users(name) and name.lower().endswith(MESH_SUFFIXES)]
     if not found:
         raise FieldsexError(f"{folder} holds no mesh.", "Give OBJ, PLY or STL files, or a folder of them.")
     return sorted(found, key=lambda path: natural_order(str(path)))
+
+
+def _is_users(name: str) -> bool:
+    """Say whether a file or folder is the user's, and not one that the system keeps, such as `.Trashes`."""
+    return not name.startswith(".") and name.casefold() not in _SYSTEM_FOLDERS

@@ -6,7 +6,9 @@ from collections.abc import Iterable, Sequence
 from functools import cache
 from typing import cast
 
-from fieldsex.burial import CONDITION_OF_RITE, Burial, Individual, Rite, Site, Weights
+from fieldsex.anatomy.ages import ANY_AGE, age_span
+from fieldsex.anatomy.hints import find_child_words
+from fieldsex.burial import CONDITION_OF_RITE, Burial, Condition, Individual, Rite, Site, Weights
 from fieldsex.errors import FieldsexError
 from fieldsex.tables.fragments import fragments_of
 from fieldsex.tables.headers import CONTEXT
@@ -18,8 +20,11 @@ class ConditionNeeded(FieldsexError):
     """Nothing says whether measured bone is burnt, and its size never decides that."""
 
 
-def gather(tables: Sequence[Sequence[Row]], condition: str, remarks: Remarks) -> list[Burial]:
-    """The burials in the order of their first rows. Each row learns its burial's place and its fragments."""
+def gather(tables: Sequence[Sequence[Row]], condition: str, age: str, remarks: Remarks) -> list[Burial]:
+    """The burials in the order of their first rows. Each row learns its burial's place and its fragments.
+
+    `condition` and `age` serve where the rows say nothing.
+    """
     every = [row for rows in tables for row in rows]
     _one_spelling(every, remarks)
     _lend_sites(every, remarks)
@@ -35,7 +40,7 @@ def gather(tables: Sequence[Sequence[Row]], condition: str, remarks: Remarks) ->
         region = min(regions[code]) if len(regions[code]) == 1 else _agreed(rows, "region", remarks)
         for row in rows:
             row.burial = len(burials)
-        burials.append(_burial(label, site_of(code, region=region), rows, kinds, condition, remarks))
+        burials.append(_burial(label, site_of(code, region=region), rows, kinds, condition, age, remarks))
     return burials
 
 
@@ -93,15 +98,17 @@ def _kinds(tables: Sequence[Sequence[Row]]) -> dict[str, str]:
     return kinds
 
 
-def _burial(label: str, site: Site, rows: list[Row], kinds: dict[str, str], given: str, remarks: Remarks) -> Burial:
+def _burial(
+    label: str, site: Site, rows: list[Row], kinds: dict[str, str], given: str, age: str, remarks: Remarks
+) -> Burial:
     rite = cast(Rite, _agreed(rows, "rite", remarks))
     for row in rows:
         facts = row.facts
         by_rite = CONDITION_OF_RITE.get(cast(Rite, facts.get("rite", rite)))
-        condition = facts.get("condition") or by_rite or given or row.implied
-        if condition:
+        row.implied = cast(Condition, given) or row.implied
+        if condition := facts.get("condition") or by_rite:
             facts["condition"] = condition
-        elif row.bones:
+        elif row.bones and not row.implied and "species" not in facts:
             raise ConditionNeeded(
                 f"{row.title}, {row.place}: nothing says whether the bone of burial {quoted(label)} is burnt.",
                 "Add a condition or rite column, or give --condition with unburnt, charred or calcined.",
@@ -111,16 +118,44 @@ def _burial(label: str, site: Site, rows: list[Row], kinds: dict[str, str], give
             _number_people(rows, kinds, remarks)
         if len({row.title for row in rows if not row.scan}) > 1:
             remarks.add("Rows of one burial in several sheets or files were added up", quoted(label))
-    individuals = _individuals(rows, rite, remarks)
+    if age:
+        _fill_blank_ages(rows, rite, age)
     weights = _weights(rows, remarks) if any(row.grams for row in rows) else ()
     context = {name: _agreed(rows, name, remarks) for name in CONTEXT if any(name in row.facts for row in rows)}
+    individuals = _individuals(rows, rite, remarks)
     fragments = fragments_of(rows, rite, remarks)
-    notes = (note for row in rows if not _is_of_one_bone(row) for note in row.notes)
+    notes = (note for row in rows if not _is_of_one_bone(row) and not _names_person(row) for note in row.notes)
     return Burial(label, fragments, site, rite, individuals, weights, notes="; ".join(dict.fromkeys(notes)), **context)  # type: ignore[arg-type]
 
 
+def _fill_blank_ages(rows: list[Row], rite: Rite, age: str) -> None:
+    """Give the age to the bones of whom no row gives an age, and no note says that they are a child's."""
+    telling = [row for row in rows if "species" not in row.facts and _tells_age(row)]
+    told = {row.facts.get("individual", "") for row in telling}
+    for row in rows:
+        label = row.facts.get("individual", "")
+        if rite == "disarticulated" and not label or "stray" in row.facts:
+            is_told = row in telling
+        else:
+            is_told = label in told or "" in told or (bool(told) and not label)
+        if row.has_bone and not is_told and "species" not in row.facts:
+            row.facts["age"] = age
+
+
+def _tells_age(row: Row) -> bool:
+    return age_span(row.facts.get("age", "")) != ANY_AGE or bool(find_child_words("; ".join(row.notes)))
+
+
+def _names_person(row: Row) -> bool:
+    return "individual" in row.facts and "species" not in row.facts
+
+
 def _is_of_one_bone(row: Row) -> bool:
-    return "element" in row.facts and any(fragment.element == row.facts["element"] for fragment in row.fragments)
+    """Say whether the row's notes go to a fragment."""
+    if "species" in row.facts:
+        return row.has_bone
+    named = row.facts.get("element")
+    return bool(named) and (not row.bones or any(element == named for element, _ in row.bones))
 
 
 def _agreed(rows: Sequence[Row], role: str, remarks: Remarks) -> str:
@@ -150,11 +185,11 @@ def _number_people(rows: list[Row], kinds: dict[str, str], remarks: Remarks) -> 
 
 def _people(rows: list[Row], rite: Rite, remarks: Remarks) -> dict[str, list[Row]]:
     """The rows that speak of each individual. One that names nobody speaks of the only individual, if it can."""
-    people: dict[str, list[Row]] = {row.facts["individual"]: [] for row in rows if "individual" in row.facts}
+    people: dict[str, list[Row]] = {row.facts["individual"]: [] for row in rows if _names_person(row)}
     only = "" if len(people) > 1 or rite == "disarticulated" else next(iter(people), "1")
     for row in (row for row in rows if "age" in row.facts or "sex" in row.facts):
         label = row.facts.get("individual") or (only if only == "1" or not row.has_bone else "")
-        if label and "stray" not in row.facts:
+        if label and row.facts.keys().isdisjoint(("stray", "species")):
             people.setdefault(label, []).append(row)
             continue
         for role in ("sex",) if row.has_bone else ("age", "sex"):
@@ -175,7 +210,10 @@ def _individuals(rows: list[Row], rite: Rite, remarks: Remarks) -> tuple[Individ
                 row.facts.pop("age", None)
             elif "age" in row.facts and not row.has_bone:
                 row.facts["element"] = "unidentified"  # which carries the age, so that it still counts
-        found.append(Individual(label, age, _agreed(own, "sex", remarks)))
+        sex = _agreed(own, "sex", remarks)
+        about = (row for row in rows if _names_person(row) and row.facts["individual"] == label)
+        notes = (note for row in about if not _is_of_one_bone(row) for note in row.notes)
+        found.append(Individual(label, age, sex, note="; ".join(dict.fromkeys(notes))))
     return tuple(found)
 
 

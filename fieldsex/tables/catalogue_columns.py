@@ -16,7 +16,7 @@ IMPLIED = "implied"  # an individual who has an estimate and no record
 
 _RECORDS = (Site, Burial, Individual, Fragment, Measurement, Weights, Dismissal, Scan)
 _HEADERS: dict[type, dict[str, str]] = {
-    Site: {"code": "site"},
+    Site: {"code": "site", "calibrated": "site_calibrate"},
     Burial: {"label": "burial"},
     Individual: {"label": "individual"},
     Fragment: {"number": "fragment", "weight": "weight_g"},

@@ -20,6 +20,9 @@ from fieldsex.tables.words import YES_NO
 
 _SIGNS = {"site_prior_male", "scan_checksum", "dismissed_kind", FRAGMENT_ORDER}  # headers that only a catalogue has
 _OPTIONAL = {"source", "fold", "id", "order", FRAGMENT_ORDER}  # without any other column, records would change
+_OPTIONAL |= {"site_calibrate", "implied_condition", "species"}  # format 0001 lacks these
+# Format 0001 wrote "no" here wherever nobody had chosen, so it cannot be told from a choice.
+_UNCHOSEN_CALIBRATION = "site_calibrated"
 _AGAIN = "Put it back, or export the catalogue again."
 _NUMBER = re.compile(r"-?[0-9]+(\.[0-9]+)?([eE][-+]?[0-9]{1,2})?")
 
@@ -134,6 +137,9 @@ def catalogue_rows(sheets: Sequence[Sheet], notes: list[str]) -> dict[str, list[
         if missing := [header for header in wanted if header not in columns and header not in _OPTIONAL]:
             raise FieldsexError(f"{sheet.title}: this catalogue lacks the column {', '.join(missing)}.", _AGAIN)
         others = [name for name in columns if name not in (*wanted, RECORD) and not name.startswith(RESULT)]
+        if _UNCHOSEN_CALIBRATION in others:
+            others.remove(_UNCHOSEN_CALIBRATION)
+            notes.append(f"{sheet.title}: its sites are calibrated, as all are unless you turn that off.")
         if not kinds or others:
             notes.append(f"{sheet.title}: {', '.join(others) if kinds else 'this sheet'} was not read.")
         for kind in kinds:

@@ -10,7 +10,7 @@ from fieldsex.burial import CONDITION_OF_RITE, Fragment, Measurement, Rite
 from fieldsex.tables.remarks import Remarks
 from fieldsex.tables.rows import Row
 
-_SHARED = ("individual", "fragment", "condition", "age", "spit", "stray", "refit")
+_SHARED = ("individual", "fragment", "age", "spit", "stray", "refit", "species")
 _MARK = {key: measure.landmarks[0] for key, measure in MEASURES.items()}
 _SPANNING = {key for key, measure in MEASURES.items() if measure.landmarks == (WHOLE,)}
 _BRIDGES = {key: measure.landmarks[1:] for key, measure in MEASURES.items() if len(measure.landmarks) > 1}
@@ -34,7 +34,7 @@ class _Bone:
 
 
 def fragments_of(rows: Sequence[Row], rite: Rite, remarks: Remarks) -> tuple[Fragment, ...]:
-    """Each row's `fragments` are filled in. Every measured row has its condition by now."""
+    """Each row's `fragments` are filled in."""
     bones = [bone for row in rows for bone in _bones(row, remarks)]
     if len(rows) > 1:
         bones = _joined(bones, pooling=rite != "disarticulated")
@@ -43,17 +43,18 @@ def fragments_of(rows: Sequence[Row], rite: Rite, remarks: Remarks) -> tuple[Fra
         row = bone.rows[0]
         facts, get = row.facts, row.facts.get
         condition, number, individual = get("condition", ""), get("fragment", ""), get("individual", "")
-        parts = _by_landmark(bone) if condition == "calcined" and not number else {"": bone.takes}
+        implied, species = "" if condition else row.implied, get("species", "")
+        parts = _by_landmark(bone) if "calcined" in (condition, implied) and not number else {"": bone.takes}
         for mark, takes in parts.items():
             unusual = "" if mark == _USUAL.get(bone.element) else mark
-            like = f"{individual or 1}|{bone.element}|{bone.side}|{number}|{unusual}"
+            like = f"{species or individual or 1}|{bone.element}|{bone.side}|{number}|{unusual}"
             places[like] = places.get(like, 0) + 1
             fragment = Fragment(
                 bone.element,
                 bone.side,  # type: ignore[arg-type]
                 tuple(takes),
                 "" if condition == by_rite else condition,  # type: ignore[arg-type]
-                individual=individual,
+                individual="" if species else individual,
                 stray="stray" in facts,
                 age=get("age", ""),
                 number=number,
@@ -61,7 +62,9 @@ def fragments_of(rows: Sequence[Row], rite: Rite, remarks: Remarks) -> tuple[Fra
                 spit=get("spit", ""),
                 source=row.source,
                 id=sys.intern(f"{like}|{places[like]}"),
-                **(_described(bone) if bone.is_named or len(bone.rows) > 1 else {}),
+                implied_condition=implied,
+                species=species,
+                **(_described(bone) if bone.is_named or len(bone.rows) > 1 or species else {}),
             )
             found.append(fragment)
             for row in bone.rows:
@@ -85,7 +88,7 @@ def _bones(row: Row, remarks: Remarks) -> Iterator[_Bone]:
 
 
 def _described(bone: _Bone) -> dict:
-    rows = [row for row in bone.rows if row.facts.get("element") == bone.element]
+    rows = [row for row in bone.rows if row.facts.get("element") == bone.element or "species" in row.facts]
     landmarks = tuple(dict.fromkeys(mark for row in rows for mark in row.landmarks))
     if not bone.takes and len(ELEMENTS[bone.element].landmarks) == 1:
         landmarks = ELEMENTS[bone.element].landmarks
@@ -102,8 +105,9 @@ def _joined(bones: list[_Bone], pooling: bool) -> list[_Bone]:
     alike: dict[tuple, list[_Bone]] = {}
     for bone in bones:
         facts = bone.rows[0].facts
+        condition = facts.get("condition") or bone.rows[0].implied
         if "fragment" in facts or ((pooling or "individual" in facts) and not bone.is_described):
-            alike.setdefault((bone.element, bone.side, *map(facts.get, _SHARED)), []).append(bone)
+            alike.setdefault((bone.element, bone.side, condition, *map(facts.get, _SHARED)), []).append(bone)
     absorbed = set()
     for group in (group for group in alike.values() if len(group) > 1):
         repeats = Counter(take.key for bone in group for take in bone.takes)

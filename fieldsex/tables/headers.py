@@ -17,7 +17,7 @@ CONTEXT = ("area", "deposit", "disturbance", "date", "recorder", "grave_goods", 
 BURIAL_NAMES = ("burial", "grave", "context", "id", "skeleton", "sample")  # the first that a sheet has is the label
 
 _PLAIN = (*BURIAL_NAMES, *CONTEXT, *WEIGHTS, "site", "region", "individual", "fragment", "element", "side", "landmarks")
-_PLAIN += ("rite", "condition", "age", "sex", "spit", "weight", "stray", "refit", "notes", "inst")
+_PLAIN += ("rite", "condition", "age", "sex", "spit", "weight", "stray", "refit", "notes", "inst", "species")
 _OTHER_NAMES = {
     "site": "cemetery|fundort|sito",
     "grave": "tomb|tomba|tombe|tumba|grab",
@@ -31,6 +31,7 @@ _OTHER_NAMES = {
     "rite": "burialrite|funeraryrite|ritus|rito",
     "age": "ageclass|agegroup|agecategory|ageatdeath|agerange|ageestimate|estimatedage|alter|età",
     "sex": "knownsex",
+    "species": "taxon|taxa|tierart|specie|espèce|especie",
     "notes": "note|comment|comments|remarks",
     "area": "trench",
     "deposit": "deposittype",

@@ -2,13 +2,14 @@
 
 import datetime
 import re
-import unicodedata
 from itertools import pairwise
 
+from fieldsex.anatomy.ages import ANY_AGE, age_span, overlap
 from fieldsex.anatomy.typed import MISSING
 from fieldsex.tables.layout import Layout
 from fieldsex.tables.remarks import Remarks, quoted
 from fieldsex.tables.values import cell_text
+from fieldsex.words import clean_label
 
 _DITTO = frozenset({'"', "''", "〃", "”", "“", "„", '-"-', "ditto", "Ditto", "do."})
 _MONTH = "(jan|feb|mar|mrz|apr|may|mai|jun|jul|aug|sep|oct|okt|nov|dec|dez)"
@@ -19,7 +20,7 @@ LABELS = ("site", "burial", "individual", "fragment", "spit", "refit")
 def _texts(layout: Layout, column: int) -> list[str]:
     """A column without stray spaces, and with its ditto marks written out."""
     cells = layout.cells[column]
-    found = [" ".join(unicodedata.normalize("NFC", cell_text(cell)).split()) if cell != "" else "" for cell in cells]
+    found = [clean_label(cell_text(cell)) if cell != "" else "" for cell in cells]
     if not _DITTO.isdisjoint(found):
         for at in range(1, len(found)):
             found[at] = found[at - 1] if found[at] in _DITTO else found[at]
@@ -31,6 +32,9 @@ def role_texts(layout: Layout, remarks: Remarks) -> dict[str, list[str]]:
     columns = {role: _texts(layout, column) for role, column in layout.roles.items()}
     for role in columns.keys() - {"site", "burial"}:
         columns[role] = [text if text and text.casefold() not in MISSING else "" for text in columns[role]]
+    for role, column in layout.second_columns:
+        seconds = (text if text.casefold() not in MISSING else "" for text in _texts(layout, column))
+        columns[role] = [_merge_cells(role, *pair) for pair in zip(columns[role], seconds, strict=True)]
     for role in LABELS:
         if role in columns:
             _name_changed_labels(layout, layout.roles[role], columns[role], remarks)
@@ -38,6 +42,18 @@ def role_texts(layout: Layout, remarks: Remarks) -> dict[str, list[str]]:
         labels = columns.get("burial", [""] * len(institutions))
         columns["burial"] = [label and f"{at} {label}".strip() for at, label in zip(institutions, labels, strict=True)]
     return columns
+
+
+def _merge_cells(role: str, first: str, second: str) -> str:
+    """Read two columns of one meaning, such as "age" and "age class". The second fills the first one's blanks."""
+    if role != "age" or not (first and second):
+        return first or second
+    spans = age_span(first), age_span(second)
+    if spans[0] is None or spans[1] is None or (second.isdigit() and spans[0] != ANY_AGE):  # a class's code is no age
+        return first
+    if shared := overlap([spans[0], spans[1]]):
+        return first if shared == spans[0] else second
+    return f"{first}, but also {second}"  # which cannot be read, so it is flagged and nothing is scored
 
 
 def _name_changed_labels(layout: Layout, column: int, labels: list[str], remarks: Remarks) -> None:

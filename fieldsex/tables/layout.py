@@ -33,6 +33,7 @@ class Layout:
     measures: dict[int, Header] = field(default_factory=dict)
     notes: list[int] = field(default_factory=list)
     unknown: list[int] = field(default_factory=list)
+    second_columns: list[tuple[str, int]] = field(default_factory=list)  # with a role that another column has
 
     @property
     def has_bones(self) -> bool:
@@ -193,11 +194,13 @@ def _is_preservation(cells: Sequence[Cell]) -> bool:
 
 def _second_column(layout: Layout, header: Header, first: int, second: int) -> None:
     if header.role != MEASUREMENT and fold(layout.names[first]) != fold(layout.names[second]):
-        # Of "Grave" and "Tomb", or "Age" and "Age class", one is read whatever their order, and the other is a note.
+        # Of "Grave" and "Tomb", or "Age" and "Age class", one leads whatever their order, and the other is a note too.
         read, kept = sorted((first, second), key=lambda at: ((name := fold(layout.names[at])) != header.role, name))
         if layout.roles[header.role] == first:
             layout.roles[header.role] = read
             layout.unknown.append(kept)
+            if header.role not in BURIAL_NAMES:
+                layout.second_columns.append((header.role, kept))
             return
     raise FieldsexError(
         f"{layout.sheet.title}: columns {column_letters(first)} and {column_letters(second)} "
@@ -217,6 +220,8 @@ def _choose_labels(layout: Layout) -> None:
     named = {name: roles.pop(name) for name in BURIAL_NAMES if name in roles}
     if named:
         roles["burial"] = next(iter(named.values()))
+    elif "individual" in roles:
+        roles["burial"] = roles["individual"]
     if named.keys() >= {"burial", "grave"}:
         _check_graves(layout, named["burial"], named["grave"])
     if "element" in roles and "id" in named:

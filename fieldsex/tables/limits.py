@@ -3,8 +3,10 @@
 import re
 import zipfile
 from collections.abc import Iterator
+from dataclasses import dataclass, field
 from io import BytesIO
 
+from fieldsex.burial import natural_order
 from fieldsex.errors import FieldsexError
 from fieldsex.tables.values import Merged, column_number
 
@@ -15,6 +17,7 @@ RECORDS, VALUES = 200_000, 2_000_000  # in one run, which then fits a laptop of 
 
 _FILLED = re.compile(rb' r=["\']([A-Z]{1,7})([0-9]{1,12})["\'][^>/]*>')
 _UNCALCULATED = re.compile(rb"</f>\s*(?:<v\s*/>|<v></v>)?\s*</c>")
+_HIDDEN_ROW = re.compile(rb'<row [^>]*hidden=["\'](?:1|true)')
 _ODS = re.compile(rb"<table:(table|table-row|table-cell|covered-table-cell)(?=[\s/>])([^>]*)>")
 _SPANNED = re.compile(rb'rows-spanned="([0-9]{1,7})"')
 _REPEATED = re.compile(rb'-repeated="([0-9]{1,12})"')
@@ -54,27 +57,37 @@ def check_lines(name: str, data: bytes) -> None:
             )
 
 
-def check_packed(name: str, data: bytes) -> tuple[bool, list[list[Merged]]]:
-    """Refuse an xlsx or ods file that is past a limit.
+@dataclass
+class PackedFacts:
+    """What the quick reader does not tell of a workbook. The lists have an entry for each worksheet, in order."""
 
-    Returns what the quick reader does not tell: whether any formula was never calculated, and each ods sheet's merges.
-    """
-    uncalculated, merges = False, []
+    has_uncalculated_formulas: bool = False
+    ods_merges: list[list[Merged]] = field(default_factory=list)
+    hidden_rows: list[int] = field(default_factory=list)
+
+
+def check_packed(name: str, data: bytes) -> PackedFacts:
+    """Refuse an xlsx or ods file that is past a limit."""
+    facts = PackedFacts()
     with zipfile.ZipFile(BytesIO(data)) as packed:
         check_bytes(name, sum(part.file_size for part in packed.infolist()), UNPACKED_MEGABYTES, "unpacks to")
-        for part in packed.namelist():
+        for part in sorted(packed.namelist(), key=natural_order):
             if part == "content.xml":
-                merges = _check_ods(name, _blocks(packed, part))
+                _check_ods(name, _blocks(packed, part), facts)
             elif part.lower().startswith("xl/") and part.lower().endswith(".xml") and "sheet" in part.lower():
-                rows = columns = 0
+                rows = columns = hidden = 0
                 for block in _blocks(packed, part):
-                    uncalculated = uncalculated or bool(_UNCALCULATED.search(block))
+                    facts.has_uncalculated_formulas |= bool(_UNCALCULATED.search(block))
+                    if b"hidden=" in block:
+                        hidden += len(_HIDDEN_ROW.findall(block))
                     if filled := _FILLED.findall(block):
                         letters, numbers = map(set, zip(*filled, strict=True))
                         rows = max(rows, *map(int, numbers))
                         columns = max(columns, *(column_number(each.decode()) + 1 for each in letters))
                         check_extent(name, rows, columns)
-    return uncalculated, merges
+                if "/worksheets/" in part:
+                    facts.hidden_rows.append(hidden)
+    return facts
 
 
 def _blocks(packed: zipfile.ZipFile, part: str) -> Iterator[bytes]:
@@ -87,8 +100,8 @@ def _blocks(packed: zipfile.ZipFile, part: str) -> Iterator[bytes]:
     yield rest
 
 
-def _check_ods(name: str, blocks: Iterator[bytes]) -> list[list[Merged]]:
-    merges: list[list[Merged]] = []
+def _check_ods(name: str, blocks: Iterator[bytes], facts: PackedFacts) -> None:
+    merges = facts.ods_merges
     row = column = widest = 0
     for block in blocks:
         for kind, attributes in _ODS.findall(block):
@@ -96,8 +109,11 @@ def _check_ods(name: str, blocks: Iterator[bytes]) -> list[list[Merged]]:
             if kind == b"table":
                 row = widest = 0
                 merges.append([])
+                facts.hidden_rows.append(0)
             elif kind == b"table-row":
                 row, column = row + times, 0
+                if b'visibility="collapse"' in attributes or b'visibility="filter"' in attributes:
+                    facts.hidden_rows[-1] += times
             else:
                 if b"-spanned" in attributes and (span := _SPANNED.search(attributes)):
                     merges[-1].append(((row - 1, column), (row + int(span[1]) - 2, column)))
@@ -105,4 +121,3 @@ def _check_ods(name: str, blocks: Iterator[bytes]) -> list[list[Merged]]:
                 if b"value-type" in attributes:
                     widest = max(widest, column)
                     check_extent(name, row, widest)
-    return merges

@@ -7,7 +7,7 @@ from itertools import chain
 from pathlib import Path
 from typing import NamedTuple, overload
 
-from fieldsex.anatomy.options import given_bone, given_condition
+from fieldsex.anatomy.options import given_age, given_bone, given_condition
 from fieldsex.bulk import in_bulk
 from fieldsex.burial import Burial, Fragment
 from fieldsex.errors import FieldsexError
@@ -52,8 +52,8 @@ class Table(Sequence[Burial]):
 class Reader:
     """Rows of one site and burial add up, whichever sheet, file or scan they come from."""
 
-    def __init__(self, condition: str = "", element: str = "", side: str = "") -> None:
-        self.condition = given_condition(condition)
+    def __init__(self, condition: str = "", element: str = "", side: str = "", age: str = "") -> None:
+        self.condition, self.age = given_condition(condition), given_age(age)
         self.element, self.side = given_bone(element, side)
         self._remarks = Remarks()
         self._sources: list[Source] = []
@@ -76,6 +76,12 @@ class Reader:
             self._notes.append(f"{path.name}: a fieldsex catalogue of {len(catalogued):,} burials.")
             self._catalogued += catalogued
             return
+        for sheet in sheets:
+            if sheet.is_hidden and any(map(any, sheet.rows)):
+                self._remarks.add(f"{sheet.file}: hidden sheets were not read", quoted(sheet.name))
+            elif sheet.hidden_rows:
+                self._remarks.add(f"{sheet.title}: hidden rows are read too, and it has {sheet.hidden_rows:,}")
+        sheets = [sheet for sheet in sheets if not sheet.is_hidden]
         sources = [self._source(sheet) for sheet in sheets]
         if not any(source.layout and source.layout.has_bones for source in sources):
             raise _no_known_column(path.name, sheets)
@@ -87,6 +93,9 @@ class Reader:
         self._sources += sources
         self._tables += [list(source.rows.values()) for source in sources]
 
+    def add_note(self, note: str) -> None:
+        self._notes.append(note)
+
     def add_scan(self, label: str, bone: Fragment, file: str) -> None:
         facts = {"burial": label, "element": bone.element} | ({"side": bone.side} if bone.side else {})
         row = Row(file, file, 0, facts, {(bone.element, bone.side): list(bone.measurements)}, "unburnt", scan=bone.scan)
@@ -96,7 +105,7 @@ class Reader:
         self._tables.append([row])
 
     def table(self) -> Table:
-        burials = gather(self._tables, self.condition, self._remarks)
+        burials = gather(self._tables, self.condition, self.age, self._remarks)
         rowless = {row.burial for rows in self._tables for row in rows[:1] if row.scan}
         rowless.update(range(len(burials), len(burials) + len(self._catalogued)))
         notes = (*(line for source in self._sources for line in _account(source)), *self._notes, *self._remarks)
@@ -115,12 +124,12 @@ class Reader:
 
 
 @in_bulk()
-def read_table(path: str | Path, *, condition: str = "", element: str = "", side: str = "") -> Table:
+def read_table(path: str | Path, *, condition: str = "", element: str = "", side: str = "", age: str = "") -> Table:
     """The burials in an xlsx, xls, ods, csv or tsv file.
 
-    `condition` serves where the file does not say. `element` and `side` override those in a table of scans.
+    `condition` and `age` serve where the file does not say. `element` and `side` override those in a table of scans.
     """
-    reader = Reader(condition, element, side)
+    reader = Reader(condition, element, side, age)
     reader.add_table(Path(path))
     return reader.table()
 
@@ -137,16 +146,16 @@ def _account(source: Source) -> Iterator[str]:
     if label is not None and not source.sheet.xlsx and float in map(type, layout.cells[label]):
         said[-1] += " (numbers, without any zeros that a format adds)"
     said += ["each row is a person"] * any(row.is_person for row in rows)
-    conditions = sorted({row.facts["condition"] for row in rows if row.bones})
+    conditions = sorted({row.facts.get("condition") or row.implied for row in rows if row.bones} - {""})
     if conditions:
-        by_layout = conditions == [layout.implied] and not layout.roles.keys() & {"condition", "rite"}
+        by_layout = conditions == [layout.implied] and not any("condition" in row.facts for row in rows)
         headers = "CRISP's headers" if layout.implied == "calcined" else "these headers"
         said.append(f"{' and '.join(conditions)} bone{f', as {headers} imply' * by_layout}")
     if source.sheet.encoding.startswith("cp"):
         said.append(f"text in Windows-{source.sheet.encoding[2:]} (if letters look wrong, save it as CSV UTF-8)")
     yield f"{source.sheet.title}: {'; '.join(said)}."
-    if layout.unknown:
-        names = (_with_nearest(layout.name(column)) for column in layout.unknown)
+    seconds = [column for _, column in layout.second_columns]
+    if names := [_with_nearest(layout.name(column)) for column in layout.unknown if column not in seconds]:
         yield f"{source.sheet.title}: columns not understood, and kept as notes: {some(names, 30)}."
 
 

@@ -6,10 +6,12 @@ import re
 from dataclasses import dataclass, field
 from functools import cache
 from itertools import product
+from pathlib import PurePath
 
 from fieldsex.anatomy import ELEMENTS, MEASURES
+from fieldsex.anatomy.hints import find_child_words, find_condition_words
 from fieldsex.anatomy.scan_names import read_scan_name
-from fieldsex.anatomy.typed import parse_value
+from fieldsex.anatomy.typed import parse_rite, parse_value
 from fieldsex.burial import Condition, Fragment, Measurement, Scan
 from fieldsex.errors import FieldsexError
 from fieldsex.tables.headers import WEIGHTS, Header, bare_key
@@ -17,7 +19,7 @@ from fieldsex.tables.labels import fill_down, role_texts
 from fieldsex.tables.layout import Layout
 from fieldsex.tables.remarks import Remarks, quoted
 from fieldsex.tables.values import Cell, cell_text
-from fieldsex.tables.words import READERS, goldman_sex, read_bone, read_grams, read_landmarks
+from fieldsex.tables.words import READERS, goldman_sex, may_be_thousands, read_bone, read_grams, read_landmarks
 
 Bone = tuple[str, str]  # an element and a side
 _DATA = ("element", "age", "sex", "individual", *WEIGHTS)
@@ -34,7 +36,7 @@ class Row:
     number: int
     facts: dict[str, str]  # by role, and never blank
     bones: dict[Bone, list[Measurement]] = field(default_factory=dict)  # the one that `element` names may have none
-    implied: Condition = ""  # by the layout
+    implied: Condition = ""  # by the layout or by --condition; a condition or a rite on record outranks it
     is_person: bool = False
     landmarks: tuple[str, ...] = ()
     grams: dict[str, float] = field(default_factory=dict)
@@ -62,6 +64,7 @@ def read_rows(layout: Layout, element: str, side: str, remarks: Remarks) -> dict
     for role, values in columns.items():
         read = _amounts if role in (*WEIGHTS, "weight") else _facts
         read(layout, role, values, rows, remarks)
+    _read_sheet_name(layout, rows, remarks)
     if is_scans or "element" in columns or "landmarks" in columns:
         for row, has in zip(rows, has_data, strict=True):
             _name_bone(row, remarks)
@@ -73,8 +76,25 @@ def read_rows(layout: Layout, element: str, side: str, remarks: Remarks) -> dict
     names_bones |= is_scans and any(role in row.facts for row in rows for role in _ONE_BONE)
     if layout.measures and not names_bones:
         for row in rows:
-            row.is_person = bool(row.bones) or not row.grams
+            row.is_person = (bool(row.bones) or not row.grams) and "species" not in row.facts
     return _labelled(layout, rows, has_data, "burial" in columns, remarks)
+
+
+def _read_sheet_name(layout: Layout, rows: list[Row], remarks: Remarks) -> None:
+    """A sheet called "Cremations" gives its rows their rite. A name such as "Subadults" is kept in their notes.
+
+    A text file's name counts only where it is that one word, since it often names much else.
+    """
+    name = layout.sheet.name or PurePath(layout.sheet.file).stem
+    words = re.findall(r"[^\W\d_]+", name)
+    rite = parse_rite("".join(words).casefold().removesuffix("s"))
+    if rite and not layout.roles.keys() & {"rite", "condition"}:
+        remarks.add(f"{layout.sheet.title}: the rite was read from its name")
+        for row in rows:
+            row.facts["rite"] = rite
+    elif (layout.sheet.name or len(words) == 1) and (find_child_words(name) or find_condition_words(name)):
+        for row in rows:
+            row.notes.append(f"sheet: {name}")
 
 
 def _have_data(layout: Layout, columns: dict[str, list[str]]) -> list[bool]:
@@ -155,8 +175,11 @@ def _amounts(layout: Layout, role: str, values: list[str], rows: list[Row], rema
         if not text:
             continue
         grams = cell if isinstance(cell, float) and 0 <= cell < math.inf else read_grams(text)
-        if grams is None:
-            _keep(row, name, text, "a weight that is no plain number, or may be in thousands, is a note", remarks)
+        if grams is None and may_be_thousands(text):
+            question = "is the mark for thousands or decimals? Write 12500 or 12.5. Until then these weights are notes"
+            _keep(row, name, text, question, remarks)
+        elif grams is None:
+            _keep(row, name, text, "a weight that is no plain number is a note", remarks)
         elif role == "weight" and "element" not in layout.roles:
             row.notes.append(f"{name}: {text}")  # of no one bone, and of no one sieve
         else:

@@ -12,7 +12,7 @@ from zipfile import ZipFile
 
 from fieldsex.errors import FieldsexError
 from fieldsex.tables.headers import read_header
-from fieldsex.tables.limits import TEXT_CELLS, check_bytes, check_extent, check_lines, check_packed
+from fieldsex.tables.limits import TEXT_CELLS, PackedFacts, check_bytes, check_extent, check_lines, check_packed
 from fieldsex.tables.values import Cell, Merged, cell_text, column_letters, unguarded
 
 HEADER_SEARCH = 100  # rows
@@ -37,6 +37,8 @@ class Sheet:
     delimiter: str = ""
     encoding: str = ""
     xlsx: bytes = b""  # the whole file, for its number formats
+    is_hidden: bool = False
+    hidden_rows: int = 0
 
     @property
     def title(self) -> str:
@@ -65,10 +67,11 @@ def load_sheets(path: Path) -> list[Sheet]:
 
 
 def _workbook(file: str, data: bytes) -> list[Sheet]:
-    from python_calamine import CalamineWorkbook, CellError, PasswordError, SheetTypeEnum
+    from python_calamine import CalamineWorkbook, CellError, PasswordError, SheetTypeEnum, SheetVisibleEnum
 
     try:
-        uncalculated, ods_merges = check_packed(file, data) if data.startswith(_PACKED) else (False, [])
+        facts = check_packed(file, data) if data.startswith(_PACKED) else PackedFacts()
+        ods_merges, hidden_rows = facts.ods_merges, iter(facts.hidden_rows)
         book, sheets = CalamineWorkbook.from_filelike(BytesIO(data)), []
         xlsx = data if data.startswith(_PACKED) and not ods_merges else b""
         for place, about in enumerate(book.sheets_metadata):
@@ -81,8 +84,10 @@ def _workbook(file: str, data: bytes) -> list[Sheet]:
                 if CellError in map(type, row):
                     row[:] = [cell.value if isinstance(cell, CellError) else cell for cell in row]
             merged = ods_merges[place] if ods_merges else found.merged_cell_ranges
-            sheets.append(Sheet(file, about.name, rows, merged, xlsx=xlsx))
-        if uncalculated:
+            sheet = Sheet(file, about.name, rows, merged, xlsx=xlsx, hidden_rows=next(hidden_rows, 0))
+            sheet.is_hidden = about.visible != SheetVisibleEnum.Visible
+            sheets.append(sheet)
+        if facts.has_uncalculated_formulas:
             _show_formulas(sheets, data)
     except (FieldsexError, KeyboardInterrupt):
         raise
@@ -138,9 +143,16 @@ def _text(file: str, data: bytes) -> Sheet:
     delimiter, is_spaced = _separator(text[:200_000].splitlines()[:HEADER_SEARCH])
     reader = csv.reader(StringIO(text, newline=""), delimiter=delimiter, skipinitialspace=is_spaced, strict=True)
     rows: list[list] = []
-    widest = 0
+    widest = lines_read = 0
     try:
         for row in reader:
+            if reader.line_num > lines_read + 1 and _swallows_rows(row, delimiter, is_spaced, max(widest, len(row))):
+                raise FieldsexError(
+                    f"{file}, line {lines_read + 1}: a quotation mark opens here and closes on line {reader.line_num}, "
+                    "which would make the rows between them one cell.",
+                    "Remove the two marks. If it really is one cell, save the table as xlsx.",
+                )
+            lines_read = reader.line_num
             rows.append(row)
             if len(row) > widest or len(rows) % 1000 == 1:
                 check_extent(file, len(rows), widest := max(widest, len(row)), TEXT_CELLS)
@@ -152,6 +164,15 @@ def _text(file: str, data: bytes) -> Sheet:
     if re.search(r"'[=+\-@\t\r]", text):
         rows = [list(map(unguarded, row)) for row in rows]
     return Sheet(file, "", rows, delimiter=delimiter, encoding=best.encoding)
+
+
+def _swallows_rows(row: list[str], delimiter: str, is_spaced: bool, width: int) -> bool:
+    """Say whether a cell of several lines holds half a row's separators. In prose a space follows each comma."""
+    for cell in row:
+        separators = cell.count(delimiter) - (0 if is_spaced else cell.count(f"{delimiter} "))
+        if ("\n" in cell or "\r" in cell) and separators >= max(width // 2, 1):
+            return True
+    return False
 
 
 def _separator(lines: list[str]) -> tuple[str, bool]:

@@ -5,10 +5,21 @@ from collections.abc import Callable
 from functools import lru_cache
 
 from fieldsex.anatomy import ELEMENTS, REGIONS, WHOLE
-from fieldsex.anatomy.typed import find_element, fold, parse_condition, parse_rite, parse_sex, parse_side
+from fieldsex.anatomy.typed import MISSING, find_element, fold, parse_condition, parse_rite, parse_sex, parse_side
 
 YES_NO = dict.fromkeys(("yes", "y", "true", "1", "x"), True) | dict.fromkeys(("no", "n", "false", "0"), False)
+_HUMAN = re.compile(
+    r"(modern)?humans?(bones?|remains)?|h(omo)?s(apiens)*|homo(sp)?|hs|mensch|humaine?|h?uman[oa]|uomo|homme"
+)
+_THOUSANDS = re.compile(r"[1-9][0-9]{0,2}(?P<mark>[.,' ’])[0-9]{3}(?:(?!(?P=mark))[.,][0-9]+)?")
 _STRAY = {word: "yes" if true else "" for word, true in YES_NO.items()} | {"stray": "yes"}
+
+
+def read_species(text: str) -> str:
+    """Return the species of an animal bone as it was typed. Human bone has none."""
+    is_human = text.strip().casefold() in MISSING or ("?" not in text and _HUMAN.fullmatch(fold(text)))
+    return "" if is_human else text.strip()
+
 
 # For each role: what reads it, and what becomes of a word that is not understood.
 READERS: dict[str, tuple[Callable[[str], str | None], str]] = {
@@ -16,6 +27,7 @@ READERS: dict[str, tuple[Callable[[str], str | None], str]] = {
     "condition": (parse_condition, ""),
     "rite": (parse_rite, "a rite that is not cremation, inhumation or disarticulated was kept as a note"),
     "sex": (parse_sex, "a sex that is not a plain male or female was kept as a note"),
+    "species": (read_species, ""),
     "stray": (lambda text: _STRAY.get(text.casefold()), "a stray mark that is not yes or no was kept as a note"),
     "region": (
         lambda text: next((region for region in REGIONS if fold(region) == fold(text)), None),
@@ -62,7 +74,14 @@ def read_landmarks(element: str, text: str) -> tuple[tuple[str, ...], str]:
 
 def read_grams(text: str) -> float | None:
     """A weight or a length, where zero is zero. None where it is no number, or where "1,234" may be either of two."""
-    found = re.fullmatch(r"([0-9]{1,9}(?:[.,][0-9]+)?) ?(?:g|mm)?", text.casefold())
-    if not found or re.fullmatch(r"[1-9][.,][0-9]{3}", found[1]):
+    number = re.sub(r" ?(g|mm)$", "", text.casefold())
+    if may_be_thousands(number):
         return None
-    return float(found[1].replace(",", "."))
+    if grouped := _THOUSANDS.fullmatch(number):
+        number = number.replace(grouped["mark"], "")
+    return float(number.replace(",", ".")) if re.fullmatch(r"[0-9]{1,9}([.,][0-9]+)?", number) else None
+
+
+def may_be_thousands(text: str) -> bool:
+    """Say whether the mark may part thousands as well as decimals, as in "12,500"."""
+    return bool(re.fullmatch(r"[1-9][0-9]{0,2}[.,][0-9]{3} ?(g|mm)?", text.casefold()))
