@@ -1,5 +1,6 @@
 """What the commands share: common options, and the way they speak. Results go to stdout, all else to stderr."""
 
+import shutil
 import sys
 import textwrap
 from collections.abc import Callable, Iterable, Iterator, Sequence
@@ -23,13 +24,27 @@ SiteOption = Annotated[str | None, typer.Option("--site", metavar="CODE", help="
 ConditionOption = Annotated[
     str, typer.Option("--condition", metavar="NAME", help="unburnt, charred or calcined, where the file does not say.")
 ]
+AgeOption = Annotated[
+    str, typer.Option("--age", metavar="AGE", help="Such as adult, child or 30-40, where the file gives no age.")
+]
+Force = Annotated[bool, typer.Option("--force", help="Replace the output even if it is not fieldsex's own file.")]
+RegionOption = Annotated[
+    str | None, typer.Option("--region", metavar="NAME", help="africa, americas, asia_pacific, europe or modern.")
+]
 ElementOption = Annotated[str, typer.Option("--element", metavar="BONE", help="The bone of a scan or of its table.")]
 SideOption = Annotated[str, typer.Option("--side", metavar="SIDE", help="The side of a scan: left or right.")]
 
 
 def tell(*messages: str) -> None:
     for message in messages:
-        print(message, file=sys.stderr)
+        print(wrapped(message) if sys.stderr.isatty() else message, file=sys.stderr)
+
+
+def wrapped(text: str, indent: str = "") -> str:
+    """Broken between words to fit the terminal, with its own line ends kept and each later line indented."""
+    width = shutil.get_terminal_size().columns - 1
+    wrapper = textwrap.TextWrapper(width, subsequent_indent=indent, break_long_words=False, break_on_hyphens=False)
+    return "\n".join(map(wrapper.fill, text.splitlines()))
 
 
 def print_json(result: object) -> None:

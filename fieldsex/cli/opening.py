@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from fieldsex.cli.console import progress_bar, tell
+from fieldsex.errors import FieldsexError
 
 if TYPE_CHECKING:
     from fieldsex.burial import Burial
@@ -12,23 +13,50 @@ if TYPE_CHECKING:
     from fieldsex.season import Season
 
 
-def read_asking(files: list[Path], condition: str, element: str = "", side: str = "") -> "Inputs":
+def read_asking(files: list[Path], condition: str, element: str = "", side: str = "", age: str = "") -> "Inputs":
     """Asks where the files do not say whether the bone is burnt. Tells how they were read, and which meshes failed."""
     from fieldsex.inputs import read_files
     from fieldsex.tables import ConditionNeeded
 
     try:
         with progress_bar("Reading") as progress:
-            inputs = read_files(files, condition=condition, element=element, side=side, progress=progress)
+            inputs = read_files(files, condition=condition, age=age, element=element, side=side, progress=progress)
     except ConditionNeeded as need:
-        if not (sys.stdin and sys.stdin.isatty() and sys.stderr.isatty()):
+        if not _can_ask():
             raise
         tell(need.problem)
         if not (condition := _asked_condition()):
             raise
-        return read_asking(files, condition, element, side)
+        return read_asking(files, condition, element, side, age)
     tell(*inputs.notes, *inputs.failures)
     return inputs
+
+
+def _can_ask() -> bool:
+    return bool(sys.stdin and sys.stdin.isatty() and sys.stderr.isatty())
+
+
+def region_named(text: str) -> str:
+    """As the references spell it; an error if there is no such region."""
+    from fieldsex.assessment.settings import checked
+    from fieldsex.burial import Site
+
+    return checked(Site(region=text)).region
+
+
+def ask_region() -> str:
+    """Blank if there is no terminal to ask at, or the user gives no answer."""
+    from fieldsex.anatomy import REGIONS
+
+    if not _can_ask():
+        return ""
+    tell(f"People differ in size from region to region. The regions are: {', '.join(REGIONS)}.")
+    while True:
+        print("Which region are these burials from (Enter if none fits)? ", end="", file=sys.stderr, flush=True)
+        try:
+            return region_named(sys.stdin.readline().strip())
+        except FieldsexError as error:
+            tell(str(error))
 
 
 def _asked_condition() -> str:

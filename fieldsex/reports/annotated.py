@@ -11,8 +11,11 @@ from fieldsex.bulk import Progress
 from fieldsex.errors import FieldsexError
 from fieldsex.files import replacing
 from fieldsex.reports import check_format, export
+from fieldsex.reports.calibration import CalibrationNotes
 from fieldsex.reports.cells import Page, write_csv, write_workbook
 from fieldsex.reports.listing import Columns, Entry, entries, flag_entry, json_pieces
+from fieldsex.reports.overwriting import check_replaceable, remember_written
+from fieldsex.reports.wording import animal_name
 from fieldsex.results import NOT_ASSESSABLE, Assessment
 from fieldsex.tables.headers import RESULT
 from fieldsex.tables.labels import LABELS
@@ -25,28 +28,35 @@ if TYPE_CHECKING:
     from fieldsex.assessment import Findings
 
 SUFFIXES = (".xlsx", ".csv", ".json", ".pdf")
-_NOBODY: Entry = dict.fromkeys(("individual", "sex", "p_male", "condition", "n_measurements", "calibrated"))
+_NOBODY: Entry = dict.fromkeys(("individual", "final_sex", "final_sex_basis", "sex", "p_male", "condition"))
+_NOBODY |= {"n_measurements": None, "calibrated": None}
 _NOBODY |= {"flags": [], "published": {}, "parts": [], "notes": []}
-_STRAY: Entry = {"sex": NOT_ASSESSABLE, "notes": ["a stray bone counts toward MNI only"]}
+_UNSCORED: Entry = _NOBODY | {"final_sex": NOT_ASSESSABLE, "sex": NOT_ASSESSABLE}
+_STRAY = "a stray bone counts toward MNI only"
 _PLAIN_NUMBER = re.compile(r"-?(0|[1-9][0-9]{0,11})([.,][0-9]+)?")
 
 
-def check_output(out: Path, inputs: Iterable[Path]) -> None:
+def check_output(out: Path, inputs: Iterable[Path], force: bool = False) -> None:
     """Refuse before any work is done."""
     for path in inputs:
         if out.exists() and path.exists() and out.samefile(path):
             raise FieldsexError(f"{out} is the input {path.name}, which is never overwritten.", "Choose another name.")
     check_format(out, SUFFIXES)
+    check_replaceable(out, force)
 
 
-def write_results(findings: "Findings", table: Table | None, out: Path, progress: Progress = None) -> list[str]:
+def write_results(
+    findings: "Findings", table: Table | None, out: Path, progress: Progress = None, force: bool = False
+) -> list[str]:
     """Write the file whole or not at all, and return anything that the user should hear."""
+    check_replaceable(out, force)
     suffix = out.suffix.lower()
     if suffix == ".pdf":
-        return export(findings, out, progress=progress)
+        return export(findings, out, force=force, progress=progress)
     if suffix == ".json":
         with replacing(out) as scratch, scratch.open("wb") as file:
             file.writelines(json_pieces(findings))
+        remember_written(out)
         return []
     columns = Columns(findings)
     sources = [source for source in table.sources if source.sheet.name != RESULTS_SHEET] if table else []
@@ -54,14 +64,14 @@ def write_results(findings: "Findings", table: Table | None, out: Path, progress
     is_complete = table is not None and bool(read) and not table.rowless
     if suffix == ".xlsx":
         pages = [_page(source, findings, columns, progress, numbers=True) for source in sources]
-        write_workbook(out, pages if is_complete else [*pages, columns.listing(entries(findings))])
+        write_workbook(out, pages if is_complete else [*pages, columns.listing(findings)])
         return []
     if is_complete and len(read) == 1:
         page, sheet = _page(read[0], findings, columns, progress, numbers=False), read[0].sheet
         commas = sheet.delimiter not in ("", ",") and any(map(_has_decimal_comma, sheet.rows))
         write_csv(out, _whole(page), sheet.delimiter or ",", "," if commas else ".")
         return []
-    write_csv(out, _whole(columns.listing(entries(findings))))
+    write_csv(out, _whole(columns.listing(findings)))
     return ["A CSV file holds one table, so this lists the results alone. An xlsx keeps your columns."] if read else []
 
 
@@ -84,13 +94,15 @@ def _page(source: Source, findings: "Findings", columns: Columns, progress: Prog
         own.pop()
 
     results = lru_cache(maxsize=256)(lambda burial: _Results(findings[burial]))
+    notes = CalibrationNotes(findings.sites)
 
     def rows() -> Iterator[list[Any]]:
         for at in range(layout.top + 1, len(sheet.rows)):
             cells = sheet.rows[at]
             if row := source.rows.get(at):
                 cells = _with_numbers(cells, layout) if numbers and sheet.delimiter else cells
-                yield [cells[column] for column in own] + columns.cells(results(row.burial).of(row))
+                calibration = notes.once(findings[row.burial].burial.site)
+                yield [cells[column] for column in own] + columns.cells(results(row.burial).of(row), calibration)
             else:
                 yield [cells[column] for column in own]
             if progress and at % 500 == 0:
@@ -140,9 +152,11 @@ class _Results:
 
     def of(self, row: Row) -> Entry:
         own, first = [fragment.id for fragment in row.fragments], self._entries[0]
+        if own and all(fragment.species for fragment in row.fragments):
+            return first | _UNSCORED | {"notes": [f"{animal_name(row.fragments[0])} is neither scored nor counted"]}
         if "stray" in row.facts and own:
             flags = [flag for flag in self._assessment.flags if flag.fragments and flag.fragments[0].id in own]
-            return first | _NOBODY | _STRAY | {"flags": list(map(flag_entry, flags))}
+            return first | _UNSCORED | {"flags": list(map(flag_entry, flags)), "notes": [_STRAY]}
         found = self._by_fragment.get(own[0]) if own else self._by_label.get(row.facts.get("individual", "?"))
         if found is None:  # a row of weights or context
             return first | ({"parts": []} if len(self._entries) == 1 else _NOBODY)

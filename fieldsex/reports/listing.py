@@ -1,19 +1,34 @@
 """An Estimate as a JSON object, and as result columns."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping, Sequence
-from typing import Any
+from collections.abc import Iterable, Iterator, Mapping
+from typing import TYPE_CHECKING, Any
 
 import orjson
 
+from fieldsex.reports.calibration import CalibrationNotes
 from fieldsex.reports.cells import PROBABILITY, Page
 from fieldsex.results import METHODS, Assessment, Estimate, Flag, Part, percent
 from fieldsex.tables.headers import RESULT
 from fieldsex.tables.layout import RESULTS_SHEET
 from fieldsex.words import some
 
-_FIELDS = ("individual", "sex", "p_male", "method", "condition", "n_measurements", "mni", "calibrated")
-_WIDTHS = {"sex": 15, "flags": 40, "notes": 30, "parts": 30}
+if TYPE_CHECKING:
+    from fieldsex.assessment import Findings
+
+_FIELDS = (
+    "individual",
+    "final_sex",
+    "final_sex_basis",
+    "sex",
+    "p_male",
+    "method",
+    "condition",
+    "n_measurements",
+    "mni",
+    "calibrated",
+)
+_WIDTHS = {"sex": 15, "calibration": 40, "flags": 40, "notes": 30, "parts": 30}
 _IN_A_CELL = 40  # flags or parts
 _JSON = orjson.OPT_INDENT_2 | orjson.OPT_SERIALIZE_NUMPY
 
@@ -25,10 +40,16 @@ def entries(assessments: Iterable[Assessment]) -> list[Entry]:
     return [_entry(assessment, estimate) for assessment in assessments for estimate in assessment.estimates]
 
 
-def json_pieces(assessments: Sequence[Assessment]) -> Iterator[bytes]:
+def json_pieces(assessments: "Findings") -> Iterator[bytes]:
     """The entries as one JSON array, a few at a time, since a large batch's would take more memory than its burials."""
+    notes = CalibrationNotes(assessments.sites)
     for start in range(0, len(assessments), 500):
-        piece = orjson.dumps(entries(assessments[start : start + 500]), option=_JSON)
+        found = [
+            _entry(assessment, estimate) | {"calibration": notes.of(assessment.burial.site)}
+            for assessment in assessments[start : start + 500]
+            for estimate in assessment.estimates
+        ]
+        piece = orjson.dumps(found, option=_JSON)
         yield (b"," if start else b"[") + piece[1:-2]
     yield b"\n]\n" if assessments else b"[]\n"
 
@@ -38,6 +59,8 @@ def _entry(assessment: Assessment, estimate: Estimate) -> Entry:
         "site": assessment.burial.site.code,
         "burial": assessment.burial.label,
         "individual": estimate.individual,
+        "final_sex": estimate.final_sex,
+        "final_sex_basis": estimate.final_sex_basis,
         "sex": estimate.sex,
         "p_male": estimate.p_male,
         "method": estimate.method,
@@ -92,9 +115,10 @@ class Columns:
             if field == "sex" or field in details[name]
         ]
         self._names = [*_FIELDS, "flags", "notes", "parts", *(f"{name}_{field}" for name, field in self._published)]
+        self._names.append("calibration")
         self.headers = [RESULT + name for name in self._names]
 
-    def cells(self, found: Entry) -> list[Any]:
+    def cells(self, found: Entry, calibration: str) -> list[Any]:
         cells = [found[name] for name in _FIELDS[:-1]]
         cells.append("yes" if found["calibrated"] else "")
         cells.append(some((f"{flag['kind']}: {flag['message']}" for flag in found["flags"]), _IN_A_CELL, " "))
@@ -103,6 +127,7 @@ class Columns:
         for name, field in self._published:
             cell = published[name].get(field) if name in published else None
             cells.append(", ".join(cell) if isinstance(cell, list | tuple) else cell)
+        cells.append(calibration)
         return cells
 
     def page(self, own: Page) -> Page:
@@ -112,9 +137,14 @@ class Columns:
         formats = {at: PROBABILITY for at, name in names if name.endswith("p_male")}
         return own._replace(headers=[*own.headers, *self.headers], widths={**own.widths, **widths}, formats=formats)
 
-    def listing(self, found: Iterable[Entry]) -> Page:
+    def listing(self, findings: "Findings") -> Page:
         """A row for each estimate, where there are no rows of the user's to put the results beside."""
-        rows = ([one["site"], one["burial"], *self.cells(one)] for one in found)
+        notes = CalibrationNotes(findings.sites)
+        rows = (
+            [one["site"], one["burial"], *self.cells(one, notes.once(assessment.burial.site))]
+            for assessment in findings
+            for one in entries([assessment])
+        )
         return self.page(Page(RESULTS_SHEET, ("site", "burial"), rows, {0: 20, 1: 14}, frozen_columns=2))
 
 

@@ -8,14 +8,19 @@ from typing import NamedTuple
 
 from fieldsex import __version__
 from fieldsex.assessment import Findings
-from fieldsex.assessment.sites import ONE_SEX_CAVEAT
 from fieldsex.cards import SHIPPED, Card, card_names, read_card
+from fieldsex.reports.calibration import fit_used, one_sex_advice
 from fieldsex.reports.wording import METHOD_NAMES, site_doubts, site_fits
 from fieldsex.results import METHODS, Estimate, SiteFit, kind_of_bone
 from fieldsex.words import counted
 
 CARD_LABELS = ("Source", "Sample", "Limits")
 _FIGURES = {"n": "n", "accuracy": "Correct", "male": "Men", "female": "Women", "wrong_when_sure": "Wrong at ≥95%"}
+_FINAL_SEX = (
+    "Each person is counted under the osteologist's conclusion, else DNA or peptides, else a table's recorded sex, "
+    "else morphology, else the metric estimate from the bones. Evidence that names no sex gives way to the next, but "
+    "a conclusion always stands. Where two lines of evidence disagree, each at 90% or firmer, the person is flagged."
+)
 _MODEL = (
     "The metric estimates are those of the fieldsex model, which describes each sex by one multivariate normal "
     "distribution of log measurements. It takes all "
@@ -29,7 +34,7 @@ _COMBINED = (
 _CALIBRATED = (
     "In an estimate marked as calibrated, the reference is shifted to the size of the site's own people, leaving out "
     "mixed and flagged burials. Known sexes anchor the shift, but a person's own never informs their estimate. "
-    "Calibration cannot tell a group of one sex from a shift in size. The published methods are not calibrated, and "
+    "The published methods are not calibrated, and "
     "the accuracies below are without calibration unless they say so."
 )
 _LEVELS = (
@@ -73,9 +78,10 @@ def methods(findings: Findings) -> list[Topic]:
     references = _references(findings)
     published = Counter(method for estimate in estimates for method in estimate.published)
     calcined = any((name, folder) == ("calcined", SHIPPED) for name, folder in references)
-    topics = [Topic("Sex", [*_headline(estimates), _WORDS])]
+    topics = [Topic("Sex", [_FINAL_SEX, *_headline(estimates), _WORDS])]
     if findings.sites:
         calibrated = [_CALIBRATED] * any(estimate.calibrated for estimate in estimates)
+        calibrated += one_sex_advice(findings.sites)
         topics.append(Topic("Settings", [*_settings(site_fits(findings.sites)), *site_doubts(findings), *calibrated]))
     for (name, folder), uses in references.items():
         own = "" if folder == SHIPPED else f", the user's own ({folder.name})"
@@ -122,11 +128,6 @@ def _references(findings: Findings) -> Counter[tuple[str, Path]]:
         for name in estimate.references
         if estimate.method == "fieldsex"
     )
-
-
-def fit_used(fit: SiteFit) -> str:
-    """Without the advice to the user, which a report gives once, as a limit."""
-    return fit.used.replace(f" {ONE_SEX_CAVEAT}", "")
 
 
 def _settings(fits: list[SiteFit]) -> Iterator[str]:

@@ -40,6 +40,26 @@ def check_replaceable(path: Path, force: bool = False) -> None:
         )
 
 
+def check_reference_folder(folder: Path, force: bool = False) -> None:
+    """Refuse to train into a folder where a file that is not a reference has the name of one."""
+    from fieldsex.bayes.reference import NAMES
+    from fieldsex.cards import read_card
+
+    if force:
+        return
+    for name in NAMES:
+        model, card = folder / f"{name}.json", folder / f"{name}.card.json"
+        try:
+            checksum = read_card(name, folder).checksums.get(model.name)
+        except FieldsexError:
+            check_replaceable(card)
+            checksum = None
+        with suppress(OSError):
+            if hashlib.sha256(model.read_bytes()).hexdigest() == checksum:
+                continue
+        check_replaceable(model)
+
+
 def remember_written(path: Path) -> None:
     """Note a CSV or JSON file as fieldsex's own. If that fails, replacing it later takes --force."""
     with suppress(OSError):

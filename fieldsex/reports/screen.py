@@ -1,11 +1,11 @@
-"""Estimates as a table that fits the terminal, and in one sentence."""
+"""Estimates as a table that fits the terminal, and their totals."""
 
 import textwrap
-from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 
 from fieldsex.reports.listing import Entry, part_text
-from fieldsex.results import METHODS, WORDS, Assessment, percent
+from fieldsex.reports.tally import GROUPS, tally
+from fieldsex.results import METHODS, NOT_ASSESSABLE, Assessment, percent
 from fieldsex.tables.values import column_letters
 from fieldsex.words import counted, printable
 
@@ -16,16 +16,20 @@ def table(found: Sequence[Entry], width: int) -> tuple[list[str], list[list[str]
     for note in (note for one in found for note in one["notes"]):
         marks.setdefault(note, column_letters(len(marks)).lower())
     methods = [name for name in METHODS if name not in ("cutoff", "logistic")]
-    headers = ["site", "burial", "ind.", "sex", "P(male)", "condition", "n", "MNI", *methods, "see"]
+    headers = ["site", "burial", "ind.", "sex", "basis", "bones", "P(male)", "condition", "n", "MNI", *methods, "see"]
     rows = [_line(one, methods, marks) for one in found]
     columns = {header: [row[at] for row in rows] for at, header in enumerate(headers)}
     below = [f"{mark}  {note}" for note, mark in marks.items()]
+    if all(one["final_sex_basis"] == "estimate" for one in found):
+        del columns["basis"], columns["bones"]
+    else:
+        below.insert(0, "bones, P(male): the estimate from the bones alone.")
     for header, cells in list(columns.items()):
         if header in ("site", "condition") and len(set(cells)) == 1 and cells[0]:
             below.insert(0, f"{header.capitalize()}: {columns.pop(header)[0]}")
         elif not any(cells) or (header in ("ind.", "MNI") and set(cells) == {"1"}):
             del columns[header]
-    below += _narrow(columns, [*reversed(methods), "n", "condition"], width)
+    below += _narrow(columns, [*reversed(methods), "n", "condition", "MNI"], width)
     below += dict.fromkeys(line for one in found for line in _in_full(one))
     wrapped = [textwrap.fill(printable(line), width, subsequent_indent="   ", break_on_hyphens=False) for line in below]
     return list(columns), list(map(list, zip(*columns.values(), strict=True))), wrapped
@@ -34,7 +38,9 @@ def table(found: Sequence[Entry], width: int) -> tuple[list[str], list[list[str]
 def _line(one: Entry, methods: Sequence[str], marks: Mapping[str, str]) -> list[str]:
     others = [one["published"].get(name) if name != one["method"] else None for name in methods]
     return [
-        *(one["site"], one["burial"], one["individual"] or "none", one["sex"], percent(one["p_male"])),
+        *(one["site"], one["burial"], one["individual"] or "none", one["final_sex"]),
+        "" if one["final_sex"] == NOT_ASSESSABLE else one["final_sex_basis"],
+        *("" if one["sex"] == NOT_ASSESSABLE else one["sex"], percent(one["p_male"])),
         *(one["condition"], str(one["n_measurements"]), str(one["mni"])),
         *(f"{other['sex']} {percent(other['p_male'])}".strip() if other else "" for other in others),
         " ".join(["!"] * bool(one["flags"]) + [marks[note] for note in one["notes"]]),
@@ -72,12 +78,10 @@ def _in_full(one: Entry) -> Iterator[str]:
 
 
 def summary(assessments: Sequence[Assessment]) -> str:
-    """The metric estimates in one sentence."""
-    words = Counter(one.sex for assessment in assessments for one in assessment.estimates if one.individual)
-    counts = Counter[str]()
-    for word in WORDS:
-        counts[{"M": "male", "F": "female"}.get(word[0], word)] += words[word]
-    counts["with unassigned bone"] = sum(not assessment.estimates[-1].individual for assessment in assessments)
-    flags = sum(len(assessment.open_flags) for assessment in assessments)
+    """Everyone in the MNI by their final sex, and what that rests on."""
+    total = tally(assessments)
+    counts = {name: total.count(*GROUPS[name]) for name in ("male", "female")}
+    counts |= {word: total.count(word) for word in GROUPS["unsexed"]}
     said = ", ".join(f"{count:,} {word}" for word, count in counts.items() if count) or "nobody"
-    return f"{counted(len(assessments), 'burial')}: {said}; {counted(flags, 'flag')}."
+    totals = f"{counted(total.burials, 'burial')}: {said}; {counted(total.open_flags, 'flag')}."
+    return f"{totals}\n{total.basis}" if total.mni else totals

@@ -13,6 +13,7 @@ from fieldsex.tables.headers import RESULT
 
 Row = list[Any]
 _PUBLISHED = METHODS[1:]
+_SEXES = ("final_sex", "final_sex_basis", "sex")
 _LAST = ("source", "fold", "implied", "fragment_order", "order", "id")  # bookkeeping
 
 
@@ -25,10 +26,12 @@ class Listing(NamedTuple):
 
 
 def _burials(assessment: Assessment) -> Iterator[Row]:
+    """Without the last column, the calibration, which only the whole findings know."""
     burial = assessment.burial
-    sexes = "; ".join(estimate.sex for estimate in assessment.estimates if estimate.individual)
+    people = [one for one in assessment.estimates if one.individual]
+    sexes = ["; ".join(getattr(one, field) for one in people) for field in _SEXES]
     evidence = "; ".join(count.what for count in assessment.counts)
-    found = assessment.mni, evidence, sexes, len(assessment.open_flags), _whole(of_burial(burial, FRACTIONS))
+    found = assessment.mni, evidence, *sexes, len(assessment.open_flags), _whole(of_burial(burial, FRACTIONS))
     yield [*CELLS[Site](burial.site), *CELLS[Burial](burial), *found]
 
 
@@ -43,7 +46,8 @@ def _individuals(assessment: Assessment) -> Iterator[Row]:
 
 
 def _estimate(estimate: Estimate) -> Row:
-    row: Row = [estimate.sex, _probability(estimate.p_male), result(estimate.sex, estimate.p_male), estimate.method]
+    row: Row = [estimate.final_sex, estimate.final_sex_basis]
+    row += [estimate.sex, _probability(estimate.p_male), result(estimate.sex, estimate.p_male), estimate.method]
     row += [estimate.age, estimate.condition, estimate.n_measurements, ", ".join(estimate.references)]
     row += ["yes" if estimate.calibrated else "", "; ".join(estimate.notes)]
     for method in _PUBLISHED:
@@ -114,12 +118,13 @@ def _flags(assessment: Assessment) -> Iterator[Row]:
 
 
 _ESTIMATE = (
-    *("sex", "p_male", "estimate", "method", "age", "condition", "n_measurements", "references", "calibrated", "notes"),
+    *_SEXES,
+    *("p_male", "estimate", "method", "age", "condition", "n_measurements", "references", "calibrated", "notes"),
     *(f"{method}_{part}" for method in _PUBLISHED for part in ("sex", "p_male")),
     "published_notes",
 )
 LISTINGS = {
-    "burials": Listing(_burials, ("mni", "mni_evidence", "sex", "open_flags", "total_g"), "rite"),
+    "burials": Listing(_burials, ("mni", "mni_evidence", *_SEXES, "open_flags", "total_g", "calibration"), "rite"),
     "individuals": Listing(_individuals, _ESTIMATE, "note"),
     "fragments": Listing(_fragments, ("individual", "alone"), "note"),
     "measurements": Listing(_measurements, ("unit", "side", "condition", "individual", "implausible"), "status"),

@@ -9,6 +9,7 @@ from fieldsex.assessment.settings import plausible
 from fieldsex.burial import CONDITIONS, RITES
 from fieldsex.errors import FieldsexError
 from fieldsex.reports.cells import Page, add_page, workbook
+from fieldsex.reports.overwriting import check_replaceable
 from fieldsex.tables.headers import WEIGHTS
 
 _LAST_ROW = 20_000
@@ -20,7 +21,7 @@ _ABOUT = {
     "condition": "Only where the rite does not settle it. Charred bone is not scored.",
     "side": "Use one row for each side. Leave it blank where the side is not known.",
     "age": "A class (perinate, infant, child, adolescent, adult) or years (30-40, 50+). Only adults are scored.",
-    "sex": "Only where it is known by other means. It never affects this person's own estimate.",
+    "sex": "Only where it is known by other means. The person is counted under it; their estimate ignores it.",
     "fragment": "The number on the bag, if there is one.",
     "element": "Needed only for a fragment with no measurement.",
     "landmarks": "Those present on that fragment, such as: head, upper shaft. They set the number of people.",
@@ -37,11 +38,10 @@ _CHOICES: dict[str, Any] = {
 _VALUES = "In mm. Write (17.5) for an estimated value, and leave a missing one blank."
 
 
-def write_template(path: Path) -> None:
+def write_template(path: Path, force: bool = False) -> None:
     if path.suffix.lower() != ".xlsx":
         raise FieldsexError(f"The template is a workbook, so it cannot be called {path}.", "End its name in .xlsx.")
-    if path.exists():
-        raise FieldsexError(f"{path} is already there, and may be filled in.", "Choose another name, or delete it.")
+    check_replaceable(path, force)
     measures = [measure for measure in MEASURES.values() if not measure.section]
     headers = [*_ABOUT, *(measure.key for measure in measures)]
     as_text = dict.fromkeys(range(len(_ABOUT)), "@")  # or Excel would make 7 of 007, and a date of 3-5

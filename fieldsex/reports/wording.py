@@ -5,7 +5,18 @@ from typing import cast
 
 from fieldsex.anatomy import ELEMENTS, MEASURES
 from fieldsex.burial import CONDITION_OF_RITE, Burial, Fragment, Site, natural_order
-from fieldsex.results import Assessment, Flag, Published, SiteFit, kind_of_bone, verdict
+from fieldsex.results import (
+    BASIS_NAMES,
+    MIXED,
+    NOT_ASSESSABLE,
+    Assessment,
+    Estimate,
+    Flag,
+    Published,
+    SiteFit,
+    kind_of_bone,
+    verdict,
+)
 from fieldsex.words import counted, some
 
 METHOD_NAMES = {
@@ -90,7 +101,7 @@ def unsettled(assessments: Sequence[Assessment]) -> list[str]:
 
 def usual_condition(burial: Burial) -> str:
     """That which the rite implies, or else that of every bone, if they have one."""
-    conditions = {fragment.condition for fragment in burial.fragments}
+    conditions = {burial.condition_of(fragment) for fragment in burial.fragments}
     return CONDITION_OF_RITE.get(burial.rite) or (conditions.pop() if len(conditions) == 1 else "")
 
 
@@ -109,6 +120,17 @@ def flag_name(flag: Flag) -> str:
 def bone_name(fragment: Fragment) -> str:
     name = f"{fragment.side} {ELEMENTS[fragment.element].name}".strip()
     return f"{name} [{fragment.number}]" if fragment.number else name
+
+
+def animal_name(fragment: Fragment) -> str:
+    return f"animal bone ({fragment.species})"
+
+
+def sex_with_basis(estimate: Estimate) -> str:
+    """The final sex and what it rests on: "F (DNA or peptides)"."""
+    if estimate.final_sex_basis == "estimate" and estimate.sex in (MIXED, NOT_ASSESSABLE):
+        return estimate.sex
+    return f"{estimate.final_sex} ({BASIS_NAMES[estimate.final_sex_basis]})"
 
 
 def confirmations(burial: Burial) -> Iterator[tuple[Fragment, str]]:

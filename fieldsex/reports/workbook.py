@@ -8,11 +8,12 @@ from pathlib import Path
 
 from fieldsex.assessment import Findings
 from fieldsex.bulk import Progress
+from fieldsex.reports.calibration import CalibrationNotes, fit_used, one_sex_advice
 from fieldsex.reports.cells import PROBABILITY, Page, add_page, workbook, write_csv
 from fieldsex.reports.methods import methods
 from fieldsex.reports.sheets import LISTINGS, Row, as_shown, columns
 from fieldsex.reports.tally import GROUPS, tally
-from fieldsex.reports.wording import catalogue_order, unsettled
+from fieldsex.reports.wording import catalogue_order, site_fits, unsettled
 from fieldsex.results import WORDS
 from fieldsex.tables.catalogue_columns import RECORD, TEXT
 
@@ -29,8 +30,10 @@ def write_records(findings: Findings, path: Path, progress: Progress) -> None:
         """Under these headers, of which the sheet may lack some."""
         own = columns(sheet)
         arranged = itemgetter(*(own.index(header) if header in own else -1 for header in headers))
+        notes = CalibrationNotes(findings.sites)
         for assessment in ordered:
-            yield from (arranged([*row, None]) for row in LISTINGS[sheet].rows(assessment))
+            calibration = [notes.once(assessment.burial.site)] if sheet == "burials" else []
+            yield from (arranged([*row, *calibration, None]) for row in LISTINGS[sheet].rows(assessment))
             if progress:
                 progress(next(done), len(ordered) * len(LISTINGS))
 
@@ -61,6 +64,8 @@ def _summary(findings: Findings) -> Iterator[Row]:
     for name, number in (facts | {"MNI": total.mni, "burials": total.burials, "open flags": total.open_flags}).items():
         yield [name, *[None] * len(WORDS), number]
     yield from ([said] for said in (total.basis, *unsettled(findings)))
+    for said in (*map(fit_used, site_fits(findings.sites)), *one_sex_advice(findings.sites)):
+        yield from ([line] for line in textwrap.wrap(said, 140, break_on_hyphens=False))
 
 
 def _methods(findings: Findings) -> Iterator[Row]:

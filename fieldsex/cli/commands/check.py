@@ -1,7 +1,8 @@
 import typer
 
 from fieldsex.bulk import in_bulk
-from fieldsex.cli.console import SEASON, Db, Json, app, print_json, print_table, tell
+from fieldsex.cli.console import SEASON, Db, Json, app, print_json, tell, wrapped
+from fieldsex.words import printable
 
 
 @app.command()
@@ -29,9 +30,10 @@ def check(json: Json = False, db: Db = SEASON) -> None:
     ]
     if json:
         print_json(found)
-    elif found:
-        columns = ("site", "burial", "kind", "message")
-        print_table([column.capitalize() for column in columns], ([item[c] for c in columns] for item in found))
+    else:
+        for item in found:
+            line = f"{item['site']} {item['burial']}  {item['kind']}  {item['message']}".strip()
+            print(wrapped(printable(line), "    "))
     for said in site_doubts(findings):
         if not any(conflict.message in said for conflict in conflicts):
             tell(said)

@@ -4,8 +4,10 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from fieldsex.cli.console import (
+    AgeOption,
     ConditionOption,
     ElementOption,
+    Force,
     Json,
     KnownTable,
     Paper,
@@ -32,6 +34,8 @@ def evaluate(
         bool, typer.Option("--compare", help="Also rank the measurements, and score eight classifiers and a stack.")
     ] = False,
     condition: ConditionOption = "",
+    age: AgeOption = "",
+    force: Force = False,
     element: ElementOption = "",
     paper: Paper = "A4",
     json: Json = False,
@@ -41,18 +45,21 @@ def evaluate(
     Example: fieldsex evaluate known_sex.xlsx -o accuracy.pdf
     """
     from fieldsex.reports import paper_size
+    from fieldsex.reports.overwriting import check_replaceable
     from fieldsex.training.evaluation import evaluate
 
     paper_size(paper)
     if output and (output.suffix.lower() != ".pdf" or not output.parent.is_dir()):
         raise FieldsexError(f"Cannot write the report to {output}.", "Name a .pdf file in a folder that exists.")
-    burials = read_asking([table], condition, element).burials
+    if output:
+        check_replaceable(output, force)
+    burials = read_asking([table], condition, element, age=age).burials
     with progress_bar("Evaluating") as progress:
         evaluation = evaluate(burials, table.name, compare=compare, progress=progress)
     if output:
         from fieldsex.reports.pdf.evaluation import write_evaluation
 
-        tell(*write_evaluation(evaluation, output, paper), f"Wrote {output}.")
+        tell(*write_evaluation(evaluation, output, paper, force), f"Wrote {output}.")
     if json:
         print_json(evaluation)
     else:

@@ -4,7 +4,7 @@ from typing import Annotated
 import typer
 
 from fieldsex.bulk import in_bulk
-from fieldsex.cli.console import SEASON, Db, Paper, SiteOption, app, progress_bar, tell
+from fieldsex.cli.console import SEASON, Db, Force, Paper, SiteOption, app, progress_bar, tell
 from fieldsex.cli.opening import season_burials
 from fieldsex.words import counted
 
@@ -18,6 +18,7 @@ def export(
     ] = None,
     site: SiteOption = None,
     paper: Paper = "A4",
+    force: Force = False,
     db: Db = SEASON,
 ) -> None:
     """Write the season's catalogue as PDF, Excel or CSV.
@@ -25,10 +26,14 @@ def export(
     Example: fieldsex export catalogue.pdf
     """
     from fieldsex import reports
+    from fieldsex.reports.overwriting import check_replaceable
     from fieldsex.reports.selection import check_output, select
 
     check_output(out, db, paper)
+    check_replaceable(out, force)
     with progress_bar(f"Writing {out.name}") as progress:
         findings = select(season_burials(db), burial, site)
-        warnings = reports.export(findings, out, burial_sheet=burial is not None, paper=paper, progress=progress)
+        warnings = reports.export(
+            findings, out, burial_sheet=burial is not None, paper=paper, force=force, progress=progress
+        )
     tell(*warnings, f"Wrote {out}: {counted(len(findings), 'burial')}.")

@@ -1,11 +1,24 @@
+from dataclasses import replace
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
 from fieldsex.bulk import in_bulk
-from fieldsex.cli.console import SEASON, ConditionOption, Db, DryRun, ElementOption, SideOption, app, progress_bar
-from fieldsex.cli.opening import read_asking, season_to_add_to
+from fieldsex.cli.console import (
+    SEASON,
+    AgeOption,
+    ConditionOption,
+    Db,
+    DryRun,
+    ElementOption,
+    RegionOption,
+    SideOption,
+    app,
+    progress_bar,
+    tell,
+)
+from fieldsex.cli.opening import ask_region, read_asking, region_named, season_to_add_to
 from fieldsex.words import some
 
 
@@ -15,6 +28,8 @@ def import_(
     dry_run: DryRun = False,
     update: Annotated[bool, typer.Option("--update", help="Where a value differs, the file is right.")] = False,
     condition: ConditionOption = "",
+    age: AgeOption = "",
+    region: RegionOption = None,
     element: ElementOption = "",
     side: SideOption = "",
     db: Db = SEASON,
@@ -23,14 +38,26 @@ def import_(
 
     Example: fieldsex import graves.xlsx --condition calcined
     """
+    from fieldsex.anatomy import REGIONS
 
+    region, is_new = region_named(region) if region else "", not db.exists()
     with in_bulk():
-        inputs = read_asking(files, condition, element, side)
+        inputs = read_asking(files, condition, element, side, age)
         burials, failed = inputs.burials, bool(inputs.failures)
         del inputs  # the files' cells would otherwise stay in memory
+    needs_region = is_new and not dry_run and any(not burial.site.region for burial in burials)
+    if needs_region and not region:
+        region = ask_region()
+    if region:
+        burials = [one if one.site.region else replace(one, site=replace(one.site, region=region)) for one in burials]
     summary = f"Import {some((file.name for file in files), 3)}"
-    with season_to_add_to(db, not db.exists(), dry_run) as season, progress_bar("Importing") as progress:
+    with season_to_add_to(db, is_new, dry_run) as season, progress_bar("Importing") as progress:
         outcome = season.import_burials(burials, update=update, dry_run=dry_run, progress=progress, summary=summary)
     print(outcome)
+    if needs_region and not region:
+        tell(
+            "No region is set. Estimates from unburnt bone are better with one: import again with --region NAME "
+            f"({', '.join(REGIONS)}), or choose it in the site's settings in the app."
+        )
     if failed:
         raise typer.Exit(2)

@@ -6,8 +6,10 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from fieldsex.cli.console import (
+    AgeOption,
     ConditionOption,
     ElementOption,
+    Force,
     Json,
     KnownTable,
     app,
@@ -49,15 +51,19 @@ def train(
     table: KnownTable,
     output: Annotated[Path, typer.Option("--output", "-o", metavar="DIR", help="The folder to write.")],
     condition: ConditionOption = "",
+    age: AgeOption = "",
+    force: Force = False,
     element: ElementOption = "",
 ) -> None:
     """Fit a reference to your own people of known sex.
 
     Example: fieldsex train known_sex.xlsx -o my_reference
     """
+    from fieldsex.reports.overwriting import check_reference_folder
     from fieldsex.training.user import train
 
-    cards, remarks = train(read_asking([table], condition, element).burials, output, table.name)
+    check_reference_folder(output, force)
+    cards, remarks = train(read_asking([table], condition, element, age=age).burials, output, table.name)
     _print_cards(cards)
     tell(*remarks, f"Use it with: fieldsex sex FILE --reference {output}")
 

@@ -8,15 +8,19 @@ import typer
 from fieldsex.bulk import in_bulk
 from fieldsex.cli.console import (
     SEASON,
+    AgeOption,
     ConditionOption,
     Db,
     ElementOption,
+    Force,
     Json,
+    RegionOption,
     SideOption,
     app,
     print_table,
     progress_bar,
     tell,
+    wrapped,
 )
 from fieldsex.cli.opening import read_asking, season_burials
 from fieldsex.errors import FieldsexError
@@ -24,6 +28,8 @@ from fieldsex.errors import FieldsexError
 if TYPE_CHECKING:
     from fieldsex.assessment import Findings
     from fieldsex.burial import Burial
+
+_SITES_TOLD = 5
 
 
 @app.command()
@@ -37,7 +43,9 @@ def sex(
         Path | None, typer.Option("--output", "-o", metavar="OUT", help="Write a new .xlsx, .csv, .json or .pdf file.")
     ] = None,
     json: Json = False,
+    force: Force = False,
     condition: ConditionOption = "",
+    age: AgeOption = "",
     threshold: Annotated[
         float | None, typer.Option(metavar="P", help="The lowest probability that names a sex; usually 0.65.")
     ] = None,
@@ -47,11 +55,10 @@ def sex(
     method: Annotated[
         str, typer.Option(metavar="NAME", help="The method that gives the headline: see `fieldsex methods`.")
     ] = "fieldsex",
-    region: Annotated[
-        str | None, typer.Option(metavar="NAME", help="africa, americas, asia_pacific, europe or modern.")
-    ] = None,
+    region: RegionOption = None,
     calibrate: Annotated[
-        bool | None, typer.Option("--calibrate/--no-calibrate", help="Fit each site's size to its own people.")
+        bool | None,
+        typer.Option("--calibrate/--no-calibrate", help="Fit each site's size to its own people; usually on."),
     ] = None,
     reference: Annotated[Path | None, typer.Option(metavar="DIR", help="A folder from `fieldsex train`.")] = None,
     element: ElementOption = "",
@@ -67,22 +74,22 @@ def sex(
     from fieldsex.reports.wording import unsettled
 
     if out:
-        annotated.check_output(out, [*(files or ()), db])
-    inputs = read_asking(files, condition, element, side) if files else None
-    burials = inputs.burials if inputs else _season(db, bool(condition or element or side))
+        annotated.check_output(out, [*(files or ()), db], force)
+    inputs = read_asking(files, condition, element, side, age) if files else None
+    burials = inputs.burials if inputs else _season(db, bool(condition or age or element or side))
     settings = {"threshold": threshold, "prior_male": prior_male, "region": region, "calibrate": calibrate}
     findings = assess(burials, method=method, reference=reference, **settings)  # type: ignore[arg-type]
     warnings = unsettled(findings)
     if out:
         with progress_bar(f"Writing {out.name}") as progress:
-            warnings += annotated.write_results(findings, inputs.table if inputs else None, out, progress)
+            warnings += annotated.write_results(findings, inputs.table if inputs else None, out, progress, force)
         warnings.append(f"Wrote {out}: {screen.summary(findings)}")
     if json:
         sys.stdout.writelines(map(bytes.decode, listing.json_pieces(findings)))
     elif not out:
         headers, rows, below = screen.table(listing.entries(findings), shutil.get_terminal_size().columns - 1)
         print_table(headers, rows)
-        print("\n".join(["", *below, screen.summary(findings)]))
+        print("\n".join(["", *below, wrapped(screen.summary(findings))]))
     tell(*dict.fromkeys(warnings))
     _advise(findings)
     if inputs and inputs.failures:
@@ -92,15 +99,18 @@ def sex(
 def _season(db: Path, has_file_options: bool) -> "list[Burial]":
 
     if has_file_options:
-        raise FieldsexError("--condition, --element and --side describe a file.", "Name one, or leave them out.")
+        raise FieldsexError("--condition, --age, --element and --side describe a file.", "Name one, or leave them out.")
     if not db.exists():
         raise FieldsexError(f"There is no season at {db}.", "Name a table or a scan, as in: fieldsex sex graves.xlsx")
     return season_burials(db)
 
 
 def _advise(findings: "Findings") -> None:
+    from fieldsex.reports.calibration import fit_used, one_sex_advice
+
     fits = findings.sites.values()
-    regional = [fit.used for fit in fits if fit.site.region and not fit.site.calibrated]
-    if len(regional) > 3:
-        regional[2:] = [f"{len(regional) - 2:,} more sites have a region, and are not calibrated."]
-    tell(*regional, *(fit.used for fit in fits if fit.site.calibrated), *(fit.advice for fit in fits if fit.advice))
+    used = [fit_used(fit) for fit in fits if fit.site.region or (fit.site.calibrated and fit.sizes)]
+    if len(used) > _SITES_TOLD:
+        more = len(used) - _SITES_TOLD + 1
+        used[-more:] = [f"What was assumed for {more:,} more sites is in the output of -o and --json."]
+    tell(*used, *(fit.advice for fit in fits if fit.advice), *one_sex_advice(findings.sites))

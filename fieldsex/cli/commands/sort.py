@@ -5,6 +5,7 @@ import typer
 
 from fieldsex.cli.console import (
     SEASON,
+    AgeOption,
     ConditionOption,
     Db,
     ElementOption,
@@ -29,6 +30,7 @@ def sort(
     across: Annotated[bool, typer.Option("--across", help="Only rank pairs, seeking them in the whole site.")] = False,
     json: Json = False,
     condition: ConditionOption = "",
+    age: AgeOption = "",
     element: ElementOption = "",
     db: Db = SEASON,
 ) -> None:
@@ -42,7 +44,7 @@ def sort(
     from fieldsex.reports.sorting import sorting_json, sorting_sections
     from fieldsex.reports.wording import site_doubts
 
-    burials = read_asking([file], condition, element).burials if file else season_burials(db)
+    burials = read_asking([file], condition, element, age=age).burials if file else season_burials(db)
     findings, sortings = select(burials, burial, site), []
     tell(*site_doubts(findings))
     if across:

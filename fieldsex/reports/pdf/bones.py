@@ -22,7 +22,7 @@ from fieldsex.reports.pdf.blocks import (
     together,
 )
 from fieldsex.reports.pdf.type import NOTE, SMALL, shortened, text_width
-from fieldsex.reports.wording import bone_name, doubted, figure, owners, usual_condition
+from fieldsex.reports.wording import animal_name, bone_name, doubted, figure, owners, usual_condition
 from fieldsex.results import Assessment
 from fieldsex.words import capital
 
@@ -104,6 +104,8 @@ def _values(
         seen[id(fragment), take.key] += 1
         measure, nth = MEASURES[take.key], seen[id(fragment), take.key]
         name = f"{_SIDES[fragment.side]}{measure.title}{f', take {nth}' if nth > 1 else ''}"
+        if fragment.species:
+            name += f", {animal_name(fragment)}"
         lines = row(columns, (*cells, name if measure.unit in ("mm", "") else f"{name} ({measure.unit})"))
         value = "" if take.value is None else figure(take.value)
         point = max(width - 8 - text_width(value.partition(".")[0], SMALL), 0)
@@ -148,12 +150,16 @@ def inventory(assessment: Assessment, room: float) -> list[Block]:
     """The unmeasured bones in running text, by individual where there are several."""
     burial, whose, usual = assessment.burial, _whose(assessment), usual_condition(assessment.burial)
     fragments = sorted((fragment for fragment in burial.fragments if not fragment.measurements), key=head_to_foot)
+    animal = [_described(fragment, usual) for fragment in fragments if fragment.species]
+    fragments = [fragment for fragment in fragments if not fragment.species]
     blocks = []
     fragments.sort(key=lambda one: (not whose.get(id(one)), natural_order(whose.get(id(one), ""))))
     for label, own in groupby(fragments, lambda one: whose.get(id(one), "")):
         names = "; ".join(_described(fragment, usual) for fragment in own)
         lead = f"Individual {label}: " if label else "Unassigned: " if whose else ""
         blocks += paragraph(f"{lead}{names if lead else capital(names)}.", room, SMALL)
+    if animal:
+        blocks += paragraph(f"Not human: {'; '.join(animal)}.", room, SMALL)
     return blocks
 
 
@@ -173,6 +179,7 @@ def _extra_landmarks(fragment: Fragment) -> list[str]:
 
 def _remarks(fragment: Fragment, usual: str, landmarks: Sequence[str]) -> str:
     remarks = (
+        fragment.species and animal_name(fragment),
         landmarks and f"with {_spoken(landmarks)}",
         fragment.slight and f"under half of {_spoken(fragment.slight)}",
         fragment.condition != usual and fragment.condition,

@@ -36,7 +36,7 @@ from fieldsex.words import counted
 _TITLE = "Catalogue of human remains"
 _KEY = (
     "Each entry gives the context, the weights of cremated bone, the MNI and its evidence, the individuals, the "
-    "bones from head to foot, and any flags. The conclusion is the osteologist's; the metric estimate and the "
+    "bones from head to foot, and any flags. A person's sex is given with its basis; the metric estimate and the "
     "published methods rest on the measurements alone. L is left and R right, and a number in square brackets is a "
     "fragment's. Shares of the sieve fractions are of their total, and those of the regions are of the identified bone."
 )

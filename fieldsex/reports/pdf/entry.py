@@ -22,18 +22,21 @@ from fieldsex.reports.pdf.blocks import (
 from fieldsex.reports.pdf.bones import BETWEEN, head_to_foot, inventory, measurements
 from fieldsex.reports.pdf.type import ACCENT, CELL, CELL_BOLD, LABEL, NOTE, SECTION, SMALL, Style, shortened
 from fieldsex.reports.weights import FRACTIONS, REGIONS, Sum, add_up, of_burial
-from fieldsex.reports.wording import METHOD_NAMES, caveats, confirmations, figure, flag_name, result, usual_condition
-from fieldsex.results import Assessment, Estimate
+from fieldsex.reports.wording import (
+    METHOD_NAMES,
+    caveats,
+    confirmations,
+    figure,
+    flag_name,
+    result,
+    sex_with_basis,
+    usual_condition,
+)
+from fieldsex.results import BASIS_NAMES, MIXED, NOT_ASSESSABLE, Assessment, Estimate, sexes_on_record
 from fieldsex.words import capital, counted
 
 MARGIN = 62.0  # for the labels
 _OPENING = 150.0  # so much of an entry stays with its heading
-_EVIDENCE = {
-    "sex": "known sex",
-    "morphology": "morphology",
-    "molecular": "DNA or peptides",
-    "grave_goods": "grave goods",
-}
 
 
 def entry(assessment: Assessment, heading: Heading, width: float, style: Style = SECTION) -> list[Block]:
@@ -51,8 +54,10 @@ def entry(assessment: Assessment, heading: Heading, width: float, style: Style =
         "Flags": _flags(assessment, room),
     }
     condition = "" if burial.rite in CONDITION_OF_RITE else usual_condition(burial)
-    facts = capital(" · ".join(filter(None, (burial.rite, condition, f"MNI {assessment.mni}"))))
-    columns = [Column("", width - 150, style=style), Column("", 150, True)]
+    people = [estimate for estimate in assessment.estimates if estimate.individual]
+    sex = sex_with_basis(people[0]) if assessment.mni == len(people) == 1 else ""
+    facts = capital(" · ".join(filter(None, (sex, burial.rite, condition, f"MNI {assessment.mni}"))))
+    columns = [Column("", width - 220, style=style), Column("", 220, True)]
     blocks = kept([*row(columns, (heading.title, facts)), Block(2, [rule(0.5, width, ACCENT, 0.7)])])
     blocks[0].heading, blocks[0].before = heading, 17
     continued = Block(14, [(0, 7, (f"{shortened(heading.title, NOTE, width - 60)}, continued", NOTE))])
@@ -131,7 +136,7 @@ def _grams(total: Sum) -> str:
 
 def _mni(assessment: Assessment) -> str:
     if assessment.mni == 0:
-        return "No identified bone is recorded."
+        return "No identified human bone is recorded."
     if assessment.mni == 1:
         return "One person: no landmark or age calls for a second."
     evidence = []
@@ -147,8 +152,8 @@ def _individuals(assessment: Assessment, room: float) -> list[Block]:
     columns = [
         Column("Ind.", 28),
         Column("Age", 52),
-        Column("Conclusion", 76),
-        Column("Metric estimate", room - 286),
+        Column("Sex", 86),
+        Column("Metric estimate", room - 296),
         Column("Published methods", 130),
     ]
     shown = [estimate for estimate in assessment.estimates if estimate.fragments or estimate.record]
@@ -164,22 +169,26 @@ def _person(estimate: Estimate) -> list[Cell]:
     age = [(estimate.age or record.age or "–", CELL)]
     if estimate.age and record.age.casefold() not in ("", estimate.age):
         age.append((record.age, NOTE))
-    conclusion = [(record.conclusion, CELL_BOLD) if record.conclusion else ("–", CELL)]
-    conclusion += [
-        (f"{name}\xa0{getattr(record, key)}", NOTE) for key, name in _EVIDENCE.items() if getattr(record, key)
-    ]
+    sex = [(estimate.final_sex, CELL_BOLD)]
+    if estimate.final_sex not in (MIXED, NOT_ASSESSABLE):
+        sex.append((f"by {BASIS_NAMES[estimate.final_sex_basis]}", NOTE))
+    others = {
+        BASIS_NAMES[key]: word for key, word in sexes_on_record(record).items() if key != estimate.final_sex_basis
+    }
+    others["grave goods"] = record.grave_goods
+    sex += [(f"{name}\xa0{word}", NOTE) for name, word in others.items() if word]
     basis = [METHOD_NAMES[estimate.method]] * (estimate.method != "fieldsex")
     if estimate.p_male is not None and estimate.method == "fieldsex":
         basis.append(f"{counted(estimate.n_measurements, 'measurement')}, {estimate.condition}")
     basis.append("; ".join([*estimate.notes, *["calibrated"] * estimate.calibrated]))
-    metric = [(result(estimate.sex, estimate.p_male), CELL_BOLD), ("\n".join(basis), NOTE)]
+    metric = [(result(estimate.sex, estimate.p_male), CELL), ("\n".join(basis), NOTE)]
     published: list[tuple[str, Style]] = []
     for method, answer in estimate.published.items():
         unbroken = result(answer.sex, answer.p_male).replace(" ", "\xa0")
         published.append((f"{METHOD_NAMES[method]}: {unbroken}", SMALL))
         published.append((caveats(answer).replace("; ", "\n"), NOTE))
     if estimate.individual:
-        return [estimate.individual, age, conclusion, metric, published or "–"]
+        return [estimate.individual, age, sex, metric, published or "–"]
     return ["–", "–", "–", metric, published or "–"]
 
 

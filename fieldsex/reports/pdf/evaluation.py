@@ -5,6 +5,7 @@ from pathlib import Path
 
 from fieldsex.performance import Evaluation, Trial
 from fieldsex.reports import evaluation as exhibits
+from fieldsex.reports.overwriting import check_replaceable
 from fieldsex.reports.pdf import blocks
 from fieldsex.reports.pdf.blocks import Block, Column, kept, paragraph, section
 from fieldsex.reports.pdf.charts import Plot
@@ -15,7 +16,8 @@ _ACROSS, _GAP = 4, 12
 _TICKS = [(0, "0"), (0.5, "50"), (1, "100")]
 
 
-def write_evaluation(evaluation: Evaluation, path: Path, paper: str) -> list[str]:
+def write_evaluation(evaluation: Evaluation, path: Path, paper: str, force: bool = False) -> list[str]:
+    check_replaceable(path, force)
     document = Document(f"Sex estimation on {evaluation.table}", paper)
     width = document.width
     document.add([*blocks.chapter("Evaluation", width), *paragraph(exhibits.summary(evaluation), width, before=6)])

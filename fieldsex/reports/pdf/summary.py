@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 
 from fieldsex.assessment import Findings
-from fieldsex.reports.methods import fit_used
+from fieldsex.reports.calibration import fit_used, one_sex_advice
 from fieldsex.reports.pdf.blocks import Block, Column, beside, chapter, kept, paragraph, section, table
 from fieldsex.reports.pdf.charts import Plot, bar_chart, bell, legend, ticks
 from fieldsex.reports.pdf.type import (
@@ -43,8 +43,13 @@ def summary(findings: Findings, width: float) -> Iterator[Block]:
         half = (width - 24) / 2
         words = (*GROUPS["male"], AMBIGUOUS, *GROUPS["female"], MIXED, NOT_ASSESSABLE)
         metric = [(word, total.metric[word], _FILLS.get(word, WHITE)) for word in words]
-        charts = [bar_chart("People by the metric estimate alone", metric, half), _mni_chart(findings, half)]
-        yield beside(charts, half + 24, 16)
+        final = [(word, total.count(word), _FILLS.get(word, WHITE)) for word in words]
+        charts = [bar_chart("People by sex", final, half)]
+        if total.bases["estimate"] < total.count():
+            charts.append(bar_chart("The same people by the metric estimate alone", metric, half))
+        charts.append(_mni_chart(findings, half))
+        for first in range(0, len(charts), 2):
+            yield beside(charts[first : first + 2], half + 24, 16)
         yield from _weights_chart(findings, width)
     if len(findings.sites) > 1:
         yield from section("Sites", width)
@@ -52,6 +57,8 @@ def summary(findings: Findings, width: float) -> Iterator[Block]:
     for fit in site_fits(findings.sites):
         if fit.advice or any(size.people >= (5 if len(findings.sites) > 1 else 1) for size in fit.sizes):
             yield from _site(fit, width)
+    for said in one_sex_advice(findings.sites):
+        yield from paragraph(said, width, NOTE, 6)
 
 
 def _overview(assessments: Sequence[Assessment], total: Tally) -> str:
@@ -62,7 +69,8 @@ def _overview(assessments: Sequence[Assessment], total: Tally) -> str:
     kinds = ", ".join(counted(rites[rite], name) for rite, name in names.items() if rites[rite])  # type: ignore[index]
     if kinds and rites[""]:
         kinds += f", {rites['']:,} with no rite recorded"
-    fragments = [fragment for one in assessments for fragment in one.burial.fragments]
+    fragments = [fragment for one in assessments for fragment in one.burial.fragments if not fragment.species]
+    animal = sum(len(one.burial.fragments) for one in assessments) - len(fragments)
     men, women, others = (total.count(*words) for words in GROUPS.values())
     several = sum(one.mni > 1 for one in assessments)
     flagged = sum(bool(one.open_flags) for one in assessments)
@@ -71,6 +79,7 @@ def _overview(assessments: Sequence[Assessment], total: Tally) -> str:
             f"This catalogue describes {counted(total.burials, 'burial')}{f' ({kinds})' if kinds else ''}, with",
             f"{counted(len(fragments), 'bone or fragment', 'bones and fragments')} and",
             f"{counted(sum(len(fragment.measurements) for fragment in fragments), 'measurement')}.",
+            *([f"Animal bone is listed but not counted: {counted(animal, 'fragment')}."] if animal else []),
             f"The minimum number of individuals (MNI), added over the burials, is {total.mni:,}:",
             f"{men:,} male, {women:,} female and {others:,} unsexed,",
             "counting M? and M?? as male and F? and F?? as female.",
@@ -97,8 +106,9 @@ def _people(total: Tally, width: float) -> list[Block]:
     rows = [(age.capitalize() or "Not aged", *counts(age)) for age in total.ages]
     note = (
         f"{total.basis} A question mark is a degree of doubt. Mixed: people whose bones lie together and have not "
-        "been sorted. Not assessable: non-adults, people with nothing that can be scored, and those known only from "
-        "stray or unassigned bones. People who are not aged are scored as adults."
+        "been sorted. Not assessable: people with no sex on record who are not adult, have nothing that can be scored, "
+        "or are known only from stray or unassigned bones. People who are not aged are scored as adults, unless they "
+        "may be children."
     )
     return kept(table(columns, rows, ("All ages", *counts(None)), 4, 2.5)) + paragraph(note, width, NOTE, 5)
 
