@@ -19,8 +19,8 @@ def test_a_conclusion_counts_before_the_metric_estimate_and_the_tally_says_so():
     total = people(MAN, individuals=(Individual("1", "adult", conclusion="F?"),))
     assert total.people == {("adult", "F?"): 1}
     assert total.metric == {"M": 1}
-    assert "conclusion where one is recorded (1 of 1)" in total.basis
-    assert people(MAN).basis.startswith("Sex is the metric estimate")
+    assert "basis of their sex: conclusion 1" in total.basis
+    assert people(MAN).basis.startswith("Sex is the estimate from the bones")
 
 
 def test_a_mixed_burial_counts_each_of_its_people():
@@ -61,3 +61,10 @@ def test_the_people_always_add_up_to_the_mni(drawn):
     assert sum(total.count(*words) for words in GROUPS.values()) == sum(one.mni for one in findings)
     assert total.metric.total() == total.mni
     assert total.people == sum((tally([one]).people for one in findings), Counter())
+
+
+def test_a_child_known_only_from_a_loose_bone_is_counted_under_its_age():
+    child = Fragment("femur", "left", landmarks=("head",), age="child")
+    assert people(child, rite="disarticulated").people == {("child", "not assessable"): 1}
+    stray = Fragment("radius", "left", landmarks=("head",), age="child", stray=True)
+    assert people(MAN, stray).count(age="child") == 1
