@@ -2,10 +2,11 @@
 
 from collections import Counter
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from fieldsex.anatomy.ages import ADULT, ANY_AGE, Span, age_name, age_span, overlap
-from fieldsex.results import AMBIGUOUS, BASIS_NAMES, MIXED, NOT_ASSESSABLE, WORDS, Assessment, SexBasis
+from fieldsex.commingling.mni import minimum_number, pieces
+from fieldsex.results import AMBIGUOUS, BASIS_NAMES, MIXED, NOT_ASSESSABLE, WORDS, Assessment, Estimate, SexBasis
 
 GROUPS = {"male": WORDS[:3], "female": WORDS[4:7], "unsexed": (AMBIGUOUS, MIXED, NOT_ASSESSABLE)}
 
@@ -64,22 +65,36 @@ def _people(assessment: Assessment) -> Iterator[tuple[str, str, SexBasis, str]]:
         yield estimate.age, estimate.final_sex, estimate.final_sex_basis, estimate.sex
     if assessment.mni > len(named):
         word = MIXED if any(estimate.sex == MIXED for estimate in assessment.estimates) else NOT_ASSESSABLE
-        for age in _unnamed_ages(assessment, [estimate.age for estimate in named]):
+        for age in _unnamed_ages(assessment, named):
             yield age, word, "estimate", word
 
 
-def _unnamed_ages(assessment: Assessment, named_ages: list[str]) -> list[str]:
+def _unnamed_ages(assessment: Assessment, named: list[Estimate]) -> list[str]:
     """The ages of the people in the MNI who are left when each named individual has taken the place that fits best."""
-    if not assessment.counts:  # one person, so all the bones' ages are theirs
-        spans = (age_span(one.age) or ANY_AGE for one in assessment.burial.fragments if not one.species)
-        return [age_name(overlap(spans) or ANY_AGE)]
-    ages = sorted((count.age for count in assessment.counts for _ in range(count.people)), key=_age_order)
-    for age in sorted(named_ages, key=lambda age: _span(age)[1] - _span(age)[0]):  # the most exact first
-        fitting = [other for other in ages if overlap([_span(age), _span(other)])] or ages
-        if fitting:  # someone with no age is scored as an adult, so takes the oldest place
-            ages.remove(age if age in fitting else fitting[-1])
-    unnamed = assessment.mni - len(named_ages)
-    return (ages + [""] * unnamed)[:unnamed]
+    named_spans = sorted((_span(estimate.age) for estimate in named), key=lambda span: span[1] - span[0])
+    spans = [_span(count.age) for count in assessment.counts for _ in range(count.people)]
+    for own in named_spans:  # the most exact first
+        if fitting := [span for span in spans if overlap([own, span])] or spans:
+            spans.remove(own if own in fitting else max(fitting, key=lambda span: (span[1], -span[0])))
+    unnamed = assessment.mni - len(named)
+    spans = (spans + [ANY_AGE] * unnamed)[:unnamed]
+    # The MNI may count a child's bone together with bones of no age. Someone with no age is scored as an adult.
+    known = [ADULT if span == ANY_AGE else span for span in named_spans] + [span for span in spans if span != ANY_AGE]
+    for span in _loose_spans(assessment, named):
+        if ANY_AGE in spans and not any(overlap([span, other]) for other in known):
+            spans[spans.index(ANY_AGE)] = span
+    return list(map(age_name, spans))
+
+
+def _loose_spans(assessment: Assessment, named: list[Estimate]) -> list[Span]:
+    """An age for each person whom the aged bones that belong to no individual call for."""
+    owned = {fragment for estimate in named for fragment in estimate.fragments}
+    loose = tuple(one for one in assessment.burial.fragments if one not in owned and not one.species)
+    aged = [piece for piece in pieces(replace(assessment.burial, fragments=loose)) if piece.age != ANY_AGE]
+    people, counts = minimum_number(aged)
+    if people == 1:
+        return [overlap(piece.age for piece in aged) or ANY_AGE]
+    return [_span(count.age) for count in counts for _ in range(count.people)]
 
 
 def _span(age: str) -> Span:

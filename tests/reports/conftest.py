@@ -13,7 +13,7 @@ from fieldsex.demo import simulated_burials
 from fieldsex.reports import export
 
 NORTH = Site("N", "Νεκρόπολη Łódź", "2026", "Iron Age", "europe", 0.8, 0.6, True)
-SOUTH = Site("007")
+SOUTH = Site("007", calibrated=False)
 
 
 def _bone(number, element, side, key, value, status="exact", **more):
@@ -47,6 +47,7 @@ def awkward():
             Fragment("humerus", "left", landmarks=("head", "upper_shaft"), number="A7", refit="A8"),
             Fragment("humerus", "left", landmarks=("head",), number="A8", condition="charred"),
             Fragment("temporal", "left", landmarks=("petrous",), number="A9", stray=True, age="infant"),
+            Fragment("tibia", "left", number="A10", species="cattle", implied_condition="unburnt"),
         ),
         NORTH,
         "cremation",

@@ -98,7 +98,7 @@ def test_a_file_that_is_open_elsewhere_is_left_whole(run, db, tmp_path, monkeypa
     (folder := tmp_path / "reports").mkdir()
     (folder / name).write_text("yesterday's")
     monkeypatch.setattr(Path, "replace", locked)
-    done = run("export", folder / name, "--db", db)
+    done = run("export", folder / name, "--db", db, "--force")
     assert done.status == 2 and "open in Excel" in done.err
     assert [file.read_text() for file in folder.iterdir()] == ["yesterday's"]
 

@@ -15,7 +15,9 @@ from fieldsex.season import Season
 
 
 def femur(head=52.0, length=490.0, **more):
-    return Fragment("femur", "left", (Measurement("femur_head", head), Measurement("femur_length", length)), **more)
+    return Fragment(
+        "femur", "left", (Measurement("femur_head_diameter", head), Measurement("femur_length", length)), **more
+    )
 
 
 def burial(*bones, **record):

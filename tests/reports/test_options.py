@@ -10,7 +10,7 @@ from fieldsex.season import Season
 @pytest.fixture(autouse=True)
 def table(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    (tmp_path / "in.csv").write_text("burial,rite,age,femur_head\n1,inhumation,,52\n2,inhumation,adult,52\n")
+    (tmp_path / "in.csv").write_text("burial,rite,age,femur_head_diameter\n1,inhumation,,52\n2,inhumation,adult,52\n")
 
 
 def regions():

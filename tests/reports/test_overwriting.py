@@ -13,7 +13,7 @@ from fieldsex.reports.overwriting import check_reference_folder, may_replace
 @pytest.fixture(autouse=True)
 def season(run, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    (tmp_path / "in.csv").write_text("burial,rite,femur_head\n1,inhumation,48\n")
+    (tmp_path / "in.csv").write_text("burial,rite,femur_head_diameter\n1,inhumation,48\n")
     assert run("import", "in.csv").status == 0
 
 
@@ -55,7 +55,7 @@ def test_python_takes_force(tmp_path):
     with pytest.raises(FieldsexError, match="your own work"):
         export(assess([]), tmp_path / "in.csv")
     export(assess([]), tmp_path / "in.csv", force=True)
-    assert "femur_head" not in (tmp_path / "in.csv").read_text("utf-8")
+    assert "femur_head_diameter" not in (tmp_path / "in.csv").read_text("utf-8")
 
 
 def test_evaluate_and_train_keep_the_users_files(run, tmp_path):

@@ -19,7 +19,7 @@ from fieldsex.results import Published, verdict
 
 def entries(text):
     """Each burial's text by its label."""
-    parts = re.split(r"Burial (\w+) (?=(?:Cremation|Inhumation) · MNI)", text)
+    parts = re.split(r"Burial (\w+) (?=(?:[^·]{1,30} · )?(?:[Cc]remation|[Ii]nhumation) · MNI)", text)
     return dict(zip(parts[1::2], parts[2::2], strict=True))
 
 
@@ -57,7 +57,7 @@ def test_contents_and_bookmarks_lead_to_the_right_pages(demo, tmp_path):
     assert len(each) == 40
     for mark in each:
         page = pdf.get_destination_page_number(mark)
-        assert re.search(rf"{mark.title}\s+(Cremation|Inhumation)", pages[page])
+        assert re.search(rf"{mark.title}\s+(.+ · )?([Cc]remation|[Ii]nhumation)", pages[page])
         assert re.search(rf"\b{mark.title.split()[1]}\s+{pdf.page_labels[page]}\b", contents)
 
 

@@ -36,11 +36,11 @@ def test_crisps_template_gives_crisps_answers(run):
 
 
 def test_each_row_typed_by_hand_does_what_its_note_says(run, text):
-    done = run("sex", DATA / "typed_by_hand.csv", "--json")
+    done = run("sex", DATA / "typed_by_hand.csv", "--json", "--no-calibrate")
     found = {(one["burial"], one["individual"]): one for one in done.json}
     assert [label for label, _ in found] == ["007", "7", "12.10", "12.1", "13", "14", "14"]
     clean = text("Site,Grave,Radius: max. head diameter,Patella: max. thickness", "St. Pölten,007,21.0,14.0")
-    assert found["007", "1"]["p_male"] == pytest.approx(run("sex", clean, "--json").json[0]["p_male"])
+    assert found["007", "1"]["p_male"] == pytest.approx(run("sex", clean, "--json", "--no-calibrate").json[0]["p_male"])
     assert (found["7", "1"]["site"], found["7", "1"]["n_measurements"]) == ("St. Pölten", 2)
     (flag,) = found["12.10", "1"]["flags"]
     assert flag["kind"] == "implausible" and "17.5" in flag["message"] and found["12.10", "1"]["p_male"] is None
@@ -89,7 +89,7 @@ def test_the_users_cells_come_back_unchanged(run, tmp_path):
     book = openpyxl.load_workbook(tmp_path / "out.xlsx")
     assert [list(row[:4]) for row in book["Graves"].values] == own
     assert book["Graves"]["D4"].data_type == "s" and list(book["Other"].values) == [("Kept", 1.5)]
-    assert ">99%" in book["Graves"]["G4"].number_format
+    assert ">99%" in book["Graves"]["I4"].number_format
     by_person = {(one["burial"], one["individual"]): one["p_male"] for one in run("sex", path, "--json").json}
     expected = [by_person["007", "2"], by_person["7", "1"], by_person["007", "1"], None]
     assert [row["fieldsex_p_male"] for row in sheet_rows(tmp_path / "out.xlsx")] == pytest.approx(expected)
@@ -108,7 +108,7 @@ def test_its_own_output_gives_the_same_again(run, tmp_path, path, suffix):
 def test_csv_output_keeps_its_dialect_and_runs_no_formula(run, text, tmp_path):
     run("sex", text("grave;FHD;notes", "=1+1;44,5;-"), "-o", tmp_path / "out.csv")
     row = (tmp_path / "out.csv").read_text("utf-8-sig").splitlines()[1].split(";")
-    assert row[:3] == ["'=1+1", "44,5", "-"] and row[5].startswith("0,")
+    assert row[:3] == ["'=1+1", "44,5", "-"] and row[7].startswith("0,")
     assert run("sex", tmp_path / "out.csv", "--json").json[0]["burial"] == "=1+1"
 
 
