@@ -19,7 +19,10 @@ from fieldsex.results import Published, verdict
 
 def entries(text):
     """Each burial's text by its label."""
-    parts = re.split(r"Burial (\w+) (?=(?:[^·]{1,30} · )?(?:[Cc]remation|[Ii]nhumation) · MNI)", text)
+    parts = re.split(
+        r"Burial (\w+) (?=(?:(?:[MF]\?*|ambiguous|mixed|not assessable)(?: \([\w ]+\))? · )?(?:[Cc]remation|[Ii]nhumation) · MNI)",
+        text,
+    )
     return dict(zip(parts[1::2], parts[2::2], strict=True))
 
 
