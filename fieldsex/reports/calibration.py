@@ -7,8 +7,8 @@ from fieldsex.burial import Site
 from fieldsex.results import SiteFit
 
 HOW_TO_STATE_ONE_SEX = (
-    "The expected share of men is one of the site's settings in the app, and the option --prior-male of the sex command: "
-    "for example 0.95 for a group of men, or 0.05 for a group of women."
+    "The expected share of men is one of the site's settings in the app, and the option --prior-male of "
+    "the sex command: for example 0.95 for a group of men, or 0.05 for a group of women."
 )
 
 

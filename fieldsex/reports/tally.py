@@ -41,7 +41,8 @@ class Tally:
         """A sentence on what the people's sexes rest on."""
         if self.bases["estimate"] == self.count():
             return "Sex is the estimate from the bones: no other evidence is recorded."
-        used = ", ".join(f"{name} {self.bases[basis]:,}" for basis, name in BASIS_NAMES.items() if self.bases[basis])
+        people = self.bases - Counter[SexBasis]({"estimate": self.count(MIXED, NOT_ASSESSABLE)})
+        used = ", ".join(f"{name} {people[basis]:,}" for basis, name in BASIS_NAMES.items() if people[basis])
         return f"People by the basis of their sex: {used}."
 
 

@@ -20,7 +20,8 @@ from fieldsex.results import Published, verdict
 def entries(text):
     """Each burial's text by its label."""
     parts = re.split(
-        r"Burial (\w+) (?=(?:(?:[MF]\?*|ambiguous|mixed|not assessable)(?: \([\w ]+\))? · )?(?:[Cc]remation|[Ii]nhumation) · MNI)",
+        r"Burial (\w+) (?=(?:(?:[MF]\?*|ambiguous|mixed|not assessable)(?: \([\w ]+\))? · )?"
+        r"(?:[Cc]remation|[Ii]nhumation) · MNI)",
         text,
     )
     return dict(zip(parts[1::2], parts[2::2], strict=True))

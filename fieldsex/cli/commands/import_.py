@@ -49,7 +49,7 @@ def import_(
     if needs_region and not region:
         region = ask_region()
     if region:
-        burials = [one if one.site.region else replace(one, site=replace(one.site, region=region)) for one in burials]
+        burials = tuple(replace(one, site=replace(one.site, region=one.site.region or region)) for one in burials)
     summary = f"Import {some((file.name for file in files), 3)}"
     with season_to_add_to(db, is_new, dry_run) as season, progress_bar("Importing") as progress:
         outcome = season.import_burials(burials, update=update, dry_run=dry_run, progress=progress, summary=summary)
