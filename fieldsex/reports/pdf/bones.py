@@ -182,7 +182,7 @@ def _remarks(fragment: Fragment, usual: str, landmarks: Sequence[str]) -> str:
         fragment.species and animal_name(fragment),
         landmarks and f"with {_spoken(landmarks)}",
         fragment.slight and f"under half of {_spoken(fragment.slight)}",
-        fragment.condition != usual and fragment.condition,
+        fragment.condition != usual and (fragment.condition or (not usual and fragment.implied_condition)),
         fragment.age and f"age {fragment.age}",
         fragment.stray and "stray",
         fragment.refit and f"refits {fragment.refit}",
