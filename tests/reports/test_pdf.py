@@ -20,7 +20,7 @@ from fieldsex.results import Published, verdict
 def entries(text):
     """Each burial's text by its label."""
     parts = re.split(
-        r"Burial (\w+) (?=(?:(?:[MF]\?*|ambiguous|mixed|not assessable)(?: \([\w ]+\))? · )?"
+        r"Burial (\w+) (?=(?:(?:[MF]\?*|Ambiguous|Not assessable)(?: \([\w ]+\))? · )?"
         r"(?:[Cc]remation|[Ii]nhumation) · MNI)",
         text,
     )
