@@ -92,6 +92,7 @@ class Tray(NamedTuple):
 
     bone: Fragment = Fragment("")  # with the details that each of its values gets
     apart: bool = False  # whether it is another bone than the current one
+    in_hand: str = ""  # the id of the fragment that the form's last value went to
 
 
 def named_bone(tokens: list[str], named: dict[str, str]) -> Tray | None:

@@ -9,7 +9,7 @@ from fieldsex.anatomy import ELEMENTS, MEASURES, REGIONS, WHOLE
 from fieldsex.assessment import curve
 from fieldsex.assessment.settings import checked
 from fieldsex.assessment.sites import ONE_SEX_CAVEAT
-from fieldsex.burial import CONDITIONS, RITES, Burial, Condition, Dismissal, Fragment, Measurement, Site, Weights
+from fieldsex.burial import CONDITION_OF_RITE, CONDITIONS, RITES, Burial, Condition, Dismissal, Fragment, Measurement, Site, Weights
 from fieldsex.errors import FieldsexError
 from fieldsex.recording import edits, values
 from fieldsex.recording.blanks import Blank, blank, paths_beside, typed_path
@@ -19,6 +19,7 @@ from fieldsex.recording.joining import current_fragments, recorded
 from fieldsex.recording.vocabulary import either, elements_named, landmark_names, landmarks_named, words_of
 from fieldsex.recording.wording import rounded
 from fieldsex.results import Curve
+from fieldsex.tables.words import read_species
 from fieldsex.words import capital
 
 _AGES = "adult, child, infant, 30-40, 50+"
@@ -78,7 +79,10 @@ def fragment_form(burial: Burial, fragment: Fragment) -> Iterator[Blank]:
     yield field("side", ("left", "right"))
     yield field("landmarks", marks, shown=landmark_names(fragment.landmarks), hint="beside those measured", help=known)
     yield field("slight", marks, shown=landmark_names(fragment.slight), hint="landmarks under half there", help=known)
-    yield field("condition", CONDITIONS, help="Blank follows the burial's rite. Charred bone is not scored.")
+    advice = "Blank follows the burial's rite. Charred bone is not scored."
+    if fragment.implied_condition and burial.rite not in CONDITION_OF_RITE:
+        advice = f"Blank is taken as {fragment.implied_condition}, from the layout of the table that it came from."
+    yield field("condition", CONDITIONS, help=advice)
     yield field("age", values.read_age, hint=_AGES, help="Blank follows its individual.")
     yield field("individual", hint="a label, such as 2")
     yield field("stray", help="A stray counts toward MNI, and is part of nobody's estimate.")
@@ -86,6 +90,8 @@ def fragment_form(burial: Burial, fragment: Fragment) -> Iterator[Blank]:
     yield field("spit")
     yield field("weight", values.read_amount, hint="g")
     yield field("note")
+    advice = "Animal bone is neither scored nor counted. Type animal if you cannot name it."
+    yield field("species", read_species, hint="blank is human", help=advice)
 
 
 def _retyped(burial: Burial, take: Measurement, text: str) -> Edit:
@@ -124,23 +130,25 @@ def _read_landmarks(element: str, text: str) -> tuple[str, ...]:
 def measuring_form(burial: Burial, keys: Sequence[str], tray: Tray) -> Iterator[Blank]:
     """Each value is recorded as the entry line would, so one that is typed again never overwrites the first."""
     one_bone = len({MEASURES[key].element for key in keys}) == 1
+    tray = tray if one_bone else tray._replace(in_hand="")
     for key in keys:
         measure = MEASURES[key]
         side = tray.bone.side if ELEMENTS[measure.element].paired else ""
         bone = replace(tray.bone, element=measure.element, side=side, measurements=(Measurement(key, None),))
-        current = [] if tray.apart else current_fragments(burial, bone)
+        current = [] if tray.apart else current_fragments(burial, bone, tray.in_hand)
         had = [edits.written(take) for fragment in current for take in fragment.measurements if take.key == key]
         joins = f"Joins {current[0].number}. " if current and not had else ""
         hint = f"✓ {', '.join(had[-3:])}" if had else _usual(key, burial, bone)
-        fill, advice = partial(_measured, burial, bone, tray.apart, key), f"{joins}{measure.definition}."
+        fill, advice = partial(_measured, burial, bone, tray, key), f"{joins}{measure.definition}."
         yield Blank(_label(measure.name if one_bone else measure.title), "", fill, hint, advice)
 
 
-def _measured(burial: Burial, bone: Fragment, apart: bool, key: str, text: str) -> Edit:
+def _measured(burial: Burial, bone: Fragment, tray: Tray, key: str, text: str) -> Edit:
     number, _, word = text.strip().rpartition(" ")
     if word.casefold() in CONDITIONS:
         bone, text = replace(bone, condition=word.casefold()), number  # type: ignore[arg-type]
-    return recorded(burial, replace(bone, measurements=(values.read_take(text, key),)), apart=apart)
+    entry = replace(bone, measurements=(values.read_take(text, key),))
+    return recorded(burial, entry, apart=tray.apart, in_hand=tray.in_hand)
 
 
 def measuring_sets(site: Site, condition: Condition) -> dict[str, list[str]]:

@@ -1,11 +1,12 @@
 """Whose bone is it: whether a new measurement joins a recorded fragment, and what a repeated one may be."""
 
 from collections import Counter
+from collections.abc import Iterable
 from dataclasses import replace
 
 from fieldsex.anatomy import ELEMENTS, MEASURES, WHOLE
 from fieldsex.anatomy.ages import ADULT, ANY_AGE, Span, age_span, overlap
-from fieldsex.burial import CONDITION_OF_RITE, Burial, Condition, Fragment
+from fieldsex.burial import Burial, Condition, Fragment
 from fieldsex.errors import FieldsexError
 from fieldsex.recording.edits import Edit, keeping_people, swapped, written
 from fieldsex.recording.vocabulary import either, landmark_names
@@ -14,13 +15,15 @@ from fieldsex.recording.wording import described
 _DETAILS = ("side", "condition", "individual", "stray", "age", "refit", "spit", "weight")
 
 
-def recorded(burial: Burial, entry: Fragment, onto: Fragment | None = None, apart: bool = False) -> Edit:
+def recorded(
+    burial: Burial, entry: Fragment, onto: Fragment | None = None, apart: bool = False, in_hand: str = ""
+) -> Edit:
     """Add what was typed to the fragment `onto`, or else to the current one of its bone, or else as a new one."""
-    if entry.measurements and not (burial.condition_of(entry) or (onto and onto.condition)):
-        entry = replace(entry, condition=prevailing_condition(burial))
-        if not entry.condition:
+    if entry.measurements and not (onto and burial.condition_of(onto)):
+        entry = with_usual_condition(burial, entry)
+        if not burial.condition_of(entry):
             raise FieldsexError("This burial's rite gives no condition.", "Add unburnt, charred or calcined.")
-    current = [] if onto or apart or not entry.measurements else current_fragments(burial, entry)
+    current = [] if onto or apart or not entry.measurements else current_fragments(burial, entry, in_hand)
     repeated = next((f for f in current if _keys(f) & _keys(entry)), None)
     if current and not repeated:
         onto = current[0]
@@ -33,15 +36,30 @@ def recorded(burial: Burial, entry: Fragment, onto: Fragment | None = None, apar
     else:
         after = replace(burial, fragments=(*burial.fragments, entry))
         remark = f"repeats {_called(repeated)}: another bone" if repeated else "new fragment"
-        remark += _wanting(burial, entry)
+        remark += _wanting(burial, entry) or _how_to_join(burial, entry)
     return Edit(keeping_people(burial, after), described(entry), remark, onto or entry)
 
 
-def prevailing_condition(burial: Burial) -> Condition:
-    """That which the rite implies, or else that of more than half the bones that have one."""
-    stated = Counter(fragment.condition for fragment in burial.fragments if fragment.condition)
-    most: Condition = next((name for name, count in stated.items() if 2 * count > stated.total()), "")
-    return CONDITION_OF_RITE.get(burial.rite, most)
+def with_usual_condition(burial: Burial, entry: Fragment) -> Fragment:
+    """A bone with no condition takes that of most of the others. One that a layout only implied stays implied."""
+    if burial.condition_of(entry):
+        return entry
+    human = [fragment for fragment in burial.fragments if not fragment.species]
+    if any(fragment.condition for fragment in human):
+        return replace(entry, condition=_majority(fragment.condition for fragment in human))
+    return replace(entry, implied_condition=_majority(fragment.implied_condition for fragment in human))
+
+
+def _majority(conditions: Iterable[Condition]) -> Condition:
+    counts = Counter(condition for condition in conditions if condition)
+    return next((name for name, count in counts.items() if 2 * count > counts.total()), "")
+
+
+def _how_to_join(burial: Burial, entry: Fragment) -> str:
+    if burial.rite != "disarticulated":
+        return ""
+    like = [fragment for fragment in burial.fragments if fragment.number and _alike(burial, fragment, entry)]
+    return f"; if it is the same bone, add #{like[-1].number}" if like else ""
 
 
 def _wanting(burial: Burial, entry: Fragment) -> str:
@@ -54,9 +72,15 @@ def _wanting(burial: Burial, entry: Fragment) -> str:
     return "" if entry.proven_landmarks() else ", not counted in MNI"
 
 
-def current_fragments(burial: Burial, entry: Fragment) -> list[Fragment]:
-    """The latest fragment of this bone. In calcined bone, the latest for each landmark that the entry covers."""
+def current_fragments(burial: Burial, entry: Fragment, in_hand: str = "") -> list[Fragment]:
+    """The latest fragment of this bone. In calcined bone, the latest for each landmark that the entry covers.
+
+    Loose bones may be anyone's. So in a disarticulated context only the fragment with the id `in_hand` is current:
+    the one that a form is measuring.
+    """
     like = [fragment for fragment in reversed(burial.fragments) if _alike(burial, fragment, entry)]
+    if burial.rite == "disarticulated":
+        return [fragment for fragment in like if in_hand and fragment.id == in_hand]
     wanted = entry.proven_landmarks() | set(entry.slight)
     if burial.condition_of(entry) != "calcined":
         if like and not wanted & like[0].proven_landmarks():  # it may have been listed first, to be measured later
@@ -76,7 +100,8 @@ def _alike(burial: Burial, fragment: Fragment, entry: Fragment) -> bool:
     labels = [person.label for person in burial.individuals] or ["1"]
     pooled = labels[0] if len(labels) == 1 and burial.rite != "disarticulated" else ""
     return (
-        burial.condition_of(fragment) in ("", burial.condition_of(entry))
+        fragment.species == entry.species
+        and burial.condition_of(fragment) in ("", burial.condition_of(entry))
         and entry.individual in ("", fragment.individual or pooled)
         and not (entry.spit and fragment.spit and entry.spit != fragment.spit)
         and overlap([_age(fragment), _age(entry)]) is not None

@@ -5,11 +5,9 @@ from dataclasses import replace
 from functools import partial
 
 from fieldsex.burial import Burial, Site
-from fieldsex.recording.survey import Surveyed, fit_site, read_burials, read_season
+from fieldsex.recording.survey import Surveyed, fit_season, read_burials, read_season
 from fieldsex.results import Assessment, SiteFit
 from fieldsex.season import Change, Conflict, Season
-
-SMALL_SITE = 100  # burials
 
 Job = Callable[[Callable[[], None]], Iterator[Surveyed]]  # it calls its argument wherever it can wait
 
@@ -32,7 +30,7 @@ class Notebook:
         self.fits: dict[str, SiteFit] = {}
         self.faults: dict[str, str] = {}  # why a site's people cannot be estimated
         self._changed: dict[str, int] = {}  # when each burial last changed
-        self._unfitted = dict.fromkeys(self.sites, self.tick)  # when each site that needs fitting last changed
+        self._fitted_at = 0  # the tick at which the latest fit of the season began
         self._list()
 
     def _list(self) -> None:
@@ -63,44 +61,38 @@ class Notebook:
         fit = self.fits.get(code)
         return self.faults.get(code) or (" ".join([*fit.site.unsettled, fit.advice]).strip() if fit else "")
 
-    def is_fitted(self, site: Site) -> bool:
-        return site.code not in self._unfitted
+    @property
+    def is_fitted(self) -> bool:
+        """Whether the fit includes the latest changes. A change at one site can move the calibration of all."""
+        return self._fitted_at == self.tick
 
     def is_provisional(self, site: Site) -> bool:
         """Whether its estimates wait for a calibration that includes the latest changes."""
-        return site.calibrated and not self.is_fitted(site)
+        return site.calibrated and not self.is_fitted
 
-    def next_job(self, entering: bool) -> Job | None:
-        """Burials not yet read, then the sites that have changed, calibrated ones first.
+    def reading_job(self) -> Job | None:
+        """Read the burials that have not been read yet, if there are any."""
+        missing = [burial_id for burial_id in self.headers if burial_id not in self.assessed]
+        return partial(read_season, self.season.path, missing, dict(self.fits), self.tick) if missing else None
 
-        A site is fitted in one piece, which would slow entry. So while the user is `entering`, only a calibrated site
-        is, and then only if it is small or has no calibration yet.
-        """
-        if missing := [burial_id for burial_id in self.headers if burial_id not in self.assessed]:
-            return partial(read_season, self.season.path, missing, dict(self.fits), self.tick)
-        for site in sorted(map(self.sites.__getitem__, self._unfitted), key=lambda site: not site.calibrated):
-            if site.calibrated or not entering:
-                burials = [self.assessed[i].burial for i, one in self.headers.items() if one.site.code == site.code]
-                if not entering or len(burials) <= SMALL_SITE or site.code not in self.fits:
-                    return partial(fit_site, site, burials, self.tick)
-        return None
+    def fitting_job(self) -> Job:
+        """Fit the season, once every burial has been read. Sites whose settings cannot be used are left out."""
+        burials = [self.assessed[i].burial for i, one in self.headers.items() if one.site.code not in self.faults]
+        return partial(fit_season, list(self.sites.values()), burials, self.tick)
 
     def take(self, found: Surveyed) -> None:
         if found.tick < self.reloaded:
             return
         for assessment in found.assessments:
             burial_id = assessment.burial.id
-            wanted = found.fit or burial_id not in self.assessed  # what is on the screen keeps its very objects
+            wanted = found.fits or burial_id not in self.assessed  # what is on the screen keeps its very objects
             if wanted and self._changed.get(burial_id, 0) <= found.tick and burial_id in self.headers:
                 self.assessed[burial_id] = assessment
                 if burial_id in found.conflicts:
                     self.conflicts[burial_id] = found.conflicts[burial_id]
         self.faults |= found.faults
-        if found.fit:
-            code = found.fit.site.code
-            self.fits[code] = found.fit
-            if self._unfitted.get(code, 0) <= found.tick:
-                self._unfitted.pop(code, None)
+        if found.fits is not None:
+            self.fits, self._fitted_at = found.fits, found.tick
 
     def save(self, before: Burial | None, after: Burial, summary: str) -> Burial:
         alone = self.season.log.end() == self._end
@@ -130,7 +122,7 @@ class Notebook:
             return
         self.tick += 1
         self._end = self.season.log.end()
-        self._changed[burial_id] = self._unfitted[now.site.code] = self.tick
+        self._changed[burial_id] = self.tick
         self.assessed.pop(burial_id, None)
 
 

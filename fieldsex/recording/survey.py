@@ -20,7 +20,7 @@ class Surveyed:
     assessments: list[Assessment] = field(default_factory=list)
     conflicts: dict[str, list[Conflict]] = field(default_factory=dict)
     faults: dict[str, str] = field(default_factory=dict)
-    fit: SiteFit | None = None
+    fits: dict[str, SiteFit] | None = None  # by site code, where the whole season was assessed
 
 
 def read_burials(season: Season, ids: Sequence[str], fits: Mapping[str, SiteFit], tick: int) -> Surveyed:
@@ -54,18 +54,21 @@ def read_season(
             yield read_burials(season, season.standing(ids[start : start + CHUNK]), fits, tick)
 
 
-def fit_site(site: Site, burials: Sequence[Burial], tick: int, rest: Callable[[], None]) -> Iterator[Surveyed]:
-    """All of a site's burials at once, exactly as a report assesses them."""
+def fit_season(
+    sites: Sequence[Site], burials: Sequence[Burial], tick: int, rest: Callable[[], None]
+) -> Iterator[Surveyed]:
+    """All the burials at once, exactly as a report assesses them, because sites inform each other's calibration."""
     from fieldsex.assessment import assess
 
     rest()
+    fits = {site.code: _unfitted(site) for site in sites}
     try:
         with in_bulk():
             findings = assess(burials)
-            fit = findings.sites.get(site.code) or _unfitted(site)
-        yield Surveyed(tick, list(findings), fit=fit)
+            fits |= findings.sites
+        yield Surveyed(tick, list(findings), fits=fits)
     except FieldsexError as error:
-        yield Surveyed(tick, faults={site.code: str(error)}, fit=_unfitted(site))
+        yield Surveyed(tick, faults=dict.fromkeys(fits, str(error)), fits=fits)
 
 
 def warm_up(rest: Callable[[], None]) -> Iterator[Surveyed]:

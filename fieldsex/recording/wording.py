@@ -22,6 +22,7 @@ def _value(take: Measurement) -> str:
 def details(fragment: Fragment) -> list[str]:
     """What is recorded of a fragment beside its bone, its measurements and its individual."""
     said = (
+        fragment.species and f"animal bone: {fragment.species}",
         "stray" * fragment.stray,
         fragment.condition,
         f"age {fragment.age}" if fragment.age[:1].isdigit() else fragment.age,

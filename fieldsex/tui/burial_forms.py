@@ -14,7 +14,7 @@ from fieldsex.recording import forms
 from fieldsex.recording.blanks import Blank
 from fieldsex.recording.bone_line import Tray
 from fieldsex.recording.edits import Edit
-from fieldsex.recording.joining import prevailing_condition
+from fieldsex.recording.joining import with_usual_condition
 from fieldsex.recording.wording import details
 from fieldsex.reports.wording import result
 from fieldsex.tui.banner import Banner, Settling
@@ -57,11 +57,12 @@ class Measuring(Form, Settling):
         super().show()
 
     def _store(self, edit: Edit) -> str:
-        said, self.tray = self.store(edit), self.tray._replace(apart=False)
+        said = self.store(edit)
+        self.tray = self.tray._replace(apart=False, in_hand=self.latest_id)
         for estimate in self.notebook.assessment(self.burial_id).estimates:
             if estimate.individual and any(fragment.id == self.latest_id for fragment in estimate.fragments):
                 waiting = ", provisional" * self.notebook.is_provisional(self.burial.site)
-                said += f" · {result(estimate.sex, estimate.p_male)}{waiting}"
+                said += f" · bones: {result(estimate.sex, estimate.p_male)}{waiting}"
         return said
 
     def action_another(self) -> None:
@@ -96,10 +97,9 @@ def open_measuring(view: View, burial: Burial, tray: Tray) -> None:
     def in_condition(condition: Any) -> None:
         _open_form(view, burial, tray._replace(bone=replace(tray.bone, condition=condition)))
 
-    if burial.condition_of(tray.bone):
-        _open_form(view, burial, tray)
-    elif usual := prevailing_condition(burial):
-        in_condition(usual)
+    bone = with_usual_condition(burial, tray.bone)
+    if burial.condition_of(bone):
+        _open_form(view, burial, tray._replace(bone=bone))
     else:
         items = [Item([name], partial(in_condition, name)) for name in CONDITIONS]
         view.app.push_screen(Picker("What condition is the bone in?", ONE_COLUMN, lambda: items))

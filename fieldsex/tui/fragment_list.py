@@ -31,13 +31,13 @@ class FragmentList(Rows):
         self.flagged = {id(thing) for flag in assessment.open_flags for thing in _marked(flag)}
         self.left_out = doubted(assessment)
         numbers = max((len(fragment.number) for fragment in fragments), default=0)
-        strays = any(fragment.stray for fragment in fragments)
+        strays = any(fragment.stray or fragment.species for fragment in fragments)
         alone = len(assessment.estimates) == 1 and not strays
         columns = (
             Column("No.", min(10, max(3, numbers))),
             Column("Bone", 34 if self.app.size.width >= 100 else 24 if alone else 14, grows=True),
             Column("Value", 7, right=True),
-            Column("Ind", 5 if strays else 3, right=True, optional=alone),
+            Column("Ind", 6 if strays else 3, right=True, optional=alone),
             Column("Details", 18, grows=True, optional=True),
         )
         self.fill(columns, len(self.rows), self._row)
@@ -59,6 +59,8 @@ class FragmentList(Rows):
             return "", f"  {what}", value, "", ""
         whose = "stray" if fragment.stray else self.whose.get(id(fragment)) or "–"
         bone = f"{bone_name(fragment)} {what}"
+        if fragment.species:
+            whose, bone = "animal", f"{fragment.species}: {bone}"
         return (fragment.number, "muted"), bone, value, whose, (", ".join(details(fragment)), "muted")
 
 

@@ -13,6 +13,7 @@ from fieldsex.burial import CONDITIONS, Burial, Site
 from fieldsex.errors import FieldsexError
 from fieldsex.inputs import Inputs, read_files
 from fieldsex.recording.blanks import Blank, paths_beside, typed_path
+from fieldsex.recording.values import read_age
 from fieldsex.season import ImportSummary, Season
 from fieldsex.tables import ConditionNeeded
 from fieldsex.tui.form import Question
@@ -36,13 +37,14 @@ class Rehearsal(NamedTuple):
 class ImportQuestion(Question):
     def __init__(self, site: Site) -> None:
         super().__init__("Import", self._blanks, self._read)
-        self.answers = Answers(File="", Condition="", Site=site.code, Bone="", Side="", Update=False)
+        self.answers = Answers(File="", Condition="", Age="", Site=site.code, Bone="", Side="", Update=False)
 
     def _blanks(self) -> Iterator[Blank]:
         blank, scans = self.answers.blank, "For a scan or its table, in place of what fieldsex recognises."
         advice = "A table, a scan or a folder of scans. Tab completes a name, or drag the file here."
         yield blank("File", help=advice)._replace(options=paths_beside)
         yield blank("Condition", CONDITIONS, help="Only where the file does not say.")
+        yield blank("Age", read_age, hint="adult, child, 30-40", help="For people whose age the file does not give.")
         yield blank("Site", help="For burials whose site the file does not name.")
         yield blank("Bone", LONG_BONES, help=scans)
         yield blank("Side", ("left", "right"), help=scans)
@@ -58,7 +60,7 @@ class ImportQuestion(Question):
         answers, path = self.answers, typed_path(self.answers["File"])
         told = {"condition": answers["Condition"], "element": answers["Bone"], "side": answers["Side"]}
         try:
-            inputs = read_files([path], **told, progress=progress)
+            inputs = read_files([path], **told, age=answers["Age"], progress=progress)
         except ConditionNeeded as need:
             return need.problem
         burials = [

@@ -6,10 +6,12 @@ from datetime import date
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
+from fieldsex.anatomy import REGIONS
 from fieldsex.burial import RITES, Burial, Site
 from fieldsex.errors import FieldsexError
 from fieldsex.recording import edits, preferences
 from fieldsex.recording.blanks import Blank, blank
+from fieldsex.recording.vocabulary import either
 from fieldsex.reports.wording import flag_name
 from fieldsex.results import Flag
 from fieldsex.season import Season
@@ -19,6 +21,8 @@ if TYPE_CHECKING:
     from fieldsex.tui.app import FieldApp
     from fieldsex.tui.banner import Settling
     from fieldsex.tui.season_screen import SeasonScreen
+
+_REGION_ANSWERS = (*REGIONS, "don't know")
 
 
 class Answers(dict[str, Any]):
@@ -31,17 +35,27 @@ class Answers(dict[str, Any]):
 class Start(Question):
     def __init__(self, app: "FieldApp") -> None:
         super().__init__("Start a season here?", self._blanks, self._start)
-        self.answers = Answers({"Site code": "", "Site name": "", "Your name": preferences.recall("recorder")})
+        self.answers = Answers({"Site code": "", "Region": "", "Site name": ""})
+        self.answers["Your name"] = preferences.recall("recorder")
         self.advice = f"There is no season at {app.path.absolute()}. Enter starts one, and Esc leaves."
 
     def _blanks(self) -> Iterator[Blank]:
         yield self.answers.blank("Site code", hint="the same on every laptop", help=self.advice)
+        advice = (
+            f"Where are these people from? Type {either(_REGION_ANSWERS)}. Modern is for people of recent times. "
+            "With don't know, they are compared with people worldwide."
+        )
+        yield self.answers.blank("Region", _REGION_ANSWERS, hint="such as europe, or don't know", help=advice)
         yield self.answers.blank("Site name", help=self.advice)
         yield self.answers.blank("Your name", hint="as the recorder", help=self.advice)
 
     def _start(self) -> None:
+        if not self.answers["Region"]:
+            self.action_move(1 - self.rows.cursor)
+            return
+        region = self.answers["Region"] if self.answers["Region"] in REGIONS else ""
         with Season.open(self.app.path, create=True) as season:
-            season.save_site(Site(self.answers["Site code"], self.answers["Site name"]))
+            season.save_site(Site(self.answers["Site code"], self.answers["Site name"], region=region))
         preferences.remember("recorder", self.answers["Your name"])
         self.app.begin(Season.open(self.app.path))
 

@@ -57,11 +57,11 @@ class SiteScreen(Settling):
             yield line(*(part for label, text in some for part in ((label, "muted"), (text, "strong"))))
         yield line()
         fit, advice = self.notebook.fits.get(self.code), self.notebook.advice(self.code)
-        if advice and self.notebook.is_fitted(site) and self.code not in self.notebook.faults:
+        if advice and self.notebook.is_fitted and self.code not in self.notebook.faults:
             yield from (line((f"! {advice}", "warning")), line())
         if fault := self.notebook.faults.get(self.code):
             yield line((f"Nobody can be estimated. {fault}", "error"))
-        elif not self.notebook.is_fitted(site):
+        elif not self.notebook.is_fitted:
             yield line(("Comparing the site's people with the reference …", "muted"))
         elif fit and fit.sizes:
             yield line(fit.used)

@@ -9,13 +9,15 @@ from typing import TYPE_CHECKING
 from textual.worker import get_current_worker
 
 from fieldsex.errors import FieldsexError
-from fieldsex.recording.notebook import SMALL_SITE, Job
+from fieldsex.recording.notebook import Job
 from fieldsex.recording.survey import Surveyed, warm_up
 
 if TYPE_CHECKING:
     from fieldsex.tui.app import FieldApp
 
 QUIET = 0.4  # seconds without a key before it goes on
+SMALL_SEASON = 100  # burials: few enough to be fitted between two entries
+PAUSE = 2.0  # seconds without a key before a larger season is fitted again during entry
 TURN = 0.0005  # seconds for which it may keep the screen waiting; a save waits this long at each database call
 REDRAW = 0.5  # seconds between showing its progress
 
@@ -37,28 +39,35 @@ class Surveyor:
         """Start the next job, if there is one."""
         if self.busy or not self.app.season or self._failed_at == self.app.notebook.tick:
             return
-        notebook, entering = self.app.notebook, self._entering()
-        if job := self._first.pop() if self._first else notebook.next_job(entering):
+        notebook, quiet = self.app.notebook, QUIET
+        job = self._first.pop() if self._first else notebook.reading_job()
+        fitting = not job and not notebook.is_fitted
+        if fitting:
+            job = notebook.fitting_job()
+            if notebook.fits and len(notebook.headers) > SMALL_SEASON and self._entering():
+                quiet = PAUSE
+        if job:
             self.busy = True
-            self.app.run_worker(partial(self._run, job, notebook.tick, entering), thread=True)
+            self.app.run_worker(partial(self._run, job, notebook.tick, quiet, fitting), thread=True)
 
     def _entering(self) -> bool:
         return any(getattr(screen, "burial_id", "") for screen in self.app.screen_stack)
 
-    def _run(self, job: Job, tick: int, entering: bool) -> None:
-        """A job is dropped if a burial has been opened since it was chosen: another may then suit better."""
+    def _run(self, job: Job, tick: int, quiet: float, fitting: bool) -> None:
+        """A fit is dropped if the season changes while it waits, since it would be out of date at once."""
         worker, later = get_current_worker(), self.app.call_later
 
         def rest() -> None:
-            while not worker.is_cancelled and time.monotonic() < self.last_key + QUIET:
+            while not worker.is_cancelled and time.monotonic() < self.last_key + quiet:
                 time.sleep(0.05)
-            if worker.is_cancelled or self.app.notebook.reloaded > tick or self._entering() > entering:
+            notebook = self.app.notebook
+            if worker.is_cancelled or (notebook.tick if fitting else notebook.reloaded) > tick:
                 raise _Cancelled
             gc.collect()  # now that it is quiet, so that closed screens are not frozen with the results
 
         try:
             for found in job(rest):
-                if not found.fit or len(found.assessments) > SMALL_SITE:
+                if not fitting or len(found.assessments) > SMALL_SEASON:
                     gc.freeze()  # burials hold no cycles, and a collection through all of them would stall typing
                 later(self._take, found)
         except _Cancelled:
