@@ -233,7 +233,9 @@ def site_form(site: Site) -> Iterator[Blank]:
     yield from map(field, ("name", "season", "period"))
     yield field("region", REGIONS, help="People of this region as the reference for unburnt bone. Blank is worldwide.")
     yield field("threshold", _read_share, hint="0.5 to 0.99", help="The lowest probability that names a sex.")
-    yield field("prior_male", _read_share, label="Expected share of men", hint="0.5 unless there is a reason")
+    advice = "For a group of one sex, type 0.95 for men, as in a war grave, or 0.05 for women, as in a convent."
+    hint = "0.5 unless there is a reason"
+    yield field("prior_male", _read_share, label="Expected share of men", hint=hint, help=advice)
     advice = f"Fits the reference to the size of this site's own people. {ONE_SEX_CAVEAT}"
     yield field("calibrated", label="Calibrate", help=advice)
     advice = "A folder that `fieldsex train` wrote. Blank uses the references that come with fieldsex."

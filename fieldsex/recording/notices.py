@@ -18,7 +18,7 @@ from fieldsex.season import Conflict
 
 AMONG_EQUALS = ("duplicate", "pair_mismatch")  # flags in which no fragment is more to blame than another
 
-Question = Literal["sort", "edit", "assign", "dismiss"]
+Question = Literal["sort", "edit", "assign", "people", "dismiss"]
 
 
 class Choice(NamedTuple):
@@ -78,6 +78,13 @@ def _flag_notice(assessment: Assessment, flag: Flag) -> Notice:
         choices = (sort, *_one_bone(burial, earlier, fragment))
     elif flag.kind == "age_conflict" and assessment.mni == 1:  # a bone of adult size, which took a child's age
         choices = (Choice("It is an adult's", partial(_as_adult, assessment, flag)), None, edit)
+    elif flag.kind == "sex_conflict":
+        choices = (Choice("Review the evidence", "people"), Choice("Assign by hand", "assign"), edit)
+        choices = choices if fragment else (choices[0], None, None)
+    elif flag.kind == "possible_child":
+        person = next((one.individual for one in assessment.estimates if flag in one.flags), "")
+        adult = Choice("It is an adult", partial(_aged_adult, burial, person, flag))
+        choices = (adult, Choice("Record the age", "people" if person else "edit"), edit if fragment else None)
     elif flag.kind in ("duplicate", "age_conflict", "condition_conflict", "pair_mismatch", "size_mismatch"):
         choices = (sort, Choice("Assign by hand", "assign"), edit)
     return Notice(flag_name(flag).capitalize(), message, (*choices, Choice("Dismiss", "dismiss")), fragment, flag)
@@ -103,6 +110,15 @@ def _as_adult(assessment: Assessment, flag: Flag) -> Edit:
     return Edit(
         edits.with_individual(burial, person.individual, age="adult"), f"Individual {person.individual} is adult"
     )
+
+
+def _aged_adult(burial: Burial, individual: str, flag: Flag) -> Edit:
+    """The individual takes the age, or the bones themselves where they are nobody's."""
+    if individual:
+        return Edit(edits.with_individual(burial, individual, age="adult"), f"Individual {individual} is adult")
+    for bone in flag.fragments:
+        burial = edits.swapped(burial, bone, replace(bone, age="adult"))
+    return Edit(burial, f"Adult: {', '.join(bone.name for bone in flag.fragments)}")
 
 
 def sorted_out(burial: Burial) -> Edit:

@@ -20,6 +20,6 @@ def _fits(notebook: Notebook, burial_id: str, word: str) -> bool:
     if assessment := notebook.assessed.get(burial_id):
         words += ["flagged flags"] * bool(notebook.unsettled(burial_id)) + ["commingled"] * (assessment.mni > 1)
         for estimate in assessment.estimates:
-            sex = (estimate.record and estimate.record.conclusion) or estimate.sex
+            sex = estimate.final_sex
             words += (sex, _GROUP.get(sex, ""), estimate.age) if estimate.individual else ()
     return f" {word}" in f" {' '.join(words).casefold()}"

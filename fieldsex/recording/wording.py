@@ -3,6 +3,13 @@
 from fieldsex.anatomy import ELEMENTS, MEASURES
 from fieldsex.burial import Fragment, Measurement
 from fieldsex.recording.vocabulary import landmark_names
+from fieldsex.results import Estimate
+
+
+def final_sex_with_basis(estimate: Estimate) -> str:
+    """For a narrow column: "F (DNA)"."""
+    basis = estimate.final_sex_basis
+    return f"{estimate.final_sex} ({'DNA' if basis == 'molecular' else basis})"
 
 
 def described(fragment: Fragment) -> str:

@@ -9,6 +9,7 @@ from fieldsex.burial import Burial, Fragment
 from fieldsex.recording import edits
 from fieldsex.recording.edits import Edit
 from fieldsex.recording.notices import AMONG_EQUALS, Choice, Notice, notices, sorted_out
+from fieldsex.results import Flag
 from fieldsex.tui.bars import Words
 from fieldsex.tui.picker import ONE_COLUMN, Item, Picker
 from fieldsex.tui.questions import ask_reason
@@ -117,6 +118,8 @@ class Settling(View):
             self.app.change("Saved", lambda season: season.settle(conflict, answer))
         elif answer == "sort":
             self.sort()
+        elif answer == "people":
+            self.open_people(notice.flag)
         elif answer == "dismiss" and notice.flag:
             ask_reason(self, notice.flag)
         elif notice.fragment:
@@ -137,6 +140,13 @@ class Settling(View):
         from fieldsex.tui.burial_forms import FragmentForm
 
         self.app.push_screen(FragmentForm(self.burial_id, fragment))
+
+    def open_people(self, flag: Flag | None = None) -> None:
+        """The individuals' form, at the one whom the flag is about."""
+        from fieldsex.tui.burial_forms import PeopleForm
+
+        estimates = self.notebook.assessment(self.burial_id).estimates
+        self.app.push_screen(PeopleForm(self.burial, next((e.individual for e in estimates if flag in e.flags), "")))
 
     def assign(self, fragment: Fragment) -> None:
         def item(name: str, label: str, stray: bool = False) -> Item:

@@ -77,6 +77,15 @@ class Measuring(Form, Settling):
             below.latest_id = self.latest_id
 
 
+class PeopleForm(BurialForm):
+    """It opens at the age of this individual, or else of the first."""
+
+    def __init__(self, burial: Burial, individual: str) -> None:
+        super().__init__(f"Individuals of burial {burial.label}", burial.id, forms.people_form)
+        headings = (at for at, one in enumerate(forms.people_form(burial)) if one.heading and one.text == individual)
+        self.rows.cursor = next(headings, 0)
+
+
 class FragmentForm(BurialForm):
     def __init__(self, burial_id: str, fragment: Fragment) -> None:
         super().__init__(

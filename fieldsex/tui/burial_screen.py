@@ -170,9 +170,7 @@ class BurialScreen(MainScreen, Settling):
         open_measuring(self, self.burial, tray or Tray())
 
     def action_people(self) -> None:
-        self.app.push_screen(
-            BurialForm(f"Individuals of burial {self.burial.label}", self.burial_id, forms.people_form)
-        )
+        self.open_people()
 
     def action_weights(self) -> None:
         self.app.push_screen(BurialForm(f"Weights of burial {self.burial.label}", self.burial_id, forms.weights_form))

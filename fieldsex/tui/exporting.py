@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from pathlib import Path
 
 from textual.content import Content
 
@@ -11,11 +12,13 @@ from fieldsex.errors import FieldsexError
 from fieldsex.recording import preferences
 from fieldsex.recording.blanks import Blank, paths_beside, typed_path
 from fieldsex.reports import export
+from fieldsex.reports.overwriting import may_replace
 from fieldsex.reports.selection import check_output, select
 from fieldsex.season import Season
 from fieldsex.sync import SyncSummary, sync
 from fieldsex.tui.form import Question
 from fieldsex.tui.page import Page
+from fieldsex.tui.picker import ONE_COLUMN, Item, Picker
 from fieldsex.tui.questions import Answers
 from fieldsex.tui.text import in_keys, line
 from fieldsex.tui.view import View
@@ -26,7 +29,8 @@ def ask_for_export(view: View, burial: Burial | None) -> None:
     """From a burial's screen, its sheet; from the season's, the catalogue."""
     one = burial if view.burial_id else None
     name = "burial-" + re.sub(r"[^\w.-]+", "_", one.label)[:60] if one else "catalogue"
-    answers, warned = Answers(File=f"{name}.pdf", Paper=preferences.recall("paper") or "A4"), set()
+    answers = Answers(File=f"{name}.pdf", Paper=preferences.recall("paper") or "A4")
+    agreed: set[Path] = set()  # files of the user's own that they chose to replace
 
     def blanks() -> Iterator[Blank]:
         advice = "End the name in .pdf to print, .xlsx for Excel, or .csv for the archive."
@@ -36,15 +40,27 @@ def ask_for_export(view: View, burial: Burial | None) -> None:
     def work(season: Season, progress: Progress) -> list[Content]:
         path = typed_path(answers["File"])
         findings = select(season.burials(), *((one.label, one.site.code) if one else (None, None)))
-        warnings = export(findings, path, burial_sheet=bool(one), paper=answers["Paper"], progress=progress)
+        warnings = export(
+            findings, path, burial_sheet=bool(one), paper=answers["Paper"], progress=progress, force=path in agreed
+        )
         return [line((f"✓ Wrote {path.absolute()}", "good")), *(line((f"! {text}", "warning")) for text in warnings)]
 
     def finish() -> None:
         path = typed_path(answers["File"])
         check_output(path, view.app.path, answers["Paper"])
-        if path.exists() and path not in warned:
-            warned.add(path)
-            raise FieldsexError(f"{path} exists.", "Enter again replaces it, or type another name.")
+        if may_replace(path):
+            start()
+            return
+        why = f"fieldsex did not write {path}, or it has been changed since. If you replace it, its contents are lost."
+        keep = Item(["Keep it, and choose another name"], lambda: None, why)
+        items = [keep, Item(["Replace it"], lambda: replace_own(path), why)]
+        view.app.push_screen(Picker(f"Replace {path.name}?", ONE_COLUMN, lambda: items))
+
+    def replace_own(path: Path) -> None:
+        agreed.add(path)
+        start()
+
+    def start() -> None:
         preferences.remember("paper", answers["Paper"])
         view.app.push_screen(
             Working("Exporting", work, lambda lines: view.app.switch_screen(Page("Export", lambda: lines)))

@@ -11,7 +11,7 @@ from fieldsex.burial import Fragment, Measurement
 from fieldsex.recording.notebook import Notebook
 from fieldsex.recording.wording import bone_name
 from fieldsex.reports.wording import METHOD_NAMES, caveats, figure, flag_name, result
-from fieldsex.results import Assessment, Contribution, Curve, Estimate, Explanation
+from fieldsex.results import BASIS_NAMES, Assessment, Contribution, Curve, Estimate, Explanation
 from fieldsex.tui import plots
 from fieldsex.tui.text import line, sex_tone, stacked
 from fieldsex.words import capital
@@ -81,6 +81,8 @@ class Account:
             yield from self._verdict(estimate, 500 if whole else 8 if roomy else 3)
             if whole:
                 yield from self._explained(estimate, width, roomy, whole)
+        if any(estimate.calibrated for estimate in self.assessment.estimates):
+            yield from self._calibration(whole)
         if self.fragment and self.fragment.note:  # a scan's warnings are here
             yield line((f"{self.fragment.number}: {self.fragment.note}", "warning" if self.fragment.scan else "muted"))
         if self.fragment and self.fragment.scan:
@@ -93,22 +95,33 @@ class Account:
                 by = f" by {flag.dismissal.by}" if flag.dismissal.by else ""
                 yield from (_GAP, line((f"Dismissed{by}: {flag_name(flag)}. {flag.dismissal.reason}", "muted")))
 
+    def _calibration(self, whole: bool) -> Iterator[Content]:
+        """What the calibration assumed, and where to say otherwise."""
+        site = self.burial.site
+        if whole:
+            yield from (_GAP, line((self.notebook.fits[site.code].used, "muted")))
+        assumed = "both sexes" if site.prior_male == 0.5 else f"about {site.prior_male:.0%} men"
+        yield line((f"Calibration assumes {assumed} here. If only one: F2 in the burial list.", "muted"))
+
     def _counted(self) -> str:
         return "; ".join(f"{count.what}{f', {count.age}' if count.age else ''}" for count in self.assessment.counts)
 
     def _verdict(self, estimate: Estimate, most: int) -> Iterator[Content]:
         name = f"Individual {estimate.individual}" if estimate.individual else "Unassigned"
         word = result(estimate.sex, estimate.p_male) if estimate.individual else ""
-        yield line((f"{name}  ", "strong"), (word, sex_tone(word)))
+        if estimate.final_sex_basis == "estimate":
+            yield line((f"{name}  ", "strong"), (word, sex_tone(word)))
+        else:
+            final = f"{estimate.final_sex} ({BASIS_NAMES[estimate.final_sex_basis]})"
+            yield line((f"{name}  ", "strong"), (final, sex_tone(final)))
+            yield line(("Bones alone: ", "muted"), (word, sex_tone(word)))
         notes = list(estimate.notes)
-        if estimate.record and estimate.record.conclusion:
-            notes.append(f"conclusion {estimate.record.conclusion}")
         if estimate.references and self.burial.site.calibrated:
-            waiting = self.notebook.is_provisional(self.burial.site)
-            words = ("calibrated", "provisional: calibrated without the latest entries")
-            notes.insert(
-                0, (words if estimate.calibrated else ("not calibrated", "provisional: not yet calibrated"))[waiting]
-            )
+            if self.notebook.is_provisional(self.burial.site):
+                waiting = "calibrating again" if estimate.calibrated else "not yet calibrated"
+                yield line((f"provisional: {waiting}", "warning"))
+            else:
+                notes.insert(0, "calibrated" if estimate.calibrated else "not calibrated")
         if notes:
             yield line((" · ".join(notes), "muted"))
         parts = [part for part in estimate.parts if part.p_male is not None]

@@ -23,6 +23,8 @@ if TYPE_CHECKING:
     from fieldsex.tui.season_screen import SeasonScreen
 
 _REGION_ANSWERS = (*REGIONS, "don't know")
+_REGION_QUESTION = "Where are these people from?"
+_REGION_ADVICE = f"Type {either(_REGION_ANSWERS)}. With don't know, they are compared with people worldwide."
 
 
 class Answers(dict[str, Any]):
@@ -41,10 +43,7 @@ class Start(Question):
 
     def _blanks(self) -> Iterator[Blank]:
         yield self.answers.blank("Site code", hint="the same on every laptop", help=self.advice)
-        advice = (
-            f"Where are these people from? Type {either(_REGION_ANSWERS)}. Modern is for people of recent times. "
-            "With don't know, they are compared with people worldwide."
-        )
+        advice = f"{_REGION_QUESTION} {_REGION_ADVICE}"
         yield self.answers.blank("Region", _REGION_ANSWERS, hint="such as europe, or don't know", help=advice)
         yield self.answers.blank("Site name", help=self.advice)
         yield self.answers.blank("Your name", hint="as the recorder", help=self.advice)
@@ -52,7 +51,7 @@ class Start(Question):
     def _start(self) -> None:
         if not self.answers["Region"]:
             self.action_move(1 - self.rows.cursor)
-            return
+            raise FieldsexError(_REGION_QUESTION, _REGION_ADVICE)
         region = self.answers["Region"] if self.answers["Region"] in REGIONS else ""
         with Season.open(self.app.path, create=True) as season:
             season.save_site(Site(self.answers["Site code"], self.answers["Site name"], region=region))

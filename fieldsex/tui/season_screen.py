@@ -9,9 +9,10 @@ from textual.content import Content
 
 from fieldsex.burial import Burial, Site
 from fieldsex.recording.search import matching
+from fieldsex.recording.wording import final_sex_with_basis
 from fieldsex.reports.tally import GROUPS, tally
 from fieldsex.reports.wording import result, site_name
-from fieldsex.results import NOT_ASSESSABLE, Assessment
+from fieldsex.results import NOT_ASSESSABLE, Assessment, Estimate
 from fieldsex.tui.bars import Hints, Title, Words
 from fieldsex.tui.line import Line
 from fieldsex.tui.main_screen import MainScreen, command
@@ -102,8 +103,7 @@ class SeasonScreen(MainScreen):
             Column("Area", 9, optional=True),
             Column("Bones", 5, right=True, optional=True),
             Column("MNI", 3, right=True),
-            Column(" Sex", 23, grows=True),
-            Column("Concl.", 6, optional=True),
+            Column(" Sex", 33, grows=True),
             Column("Flags", 5),
         )
         self.rows.cursor = self.listed.index(pointed_id) if pointed_id in self.listed else self.rows.cursor
@@ -119,22 +119,22 @@ class SeasonScreen(MainScreen):
         if not (found := self.notebook.assessed.get(header.id)):
             return [*cells, "", "", (" …", "muted")]
         sex, flags = _sex(found), self.notebook.unsettled(header.id)
-        waiting = " …" * self.notebook.is_provisional(header.site)
-        concluded = ", ".join(person.conclusion for person in found.burial.individuals if person.conclusion)
+        waiting = "… " if self.notebook.is_provisional(header.site) else ""
         cells += [(str(len(found.burial.fragments)), "muted"), (str(found.mni), "warning" * (found.mni > 1))]
-        return [*cells, (f" {sex}{waiting}", sex_tone(sex)), concluded, (f"! {flags}" * bool(flags), "warning")]
+        return [*cells, (f" {waiting}{sex}", sex_tone(sex)), (f"! {flags}" * bool(flags), "warning")]
 
     def _totals(self) -> list[Content]:
         notebook = self.notebook
         if len(notebook.assessed) < len(notebook.headers):
-            return [line((f"Checking burials: {len(notebook.assessed):,} of {len(notebook.headers):,} …", "muted"))]
+            done = f"{len(notebook.assessed):,} of {len(notebook.headers):,}"
+            return [line((f"Checking burials: {done}. Estimates marked … are provisional.", "muted"))]
         total = tally(map(notebook.assessed.__getitem__, self.listed))
         burials = counted(total.burials, "burial") + f" of {len(notebook.headers):,}" * bool(self.entry.value)
         sexes = [(f" · {total.count(*GROUPS[name]):,} {name}", name if name != "unsexed" else "") for name in GROUPS]
         flags = sum(map(notebook.unsettled, self.listed)) + len(notebook.conflicts[""])
         lines = [line(f"{burials} · MNI {total.mni:,}", *sexes, (f" · ! {flags:,} to settle" * bool(flags), "warning"))]
-        if total.concluded:
-            lines.append(line((f"Counted by the conclusion where there is one ({total.concluded:,}).", "muted")))
+        if total.bases["estimate"] < total.count():
+            lines.append(line((total.basis, "muted")))
         if any(map(notebook.is_provisional, notebook.sites.values())):
             lines.append(line(("Calibrating: estimates marked … and the totals are provisional.", "warning")))
         advised = [code for code in notebook.sites if notebook.advice(code)]
@@ -216,10 +216,19 @@ class SeasonScreen(MainScreen):
         open_deleted(self, None)
 
 
+def _brief_sex(estimate: Estimate) -> str:
+    if estimate.final_sex_basis != "estimate":
+        return final_sex_with_basis(estimate)
+    return "–" if estimate.sex == NOT_ASSESSABLE else estimate.sex
+
+
 def _sex(assessment: Assessment) -> str:
     people = [estimate for estimate in assessment.estimates if estimate.individual]
     if len(people) != 1:
-        return ", ".join("–" if one.sex == NOT_ASSESSABLE else one.sex for one in people) or "no individuals"
+        return ", ".join(map(_brief_sex, people)) or "no individuals"
+    if people[0].final_sex_basis != "estimate":
+        bones = "" if people[0].sex == NOT_ASSESSABLE else f" · bones {people[0].sex}"
+        return final_sex_with_basis(people[0]) + bones
     if people[0].sex == NOT_ASSESSABLE and people[0].age not in ("", "adult"):
         return f"not scored: {people[0].age}"
     return result(people[0].sex, people[0].p_male)
