@@ -71,6 +71,7 @@ def path(tmp_path, monkeypatch):
 @pytest.fixture
 def using(path, monkeypatch):
     monkeypatch.setattr(surveyor, "QUIET", 0)
+    monkeypatch.setattr(surveyor, "PAUSE", 0)
     monkeypatch.setattr("fieldsex.tui.app.WATCH", 1e6)
 
     @asynccontextmanager

@@ -22,6 +22,8 @@ async def test_a_day_in_the_finds_hut(using, stored, size):
     async with using(size) as user:
         assert "Start a season here?" in user.sees
         await user.type("NAR\n")
+        assert "Where are these people from?" in user.sees
+        await user.type("eu\n")
         await user.press("ctrl+n")
         await user.type("112\n")
         assert "Burial 112 · cremation" in user.sees
@@ -51,6 +53,7 @@ async def test_a_day_in_the_finds_hut(using, stored, size):
         await user.press("f5")
         assert "Implausible" not in user.sees
     assert values(stored()) == [[19.8], [16.9], [17.5]]
+    assert stored().site == Site("NAR", region="europe", calibrated=True)
     async with using(size) as user:
         assert "112 cremation 3 2 M?, F?" in user.sees
         await user.press("enter")

@@ -30,7 +30,7 @@ def test_every_field_of_the_record_can_be_edited():
     left = editable(forms.burial_form(burial), burial, lambda edit: edit.burial)
     assert left == {"fragments", "individuals", "weights", "fold", "id"}
     left = editable(forms.fragment_form(burial, fragment), fragment, lambda edit: edit.burial.fragments[0])
-    assert left == {"measurements", "number", "scan", "source", "id"}
+    assert left == {"measurements", "number", "scan", "source", "id", "implied_condition"}
     assert editable(forms.people_form(burial), person, lambda edit: edit.burial.individuals[0]) == {"id"}
     assert editable(forms.weights_form(burial), weights, lambda edit: edit.burial.weights[0]) == {"id"}
     assert editable(forms.site_form(Site()), Site(), lambda site: site) == {"code", "reference"}

@@ -3,6 +3,7 @@ from dataclasses import replace
 import pytest
 
 from fieldsex.assessment import assess
+from fieldsex.burial import Burial, Fragment, Measurement
 from fieldsex.errors import FieldsexError
 from fieldsex.recording import edits
 from fieldsex.recording.line import read_line
@@ -53,6 +54,33 @@ def test_a_context_with_no_rite_asks_for_the_condition_once(typed):
         typed("femur L head 44", rite="disarticulated")
     burial = typed("femur L head 44 unburnt", rite="disarticulated")
     assert read_line("tibia R length 350", burial).summary.endswith("unburnt")
+
+
+@pytest.mark.parametrize("first", ["humerus R trochlea", "humerus R head", "humerus R length 310 unburnt"])
+def test_loose_bones_join_only_by_number(typed, first):
+    burial = typed(first, rite="disarticulated")
+    edit = read_line("humerus R head 48.5 unburnt", burial)
+    assert values(edit.burial) == [*values(burial), [48.5]]
+    assert "if it is the same bone, add #A1" in edit.remark
+    assert len(read_line("humerus R head 48.5 unburnt #A1", burial).burial.fragments) == 1
+
+
+def imported(**details):
+    bone = Fragment("femur", "left", (Measurement("femur_head_diameter", 44),), number="A1", **details)
+    return Burial("1", (bone,))
+
+
+@pytest.mark.parametrize("line", ["femur L length 450", "#1 length 450", "tibia L length 350"])
+def test_an_implied_condition_stays_implied_and_gives_way_to_a_rite(line):
+    burial = read_line(line, imported(implied_condition="unburnt")).burial
+    assert len(burial.fragments) == (2 if "tibia" in line else 1)
+    assert set(map(burial.condition_of, burial.fragments)) == {"unburnt"}
+    assert set(map(replace(burial, rite="cremation").condition_of, burial.fragments)) == {"calcined"}
+
+
+def test_a_human_measurement_does_not_join_animal_bone():
+    burial = replace(imported(species="cattle"), rite="inhumation")
+    assert values(read_line("femur L length 450", burial).burial) == [[44], [450]]
 
 
 def test_one_odd_bone_does_not_set_the_condition_of_the_rest(typed):

@@ -76,6 +76,7 @@ async def test_calibration_is_warned_of_and_gives_the_figures_of_a_report(using,
     graves = [b for b in simulated_burials(120, seed=1) if b.rite == "inhumation"]
     with Season.open(path, create=True) as season:
         season.import_burials(replace(b, fragments=tuple(map(larger, b.fragments))) for b in graves)
+        season.save_site(replace(season.sites()[0], calibrated=False))
     async with using() as user:
         assert "advice on site DEMO" in user.sees
         await user.press("f2")
@@ -176,9 +177,29 @@ async def test_the_catalogue_and_a_sheet_are_exported(using, urn, path):
         await user.press("ctrl+e enter")
         assert "Wrote" in user.sees
         await user.press("escape escape ctrl+e enter escape ctrl+e enter")
-        assert "catalogue.pdf exists" in user.sees
+        assert "Wrote" in user.sees
     for name in ("burial-112.pdf", "catalogue.pdf"):
         assert "19.8" in "".join(page.extract_text() for page in PdfReader(path.with_name(name)).pages)
+
+
+async def test_a_file_of_the_users_own_is_replaced_only_on_request(using, urn, path):
+    (mine := path.with_name("catalogue.pdf")).write_text("my thesis")
+    async with using() as user:
+        await user.press("ctrl+e enter")
+        assert "Replace catalogue.pdf?" in user.sees
+        await user.press("enter enter enter")
+        assert mine.read_text() == "my thesis"
+        await user.press("enter down enter")
+        assert "Wrote" in user.sees
+    assert PdfReader(mine).pages
+
+
+async def test_an_import_fills_only_blank_ages(using, urn, path, stored):
+    path.with_name("t.csv").write_text("grave,condition,age,femur_head_diameter\n7,unburnt,,44\n8,unburnt,child,30\n")
+    async with using() as user:
+        await user.type("<ctrl+o>t.csv<down><down>adult\n")
+        await user.press("f5")
+    assert [select([stored(label)])[0].estimates[0].age for label in "78"] == ["adult", "child"]
 
 
 async def test_the_demo_never_syncs(using, demo):
