@@ -9,7 +9,18 @@ from fieldsex.anatomy import ELEMENTS, MEASURES, REGIONS, WHOLE
 from fieldsex.assessment import curve
 from fieldsex.assessment.settings import checked
 from fieldsex.assessment.sites import ONE_SEX_CAVEAT
-from fieldsex.burial import CONDITION_OF_RITE, CONDITIONS, RITES, Burial, Condition, Dismissal, Fragment, Measurement, Site, Weights
+from fieldsex.burial import (
+    CONDITION_OF_RITE,
+    CONDITIONS,
+    RITES,
+    Burial,
+    Condition,
+    Dismissal,
+    Fragment,
+    Measurement,
+    Site,
+    Weights,
+)
 from fieldsex.errors import FieldsexError
 from fieldsex.recording import edits, values
 from fieldsex.recording.blanks import Blank, blank, paths_beside, typed_path
@@ -20,7 +31,7 @@ from fieldsex.recording.vocabulary import either, elements_named, landmark_names
 from fieldsex.recording.wording import rounded
 from fieldsex.results import Curve
 from fieldsex.tables.words import read_species
-from fieldsex.words import capital
+from fieldsex.words import capital, clean_label
 
 _AGES = "adult, child, infant, 30-40, 50+"
 
@@ -32,7 +43,7 @@ def burial_form(burial: Burial) -> Iterator[Blank]:
 
         return blank(_label(name), getattr(burial, name), change, *arguments, **named)
 
-    yield field("label")
+    yield field("label", clean_label)
     yield field("rite", RITES, help="A cremation's bone counts as calcined, and an inhumation's as unburnt.")
     yield field("area", hint="trench or area")
     yield field("deposit", hint="urn, pit, cist, …")
@@ -41,6 +52,7 @@ def burial_form(burial: Burial) -> Iterator[Blank]:
         "Site",
         burial.site.code,
         lambda code: Edit(replace(burial, site=Site(code)), f"Move burial {burial.label} to site {code}"),
+        clean_label,
         help="Another code moves the burial to that site.",
     )
     for one in burial.dismissals:
@@ -84,10 +96,10 @@ def fragment_form(burial: Burial, fragment: Fragment) -> Iterator[Blank]:
         advice = f"Blank is taken as {fragment.implied_condition}, from the layout of the table that it came from."
     yield field("condition", CONDITIONS, help=advice)
     yield field("age", values.read_age, hint=_AGES, help="Blank follows its individual.")
-    yield field("individual", hint="a label, such as 2")
+    yield field("individual", clean_label, hint="a label, such as 2")
     yield field("stray", help="A stray counts toward MNI, and is part of nobody's estimate.")
     yield field("refit", lambda text: values.read_refit(text, burial, element.key), hint="the number of one it joins")
-    yield field("spit")
+    yield field("spit", clean_label)
     yield field("weight", values.read_amount, hint="g")
     yield field("note")
     advice = "Animal bone is neither scored nor counted. Type animal if you cannot name it."
@@ -183,7 +195,7 @@ def people_form(burial: Burial) -> Iterator[Blank]:
     for person in edits.people_of(burial):
         advice = "Another label renames the individual. Blank deletes it, and keeps its bones."
         rename = partial(edits.relabelled, burial, person.label)
-        yield blank("Individual", person.label, rename, help=advice)._replace(heading=True)
+        yield blank("Individual", person.label, rename, clean_label, help=advice)._replace(heading=True)
         yield blank("  Age", person.age, partial(change, person.label, "age"), values.read_age, _AGES)
         for name, label in values.EVIDENCE.items():
             if name != "sex" or person.sex:
@@ -191,7 +203,7 @@ def people_form(burial: Burial) -> Iterator[Blank]:
                 yield blank(f"  {_label(label)}", getattr(person, name), fill, values.read_sex, words)
         yield blank("  Note", person.note, partial(change, person.label, "note"))
     added = _adding(edits.with_individual, burial, "individual")
-    yield blank("Add an individual", "", added, hint="type a label, such as 2")
+    yield blank("Add an individual", "", added, clean_label, hint="type a label, such as 2")
 
 
 def weights_form(burial: Burial) -> Iterator[Blank]:
@@ -209,12 +221,14 @@ def weights_form(burial: Burial) -> Iterator[Blank]:
     for weights in [whole] * (not spits or whole != Weights()) + spits:
         if weights.spit:
             advice = "Another label renames the spit. Blank deletes its weights."
-            yield blank("Spit", weights.spit, partial(relabel, weights), help=advice)._replace(heading=True)
+            yield blank("Spit", weights.spit, partial(relabel, weights), clean_label, help=advice)._replace(
+                heading=True
+            )
         for name, (label, unit) in values.WEIGHTS.items():
             fill, advice = partial(change, weights.spit, name), "Blank means not weighed, which is not zero."
             indent, read = "  " * bool(weights.spit), partial(values.read_amount, unit=unit)
             yield blank(indent + _label(label), getattr(weights, name), fill, read, unit, advice)
-    yield blank("Add a spit", "", _adding(edits.with_weights, burial, "spit"), hint="type its label")
+    yield blank("Add a spit", "", _adding(edits.with_weights, burial, "spit"), clean_label, hint="type its label")
 
 
 def _adding(add: Callable[[Burial, str], Burial], burial: Burial, noun: str) -> Callable[[str], Edit]:

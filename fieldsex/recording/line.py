@@ -11,6 +11,7 @@ from fieldsex.recording.edits import Edit, people_of, with_individual, with_weig
 from fieldsex.recording.values import EVIDENCE, WEIGHTS, is_age_word, read_age, read_amount, read_sex
 from fieldsex.recording.vocabulary import either, words_after
 from fieldsex.reports.weights import FRACTIONS
+from fieldsex.words import clean_label
 
 MOST_WORDS = 30  # before any note
 
@@ -73,7 +74,7 @@ def _labelled(tokens: list[str]) -> tuple[list[str], dict[str, str]]:
 
 def _tokens(line: str) -> list[str]:
     """Callipers may type straight after a word (`L19.80`), and may add their unit."""
-    line = _GAPS.sub(" ", line)
+    line = _GAPS.sub(" ", clean_label(line))
     return re.sub(r"(?<=\d)\s+(?=(?:mm[24²⁴]?|cm|g)(?:\s|$))", "", line, flags=re.IGNORECASE).split()
 
 

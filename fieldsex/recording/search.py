@@ -2,6 +2,7 @@
 
 from fieldsex.recording.notebook import Notebook
 from fieldsex.reports.tally import GROUPS
+from fieldsex.words import clean_label
 
 _GROUP = {word: group for group, words in GROUPS.items() for word in words}
 
@@ -9,7 +10,7 @@ _GROUP = {word: group for group, words in GROUPS.items() for word in words}
 def matching(notebook: Notebook, text: str) -> list[str]:
     """The ids of the burials in which each typed word is in the label, or begins a word of their description."""
     found = list(notebook.headers)
-    for word in text.casefold().split():
+    for word in clean_label(text).casefold().split():
         found = [one for one in found if word in notebook.headers[one].label.casefold() or _fits(notebook, one, word)]
     return found
 

@@ -11,6 +11,7 @@ from fieldsex.recording.vocabulary import chosen, either
 from fieldsex.reports.weights import FRACTIONS, REGIONS
 from fieldsex.results import AMBIGUOUS, MIXED, WORDS
 from fieldsex.tables.words import read_grams
+from fieldsex.words import clean_label
 
 STATUS_WORDS: dict[str, Status] = {"est": "estimated", "estimated": "estimated", "confirmed": "confirmed"}
 STATUS_WORDS |= {"path": "pathological", "pathological": "pathological"}
@@ -85,7 +86,7 @@ def _numbered(burial: Burial, text: str) -> list[Fragment]:
 
 def read_refit(text: str, burial: Burial, element: str) -> str:
     """A fragment's number in full, or a tag that the joining pieces share."""
-    text = text.strip()
+    text = clean_label(text)
     if not _numbered(burial, text) and not text.lstrip("#").isdigit():
         return text
     other = numbered(burial, text)

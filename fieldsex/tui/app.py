@@ -1,8 +1,9 @@
 """The app: opening and closing the season, and what happens when something goes wrong."""
 
 import time
+import zlib
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import Any, cast
 
@@ -15,8 +16,10 @@ from fieldsex.errors import FieldsexError
 from fieldsex.recording import preferences
 from fieldsex.recording.notebook import Notebook
 from fieldsex.season import Change, Season
+from fieldsex.tui.closing import on_window_close
 from fieldsex.tui.season_screen import SeasonScreen
 from fieldsex.tui.surveyor import Surveyor
+from fieldsex.tui.text import line
 from fieldsex.tui.themes import HUT, SUNLIGHT
 from fieldsex.tui.view import Dialog, View
 from fieldsex.words import printable
@@ -38,7 +41,9 @@ class FieldApp(App[None]):
     def __init__(self, path: Path, demo: bool = False) -> None:
         super().__init__()
         self.path, self.demo = path, demo
-        self.surveyor = Surveyor(self)
+        self.surveyor, self._handlers = Surveyor(self), ExitStack()
+        self._backed_up_at = 0  # the end of the season's log when it was last known to need no backup
+        self._backup_page: View | None = None
         self.season = Season.open(path) if path.exists() else None
         if self.season:
             self.notebook = Notebook(self.season)
@@ -51,6 +56,7 @@ class FieldApp(App[None]):
         return cast(View, self.screen)
 
     def on_mount(self) -> None:
+        self._handlers.enter_context(on_window_close(self._window_closed))
         if self.season:
             self._open()
         else:
@@ -67,10 +73,47 @@ class FieldApp(App[None]):
         self.home = SeasonScreen()
         self.push_screen(self.home)
         self.set_interval(WATCH, self.look_for_changes)
+        if missed := preferences.recall(self._missed_backup_name()):
+            self._show_backup_failure(f"The last time that this season was closed: {missed}", "Esc goes on.")
+        else:
+            self._backed_up_at = self.notebook.season.log.end()
+
+    def _missed_backup_name(self) -> str:
+        """The preference that keeps the message of this season's failed backup for the next start."""
+        return f"missed backup {zlib.crc32(bytes(self.path.resolve())):08x}"
+
+    def _back_up(self) -> str:
+        """Back up what has changed. Return why that failed, or blank."""
+        if not self.season or self.demo:
+            return ""
+        try:
+            if (end := self.season.log.end()) != self._backed_up_at:
+                self.season.back_up("closing")
+                self._backed_up_at = end
+                preferences.remember(self._missed_backup_name(), "")
+        except FieldsexError as error:
+            preferences.remember(self._missed_backup_name(), str(error))
+            return str(error)
+        return ""
+
+    def _show_backup_failure(self, failure: str, keys: str) -> None:
+        from fieldsex.tui.page import Page
+
+        lines = [line((failure, "warning")), line(f"Your entries are saved in {self.path.absolute()}."), line(keys)]
+        self._backup_page = Page("No backup was made", lambda: lines)
+        self.push_screen(self._backup_page)
+
+    def _window_closed(self) -> None:
+        """The backup comes first, because the process may be ended at any moment."""
+        self._back_up()
+        self.exit()
 
     def on_unmount(self) -> None:
+        if failure := self._back_up():
+            self.farewell = f"{self.farewell}\nNo backup was made. {failure}".strip()
         if self.season:
             self.season.close()
+        self._handlers.close()
 
     def look_for_changes(self) -> None:
         if not self.view.holds_season:
@@ -133,6 +176,10 @@ class FieldApp(App[None]):
         preferences.remember("theme", self.theme)
 
     async def action_quit(self) -> None:
+        """A failed backup is shown here, since a window that was opened by a double click closes with the app."""
+        if self.screen is not self._backup_page and (failure := self._back_up()):
+            self._show_backup_failure(failure, "Esc goes back. Ctrl+Q tries once more, and quits.")
+            return
         self.farewell = self._unsaved()
         self.exit()
 

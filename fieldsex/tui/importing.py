@@ -21,7 +21,7 @@ from fieldsex.tui.page import Page
 from fieldsex.tui.questions import Answers
 from fieldsex.tui.text import in_keys, line
 from fieldsex.tui.working import Working
-from fieldsex.words import counted
+from fieldsex.words import clean_label, counted
 
 _SHOWN = 12  # burials in the preview
 
@@ -45,7 +45,7 @@ class ImportQuestion(Question):
         yield blank("File", help=advice)._replace(options=paths_beside)
         yield blank("Condition", CONDITIONS, help="Only where the file does not say.")
         yield blank("Age", read_age, hint="adult, child, 30-40", help="For people whose age the file does not give.")
-        yield blank("Site", help="For burials whose site the file does not name.")
+        yield blank("Site", clean_label, help="For burials whose site the file does not name.")
         yield blank("Bone", LONG_BONES, help=scans)
         yield blank("Side", ("left", "right"), help=scans)
         yield blank("Update", help="Yes: where a value differs, the file is right. No: it becomes a conflict.")

@@ -16,6 +16,7 @@ from fieldsex.reports.wording import flag_name
 from fieldsex.results import Flag
 from fieldsex.season import Season
 from fieldsex.tui.form import Question
+from fieldsex.words import clean_label
 
 if TYPE_CHECKING:
     from fieldsex.tui.app import FieldApp
@@ -42,7 +43,7 @@ class Start(Question):
         self.advice = f"There is no season at {app.path.absolute()}. Enter starts one, and Esc leaves."
 
     def _blanks(self) -> Iterator[Blank]:
-        yield self.answers.blank("Site code", hint="the same on every laptop", help=self.advice)
+        yield self.answers.blank("Site code", clean_label, hint="the same on every laptop", help=self.advice)
         advice = f"{_REGION_QUESTION} {_REGION_ADVICE}"
         yield self.answers.blank("Region", _REGION_ANSWERS, hint="such as europe, or don't know", help=advice)
         yield self.answers.blank("Site name", help=self.advice)
@@ -72,10 +73,10 @@ def ask_for_burial(season: "SeasonScreen", like: Burial | None, label: str = "")
     answers["Recorder"] = preferences.recall("recorder")
 
     def blanks() -> Iterator[Blank]:
-        yield answers.blank("Burial", hint="its label")
+        yield answers.blank("Burial", clean_label, hint="its label")
         yield answers.blank("Rite", RITES, help="One letter is enough. A cremation's bone counts as calcined.")
         yield answers.blank("Area", hint="trench or area")
-        yield answers.blank("Site", help="A new code starts another site.")._replace(
+        yield answers.blank("Site", clean_label, help="A new code starts another site.")._replace(
             options=lambda _: list(notebook.sites)
         )
         yield answers.blank("Recorder")

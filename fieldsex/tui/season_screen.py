@@ -20,7 +20,7 @@ from fieldsex.tui.panel import Account, Panel
 from fieldsex.tui.picker import ONE_COLUMN, Item, Picker
 from fieldsex.tui.rows import MOVES, Column, Rows
 from fieldsex.tui.text import Toned, line, sex_tone
-from fieldsex.words import counted
+from fieldsex.words import clean_label, counted
 
 _HINTS = "f1 ctrl+n ctrl+g ctrl+p f2 f4 ctrl+q ctrl+o ctrl+e ctrl+z"
 
@@ -69,7 +69,7 @@ class SeasonScreen(MainScreen):
     @property
     def wanted_label(self) -> str:
         """What was searched for and not found."""
-        text = self.entry.value.strip()
+        text = clean_label(self.entry.value)
         known = any(self.notebook.headers[burial_id].label == text for burial_id in self.listed)
         return text if not self.listed or (not known and any(map(str.isdigit, text))) else ""
 
@@ -85,7 +85,7 @@ class SeasonScreen(MainScreen):
 
     def _typed(self) -> None:
         self.rows.cursor = 0
-        text = self.entry.value.strip()
+        text = clean_label(self.entry.value)
         self._list(next((i for i, header in self.notebook.headers.items() if header.label == text), ""))
         self.say(f"Ctrl+N adds burial {self.wanted_label}." if self.wanted_label else "", "")
 
