@@ -8,7 +8,7 @@ from fieldsex.recording import forms
 from fieldsex.recording.blanks import paths_beside, typed_path
 from fieldsex.recording.line import tray_of
 
-TEXTS = ("x", "i", "r", "ch", "yes", "distal", "12,5", "0.7", "f?", "50+", "e", "tibia")
+TEXTS = ("x", "i", "r", "ch", "yes", "no", "distal", "12,5", "0.7", "f?", "50+", "e", "tibia")
 
 
 def editable(blanks, before, record):

@@ -90,7 +90,7 @@ def test_one_odd_bone_does_not_set_the_condition_of_the_rest(typed):
         typed(lines[0], *lines[2:], rite="disarticulated")
 
 
-@pytest.mark.parametrize("line", ["femur L head 44 unburnt", "#1 head 44 unburnt"])
+@pytest.mark.parametrize("line", ["femur L head 44 #1 unburnt", "#1 head 44 unburnt"])
 def test_a_listed_bone_takes_its_condition_when_it_is_measured(typed, line):
     [bone] = typed("femur L head", line, rite="disarticulated").fragments
     assert bone.condition == "unburnt"
