@@ -100,8 +100,9 @@ class Account:
         site = self.burial.site
         if whole:
             yield from (_GAP, line((self.notebook.fits[site.code].used, "muted")))
-        assumed = "both sexes" if site.prior_male == 0.5 else f"about {site.prior_male:.0%} men"
-        yield line((f"Calibration assumes {assumed} here. If only one: F2 in the burial list.", "muted"))
+        assumed = "both sexes" if site.prior_male == 0.5 else f"{site.prior_male:.0%} men"
+        yield line((f"Calibration assumes {assumed}.", "muted"))
+        yield line(("One sex only? F2 on the burial list", "muted"))
 
     def _counted(self) -> str:
         return "; ".join(f"{count.what}{f', {count.age}' if count.age else ''}" for count in self.assessment.counts)
