@@ -93,7 +93,7 @@ def fragment_form(burial: Burial, fragment: Fragment) -> Iterator[Blank]:
     yield field("slight", marks, shown=landmark_names(fragment.slight), hint="landmarks under half there", help=known)
     advice = "Blank follows the burial's rite. Charred bone is not scored."
     if fragment.implied_condition and burial.rite not in CONDITION_OF_RITE:
-        advice = f"Blank is taken as {fragment.implied_condition}, from the layout of the table that it came from."
+        advice = f"Blank is taken as {fragment.implied_condition}, as was assumed when it was imported."
     yield field("condition", CONDITIONS, help=advice)
     yield field("age", values.read_age, hint=_AGES, help="Blank follows its individual.")
     yield field("individual", clean_label, hint="a label, such as 2")

@@ -31,7 +31,7 @@ def details(fragment: Fragment) -> list[str]:
     said = (
         fragment.species and f"animal bone: {fragment.species}",
         "stray" * fragment.stray,
-        fragment.condition,
+        fragment.condition or (fragment.implied_condition and f"{fragment.implied_condition} assumed"),
         f"age {fragment.age}" if fragment.age[:1].isdigit() else fragment.age,
         fragment.slight and f"under half of {landmark_names(fragment.slight)}",
         fragment.spit and f"spit {fragment.spit}",

@@ -1,9 +1,10 @@
 """A burial's fragments in the order of entry, with a row for each measurement."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 from fieldsex.anatomy import MEASURES
-from fieldsex.burial import Fragment, Measurement
+from fieldsex.burial import CONDITION_OF_RITE, Fragment, Measurement
 from fieldsex.recording.notices import AMONG_EQUALS
 from fieldsex.recording.vocabulary import landmark_names
 from fieldsex.recording.wording import bone_name, details
@@ -29,6 +30,7 @@ class FragmentList(Rows):
         self.rows = tuple((fragment, take) for fragment in fragments for take in _shown(fragment))
         self.whose = {id(f): estimate.individual for estimate in assessment.estimates for f in estimate.fragments}
         self.flagged = {id(thing) for flag in assessment.open_flags for thing in _marked(flag)}
+        self.rite_gives_condition = assessment.burial.rite in CONDITION_OF_RITE
         self.left_out = doubted(assessment)
         numbers = max((len(fragment.number) for fragment in fragments), default=0)
         strays = any(fragment.stray or fragment.species for fragment in fragments)
@@ -61,7 +63,8 @@ class FragmentList(Rows):
         bone = f"{bone_name(fragment)} {what}"
         if fragment.species:
             whose, bone = "animal", f"{fragment.species}: {bone}"
-        return (fragment.number, "muted"), bone, value, whose, (", ".join(details(fragment)), "muted")
+        shown = replace(fragment, implied_condition="") if self.rite_gives_condition else fragment
+        return (fragment.number, "muted"), bone, value, whose, (", ".join(details(shown)), "muted")
 
 
 def _what(fragment: Fragment, take: Measurement | None) -> str:

@@ -151,7 +151,7 @@ async def test_a_table_is_previewed_then_imported(using, urn, path, stored):
         await user.press("f5")
         assert "Added 2 burials" in user.sees
         assert "3 burials" in user.sees
-    assert (stored("7").site.code, stored("7").fragments[0].condition) == ("NAR", "calcined")
+    assert (stored("7").site.code, stored("7").condition_of(stored("7").fragments[0])) == ("NAR", "calcined")
 
 
 async def test_a_folder_of_scans_shows_outlines_and_the_ensemble(using, path, stored):
