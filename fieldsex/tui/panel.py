@@ -149,7 +149,9 @@ class Account:
             yield from (_GAP, line((capital(title), "strong"), (remark, "muted")))
             yield from plots.curves(shape, value, min(width, 60), 2 if roomy else 1)
         if explanation.measure_next:
-            yield from (_GAP, *_next(explanation.measure_next[: 3 if roomy else 1], width))
+            if roomy:
+                yield _GAP
+            yield from _next(explanation.measure_next[: 3 if roomy else 1], width)
         if estimate.published:
             yield from [_GAP] * roomy
             yield line(("Published methods", "strong"))
