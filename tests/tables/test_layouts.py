@@ -48,7 +48,7 @@ CLEAN = {"1": [("patella_thickness", "", 16.5), ("radius_head_max", "", 20.5)], 
 def test_ordinary_variants_read_alike(read, lines):
     table = read(*lines)
     assert values(table) == CLEAN
-    assert {f.condition for burial in table for f in burial.fragments} == {"calcined"}
+    assert {burial.condition_of(f) for burial in table for f in burial.fragments} == {"calcined"}
 
 
 @pytest.mark.parametrize(
@@ -113,7 +113,7 @@ def test_sexest_has_no_sides_and_no_sex_codes(read):
 
 def test_osteosort_ids_name_bones(read):
     table = read("id,Side,Element,Hum_01,Fem_04", "X1,Left,Humerus,320,NA", "X2,Right,Femur,NA,44")
-    assert [(f.number, f.element, f.side, f.condition) for b in table for f in b.fragments] == [
+    assert [(f.number, f.element, f.side, b.condition_of(f)) for b in table for f in b.fragments] == [
         *(("X1", "humerus", "left", "unburnt"), ("X2", "femur", "right", "unburnt"))
     ]
 
