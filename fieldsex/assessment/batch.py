@@ -8,7 +8,8 @@ from typing import NamedTuple
 import numpy as np
 
 from fieldsex.anatomy.ages import NON_ADULT, age_span
-from fieldsex.assessment.screening import Screened, screen
+from fieldsex.assessment.notes import note_flags
+from fieldsex.assessment.screening import Screened, screen, without_children
 from fieldsex.burial import SCORED_CONDITIONS, Burial, Condition, Site
 from fieldsex.commingling.mni import Piece
 from fieldsex.commingling.parting import Parting, Person, part
@@ -67,9 +68,9 @@ def batch_of(burials: Sequence[Burial]) -> Batch:
     for number, parting in enumerate(partings):
         for person in parting.people:
             pieces = person.pieces
-            if unreadable_age(person):  # screened as a non-adult is: its cells are checked, and nothing is scored
+            if unreadable_age(person):
                 pieces = tuple(
-                    piece._replace(age=NON_ADULT) if person.label or unreadable_age(Person("", (piece,))) else piece
+                    _unscored(piece) if person.label or unreadable_age(Person("", (piece,))) else piece
                     for piece in pieces
                 )
             if person.label and not person.mixed:
@@ -77,8 +78,21 @@ def batch_of(burials: Sequence[Burial]) -> Batch:
             else:
                 groups += [Group(number, person, (piece,), False) for piece in pieces if piece.is_measured]
         groups += [Group(number, None, (piece,), False) for piece in parting.strays if piece.is_measured]
-    screened = screen([burials[group.burial] for group in groups], [group.pieces for group in groups])
+    noted = {}
+    for number, group in enumerate(groups):
+        if flags := note_flags(burials[group.burial], group.person.record if group.person else None, group.pieces):
+            noted[number] = flags
+            groups[number] = group._replace(pieces=tuple(map(_unscored, group.pieces)))
+    owners, contents = [burials[group.burial] for group in groups], [group.pieces for group in groups]
+    screened = without_children(screen(owners, contents), owners, contents)
+    for number, flags in noted.items():
+        screened.flags.setdefault(number, []).extend(flags)
     return Batch(burials, partings, groups, screened)
+
+
+def _unscored(piece: Piece) -> Piece:
+    """To be screened as a non-adult's is: its cells are checked, and nothing is scored."""
+    return piece._replace(age=NON_ADULT)
 
 
 def unreadable_age(person: Person) -> str:

@@ -8,13 +8,16 @@ from typing import NamedTuple
 import numpy as np
 
 from fieldsex import published
-from fieldsex.anatomy.ages import ADULT, ANY_AGE, age_name
+from fieldsex.anatomy.ages import ADULT, ANY_AGE, IN_DISPUTE, age_name
 from fieldsex.assessment.batch import Batch, unreadable_age
+from fieldsex.assessment.notes import IMPLIED_CONDITION
 from fieldsex.assessment.scoring import Scored
+from fieldsex.assessment.sex_conflict import sex_conflict_flags
 from fieldsex.bayes.reference import NAMES
 from fieldsex.burial import SCORED, Burial, Condition, Fragment, Site
 from fieldsex.commingling.parting import Person
 from fieldsex.results import MIXED, NOT_ASSESSABLE, Assessment, Estimate, Flag, Part, Published, sex_word, verdict
+from fieldsex.words import some
 
 # Each set of references, at the number that has a bit for each of them.
 _USED = [tuple(name for at, name in enumerate(NAMES) if bits >> at & 1) for bits in range(1 << len(NAMES))]
@@ -70,14 +73,18 @@ def assessments(
         groups_of[id(group.person or batch.partings[group.burial])].append(number)
     for burial, parting in zip(batch.burials, batch.partings, strict=True):
         estimates = []
+        animals = {fragment.species for fragment in burial.fragments if fragment.species}
         for person in parting.people:
             groups = groups_of[id(person)]
+            raised = [*person.flags, *_age_flags(person), *(flag for n in groups for flag in flags.get(n, ()))]
             if person.label and not person.mixed:
-                estimate = _pooled(burial, person, answered.get(groups[0], ()), method)
+                estimate = _pooled(burial, person, answered.get(groups[0], ()), method, raised)
             else:
                 parts = [(batch.groups[n].pieces[0].fragments, answered.get(n)) for n in groups]
                 estimate = _unpooled(burial, person, parts, method)
-            raised = [*person.flags, *_age_flags(person), *(flag for n in groups for flag in flags.get(n, ()))]
+            if animals and person is parting.people[-1]:
+                estimate = _with_animals(estimate, animals)
+            raised += sex_conflict_flags(estimate)
             if raised:
                 estimate = replace(estimate, flags=decided(burial, (_with_parts(f, estimate, burial) for f in raised)))
             estimates.append(estimate)
@@ -97,7 +104,7 @@ def decided(burial: Burial, flags: Iterable[Flag]) -> tuple[Flag, ...]:
     return tuple(replace(flag, dismissal=dismissals.get(flag.evidence)) for flag in flags)
 
 
-def _pooled(burial: Burial, person: Person, found: Sequence[Answer], method: str) -> Estimate:
+def _pooled(burial: Burial, person: Person, found: Sequence[Answer], method: str, flags: Sequence[Flag]) -> Estimate:
     fragments = person.fragments
     best = found[0] if found else Answer(NOT_ASSESSABLE, None, _condition(burial, fragments))
     others, parts = best.published, []
@@ -108,7 +115,7 @@ def _pooled(burial: Burial, person: Person, found: Sequence[Answer], method: str
             parts.append(Part(f"{answer.condition} bone", own, answer.condition, answer.sex, answer.p_male))
     notes: tuple[str, ...] = ()
     if best.sex == NOT_ASSESSABLE:
-        notes = (f"no measurement that {method} reads" if found else _why_not(burial, person),)
+        notes = (f"no measurement that {method} reads" if found else _why_not(burial, person, flags),)
     else:
         if person.age == ANY_AGE:
             notes += ("adult assumed",)
@@ -137,7 +144,9 @@ def _pooled(burial: Burial, person: Person, found: Sequence[Answer], method: str
 def _unpooled(
     burial: Burial, person: Person, pieces: Sequence[tuple[tuple[Fragment, ...], list[Answer] | None]], method: str
 ) -> Estimate:
-    found = [(own, some[0] if some else Answer(NOT_ASSESSABLE, None, _condition(burial, own))) for own, some in pieces]
+    found = [
+        (own, alone[0] if alone else Answer(NOT_ASSESSABLE, None, _condition(burial, own))) for own, alone in pieces
+    ]
     why = "the bones cannot be one person's" if person.mixed else "not assigned to an individual"
     return Estimate(
         person.label,
@@ -156,6 +165,11 @@ def _unpooled(
     )
 
 
+def _with_animals(estimate: Estimate, species: set[str]) -> Estimate:
+    note = f"animal bone ({some(sorted(species))}) is neither scored nor counted"
+    return replace(estimate, notes=(*estimate.notes, note) if estimate.fragments else (note,))
+
+
 def _adjusted(site: Site) -> bool:
     return bool(site.region or site.calibrated or site.reference or site.prior_male != 0.5)
 
@@ -165,7 +179,7 @@ def _with_parts(flag: Flag, estimate: Estimate, burial: Burial) -> Flag:
     shown = [part for part in estimate.parts if part.p_male is not None]
     if flag.kind == "duplicate" and len(flag.fragments) <= 4:
         shown = [part for part in shown if any(own is other for own in part.fragments for other in flag.fragments)]
-    elif flag.kind != "condition_conflict" or estimate.sex == MIXED:
+    elif flag.kind != "condition_conflict" or flag.subject == IMPLIED_CONDITION or estimate.sex == MIXED:
         return flag
     looks = (f"{_short(part)} looks {verdict(part.p_male, burial.site.threshold)}" for part in shown)
     return replace(flag, message=f"{flag.message} Alone, {'; '.join(looks)}.") if shown else flag
@@ -184,6 +198,8 @@ def _age_flags(person: Person) -> list[Flag]:
     if not (age := unreadable_age(person)):
         return []
     message = f"“{age}” is not an age, so nothing is scored. Write years (30-40, 50+) or a class, such as adult."
+    if age.startswith(IN_DISPUTE):
+        message = f"The age is {age}. Nothing is scored until that is settled."
     return [Flag("unreadable", message, person.fragments[:1], f"age {age}")]
 
 
@@ -193,9 +209,13 @@ def _condition(burial: Burial, fragments: Sequence[Fragment]) -> Condition:
     return max(sorted(set(conditions), reverse=True), key=conditions.count)
 
 
-def _why_not(burial: Burial, person: Person) -> str:
-    if unreadable_age(person):
-        return "the age cannot be read"
+def _why_not(burial: Burial, person: Person, flags: Sequence[Flag]) -> str:
+    if age := unreadable_age(person):
+        return "the age is in dispute" if age.startswith(IN_DISPUTE) else "the age cannot be read"
+    if any(flag.kind == "possible_child" for flag in flags):
+        return "possibly a child: record the age"
+    if any(flag.subject == IMPLIED_CONDITION for flag in flags):
+        return "the condition is in doubt: record the rite"
     if person.age not in (ANY_AGE, ADULT):
         return f"{age_name(person.age)}: only adults are scored"
     takes = [(burial.condition_of(fragment), take) for fragment in person.fragments for take in fragment.measurements]

@@ -6,19 +6,49 @@ from functools import lru_cache
 import numpy as np
 
 from fieldsex.anatomy import MEASURES
-from fieldsex.anatomy.ages import CLASSES, age_name
+from fieldsex.anatomy.ages import age_name
+from fieldsex.assessment.child_model import WITHHOLD_ABOVE, child_probability, load_child_model
 from fieldsex.assessment.settings import references
 from fieldsex.bayes.ranges import curve_of
-from fieldsex.bayes.reference import Reference
-from fieldsex.burial import SCORED, Burial, Condition, Fragment, Measurement
+from fieldsex.bayes.reference import NAMES, Reference
+from fieldsex.burial import Burial, Site
+from fieldsex.commingling.adult_size import CHILD, outgrown
 from fieldsex.commingling.mni import Piece, measured_in
 from fieldsex.readings import KEY_NUMBER, KEYS, Bools, Floats, Readings
-from fieldsex.results import Curve, Flag
+from fieldsex.results import Flag
 
 # SDs below the average woman, over all of a person's measurements.
-CHILDLIKE = 2.5  # fewer than 1 in 100 of Goldman's adults are so small
+VERY_SMALL = 2.5  # fewer than 1 in 100 of Goldman's adults are so small
 SMALL = 1.5  # enough, where another value is too small for any adult
-_CHILD = CLASSES.index("child")
+
+
+def possible_children(
+    sites: Sequence[Site], readings: Readings, calcined: Bools, ageless: Bools, undersized: Bools
+) -> dict[int, str]:
+    """Those of the `ageless` people whose bones may be a child's, each with the reason.
+
+    The `undersized` have a further value that is too small for any adult. Children's proportions are known only for
+    unburnt long bones, so people without such a length are judged by their size alone.
+    """
+    small = smallness([site.reference for site in sites], readings, calcined)
+    candidates = np.flatnonzero(ageless & (small > 0))
+    regions = [sites[person].region for person in candidates.tolist()]
+    probability, unburnt = np.full(readings.people, np.nan), readings.where(~calcined)
+    for region in set(regions):
+        people = candidates[[own == region for own in regions]]
+        adults = references("", region)[NAMES.index("unburnt")]
+        probability[people] = child_probability(load_child_model(), adults, unburnt.of(people))
+    reasons = child_reasons(probability, small, undersized)
+    return {person: why for why, holds in reasons.items() for person in np.flatnonzero(holds & ageless).tolist()}
+
+
+def child_reasons(probability: Floats, small: Floats, undersized: Bools) -> dict[str, Bools]:
+    """Each reason to take a person for a child, with those for whom it holds. Nobody above the average woman is."""
+    return {
+        "These bones are very small even for a woman": np.isnan(probability) & (small > VERY_SMALL),
+        "These bones could be a child's by their size and proportions": (probability > WITHHOLD_ABOVE) & (small > 0),
+        "One value is too small for an adult and the others are small too": undersized & (small > SMALL),
+    }
 
 
 def smallness(folders: Sequence[str], readings: Readings, calcined: Bools) -> Floats:
@@ -32,20 +62,18 @@ def smallness(folders: Sequence[str], readings: Readings, calcined: Bools) -> Fl
     return total / np.maximum(count, 1)
 
 
-def childlike_flag(group: Sequence[Piece], withheld: bool) -> Flag:
+def possible_child_flag(group: Sequence[Piece], reason: str) -> Flag:
     message = (
-        "One value is too small for an adult and the others are small too, so this may be a non-adult, and nothing is "
-        "scored. Record the age, or correct the value."
-        if withheld
-        else "These bones are very small even for a woman, and no age is recorded. A child's bones look female "
-        "whatever its sex: record the age."
+        f"{reason}, and no age is recorded. A child's bones look female whatever its sex, so no sex is given. "
+        "Record the age: “adult” is enough."
     )
-    return Flag("atypical", message, measured_in(group), "age")
+    return Flag("possible_child", message, measured_in(group), "size")
 
 
 def outgrown_flags(burial: Burial, group: Sequence[Piece]) -> Iterator[Flag]:
     """One flag for all the bones of adult size that are counted as a child's or younger."""
-    large = [(piece, *found) for piece in group if piece.age[1] <= _CHILD for found in _outgrown(burial, piece)]
+    young = (piece for piece in group if piece.age[1] <= CHILD)
+    large = [(piece, *found) for piece in young for found in outgrown(burial, piece, piece.age[1])]
     if large:
         piece, fragment, take = large[0]
         message = (
@@ -56,27 +84,12 @@ def outgrown_flags(burial: Burial, group: Sequence[Piece]) -> Iterator[Flag]:
         yield Flag("age_conflict", message, fragments, "size")
 
 
-def _outgrown(burial: Burial, piece: Piece) -> Iterator[tuple[Fragment, Measurement]]:
-    curves = _curves(references())
-    for fragment in piece.fragments:
-        for take in fragment.measurements:
-            curve = curves.get((burial.condition_of(fragment), take.key))
-            if not curve or take.status not in SCORED:
-                continue
-            # A child of eleven can be as large as a small woman.
-            if (take.value or 0) > ((curve.female + curve.male) / 2 if piece.age[1] == _CHILD else curve.low):
-                yield fragment, take
-
-
-@lru_cache(maxsize=16)
-def _curves(models: tuple[Reference, ...]) -> dict[tuple[Condition, str], Curve]:
-    return {(model.condition, key): curve_of(model, key) for model in models for key in model.keys}
-
-
 @lru_cache(maxsize=16)
 def _women(models: tuple[Reference, ...]) -> Floats:
     """(2, 2, KEYS): the median and the spread, for unburnt and calcined bone. With no curve the spread is infinite."""
     found = np.array([np.ones((2, len(KEYS))), np.full((2, len(KEYS)), np.inf)])
-    for (condition, key), curve in _curves(models).items():
-        found[:, int(condition == "calcined"), KEY_NUMBER[key]] = curve.female, curve.spread
+    for model in models:
+        for key in model.keys:
+            curve = curve_of(model, key)
+            found[:, int(model.condition == "calcined"), KEY_NUMBER[key]] = curve.female, curve.spread
     return found

@@ -1,17 +1,18 @@
 """From fragments to readings: what may be scored, and what is flagged instead."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from fieldsex.anatomy import MEASURES
 from fieldsex.anatomy.ages import ADULT, ANY_AGE
-from fieldsex.assessment.maturity import CHILDLIKE, SMALL, childlike_flag, outgrown_flags, smallness
+from fieldsex.assessment.exchanges import find_exchanges
+from fieldsex.assessment.maturity import outgrown_flags, possible_child_flag, possible_children
 from fieldsex.assessment.settings import plausible
-from fieldsex.assessment.slips import ANY_SIZE, disputed_flag, implausible_flag, unreadable_flag
-from fieldsex.burial import SCORED, SCORED_CONDITIONS, Burial, Condition
+from fieldsex.assessment.slips import ANY_SIZE, disputed_flag, exchanged_flag, implausible_flag, unreadable_flag
+from fieldsex.burial import SCORED, SCORED_CONDITIONS, Burial, Condition, Fragment, Measurement
 from fieldsex.commingling.mni import Piece
 from fieldsex.readings import KEY_NUMBER, KEYS, SIDE_NUMBER, UNSIDED, Bools, Floats, Ints, Readings
 from fieldsex.results import Flag
@@ -26,6 +27,7 @@ class Screened:
     calcined: Bools  # for each row; the others are unburnt
     pieces: list[Piece]
     flags: dict[int, list[Flag]]  # by group
+    undersized: Bools  # for each group: it has a value too small for an adult, which no slip of the pen explains
 
     def of(self, condition: Condition) -> Readings:
         return self.readings.where(self.calcined == (condition == "calcined"))
@@ -34,14 +36,15 @@ class Screened:
 def screen(burials: Sequence[Burial], groups: Sequence[Sequence[Piece]]) -> Screened:
     """`groups[i]` are pieces of `burials[i]` to be read as one person.
 
-    Non-adults, charred bone, and estimated, pathological or implausible values give no row, nor does a person of no
-    stated age whose bones are a child's by size. Repeated takes of one piece give their mean.
+    Non-adults, charred bone, and estimated, pathological, implausible or exchanged values give no row. Repeated
+    takes of one piece give their mean.
     """
     pieces: list[Piece] = []
     rows: list[int] = []  # person, piece, key, side and whether calcined, one after another
-    values: list[float] = []
+    takes: list[Measurement] = []  # of each row
+    implausible: dict[int, Flag] = {}  # by row
     flags: dict[int, list[Flag]] = defaultdict(list)
-    undersized = set()  # people with a value too small for an adult, which no slip of the pen explains
+    undersized = np.zeros(len(groups), dtype=bool)
     for person, (burial, group) in enumerate(zip(burials, groups, strict=True)):
         limits = plausible(burial.site.reference)
         young = False
@@ -57,38 +60,55 @@ def screen(burials: Sequence[Burial], groups: Sequence[Sequence[Piece]]) -> Scre
                     if not adult:
                         continue
                     low, high = ANY_SIZE if take.status == "confirmed" else limits[condition].get(take.key, ANY_SIZE)
-                    if low <= take.value <= high:
-                        if take.status in SCORED and condition in SCORED_CONDITIONS:
-                            side = SIDE_NUMBER[piece.side]
-                            rows += (person, len(pieces), KEY_NUMBER[take.key], side, condition == "calcined")
-                            values.append(take.value)
-                    elif take.status not in ("pathological", "conflict") and not MEASURES[take.key].signed:
+                    if not low <= take.value <= high:
+                        if take.status in ("pathological", "conflict") or MEASURES[take.key].signed:
+                            continue
                         flags[person].append(flag := implausible_flag(burial, group, fragment, take, limits))
-                        if take.value < low and flag.suggestion is None:
-                            undersized.add(person)
+                        undersized[person] |= take.value < low and flag.suggestion is None
+                        if take.value <= 0 or take.status not in SCORED or condition not in SCORED_CONDITIONS:
+                            continue
+                        implausible[len(takes)] = flag
+                    if take.status in SCORED and condition in SCORED_CONDITIONS:
+                        side = SIDE_NUMBER[piece.side]
+                        rows += (person, len(pieces), KEY_NUMBER[take.key], side, condition == "calcined")
+                        takes.append(take)
             pieces.append(piece)
         if young:
             flags[person] += outgrown_flags(burial, group)
-    table, means, disputed = _averaged(np.array(rows, dtype=np.intp).reshape(-1, 5), np.array(values))
-    for (person, place, key, *_), takes in disputed:
-        flags[person].append(disputed_flag(pieces[place], KEYS[key], takes))
-    readings, calcined = _readings(len(groups), table, means)
 
-    small = smallness([burial.site.reference for burial in burials], readings, calcined)
-    scored = np.ones(len(groups), dtype=bool)
-    for person in _childlike(groups, small, undersized):
-        scored[person] = person not in undersized
-        flags[person].append(childlike_flag(groups[person], withheld=person in undersized))
-    kept = scored[readings.person]
-    return Screened(readings.where(kept), calcined[kept], pieces, flags)
+    table, values = np.array(rows, dtype=np.intp).reshape(-1, 5), np.array([take.value for take in takes], dtype=float)
+    bones = (table[:, 0] * len(SIDE_NUMBER) + table[:, 3]) * 2 + table[:, 4]
+    sites = np.array([burial.site.code for burial in burials], dtype=object)[table[:, 0]].tolist()
+    exchanges = find_exchanges(takes, table[:, 2], values, bones, sites)
+    for row, (other_key, other_row) in sorted(exchanges.items()):
+        person, place = table[row, :2].tolist()
+        other = None if other_row is None else takes[other_row]
+        flags[person] = [flag for flag in flags[person] if flag is not implausible.get(row)]
+        flags[person].append(exchanged_flag(_holder(pieces[place], takes[row]), takes[row], KEYS[other_key], other))
+    usable = np.ones(len(takes), dtype=bool)
+    usable[[*implausible, *exchanges]] = False
+
+    table, means, disputed = _averaged(table[usable], values[usable])
+    for (person, place, key, *_), differing in disputed:
+        flags[person].append(disputed_flag(pieces[place], KEYS[key], differing))
+    return Screened(*_readings(len(groups), table, means), pieces, flags, undersized)
 
 
-def _childlike(groups: Sequence[Sequence[Piece]], small: Floats, undersized: set[int]) -> Iterator[int]:
-    """The people of no stated age whose bones may be a child's."""
-    for person in np.flatnonzero(small > SMALL).tolist():
-        is_ageless = all(piece.age == ANY_AGE for piece in groups[person])
-        if is_ageless and (person in undersized or small[person] > CHILDLIKE):
-            yield person
+def without_children(screened: Screened, burials: Sequence[Burial], groups: Sequence[Sequence[Piece]]) -> Screened:
+    """With a flag in place of the rows of each person of no recorded age whose bones may be a child's."""
+    ageless = np.array([all(piece.age == ANY_AGE for piece in group) for group in groups], dtype=bool)
+    sites = [burial.site for burial in burials]
+    children = possible_children(sites, screened.readings, screened.calcined, ageless, screened.undersized)
+    flags = screened.flags | {
+        person: [*screened.flags.get(person, ()), possible_child_flag(groups[person], reason)]
+        for person, reason in children.items()
+    }
+    kept = ~np.isin(screened.readings.person, list(children))
+    return replace(screened, readings=screened.readings.where(kept), calcined=screened.calcined[kept], flags=flags)
+
+
+def _holder(piece: Piece, take: Measurement) -> Fragment:
+    return next(fragment for fragment in piece.fragments if take in fragment.measurements)
 
 
 def _averaged(rows: Ints, values: Floats) -> tuple[Ints, Floats, list[tuple[list[int], Floats]]]:

@@ -28,6 +28,17 @@ def disputed_flag(piece: Piece, key: str, takes: Floats) -> Flag:
     return Flag("atypical", message, piece.fragments, key)
 
 
+def exchanged_flag(fragment: Fragment, take: Measurement, other_key: str, other: Measurement | None) -> Flag:
+    """`other` is the value that stands under `other_key`, if this row has one."""
+    what, name = "columns" if take.source else "values", MEASURES[other_key].name
+    if other:
+        why = f"{take.value:g} fits the {name}, and the {other.value:g} given for that fits here. Neither is scored"
+    else:
+        why = f"in other rows, this column holds the {name}. The {take.value:g} is not scored"
+    message = f"{_place(fragment, take)}: These two {what} look exchanged: {why} until corrected or confirmed."
+    return Flag("implausible", message, (fragment,), take.key, take, other.value if other else None)
+
+
 def implausible_flag(
     burial: Burial, group: Sequence[Piece], fragment: Fragment, take: Measurement, limits: dict[str, Limits]
 ) -> Flag:

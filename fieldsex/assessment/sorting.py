@@ -12,6 +12,7 @@ import numpy as np
 from fieldsex.anatomy.ages import ADULT, ANY_AGE, Span, age_name, age_span, overlap
 from fieldsex.assessment.explanation import curve
 from fieldsex.assessment.maturity import outgrown_flags
+from fieldsex.assessment.notes import IMPLIED_CONDITION
 from fieldsex.assessment.partners import scored
 from fieldsex.assessment.settings import references
 from fieldsex.bayes.reference import Reference
@@ -53,7 +54,7 @@ class Sorting:
         fragments = []
         for fragment, label, _ in self.placements:
             # A non-adult's bone that lost its age here would be sexed as an adult's.
-            age = fragment.age or ("" if fragment.stray or label in aged else self.age)
+            age = fragment.age or ("" if fragment.stray or fragment.species or label in aged else self.age)
             fragments.append(replace(fragment, individual=label or fragment.individual, age=age))
         return replace(self.burial, fragments=tuple(fragments), individuals=self.burial.individuals + new)
 
@@ -61,11 +62,11 @@ class Sorting:
 def needs_sorting(assessment: Assessment) -> bool:
     """Whether anything points to a second person whose bones have not yet been told apart."""
     burial, people = assessment.burial, assessment.estimates
-    loose = [fragment for fragment in burial.fragments if not (fragment.individual or fragment.stray)]
+    loose = [one for one in burial.fragments if not (one.individual or one.stray or one.species)]
     several = (
         len(people) > 1
         or (burial.rite == "disarticulated" and len(loose) > 1)
-        or any(flag.kind in SIGNS for flag in assessment.open_flags)
+        or any(flag.kind in SIGNS and flag.subject != IMPLIED_CONDITION for flag in assessment.open_flags)
     )
     return (several and bool(loose)) or any(person.sex == MIXED for person in people)
 
@@ -80,9 +81,10 @@ def sort_burial(burial: Burial, *, using: Sequence[Reference] = ()) -> Sorting:
     measured = scored([burial] * len(found), found, using or references())
     values = sum((readings.counts() for _, readings in measured), np.zeros(len(found), dtype=np.intp))
     lots, lot_of = _lots(burial, found, values > 0, records)
+    animal_note = ["Animal bone is not sorted."] if any(fragment.species for fragment in copies) else []
     if not lots:
         strays = tuple(Placement(stray, "", 0.0) for stray in burial.fragments)
-        return Sorting(burial, strays, (), ("",) * len(copies), ("It has no fragment to sort.",))
+        return Sorting(burial, strays, (), ("",) * len(copies), ("It has no fragment to sort.", *animal_note))
     measured = [(reference, rows.regrouped(lot_of[rows.person], len(lots))) for reference, rows in measured]
     probability, needed, people = propose(burial, lots, measured)
 
@@ -106,7 +108,7 @@ def sort_burial(burial: Burial, *, using: Sequence[Reference] = ()) -> Sorting:
         ),
         tuple(sorted(labels.values(), key=natural_order)),
         tuple(label for label, _, _ in answers),
-        (*_notes(lots, records, len(labels), needed), *_unplaced(list(compress(lots, ~leaning)))),
+        (*_notes(lots, records, len(labels), needed), *_unplaced(list(compress(lots, ~leaning))), *animal_note),
         age_name(young),
     )
 

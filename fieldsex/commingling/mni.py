@@ -90,10 +90,10 @@ def _apart(group: tuple[Fragment, ...], field: str) -> list[tuple[Fragment, ...]
 
 
 def pieces(burial: Burial) -> list[Piece]:
-    """A fragment with no age takes that of its individual."""
+    """The human bone. A fragment with no age takes that of its individual."""
     ages = {individual.label: individual.age for individual in burial.individuals}
     found = []
-    for group in refitted(burial.fragments):
+    for group in refitted([fragment for fragment in burial.fragments if not fragment.species]):
         if len(group) > 1:
             group = tuple(sorted(group, key=lambda one: (-len(one.measurements), natural_order(one.number))))
         first = group[0]

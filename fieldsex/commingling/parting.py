@@ -1,11 +1,13 @@
 """Who is who in a burial, by certain evidence alone: assignments, landmarks, ages and conditions."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from itertools import count
 from typing import NamedTuple
 
 from fieldsex.anatomy.ages import ANY_AGE, Span, age_name, age_span, overlap
 from fieldsex.burial import Burial, Fragment, Individual, natural_order, places_of
+from fieldsex.commingling.adult_size import CHILD, aged_by_size
 from fieldsex.commingling.mni import PERSON, Piece, fragments_in, minimum_number, pieces, repeats
 from fieldsex.results import Count, Flag
 from fieldsex.words import some
@@ -56,14 +58,19 @@ def part(burial: Burial) -> Parting:
     if pooling and len(assigned) <= 1 and (loose or not assigned):
         loose, parted = _pool(assigned, loose, records)
     people = [_person(burial, label, own, records.get(label), parted) for label, own in assigned.items()]
-    if len(people) == 1 and not people[0].mixed and not loose and not strays:
-        return Parting((people[0],), (), int(bool(everything or records or burial.weights)), ())
+    has_young = any(one.age[1] <= CHILD for one in (*people, *everything))
+    if len(people) == 1 and not (people[0].mixed or loose or strays or has_young):
+        only_animals = burial.fragments and not everything
+        return Parting((people[0],), (), int(bool(everything or burial.weights or (records and not only_animals))), ())
 
+    counted = [piece for person in people for piece in person.pieces] + loose + strays
+    if has_young:  # only then can a size rule anybody out
+        counted = [aged_by_size(burial, piece) for piece in counted]
     present = [Piece((), PERSON, "", frozenset({PERSON}), person.age) for person in people]
-    mni, counts = minimum_number([piece for person in people for piece in person.pieces] + loose + strays + present)
+    mni, counts = minimum_number(counted + present)
     people.sort(key=lambda person: natural_order(person.label))
     if loose or not people:
-        flags = _beyond(people, loose) if pooling else ()
+        flags = _beyond(people, [piece for piece in counted if not piece.is_stray]) if pooling else ()
         people.append(Person("", tuple(loose), flags=flags))
     return Parting(tuple(people), tuple(strays), mni, counts)
 
@@ -114,11 +121,28 @@ def _person(burial: Burial, label: str, own: list[Piece], record: Individual | N
     return Person(label, tuple(own), age or ANY_AGE, bool(impossible), flags, record)
 
 
-def _beyond(people: Sequence[Person], loose: list[Piece]) -> tuple[Flag, ...]:
-    """Flags for unassigned pieces that the recorded individuals cannot supply."""
+def _beyond(people: Sequence[Person], among: Sequence[Piece]) -> tuple[Flag, ...]:
+    """Flags for pieces that the recorded individuals cannot supply: all of them together, or those of the right age."""
     known = {flag.subject for person in people for flag in person.flags}
-    everything = [piece for person in people for piece in person.pieces] + loose
-    return tuple(flag for flag in _duplicates(everything, len(people)) if flag.subject not in known)
+    ages_flagged = any(flag.kind == "age_conflict" for person in people for flag in person.flags)
+    flags: list[Flag] = []
+    for age in dict.fromkeys([ANY_AGE, *sorted(piece.age for piece in among)]):
+        inside = [piece for piece in among if overlap([age, piece.age]) == piece.age]
+        if suppliers := sum(overlap([age, person.age]) is not None for person in people):
+            found = [flag for flag in _duplicates(inside, suppliers) if flag.subject not in known]
+            known.update(flag.subject for flag in found)
+            if age != ANY_AGE:
+                why = f" By size or age they are {age_name(age)}, which fits only {suppliers} of those recorded."
+                found = [replace(flag, message=flag.message + why) for flag in found]
+            flags += found
+        elif not ages_flagged and (unassigned := fragments_in(piece for piece in inside if not piece.individual)):
+            message = (
+                f"By its size or age the {unassigned[0].name} is {age_name(age)}, which fits none of the recorded "
+                "individuals. That takes one more person."
+            )
+            flags.append(Flag("age_conflict", message, unassigned, age_name(age)))
+            ages_flagged = True
+    return tuple(flags)
 
 
 def _duplicates(among: Sequence[Piece], people: int) -> tuple[Flag, ...]:

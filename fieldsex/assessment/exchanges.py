@@ -1,0 +1,96 @@
+"""Two measurements of one bone that were entered in each other's place."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from functools import cache
+from itertools import permutations
+from typing import NamedTuple
+
+import numpy as np
+
+from fieldsex.anatomy import MEASURES
+from fieldsex.assessment.settings import references
+from fieldsex.burial import Measurement
+from fieldsex.readings import KEY_NUMBER, Bools, Floats, Ints
+
+_FAR = 4.0  # SDs from the usual ratio of two measurements, beyond which a bone does not have it
+_FIXED_ORDER = 3.0  # SDs by which one exceeds the other, from which it always does
+_LEAST_GAP = 0.05  # between two log sizes, below which an exchange can neither be seen nor do harm
+_OBSERVER = 0.02  # SD of a log ratio, for ways of measuring that the references have not seen
+
+
+class Ratio(NamedTuple):
+    """The log of the usually larger measurement over the smaller."""
+
+    larger: int  # places in KEYS
+    smaller: int
+    mean: float
+    spread: float
+
+    def is_reversed(self, logs: Floats) -> Bools:
+        """Whether bones with these log ratios have the two the wrong way round, and would be usual if exchanged."""
+        unusual = (self.mean - logs > _FAR * self.spread) | (self.mean > _FIXED_ORDER * self.spread)
+        return (logs < -_LEAST_GAP) & unusual & (np.abs(-logs - self.mean) < _FAR * self.spread)
+
+
+class Exchange(NamedTuple):
+    other_key: int
+    other_row: int | None  # None where the other column is empty in this row
+
+
+def find_exchanges(
+    takes: Sequence[Measurement], keys: Ints, values: Floats, bones: Ints, sites: Sequence[str]
+) -> dict[int, Exchange]:
+    """The rows that hold another measurement's value. Rows with the same `bones` are one side of one person.
+
+    Where most rows of two columns of a site's table are exchanged, the rest of those columns are taken to be so too.
+    """
+    found: dict[int, Exchange] = {}
+    rows_of = {key: np.flatnonzero(keys == key) for key in np.flatnonzero(np.bincount(keys)).tolist()}
+    for ratio in _ratios():
+        if ratio.larger not in rows_of or ratio.smaller not in rows_of:
+            continue
+        row_of_bone = np.full(bones.max() + 1, -1)
+        row_of_bone[bones[rows_of[ratio.smaller]]] = rows_of[ratio.smaller]
+        pairs = np.stack([rows_of[ratio.larger], row_of_bone[bones[rows_of[ratio.larger]]]], axis=1)
+        pairs = pairs[pairs[:, 1] >= 0]
+        logs = np.log(values[pairs[:, 0]] / values[pairs[:, 1]])
+        is_reversed = ratio.is_reversed(logs)
+        suspects = set(pairs[is_reversed].ravel().tolist())
+        if np.count_nonzero(is_reversed) > 1:
+            rows = np.r_[rows_of[ratio.larger], rows_of[ratio.smaller]].tolist()
+            in_order = set(pairs[ratio.is_reversed(-logs)].ravel().tolist())
+            suspects |= _rest_of_columns(takes, sites, rows, suspects, set(pairs.ravel().tolist())) - in_order
+        partner = dict(pairs.tolist()) | dict(pairs[:, ::-1].tolist()) if suspects else {}
+        for row in suspects:
+            other = partner.get(row)
+            if takes[row].status != "confirmed" and (other is None or takes[other].status != "confirmed"):
+                found.setdefault(row, Exchange(ratio.smaller if keys[row] == ratio.larger else ratio.larger, other))
+    return found
+
+
+def _rest_of_columns(
+    takes: Sequence[Measurement], sites: Sequence[str], rows: list[int], exchanged: set[int], compared: set[int]
+) -> set[int]:
+    """All rows of each column in which at least two, and most of those that could be compared, are exchanged."""
+    columns: dict[tuple[str, str, str], set[int]] = defaultdict(set)
+    for row in rows:
+        if takes[row].source:
+            columns[sites[row], takes[row].key, takes[row].source.rstrip("0123456789")].add(row)
+    wrong = (own for own in columns.values() if len(own & exchanged) > max(1, len(own & compared) / 2))
+    return set().union(*wrong)
+
+
+@cache
+def _ratios() -> list[Ratio]:
+    """For each two calliper measurements of one bone. Burning leaves a ratio much as it was."""
+    ratios = {}
+    for reference in references():  # the unburnt one comes later, and so is used where both have the pair
+        covariance = reference.within + reference.side + reference.between
+        callipers = [(at, key) for at, key in enumerate(reference.keys) if not MEASURES[key].section]
+        for (i, larger), (j, smaller) in permutations(callipers, 2):
+            if MEASURES[larger].element == MEASURES[smaller].element:
+                spread = np.sqrt(covariance[i, i] + covariance[j, j] - 2 * covariance[i, j] + _OBSERVER**2)
+                mean = reference.mean[i] - reference.mean[j]
+                ratios[larger, smaller] = Ratio(KEY_NUMBER[larger], KEY_NUMBER[smaller], float(mean), float(spread))
+    return [ratio for ratio in ratios.values() if ratio.mean > _LEAST_GAP]
