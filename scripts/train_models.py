@@ -5,8 +5,8 @@ from importlib import import_module
 
 from fieldsex.cards import SHIPPED
 
-# In this order: the commingling threshold rests on the references.
-PARTS = ("references", "commingling", "citations", "ensemble", "stack", "shapes")
+# In this order: the commingling threshold and the model of children rest on the references.
+PARTS = ("references", "commingling", "children", "citations", "ensemble", "stack", "shapes")
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)

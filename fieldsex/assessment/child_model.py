@@ -13,7 +13,8 @@ from fieldsex.readings import Floats, Readings, columns_of, sigmoid
 MODEL = "children"
 PRIOR = 0.25  # the share of children among people with no recorded age
 WITHHOLD_ABOVE = 0.3  # the probability of a child above which no sex is given
-_FEMUR_LENGTHS = np.arange(47.5, 425, 5)  # mm: a child is equally likely to be any of these sizes
+# In mm. A child is equally likely to be any of these sizes; a smaller one has no length that an adult could have.
+_FEMUR_LENGTHS = np.arange(152.5, 425, 5)
 
 
 @dataclass(frozen=True, eq=False)

@@ -145,9 +145,10 @@ def test_two_ages_in_one_assigned_individual_are_mixed():
 
 def test_calcined_and_unburnt_bone_are_estimated_apart():
     burnt, fresh = bone("radius_head_max", 20.5), bone("patella_height", 35.0, condition="unburnt")
-    result = found(urn(burnt, fresh))
+    result = found(urn(burnt, fresh), calibrate=False)  # a flagged burial steers no calibration, and a lone bone does
     assert (result.mni, kinds(result)) == (1, ["condition_conflict"])
-    assert {part.p_male for part in result.estimates[0].parts} == {only(urn(f)).p_male for f in (burnt, fresh)}
+    alone = {only(urn(fragment), calibrate=False).p_male for fragment in (burnt, fresh)}
+    assert {part.p_male for part in result.estimates[0].parts} == alone
 
 
 def test_a_disarticulated_context_pools_nothing_and_raises_no_flag():
