@@ -31,7 +31,6 @@ _YEARS = re.compile(
 )
 _HEDGES = re.compile(r"[?~]|\b(probabl[ye]|prob|approx|about|ca?)(?![a-z])\.?")
 _UNKNOWN = {"", "-", "na", "n/a", "nil", "n.d.", "nd", "unk", "unknown", "indet", "indet.", "indeterminate"}
-IN_DISPUTE = "in dispute: "
 _GROWN = 20  # years: a range that reaches below 18 is an adult's if it lies mostly above this, as 17-25 does
 
 
@@ -49,11 +48,6 @@ def age_span(text: str) -> Span | None:
             return overlap([word, years]) or (None if word == ADULT else word)
         return word
     return None
-
-
-def disputed_age(ages: Iterable[str]) -> str:
-    """What stands for an age on which records disagree. It cannot be read, so that nothing is scored under it."""
-    return IN_DISPUTE + " or ".join(age or "blank" for age in ages)
 
 
 def _named(text: str) -> Span | None:

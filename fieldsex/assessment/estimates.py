@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from fieldsex import published
-from fieldsex.anatomy.ages import ADULT, ANY_AGE, IN_DISPUTE, age_name
+from fieldsex.anatomy.ages import ADULT, ANY_AGE, age_name
 from fieldsex.assessment.batch import Batch, unreadable_age
 from fieldsex.assessment.notes import IMPLIED_CONDITION
 from fieldsex.assessment.scoring import Scored
@@ -198,8 +198,6 @@ def _age_flags(person: Person) -> list[Flag]:
     if not (age := unreadable_age(person)):
         return []
     message = f"“{age}” is not an age, so nothing is scored. Write years (30-40, 50+) or a class, such as adult."
-    if age.startswith(IN_DISPUTE):
-        message = f"The age is {age}. Nothing is scored until that is settled."
     return [Flag("unreadable", message, person.fragments[:1], f"age {age}")]
 
 
@@ -210,8 +208,8 @@ def _condition(burial: Burial, fragments: Sequence[Fragment]) -> Condition:
 
 
 def _why_not(burial: Burial, person: Person, flags: Sequence[Flag]) -> str:
-    if age := unreadable_age(person):
-        return "the age is in dispute" if age.startswith(IN_DISPUTE) else "the age cannot be read"
+    if unreadable_age(person):
+        return "the age cannot be read"
     if any(flag.kind == "possible_child" for flag in flags):
         return "possibly a child: record the age"
     if any(flag.subject == IMPLIED_CONDITION for flag in flags):

@@ -26,6 +26,7 @@ class Ratio(NamedTuple):
     smaller: int
     mean: float
     spread: float
+    is_shaft_shape: bool  # a real shaft can be deeper than wide, so one bone proves nothing: only a column does
 
     def is_reversed(self, logs: Floats) -> Bools:
         """Whether bones with these log ratios have the two the wrong way round, and would be usual if exchanged."""
@@ -56,11 +57,12 @@ def find_exchanges(
         pairs = pairs[pairs[:, 1] >= 0]
         logs = np.log(values[pairs[:, 0]] / values[pairs[:, 1]])
         is_reversed = ratio.is_reversed(logs)
-        suspects = set(pairs[is_reversed].ravel().tolist())
+        reversed_rows = set(pairs[is_reversed].ravel().tolist())
+        suspects = set() if ratio.is_shaft_shape else set(reversed_rows)
         if np.count_nonzero(is_reversed) > 1:
             rows = np.r_[rows_of[ratio.larger], rows_of[ratio.smaller]].tolist()
             in_order = set(pairs[ratio.is_reversed(-logs)].ravel().tolist())
-            suspects |= _rest_of_columns(takes, sites, rows, suspects, set(pairs.ravel().tolist())) - in_order
+            suspects |= _rest_of_columns(takes, sites, rows, reversed_rows, set(pairs.ravel().tolist())) - in_order
         partner = dict(pairs.tolist()) | dict(pairs[:, ::-1].tolist()) if suspects else {}
         for row in suspects:
             other = partner.get(row)
@@ -92,5 +94,6 @@ def _ratios() -> list[Ratio]:
             if MEASURES[larger].element == MEASURES[smaller].element:
                 spread = np.sqrt(covariance[i, i] + covariance[j, j] - 2 * covariance[i, j] + _OBSERVER**2)
                 mean = reference.mean[i] - reference.mean[j]
-                ratios[larger, smaller] = Ratio(KEY_NUMBER[larger], KEY_NUMBER[smaller], float(mean), float(spread))
+                is_shape = "midshaft" in larger and "midshaft" in smaller
+                ratios[larger, smaller] = Ratio(KEY_NUMBER[larger], KEY_NUMBER[smaller], mean, spread, is_shape)
     return [ratio for ratio in ratios.values() if ratio.mean > _LEAST_GAP]

@@ -46,5 +46,4 @@ def test_hardly_any_real_person_looks_exchanged(reference_data, name):
     rows = reference_people(name).readings()
     takes = [Measurement(KEYS[key], value) for key, value in zip(rows.key, rows.value, strict=True)]
     found = find_exchanges(takes, rows.key, rows.value, rows.person * 2 + rows.side, [""] * len(takes))
-    print(name, rows.people, [(rows.person[row], takes[row].key, takes[row].value) for row in sorted(found)])
     assert len(np.unique(rows.person[list(found)])) <= 0.003 * rows.people

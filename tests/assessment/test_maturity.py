@@ -2,7 +2,6 @@ import numpy as np
 import pytest
 
 from fieldsex import assess, rank_pairs, sort_burial
-from fieldsex.anatomy.ages import disputed_age
 from fieldsex.assessment.child_model import load_child_model
 from fieldsex.bayes.reference import load_reference
 from fieldsex.burial import Individual
@@ -53,7 +52,8 @@ def test_a_possible_child_is_not_sexed_until_an_age_is_recorded(bones, method):
 
 
 def test_a_loose_bone_of_a_possible_child_has_no_estimate_of_its_own():
-    estimate = only(grave(bone("femur_length", 350.0), bone("femur_length", 460.0), rite="disarticulated"))
+    femora = (bone("femur_length", length, condition="unburnt") for length in (350.0, 460.0))
+    estimate = only(grave(*femora, rite="disarticulated"))
     assert [part.p_male is None for part in estimate.parts] == [True, False]
 
 
@@ -93,14 +93,6 @@ def test_words_stop_a_condition_that_is_only_implied(implied, words):
         assert (estimate.p_male, kinds(estimate)) == (None, ["condition_conflict"])
         assert words in estimate.flags[0].message
     assert only(grave(head, rite="")).n_measurements == only(grave(head, notes=words)).n_measurements == 1
-
-
-def test_an_age_in_dispute_is_not_adult_assumed():
-    record = Individual("1", disputed_age(["12-14", "13-15"]))
-    bones = bone("femur_head_diameter", 44.0, individual="1"), bone("radius_head_max", 22.0)
-    estimate = only(grave(*bones, individuals=(record,)))
-    assert (estimate.n_measurements, estimate.notes) == (0, ("the age is in dispute",))
-    assert "12-14 or 13-15" in estimate.flags[0].message
 
 
 def test_animal_bone_is_neither_scored_counted_sorted_nor_paired():
