@@ -58,7 +58,7 @@ def part(burial: Burial) -> Parting:
     if pooling and len(assigned) <= 1 and (loose or not assigned):
         loose, parted = _pool(assigned, loose, records)
     people = [_person(burial, label, own, records.get(label), parted) for label, own in assigned.items()]
-    has_young = any(one.age[1] <= CHILD for one in (*people, *everything))
+    has_young = any(person.age[1] <= CHILD for person in people) or any(piece.age[1] <= CHILD for piece in everything)
     if len(people) == 1 and not (people[0].mixed or loose or strays or has_young):
         only_animals = burial.fragments and not everything
         return Parting((people[0],), (), int(bool(everything or burial.weights or (records and not only_animals))), ())
