@@ -6,6 +6,7 @@ from functools import partial
 from typing import Literal, NamedTuple
 
 from fieldsex.anatomy import MEASURES
+from fieldsex.assessment.notes import IMPLIED_CONDITION
 from fieldsex.assessment.sorting import sort_burial
 from fieldsex.burial import Burial, Fragment
 from fieldsex.errors import FieldsexError
@@ -18,7 +19,7 @@ from fieldsex.season import Conflict
 
 AMONG_EQUALS = ("duplicate", "pair_mismatch")  # flags in which no fragment is more to blame than another
 
-Question = Literal["sort", "edit", "assign", "people", "dismiss"]
+Question = Literal["sort", "edit", "assign", "people", "rite", "dismiss"]
 
 
 class Choice(NamedTuple):
@@ -76,8 +77,10 @@ def _flag_notice(assessment: Assessment, flag: Flag) -> Notice:
     elif flag.kind == "duplicate" and fragment and (earlier := repeated_by(burial, fragment)):
         message += " Or is it a second take, or a correction?"
         choices = (sort, *_one_bone(burial, earlier, fragment))
-    elif flag.kind == "age_conflict" and assessment.mni == 1:  # a bone of adult size, which took a child's age
+    elif (flag.kind, flag.subject) == ("age_conflict", "size") and len(assessment.estimates) == 1:
         choices = (Choice("It is an adult's", partial(_as_adult, assessment, flag)), None, edit)
+    elif flag.subject == IMPLIED_CONDITION:
+        choices = (Choice("Record the rite", "rite"), None, edit)
     elif flag.kind == "sex_conflict":
         choices = (Choice("Review the evidence", "people"), Choice("Assign by hand", "assign"), edit)
         choices = choices if fragment else (choices[0], None, None)

@@ -120,6 +120,8 @@ class Settling(View):
             self.sort()
         elif answer == "people":
             self.open_people(notice.flag)
+        elif answer == "rite":
+            self.open_rite()
         elif answer == "dismiss" and notice.flag:
             ask_reason(self, notice.flag)
         elif notice.fragment:
@@ -147,6 +149,14 @@ class Settling(View):
 
         estimates = self.notebook.assessment(self.burial_id).estimates
         self.app.push_screen(PeopleForm(self.burial, next((e.individual for e in estimates if flag in e.flags), "")))
+
+    def open_rite(self) -> None:
+        from fieldsex.recording.forms import burial_form
+        from fieldsex.tui.burial_forms import BurialForm
+
+        form = BurialForm(f"Burial {self.burial.label}", self.burial_id, burial_form)
+        form.rows.cursor = [blank.label for blank in burial_form(self.burial)].index("Rite")
+        self.app.push_screen(form)
 
     def assign(self, fragment: Fragment) -> None:
         def item(name: str, label: str, stray: bool = False) -> Item:

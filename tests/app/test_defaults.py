@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import pytest
 
-from fieldsex.burial import Burial, Site
+from fieldsex.burial import Burial, Fragment, Measurement, Site
 from fieldsex.demo import simulated_burials
 from fieldsex.reports.selection import select
 from fieldsex.reports.wording import result
@@ -57,7 +57,7 @@ async def test_every_estimate_is_the_reports_or_is_marked_provisional(using, pat
 async def test_dna_outranks_size(using, path):
     start(path, "inhumation")
     async with using() as user:
-        await user.type("\nfemur L head 51\nfemur L length 485\nmorphology F\ndna F\n")
+        await user.type("\nfemur L head 47.5\nfemur L length 455\nmorphology F\ndna F\n")
         for shown in ("Individual 1 F (DNA or peptides)", "Bones alone: M", "disagrees", "F5 Review the evidence"):
             assert shown in user.sees
         await user.press("f5")
@@ -77,6 +77,18 @@ async def test_a_possible_child_is_settled_from_the_banner(using, path, stored, 
         assert "Record the age" not in user.sees
         assert ("female)" in user.sees) == (age == "adult")
     assert stored().individuals[0].age == age
+
+
+async def test_a_contradicted_condition_is_settled_by_recording_the_rite(using, path, stored):
+    bone = Fragment("radius", "left", (Measurement("radius_head_max", 19.8),), implied_condition="unburnt")
+    with Season.open(path, create=True) as season:
+        season.save(None, Burial("112", (bone,), notes="cremation"), "Add")
+    async with using() as user:
+        await user.press("enter")
+        assert "F5 Record the rite" in user.sees
+        await user.type("<f5>c\n<escape>")
+        assert "% male)" in user.sees
+    assert stored().rite == "cremation"
 
 
 async def test_animal_bone_is_listed_but_not_scored(using, path, stored):
