@@ -33,7 +33,8 @@ _COMBINED = (
 )
 _CALIBRATED = (
     "In an estimate marked as calibrated, the reference is shifted to the size of the site's own people, leaving out "
-    "mixed and flagged burials. Known sexes anchor the shift, but a person's own never informs their estimate. "
+    "mixed and flagged burials. Sites of one region that are assessed together also inform each other, as far as "
+    "their sizes agree. Known sexes anchor the shift, but a person's own never informs their estimate. "
     "The published methods are not calibrated, and "
     "the accuracies below are without calibration unless they say so."
 )

@@ -42,15 +42,15 @@ def with_references_at_hand(burials: Sequence[Burial]) -> Sequence[Burial]:
 
 
 def select(burials: Sequence[Burial], label: str | None = None, site: str | None = None) -> Findings:
-    """The findings of every burial, of one site's, or of one burial as a part of its site."""
+    """The findings of every burial, of one site's, or of one burial alone. The whole season calibrates each."""
+    burials = season = with_references_at_hand(burials)
     if site is not None:
         codes = dict.fromkeys(burial.site.code for burial in burials)
         if site not in codes:
             raise FieldsexError(f"There is no site {site!r}.", f"The sites are: {_listed(list(codes))}.")
         burials = [burial for burial in burials if burial.site.code == site]
-    burials = with_references_at_hand(burials)
     if label is None:
-        return assess(burials)
+        return assess(burials, sites=None if len(burials) == len(season) else assess(season).sites)
     chosen = [burial for burial in burials if burial.label == label]
     if not chosen:
         near = [
@@ -65,7 +65,7 @@ def select(burials: Sequence[Burial], label: str | None = None, site: str | None
         raise FieldsexError(
             f"Burial {label!r} is at {len(codes)} sites: {_listed(list(codes))}.", "Choose with --site."
         )
-    return assess(chosen, sites=assess([burial for burial in burials if burial.site.code in codes]).sites)
+    return assess(chosen, sites=assess(season).sites)
 
 
 def _listed(names: Sequence[str]) -> str:

@@ -32,11 +32,6 @@ class Tally:
         return sorted({age for age, _ in self.people}, key=_age_order)
 
     @property
-    def concluded(self) -> int:
-        """People counted by a conclusion."""
-        return self.bases["conclusion"]
-
-    @property
     def basis(self) -> str:
         """A sentence on what the people's sexes rest on."""
         if self.bases["estimate"] == self.count():

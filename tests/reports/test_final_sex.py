@@ -8,8 +8,9 @@ import pytest
 from pypdf import PdfReader
 
 from fieldsex.assessment import assess
-from fieldsex.burial import Burial, Dismissal, Fragment, Individual, Measurement
+from fieldsex.burial import Burial, Dismissal, Fragment, Individual, Measurement, Site
 from fieldsex.reports import export
+from fieldsex.reports.selection import select
 from fieldsex.reports.tally import tally
 from fieldsex.season import Season
 
@@ -105,3 +106,10 @@ def test_animal_bone_is_printed_as_such_and_not_counted(tmp_path):
     text = " ".join(" ".join(page.extract_text() for page in PdfReader(tmp_path / "out.pdf").pages).split())
     assert "with 1 bone or fragment" in text
     assert "animal bone (cattle)" in text
+
+
+def test_one_site_or_burial_has_the_estimates_that_it_has_in_the_whole_season():
+    season = [Burial(str(n), (femur(44.0 + n, 430.0 + 8 * n),), Site("AB"[n % 2]), "inhumation") for n in range(10)]
+    whole = select(season)[0].estimates[0].p_male
+    assert select(season, site="A")[0].estimates[0].p_male == pytest.approx(whole)
+    assert select(season, "0")[0].estimates[0].p_male == pytest.approx(whole)
