@@ -63,7 +63,8 @@ class Batch:
         return names
 
 
-def batch_of(burials: Sequence[Burial]) -> Batch:
+def batch_of(burials: Sequence[Burial], *, keep_small: bool = False) -> Batch:
+    """With `keep_small`, nobody is taken for a child by size: a reference must be fitted to its smallest women too."""
     partings, groups = [part(burial) for burial in burials], []
     for number, parting in enumerate(partings):
         for person in parting.people:
@@ -84,7 +85,9 @@ def batch_of(burials: Sequence[Burial]) -> Batch:
             noted[number] = flags
             groups[number] = group._replace(pieces=tuple(map(_unscored, group.pieces)))
     owners, contents = [burials[group.burial] for group in groups], [group.pieces for group in groups]
-    screened = without_children(screen(owners, contents), owners, contents)
+    screened = screen(owners, contents)
+    if not keep_small:
+        screened = without_children(screened, owners, contents)
     for number, flags in noted.items():
         screened.flags.setdefault(number, []).extend(flags)
     return Batch(burials, partings, groups, screened)

@@ -40,7 +40,7 @@ def load_child_model() -> ChildModel:
 def child_probability(children: ChildModel, adults: Reference, readings: Readings) -> Floats:
     """Each person's probability of being a child, from unburnt bone. NaN with no length of a long bone."""
     is_length = np.array([key.endswith("_length") for key in children.keys])
-    table = readings.table(children.keys)
+    table = adults.covered(readings).table(children.keys)
     table[np.isnan(table[:, is_length]).all(axis=1)] = np.nan
     means = Readings.from_table(children.keys, table)  # of each person's two sides
     child_sizes = children.intercept[:, None] + np.outer(children.slope, np.log(_FEMUR_LENGTHS))

@@ -32,11 +32,11 @@ def possible_children(
     """
     small = smallness([site.reference for site in sites], readings, calcined)
     candidates = np.flatnonzero(ageless & (small > 0))
-    regions = [sites[person].region for person in candidates.tolist()]
+    settings = [(sites[person].reference, sites[person].region) for person in candidates.tolist()]
     probability, unburnt = np.full(readings.people, np.nan), readings.where(~calcined)
-    for region in set(regions):
-        people = candidates[[own == region for own in regions]]
-        adults = references("", region)[NAMES.index("unburnt")]
+    for setting in set(settings):
+        people = candidates[[own == setting for own in settings]]
+        adults = references(*setting)[NAMES.index("unburnt")]
         probability[people] = child_probability(load_child_model(), adults, unburnt.of(people))
     reasons = child_reasons(probability, small, undersized)
     return {person: why for why, holds in reasons.items() for person in np.flatnonzero(holds & ageless).tolist()}
