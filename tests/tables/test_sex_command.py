@@ -159,7 +159,9 @@ def test_options_reach_the_estimate(run, text):
     assert run("sex", path, "--json", "--threshold", 0.99).json[0]["sex"] == "ambiguous" != usual["sex"]
     assert "region europe" in run("sex", path, "--region", "europe").err
     assert "smaller than the reference" in run("sex", EXAMPLES / "known_sex.csv").err
-    assert all(one["calibrated"] for one in run("sex", EXAMPLES / "known_sex.csv", "--calibrate", "--json").json)
+    for options, calibrated in (((), True), (("--calibrate",), True), (("--no-calibrate",), False)):
+        found = run("sex", EXAMPLES / "known_sex.csv", "--age", "adult", "--json", *options).json
+        assert {one["calibrated"] for one in found} == {calibrated}
     assert {run("sex", path, option, "nonsense").status for option in ("--method", "--condition", "-o")} == {2}
 
 
