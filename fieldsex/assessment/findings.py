@@ -73,11 +73,8 @@ def assess(
         _add_atypical(flags, atypical_flags(batch, condition, scored[condition]), strangers[condition])
 
     survey = Survey(batch, scored, _steering(batch, flags, strangers.values()))
-    if sites is None:
-        fits = {site: survey.fit(site) for site in batch.sites if site.calibrated}
-    else:
-        fits = {site: fit for site in batch.sites if (fit := fit_of(site, sites))}
-    offsets = {site: fit.offsets for site, fit in fits.items() if site.calibrated}
+    fits = {site: fit for site in batch.sites if (fit := fit_of(site, sites))} if sites else {}
+    offsets = survey.offsets if sites is None else {site: fit.offsets for site, fit in fits.items() if site.calibrated}
     for group, flag in _misread(batch, scored, fits):
         flags[group].append(flag)
 
@@ -112,10 +109,14 @@ def _add_atypical(flags: dict[int, list[Flag]], atypical: Iterable[tuple[int, Fl
 
 
 def _steering(batch: Batch, flags: Mapping[int, list[Flag]], strangers: Iterable[Strangers]) -> Bools:
-    """The groups that may steer a calibration: whole people in burials that are neither mixed nor openly flagged."""
+    """The groups that may steer a calibration: whole people in burials that are neither mixed nor openly flagged.
+
+    A `sex_conflict` does not count: the people whom size gets wrong are the anchors that a calibration needs most.
+    """
     raised = [(batch.groups[group].burial, flag) for group, found in flags.items() for flag in found]
     raised += [(batch.groups[mismatch.person].burial, flag) for found in strangers for mismatch, flag in found]
     raised += [(group.burial, flag) for group in batch.groups if group.person for flag in group.person.flags]
+    raised = [(burial, flag) for burial, flag in raised if flag.kind != "sex_conflict"]
     doubted = {group.burial for group in batch.groups if group.person and group.person.mixed}
     doubted.update(burial for burial, flag in raised if not decided(batch.burials[burial], [flag])[0].dismissal)
     return np.array([group.pooled and group.burial not in doubted for group in batch.groups], dtype=bool)

@@ -12,7 +12,7 @@ from fieldsex.assessment.settings import references
 from fieldsex.bayes import combine
 from fieldsex.bayes.estimate import log_odds
 from fieldsex.bayes.reference import NAMES, Reference
-from fieldsex.bayes.site import Offset
+from fieldsex.bayes.site import Offset, estimate
 from fieldsex.burial import Condition, Site
 from fieldsex.readings import Bools, Floats, Readings, sigmoid
 
@@ -68,12 +68,17 @@ def calibrated(batch: Batch, readings: Readings, scored: Scored, offsets: Offset
     """The same scores, done again for the sites and references that have an offset."""
     evidence, separation, prior = scored.evidence.copy(), scored.separation.copy(), scored.prior.copy()
     done = scored.calibrated.copy()
+    counts = scored.count.tolist()
+    by_model: dict[tuple[str, str, int], list[tuple[Offset, list[int]]]] = defaultdict(list)
     for site, groups in batch.sites.items():
         for name, offset in offsets.get(site, {}).items():
             at = NAMES.index(name)
-            people = groups[scored.count[groups, at] > 0]
-            if len(people := people[offset.applies([batch.names[n] for n in people])]):
-                own, names = offset.reference.covered(readings.of(people)), [batch.names[n] for n in people]
-                evidence[people, at], prior[people, at], separation[people, at] = offset.estimate(own, names)
-                done[people, at] = True
+            if own := [n for n in groups.tolist() if counts[n][at] and offset.applies(batch.names[n])]:
+                by_model[site.reference, site.region, at].append((offset, own))
+    for (_, _, at), sites in by_model.items():
+        fitted, people = [offset for offset, _ in sites], np.array([n for _, own in sites for n in own])
+        numbers = np.repeat(np.arange(len(sites)), [len(own) for _, own in sites])
+        rows, names = fitted[0].reference.covered(readings.of(people)), [batch.names[n] for n in people]
+        evidence[people, at], prior[people, at], separation[people, at] = estimate(fitted, numbers, rows, names)
+        done[people, at] = True
     return Scored(evidence, separation, prior, scored.misfit, scored.count, done)

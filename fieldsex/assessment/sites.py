@@ -1,8 +1,10 @@
 """Each site against the references: its offset, whether calibrating is safe, and what to tell the user."""
 
 import math
-from collections.abc import Iterable, Iterator, Mapping
+from collections import defaultdict
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import chain, count
 
 import numpy as np
@@ -10,19 +12,20 @@ import numpy as np
 from fieldsex.anatomy import MEASURES
 from fieldsex.assessment.batch import Batch
 from fieldsex.assessment.doubts import OTHER
-from fieldsex.assessment.scoring import Scored, calibrated
+from fieldsex.assessment.scoring import Offsets, Scored, calibrated
 from fieldsex.assessment.settings import references
-from fieldsex.bayes.reference import NAMES
-from fieldsex.bayes.site import SHARES, Offset, fit_offset
+from fieldsex.bayes.reference import NAMES, Reference
+from fieldsex.bayes.site import Offset, fit_offsets
+from fieldsex.bayes.site_grid import SHARES
 from fieldsex.burial import Condition, Site
-from fieldsex.readings import Bools, Readings
+from fieldsex.readings import Bools, Floats, Ints, Readings
 from fieldsex.results import SiteFit, SiteSize, kind_of_bone, sex_word
 
 NOTICEABLE = 3.0  # per cent: a smaller offset is not worth a message
 FEW = 5  # people: an uncalibrated site with fewer is not examined
 ONE_SEX_CAVEAT = (
-    "Calibration cannot tell a group of one sex from a shift in size: "
-    "if one sex is expected to dominate, state the expected share of men."
+    "Calibration assumes that both sexes were buried here, in about the expected shares. "
+    "For a group of one sex, such as a monastery or a war grave, state the expected share of men."
 )
 
 
@@ -34,8 +37,32 @@ class Survey:
     scored: Mapping[Condition, Scored]  # uncalibrated
     steers: Bools  # for each group: a whole person, in a burial with no open flag
 
+    @cached_property
+    def offsets(self) -> Offsets:
+        """Of the calibrated sites."""
+        return self._fit_offsets([site for site in self.batch.sites if site.calibrated])
+
+    @cached_property
+    def _unused_offsets(self) -> Offsets:
+        """What the other sites would get if they were calibrated."""
+        return self._fit_offsets([site for site in self.batch.sites if not site.calibrated])
+
+    @cached_property
+    def _if_calibrated(self) -> dict[Condition, tuple[Floats, Floats, Bools]]:
+        """Each group's P(male) without and with the unused offsets, and whether one applies to it."""
+        found = {}
+        for condition, before in self.scored.items():
+            after = calibrated(self.batch, self.batch.readings[condition], before, self._unused_offsets)
+            found[condition] = before.p_male, after.p_male, after.calibrated.any(axis=1)
+        return found
+
     def fit(self, site: Site) -> SiteFit:
-        fitted = list(self._offsets(site))
+        found = (self.offsets if site.calibrated else self._unused_offsets).get(site, {})
+        fitted = [
+            (site_size(offset, self._readings(offset.reference, self._steering(site, offset.reference))), offset)
+            for offset in found.values()
+            if len(offset.scores) >= (1 if site.calibrated else FEW)
+        ]
         sizes = tuple(size for size, _ in fitted)
         misread = misread_condition(self.batch, site)
         advice = [_misread(site, misread)] if misread else []
@@ -44,31 +71,50 @@ class Survey:
                 advice.append(f"{_title(site)} is not calibrated for {kind_of_bone(size.reference)}: {size.declined}")
             elif not site.calibrated and abs(size.percent) > max(NOTICEABLE, 2 * size.percent_sd):
                 advice.append(f"{_title(site)}: {_size(size)}. {size.declined or self._changes(site, offset)}")
-        offsets = {size.reference: offset for size, offset in fitted if site.calibrated}
-        used = _used(site, sizes) + "".join(_exceptions(offset) for offset in offsets.values() if offset.exceptions)
-        return SiteFit(site, sizes, used, " ".join(advice), offsets, misread)
+        offsets = found if site.calibrated else {}
+        return SiteFit(site, sizes, _used(site, sizes, offsets), " ".join(advice), offsets, misread)
 
-    def _offsets(self, site: Site) -> Iterator[tuple[SiteSize, Offset]]:
-        groups = self.batch.sites[site][self.steers[self.batch.sites[site]]]
-        for at, reference in enumerate(references(site.reference, site.region)):
-            if reference.condition not in self.scored:
-                continue
-            people = groups[self.scored[reference.condition].count[groups, at] > 0]
-            if len(people) >= (1 if site.calibrated else FEW):
-                readings = reference.covered(self.batch.readings[reference.condition].of(people))
-                records = [person and person.record for _, person, _, _ in (self.batch.groups[n] for n in people)]
-                sex = np.array([{"M": 1.0, "F": -1.0}.get(record.known_sex if record else "", 0) for record in records])
-                offset = fit_offset(reference, readings, sex, [self.batch.names[n] for n in people], site.prior_male)
-                yield site_size(offset, readings), offset
+    def _fit_offsets(self, sites: Sequence[Site]) -> Offsets:
+        """Sites inform each other when they have the same references, region and expected share of men."""
+        alike = defaultdict(list)
+        for site in sites:
+            alike[site.reference, site.region, site.prior_male].append(site)
+        offsets: dict[Site, dict[str, Offset]] = defaultdict(dict)
+        for (folder, region, prior_male), related in alike.items():
+            for at, reference in enumerate(references(folder, region)):
+                if reference.condition not in self.scored:
+                    continue
+                measured = self.scored[reference.condition].count[:, at] > 0
+                if not measured.any():
+                    continue
+                steering = {
+                    site: self._steering(site, reference) for site in related if measured[self.batch.sites[site]].any()
+                }
+                if any(counts := [len(own) for own in steering.values()]):
+                    people = np.concatenate(list(steering.values()))
+                    sex, names = np.array([self._known_sex(n) for n in people]), [self.batch.names[n] for n in people]
+                    fitted = fit_offsets(reference, self._readings(reference, people), counts, sex, names, prior_male)
+                    for site, offset in zip(steering, fitted, strict=True):
+                        offsets[site][reference.name] = offset
+        return offsets
+
+    def _steering(self, site: Site, reference: Reference) -> Ints:
+        groups = self.batch.sites[site]
+        return groups[
+            self.steers[groups] & (self.scored[reference.condition].count[groups, NAMES.index(reference.name)] > 0)
+        ]
+
+    def _readings(self, reference: Reference, people: Ints) -> Readings:
+        return reference.covered(self.batch.readings[reference.condition].of(people))
+
+    def _known_sex(self, group: int) -> float:
+        person = self.batch.groups[group].person
+        return {"M": 1.0, "F": -1.0}.get(person.record.known_sex if person and person.record else "", 0.0)
 
     def _changes(self, site: Site, offset: Offset) -> str:
-        condition, groups = offset.reference.condition, self.batch.sites[site]
-        before = self.scored[condition]
-        after = calibrated(self.batch, self.batch.readings[condition], before, {site: {offset.reference.name: offset}})
-        groups = groups[after.calibrated[groups].any(axis=1)]
-        old, new = (
-            [sex_word(p, site.threshold)[0] for p in scored.p_male[groups].tolist()] for scored in (before, after)
-        )
+        before, after, applies = self._if_calibrated[offset.reference.condition]
+        groups = self.batch.sites[site][applies[self.batch.sites[site]]]
+        old, new = ([sex_word(p, site.threshold)[0] for p in p_male[groups].tolist()] for p_male in (before, after))
         counts = " and ".join(
             f"{name} from {old.count(letter)} to {new.count(letter)}" for letter, name in (("M", "men"), ("F", "women"))
         )
@@ -87,7 +133,10 @@ def by_code(fits: Iterable[SiteFit]) -> dict[str, SiteFit]:
 
 def fit_of(site: Site, fits: Mapping[str, SiteFit]) -> SiteFit | None:
     """The one of `by_code` that is this site's."""
-    return next((fit for fit in fits.values() if fit.site == site), fits.get(site.code))
+    named = fits.get(site.code)
+    if named and named.site == site:
+        return named
+    return next((fit for fit in fits.values() if fit.site == site), named)
 
 
 def site_size(offset: Offset, readings: Readings) -> SiteSize:
@@ -136,7 +185,7 @@ def misread_condition(batch: Batch, site: Site) -> Condition:
     return ""
 
 
-def _used(site: Site, sizes: tuple[SiteSize, ...]) -> str:
+def _used(site: Site, sizes: tuple[SiteSize, ...], offsets: Mapping[str, Offset]) -> str:
     regional = any(site.region in reference.regions for reference in references(site.reference))
     facts = [f"region {site.region} (for calliper measurements of unburnt bone)" if regional else "no region"]
     if site.reference:
@@ -144,16 +193,24 @@ def _used(site: Site, sizes: tuple[SiteSize, ...]) -> str:
     if site.prior_male != 0.5:
         facts.append(f"{site.prior_male:.0%} men expected")
     fitted = [size for size in sizes if site.calibrated and not size.declined]
-    facts += [f"calibrated with {size.anchors} of known sex: {_size(size)}" for size in fitted] or ["not calibrated"]
+    applied = {name: offset for name, offset in offsets.items() if not offset.one_sex}
+    facts += [f"calibrated with {size.anchors} of known sex: {_size(size)}" for size in fitted]
+    if others := max((offset.other_sites for offset in applied.values()), default=0):
+        facts.append(f"calibration {'also ' if fitted else ''}draws on {others} other site{'s' if others > 1 else ''}")
+    if not applied:
+        facts.append("not calibrated")
     sentences = [f"{_title(site)}: {'; '.join(facts)}."]
-    if any(size.reference != "unburnt" for size in fitted):
+    if any(name != "unburnt" for name in applied):
         sentences.append("For calcined bone and sections, the spread between sites is borrowed from callipers.")
-    return " ".join(sentences + [ONE_SEX_CAVEAT] * bool(fitted))
+    sentences += [_exceptions(offset) for offset in offsets.values() if offset.exceptions]
+    if applied:
+        sentences.append(ONE_SEX_CAVEAT)
+    return " ".join(sentences)
 
 
 def _exceptions(offset: Offset) -> str:
     return (
-        f" The site is on the border of looking like one sex. So that nobody's known sex decides their own estimate, "
+        f"The site is on the border of looking like one sex. So that nobody's known sex decides their own estimate, "
         f"{len(offset.exceptions)} of known sex {'are' if offset.one_sex else 'are not'} calibrated."
     )
 

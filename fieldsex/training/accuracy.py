@@ -6,9 +6,10 @@ from functools import cache
 
 import numpy as np
 
+from fieldsex.anatomy import MEASURES
 from fieldsex.bayes.estimate import log_odds
 from fieldsex.bayes.reference import Reference
-from fieldsex.bayes.site import fit_offset
+from fieldsex.bayes.site import estimate, fit_offsets
 from fieldsex.readings import Floats, Readings, sigmoid
 from fieldsex.training.folds import out_of_fold
 from fieldsex.training.moments import Moments, moments_of
@@ -29,12 +30,15 @@ def p_male(reference: Reference, people: People, _: object = None) -> Floats:
 
 
 def p_calibrated(reference: Reference, people: People, chance: np.random.Generator, anchors: int = 0) -> Floats:
-    """As one site, with the sex of `anchors` of them known. Uncalibrated where calibration declines."""
-    readings, names = reference.covered(people.readings()), range(len(people))
+    """As one file, with the sex of `anchors` people known. Uncalibrated where calibration declines."""
+    _, site, counts = np.unique(people.site, return_inverse=True, return_counts=True)
+    order, names = np.argsort(site, kind="stable"), range(len(people))
+    readings = reference.covered(people[order].readings())
     sex = np.where(chance.permutation(len(people)) < anchors, 2.0 * people.male - 1, 0)
-    offset = fit_offset(reference, readings, sex, names)
-    evidence, prior, _ = offset.estimate(readings, names)
-    return np.where(offset.applies(names), sigmoid(evidence + prior), p_male(reference, people))
+    offsets = fit_offsets(reference, readings, counts.tolist(), sex[order], names)
+    evidence, prior, _ = estimate(offsets, site[order], readings, names)
+    applies = [offsets[number].applies(name) for name, number in enumerate(site[order])]
+    return np.where(applies, sigmoid(evidence + prior), p_male(reference, people[order]))[np.argsort(order)]
 
 
 def p_naive(_: Reference, people: People, __: object = None) -> Floats:
@@ -89,6 +93,38 @@ def on_sites_left_out(choose: Choice, method: Method, draws: int = 1) -> Figures
     return figures | {"n": sum(map(len, male)) // draws}
 
 
+@cache
+def without_each_third() -> list[tuple[Reference, People]]:
+    """Every third Goldman site, dissecting rooms aside, and `unburnt` fitted without them."""
+    goldman, modern = reference_people("goldman"), reference_people("modern")
+    sites = [site for site in np.unique(goldman.site) if "Hamann-Todd" not in site and site != "Unknown"]
+    thirds = [np.isin(goldman.site, sites[first::3]) for first in range(3)]
+    return [(unburnt_reference(goldman[~third], modern), goldman[third]) for third in thirds]
+
+
+def p_sites_apart(reference: Reference, people: People, chance: np.random.Generator) -> Floats:
+    """Calibrated, with each site in a file of its own."""
+    p = np.zeros(len(people))
+    for site in np.unique(people.site):
+        p[people.site == site] = p_calibrated(reference, people[people.site == site], chance)
+    return p
+
+
+def in_sites_of(size: int, people: People, chance: np.random.Generator) -> People:
+    """The same people, with each site cut at random into sites of this size."""
+    people = people[np.lexsort((chance.random(len(people)), people.site))]
+    part = (np.arange(len(people)) - np.searchsorted(people.site, people.site)) // size
+    return replace(people, site=np.char.add(people.site, np.char.mod("/%d", part)))
+
+
+def on_worldwide_files(choose: Choice, method: Method) -> Figures:
+    """Three files of unrelated sites, with no region."""
+    chance = np.random.default_rng(0)
+    files = [(reference, choose(people, chance)) for reference, people in without_each_third()]
+    p = np.concatenate([method(reference, people, chance) for reference, people in files])
+    return scores(p, np.concatenate([people.male for _, people in files]))
+
+
 def on_folds(fit: Callable[[People], Reference], people: People, folds: np.ndarray) -> Floats:
     return out_of_fold(folds, lambda training, test: p_male(fit(people[training]), people[test]))
 
@@ -108,3 +144,27 @@ def on_simulated_cremations(reference: Reference, moments: Moments, correlation:
     values[chance.random(values.shape).argsort(axis=1) >= traits] = np.nan
     p = sigmoid(log_odds(reference, Readings.from_table(moments.keys, values)).log_odds)
     return scores(p, np.tile(male, size[0]) == 1) | {"claimed": round(float(np.maximum(p, 1 - p).mean()), 4)}
+
+
+def on_simulated_cremation_sites(
+    reference: Reference, moments: Moments, method: Method, size: float, people: int, sites: int = 1, men: float = 0.5
+) -> Figures:
+    """About 3,000 simulated people with three traits each, in files of `sites` sites of so many `people`.
+
+    Their bones are `size` times the published ones, by build or by shrinkage, and each site differs by a further 1.5%.
+    """
+    chance, k, n = np.random.default_rng(0), len(moments.keys), people * sites
+    site, blank = np.repeat(np.arange(sites), people), np.full(n, "")
+    power = np.array([MEASURES[key].power for key in moments.keys])
+    found, sexes = [], []
+    for mean, variance in zip(*moments.resampled(3000 // n, chance), strict=True):
+        male = (chance.random(n) < men).astype(int)
+        noise = np.sqrt(0.5) * (chance.normal(size=(n, 1)) + chance.normal(size=(n, k)))
+        shift = np.outer(chance.normal(np.log(size), 0.015, sites)[site], power)
+        values = np.full((n, 2, k), np.nan)
+        kept = chance.random((n, k)).argsort(axis=1) < 3
+        values[:, 0] = np.where(kept, np.exp(mean[male] + shift + np.sqrt(variance[male]) * noise), np.nan)
+        file = People(moments.keys, values, male == 1, site.astype(str), blank, blank, blank)
+        found.append(method(reference, file, chance))
+        sexes.append(file.male)
+    return scores(np.concatenate(found), np.concatenate(sexes))
