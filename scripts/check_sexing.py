@@ -30,6 +30,13 @@ def heading(*cells: str) -> None:
     print("|---" * len(cells) + "|")
 
 
+def by_sex(figures) -> str:
+    """As "all (men, women)", or one figure for a group of one sex."""
+    right, *sexes = (figures[figure] for figure in FIGURES[:3])
+    each = f" ({100 * sexes[0]:.1f}, {100 * sexes[1]:.1f})" if all(sex and sex > 0 for sex in sexes) else ""
+    return f"{100 * right:.1f}{each}"
+
+
 def group(men: int, women: int, most: int | None = None):
     """As many of a site's people as give this ratio, or `most` of them at random when there is no ratio."""
 
@@ -48,18 +55,20 @@ def main() -> None:
     heading("Measurements", "Method", *HEADINGS)
     methods = {
         "Naive product": p_naive,
-        "fieldsex": p_male,
-        "with the region": lambda reference, people, _: p_male(reference.in_region(people.region[0]), people),
-        "calibrated": p_calibrated,
-        "calibrated, 3 anchors": partial(p_calibrated, anchors=3),
-        "calibrated, 10 anchors": partial(p_calibrated, anchors=10),
+        "not calibrated": p_male,
+        "not calibrated, with the region": lambda reference, people, _: p_male(
+            reference.in_region(people.region[0]), people
+        ),
+        "**default**": p_calibrated,
+        "default, 3 anchors": partial(p_calibrated, anchors=3),
+        "default, 10 anchors": partial(p_calibrated, anchors=10),
     }
     for what, choose in MEASUREMENTS.items():
         for name, method in methods.items():
             figures = on_sites_left_out(choose, method, 20 if what == "Three" else 5 if "anchors" in name else 1)
             row(what, name, *(figures[figure] for figure in FIGURES))
 
-    heading("Group", *(f"{what}: plain, calibrated" for what in MEASUREMENTS))
+    heading("Group", *(f"{what}: not calibrated, default" for what in MEASUREMENTS))
     groups = {"Men only": (1, 0), "Women only": (0, 1), "3 men to 1 woman": (3, 1), "3 women to 1 man": (1, 3)}
     for name, shape in (groups | {f"{size} people": (0, 0, size) for size in (3, 5, 10)}).items():
         cells = []
@@ -72,6 +81,29 @@ def main() -> None:
             cells.append(f"{100 * plain:.1f}, {100 * fitted:.1f}")
         row(name, *cells)
 
+    heading("Worldwide files", "Not calibrated", "Each site by itself", "Default")
+    files = {
+        "Real sites": lambda people, _: people,
+        "Cut into sites of one person": partial(accuracy.in_sites_of, 1),
+        "Men only": lambda people, _: people[people.male],
+        "Women only": lambda people, _: people[~people.male],
+    }
+    for name, shape in files.items():
+
+        def shaped(people, rng, shape=shape):
+            return shape(accuracy.everything(people), rng)
+
+        methods = (p_male, accuracy.p_sites_apart, p_calibrated)
+        row(name, *(by_sex(accuracy.on_worldwide_files(shaped, method)) for method in methods))
+
+    heading("Simulated cremations", "Size", "Not calibrated", "Default")
+    cases = [("A site of 30", size, 30, 1, 0.5) for size in (0.93, 0.97, 1, 1.05)]
+    cases += [("A site of 5", size, 5, 1, 0.5) for size in (0.93, 1)]
+    cases += [("30 sites of one", size, 1, 30, 0.5) for size in (0.93, 1)]
+    for name, size, *shape in [*cases, ("30 men", 1, 30, 1, 1), ("30 women", 1, 30, 1, 0)]:
+        simulate = partial(accuracy.on_simulated_cremation_sites, load_reference("calcined"), cremation_moments())
+        row(name, f"{size - 1:+.0%}", *(by_sex(simulate(method, size, *shape)) for method in (p_male, p_calibrated)))
+
     heading("Correlation", *(f"{traits} measured: true, claimed" for traits in (1, 3, 8, 19)))
     for correlation in (0.3, 0.5, 0.7):
         simulate = partial(
@@ -80,13 +112,16 @@ def main() -> None:
         runs = map(simulate, (1, 3, 8, 19))
         row(str(correlation), *(f"{100 * run['accuracy']:.1f}, {100 * run['claimed']:.1f}" for run in runs))
 
-    heading("Bones", "n", *HEADINGS)
+    heading("Bones", "n", *HEADINGS, "Right, not calibrated")
     for bone in LONG_BONES:
-        bones = reference_people(f"sections_{bone}")
-        figures = scores(accuracy.on_folds(partial(sections_reference, bone), bones, bones.fold), bones.male)
-        row(bone.capitalize(), figures["n"], *(figures[figure] for figure in FIGURES))
-    figures = archaeological_scores(*(load_reference(f"sections_{bone}") for bone in LONG_BONES))
-    row("Archaeological", figures["n"], *(figures[figure] for figure in FIGURES))
+        bones, fit = reference_people(f"sections_{bone}"), partial(sections_reference, bone)
+        figures, plain = (
+            scores(accuracy.on_folds(fit, bones, bones.fold, m), bones.male) for m in (p_calibrated, p_male)
+        )
+        row(bone.capitalize(), figures["n"], *(figures[figure] for figure in FIGURES), plain["accuracy"])
+    shipped = [load_reference(f"sections_{bone}") for bone in LONG_BONES]
+    figures, plain = (archaeological_scores(*shipped, method=method) for method in (p_calibrated, p_male))
+    row("Archaeological", figures["n"], *(figures[figure] for figure in FIGURES), plain["accuracy"])
 
 
 if __name__ == "__main__":

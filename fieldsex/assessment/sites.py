@@ -90,7 +90,7 @@ class Survey:
                 steering = {
                     site: self._steering(site, reference) for site in related if measured[self.batch.sites[site]].any()
                 }
-                if any(counts := [len(own) for own in steering.values()]):
+                if sum(counts := [len(own) for own in steering.values()]) > 1:  # one person has nobody to learn from
                     people = np.concatenate(list(steering.values()))
                     sex, names = np.array([self._known_sex(n) for n in people]), [self.batch.names[n] for n in people]
                     fitted = fit_offsets(reference, self._readings(reference, people), counts, sex, names, prior_male)

@@ -92,8 +92,12 @@ def site_slices(site: Ints, sites: int) -> list[slice]:
 
 
 def share_prior(prior_male: float) -> Floats:
-    """The log prior of each of SHARES."""
+    """The log prior of each of SHARES. Cutting a Beta into cells moves its mean, so it is tilted back."""
     logs = (RATIO_WEIGHT * prior_male - 1) * np.log(SHARES) + (RATIO_WEIGHT * (1 - prior_male) - 1) * np.log1p(-SHARES)
+    for _ in range(8):  # Newton's method
+        weight = np.exp(logs - log_sum(logs))
+        mean = weight @ SHARES
+        logs += SHARES * (np.clip(prior_male, 0.03, 0.97) - mean) / (weight @ (SHARES - mean) ** 2)
     return logs - log_sum(logs)
 
 

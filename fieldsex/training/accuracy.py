@@ -31,6 +31,11 @@ def p_male(reference: Reference, people: People, _: object = None) -> Floats:
 
 def p_calibrated(reference: Reference, people: People, chance: np.random.Generator, anchors: int = 0) -> Floats:
     """As one file, with the sex of `anchors` people known. Uncalibrated where calibration declines."""
+    measured = reference.covered(people.readings()).counts() > 0
+    if not measured.all():
+        p = np.full(len(people), np.nan)
+        p[measured] = p_calibrated(reference, people[measured], chance, anchors) if measured.any() else []
+        return p
     _, site, counts = np.unique(people.site, return_inverse=True, return_counts=True)
     order, names = np.argsort(site, kind="stable"), range(len(people))
     readings = reference.covered(people[order].readings())
@@ -125,8 +130,9 @@ def on_worldwide_files(choose: Choice, method: Method) -> Figures:
     return scores(p, np.concatenate([people.male for _, people in files]))
 
 
-def on_folds(fit: Callable[[People], Reference], people: People, folds: np.ndarray) -> Floats:
-    return out_of_fold(folds, lambda training, test: p_male(fit(people[training]), people[test]))
+def on_folds(fit: Callable[[People], Reference], people: People, folds: np.ndarray, method: Method = p_male) -> Floats:
+    chance = np.random.default_rng(0)
+    return out_of_fold(folds, lambda training, test: method(fit(people[training]), people[test], chance))
 
 
 def on_simulated_cremations(reference: Reference, moments: Moments, correlation: float, traits: int) -> Figures:

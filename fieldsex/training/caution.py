@@ -28,6 +28,7 @@ def cautious(reference: Reference, people: People) -> Reference:
     difference = size + variance * total @ np.linalg.solve(variance * total + noise, shape)
 
     # Weights taken from an estimated covariance score new people less tightly than they do the sample.
+    # The amount is from simulation, with calibration on: that takes away the slack of the spread between sites.
     gap, n = difference @ precision @ difference, seen.sum(axis=0).mean()
-    within = reference.within + k / (n + 20) / max(gap, 1) * np.outer(difference, difference)
+    within = reference.within + 2 * k / (n + 10) / max(gap, 1) * np.outer(difference, difference)
     return replace(reference, difference=difference, within=within)

@@ -17,8 +17,13 @@ from fieldsex.training.scoring import scores
 from fieldsex.training.sources import reference_people
 from fieldsex.training.voters import Ensemble, fit_ensemble
 
-# The training bones have no outliers, so level 4 cannot be measured on them. These are from the paper's Table 6.
-_LEVEL_4 = {"femur": 0.956, "humerus": 0.912, "tibia": 0.980, "ulna": 0.930}
+# The accuracy of levels 1 to 4 in the paper's Table 6.
+PAPER_ACCURACY = {
+    "femur": (0.956, 0.617, 0.750, 0.956),
+    "humerus": (0.967, 0.672, 0.556, 0.912),
+    "tibia": (0.948, 0.493, 0.646, 0.980),
+    "ulna": (0.965, 0.562, 0.683, 0.930),
+}
 
 
 def build(folder: Path) -> None:
@@ -27,7 +32,7 @@ def build(folder: Path) -> None:
         people = reference_people(f"sections_{bone}")
         values, male = _bones(bone, people)
         decisions = decided_out_of_fold(bone, values, male, people.fold)
-        levels[bone] = [*(_level_accuracy(decisions, male, level) for level in (1, 2, 3)), _LEVEL_4[bone]]
+        levels[bone] = level_probabilities(bone, decisions, male)
         figures[f"{bone.capitalize()}, ten folds of the collections"] = scores(
             probability(decisions, levels[bone]), male
         )
@@ -61,10 +66,19 @@ def _bones(bone: str, people: People) -> tuple[Floats, Bools]:
     return values, people.male[person]
 
 
+def level_probabilities(bone: str, decisions: Decisions, male: Bools) -> list[float]:
+    """The lower of each level's accuracy here and in the paper, but over a half, so that no call is turned round.
+
+    The training bones have no outliers, so level 4 cannot be measured on them and is the paper's.
+    """
+    measured = [*(_level_accuracy(decisions, male, level) for level in (1, 2, 3)), 1.0]
+    return [max(0.51, min(ours, paper)) for ours, paper in zip(measured, PAPER_ACCURACY[bone], strict=True)]
+
+
 def _level_accuracy(decisions: Decisions, male: Bools, level: int) -> float:
-    """With two right and two wrong calls added, since a level may have few bones. A call is never turned round."""
+    """With two right and two wrong calls added, since a level may have few bones."""
     right = (decisions.call == np.where(male, 1, -1))[(decisions.level == level) & (decisions.call != 0)]
-    return round(max(0.51, (right.sum() + 2) / (len(right) + 4)), 3)
+    return round((right.sum() + 2) / (len(right) + 4), 3)
 
 
 def _card(figures: dict[str, dict[str, float | None]]) -> Card:
@@ -76,8 +90,9 @@ def _card(figures: dict[str, dict[str, float | None]]) -> Card:
         "753 femora, 818 humeri, 847 tibiae and 759 ulnae of documented modern people from Athens, Crete and Granada, "
         "outliers removed.",
         figures,
-        "It needs a whole shaft. Its probability is the accuracy of the decision level that gave the call, measured "
-        "out of fold, and is not the same figure as csg-toolkit's. Level 4, for a bone unlike the collections', "
-        "takes the accuracy that the author reports. Of several bones, the surest speaks for the person. "
+        "It needs a whole shaft. Its probability is the accuracy of the decision level that gave the call: the "
+        "lower of the figure measured out of fold and the one in the author's paper. "
+        "Level 4, for a bone unlike the collections', takes the accuracy that the author reports. "
+        "Of several bones, the surest speaks for the person. "
         "The ulna's Ix and Iy depend on an unstable axis. It is less accurate on archaeological people.",
     )

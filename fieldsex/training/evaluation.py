@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from functools import partial
 
 import numpy as np
@@ -33,8 +34,13 @@ _SHIPPED = (
 
 def evaluate(burials: Sequence[Burial], table: str, *, compare: bool = False, progress: Progress = None) -> Evaluation:
     """`table` names the source. With `compare`, the classifiers of the patella paper are trained on it too."""
-    estimates = [estimate for one in assess(burials) for estimate in one.estimates]
-    known = [(e, e.record.known_sex == "M") for e in estimates if e.record and e.record.known_sex]
+    estimates, known = [], []
+    for burial, assessment in zip(burials, assess(map(_without_sexes, burials)), strict=True):
+        sexes = {person.label: person.known_sex for person in burial.individuals}
+        estimates += assessment.estimates
+        known += [
+            (e, sexes[e.record.label] == "M") for e in assessment.estimates if e.record and sexes.get(e.record.label)
+        ]
     samples = known_people(burials) if known else {}
     if not samples:
         raise FieldsexError(
@@ -49,6 +55,12 @@ def evaluate(burials: Sequence[Burial], table: str, *, compare: bool = False, pr
     comparisons = tuple(_comparisons(samples, notes, progress)) if compare else ()
     men = sum(male for _, male in known)
     return Evaluation(table, men, len(known) - men, tuple(trials), traits, comparisons, tuple(notes))
+
+
+def _without_sexes(burial: Burial) -> Burial:
+    """Known sexes would anchor the calibration, and flatter the model for a site that has none."""
+    people = tuple(replace(person, sex="", morphology="", molecular="") for person in burial.individuals)
+    return replace(burial, individuals=people)
 
 
 def _bones(reference: str) -> str:

@@ -85,9 +85,9 @@ def _sections(bone: str) -> tuple[Reference, Card]:
     )
 
 
-def archaeological_scores(*references: Reference) -> accuracy.Figures:
+def archaeological_scores(*references: Reference, method: accuracy.Method = accuracy.p_male) -> accuracy.Figures:
     """Each bone by itself. Nothing is fitted to these."""
     people = reference_people("sections_archaeological")
     sides = [replace(people, values=people.values[:, [side]]) for side in (0, 1)]
-    found = [accuracy.p_male(reference, side) for reference in references for side in sides]
+    found = [method(reference, side, np.random.default_rng(0)) for reference in references for side in sides]
     return scores(np.concatenate(found), np.tile(people.male, len(found)))

@@ -1,4 +1,4 @@
-"""Calibrating one large site."""
+"""Calibrating one large site, and many tiny ones."""
 
 from dataclasses import replace
 
@@ -11,3 +11,5 @@ def rows(scratch, scale):
     site = Site("one", calibrated=True)
     burials = [replace(burial, site=site) for burial in simulated_burials(500 * scale, seed=21)]
     yield call(f"Assess and calibrate a site of {len(burials):,} burials", 3, lambda: assess(burials).sites)
+    apart = [replace(burial, site=Site(str(number))) for number, burial in enumerate(burials)]
+    yield call(f"Assess and calibrate {len(apart):,} sites of one burial", 3, lambda: assess(apart).sites)

@@ -41,9 +41,9 @@ def test_sites_left_out(reference_data):
     floors = [
         (accuracy.everything, accuracy.p_male, 1, 0.88, 0.06),
         (accuracy.three_at_random, accuracy.p_male, 20, 0.83, 0.06),
-        (accuracy.femoral_head, accuracy.p_calibrated, 1, 0.85, 0.065),
-        (accuracy.three_at_random, accuracy.p_calibrated, 20, 0.845, 0.065),
-        (accuracy.everything, accuracy.p_calibrated, 1, 0.89, 0.065),
+        (accuracy.femoral_head, accuracy.p_calibrated, 1, 0.85, 0.06),
+        (accuracy.three_at_random, accuracy.p_calibrated, 20, 0.845, 0.06),
+        (accuracy.everything, accuracy.p_calibrated, 1, 0.89, 0.06),
     ]
     for choose, method, draws, right, wrong in floors:
         figures = accuracy.on_sites_left_out(choose, method, draws)
@@ -58,8 +58,33 @@ def test_sections_on_their_folds(reference_data, bone, floor):
     assert same(sections_reference(bone, bones), f"sections_{bone}")
 
 
-def test_sections_on_archaeological_bones(reference_data):
-    figures = archaeological_scores(*(load_reference(f"sections_{bone}") for bone in LONG_BONES))
+@pytest.mark.parametrize(("bone", "floor"), [("femur", 0.92), ("humerus", 0.958), ("tibia", 0.905), ("ulna", 0.96)])
+def test_sections_with_each_fold_calibrated_as_a_site(reference_data, bone, floor):
+    bones = reference_people(f"sections_{bone}")
+    p_male = accuracy.on_folds(partial(sections_reference, bone), bones, bones.fold, accuracy.p_calibrated)
+    figures = scores(p_male, bones.male)
+    assert figures["accuracy"] >= floor and figures["wrong_when_sure"] <= 0.03
+
+
+def test_sharing_does_no_harm_among_unrelated_sites(reference_data):
+    methods = (accuracy.p_sites_apart, accuracy.p_calibrated)
+    apart, together = (accuracy.on_worldwide_files(accuracy.everything, method) for method in methods)
+    assert together["accuracy"] >= apart["accuracy"] - 0.003
+
+
+@pytest.mark.parametrize(
+    ("size", "people", "sites", "gain"),
+    [(0.93, 30, 1, 0.05), (0.93, 1, 30, 0.05), (1.05, 30, 1, 0.03), (1, 30, 1, -0.01)],
+)
+def test_calibration_helps_simulated_cremations_of_another_size(size, people, sites, gain):
+    simulate = partial(accuracy.on_simulated_cremation_sites, load_reference("calcined"), cremation_moments())
+    plain, fitted = (simulate(method, size, people, sites) for method in (accuracy.p_male, accuracy.p_calibrated))
+    assert fitted["accuracy"] > plain["accuracy"] + gain and min(fitted["male"], fitted["female"]) > 0.65
+
+
+@pytest.mark.parametrize("method", [accuracy.p_male, accuracy.p_calibrated])
+def test_sections_on_archaeological_bones(reference_data, method):
+    figures = archaeological_scores(*(load_reference(f"sections_{bone}") for bone in LONG_BONES), method=method)
     assert figures["n"] == 132 and figures["accuracy"] >= 0.88
 
 

@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 from fieldsex import assess, explain
+from fieldsex.bayes.site_grid import SHARES, share_prior
 from fieldsex.burial import Individual, Site
 from tests.building import bone, cemetery, grave, only
 
@@ -28,7 +29,7 @@ def right(findings, men):
 )
 def test_calibration_finds_a_small_people_and_sexes_them_better(name, keys):
     burials = cemetery(name, keys, 100, 100, size=0.93)
-    plain, fitted = assess(burials), assess(burials, calibrate=True)
+    plain, fitted = assess(burials, calibrate=False), assess(burials)
     assert right(fitted, 100) > right(plain, 100) + 0.05
     assert fitted.sites["S"].sizes[0].percent == pytest.approx(-7, abs=2.5)
     assert "smaller than the reference" in plain.sites["S"].advice and "would change" in plain.sites["S"].advice
@@ -38,12 +39,12 @@ def test_calibration_finds_a_small_people_and_sexes_them_better(name, keys):
 
 
 def test_a_site_like_the_reference_gets_no_advice():
-    assert assess(cemetery("unburnt", HEAD, 30, 30)).sites["S"].advice == ""
+    assert assess(cemetery("unburnt", HEAD, 30, 30), calibrate=False).sites["S"].advice == ""
 
 
 def test_one_person_alone_gets_the_uncalibrated_answer():
     burial = grave(bone("femur_head_diameter", 45.0), bone("humerus_length", 290.0))
-    assert only(burial, calibrate=True).p_male == pytest.approx(only(burial).p_male, abs=1e-4)
+    assert only(burial, calibrate=True).p_male == pytest.approx(only(burial, calibrate=False).p_male)
 
 
 def test_a_known_sex_informs_the_others_and_never_its_owner():
@@ -111,7 +112,7 @@ def test_it_declines_on_one_sex_unless_that_is_expected(men, known):
     burials = cemetery("unburnt", ["humerus_distal_articular_breadth"], men, 0, known=known)
     declined = assess(burials, calibrate=True)
     assert "one sex" in declined.sites["S"].advice and "not calibrated" in declined.sites["S"].used
-    assert p_male(declined) == pytest.approx(p_male(assess(burials)))
+    assert p_male(declined) == pytest.approx(p_male(assess(burials, calibrate=False)))
     stated = assess(burials, calibrate=True, prior_male=0.95)
     assert stated[0].estimates[0].calibrated and right(stated, men) > 0.9
 
@@ -124,10 +125,49 @@ def test_one_burial_assessed_with_its_seasons_sites_equals_the_batch():
     assert moved.male < 0.97 * plain.male
 
 
-def test_sites_are_calibrated_apart():
+def in_sites_of(size, burials):
+    return [replace(burial, site=Site(f"S{n % (len(burials) // size)}")) for n, burial in enumerate(burials)]
+
+
+def test_sites_of_different_size_keep_their_own():
     small = cemetery("unburnt", HEAD, 10, 10, size=0.93)
-    large = [replace(b, site=replace(b.site, code="T")) for b in cemetery("unburnt", HEAD, 10, 10, size=1.07)]
-    assert p_male(assess(large + small, calibrate=True))[20:] == pytest.approx(p_male(assess(small, calibrate=True)))
+    large = cemetery("unburnt", HEAD, 10, 10, size=1.07, site=Site("T"))
+    assert p_male(assess(large + small))[20:] == pytest.approx(p_male(assess(small)), abs=0.05)
+
+
+@pytest.mark.parametrize("size", [1, 3])
+def test_small_sites_gain_from_each_other(size):
+    burials = in_sites_of(size, cemetery("unburnt", HEAD, 60, 60, size=1.07))
+    together = assess(burials)
+    assert right(together, 60) > right(assess(burials, calibrate=False), 60) + 0.08
+    assert f"draws on {120 // size - 1} other sites" in together.sites["S0"].used
+    assert p_male(assess(burials[::-1]))[::-1] == pytest.approx(p_male(together))
+    assert p_male(assess(burials[5:9], sites=together.sites)) == pytest.approx(p_male(together)[5:9])
+
+
+def test_a_known_sex_reaches_other_sites_and_does_not_come_back():
+    burials = in_sites_of(2, cemetery("unburnt", HEAD, 6, 6, known=4))
+    as_man, as_woman = (p_male(assess(with_sex(burials, 0, sex))) for sex in "MF")
+    assert as_man[0] == pytest.approx(as_woman[0], abs=1e-9) and as_man[1] > as_woman[1]
+
+
+def test_a_sex_that_size_contradicts_still_anchors():
+    burials = [grave(bone("femur_head_diameter", 50.0)), *cemetery("unburnt", HEAD, 4, 4)]
+    findings = assess(with_sex([replace(burial, site=Site("S")) for burial in burials], 0, "F"))
+    assert "sex_conflict" in [flag.kind for flag in findings[0].estimates[0].flags]
+    assert findings.sites["S"].sizes[0].anchors == 1
+
+
+def test_a_possible_child_does_not_steer():
+    burials = cemetery("unburnt", HEAD, 5, 5)
+    findings = assess([*burials, replace(grave(bone("femur_length", 345.0)), label="x", site=Site("S"))])
+    assert "possible_child" in [flag.kind for flag in findings[-1].estimates[0].flags]
+    assert p_male(findings[:10]) == pytest.approx(p_male(assess(burials)))
+
+
+@pytest.mark.parametrize("share", [0.05, 0.3, 0.5, 0.95])
+def test_the_prior_on_the_share_of_men_has_the_stated_mean(share):
+    assert np.exp(share_prior(share)) @ SHARES == pytest.approx(share)
 
 
 def test_a_region_moves_the_reference():

@@ -255,5 +255,5 @@ def test_takes_that_disagree_are_flagged(second, flags):
 
 def test_a_published_headline_says_that_it_ignores_the_sites_settings():
     burial = urn(bone("radius_head_max", 19.8))
-    plain, told = only(burial, method="crisp"), only(burial, method="crisp", prior_male=0.8)
+    plain, told = only(burial, method="crisp", calibrate=False), only(burial, method="crisp", prior_male=0.8)
     assert told.p_male == plain.p_male and "as published" in told.notes[-1] and plain.notes == ("adult assumed",)

@@ -23,11 +23,15 @@ def test_a_reference_of_ones_own_sexes_a_small_people_better(name, tmp_path):
     assert card.name == name and 0.75 < card.accuracy["Cross-validated on this sample"]["accuracy"] < 0.97
     assert {path.suffix for path in tmp_path.iterdir()} == {".json"}
     fresh = cemetery(name, KEYS[name], 100, 100, size=0.92, seed=1)
-    shipped, own = (
+    shipped, own, own_calibrated = (
         np.mean([((result.estimates[0].p_male or 0) > 0.5) == (n < 100) for n, result in enumerate(findings)])
-        for findings in (assess(fresh), assess(fresh, reference=tmp_path))
+        for findings in (
+            assess(fresh, calibrate=False),
+            assess(fresh, reference=tmp_path, calibrate=False),
+            assess(fresh, reference=tmp_path),
+        )
     )
-    assert own > shipped + 0.05
+    assert min(own, own_calibrated) > shipped + 0.05
 
 
 def test_a_sample_that_is_too_small_is_refused_and_nothing_is_written(tmp_path):

@@ -1,4 +1,5 @@
 import csv
+import json
 from dataclasses import replace
 
 import numpy as np
@@ -13,6 +14,7 @@ from fieldsex.published import runtime, sections
 from fieldsex.published.longbone_ensemble import NAME, decide, graph_file
 from fieldsex.readings import Readings
 from fieldsex.training import ensemble, graphs
+from fieldsex.training.ensemble import PAPER_ACCURACY
 from fieldsex.training.sources import reference_people
 from fieldsex.training.voters import fit_ensemble
 
@@ -157,3 +159,10 @@ def test_no_persons_row_ships(reference_data, bone):
     vectors = np.vstack([own for table in tables for own in (table, table.T) if own.shape[1] == 31])
     assert len(vectors) > 100
     assert cdist(vectors, np.vstack([values, sections.standardised(bone, values)]), "chebyshev").min() > 0.05
+
+
+def test_no_level_claims_more_than_the_paper():
+    levels = json.loads(read_model_file("longbone_ensemble", "longbone_levels.json"))
+    assert levels["humerus"][1] == 0.672
+    for bone, paper in PAPER_ACCURACY.items():
+        assert (np.array(levels[bone]) <= np.maximum(paper, 0.51)).all()
