@@ -15,7 +15,7 @@ from fieldsex.training.shipped import section_keys
 
 def known_people(burials: Iterable[Burial]) -> dict[str, People]:
     """By reference name: the adults of known sex who have measurements for it. Mixed individuals are left out."""
-    batch = batch_of(list(burials))
+    batch = batch_of(list(burials), keep_small=True)
     sex = np.array(
         [g.person.record.known_sex if g.pooled and g.person and g.person.record else "" for g in batch.groups]
     )

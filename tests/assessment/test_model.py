@@ -11,7 +11,7 @@ from fieldsex import FieldsexError, assess, explain
 from fieldsex.anatomy import MEASURES
 from fieldsex.assessment import curve
 from fieldsex.bayes.reference import NAMES, load_reference
-from fieldsex.burial import Fragment, Individual, Measurement
+from fieldsex.burial import Fragment, Individual, Measurement, Site
 from fieldsex.results import percent, sex_word
 from tests.building import bone, cemetery, found, grave, kinds, only, urn
 
@@ -43,7 +43,9 @@ def test_a_lone_measurement_never_points_more_to_female_as_it_grows(name):
     reference = load_reference(name)
     for key, middle in zip(reference.keys, np.exp(reference.mean), strict=True):
         sizes = [middle * factor for factor in (0.3, 0.9, 1, 1.1, 3)]
-        burials = [grave(bone(key, size, status="confirmed", condition=reference.condition)) for size in sizes]
+        burials = [
+            grave(bone(key, size, status="confirmed", condition=reference.condition, age="adult")) for size in sizes
+        ]
         p = [result.estimates[0].p_male for result in assess(burials)]
         assert p == sorted(p) and p[0] < 0.5 < p[-1], key
 
@@ -61,11 +63,18 @@ def cremation(factors):
     return urn(*(Fragment(element, side, tuple(takes)) for (element, side), takes in by_bone.items()))
 
 
-@given(sizes)
-def test_in_calcined_bone_no_measurement_of_several_points_more_to_female_as_it_grows(factors):
+@pytest.fixture(scope="module")
+def small_site():
+    return assess(cemetery("calcined", CALCINED.keys[:6], 10, 10, size=0.95, site=Site())).sites
+
+
+@pytest.mark.parametrize("calibrate", [False, True])
+@given(factors=sizes)
+def test_in_calcined_bone_no_measurement_of_several_points_more_to_female_as_it_grows(small_site, calibrate, factors):
     burials = [cremation(factors), *(cremation(factors | {which: factors[which] * 1.02}) for which in factors)]
-    before, *after = (result.estimates[0].p_male for result in assess(burials))
-    assert all(p > before for p in after)
+    burials = [replace(burial, label="new", individuals=(Individual("1", age="adult"),)) for burial in burials]
+    before, *after = (result.estimates[0] for result in assess(burials, calibrate=calibrate, sites=small_site))
+    assert before.calibrated == calibrate and all(estimate.p_male > before.p_male for estimate in after)
 
 
 @given(sizes, st.randoms())

@@ -22,12 +22,14 @@ def by_method(result):
     return {trial["method"]: trial for trial in result.json["methods"]}
 
 
-def test_every_method_that_applies_is_scored_as_sex_scores_it(run, tmp_path):
+def test_every_method_that_applies_is_scored_as_sex_scores_it_with_the_sexes_hidden(run, tmp_path):
     path = table(tmp_path, 30, 25, CALCINED)
     result = run("evaluate", path, "--condition", "calcined", "--json")
     methods = by_method(result)
     assert list(methods) == ["fieldsex", "refitted", "crisp", "cutoff", "logistic"]
-    people = run("sex", path, "--condition", "calcined", "--json").json
+    unsexed = tmp_path / "unsexed.csv"
+    unsexed.write_text(path.read_text(encoding="utf-8").replace(",M,", ",,").replace(",F,", ",,"), encoding="utf-8")
+    people = run("sex", unsexed, "--condition", "calcined", "--json").json
     assert methods["fieldsex"]["rating"]["male"]["count"] == sum(person["p_male"] > 0.5 for person in people[:30])
     cutoff = methods["cutoff"]["rating"]
     unsure = sum(person["published"]["cutoff"]["sex"] == "ambiguous" for person in people)
