@@ -5,7 +5,7 @@ import hashlib
 from collections import Counter, defaultdict
 from contextlib import nullcontext, suppress
 from dataclasses import dataclass, field
-from itertools import combinations
+from itertools import combinations, count
 from pathlib import Path
 
 from fieldsex import __version__
@@ -16,6 +16,7 @@ from fieldsex.burial import Burial
 from fieldsex.cards import card_names, read_card
 from fieldsex.errors import FieldsexError
 from fieldsex.reports import export
+from fieldsex.reports.overwriting import may_replace
 from fieldsex.reports.selection import lacks_reference, select
 from fieldsex.reports.wording import site_name
 from fieldsex.season import Season, snapshots
@@ -89,7 +90,7 @@ def sync(season: Season, folder: Path | str, dry_run: bool = False, progress: Pr
         return summary
     touched = set(summary.burial_ids)
     summary.flags = sum(len(found.open_flags) for found in findings if found.burial.id in touched)
-    if stale and (findings or (folder / _STAMP).exists()):
+    if stale and (findings or (season.log.end() and (folder / _STAMP).exists())):
         _refresh(findings, folder, summary, progress)
         if len(summary.reports) == len(REPORTS):
             with suppress(OSError):  # without it the reports are only made once more
@@ -126,30 +127,38 @@ def snapshots_in(folder: Path | str) -> list[Path]:
 
 def merge(season: Season, folder: Path | str, dry_run: bool = False) -> SyncSummary:
     """Back up, take in every sound snapshot in one transaction, and leave this season's own."""
-    summary, own = SyncSummary(dry_run), Path(folder, snapshots.file_name(season))
+    summary = SyncSummary(dry_run)
     news: dict[tuple, Revision] = {}
-    left_before = None
+    sizes: dict[Path, int] = {}  # of the snapshots that could be read
     for path in snapshots_in(folder):  # its own as well, which may hold what a restored backup lacks
         try:
-            revisions, size = snapshots.read(path, season)
+            revisions, sizes[path] = snapshots.read(path, season)
         except FieldsexError as error:
             summary.warnings.append(f"Skipped: {error}")
             continue
         news |= {in_order(revision): revision for revision in revisions}
-        if path == own:
-            left_before = size
     if news:
         season.back_up("before sync")
         _take_in(season, [news[key] for key in sorted(news)], summary)
     summary.conflicts = len(season.conflicts())
     if not dry_run:
+        # A snapshot that could not be read may hold what this season lacks, so it stays, and the next name is used.
+        names = (Path(folder, snapshots.file_name(season, attempt)) for attempt in count())
+        own = next(path for path in names if path in sizes or not path.exists())
+        is_first_refusal = own not in sizes and own.name != snapshots.file_name(season)
         try:
-            if left_before != season.log.end():
+            if sizes.get(own) != season.log.end():
                 snapshots.write(season, own)
         except FieldsexError as error:
             problem = f"{summary}\nBut this laptop's work is not in the folder. {error.problem}"
             raise FieldsexError(problem, f"{error.remedy} Then sync again.") from error
         summary.snapshot = own
+        if is_first_refusal:
+            raise FieldsexError(
+                f"{summary}\nBut this laptop's earlier snapshot could not be read. It was left as it is, and the "
+                "catalogue was not refreshed.",
+                "If the disk is full, free some space. Then sync again.",
+            )
     return summary
 
 
@@ -193,6 +202,9 @@ def _twins(headers: list[Burial], before: set[str]) -> list[str]:
 
 def _refresh(findings: Findings, folder: Path, summary: SyncSummary, progress: Progress) -> None:
     for number, name in enumerate(REPORTS):
+        if not may_replace(folder / name):
+            summary.warnings.append(f"{name} has been changed by someone, so it was not refreshed. Rename or move it.")
+            continue
         try:
             warnings = export(findings, folder / name, progress=stage(progress, number, len(REPORTS)))
             summary.warnings += [warning for warning in warnings if warning not in summary.warnings]

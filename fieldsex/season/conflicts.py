@@ -6,16 +6,17 @@ from dataclasses import dataclass
 
 from fieldsex.season.drafts import Draft
 from fieldsex.season.editing import take_ids
-from fieldsex.season.fields import BURIAL, new_id, table_number
+from fieldsex.season.fields import BURIAL, PROSE, QUIET, new_id, table_number
 from fieldsex.season.laptop import prefix
 from fieldsex.season.ledger import Ledger, Rival
+from fieldsex.season.loading import individual_labels
 from fieldsex.season.revisions import Fields
-from fieldsex.season.wording import questions, shown
+from fieldsex.season.twins import TWIN, find_twins
+from fieldsex.season.wording import questions, shown, title
 
 KEEP, DELETE = "Keep it", "Delete it"
 ANOTHER_BONE, SECOND_TAKE, BOTH = "Both: another bone", "Both: a second take", "Both"
-_PROSE = ("note", "notes", "grave_goods")
-_SHARED_WITH_ANOTHER_BONE = ("is", "element", "side", "condition", "spit")
+_SHARED_WITH_ANOTHER_BONE = ("is", "element", "side", "condition", "implied_condition", "species", "spit")
 
 
 @dataclass(frozen=True, slots=True)
@@ -37,9 +38,12 @@ def find(ledger: Ledger, burial_id: str, site: str, label: str) -> Iterator[Conf
 
 
 def _choices(ledger: Ledger, record: str, name: str) -> tuple[str, ...]:
+    if name == TWIN:
+        noun = "person" if ledger.values[record]["is"] == "individual" else "bone"
+        return *(f"The same as {title(ledger, other)}" for other in find_twins(ledger)[record]), f"Another {noun}"
     if name == "deleted" or len(rivals := ledger.disputes[record][name]) == 1:
         return KEEP, DELETE
-    both = (ANOTHER_BONE, SECOND_TAKE) if name == "reading" else (BOTH,) if name in _PROSE else ()
+    both = (ANOTHER_BONE, SECOND_TAKE) if name == "reading" else (BOTH,) if name in PROSE else ()
     return *(f"{shown(ledger, name, rival[1])} ({_origin(rival)})" for rival in rivals), *both
 
 
@@ -50,6 +54,15 @@ def _origin(rival: Rival) -> str:
 
 def settle(draft: Draft, conflict: Conflict, choice: int) -> None:
     record, name, answer = conflict.record, conflict.field, conflict.choices[choice]
+    if name == TWIN:
+        others = find_twins(draft.ledger)[record]
+        if choice < len(others):
+            _join_twins(draft, record, others[choice])
+        elif draft.ledger.values[record]["is"] == "individual":
+            draft.set(record, {"unnamed": False, "label": individual_labels(draft.ledger)[record]})
+        else:
+            draft.set(record, {"separate": True})
+        return
     if name == "deleted":
         (draft.keep if answer == KEEP else draft.delete)(record)
         if record == BURIAL and answer == KEEP and conflict.burial != draft.ledger.values[BURIAL]["label"]:
@@ -71,6 +84,19 @@ def settle(draft: Draft, conflict: Conflict, choice: int) -> None:
             _add_take(draft, draft.ledger.values[record]["fragment"], draft.ledger.values[record]["key"], reading)
     else:
         _part_bones(draft, record)
+
+
+def _join_twins(draft: Draft, record: str, other: str) -> None:
+    """Two bones become pieces that refit, and keep their bags. Two people become one, with all that either had."""
+    ledger = draft.ledger
+    if ledger.values[record]["is"] == "fragment":
+        draft.set(record, {"refit": ledger.values[other]["number"]})
+        return
+    facts = {name: value for name, value in ledger.values[record].items() if name not in (*QUIET, "label", "deleted")}
+    draft.offer(other, {name: value for name, value in facts.items() if value})
+    for fragment in ledger.parts.get(record, ()):
+        draft.set(fragment, {"individual": other})
+    draft.delete(record)
 
 
 def _add_take(draft: Draft, fragment: str, key: str, reading: list) -> None:

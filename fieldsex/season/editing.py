@@ -1,6 +1,5 @@
 """The difference between a burial as it was read and as it is saved, as a draft."""
 
-import unicodedata
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from itertools import count
@@ -9,16 +8,17 @@ from typing import Any
 from fieldsex.burial import Burial, Fragment, Individual, Site
 from fieldsex.errors import FieldsexError
 from fieldsex.season.drafts import Draft
-from fieldsex.season.fields import BLANK, BURIAL, SITE, checked, new_id, stored, weights_key
+from fieldsex.season.fields import BLANK, BURIAL, SITE, burial_seed, checked, new_id, stored, weights_key
 from fieldsex.season.register import Name
 from fieldsex.season.revisions import Fields
+from fieldsex.words import clean_label
 
 Records = dict[str, Fields]
 
 
 def tidy(label: str) -> str:
     """Labels that look the same are the same, whichever keyboard typed the accent."""
-    return unicodedata.normalize("NFC", label.strip())
+    return clean_label(label)
 
 
 def name_of(burial: Burial) -> Name:
@@ -73,6 +73,7 @@ class Edit:
                 self._change(record, old[record], now.get(record, old[record]), fields)
             else:
                 self._make(record, fields)
+        self._mark_unnamed(old, new)
         self._delete_missing(old, now, new)
         if self.draft.records and (BURIAL in self.ledger.contested or BURIAL in self.ledger.gone):
             if before and name_of(before) != name_of(after):
@@ -113,7 +114,7 @@ class Edit:
         refuse_repeats(place, "weights for the spit", (weights.spit for weights in after.weights))
         people = {}
         for person in after.individuals:
-            people[person.label] = record = key(person)
+            people[person.label] = record = key(person) if person.id in old else self._new_person_id(person.label)
             new[record] = checked(person, place)
         for person in self.before.individuals if self.before else ():
             people.setdefault(person.label, person.id if person.id in new else "")  # renamed, or removed
@@ -124,7 +125,7 @@ class Edit:
             if fragment.id in untouched:
                 continue
             if fragment.individual and fragment.individual not in people:
-                people[fragment.individual] = record = new_id()
+                people[fragment.individual] = record = self._new_person_id(fragment.individual)
                 new[record] = checked(Individual(fragment.individual), place)
             record = key(fragment)
             new[record] = checked(fragment, place, individual=people.get(fragment.individual, ""))
@@ -135,6 +136,25 @@ class Edit:
                 take_id = take.id if stays else next(filter(is_free, take_ids(record, take.key)))
                 new[take_id] = checked(take, place, fragment=record)
         return new
+
+    def _new_person_id(self, label: str) -> str:
+        """The first individual has the same id on every laptop, so that what each says of them adds up."""
+        record = new_id(burial_seed(*name_of(self.after)[:2]), "individual", label)
+        known = self.before.individuals if self.before else ()
+        is_taken = record in self.ledger.gone or any(person.id == record for person in known)
+        return record if label == "1" and not is_taken else new_id()
+
+    def _mark_unnamed(self, old: Records, new: Records) -> None:
+        """Note a new individual who is simply the burial's only person. Whoever adds another has seen them."""
+        people = [record for record, fields in new.items() if fields["is"] == "individual"]
+        if all(record in old for record in people):
+            return
+        if len(people) == 1 and new[people[0]]["label"] == "1" and not any(f.individual for f in self.after.fragments):
+            self.draft.offer(people[0], {"unnamed": True})
+            return
+        for record in people:
+            if record in old and self.ledger.values.get(record, {}).get("unnamed"):
+                self.draft.set(record, {"unnamed": False})
 
     def _guard_number(self, fragment: Fragment, old: Fields | None) -> None:
         if old is None:

@@ -20,7 +20,9 @@ from fieldsex.errors import FieldsexError
 from fieldsex.season.revisions import Fields
 
 BURIAL, SITE = "burial", "site"  # the keys of an owner's own record, and their kinds
-QUIET = frozenset({"is", "source", "identity", "number"})  # bookkeeping, which nobody is asked to choose between
+# Bookkeeping, which nobody is asked to choose between. For "unnamed" and "separate", see `twins`.
+QUIET = frozenset({"is", "source", "identity", "number", "unnamed", "separate"})
+PROSE = ("note", "notes", "grave_goods")  # two texts in conflict can both be kept
 KINDS: dict[str, Any] = {
     kind.__name__.lower(): kind for kind in (Site, Burial, Fragment, Measurement, Individual, Weights, Dismissal)
 }
@@ -45,6 +47,11 @@ def table_number(fragment_id: str) -> str:
     """The number of a fragment that no one laptop made. Each works out the same, so that a merge never changes it."""
     bits = int(fragment_id[-10:], 16)
     return "T" + "".join(["0123456789ABCDEFGHJKMNPQRSTVWXYZ"[bits >> shift & 31] for shift in range(0, 40, 5)])
+
+
+def burial_seed(site: str, label: str, attempt: int = 0) -> str:
+    """The id that every laptop makes of a site and a label. The ids of the burial's records are made from it."""
+    return new_id(BURIAL, site, label, str(attempt))
 
 
 def weights_key(spit: str) -> str:
@@ -124,9 +131,9 @@ _CHECKS[SITE] |= {
     "prior_male": lambda p: _is_number(p) and 0 < p < 1,
 }
 _CHECKS[BURIAL] |= {"site": _is_text, "label": lambda label: _is_text(label) and bool(label.strip())}
-_CHECKS["individual"] |= {"label": _CHECKS[BURIAL]["label"]}
+_CHECKS["individual"] |= {"label": _CHECKS[BURIAL]["label"], "unnamed": _check_of(bool)}
 _CHECKS["measurement"] |= {"key": MEASURES.__contains__, "fragment": _is_text, "reading": _is_reading}
-_CHECKS["fragment"] |= {"element": ELEMENTS.__contains__, "identity": _is_text}
+_CHECKS["fragment"] |= {"element": ELEMENTS.__contains__, "identity": _is_text, "separate": _check_of(bool)}
 _CHECKS["fragment"] |= dict.fromkeys(("landmarks", "slight"), LANDMARKS.issuperset)
 
 
@@ -162,10 +169,13 @@ def loaded(fields: Fields, **parts: Any) -> Any:
         arguments["key"], arguments["status"] = intern(arguments["key"]), intern(status)
     elif kind == "fragment":
         arguments.pop("identity", None)
+        arguments.pop("separate", None)
         for name in arguments.keys() & _REPEATED:
             arguments[name] = intern(arguments[name])
         if scan := arguments.get("scan"):
             arguments["scan"] = Scan(scan[0], scan[1], tuple(tuple(map(tuple, outline)) for outline in scan[2]))
+    elif kind == "individual":
+        arguments.pop("unnamed", None)
     for name in _TUPLES[kind]:
         if name in arguments:
             arguments[name] = tuple(arguments[name])

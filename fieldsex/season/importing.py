@@ -10,7 +10,7 @@ from fieldsex.bulk import Progress
 from fieldsex.burial import Burial, Site
 from fieldsex.season.drafts import Draft, Step
 from fieldsex.season.editing import name_of, tidy
-from fieldsex.season.fields import BURIAL, SITE, checked, is_uuid, new_id
+from fieldsex.season.fields import BURIAL, SITE, burial_seed, checked, is_uuid
 from fieldsex.season.ledger import Ledger
 from fieldsex.season.matching import Match
 from fieldsex.season.register import Name, Register, site_owner
@@ -133,7 +133,7 @@ class Import:
     def _seeds(self, in_file: Name, name: Name) -> Iterator[str]:
         """Ids that every laptop makes of a site and label, but for those of burials since renamed or deleted."""
         for n in count():
-            seed = new_id(BURIAL, in_file.site, in_file.label, str(n))
+            seed = burial_seed(in_file.site, in_file.label, n)
             holder = self.register.names.get(seed, name)
             if holder == name or not self.register.ledger(holder).entries:
                 yield seed

@@ -90,7 +90,7 @@ class Ledger:
             (former if rival[0].change in replaced else heads).append(rival)
             replaced.update(rival[0].replaced(record, name))
         heads.reverse()
-        return [head for head in heads if not _repeats(head, former)] or heads
+        return [head for head in heads if head[0].replaced(record, name) or not _repeats(head, former)] or heads
 
     def _recall_unmade(self) -> None:
         """Bring back from the withdrawn revisions any record that standing ones refer to."""

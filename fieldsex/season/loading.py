@@ -8,19 +8,25 @@ from typing import Any
 
 from fieldsex.anatomy import ELEMENTS, MEASURES
 from fieldsex.burial import Burial, Measurement
-from fieldsex.season.fields import BURIAL, loaded
+from fieldsex.season.fields import BURIAL, PROSE, loaded
 from fieldsex.season.ledger import Ledger
+from fieldsex.season.revisions import Fields
+from fieldsex.season.twins import find_twins
 
 # While one of these is disputed, any estimate from the fragment would rest on an arbitrary choice.
-_DECISIVE = frozenset({"element", "side", "condition", "individual", "stray", "age"})
+_DECISIVE = frozenset({"element", "side", "condition", "individual", "stray", "age", "species", "implied_condition"})
 
 
 def load(ledger: Ledger, header: Burial) -> Burial:
-    """The whole burial, with disputed fields blank. Raises KeyError or TypeError for an unknown kind of record."""
+    """The whole burial, with most disputed fields blank. Raises KeyError or TypeError for an unknown kind of record."""
     records: dict[str, list[str]] = defaultdict(list)
     takes: dict[str, list[Measurement]] = defaultdict(list)
     values, gone = ledger.values, ledger.gone
-    troubled = ledger.disputes or ledger.contested
+    people = [record for record, fields in values.items() if fields["is"] == "individual" and record not in gone]
+    # An unassigned bone may be that of any individual, so doubt about one of them is doubt about it.
+    unsure_people = any("age" in ledger.disputes.get(record, ()) for record in people)
+    unsure_people |= len(people) > 1 and not find_twins(ledger).keys().isdisjoint(people)
+    troubled = ledger.disputes or ledger.contested or unsure_people
     for record, fields in values.items():
         if record in gone:
             continue
@@ -31,28 +37,40 @@ def load(ledger: Ledger, header: Burial) -> Burial:
         if take.key not in MEASURES:
             raise KeyError(take.key)
         takes[fields["fragment"]].append(
-            replace(take, status="conflict") if troubled and _in_doubt(ledger, record) else take
+            replace(take, status="conflict") if troubled and _in_doubt(ledger, record, unsure_people) else take
         )
     labels = individual_labels(ledger, records["individual"])
     fragments = []
     for record in records["fragment"]:
-        fields = ledger.agreed(record)
+        fields = _show_fields(ledger, record)
         if fields["element"] not in ELEMENTS:
             raise KeyError(fields["element"])
         label = labels.get(fields.get("individual", ""), "")
         fragments.append(loaded(fields, id=record, individual=label, measurements=tuple(takes.get(record, ()))))
     parts: dict[str, Any] = {
         "fragments": tuple(fragments),
-        "individuals": tuple(loaded(ledger.agreed(record), id=record, label=label) for record, label in labels.items()),
+        "individuals": tuple(
+            loaded(_show_fields(ledger, record), id=record, label=label) for record, label in labels.items()
+        ),
         "weights": tuple(loaded(ledger.agreed(record), id=f"{header.id}:{record}") for record in records["weights"]),
         "dismissals": tuple(loaded(values[record], id=record) for record in records["dismissal"]),
     }
     if BURIAL in ledger.disputes:
-        parts |= dict.fromkeys(values[BURIAL].keys() - ledger.agreed(BURIAL).keys(), "")
+        shown = _show_fields(ledger, BURIAL)
+        parts |= {name: shown.get(name, "") for name in values[BURIAL].keys() - ledger.agreed(BURIAL).keys()}
     return replace(header, **parts)
 
 
-def _in_doubt(ledger: Ledger, take: str) -> bool:
+def _show_fields(ledger: Ledger, record: str) -> Fields:
+    """Of two texts in conflict both are shown, since either may say "child" or "cremated" and so stop a score."""
+    fields = ledger.agreed(record)
+    for name, rivals in ledger.disputes.get(record, {}).items():
+        if name in (*PROSE, "deposit"):
+            fields = fields | {name: " / ".join(text for _, text in rivals if text)}
+    return fields
+
+
+def _in_doubt(ledger: Ledger, take: str, unsure_people: bool) -> bool:
     fragment = ledger.values[take]["fragment"]
     fields = ledger.values[fragment]
     return (
@@ -60,6 +78,7 @@ def _in_doubt(ledger: Ledger, take: str) -> bool:
         or not ledger.contested.isdisjoint((take, fragment))
         or not _DECISIVE.isdisjoint(ledger.disputes.get(fragment, ()))
         or "age" in ledger.disputes.get(fields.get("individual", ""), ())
+        or (unsure_people and not fields.get("individual"))
         or ("rite" in ledger.disputes.get(BURIAL, ()) and not fields.get("condition"))
     )
 

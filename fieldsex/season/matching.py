@@ -1,7 +1,7 @@
 """What one burial of a file adds to one burial of the season.
 
 A record is recognised by its id where the file is a catalogue, and otherwise by its place: see `pairing`.
-A value that the record has or once had changes nothing.
+A value that the record has or once had changes nothing, unless an update puts back what another file replaced.
 """
 
 import math
@@ -9,13 +9,14 @@ from collections import Counter, defaultdict
 from itertools import count
 from typing import Any
 
-from fieldsex.burial import CONDITION_OF_RITE, Burial, Fragment, Individual, Measurement
+from fieldsex.burial import CONDITION_OF_RITE, FIRST_OF_SECOND, UNNAMED, Burial, Fragment, Individual, Measurement
 from fieldsex.season.drafts import Draft
 from fieldsex.season.editing import header_fields, name_of, refuse_repeats, take_ids
 from fieldsex.season.fields import BLANK, BURIAL, QUIET, checked, is_uuid, new_id, table_number, weights_key
 from fieldsex.season.loading import individual_labels
 from fieldsex.season.pairing import Pairing, like
 from fieldsex.season.revisions import Fields
+from fieldsex.season.twins import list_standing
 
 
 class Match:
@@ -37,6 +38,9 @@ class Match:
         self.record(BURIAL, header_fields(burial))
         refuse_repeats(self._place, "an individual", (person.label for person in burial.individuals))
         refuse_repeats(self._place, "weights for the spit", (weights.spit for weights in burial.weights))
+        self._has_one_person = (
+            len({p.label for p in burial.individuals} | {f.individual for f in burial.fragments} - {""}) == 1
+        )
         people = {person.label: self._individual(person) for person in burial.individuals}
         for weights in burial.weights:
             self.record(weights_key(weights.spit), checked(weights, self._place))
@@ -59,6 +63,8 @@ class Match:
 
     def _individual(self, person: Individual) -> str:
         fields, record = checked(person, self._place), self._claim(person.id)
+        if not record and (record := self._match_only_person(person)):
+            del fields["label"]
         if not record:
             once = [r for r, held in self.ledger.values.items() if held["is"] == "individual"]
             once = [r for r in once if self._labels.get(r) == person.label or self._had(r, "label", person.label)]
@@ -73,6 +79,28 @@ class Match:
         if self._labels.get(record) == person.label:
             fields["label"] = self.ledger.values[record]["label"]  # it may be shown as "1 (2)"
         self.record(record, fields)
+        if person.id == UNNAMED and self.draft.records.get(record):
+            self.draft.set(record, {"unnamed": True})
+        elif not self._has_one_person and (held := self.ledger.values.get(record, {})).get("unnamed"):
+            if held.keys() - QUIET <= fields.keys():  # the file says all of it again, and now knows the others too
+                self.draft.set(record, {"unnamed": False})
+        return record
+
+    def _match_only_person(self, person: Individual) -> str:
+        """Where the file and the season each know one person, and one of the two names nobody, they are the same."""
+        held = list_standing(self.ledger, "individual")
+        if len(held) != 1 or not self._has_one_person or self._had(held[0], "label", person.label):
+            return ""
+        record, label = held[0], self._labels[held[0]]
+        if person.id == UNNAMED:
+            return "" if label in FIRST_OF_SECOND else record
+        was_never_named = (
+            label == "1" and self.ledger.values[record].get("unnamed") and not self.ledger.parts.get(record)
+        )
+        if not was_never_named or person.label in FIRST_OF_SECOND:
+            return ""
+        self.draft.set(record, {"label": person.label})
+        self.tally["filled"] += 1
         return record
 
     def _by_bag(self) -> dict[object, str]:
@@ -118,7 +146,8 @@ class Match:
         if record := self._claim(self._paired.get(identity) or self._bags.get(bag, "")):
             return record
         places = (identity if place == 0 else f"{like(identity)}|{place}" for place in count())
-        ids = (new_id(self._seed, place) for place in places)
+        named = ("named",) if fragment.individual == "1" else ()  # its identity is that of an unassigned bone
+        ids = (new_id(self._seed, place, *named) for place in places)
         return next(record for record in ids if not self._identities(record) and self._claim(record))
 
     def _identities(self, record: str) -> list[str]:
@@ -168,7 +197,7 @@ class Match:
         for name, value in fields.items():
             rivals = ledger.disputes.get(record, {}).get(name, ())
             in_dispute = any(_same(rival, value) for _, rival in rivals)
-            if name not in news and not (self.update and in_dispute):
+            if name not in news and not (self.update and (in_dispute or self._puts_back(record, name, value))):
                 self.tally["corrected"] += not (name in QUIET or rivals or _same(held.get(name), value))
             elif self.update or not ledger.given(record, name):
                 self.tally["filled" if held.get(name) in (None, BLANK[held["is"]].get(name)) else "updated"] += 1
@@ -176,6 +205,20 @@ class Match:
             else:
                 self.tally["conflict"] += 1
                 self.draft.offer(record, {name: value})
+
+    def _puts_back(self, record: str, name: str, value: Any) -> bool:
+        """Say whether the file has returned to an earlier value. One that never changed must not undo a correction."""
+        if (
+            name in QUIET
+            or _same(self.ledger.values[record].get(name), value)
+            or (name == "reading" and value[1] == "conflict")
+        ):
+            return False
+        given = self.ledger.given(record, name)
+        imported = [earlier for revision, earlier in given if revision.action == "import"]
+        if not imported or _same(imported[-1], value):
+            return False
+        return given[-1][0].action == "import" or any(_same(earlier, value) for earlier in imported)
 
     def _news(self, record: str, fields: Fields) -> Fields:
         held = self.ledger.values[record]

@@ -94,12 +94,20 @@ class Pairing:
                 self._by_values()
                 self._renumber_people()
             self._pair_equals()
+            self._paired = {row: held for row, held in self._paired.items() if not self._is_a_guess(row, held)}
         self.records = {self.identities[row]: held.record for row, held in self._paired.items()}
 
     def left_out(self) -> list[str]:
         """The fragments that this file brought and no longer has."""
         taken = set(self.records.values())
         return [held.record for held in self._held if held.record not in taken and held.came_with(self._source)]
+
+    def _is_a_guess(self, row: int, held: _Held) -> bool:
+        """Two files with other measurements, of which only one names the individual, may speak of two bones."""
+        fragment = self.burial.fragments[row]
+        if bool(fragment.individual) == bool(held.imported.get("individual")) or held.came_with(self._source):
+            return False
+        return bool(fragment.measurements) and held.names.isdisjoint(take.key for take in fragment.measurements)
 
     def _is_plain(self) -> bool:
         """One person, and no two bones alike: there are no places to confuse."""

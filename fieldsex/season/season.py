@@ -2,6 +2,7 @@
 
 import os
 import sqlite3
+import sys
 from collections.abc import Iterable, Sequence
 from contextlib import closing, suppress
 from dataclasses import replace
@@ -63,13 +64,15 @@ class Season:
             return cls(file.in_memory(of.log.database if of else None), path, on_disk=False)
 
     def close(self) -> None:
-        """After any change, this also makes a backup if there is room for one."""
+        """After any change, this also makes a backup. If that fails, it says why on stderr."""
         with suppress(FieldsexError):
             self._laptop.give_back()
         if self._written:
             self._written = False
-            with suppress(FieldsexError):
+            try:
                 self.back_up("closing")
+            except FieldsexError as error:
+                print(f"Your work is saved, but no backup was made. {error}", file=sys.stderr)
         self.log.database.close()
 
     def __enter__(self) -> Self:
@@ -233,9 +236,8 @@ class Season:
         with register.reading():
             one = register.name(burial_id) if burial_id else None
             for name, ledger in [(one, register.ledger(one))] if one else register.ledgers(register.listed()):
-                if ledger.disputes or ledger.contested:
-                    header = register.header(name)
-                    found += conflicts.find(ledger, header.id, name.site, header.label)
+                header = register.header(name)
+                found += conflicts.find(ledger, header.id, name.site, header.label)
         return found
 
     def site_conflicts(self) -> list[Conflict]:

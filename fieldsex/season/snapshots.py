@@ -23,9 +23,10 @@ LIMIT = 1000 * 2**20  # unpacked: ten times a season of 100,000 fragments typed 
 _BLOCK = 2**20
 
 
-def file_name(season: Season) -> str:
+def file_name(season: Season, attempt: int = 0) -> str:
     """One for each season file on each laptop, so that no other's snapshot is ever written over."""
-    return f"{season.laptop}-{new_id(season.author, os.fspath(season.path.resolve()), file.FORMAT)[:8]}{SUFFIX}"
+    stem = f"{season.laptop}-{new_id(season.author, os.fspath(season.path.resolve()), file.FORMAT)[:8]}"
+    return f"{stem}-{attempt + 1}{SUFFIX}" if attempt else stem + SUFFIX
 
 
 def write(season: Season, path: Path) -> None:
@@ -47,7 +48,8 @@ def read(path: Path, season: Season) -> tuple[list[Revision], int]:
         cause = next(filter(None, map(_fault, news)), "")
     except (EOFError, zlib.error, gzip.BadGzipFile, sqlite3.Error, AttributeError, TypeError, ValueError) as error:
         raise FieldsexError(
-            f"{name} is cut short, damaged or not a snapshot.", "If it is a laptop's, sync again on that laptop."
+            f"{name} is cut short, damaged or not a snapshot.",
+            "If it is a laptop's, sync again on that laptop; once every laptop has its work, delete the file.",
         ) from error
     except OSError as error:
         raise FieldsexError(f"{name} cannot be read: {error.strerror}.") from error

@@ -8,12 +8,19 @@ from fieldsex.season.fields import BURIAL, SITE
 from fieldsex.season.ledger import Ledger
 from fieldsex.season.loading import individual_labels
 from fieldsex.season.revisions import Fields
+from fieldsex.season.twins import TWIN, find_twins
 from fieldsex.words import capital
 
 
 def questions(ledger: Ledger) -> Iterator[tuple[str, str, str]]:
     """Each conflict: its record, its field, and a sentence."""
-    if not (ledger.disputes or ledger.contested) or BURIAL in ledger.gone:
+    if BURIAL in ledger.gone:
+        return
+    for record, others in find_twins(ledger).items():
+        names = " or ".join(title(ledger, other) for other in others)
+        noun = "person" if ledger.values[record]["is"] == "individual" else "bone"
+        yield record, TWIN, f"{capital(title(ledger, record))} was recorded apart from {names}. Are they one {noun}?"
+    if not (ledger.disputes or ledger.contested):
         return
     for record in filter(ledger.stands, ledger.values):
         if record in ledger.contested and record != SITE:

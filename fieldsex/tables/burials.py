@@ -8,7 +8,7 @@ from typing import cast
 
 from fieldsex.anatomy.ages import ANY_AGE, age_span
 from fieldsex.anatomy.hints import find_child_words
-from fieldsex.burial import CONDITION_OF_RITE, Burial, Condition, Individual, Rite, Site, Weights
+from fieldsex.burial import CONDITION_OF_RITE, UNNAMED, Burial, Condition, Individual, Rite, Site, Weights
 from fieldsex.errors import FieldsexError
 from fieldsex.tables.fragments import fragments_of
 from fieldsex.tables.headers import CONTEXT
@@ -211,9 +211,9 @@ def _individuals(rows: list[Row], rite: Rite, remarks: Remarks) -> tuple[Individ
             elif "age" in row.facts and not row.has_bone:
                 row.facts["element"] = "unidentified"  # which carries the age, so that it still counts
         sex = _agreed(own, "sex", remarks)
-        about = (row for row in rows if _names_person(row) and row.facts["individual"] == label)
+        about = [row for row in rows if _names_person(row) and row.facts["individual"] == label]
         notes = (note for row in about if not _is_of_one_bone(row) for note in row.notes)
-        found.append(Individual(label, age, sex, note="; ".join(dict.fromkeys(notes))))
+        found.append(Individual(label, age, sex, note="; ".join(dict.fromkeys(notes)), id="" if about else UNNAMED))
     return tuple(found)
 
 

@@ -28,10 +28,11 @@ def whole():
     scan = Scan("femur.obj", "ab12", (((0.5, 1.0), (-1.0, 2.25)), ((3.0, 4.0),)))
     femur = Fragment("femur", "left", measurements, "unburnt", ("head",), ("midshaft",), "Ä", True, "30-40", "B7")
     femur = replace(femur, refit="B8", spit="2", weight=0.0, note="[/] femur [left]", scan=scan, source="row 7")
+    femur = replace(femur, implied_condition="calcined", species="pig")
     return Burial(
         "Τάφος 1'; --",
         (femur, Fragment("patella", number="B8")),
-        Site("Narde", "Le Narde", "2026", "Bronze Age", "europe", 0.8, 0.4, True, "models/narde"),
+        Site("Narde", "Le Narde", "2026", "Bronze Age", "europe", 0.8, 0.4, False, "models/narde"),
         "inhumation",
         (Individual("Ä", "adult", "F", "F?", "F", "M??", "F", "=1+1"),),
         (Weights("2", 1.5, 2.5, 0.0, 4.0, 5.0, 6.0, 7.0, 80.0),),
