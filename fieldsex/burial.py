@@ -19,7 +19,7 @@ CONDITIONS = ("unburnt", "charred", "calcined")
 SCORED_CONDITIONS: tuple[Condition, ...] = ("calcined", "unburnt")
 RITES = ("cremation", "inhumation", "disarticulated")
 SCORED: frozenset[Status] = frozenset({"exact", "confirmed"})
-UNNAMED = "unnamed"  # the id that a table gives to the only person of a burial whose rows name nobody
+UNNAMED = "unnamed"  # the id that a table gives to a burial's only person, where a row that names nobody describes them
 FIRST_OF_SECOND = {"2": "1", "B": "A", "b": "a", "II": "I", "ii": "i"}  # a second person's label implies a first
 CONDITION_OF_RITE: dict[Rite, Condition] = {"cremation": "calcined", "inhumation": "unburnt"}
 

@@ -6,13 +6,11 @@ from itertools import count
 from typing import NamedTuple
 
 from fieldsex.anatomy.ages import ANY_AGE, Span, age_name, age_span, overlap
-from fieldsex.burial import Burial, Fragment, Individual, natural_order, places_of
+from fieldsex.burial import FIRST_OF_SECOND, Burial, Fragment, Individual, natural_order, places_of
 from fieldsex.commingling.adult_size import CHILD, aged_by_size
 from fieldsex.commingling.mni import PERSON, Piece, fragments_in, minimum_number, pieces, repeats
 from fieldsex.results import Count, Flag
 from fieldsex.words import some
-
-_FIRST = {"2": "1", "B": "A", "b": "a", "II": "I", "ii": "i"}  # by the label of the second
 
 
 class Person(NamedTuple):
@@ -80,7 +78,7 @@ def _pool(
 ) -> tuple[list[Piece], tuple[Flag, ...]]:
     """Give the loose pieces to the first individual, but for those of another age. Returns those left, and a flag."""
     first = next(iter(assigned), "1")
-    first = _FIRST.get(first, first)  # where the user has set only a second individual apart
+    first = FIRST_OF_SECOND.get(first, first)  # where the user has set only a second individual apart
     own = assigned.setdefault(first, [])
     stated = _stated_age(records.get(first))
     if overlap([stated, *(piece.age for piece in own + loose)]):

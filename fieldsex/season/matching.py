@@ -38,6 +38,7 @@ class Match:
         self.record(BURIAL, header_fields(burial))
         refuse_repeats(self._place, "an individual", (person.label for person in burial.individuals))
         refuse_repeats(self._place, "weights for the spit", (weights.spit for weights in burial.weights))
+        self._assigns_bones = any(fragment.individual for fragment in burial.fragments)
         self._has_one_person = (
             len({p.label for p in burial.individuals} | {f.individual for f in burial.fragments} - {""}) == 1
         )
@@ -92,7 +93,7 @@ class Match:
         if len(held) != 1 or not self._has_one_person or self._had(held[0], "label", person.label):
             return ""
         record, label = held[0], self._labels[held[0]]
-        if person.id == UNNAMED:
+        if person.id == UNNAMED and person.label == "1" and not self._assigns_bones:
             return "" if label in FIRST_OF_SECOND else record
         was_never_named = (
             label == "1" and self.ledger.values[record].get("unnamed") and not self.ledger.parts.get(record)

@@ -8,7 +8,17 @@ from typing import cast
 
 from fieldsex.anatomy.ages import ANY_AGE, age_span
 from fieldsex.anatomy.hints import find_child_words
-from fieldsex.burial import CONDITION_OF_RITE, UNNAMED, Burial, Condition, Individual, Rite, Site, Weights
+from fieldsex.burial import (
+    CONDITION_OF_RITE,
+    FIRST_OF_SECOND,
+    UNNAMED,
+    Burial,
+    Condition,
+    Individual,
+    Rite,
+    Site,
+    Weights,
+)
 from fieldsex.errors import FieldsexError
 from fieldsex.tables.fragments import fragments_of
 from fieldsex.tables.headers import CONTEXT
@@ -188,7 +198,7 @@ def _people(rows: list[Row], rite: Rite, remarks: Remarks) -> dict[str, list[Row
     people: dict[str, list[Row]] = {row.facts["individual"]: [] for row in rows if _names_person(row)}
     only = "" if len(people) > 1 or rite == "disarticulated" else next(iter(people), "1")
     for row in (row for row in rows if "age" in row.facts or "sex" in row.facts):
-        label = row.facts.get("individual") or (only if only == "1" or not row.has_bone else "")
+        label = row.facts.get("individual") or (only if only not in FIRST_OF_SECOND or not row.has_bone else "")
         if label and row.facts.keys().isdisjoint(("stray", "species")):
             people.setdefault(label, []).append(row)
             continue
@@ -213,7 +223,10 @@ def _individuals(rows: list[Row], rite: Rite, remarks: Remarks) -> tuple[Individ
         sex = _agreed(own, "sex", remarks)
         about = [row for row in rows if _names_person(row) and row.facts["individual"] == label]
         notes = (note for row in about if not _is_of_one_bone(row) for note in row.notes)
-        found.append(Individual(label, age, sex, note="; ".join(dict.fromkeys(notes)), id="" if about else UNNAMED))
+        is_unnamed = any("individual" not in row.facts for row in own)
+        found.append(
+            Individual(label, age, sex, note="; ".join(dict.fromkeys(notes)), id=UNNAMED if is_unnamed else "")
+        )
     return tuple(found)
 
 

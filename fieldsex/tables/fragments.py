@@ -1,16 +1,16 @@
 """One burial's rows as fragments: which measurements are of one bone, and what each fragment is known by."""
 
 import sys
-from collections import Counter
+from collections import ChainMap, Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from fieldsex.anatomy import ELEMENTS, MEASURES, WHOLE
-from fieldsex.burial import CONDITION_OF_RITE, Fragment, Measurement, Rite
+from fieldsex.burial import CONDITION_OF_RITE, FIRST_OF_SECOND, Fragment, Measurement, Rite
 from fieldsex.tables.remarks import Remarks
 from fieldsex.tables.rows import Row
 
-_SHARED = ("individual", "fragment", "age", "spit", "stray", "refit", "species")
+_SHARED = ("fragment", "spit", "stray", "refit", "species")
 _MARK = {key: measure.landmarks[0] for key, measure in MEASURES.items()}
 _SPANNING = {key for key, measure in MEASURES.items() if measure.landmarks == (WHOLE,)}
 _BRIDGES = {key: measure.landmarks[1:] for key, measure in MEASURES.items() if len(measure.landmarks) > 1}
@@ -41,7 +41,8 @@ def fragments_of(rows: Sequence[Row], rite: Rite, remarks: Remarks) -> tuple[Fra
     found, places, by_rite = [], dict[str, int](), CONDITION_OF_RITE.get(rite)
     for bone in bones:
         row = bone.rows[0]
-        facts, get = row.facts, row.facts.get
+        facts = row.facts if len(bone.rows) == 1 else ChainMap(*(row.facts for row in bone.rows))
+        get = facts.get
         condition, number, individual = get("condition", ""), get("fragment", ""), get("individual", "")
         implied, species = "" if condition else row.implied, get("species", "")
         parts = _by_landmark(bone) if "calcined" in (condition, implied) and not number else {"": bone.takes}
@@ -103,11 +104,14 @@ def _described(bone: _Bone) -> dict:
 def _joined(bones: list[_Bone], pooling: bool) -> list[_Bone]:
     """Rows join unless a measurement repeats. They are tried in an order that does not depend on the table's."""
     alike: dict[tuple, list[_Bone]] = {}
+    named = {bone.rows[0].facts.get("individual", "") for bone in bones} - {""}
+    only_person = min(named) if pooling and len(named) == 1 and named.isdisjoint(FIRST_OF_SECOND) else ""
     for bone in bones:
         facts = bone.rows[0].facts
         condition = facts.get("condition") or bone.rows[0].implied
         if "fragment" in facts or ((pooling or "individual" in facts) and not bone.is_described):
-            alike.setdefault((bone.element, bone.side, condition, *map(facts.get, _SHARED)), []).append(bone)
+            whose = facts.get("individual", only_person)
+            alike.setdefault((bone.element, bone.side, condition, whose, *map(facts.get, _SHARED)), []).append(bone)
     absorbed = set()
     for group in (group for group in alike.values() if len(group) > 1):
         repeats = Counter(take.key for bone in group for take in bone.takes)
@@ -130,6 +134,8 @@ def _content(bone: _Bone) -> tuple:
 
 def _takes_in(host: _Bone, bone: _Bone) -> bool:
     """Add the bone's measurements to the host's, if they can be one bone's."""
+    if len({row.facts["age"] for row in (*host.rows, *bone.rows) if "age" in row.facts}) > 1:
+        return False
     held = {take.key: take.value for take in host.takes}
     # The pelvis's breadth may stand in both the left row and the right row of one person.
     sides = [row.facts.get("side") for row in (*host.rows, *bone.rows)]

@@ -182,10 +182,11 @@ def test_every_format_ever_written_opens_whole(kept, tmp_path):
     with Season.open(shutil.copy(kept, tmp_path)) as season:
         found = {
             "burials": season.burials(),
-            "conflicts": season.conflicts(),
+            "conflicts": [conflict for conflict in season.conflicts() if conflict.field != "twin"],
             "deleted": season.deleted(),
             "history": season.history(season.headers()[0].id),
         }
+        assert [conflict.burial for conflict in season.conflicts() if conflict.field == "twin"] == ["3"]
         expected = json.loads(kept.with_suffix(".json").read_text("utf-8"))
         assert holds({name: [dataclasses.asdict(value) for value in found[name]] for name in found}, expected)
         assert len(add(season, radius(20), to=found["burials"][0]).fragments) == len(found["burials"][0].fragments) + 1

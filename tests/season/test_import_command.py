@@ -29,7 +29,7 @@ def test_import_correct_and_import_again(sheet, run):
     sheet.write_text(SHEET.format(18))
     assert "Raised 1 conflict" in run("import", sheet).out
     checked = run("check")
-    assert (checked.status, "is given as 19.5 and as 18." in checked.out) == (1, True)
+    assert (checked.status, "is given as 19.5 and as 18." in " ".join(checked.out.split())) == (1, True)
     assert "Replaced 1 value" in run("import", sheet, "--update").out
     with Season.open("season.db") as season:
         assert takes(only(season)) == [[(18, "exact")], [(15, "exact")]]

@@ -21,7 +21,7 @@ def choose(season, words):
     season.settle(conflict, choice)
 
 
-def test_one_label_on_two_laptops_is_one_burial_but_their_individuals_stay_apart(pair):
+def test_one_label_on_two_laptops_is_one_burial_with_one_first_individual(pair):
     a, b = pair
     ours = a.save(None, urn("7", radius(20, individual="1"), area="T1", weights=(Weights("1", skull=5),)), "Add")
     theirs = b.save(None, urn("7", radius(16, individual="1"), deposit="urn", weights=(Weights("1", axial=2),)), "Add")
@@ -30,7 +30,7 @@ def test_one_label_on_two_laptops_is_one_burial_but_their_individuals_stay_apart
     assert a.burial(ours.id) == a.burial(theirs.id) == burial
     assert (burial.area, burial.deposit, a.conflicts()) == ("T1", "urn", [])
     assert [(w.skull, w.axial) for w in burial.weights] == [(5, 2)]
-    assert [f.individual for f in burial.fragments] == [p.label for p in burial.individuals] == ["1", "1 (2)"]
+    assert ([f.individual for f in burial.fragments], len(burial.individuals)) == (["1", "1"], 1)
     assert len({fragment.number for fragment in burial.fragments}) == 2
     edit(b, label="8", area="T2")
     exchange(a, b)

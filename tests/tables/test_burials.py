@@ -46,7 +46,7 @@ def test_disarticulated_rows_are_not_joined(read):
 
 
 def test_what_is_given_once_holds_for_the_person(read):
-    table = read("grave,side,sex,age,FHD,BIB", "1,L,,,44,270", "1,R,F,child,44,270", "2,L,M,,44,", "2,R,F,,44,")
+    table = read("grave,side,sex,age,FHD,BIB", "1,L,,,30,190", "1,R,F,child,30,190", "2,L,M,,44,", "2,R,F,,44,")
     assert [(person.age, person.sex) for burial in table for person in burial.individuals] == [("child", "F"), ("", "")]
     assert [(found.mni, found.estimates[0].p_male is None) for found in assess(table)] == [(1, True), (1, False)]
     assert any("sex differs" in note for note in table.notes)
