@@ -52,7 +52,7 @@ def known_sex() -> list[dict]:
             sex = "MF"[generator.integers(2)]
             for side, values in skeleton(generator, "unburnt", sex, scale).items():
                 about = {"site": site, "burial": burial, "side": side, "condition": "unburnt", "sex": sex}
-                rows.append(about | {key: values[key] for key in KNOWN if generator.random() < 0.75})
+                rows.append(about | {"age": "adult"} | {key: values[key] for key in KNOWN if generator.random() < 0.75})
     return rows
 
 
@@ -65,4 +65,4 @@ def write(name: str, headers: tuple[str, ...], rows: list[dict]) -> None:
 
 if __name__ == "__main__":
     write("graves.csv", ("site", "burial", "rite", "age", "side", *CALCINED, *UNBURNT, "notes"), graves())
-    write("known_sex.csv", ("site", "burial", "side", "condition", "sex", *KNOWN), known_sex())
+    write("known_sex.csv", ("site", "burial", "side", "condition", "sex", "age", *KNOWN), known_sex())
