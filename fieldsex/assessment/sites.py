@@ -53,7 +53,7 @@ class Survey:
         found = {}
         for condition, before in self.scored.items():
             after = calibrated(self.batch, self.batch.readings[condition], before, self._unused_offsets)
-            found[condition] = before.p_male, after.p_male, after.calibrated.any(axis=1)
+            found[condition] = before.p_male, after.p_male, after.calibrated.sum(axis=1) > 0
         return found
 
     def fit(self, site: Site) -> SiteFit:

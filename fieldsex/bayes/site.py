@@ -27,6 +27,9 @@ from fieldsex.bayes.site_grid import (
 )
 from fieldsex.readings import Floats, Ints, Readings
 
+# The correlations of calcined bone are assumed. The spread between sites is the margin for that, and calibration would
+# remove it, so this share of it stays in each estimate. With less, simulated cremations get over-sure probabilities.
+CALCINED_MARGIN = 0.75
 _NOBODY = (0.0, 0.0, 1.0, 0.0)  # the terms of a person who did not contribute: the same likelihood everywhere
 
 
@@ -144,9 +147,11 @@ def estimate(
 
     The offsets have one reference, in which everyone has rows. `site` is each person's offset, in rising order.
     """
-    people, unknown = project(offsets[0].reference, readings, site, 0)[0], np.zeros(len(site))
+    reference = offsets[0].reference
+    margin = reference.between * (CALCINED_MARGIN if reference.name == "calcined" else 0)
+    people, unknown = project(reference, readings, site, 0)[0], np.zeros(len(site))
     by_site = [
-        people.terms(own, offset.centre, offset.direction, offset.rest, unknown)
+        people.terms(own, offset.centre, offset.direction, offset.rest + margin, unknown)
         for offset, own in zip(offsets, site_slices(site, len(offsets)), strict=True)
     ]
     terms = Terms(*map(np.concatenate, zip(*by_site, strict=True)))

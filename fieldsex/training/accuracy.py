@@ -10,7 +10,7 @@ from fieldsex.anatomy import MEASURES
 from fieldsex.bayes.estimate import log_odds
 from fieldsex.bayes.reference import Reference
 from fieldsex.bayes.site import estimate, fit_offsets
-from fieldsex.readings import Floats, Readings, sigmoid
+from fieldsex.readings import Floats, sigmoid
 from fieldsex.training.folds import out_of_fold
 from fieldsex.training.moments import Moments, moments_of
 from fieldsex.training.outliers import without_extremes
@@ -135,10 +135,12 @@ def on_folds(fit: Callable[[People], Reference], people: People, folds: np.ndarr
     return out_of_fold(folds, lambda training, test: method(fit(people[training]), people[test], chance))
 
 
-def on_simulated_cremations(reference: Reference, moments: Moments, correlation: float, traits: int) -> Figures:
+def on_simulated_cremations(
+    reference: Reference, moments: Moments, correlation: float, traits: int, calibrate: bool = True
+) -> Figures:
     """200 simulated populations whose true moments differ from the published as samples of their size may.
 
-    `claimed` is the mean probability that the model gives to its own calls.
+    Each is a site of 100 people. `claimed` is the mean probability that the model gives to its own calls.
     """
     chance, k, size = np.random.default_rng(0), len(moments.keys), (200, 100)
     mean, variance = moments.resampled(size[0], chance)
@@ -148,7 +150,9 @@ def on_simulated_cremations(reference: Reference, moments: Moments, correlation:
     )
     values = np.exp(mean[:, male] + np.sqrt(variance[:, male]) * noise).reshape(-1, k)
     values[chance.random(values.shape).argsort(axis=1) >= traits] = np.nan
-    p = sigmoid(log_odds(reference, Readings.from_table(moments.keys, values)).log_odds)
+    blank = np.full(size[1], "")
+    sites = [People(moments.keys, own, male == 1, blank, blank, blank, blank) for own in values.reshape(*size, 1, k)]
+    p = np.concatenate([(p_calibrated if calibrate else p_male)(reference, site, chance) for site in sites])
     return scores(p, np.tile(male, size[0]) == 1) | {"claimed": round(float(np.maximum(p, 1 - p).mean()), 4)}
 
 

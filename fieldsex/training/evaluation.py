@@ -34,7 +34,8 @@ _SHIPPED = (
 
 def evaluate(burials: Sequence[Burial], table: str, *, compare: bool = False, progress: Progress = None) -> Evaluation:
     """`table` names the source. With `compare`, the classifiers of the patella paper are trained on it too."""
-    estimates, known = [], []
+    estimates: list[Estimate] = []
+    known: list[tuple[Estimate, bool]] = []
     for burial, assessment in zip(burials, assess(map(_without_sexes, burials)), strict=True):
         sexes = {person.label: person.known_sex for person in burial.individuals}
         estimates += assessment.estimates
