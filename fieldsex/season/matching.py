@@ -80,11 +80,11 @@ class Match:
         if self._labels.get(record) == person.label:
             fields["label"] = self.ledger.values[record]["label"]  # it may be shown as "1 (2)"
         self.record(record, fields)
+        held = self.ledger.values.get(record, {})
         if person.id == UNNAMED and self.draft.records.get(record):
             self.draft.set(record, {"unnamed": True})
-        elif not self._has_one_person and (held := self.ledger.values.get(record, {})).get("unnamed"):
-            if held.keys() - QUIET <= fields.keys():  # the file says all of it again, and now knows the others too
-                self.draft.set(record, {"unnamed": False})
+        elif held.get("unnamed") and not self._has_one_person and held.keys() - QUIET <= fields.keys():
+            self.draft.set(record, {"unnamed": False})  # the file says all of it again, and now knows the others too
         return record
 
     def _match_only_person(self, person: Individual) -> str:
