@@ -198,7 +198,8 @@ def _used(site: Site, sizes: tuple[SiteSize, ...], offsets: Mapping[str, Offset]
     if others := max((offset.other_sites for offset in applied.values()), default=0):
         facts.append(f"calibration {'also ' if fitted else ''}draws on {others} other site{'s' if others > 1 else ''}")
     if not applied:
-        facts.append("not calibrated")
+        too_few = site.calibrated and not offsets
+        facts.append("not calibrated, since that takes two people who can be scored" if too_few else "not calibrated")
     sentences = [f"{_title(site)}: {'; '.join(facts)}."]
     if any(name != "unburnt" for name in applied):
         sentences.append("For calcined bone and sections, the spread between sites is borrowed from callipers.")

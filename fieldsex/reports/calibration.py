@@ -19,7 +19,7 @@ def fit_used(fit: SiteFit) -> str:
 
 def one_sex_advice(sites: Mapping[str, SiteFit]) -> list[str]:
     """What calibration cannot know and how to say it, if any of these sites has calibration on."""
-    is_calibrated = any(fit.site.calibrated and fit.sizes for fit in sites.values())
+    is_calibrated = any(fit.site.calibrated for fit in sites.values())
     return [f"{ONE_SEX_CAVEAT} {HOW_TO_STATE_ONE_SEX}"] if is_calibrated else []
 
 

@@ -83,7 +83,7 @@ async def test_calibration_is_warned_of_and_gives_the_figures_of_a_report(using,
         for shown in ("larger than the reference", "would change", "Reference F", "This site"):
             assert shown in user.sees
         await user.press("f3 down down down down down down")
-        assert "cannot tell a group of one sex" in user.sees
+        assert "both sexes were buried here" in user.sees
         await user.type("y")
         await user.press("escape escape enter")
         [estimate] = findings(path)[0].estimates

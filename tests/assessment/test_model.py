@@ -3,7 +3,7 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
-from hypothesis import given
+from hypothesis import assume, given
 from hypothesis import strategies as st
 from scipy.stats import multivariate_normal
 
@@ -74,6 +74,7 @@ def test_in_calcined_bone_no_measurement_of_several_points_more_to_female_as_it_
     burials = [cremation(factors), *(cremation(factors | {which: factors[which] * 1.02}) for which in factors)]
     burials = [replace(burial, label="new", individuals=(Individual("1", age="adult"),)) for burial in burials]
     before, *after = (result.estimates[0] for result in assess(burials, calibrate=calibrate, sites=small_site))
+    assume(all(estimate.n_measurements == len(factors) for estimate in (before, *after)))  # none looks exchanged
     assert before.calibrated == calibrate and all(estimate.p_male > before.p_male for estimate in after)
 
 
