@@ -8,18 +8,18 @@ __version__ = "0.1.0"
 # Each name is imported on first use, so that a command loads only the libraries on its own path.
 _HOMES = {
     "FieldsexError": "errors",
-    "Burial": "burial",
-    "Fragment": "burial",
-    "Individual": "burial",
-    "Measurement": "burial",
-    "Site": "burial",
+    "Burial": "records.burial",
+    "Fragment": "records.burial",
+    "Individual": "records.burial",
+    "Measurement": "records.burial",
+    "Site": "records.site",
     "assess": "assessment",
     "explain": "assessment",
-    "rank_pairs": "assessment.partners",
+    "rank_pairs": "assessment.ranked_pairs",
     "sort_burial": "assessment.sorting",
-    "measure": "geometry",
-    "read_table": "tables",
-    "Season": "season",
+    "measure": "importers.meshes",
+    "read_table": "importers.tables",
+    "Season": "storage",
 }
 __all__ = sorted(_HOMES)
 

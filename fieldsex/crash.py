@@ -4,12 +4,12 @@ import time
 import traceback
 
 from fieldsex import __version__
-from fieldsex.season.laptop import home
+from fieldsex.storage.laptop import find_home_folder
 
 
-def logged(error: BaseException) -> str:
+def log_crash(error: BaseException) -> str:
     """Write the log, and return what to tell the user of it."""
-    path = home() / "logs" / time.strftime("error-%Y%m%d-%H%M%S.log")
+    path = find_home_folder() / "logs" / time.strftime("error-%Y%m%d-%H%M%S.log")
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
         path.write_text(f"fieldsex {__version__}\n{''.join(traceback.format_exception(error))}", "utf-8", "replace")

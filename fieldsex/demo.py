@@ -7,12 +7,13 @@ from random import Random
 
 import numpy as np
 
-from fieldsex.anatomy import ELEMENTS, MEASURES, WHOLE
-from fieldsex.bayes.reference import load_reference
-from fieldsex.burial import Burial, Dismissal, Fragment, Individual, Measurement, Side, Site, Weights
-from fieldsex.commingling.parting import part
+from fieldsex.anatomy import ELEMENTS, MEASUREMENT_TYPES, WHOLE
+from fieldsex.commingling.individuals import assign_individuals
+from fieldsex.methods.normal_model.reference import load_reference
+from fieldsex.records.burial import Burial, Dismissal, Fragment, Individual, Measurement, Side, Weights
+from fieldsex.records.site import Site
 
-SITE = Site("DEMO", "Simulated cemetery", season="simulated data", period="Iron Age")
+DEMO_SITE = Site("DEMO", "Simulated cemetery", season="simulated data", period="Iron Age")
 
 Skeleton = dict[Side, dict[str, float]]  # every measurement of one person, by side
 
@@ -39,7 +40,7 @@ _NOTES = (
 )
 
 
-def simulated_burials(n: int, seed: int = 0) -> list[Burial]:
+def simulate_burials(n: int, seed: int = 0) -> list[Burial]:
     """Cremations and inhumations of about 20 fragments each, with children, typing slips and commingled urns."""
     chance, generator = Random(seed), np.random.default_rng(seed)
     skeletons = {(name, sex): _skeletons(name, sex, generator) for name in ("calcined", "unburnt") for sex in "MF"}
@@ -67,7 +68,7 @@ def simulated_burials(n: int, seed: int = 0) -> list[Burial]:
             Burial(
                 str(place + 1),
                 tuple(replace(one, number=f"S{i}", id=f"simulated {i}") for i, one in enumerate(fragments, 1)),
-                SITE,
+                DEMO_SITE,
                 "cremation" if cremated else "inhumation",
                 tuple(people),
                 _weights(chance, 250 if child else 2400 if role == _COMMINGLED else 1300) if cremated else (),
@@ -82,17 +83,20 @@ def simulated_burials(n: int, seed: int = 0) -> list[Burial]:
         )
         if role == _UNEVEN:
             reason = "A toe from the edge of the pyre, of the right size for this adult."
-            settled = (Dismissal(flag.kind, flag.evidence, "simulation", reason) for flag in part(burials[-1]).flags)
+            settled = (
+                Dismissal(flag.kind, flag.evidence, "simulation", reason)
+                for flag in assign_individuals(burials[-1]).flags
+            )
             burials[-1] = replace(burials[-1], dismissals=tuple(settled))
     return burials
 
 
 def write_demo(path: Path) -> Path:
     """A new season file with one run of the simulated burials."""
-    from fieldsex.season import Season
+    from fieldsex.storage import Season
 
     with Season.open(path, create=True) as season:
-        season.import_burials(simulated_burials(_CYCLE), summary="Simulate a cemetery")
+        season.import_burials(simulate_burials(_CYCLE), summary="Simulate a cemetery")
     return path
 
 
@@ -114,7 +118,7 @@ def _measured(chance: Random, skeleton: Skeleton, cremated: bool) -> list[Fragme
     """A few joint ends from a pyre, or most bones of a skeleton."""
     parts: dict[tuple[str, tuple[str, ...]], list[str]] = {}
     for key in skeleton["left"]:
-        measure = MEASURES[key]
+        measure = MEASUREMENT_TYPES[key]
         if measure.element != "ulna":
             apart = cremated and measure.element in ("humerus", "femur")
             parts.setdefault((measure.element, measure.landmarks if apart else ()), []).append(key)
@@ -143,7 +147,11 @@ def _two_people(man: Skeleton, woman: Skeleton) -> list[Fragment]:
     both = ("radius_head_max", "axis_dens_ap", "humerus_head_vertical")
     own = ((man, (*both, "femur_head_diameter", "talus_trochlea_length")), (woman, (*both, "patella_width")))
     return [
-        Fragment(MEASURES[key].element, _sides(MEASURES[key].element)[0], (Measurement(key, skeleton["left"][key]),))
+        Fragment(
+            MEASUREMENT_TYPES[key].element,
+            _sides(MEASUREMENT_TYPES[key].element)[0],
+            (Measurement(key, skeleton["left"][key]),),
+        )
         for skeleton, keys in own
         for key in keys
     ]

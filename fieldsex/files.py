@@ -8,14 +8,14 @@ from pathlib import Path
 from fieldsex.errors import FieldsexError
 
 
-def bundled(folder: str) -> Path:
+def find_bundled_folder(folder: str) -> Path:
     """`models_onnx` or `migrations`: inside the package when installed, beside it in a checkout."""
     package = Path(__file__).parent
     return package / folder if (package / folder).is_dir() else package.parent / folder
 
 
 @contextmanager
-def replacing(path: Path) -> Iterator[Path]:
+def write_atomically(path: Path) -> Iterator[Path]:
     """Yield a scratch path to write to, which takes the place of `path` only once it is complete and on disk."""
     scratch = path.with_name(f".{os.urandom(6).hex()}.part")
     try:

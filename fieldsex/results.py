@@ -5,7 +5,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
-from fieldsex.burial import Burial, Condition, Dismissal, Fragment, Individual, Measurement, Site
+from fieldsex.records.burial import Burial, Condition, Dismissal, Fragment, Individual, Measurement
+from fieldsex.records.site import Site
 
 FlagKind = Literal[
     "duplicate",
@@ -21,7 +22,7 @@ FlagKind = Literal[
 ]
 
 AMBIGUOUS, MIXED, NOT_ASSESSABLE = "ambiguous", "mixed", "not assessable"
-WORDS = ("M", "M?", "M??", AMBIGUOUS, "F??", "F?", "F", MIXED, NOT_ASSESSABLE)
+RESULT_WORDS = ("M", "M?", "M??", AMBIGUOUS, "F??", "F?", "F", MIXED, NOT_ASSESSABLE)
 METHODS = ("fieldsex", "crisp", "cutoff", "logistic", "patella_dfa", "patella_stack", "longbone_ensemble")
 
 SexBasis = Literal["conclusion", "molecular", "recorded", "morphology", "estimate"]
@@ -34,7 +35,7 @@ BASIS_NAMES: dict[SexBasis, str] = {
 }
 
 
-def sexes_on_record(record: Individual | None) -> dict[SexBasis, str]:
+def list_recorded_sexes(record: Individual | None) -> dict[SexBasis, str]:
     """Each sex that is recorded for a person, as one of WORDS, the highest in rank first. Grave goods are no sex."""
     if record is None:
         return {}
@@ -44,10 +45,10 @@ def sexes_on_record(record: Individual | None) -> dict[SexBasis, str]:
         "recorded": record.sex,
         "morphology": record.morphology,
     }
-    return {basis: word if word in WORDS else AMBIGUOUS for basis, word in words.items() if word}
+    return {basis: word if word in RESULT_WORDS else AMBIGUOUS for basis, word in words.items() if word}
 
 
-def sex_word(p_male: float | None, threshold: float = 0.65) -> str:
+def choose_sex_word(p_male: float | None, threshold: float = 0.65) -> str:
     """The cremation paper's words: M or F from 0.90, M? from 0.80, M?? from the threshold."""
     if p_male is None:
         return NOT_ASSESSABLE
@@ -57,7 +58,7 @@ def sex_word(p_male: float | None, threshold: float = 0.65) -> str:
     return ("M" if p_male > 0.5 else "F") + ("" if sure >= 0.9 else "?" if sure >= 0.8 else "??")
 
 
-def percent(p: float | None) -> str:
+def format_probability(p: float | None) -> str:
     """A probability for print. It never claims certainty, nor rounds up into a word that it has not earned."""
     if p is None:
         return ""
@@ -70,15 +71,15 @@ def percent(p: float | None) -> str:
     return f"{shown if p > 0.5 else 100 - shown}%"
 
 
-def verdict(p_male: float | None, threshold: float = 0.65) -> str:
+def format_sex_with_probability(p_male: float | None, threshold: float = 0.65) -> str:
     """The word with the probability of the likelier sex: "F? (84% female)"."""
     if p_male is None:
         return NOT_ASSESSABLE
-    likelier = f"{percent(p_male)} male" if p_male >= 0.5 else f"{percent(1 - p_male)} female"
-    return f"{sex_word(p_male, threshold)} ({likelier})"
+    likelier = f"{format_probability(p_male)} male" if p_male >= 0.5 else f"{format_probability(1 - p_male)} female"
+    return f"{choose_sex_word(p_male, threshold)} ({likelier})"
 
 
-def kind_of_bone(reference: str) -> str:
+def describe_reference(reference: str) -> str:
     """What the reference of this name scores: "calcined bone", "femur sections"."""
     bone = reference.removeprefix("sections_")
     return f"{reference} bone" if bone == reference else f"{bone} sections"
@@ -107,7 +108,7 @@ class Flag:
 
 
 @dataclass(frozen=True, slots=True)
-class Published:
+class MethodResult:
     """One published method's answer. `cutoff` gives a sex with no probability."""
 
     sex: str
@@ -116,7 +117,7 @@ class Published:
 
 
 @dataclass(frozen=True, slots=True)
-class Part:
+class PartialEstimate:
     """The estimate from part of a person's bones: one fragment, or the fragments of one condition."""
 
     name: str
@@ -138,8 +139,8 @@ class Estimate:
     n_measurements: int
     fragments: tuple[Fragment, ...]
     flags: tuple[Flag, ...] = ()
-    published: Mapping[str, Published] = field(default_factory=dict)
-    parts: tuple[Part, ...] = ()  # for mixed or unassigned fragments, and for a condition conflict
+    published: Mapping[str, MethodResult] = field(default_factory=dict)
+    parts: tuple[PartialEstimate, ...] = ()  # for mixed or unassigned fragments, and for a condition conflict
     age: str = ""  # an age class, "non-adult", or blank when unknown
     notes: tuple[str, ...] = ()  # such as "adult assumed", or why there is no estimate
     references: tuple[str, ...] = ()  # the references that scored it, by their cards' names
@@ -158,7 +159,7 @@ class Estimate:
 
     def _final(self) -> tuple[SexBasis, str]:
         """A conclusion always stands. Other evidence that names no sex gives way to the next that does."""
-        on_record = sexes_on_record(self.record)
+        on_record = list_recorded_sexes(self.record)
         for basis, word in on_record.items():
             if basis == "conclusion" or word[0] in "MF":
                 return basis, word
@@ -168,7 +169,7 @@ class Estimate:
 
 
 @dataclass(frozen=True, slots=True)
-class Count:
+class MniEvidence:
     """The fragments that set the minimum number of people of one age."""
 
     people: int
@@ -184,7 +185,7 @@ class Assessment:
     burial: Burial
     estimates: tuple[Estimate, ...]
     mni: int
-    counts: tuple[Count, ...]  # the evidence, where MNI is above 1
+    counts: tuple[MniEvidence, ...]  # the evidence, where MNI is above 1
     flags: tuple[Flag, ...]
 
     @property

@@ -10,19 +10,19 @@ from pathlib import Path
 
 from fieldsex import __version__
 from fieldsex.assessment import Findings
-from fieldsex.bayes.reference import NAMES
-from fieldsex.bulk import Progress, in_bulk, stage
-from fieldsex.burial import Burial
-from fieldsex.cards import card_names, read_card
 from fieldsex.errors import FieldsexError
+from fieldsex.formatting import format_count, join_first_few
+from fieldsex.methods.cards import list_cards, read_card
+from fieldsex.methods.normal_model.reference import REFERENCE_NAMES
+from fieldsex.progress import Progress, pause_garbage_collection, track_stage
+from fieldsex.records.burial import Burial
 from fieldsex.reports import export
 from fieldsex.reports.overwriting import may_replace
-from fieldsex.reports.selection import lacks_reference, select
-from fieldsex.reports.wording import site_name
-from fieldsex.season import Season, snapshots
-from fieldsex.season.laptop import prefix
-from fieldsex.season.revisions import Revision, in_order
-from fieldsex.words import counted, some
+from fieldsex.reports.phrases import format_site_name
+from fieldsex.reports.selection import assess_selection, lacks_reference
+from fieldsex.storage import Season, snapshots
+from fieldsex.storage.laptop import laptop_prefix
+from fieldsex.storage.revisions import Revision, revision_order
 
 REPORTS = ("fieldsex-catalogue.pdf", "fieldsex-catalogue.xlsx")
 _STAMP = ".fieldsex-catalogue"  # says which records the reports were made from
@@ -46,13 +46,15 @@ class SyncSummary:
         """What came in and what was written, without the warnings."""
         lines = ["Nothing new from other laptops."]
         if self.changes:
-            sources = ", ".join(f"{counted(n, 'change')} from {laptop}" for laptop, n in sorted(self.changes.items()))
-            burials = f"{counted(self.new_burials, 'new burial')}, {self.changed_burials:,} changed"
+            sources = ", ".join(
+                f"{format_count(n, 'change')} from {laptop}" for laptop, n in sorted(self.changes.items())
+            )
+            burials = f"{format_count(self.new_burials, 'new burial')}, {self.changed_burials:,} changed"
             removed = f", {self.removed_burials:,} removed" if self.removed_burials else ""
             lines = [f"{'Would merge' if self.dry_run else 'Merged'} {sources}: {burials}{removed}."]
-        to_settle = [counted(self.conflicts, "conflict")] if self.conflicts else []
+        to_settle = [format_count(self.conflicts, "conflict")] if self.conflicts else []
         if self.flags:
-            to_settle.append(f"{counted(self.flags, 'open flag')} in those burials")
+            to_settle.append(f"{format_count(self.flags, 'open flag')} in those burials")
         if to_settle:
             lines.append(f"To settle: {' and '.join(to_settle)}. `fieldsex check` lists them.")
         if self.snapshot:
@@ -65,7 +67,7 @@ class SyncSummary:
         return "\n".join([self.outcome(), *self.warnings])
 
 
-@in_bulk()
+@pause_garbage_collection()
 def sync(season: Season, folder: Path | str, dry_run: bool = False, progress: Progress = None) -> SyncSummary:
     """Merge, then refresh the catalogue. A report that cannot be written is a warning, and the merge stands."""
     folder = Path(folder)
@@ -76,7 +78,7 @@ def sync(season: Season, folder: Path | str, dry_run: bool = False, progress: Pr
         if stale and (lacking := list(filter(lacks_reference, merged.sites()))):
             stale = False  # the crew's catalogue would have other numbers after each laptop's turn
             summary.warnings += [
-                f"{site_name(site)} uses the reference {site.reference}, which is not on this laptop, so the catalogue "
+                f"{format_site_name(site)} uses the reference {site.reference}, which is not on this laptop, so the catalogue "
                 "was not refreshed. Copy that folder here, or sync last on a laptop that has it."
                 for site in lacking
             ]
@@ -84,7 +86,7 @@ def sync(season: Season, folder: Path | str, dry_run: bool = False, progress: Pr
     if not burials and not stale:
         return summary
     try:
-        findings = select(burials)
+        findings = assess_selection(burials)
     except FieldsexError as error:
         summary.warnings.append(f"Flags and reports could not be refreshed. {error}")
         return summary
@@ -101,7 +103,12 @@ def sync(season: Season, folder: Path | str, dry_run: bool = False, progress: Pr
 def _own_references(season: Season) -> list[dict[str, str]]:
     """Their checksums, since one that is trained again changes the estimates and no record."""
     folders = [Path(site.reference) for site in season.sites() if site.reference and not lacks_reference(site)]
-    return [read_card(name, folder).checksums for folder in folders for name in card_names(folder) if name in NAMES]
+    return [
+        read_card(name, folder).checksums
+        for folder in folders
+        for name in list_cards(folder)
+        if name in REFERENCE_NAMES
+    ]
 
 
 def _stamp(state: str, folder: Path) -> bytes:
@@ -136,7 +143,7 @@ def merge(season: Season, folder: Path | str, dry_run: bool = False) -> SyncSumm
         except FieldsexError as error:
             summary.warnings.append(f"Skipped: {error}")
             continue
-        news |= {in_order(revision): revision for revision in revisions}
+        news |= {revision_order(revision): revision for revision in revisions}
     if news:
         season.back_up("before sync")
         _take_in(season, [news[key] for key in sorted(news)], summary)
@@ -166,7 +173,7 @@ def _take_in(season: Season, revisions: list[Revision], summary: SyncSummary) ->
     before, twice = [header.id for header in season.headers()], season.log.numbers_given_twice(season.author)
     season.append(revisions)
     if numbers := sorted(set(season.log.numbers_given_twice(season.author)).difference(twice)):
-        given = some(f"{season.laptop}{number}" for number in numbers)
+        given = join_first_few(f"{season.laptop}{number}" for number in numbers)
         summary.warnings.append(
             f"Another laptop is a copy of this one, and both wrote {given} on a bag. No bone is lost: "
             "tell them apart by their burials. From this sync on, this laptop has letters of its own."
@@ -176,7 +183,7 @@ def _take_in(season: Season, revisions: list[Revision], summary: SyncSummary) ->
     summary.warnings += _twins(season.headers(), set(before))
     known = set(season.standing(before))
     summary.burial_ids = season.standing(revision.owner for revision in revisions)
-    summary.changes.update(prefix(laptop) for laptop, _ in {(r.laptop, r.change) for r in revisions})
+    summary.changes.update(laptop_prefix(laptop) for laptop, _ in {(r.laptop, r.change) for r in revisions})
     summary.changed_burials = len(known.intersection(summary.burial_ids))
     summary.new_burials = len(summary.burial_ids) - summary.changed_burials
     summary.removed_burials = len(before) - len(known)
@@ -194,7 +201,7 @@ def _twins(headers: list[Burial], before: set[str]) -> list[str]:
             if codes[0].casefold() in ("", codes[1].casefold()) and not before.issuperset((one.id, other.id)):
                 found[codes].append(label)
     return [
-        f"The same labels are at site {other} and at {f'site {one}' if one else 'no site'}: {some(labels)}. If "
+        f"The same labels are at site {other} and at {f'site {one}' if one else 'no site'}: {join_first_few(labels)}. If "
         "they are the same burials, they now count twice: delete one set, and record it under the other's site."
         for (one, other), labels in found.items()
     ]
@@ -206,7 +213,7 @@ def _refresh(findings: Findings, folder: Path, summary: SyncSummary, progress: P
             summary.warnings.append(f"{name} has been changed by someone, so it was not refreshed. Rename or move it.")
             continue
         try:
-            warnings = export(findings, folder / name, progress=stage(progress, number, len(REPORTS)))
+            warnings = export(findings, folder / name, progress=track_stage(progress, number, len(REPORTS)))
             summary.warnings += [warning for warning in warnings if warning not in summary.warnings]
             summary.reports.append(folder / name)
         except FieldsexError as error:

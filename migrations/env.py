@@ -1,4 +1,4 @@
-"""Alembic's entry point. `fieldsex.season.migration.upgrade` supplies the connection and the transaction."""
+"""Alembic's entry point. `fieldsex.storage.migration.upgrade` supplies the connection and the transaction."""
 
 from alembic import context
 

@@ -3,8 +3,8 @@
 import numpy as np
 from check_sexing import heading, row
 
-from fieldsex.assessment.settings import references
-from fieldsex.commingling.mismatch import mismatches
+from fieldsex.assessment.settings import load_references
+from fieldsex.commingling.mismatch import find_mismatches
 from fieldsex.training import commingling_burials as burials
 from fieldsex.training.commingling import DESIGNS, cremation_checker, held_out, mean_of
 from fieldsex.training.commingling_mixtures import mixtures, sorted_back, sorting_figures
@@ -63,13 +63,13 @@ def pairs(checkers, cremations, chance):
 
 
 def scans(chance):
-    unburnt = [reference for reference in references() if reference.condition == "unburnt"]
+    unburnt = [reference for reference in load_references() if reference.condition == "unburnt"]
     people = reference_people("sections_archaeological")
     readings = people.readings()
     compared = np.count_nonzero((~np.isnan(people.values)).sum(axis=(1, 2)) > 31)
-    print(f"\nScans: {len(mismatches(readings, unburnt))} of {compared} single people flagged")
+    print(f"\nScans: {len(find_mismatches(readings, unburnt))} of {compared} single people flagged")
     mixed = [burials.with_stranger(people, readings, chance)[0] for _ in range(SPLITS)]
-    found = np.mean([len(mismatches(one, unburnt)) / np.count_nonzero(one.counts() > 31) for one in mixed])
+    found = np.mean([len(find_mismatches(one, unburnt)) / np.count_nonzero(one.counts() > 31) for one in mixed])
     print(f"Scans: {found:.0%} of strangers found")
 
 

@@ -14,8 +14,9 @@ from dataclasses import replace
 from itertools import count
 from pathlib import Path
 
-from fieldsex.burial import Burial, Fragment, Measurement, Site
-from fieldsex.season import Season
+from fieldsex.records.burial import Burial, Fragment, Measurement
+from fieldsex.records.site import Site
+from fieldsex.storage import Season
 
 IMPORTED = 150  # burials in each import
 ROUNDS_A_FILE = 10

@@ -12,9 +12,9 @@ import trimesh
 from simulated_bones import broken
 
 from fieldsex.errors import FieldsexError
-from fieldsex.geometry.files import read_mesh
-from fieldsex.geometry.recognition import recognise
-from fieldsex.geometry.surface import Surface
+from fieldsex.importers.meshes.mesh_file import read_mesh
+from fieldsex.importers.meshes.recognition import recognise
+from fieldsex.importers.meshes.surface import Surface
 from fieldsex.training.sources import data_folder
 
 

@@ -5,7 +5,7 @@ from functools import partial
 import numpy as np
 
 from fieldsex.anatomy import LONG_BONES
-from fieldsex.bayes.reference import load_reference
+from fieldsex.methods.normal_model.reference import load_reference
 from fieldsex.training import accuracy
 from fieldsex.training.accuracy import on_sites_left_out, p_calibrated, p_male, p_naive
 from fieldsex.training.moments import cremation_moments

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import numpy as np
 
-from fieldsex.bayes.reference import load_reference
+from fieldsex.methods.normal_model.reference import load_reference
 
 EXAMPLES = Path(__file__).parent.parent / "fieldsex" / "examples"
 CALCINED = ("mandible_condyle_width", "humerus_trochlea_min", "radius_head_max", "patella_thickness")

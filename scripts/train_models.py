@@ -3,7 +3,7 @@
 import argparse
 from importlib import import_module
 
-from fieldsex.cards import SHIPPED
+from fieldsex.methods.cards import SHIPPED_MODELS
 
 # In this order: the commingling threshold and the model of children rest on the references.
 PARTS = ("references", "commingling", "children", "citations", "ensemble", "stack", "shapes")
@@ -13,4 +13,4 @@ if __name__ == "__main__":
     parser.add_argument("parts", nargs="*", default=PARTS, help=", ".join(PARTS))
     for part in parser.parse_args().parts:
         print(part, flush=True)
-        import_module(f"fieldsex.training.{part}").build(SHIPPED)
+        import_module(f"fieldsex.training.{part}").build(SHIPPED_MODELS)

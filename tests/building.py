@@ -3,13 +3,14 @@
 import numpy as np
 
 from fieldsex import assess
-from fieldsex.anatomy import MEASURES
-from fieldsex.bayes.reference import load_reference
-from fieldsex.burial import Burial, Fragment, Individual, Measurement, Site
+from fieldsex.anatomy import MEASUREMENT_TYPES
+from fieldsex.methods.normal_model.reference import load_reference
+from fieldsex.records.burial import Burial, Fragment, Individual, Measurement
+from fieldsex.records.site import Site
 
 
 def bone(key, value, side="", status="exact", **fields):
-    return Fragment(MEASURES[key].element, side, (Measurement(key, value, status),), **fields)
+    return Fragment(MEASUREMENT_TYPES[key].element, side, (Measurement(key, value, status),), **fields)
 
 
 def piece(element, side="", *landmarks, **fields):
@@ -40,7 +41,7 @@ def kinds(result):
 def whole_bones(values, condition):
     takes = {}
     for key, value in values.items():
-        takes.setdefault(MEASURES[key].element, []).append(Measurement(key, value))
+        takes.setdefault(MEASUREMENT_TYPES[key].element, []).append(Measurement(key, value))
     return tuple(Fragment(element, "left", tuple(own), condition) for element, own in takes.items())
 
 
@@ -51,7 +52,7 @@ def cemetery(name, keys, men, women, size=1.0, known=0, seed=0, site=Site("S")):
     male = np.arange(men + women) < men
     logs = rng.multivariate_normal(reference.mean, reference.within + reference.side, len(male))
     values = np.exp(logs + np.outer(male - 0.5, reference.difference))[:, at]
-    values *= [size ** MEASURES[key].power for key in keys]
+    values *= [size ** MEASUREMENT_TYPES[key].power for key in keys]
     anchors = rng.permutation(len(male)) < known
     return [
         Burial(

@@ -7,13 +7,14 @@ from typing import NamedTuple
 
 import numpy as np
 
-from fieldsex.anatomy.ages import NON_ADULT, age_span
-from fieldsex.assessment.notes import note_flags
+from fieldsex.assessment.note_flags import note_flags
 from fieldsex.assessment.screening import Screened, screen, without_children
-from fieldsex.burial import SCORED_CONDITIONS, Burial, Condition, Site
+from fieldsex.commingling.individuals import Assignment, Person, assign_individuals
 from fieldsex.commingling.mni import Piece
-from fieldsex.commingling.parting import Parting, Person, part
-from fieldsex.readings import Ints, Readings
+from fieldsex.methods.readings import Ints, Readings
+from fieldsex.parsing.ages import NON_ADULT, age_span
+from fieldsex.records.burial import SCORED_CONDITIONS, Burial, Condition
+from fieldsex.records.site import Site
 
 
 class Group(NamedTuple):
@@ -28,7 +29,7 @@ class Group(NamedTuple):
 @dataclass(frozen=True)
 class Batch:
     burials: Sequence[Burial]
-    partings: Sequence[Parting]
+    partings: Sequence[Assignment]
     groups: Sequence[Group]  # in the order of the burials and of their people
     screened: Screened
 
@@ -63,9 +64,9 @@ class Batch:
         return names
 
 
-def batch_of(burials: Sequence[Burial], *, keep_small: bool = False) -> Batch:
+def build_batch(burials: Sequence[Burial], *, keep_small: bool = False) -> Batch:
     """With `keep_small`, nobody is taken for a child by size: a reference must be fitted to its smallest women too."""
-    partings, groups = [part(burial) for burial in burials], []
+    partings, groups = [assign_individuals(burial) for burial in burials], []
     for number, parting in enumerate(partings):
         for person in parting.people:
             pieces = person.pieces

@@ -7,20 +7,34 @@ from typing import NamedTuple
 
 import numpy as np
 
-from fieldsex import published
-from fieldsex.anatomy.ages import ADULT, ANY_AGE, age_name
 from fieldsex.assessment.batch import Batch, unreadable_age
-from fieldsex.assessment.notes import IMPLIED_CONDITION
+from fieldsex.assessment.note_flags import IMPLIED_CONDITION
 from fieldsex.assessment.scoring import Scored
 from fieldsex.assessment.sex_conflict import sex_conflict_flags
-from fieldsex.bayes.reference import NAMES
-from fieldsex.burial import SCORED, Burial, Condition, Fragment, Site
-from fieldsex.commingling.parting import Person
-from fieldsex.results import MIXED, NOT_ASSESSABLE, Assessment, Estimate, Flag, Part, Published, sex_word, verdict
-from fieldsex.words import some
+from fieldsex.commingling.individuals import Person
+from fieldsex.formatting import join_first_few
+from fieldsex.methods import sex as published
+from fieldsex.methods.normal_model.reference import REFERENCE_NAMES
+from fieldsex.parsing.ages import ADULT, ANY_AGE, format_age_classes
+from fieldsex.records.burial import SCORED_STATUSES, Burial, Condition, Fragment
+from fieldsex.records.site import Site
+from fieldsex.results import (
+    MIXED,
+    NOT_ASSESSABLE,
+    Assessment,
+    Estimate,
+    Flag,
+    MethodResult,
+    PartialEstimate,
+    choose_sex_word,
+    format_sex_with_probability,
+)
 
 # Each set of references, at the number that has a bit for each of them.
-_USED = [tuple(name for at, name in enumerate(NAMES) if bits >> at & 1) for bits in range(1 << len(NAMES))]
+_USED = [
+    tuple(name for at, name in enumerate(REFERENCE_NAMES) if bits >> at & 1)
+    for bits in range(1 << len(REFERENCE_NAMES))
+]
 
 
 class Answer(NamedTuple):
@@ -32,7 +46,7 @@ class Answer(NamedTuple):
     n_measurements: int = 0
     references: tuple[str, ...] = ()
     calibrated: bool = False
-    published: Mapping[str, Published] = {}
+    published: Mapping[str, MethodResult] = {}
     separation: float = 0
 
 
@@ -44,7 +58,7 @@ def answers(batch: Batch, scored: Mapping[Condition, Scored], method: str) -> di
         columns = (
             scores.p_male,
             scores.count.sum(axis=1).astype(int),
-            (scores.count > 0) @ (1 << np.arange(len(NAMES))),
+            (scores.count > 0) @ (1 << np.arange(len(REFERENCE_NAMES))),
             scores.calibrated.any(axis=1),
             scores.separation.max(axis=1),
         )
@@ -54,7 +68,7 @@ def answers(batch: Batch, scored: Mapping[Condition, Scored], method: str) -> di
             if method in others[group]:
                 sex, p, calibrated = others[group][method].sex, others[group][method].p_male, False
             elif count and method == "fieldsex":
-                sex = sex_word(p, thresholds[group])
+                sex = choose_sex_word(p, thresholds[group])
             elif count or others[group]:
                 sex, p, calibrated = NOT_ASSESSABLE, None, False
             else:
@@ -86,17 +100,19 @@ def assessments(
                 estimate = _with_animals(estimate, animals)
             raised += sex_conflict_flags(estimate)
             if raised:
-                estimate = replace(estimate, flags=decided(burial, (_with_parts(f, estimate, burial) for f in raised)))
+                estimate = replace(
+                    estimate, flags=apply_dismissals(burial, (_with_parts(f, estimate, burial) for f in raised))
+                )
             estimates.append(estimate)
         every = [flag for estimate in estimates for flag in estimate.flags]
         if len(estimates) > 1:  # people who parted by age share the flag that says so
             every = list({(flag.message, *map(id, flag.fragments)): flag for flag in every}.values())
         if parting.strays:
-            every += decided(burial, (flag for n in groups_of[id(parting)] for flag in flags.get(n, ())))
+            every += apply_dismissals(burial, (flag for n in groups_of[id(parting)] for flag in flags.get(n, ())))
         yield Assessment(burial, tuple(estimates), parting.mni, parting.counts, tuple(every))
 
 
-def decided(burial: Burial, flags: Iterable[Flag]) -> tuple[Flag, ...]:
+def apply_dismissals(burial: Burial, flags: Iterable[Flag]) -> tuple[Flag, ...]:
     """The flags, each with the dismissal that still holds for it."""
     if not burial.dismissals:
         return tuple(flags)
@@ -112,7 +128,7 @@ def _pooled(burial: Burial, person: Person, found: Sequence[Answer], method: str
         others = {**found[1].published, **others}
         for answer in found:
             own = tuple(fragment for fragment in fragments if burial.condition_of(fragment) == answer.condition)
-            parts.append(Part(f"{answer.condition} bone", own, answer.condition, answer.sex, answer.p_male))
+            parts.append(PartialEstimate(f"{answer.condition} bone", own, answer.condition, answer.sex, answer.p_male))
     notes: tuple[str, ...] = ()
     if best.sex == NOT_ASSESSABLE:
         notes = (f"no measurement that {method} reads" if found else _why_not(burial, person, flags),)
@@ -133,7 +149,7 @@ def _pooled(burial: Burial, person: Person, found: Sequence[Answer], method: str
         fragments,
         published=others,
         parts=tuple(parts),
-        age=age_name(person.age),
+        age=format_age_classes(person.age),
         notes=notes,
         references=best.references,
         calibrated=best.calibrated,
@@ -156,17 +172,19 @@ def _unpooled(
         _condition(burial, person.fragments),
         sum(answer.n_measurements for _, answer in found),
         person.fragments,
-        parts=tuple(Part(own[0].name, own, answer.condition, answer.sex, answer.p_male) for own, answer in found),
-        age=age_name(person.age),
+        parts=tuple(
+            PartialEstimate(own[0].name, own, answer.condition, answer.sex, answer.p_male) for own, answer in found
+        ),
+        age=format_age_classes(person.age),
         notes=(f"{why}, so each bone is estimated alone" if person.pieces else "no fragments",),
-        references=tuple(name for name in NAMES if any(name in answer.references for _, answer in found)),
+        references=tuple(name for name in REFERENCE_NAMES if any(name in answer.references for _, answer in found)),
         calibrated=any(answer.calibrated for _, answer in found),
         record=person.record,
     )
 
 
 def _with_animals(estimate: Estimate, species: set[str]) -> Estimate:
-    note = f"animal bone ({some(sorted(species))}) is neither scored nor counted"
+    note = f"animal bone ({join_first_few(sorted(species))}) is neither scored nor counted"
     return replace(estimate, notes=(*estimate.notes, note) if estimate.fragments else (note,))
 
 
@@ -181,11 +199,13 @@ def _with_parts(flag: Flag, estimate: Estimate, burial: Burial) -> Flag:
         shown = [part for part in shown if any(own is other for own in part.fragments for other in flag.fragments)]
     elif flag.kind != "condition_conflict" or flag.subject == IMPLIED_CONDITION or estimate.sex == MIXED:
         return flag
-    looks = (f"{_short(part)} looks {verdict(part.p_male, burial.site.threshold)}" for part in shown)
+    looks = (
+        f"{_short(part)} looks {format_sex_with_probability(part.p_male, burial.site.threshold)}" for part in shown
+    )
     return replace(flag, message=f"{flag.message} Alone, {'; '.join(looks)}.") if shown else flag
 
 
-def _short(part: Part) -> str:
+def _short(part: PartialEstimate) -> str:
     first = part.fragments[0]
     if part.name != first.name:
         return f"the {part.name}"
@@ -215,9 +235,9 @@ def _why_not(burial: Burial, person: Person, flags: Sequence[Flag]) -> str:
     if any(flag.subject == IMPLIED_CONDITION for flag in flags):
         return "the condition is in doubt: record the rite"
     if person.age not in (ANY_AGE, ADULT):
-        return f"{age_name(person.age)}: only adults are scored"
+        return f"{format_age_classes(person.age)}: only adults are scored"
     takes = [(burial.condition_of(fragment), take) for fragment in person.fragments for take in fragment.measurements]
-    conditions = {condition for condition, take in takes if take.status in SCORED}
+    conditions = {condition for condition, take in takes if take.status in SCORED_STATUSES}
     if not takes:
         has_strays = any(fragment.stray and fragment.measurements for fragment in burial.fragments)
         return "stray bone is not scored" if has_strays else "no measurements"

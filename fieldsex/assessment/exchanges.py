@@ -8,10 +8,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from fieldsex.anatomy import MEASURES
-from fieldsex.assessment.settings import references
-from fieldsex.burial import Measurement
-from fieldsex.readings import KEY_NUMBER, Bools, Floats, Ints
+from fieldsex.anatomy import MEASUREMENT_TYPES
+from fieldsex.assessment.settings import load_references
+from fieldsex.methods.readings import KEY_NUMBER, Bools, Floats, Ints
+from fieldsex.records.burial import Measurement
 
 _FAR = 4.0  # SDs from the usual ratio of two measurements, beyond which a bone does not have it
 _FIXED_ORDER = 3.0  # SDs by which one exceeds the other, from which it always does
@@ -87,11 +87,11 @@ def _rest_of_columns(
 def _ratios() -> list[Ratio]:
     """For each two calliper measurements of one bone. Burning leaves a ratio much as it was."""
     ratios = {}
-    for reference in references():  # the unburnt one comes later, and so is used where both have the pair
+    for reference in load_references():  # the unburnt one comes later, and so is used where both have the pair
         covariance = reference.within + reference.side + reference.between
-        callipers = [(at, key) for at, key in enumerate(reference.keys) if not MEASURES[key].section]
+        callipers = [(at, key) for at, key in enumerate(reference.keys) if not MEASUREMENT_TYPES[key].section]
         for (i, larger), (j, smaller) in permutations(callipers, 2):
-            if MEASURES[larger].element == MEASURES[smaller].element:
+            if MEASUREMENT_TYPES[larger].element == MEASUREMENT_TYPES[smaller].element:
                 spread = np.sqrt(covariance[i, i] + covariance[j, j] - 2 * covariance[i, j] + _OBSERVER**2)
                 mean = reference.mean[i] - reference.mean[j]
                 is_shape = "midshaft" in larger and "midshaft" in smaller

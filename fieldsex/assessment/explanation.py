@@ -6,27 +6,28 @@ from dataclasses import replace
 
 import numpy as np
 
-from fieldsex.assessment.batch import batch_of
+from fieldsex.assessment.batch import build_batch
 from fieldsex.assessment.scoring import score
-from fieldsex.assessment.settings import checked, references
+from fieldsex.assessment.settings import load_references, validate_site
 from fieldsex.assessment.sites import fit_of
-from fieldsex.bayes import combine
-from fieldsex.bayes.estimate import shares
-from fieldsex.bayes.gain import expected_gains
-from fieldsex.bayes.ranges import curve_of
-from fieldsex.bayes.reference import NAMES
-from fieldsex.burial import Burial, Condition, Site
-from fieldsex.readings import KEYS
+from fieldsex.methods import correlated_scores as combine
+from fieldsex.methods.normal_model.log_odds import split_log_odds
+from fieldsex.methods.normal_model.measure_next import rank_missing_measurements
+from fieldsex.methods.normal_model.ranges import compute_curve
+from fieldsex.methods.normal_model.reference import REFERENCE_NAMES
+from fieldsex.methods.readings import MEASUREMENT_KEYS
+from fieldsex.records.burial import Burial, Condition
+from fieldsex.records.site import Site
 from fieldsex.results import MIXED, Assessment, Contribution, Curve, Estimate, Explanation, SiteFit
 
 _NO_SITE = Site()
 
 
-def curve(key: str, condition: Condition, site: Site = _NO_SITE) -> Curve | None:
+def find_curve(key: str, condition: Condition, site: Site = _NO_SITE) -> Curve | None:
     """None where the measurement is not scored in this condition."""
-    for reference in references(site.reference, checked(site).region):
+    for reference in load_references(site.reference, validate_site(site).region):
         if reference.condition == condition and key in reference.keys:
-            return curve_of(reference, key)
+            return compute_curve(reference, key)
     return None
 
 
@@ -43,30 +44,34 @@ def explain(assessment: Assessment, estimate: Estimate, sites: Mapping[str, Site
     )
     original = dict(zip(map(id, fragments), estimate.fragments, strict=True))
     alone = Burial("", fragments, site, "disarticulated", (estimate.record,) if estimate.record else ())
-    batch = batch_of([alone])
+    batch = build_batch([alone])
     fit = fit_of(site, sites) if estimate.calibrated and sites else None
     offsets = {name: offset for name, offset in fit.offsets.items() if not offset.one_sex} if fit else {}
-    models = [offsets[r.name].fitted() if r.name in offsets else r for r in references(site.reference, site.region)]
+    models = [
+        offsets[r.name].fitted() if r.name in offsets else r for r in load_references(site.reference, site.region)
+    ]
 
     contributions = []
     for condition, readings in batch.readings.items():
         if pooled and condition != estimate.condition:
             continue
-        weights = combine.weights(score(batch, condition, readings).separation)
+        weights = combine.weigh_correlated_scores(score(batch, condition, readings).separation)
         for at, reference in enumerate(models):
             if reference.condition == condition and len((rows := reference.covered(readings)).key):
-                odds = shares(reference, rows)[0] * weights[rows.person, at]
-                curves = {key: curve_of(reference, KEYS[key]) for key in np.unique(rows.key).tolist()}
+                odds = split_log_odds(reference, rows)[0] * weights[rows.person, at]
+                curves = {key: compute_curve(reference, MEASUREMENT_KEYS[key]) for key in np.unique(rows.key).tolist()}
                 columns = (column.tolist() for column in (rows.fragment, rows.key, rows.value, odds))
                 for piece, key, value, share in zip(*columns, strict=True):
                     parts = batch.screened.pieces[piece].fragments
-                    holder = next(part for part in parts if any(take.key == KEYS[key] for take in part.measurements))
+                    holder = next(
+                        part for part in parts if any(take.key == MEASUREMENT_KEYS[key] for take in part.measurements)
+                    )
                     contributions.append(Contribution(original[id(holder)], value, share, curves[key]))
     contributions.sort(key=lambda contribution: -abs(contribution.log_odds))
 
     gains = []
-    if pooled and estimate.age in ("", "adult") and estimate.condition in NAMES:
+    if pooled and estimate.age in ("", "adult") and estimate.condition in REFERENCE_NAMES:
         p = min(max(0.5 if estimate.p_male is None else estimate.p_male, 1e-9), 1 - 1e-9)
-        reference, readings = models[NAMES.index(estimate.condition)], batch.screened.of(estimate.condition)
-        gains = expected_gains(reference, readings, math.log(p / (1 - p)))
+        reference, readings = models[REFERENCE_NAMES.index(estimate.condition)], batch.screened.of(estimate.condition)
+        gains = rank_missing_measurements(reference, readings, math.log(p / (1 - p)))
     return Explanation(tuple(contributions), tuple(gains))

@@ -9,18 +9,19 @@ from typing import Self
 
 import numpy as np
 
-from fieldsex.assessment.batch import Batch, batch_of
-from fieldsex.assessment.doubts import atypical_flags, mismatch_flags, misread_flag
-from fieldsex.assessment.estimates import answers, assessments, decided
+from fieldsex.assessment.batch import Batch, build_batch
+from fieldsex.assessment.estimates import answers, apply_dismissals, assessments
+from fieldsex.assessment.outlier_flags import atypical_flags, mismatch_flags, misread_flag
 from fieldsex.assessment.scoring import Offsets, Scored, calibrated, score
-from fieldsex.assessment.settings import checked
+from fieldsex.assessment.settings import validate_site
 from fieldsex.assessment.sites import Survey, by_code, fit_of, misread_condition
-from fieldsex.bulk import in_bulk
-from fieldsex.burial import Burial, Condition, Site
 from fieldsex.commingling.mismatch import Mismatch
 from fieldsex.errors import FieldsexError
-from fieldsex.readings import Bools
-from fieldsex.results import METHODS, Assessment, Flag, SiteFit, verdict
+from fieldsex.methods.readings import Bools
+from fieldsex.progress import pause_garbage_collection
+from fieldsex.records.burial import Burial, Condition
+from fieldsex.records.site import Site
+from fieldsex.results import METHODS, Assessment, Flag, SiteFit, format_sex_with_probability
 
 Strangers = list[tuple[Mismatch, Flag]]
 
@@ -43,7 +44,7 @@ class Findings(tuple[Assessment, ...]):
         return sites
 
 
-@in_bulk()
+@pause_garbage_collection()
 def assess(
     burials: Iterable[Burial],
     *,
@@ -64,7 +65,7 @@ def assess(
         raise FieldsexError(f"There is no method called {method!r}.", f"Use one of: {', '.join(METHODS)}.")
     given = {"threshold": threshold, "prior_male": prior_male, "region": region, "calibrated": calibrate}
     given["reference"] = None if reference is None else str(reference)
-    batch = batch_of(_under(burials, {name: value for name, value in given.items() if value is not None}))
+    batch = build_batch(override_settings(burials, {name: value for name, value in given.items() if value is not None}))
     scored = {condition: score(batch, condition, readings) for condition, readings in batch.readings.items()}
 
     flags: dict[int, list[Flag]] = defaultdict(list, batch.screened.flags)
@@ -90,11 +91,11 @@ def assess(
     )
 
 
-def _under(burials: Iterable[Burial], settings: Mapping[str, object]) -> list[Burial]:
+def override_settings(burials: Iterable[Burial], settings: Mapping[str, object]) -> list[Burial]:
     """The burials, with these settings in their sites."""
-    checked(replace(Site(), **settings))  # type: ignore[arg-type]
+    validate_site(replace(Site(), **settings))  # type: ignore[arg-type]
     burials = list(burials)
-    sites = {site: checked(replace(site, **settings)) for site in {burial.site for burial in burials}}  # type: ignore[arg-type]
+    sites = {site: validate_site(replace(site, **settings)) for site in {burial.site for burial in burials}}  # type: ignore[arg-type]
     changed = {old: new for old, new in sites.items() if old != new}
     return [replace(burial, site=changed.get(burial.site, burial.site)) for burial in burials] if changed else burials
 
@@ -118,7 +119,9 @@ def _steering(batch: Batch, flags: Mapping[int, list[Flag]], strangers: Iterable
     raised += [(group.burial, flag) for group in batch.groups if group.person for flag in group.person.flags]
     raised = [(burial, flag) for burial, flag in raised if flag.kind != "sex_conflict"]
     doubted = {group.burial for group in batch.groups if group.person and group.person.mixed}
-    doubted.update(burial for burial, flag in raised if not decided(batch.burials[burial], [flag])[0].dismissal)
+    doubted.update(
+        burial for burial, flag in raised if not apply_dismissals(batch.burials[burial], [flag])[0].dismissal
+    )
     return np.array([group.pooled and group.burial not in doubted for group in batch.groups], dtype=bool)
 
 
@@ -145,5 +148,8 @@ def _with_and_without(
     p_with, p_without = scored.p_male, calibrated(batch, rest, score(batch, condition, rest), offsets).p_male
     for group, (_, flag) in zip(people, found, strict=True):
         threshold = batch.burials[batch.groups[group].burial].site.threshold
-        both = [verdict(None if np.isnan(p[group]) else float(p[group]), threshold) for p in (p_with, p_without)]
+        both = [
+            format_sex_with_probability(None if np.isnan(p[group]) else float(p[group]), threshold)
+            for p in (p_with, p_without)
+        ]
         yield group, replace(flag, message=f"{flag.message} With it: {both[0]}. Without it: {both[1]}.")

@@ -5,16 +5,17 @@ from functools import lru_cache
 
 import numpy as np
 
-from fieldsex.anatomy import MEASURES
-from fieldsex.anatomy.ages import age_name
-from fieldsex.assessment.child_model import WITHHOLD_ABOVE, child_probability, load_child_model
-from fieldsex.assessment.settings import references
-from fieldsex.bayes.ranges import curve_of
-from fieldsex.bayes.reference import NAMES, Reference
-from fieldsex.burial import Burial, Site
+from fieldsex.anatomy import MEASUREMENT_TYPES
+from fieldsex.assessment.settings import load_references
 from fieldsex.commingling.adult_size import CHILD, outgrown
-from fieldsex.commingling.mni import Piece, measured_in
-from fieldsex.readings import KEY_NUMBER, KEYS, Bools, Floats, Readings
+from fieldsex.commingling.mni import Piece, list_measured_fragments
+from fieldsex.methods.normal_model.child_model import WITHHOLD_ABOVE, child_probability, load_child_model
+from fieldsex.methods.normal_model.ranges import compute_curve
+from fieldsex.methods.normal_model.reference import REFERENCE_NAMES, Reference
+from fieldsex.methods.readings import KEY_NUMBER, MEASUREMENT_KEYS, Bools, Floats, Readings
+from fieldsex.parsing.ages import format_age_classes
+from fieldsex.records.burial import Burial
+from fieldsex.records.site import Site
 from fieldsex.results import Flag
 
 # SDs below the average woman, over all of a person's measurements.
@@ -36,7 +37,7 @@ def possible_children(
     probability, unburnt = np.full(readings.people, np.nan), readings.where(~calcined)
     for setting in set(settings):
         people = candidates[[own == setting for own in settings]]
-        adults = references(*setting)[NAMES.index("unburnt")]
+        adults = load_references(*setting)[REFERENCE_NAMES.index("unburnt")]
         probability[people] = child_probability(load_child_model(), adults, unburnt.of(people))
     reasons = child_reasons(probability, small, undersized)
     return {person: why for why, holds in reasons.items() for person in np.flatnonzero(holds & ageless).tolist()}
@@ -56,7 +57,7 @@ def smallness(folders: Sequence[str], readings: Readings, calcined: Bools) -> Fl
     below, covered = np.zeros(len(readings.key)), np.zeros(len(readings.key))
     for folder in set(folders):
         rows = np.array([own == folder for own in folders])[readings.person]
-        median, spread = _women(references(folder))[:, calcined[rows] * 1, readings.key[rows]]
+        median, spread = _women(load_references(folder))[:, calcined[rows] * 1, readings.key[rows]]
         below[rows], covered[rows] = np.log(median / readings.value[rows]) / spread, np.isfinite(spread)
     total, count = (np.bincount(readings.person, column, readings.people) for column in (below, covered))
     return total / np.maximum(count, 1)
@@ -67,7 +68,7 @@ def possible_child_flag(group: Sequence[Piece], reason: str) -> Flag:
         f"{reason}, and no age is recorded. A child's bones look female whatever its sex, so no sex is given. "
         "Record the age: “adult” is enough."
     )
-    return Flag("possible_child", message, measured_in(group), "size")
+    return Flag("possible_child", message, list_measured_fragments(group), "size")
 
 
 def outgrown_flags(burial: Burial, group: Sequence[Piece]) -> Iterator[Flag]:
@@ -77,8 +78,8 @@ def outgrown_flags(burial: Burial, group: Sequence[Piece]) -> Iterator[Flag]:
     if large:
         piece, fragment, take = large[0]
         message = (
-            f"The {fragment.name} has the size of an adult's ({MEASURES[take.key].name} {take.value:g}), but its age "
-            f"is taken as {age_name(piece.age)}. Correct the age or, if it is a second person's, record it as adult."
+            f"The {fragment.name} has the size of an adult's ({MEASUREMENT_TYPES[take.key].name} {take.value:g}), but its age "
+            f"is taken as {format_age_classes(piece.age)}. Correct the age or, if it is a second person's, record it as adult."
         )
         fragments = tuple({id(fragment): fragment for _, fragment, _ in large}.values())
         yield Flag("age_conflict", message, fragments, "size")
@@ -87,9 +88,9 @@ def outgrown_flags(burial: Burial, group: Sequence[Piece]) -> Iterator[Flag]:
 @lru_cache(maxsize=16)
 def _women(models: tuple[Reference, ...]) -> Floats:
     """(2, 2, KEYS): the median and the spread, for unburnt and calcined bone. With no curve the spread is infinite."""
-    found = np.array([np.ones((2, len(KEYS))), np.full((2, len(KEYS)), np.inf)])
+    found = np.array([np.ones((2, len(MEASUREMENT_KEYS))), np.full((2, len(MEASUREMENT_KEYS)), np.inf)])
     for model in models:
         for key in model.keys:
-            curve = curve_of(model, key)
+            curve = compute_curve(model, key)
             found[:, int(model.condition == "calcined"), KEY_NUMBER[key]] = curve.female, curve.spread
     return found

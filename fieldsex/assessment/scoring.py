@@ -8,15 +8,16 @@ from dataclasses import dataclass
 import numpy as np
 
 from fieldsex.assessment.batch import Batch
-from fieldsex.assessment.settings import references
-from fieldsex.bayes import combine
-from fieldsex.bayes.estimate import log_odds
-from fieldsex.bayes.reference import NAMES, Reference
-from fieldsex.bayes.site import Offset, estimate
-from fieldsex.burial import Condition, Site
-from fieldsex.readings import Bools, Floats, Readings, sigmoid
+from fieldsex.assessment.settings import load_references
+from fieldsex.methods import correlated_scores as combine
+from fieldsex.methods.normal_model.calibration import SiteOffset, estimate
+from fieldsex.methods.normal_model.log_odds import score_people
+from fieldsex.methods.normal_model.reference import REFERENCE_NAMES, Reference
+from fieldsex.methods.readings import Bools, Floats, Readings, sigmoid
+from fieldsex.records.burial import Condition
+from fieldsex.records.site import Site
 
-Offsets = Mapping[Site, Mapping[str, Offset]]  # by site and reference name
+Offsets = Mapping[Site, Mapping[str, SiteOffset]]  # by site and reference name
 
 
 @dataclass(frozen=True)
@@ -34,7 +35,7 @@ class Scored:
     def p_male(self) -> Floats:
         """NaN where there is no data. The prior is that of the reference which tells the sexes apart best."""
         prior = np.take_along_axis(self.prior, self.separation.argmax(axis=1, keepdims=True), axis=1)[:, 0]
-        odds = (combine.weights(self.separation) * self.evidence).sum(axis=1) + prior
+        odds = (combine.weigh_correlated_scores(self.separation) * self.evidence).sum(axis=1) + prior
         return np.where(self.count.any(axis=1), sigmoid(odds), np.nan)
 
 
@@ -45,18 +46,18 @@ def by_reference(batch: Batch, condition: Condition, readings: Readings) -> Iter
         models[site.reference, site.region].append(groups)
     for model, groups_of_sites in models.items():
         own = readings if len(models) == 1 else readings.where(np.isin(readings.person, np.hstack(groups_of_sites)))
-        for at, reference in enumerate(references(*model)):
+        for at, reference in enumerate(load_references(*model)):
             if reference.condition == condition and len((covered := reference.covered(own)).key):
                 yield at, reference, covered
 
 
 def score(batch: Batch, condition: Condition, readings: Readings) -> Scored:
     """Uncalibrated. `readings` are the batch's rows of this condition, or some of them."""
-    evidence, separation, prior, misfit, count = np.zeros((5, readings.people, len(NAMES)))
+    evidence, separation, prior, misfit, count = np.zeros((5, readings.people, len(REFERENCE_NAMES)))
     for site, groups in batch.sites.items():
         prior[groups] = math.log(site.prior_male / (1 - site.prior_male))
     for at, reference, covered in by_reference(batch, condition, readings):
-        scores = log_odds(reference, covered)
+        scores = score_people(reference, covered)
         evidence[:, at] += scores.log_odds
         separation[:, at] += scores.separation
         misfit[:, at] += scores.misfit
@@ -69,10 +70,10 @@ def calibrated(batch: Batch, readings: Readings, scored: Scored, offsets: Offset
     evidence, separation, prior = scored.evidence.copy(), scored.separation.copy(), scored.prior.copy()
     done = scored.calibrated.copy()
     counts = scored.count.tolist()
-    by_model: dict[tuple[str, str, int], list[tuple[Offset, list[int]]]] = defaultdict(list)
+    by_model: dict[tuple[str, str, int], list[tuple[SiteOffset, list[int]]]] = defaultdict(list)
     for site, groups in batch.sites.items():
         for name, offset in offsets.get(site, {}).items():
-            at = NAMES.index(name)
+            at = REFERENCE_NAMES.index(name)
             if own := [n for n in groups.tolist() if counts[n][at] and offset.applies(batch.names[n])]:
                 by_model[site.reference, site.region, at].append((offset, own))
     for (_, _, at), sites in by_model.items():

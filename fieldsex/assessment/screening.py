@@ -6,18 +6,18 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from fieldsex.anatomy import MEASURES
-from fieldsex.anatomy.ages import ADULT, ANY_AGE
+from fieldsex.anatomy import MEASUREMENT_TYPES
 from fieldsex.assessment.exchanges import find_exchanges
 from fieldsex.assessment.maturity import outgrown_flags, possible_child_flag, possible_children
-from fieldsex.assessment.settings import plausible
-from fieldsex.assessment.slips import ANY_SIZE, disputed_flag, exchanged_flag, implausible_flag, unreadable_flag
-from fieldsex.burial import SCORED, SCORED_CONDITIONS, Burial, Condition, Fragment, Measurement
+from fieldsex.assessment.settings import load_plausible_limits
+from fieldsex.assessment.value_flags import ANY_SIZE, disputed_flag, exchanged_flag, implausible_flag, unreadable_flag
 from fieldsex.commingling.mni import Piece
-from fieldsex.readings import KEY_NUMBER, KEYS, SIDE_NUMBER, UNSIDED, Bools, Floats, Ints, Readings
+from fieldsex.methods.readings import KEY_NUMBER, MEASUREMENT_KEYS, SIDE_NUMBER, UNSIDED, Bools, Floats, Ints, Readings
+from fieldsex.parsing.ages import ADULT, ANY_AGE
+from fieldsex.records.burial import SCORED_CONDITIONS, SCORED_STATUSES, Burial, Condition, Fragment, Measurement
 from fieldsex.results import Flag
 
-_POWERS = np.array([max(measure.power, 1) for measure in MEASURES.values()])
+_POWERS = np.array([max(measure.power, 1) for measure in MEASUREMENT_TYPES.values()])
 _TAKES_MM, _TAKES_SHARE = 1.0, 0.05  # takes that differ by more than both of these are no mere error of measuring
 
 
@@ -46,7 +46,7 @@ def screen(burials: Sequence[Burial], groups: Sequence[Sequence[Piece]]) -> Scre
     flags: dict[int, list[Flag]] = defaultdict(list)
     undersized = np.zeros(len(groups), dtype=bool)
     for person, (burial, group) in enumerate(zip(burials, groups, strict=True)):
-        limits = plausible(burial.site.reference)
+        limits = load_plausible_limits(burial.site.reference)
         young = False
         for piece in group:
             adult = piece.age in (ANY_AGE, ADULT)
@@ -61,14 +61,14 @@ def screen(burials: Sequence[Burial], groups: Sequence[Sequence[Piece]]) -> Scre
                         continue
                     low, high = ANY_SIZE if take.status == "confirmed" else limits[condition].get(take.key, ANY_SIZE)
                     if not low <= take.value <= high:
-                        if take.status in ("pathological", "conflict") or MEASURES[take.key].signed:
+                        if take.status in ("pathological", "conflict") or MEASUREMENT_TYPES[take.key].signed:
                             continue
                         flags[person].append(flag := implausible_flag(burial, group, fragment, take, limits))
                         undersized[person] |= take.value < low and flag.suggestion is None
-                        if take.value <= 0 or take.status not in SCORED or condition not in SCORED_CONDITIONS:
+                        if take.value <= 0 or take.status not in SCORED_STATUSES or condition not in SCORED_CONDITIONS:
                             continue
                         implausible[len(takes)] = flag
-                    if take.status in SCORED and condition in SCORED_CONDITIONS:
+                    if take.status in SCORED_STATUSES and condition in SCORED_CONDITIONS:
                         side = SIDE_NUMBER[piece.side]
                         rows += (person, len(pieces), KEY_NUMBER[take.key], side, condition == "calcined")
                         takes.append(take)
@@ -84,13 +84,15 @@ def screen(burials: Sequence[Burial], groups: Sequence[Sequence[Piece]]) -> Scre
         person, place = table[row, :2].tolist()
         other = None if other_row is None else takes[other_row]
         flags[person] = [flag for flag in flags[person] if flag is not implausible.get(row)]
-        flags[person].append(exchanged_flag(_holder(pieces[place], takes[row]), takes[row], KEYS[other_key], other))
+        flags[person].append(
+            exchanged_flag(_holder(pieces[place], takes[row]), takes[row], MEASUREMENT_KEYS[other_key], other)
+        )
     usable = np.ones(len(takes), dtype=bool)
     usable[[*implausible, *exchanges]] = False
 
     table, means, disputed = _averaged(table[usable], values[usable])
     for (person, place, key, *_), differing in disputed:
-        flags[person].append(disputed_flag(pieces[place], KEYS[key], differing))
+        flags[person].append(disputed_flag(pieces[place], MEASUREMENT_KEYS[key], differing))
     return Screened(*_readings(len(groups), table, means), pieces, flags, undersized)
 
 

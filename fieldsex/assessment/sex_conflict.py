@@ -1,6 +1,6 @@
 """The flag for a person whose lines of evidence disagree about their sex."""
 
-from fieldsex.results import BASIS_NAMES, Estimate, Flag, percent, sex_word, sexes_on_record
+from fieldsex.results import BASIS_NAMES, Estimate, Flag, choose_sex_word, format_probability, list_recorded_sexes
 
 
 def sex_conflict_flags(estimate: Estimate) -> list[Flag]:
@@ -9,13 +9,13 @@ def sex_conflict_flags(estimate: Estimate) -> list[Flag]:
     The flag's subject and fragments hold the firm lines and the measured bones, so that a dismissal lapses when
     these change. They do not hold the probability, which moves a little with each burial added to a calibrated site.
     """
-    firm = {basis: word for basis, word in sexes_on_record(estimate.record).items() if word in ("M", "F")}
+    firm = {basis: word for basis, word in list_recorded_sexes(estimate.record).items() if word in ("M", "F")}
     if not firm:
         return []
     said = [f"{BASIS_NAMES[basis]} {word}" for basis, word in firm.items()]
-    if estimate.p_male is not None and (word := sex_word(estimate.p_male)) in ("M", "F"):
+    if estimate.p_male is not None and (word := choose_sex_word(estimate.p_male)) in ("M", "F"):
         firm["estimate"] = word
-        said.append(f"estimate from the bones {word} ({percent(max(estimate.p_male, 1 - estimate.p_male))})")
+        said.append(f"estimate from the bones {word} ({format_probability(max(estimate.p_male, 1 - estimate.p_male))})")
     if len(set(firm.values())) == 1:
         return []
     message = (

@@ -9,20 +9,21 @@ from itertools import chain, count
 
 import numpy as np
 
-from fieldsex.anatomy import MEASURES
+from fieldsex.anatomy import MEASUREMENT_TYPES
 from fieldsex.assessment.batch import Batch
-from fieldsex.assessment.doubts import OTHER
+from fieldsex.assessment.outlier_flags import OTHER
 from fieldsex.assessment.scoring import Offsets, Scored, calibrated
-from fieldsex.assessment.settings import references
-from fieldsex.bayes.reference import NAMES, Reference
-from fieldsex.bayes.site import Offset, fit_offsets
-from fieldsex.bayes.site_grid import SHARES
-from fieldsex.burial import Condition, Site
-from fieldsex.readings import Bools, Floats, Ints, Readings
-from fieldsex.results import SiteFit, SiteSize, kind_of_bone, sex_word
+from fieldsex.assessment.settings import load_references
+from fieldsex.methods.normal_model.calibration import SiteOffset, fit_offsets
+from fieldsex.methods.normal_model.reference import REFERENCE_NAMES, Reference
+from fieldsex.methods.normal_model.site_grid import SHARES
+from fieldsex.methods.readings import Bools, Floats, Ints, Readings
+from fieldsex.records.burial import Condition
+from fieldsex.records.site import Site
+from fieldsex.results import SiteFit, SiteSize, choose_sex_word, describe_reference
 
 NOTICEABLE = 3.0  # per cent: a smaller offset is not worth a message
-FEW = 5  # people: an uncalibrated site with fewer is not examined
+MIN_PEOPLE_TO_EXAMINE = 5  # people: an uncalibrated site with fewer is not examined
 ONE_SEX_CAVEAT = (
     "Calibration assumes that both sexes were buried here, in about the expected shares. "
     "For a group of one sex, such as a monastery or a war grave, state the expected share of men."
@@ -61,14 +62,16 @@ class Survey:
         fitted = [
             (site_size(offset, self._readings(offset.reference, self._steering(site, offset.reference))), offset)
             for offset in found.values()
-            if len(offset.scores) >= (1 if site.calibrated else FEW)
+            if len(offset.scores) >= (1 if site.calibrated else MIN_PEOPLE_TO_EXAMINE)
         ]
         sizes = tuple(size for size, _ in fitted)
         misread = misread_condition(self.batch, site)
         advice = [_misread(site, misread)] if misread else []
         for size, offset in fitted:
             if site.calibrated and size.declined:
-                advice.append(f"{_title(site)} is not calibrated for {kind_of_bone(size.reference)}: {size.declined}")
+                advice.append(
+                    f"{_title(site)} is not calibrated for {describe_reference(size.reference)}: {size.declined}"
+                )
             elif not site.calibrated and abs(size.percent) > max(NOTICEABLE, 2 * size.percent_sd):
                 advice.append(f"{_title(site)}: {_size(size)}. {size.declined or self._changes(site, offset)}")
         offsets = found if site.calibrated else {}
@@ -79,9 +82,9 @@ class Survey:
         alike = defaultdict(list)
         for site in sites:
             alike[site.reference, site.region, site.prior_male].append(site)
-        offsets: dict[Site, dict[str, Offset]] = defaultdict(dict)
+        offsets: dict[Site, dict[str, SiteOffset]] = defaultdict(dict)
         for (folder, region, prior_male), related in alike.items():
-            for at, reference in enumerate(references(folder, region)):
+            for at, reference in enumerate(load_references(folder, region)):
                 if reference.condition not in self.scored:
                     continue
                 measured = self.scored[reference.condition].count[:, at] > 0
@@ -101,7 +104,8 @@ class Survey:
     def _steering(self, site: Site, reference: Reference) -> Ints:
         groups = self.batch.sites[site]
         return groups[
-            self.steers[groups] & (self.scored[reference.condition].count[groups, NAMES.index(reference.name)] > 0)
+            self.steers[groups]
+            & (self.scored[reference.condition].count[groups, REFERENCE_NAMES.index(reference.name)] > 0)
         ]
 
     def _readings(self, reference: Reference, people: Ints) -> Readings:
@@ -111,10 +115,12 @@ class Survey:
         person = self.batch.groups[group].person
         return {"M": 1.0, "F": -1.0}.get(person.record.known_sex if person and person.record else "", 0.0)
 
-    def _changes(self, site: Site, offset: Offset) -> str:
+    def _changes(self, site: Site, offset: SiteOffset) -> str:
         before, after, applies = self._if_calibrated[offset.reference.condition]
         groups = self.batch.sites[site][applies[self.batch.sites[site]]]
-        old, new = ([sex_word(p, site.threshold)[0] for p in p_male[groups].tolist()] for p_male in (before, after))
+        old, new = (
+            [choose_sex_word(p, site.threshold)[0] for p in p_male[groups].tolist()] for p_male in (before, after)
+        )
         counts = " and ".join(
             f"{name} from {old.count(letter)} to {new.count(letter)}" for letter, name in (("M", "men"), ("F", "women"))
         )
@@ -139,9 +145,9 @@ def fit_of(site: Site, fits: Mapping[str, SiteFit]) -> SiteFit | None:
     return next((fit for fit in fits.values() if fit.site == site), named)
 
 
-def site_size(offset: Offset, readings: Readings) -> SiteSize:
+def site_size(offset: SiteOffset, readings: Readings) -> SiteSize:
     reference, sex = offset.reference, offset.terms.sex
-    power = np.array([max(MEASURES[key].power, 1) for key in reference.keys])
+    power = np.array([max(MEASUREMENT_TYPES[key].power, 1) for key in reference.keys])
     linear = np.bincount(reference.columns[readings.key], minlength=len(power)) / len(readings.key) / power
     mean, covariance = offset.moments()
     declined = ""
@@ -172,7 +178,9 @@ def misread_condition(batch: Batch, site: Site) -> Condition:
     if len(groups) < 3:
         return ""
     for condition, readings in batch.readings.items():
-        own, other = (references(site.reference)[NAMES.index(name)] for name in (condition, OTHER[condition]))
+        own, other = (
+            load_references(site.reference)[REFERENCE_NAMES.index(name)] for name in (condition, OTHER[condition])
+        )
         rows = readings.of(groups)
         both = own.covered(other.covered(rows))
         people = np.count_nonzero(both.counts())
@@ -185,8 +193,8 @@ def misread_condition(batch: Batch, site: Site) -> Condition:
     return ""
 
 
-def _used(site: Site, sizes: tuple[SiteSize, ...], offsets: Mapping[str, Offset]) -> str:
-    regional = any(site.region in reference.regions for reference in references(site.reference))
+def _used(site: Site, sizes: tuple[SiteSize, ...], offsets: Mapping[str, SiteOffset]) -> str:
+    regional = any(site.region in reference.regions for reference in load_references(site.reference))
     facts = [f"region {site.region} (for calliper measurements of unburnt bone)" if regional else "no region"]
     if site.reference:
         facts.append(f"the references in {site.reference}")
@@ -209,7 +217,7 @@ def _used(site: Site, sizes: tuple[SiteSize, ...], offsets: Mapping[str, Offset]
     return " ".join(sentences)
 
 
-def _exceptions(offset: Offset) -> str:
+def _exceptions(offset: SiteOffset) -> str:
     return (
         f"The site is on the border of looking like one sex. So that nobody's known sex decides their own estimate, "
         f"{len(offset.exceptions)} of known sex {'are' if offset.one_sex else 'are not'} calibrated."
@@ -224,9 +232,9 @@ def _size(size: SiteSize) -> str:
     who = "1 person looks" if size.people == 1 else f"{size.people} people look"
     doubt = f"(±{size.margin:.0f}%)"
     if abs(size.percent) < 1:
-        return f"by {kind_of_bone(size.reference)}, {who} the same size as the reference {doubt}"
+        return f"by {describe_reference(size.reference)}, {who} the same size as the reference {doubt}"
     way = "larger" if size.percent > 0 else "smaller"
-    return f"by {kind_of_bone(size.reference)}, {who} {abs(size.percent):.0f}% {way} than the reference {doubt}"
+    return f"by {describe_reference(size.reference)}, {who} {abs(size.percent):.0f}% {way} than the reference {doubt}"
 
 
 def _title(site: Site) -> str:

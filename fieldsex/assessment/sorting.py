@@ -9,21 +9,21 @@ from typing import NamedTuple
 
 import numpy as np
 
-from fieldsex.anatomy.ages import ADULT, ANY_AGE, Span, age_name, age_span, overlap
-from fieldsex.assessment.explanation import curve
+from fieldsex.assessment.explanation import find_curve
 from fieldsex.assessment.maturity import outgrown_flags
-from fieldsex.assessment.notes import IMPLIED_CONDITION
-from fieldsex.assessment.partners import scored
-from fieldsex.assessment.settings import references
-from fieldsex.bayes.reference import Reference
-from fieldsex.burial import SCORED, Burial, Fragment, Individual, natural_order
-from fieldsex.commingling.lots import Lot, shares
-from fieldsex.commingling.mni import Piece, fragments_in, minimum_number, pieces
-from fieldsex.commingling.parting import part
-from fieldsex.commingling.proposal import propose
-from fieldsex.readings import Bools, Floats, Ints
+from fieldsex.assessment.note_flags import IMPLIED_CONDITION
+from fieldsex.assessment.ranked_pairs import scored
+from fieldsex.assessment.settings import load_references
+from fieldsex.commingling.constraints import BoneGroup, count_landmark_use
+from fieldsex.commingling.individuals import assign_individuals
+from fieldsex.commingling.mni import Piece, build_pieces, count_minimum_number, list_fragments
+from fieldsex.commingling.proposal import propose_split
+from fieldsex.formatting import format_count
+from fieldsex.methods.normal_model.reference import Reference
+from fieldsex.methods.readings import Bools, Floats, Ints
+from fieldsex.parsing.ages import ADULT, ANY_AGE, Span, age_span, format_age_classes, overlap
+from fieldsex.records.burial import SCORED_STATUSES, Burial, Fragment, Individual, natural_order
 from fieldsex.results import MIXED, Assessment
-from fieldsex.words import counted
 
 SURE_ENOUGH = 2 / 3  # above this, no two placings can break a rule together
 DECIDED = 0.9  # for an unmeasured piece, which only the rules can make that probable
@@ -78,7 +78,7 @@ def sort_burial(burial: Burial, *, using: Sequence[Reference] = ()) -> Sorting:
     """
     copies = tuple(map(copy, burial.fragments))  # so that each is known by its identity, even if two are one object
     found, records, young = _to_sort(replace(burial, fragments=copies))
-    measured = scored([burial] * len(found), found, using or references())
+    measured = scored([burial] * len(found), found, using or load_references())
     values = sum((readings.counts() for _, readings in measured), np.zeros(len(found), dtype=np.intp))
     lots, lot_of = _lots(burial, found, values > 0, records)
     animal_note = ["Animal bone is not sorted."] if any(fragment.species for fragment in copies) else []
@@ -86,7 +86,7 @@ def sort_burial(burial: Burial, *, using: Sequence[Reference] = ()) -> Sorting:
         strays = tuple(Placement(stray, "", 0.0) for stray in burial.fragments)
         return Sorting(burial, strays, (), ("",) * len(copies), ("It has no fragment to sort.", *animal_note))
     measured = [(reference, rows.regrouped(lot_of[rows.person], len(lots))) for reference, rows in measured]
-    probability, needed, people = propose(burial, lots, measured)
+    probability, needed, people = propose_split(burial, lots, measured)
 
     sure = probability.max(axis=1) > [SURE_ENOUGH if lot.measured else DECIDED for lot in lots]
     if burial.rite == "disarticulated":  # sizeless pieces share a lot to save work, which does not make them one person
@@ -97,7 +97,7 @@ def sort_burial(burial: Burial, *, using: Sequence[Reference] = ()) -> Sorting:
     best = {
         id(fragment): (fragment.individual or labels.get(person, ""), float(chances.max()), placed)
         for lot, person, chances, placed in zip(lots, likeliest, probability, sure, strict=True)
-        for fragment in fragments_in(lot.pieces)
+        for fragment in list_fragments(lot.pieces)
     }
     answers = [best.get(id(fragment), ("", 0.0, False)) for fragment in copies]
     return Sorting(
@@ -109,14 +109,14 @@ def sort_burial(burial: Burial, *, using: Sequence[Reference] = ()) -> Sorting:
         tuple(sorted(labels.values(), key=natural_order)),
         tuple(label for label, _, _ in answers),
         (*_notes(lots, records, len(labels), needed), *_unplaced(list(compress(lots, ~leaning))), *animal_note),
-        age_name(young),
+        format_age_classes(young),
     )
 
 
 def _to_sort(burial: Burial) -> tuple[list[Piece], list[Individual], Span]:
     """The pieces but for strays, the individuals known so far, and the age of all where that is a non-adult's."""
-    found = sorted((piece for piece in pieces(burial) if not piece.is_stray), key=_content)
-    records = {f.individual: Individual(f.individual) for f in fragments_in(found) if f.individual}
+    found = sorted((piece for piece in build_pieces(burial) if not piece.is_stray), key=_content)
+    records = {f.individual: Individual(f.individual) for f in list_fragments(found) if f.individual}
     records |= {individual.label: individual for individual in burial.individuals}
     ages = [age_span(record.age) or ANY_AGE for record in records.values()]
     common = overlap([*ages, *(piece.age for piece in found)])
@@ -129,7 +129,9 @@ def _to_sort(burial: Burial) -> tuple[list[Piece], list[Individual], Span]:
     elif young != ANY_AGE:
         found = [piece._replace(age=young) for piece in found]
     if common and len(records) == 1:  # a bone set apart as a second individual's implies a first
-        records = {person.label: Individual(person.label) for person in part(burial).people if person.label} | records
+        records = {
+            person.label: Individual(person.label) for person in assign_individuals(burial).people if person.label
+        } | records
     return found, [records[label] for label in sorted(records, key=natural_order)], young
 
 
@@ -139,7 +141,9 @@ def _is_small(burial: Burial, piece: Piece) -> bool:
         take.value < usual.low
         for fragment in piece.fragments
         for take in fragment.measurements
-        if take.value and take.status in SCORED and (usual := curve(take.key, burial.condition_of(fragment)))
+        if take.value
+        and take.status in SCORED_STATUSES
+        and (usual := find_curve(take.key, burial.condition_of(fragment)))
     ]
     return bool(below) and all(below)
 
@@ -153,12 +157,12 @@ def _content(piece: Piece) -> tuple[object, ...]:
 
 def _lots(
     burial: Burial, found: Sequence[Piece], measured: Bools, records: Sequence[Individual]
-) -> tuple[list[Lot], Ints]:
+) -> tuple[list[BoneGroup], Ints]:
     """The lots, recorded individuals first, and each piece's lot. Pieces that nothing tells apart share one."""
-    stock = shares(found)
+    stock = count_landmark_use(found)
     members: dict[object, list[int]] = defaultdict(list, {record.label: [] for record in records})
     for at, piece in enumerate(found):
-        idle = not measured[at] and all(stock[landmark] <= 2 for landmark in shares([piece]))
+        idle = not measured[at] and all(stock[landmark] <= 2 for landmark in count_landmark_use([piece]))
         alike = piece.age, frozenset(map(burial.condition_of, piece.fragments))
         members[piece.individual or (alike if idle else at)].append(at)
 
@@ -168,18 +172,18 @@ def _lots(
         own, lot_of[places] = tuple(found[at] for at in places), number
         age = overlap([age_span(record.age) or ANY_AGE, *(piece.age for piece in own)]) or ANY_AGE
         size = int(measured[places].sum())
-        conditions = frozenset(map(burial.condition_of, fragments_in(own)))
+        conditions = frozenset(map(burial.condition_of, list_fragments(own)))
         age = GROWN if size and age == ANY_AGE else age
-        lots.append(Lot(own, age, conditions, size, record.label, record.known_sex))
+        lots.append(BoneGroup(own, age, conditions, size, record.label, record.known_sex))
     return lots, lot_of
 
 
-def _labels(lots: Sequence[Lot], probability: Floats, sure: Bools, people: int) -> dict[int, str]:
+def _labels(lots: Sequence[BoneGroup], probability: Floats, sure: Bools, people: int) -> dict[int, str]:
     """A label for each person proposed. The best represented comes first, and takes a record that could be anyone's."""
     owners = np.where(sure, probability.argmax(axis=1), -1)
 
     def rank(person: int) -> tuple[object, ...]:
-        own = [f for lot in compress(lots, owners == person) for f in fragments_in(lot.pieces)]
+        own = [f for lot in compress(lots, owners == person) for f in list_fragments(lot.pieces)]
         first = min((natural_order(fragment.place) for fragment in own), default=())
         return -len(own), -round(bone[person]), first
 
@@ -195,8 +199,8 @@ def _labels(lots: Sequence[Lot], probability: Floats, sure: Bools, people: int) 
     return labels
 
 
-def _notes(lots: Sequence[Lot], records: Sequence[Individual], people: int, needed: int) -> Iterator[str]:
-    if people == 1 and minimum_number([piece for lot in lots for piece in lot.pieces])[0] == 1:
+def _notes(lots: Sequence[BoneGroup], records: Sequence[Individual], people: int, needed: int) -> Iterator[str]:
+    if people == 1 and count_minimum_number([piece for lot in lots for piece in lot.pieces])[0] == 1:
         yield "None of the sorted bones calls for a second person, though one of the same build cannot be ruled out."
     if people > needed:
         yield (
@@ -204,15 +208,15 @@ def _notes(lots: Sequence[Lot], records: Sequence[Individual], people: int, need
             "That can be a false alarm, and accepting it raises the MNI."
         )
     for lot, record in zip(lots, records, strict=False):
-        if minimum_number(lot.pieces)[0] > 1:
+        if count_minimum_number(lot.pieces)[0] > 1:
             yield f"The bones assigned to individual {lot.label} cannot be one person's. Unassign some, and sort again."
         if people > 1 and not lot.pieces and (record.known_sex or record.morphology or record.conclusion):
             yield f"Individual {lot.label} has a sex on record but had no bones assigned: check that these are theirs."
 
 
-def _unplaced(lots: Sequence[Lot]) -> Iterator[str]:
-    if left := sum(len(fragments_in(lot.pieces)) for lot in lots):
+def _unplaced(lots: Sequence[BoneGroup]) -> Iterator[str]:
+    if left := sum(len(list_fragments(lot.pieces)) for lot in lots):
         yield (
-            f"No size can place {counted(left, 'fragment')}: sorting uses adults' exact, plausible measurements of "
+            f"No size can place {format_count(left, 'fragment')}: sorting uses adults' exact, plausible measurements of "
             "unburnt or calcined bone."
         )

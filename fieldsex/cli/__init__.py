@@ -20,7 +20,7 @@ def main(arguments: list[str] | None = None) -> None:
         tell(str(error))
         sys.exit(2)
     except Exception as error:
-        from fieldsex.crash import logged
+        from fieldsex.crash import log_crash
 
-        tell(f"fieldsex has stopped on an unexpected error. {logged(error)}")
+        tell(f"fieldsex has stopped on an unexpected error. {log_crash(error)}")
         sys.exit(3)

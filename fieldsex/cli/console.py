@@ -10,7 +10,7 @@ from typing import Annotated
 
 import typer
 
-from fieldsex.words import printable
+from fieldsex.formatting import make_printable
 
 app = typer.Typer(add_completion=False, rich_markup_mode=None, pretty_exceptions_enable=False)
 
@@ -67,7 +67,7 @@ def print_table(headers: Sequence[str], rows: Iterable[Sequence[object]]) -> Non
     """Plain aligned columns: users' text is never markup, and 10,000 rows print at once."""
     from rich.cells import cell_len
 
-    lines = [["" if cell is None else printable(str(cell)) for cell in row] for row in (headers, *rows)]
+    lines = [["" if cell is None else make_printable(str(cell)) for cell in row] for row in (headers, *rows)]
     widths = [max(map(cell_len, column)) for column in zip(*lines, strict=True)]
     lines.insert(1, ["-" * min(width, max(40, len(name))) for width, name in zip(widths, headers, strict=True)])
 

@@ -8,15 +8,15 @@ from fieldsex.cli.console import progress_bar, tell
 from fieldsex.errors import FieldsexError
 
 if TYPE_CHECKING:
-    from fieldsex.burial import Burial
-    from fieldsex.inputs import Inputs
-    from fieldsex.season import Season
+    from fieldsex.importers.inputs import Inputs
+    from fieldsex.records.burial import Burial
+    from fieldsex.storage import Season
 
 
 def read_asking(files: list[Path], condition: str, element: str = "", side: str = "", age: str = "") -> "Inputs":
     """Asks where the files do not say whether the bone is burnt. Tells how they were read, and which meshes failed."""
-    from fieldsex.inputs import read_files
-    from fieldsex.tables import ConditionNeeded
+    from fieldsex.importers.inputs import read_files
+    from fieldsex.importers.tables import ConditionNeeded
 
     try:
         with progress_bar("Reading") as progress:
@@ -38,10 +38,10 @@ def _can_ask() -> bool:
 
 def region_named(text: str) -> str:
     """As the references spell it; an error if there is no such region."""
-    from fieldsex.assessment.settings import checked
-    from fieldsex.burial import Site
+    from fieldsex.assessment.settings import validate_site
+    from fieldsex.records.site import Site
 
-    return checked(Site(region=text)).region
+    return validate_site(Site(region=text)).region
 
 
 def ask_region() -> str:
@@ -61,7 +61,7 @@ def ask_region() -> str:
 
 def _asked_condition() -> str:
     """Blank if the user gives no answer."""
-    from fieldsex.anatomy.typed import parse_condition
+    from fieldsex.parsing.words import parse_condition
 
     while True:
         print("Where the file does not say, is it unburnt, charred or calcined? ", end="", file=sys.stderr, flush=True)
@@ -72,7 +72,7 @@ def _asked_condition() -> str:
 
 
 def season_burials(db: Path) -> "list[Burial]":
-    from fieldsex.season import Season
+    from fieldsex.storage import Season
 
     with Season.open(db) as season:
         return season.burials()
@@ -80,7 +80,7 @@ def season_burials(db: Path) -> "list[Burial]":
 
 def season_to_add_to(db: Path, is_new: bool, dry_run: bool) -> "Season":
     """A new season is started, but for a dry run only in memory."""
-    from fieldsex.season import Season
+    from fieldsex.storage import Season
 
     if is_new and dry_run:
         return Season.rehearsal()

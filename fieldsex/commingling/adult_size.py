@@ -3,13 +3,13 @@
 from collections.abc import Iterator
 from functools import cache
 
-from fieldsex.anatomy.ages import ADULT, ANY_AGE, CLASSES, Span, overlap
-from fieldsex.bayes.ranges import curve_of, limits
-from fieldsex.bayes.reference import NAMES, load_reference
-from fieldsex.burial import SCORED, Burial, Fragment, Measurement
 from fieldsex.commingling.mni import Piece
+from fieldsex.methods.normal_model.ranges import compute_curve, compute_plausible_limits
+from fieldsex.methods.normal_model.reference import REFERENCE_NAMES, load_reference
+from fieldsex.parsing.ages import ADULT, AGE_CLASSES, ANY_AGE, Span, overlap
+from fieldsex.records.burial import SCORED_STATUSES, Burial, Fragment, Measurement
 
-CHILD = CLASSES.index("child")
+CHILD = AGE_CLASSES.index("child")
 _EARLY_GROWING = ("midshaft", "_dens_", "mandible_")  # in these, a young child is already near a small adult
 
 
@@ -18,7 +18,7 @@ def outgrown(burial: Burial, piece: Piece, oldest: int) -> Iterator[tuple[Fragme
     for fragment in piece.fragments:
         is_calcined = burial.condition_of(fragment) == "calcined"
         for take in fragment.measurements:
-            if take.status in SCORED and (sizes := _largest_sizes().get((is_calcined, take.key))):
+            if take.status in SCORED_STATUSES and (sizes := _largest_sizes().get((is_calcined, take.key))):
                 infant, child, adult = sizes
                 if (child if oldest == CHILD else infant) < (take.value or 0) <= adult:
                     yield fragment, take
@@ -37,11 +37,11 @@ def aged_by_size(burial: Burial, piece: Piece) -> Piece:
 @cache
 def _largest_sizes() -> dict[tuple[bool, str], tuple[float, float, float]]:
     """By whether it is calcined and by key: the most that an infant, a child and an adult can measure."""
-    references = [load_reference(name) for name in NAMES]
-    plausible, sizes = limits(references), {}
+    references = [load_reference(name) for name in REFERENCE_NAMES]
+    plausible, sizes = compute_plausible_limits(references), {}
     for reference in references:
         for key in reference.keys:
-            curve = curve_of(reference, key)
+            curve = compute_curve(reference, key)
             middle = (curve.female + curve.male) / 2  # a child of eleven can be as large as a small woman
             young = (middle, curve.high) if any(part in key for part in _EARLY_GROWING) else (curve.low, middle)
             sizes[reference.condition == "calcined", key] = *young, plausible[reference.condition][key][1]

@@ -6,12 +6,12 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
-from fieldsex.anatomy import MEASURES
-from fieldsex.bayes.reference import Reference
-from fieldsex.commingling.evidence import Evidence, weigh
-from fieldsex.commingling.skeleton import skeleton_reference
-from fieldsex.commingling.thresholds import flagged, shipped_thresholds
-from fieldsex.readings import KEYS, Floats, Ints, Readings
+from fieldsex.anatomy import MEASUREMENT_TYPES
+from fieldsex.commingling.bayes_factor import StrangerEvidence, weigh_stranger_evidence
+from fieldsex.commingling.skeleton_reference import build_skeleton_reference
+from fieldsex.commingling.thresholds import exceeds_threshold, shipped_thresholds
+from fieldsex.methods.normal_model.reference import Reference
+from fieldsex.methods.readings import MEASUREMENT_KEYS, Floats, Ints, Readings
 
 CLOSE = log(3)  # a second suspect within this of the first cannot be told from it
 
@@ -25,13 +25,13 @@ class Mismatch(NamedTuple):
     rival: int | None  # a further fragment that is nearly as suspect
 
 
-def mismatches(readings: Readings, references: Sequence[Reference]) -> list[Mismatch]:
+def find_mismatches(readings: Readings, references: Sequence[Reference]) -> list[Mismatch]:
     """At most one for each person. `references` are those of the readings' condition, the calliper one first."""
-    reference = skeleton_reference(references, readings)
+    reference = build_skeleton_reference(references, readings)
     readings = reference.covered(readings)
-    evidence = weigh(reference, readings)
+    evidence = weigh_stranger_evidence(reference, readings)
     overall = evidence.overall()
-    people = np.flatnonzero(flagged(evidence, shipped_thresholds(reference.condition)))
+    people = np.flatnonzero(exceeds_threshold(evidence, shipped_thresholds(reference.condition)))
     if not len(people):
         return []
 
@@ -40,7 +40,10 @@ def mismatches(readings: Readings, references: Sequence[Reference]) -> list[Mism
     partner = [_partner(readings, rows) for rows in own]
     pairs = [np.r_[rows, other] if len(other) else other for rows, other in zip(own, partner, strict=True)]
     pair = np.repeat(np.arange(len(pairs)), [len(rows) for rows in pairs])
-    unlike = weigh(reference, readings.where(np.concatenate(pairs)).regrouped(pair, len(pairs))).overall() > 0
+    unlike = (
+        weigh_stranger_evidence(reference, readings.where(np.concatenate(pairs)).regrouped(pair, len(pairs))).overall()
+        > 0
+    )
 
     found, counts = [], evidence.counts()
     for person, ranked, rows, other, differ in zip(people.tolist(), suspects, own, partner, unlike, strict=True):
@@ -58,7 +61,7 @@ def mismatches(readings: Readings, references: Sequence[Reference]) -> list[Mism
     return found
 
 
-def factor_words(log_factor: float) -> str:
+def describe_bayes_factor(log_factor: float) -> str:
     """A Bayes factor above 1, to the one figure that it deserves: "about 30 times"."""
     if log_factor > log(1000):
         return "over 1,000 times"
@@ -66,7 +69,7 @@ def factor_words(log_factor: float) -> str:
     return "slightly" if factor < 1.5 else f"about {round(factor, -floor(log10(factor))):,.0f} times"
 
 
-def _suspects(evidence: Evidence, people: Ints) -> list[tuple[int, ...]]:
+def _suspects(evidence: StrangerEvidence, people: Ints) -> list[tuple[int, ...]]:
     """Each person's most suspect fragment, and the next where it comes close. Of only two, neither can be cleared."""
     order = np.lexsort((-evidence.log_factor.round(9), evidence.person))
     first = np.searchsorted(evidence.person, people)
@@ -97,7 +100,7 @@ def _pair_words(reference: Reference, readings: Readings, rows: Ints, other: Int
     column = reference.columns[keys]
     usual = np.abs(reference.asymmetry[column]) + 2 * np.sqrt(2 * reference.side[column, column])
     worst = np.argmax(np.abs(np.log(mine / theirs)) / usual)
-    measure = MEASURES[KEYS[keys[worst]]]
+    measure = MEASUREMENT_TYPES[MEASUREMENT_KEYS[keys[worst]]]
     values = f"{_amount(mine[worst])} against {_amount(theirs[worst])} {measure.unit}"
     seldom = f"one person's two sides seldom differ by more than {_amount(usual[worst] * theirs[worst])} {measure.unit}"
     if abs(log(mine[worst] / theirs[worst])) < usual[worst]:
@@ -108,7 +111,7 @@ def _pair_words(reference: Reference, readings: Readings, rows: Ints, other: Int
 def _size_words(reference: Reference, readings: Readings, rows: Ints, excess: Floats) -> str:
     column = reference.columns[readings.key[rows]]
     worst = np.argmax(np.abs(excess) / np.sqrt(reference.within[column, column]))
-    measure, value = MEASURES[KEYS[readings.key[rows[worst]]]], readings.value[rows[worst]]
+    measure, value = MEASUREMENT_TYPES[MEASUREMENT_KEYS[readings.key[rows[worst]]]], readings.value[rows[worst]]
     expected = value / exp(excess[worst])
     return (
         f"Its {measure.name}, {_amount(value)} {measure.unit}, is {abs(value / expected - 1):.0%} "
@@ -119,7 +122,7 @@ def _size_words(reference: Reference, readings: Readings, rows: Ints, excess: Fl
 def _strength(log_factor: float, reference: Reference) -> str:
     basis = " (checked by simulation only)" if reference.condition == "calcined" else ""
     grade = "Strong" if log_factor > log(30) else "Moderate" if log_factor > log(3) else "Weak"
-    said = f"{grade} evidence{basis}: such sizes are {factor_words(log_factor)} likelier from two people than from one."
+    said = f"{grade} evidence{basis}: such sizes are {describe_bayes_factor(log_factor)} likelier from two people than from one."
     return said if grade == "Strong" else f"{said} About 1 single person in 20 gets such a flag."
 
 

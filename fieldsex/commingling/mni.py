@@ -5,10 +5,10 @@ from collections.abc import Iterable, Sequence
 from functools import cache
 from typing import NamedTuple
 
-from fieldsex.anatomy import ELEMENTS, MIDLINE
-from fieldsex.anatomy.ages import ANY_AGE, Span, age_name, age_span, overlap
-from fieldsex.burial import Burial, Fragment, Side, natural_order
-from fieldsex.results import Count
+from fieldsex.anatomy import ELEMENTS, MIDLINE_LANDMARK
+from fieldsex.parsing.ages import ANY_AGE, Span, age_span, format_age_classes, overlap
+from fieldsex.records.burial import Burial, Fragment, Side, natural_order
+from fieldsex.results import MniEvidence
 
 PERSON = "person"  # stands as the element and the landmark of a piece that is a recorded individual
 _NO_REFIT = {"", "no", "n", "none", "false", "0", "?"}  # a column of these names no shared tag
@@ -40,12 +40,12 @@ class Piece(NamedTuple):
         return any(fragment.measurements for fragment in self.fragments)
 
 
-def fragments_in(among: Iterable[Piece]) -> tuple[Fragment, ...]:
+def list_fragments(among: Iterable[Piece]) -> tuple[Fragment, ...]:
     return tuple(fragment for piece in among for fragment in piece.fragments)
 
 
-def measured_in(among: Iterable[Piece]) -> tuple[Fragment, ...]:
-    return tuple(fragment for fragment in fragments_in(among) if fragment.measurements)
+def list_measured_fragments(among: Iterable[Piece]) -> tuple[Fragment, ...]:
+    return tuple(fragment for fragment in list_fragments(among) if fragment.measurements)
 
 
 class Repeat(NamedTuple):
@@ -58,7 +58,7 @@ class Repeat(NamedTuple):
 
     @property
     def fragments(self) -> tuple[Fragment, ...]:
-        return fragments_in(self.pieces)
+        return list_fragments(self.pieces)
 
 
 def refitted(fragments: Sequence[Fragment]) -> list[tuple[Fragment, ...]]:
@@ -89,7 +89,7 @@ def _apart(group: tuple[Fragment, ...], field: str) -> list[tuple[Fragment, ...]
     return [tuple(part) for part in parts.values()]
 
 
-def pieces(burial: Burial) -> list[Piece]:
+def build_pieces(burial: Burial) -> list[Piece]:
     """The human bone. A fragment with no age takes that of its individual."""
     ages = {individual.label: individual.age for individual in burial.individuals}
     found = []
@@ -120,7 +120,7 @@ def repeats(among: Sequence[Piece]) -> list[Repeat]:
         if len(same) == 1:
             continue
         options = [(len(same), "", same)]
-        if element != PERSON and ELEMENTS[element].paired and landmark != MIDLINE:
+        if element != PERSON and ELEMENTS[element].paired and landmark != MIDLINE_LANDMARK:
             sided = {side: [piece for piece in same if piece.side == side] for side in ("left", "right")}
             options = [*((len(own), side, own) for side, own in sided.items()), ((len(same) + 1) // 2, "", same)]
         people, side, counted = max(options, key=lambda option: option[0])
@@ -129,7 +129,7 @@ def repeats(among: Sequence[Piece]) -> list[Repeat]:
     return sorted(found, key=lambda repeat: (-repeat.people, -len(repeat.pieces), repeat.what))
 
 
-def minimum_number(among: Sequence[Piece]) -> tuple[int, tuple[Count, ...]]:
+def count_minimum_number(among: Sequence[Piece]) -> tuple[int, tuple[MniEvidence, ...]]:
     """The MNI, with the fragments that set it where it is above 1.
 
     Exclusive ages add up. A piece whose age is vague adds nobody that the people already counted can supply.
@@ -138,16 +138,16 @@ def minimum_number(among: Sequence[Piece]) -> tuple[int, tuple[Count, ...]]:
         return min(len(among), 1), ()
 
     @cache
-    def count(youngest: int, oldest: int) -> tuple[Count, ...]:
+    def count(youngest: int, oldest: int) -> tuple[MniEvidence, ...]:
         inside = [piece for piece in among if youngest <= piece.age[0] and piece.age[1] <= oldest]
         if not inside:
             return ()
-        age = age_name((min(piece.age[0] for piece in inside), max(piece.age[1] for piece in inside)))
+        age = format_age_classes((min(piece.age[0] for piece in inside), max(piece.age[1] for piece in inside)))
         if most := repeats(inside):
-            together = Count(most[0].people, age, most[0].what, most[0].fragments)
+            together = MniEvidence(most[0].people, age, most[0].what, most[0].fragments)
         else:
             shown = next((piece.fragments for piece in inside if piece.fragments), ())
-            together = Count(1, age, shown[0].name if shown else "1 recorded individual", shown)
+            together = MniEvidence(1, age, shown[0].name if shown else "1 recorded individual", shown)
         splits = (count(youngest, last) + count(last + 1, oldest) for last in range(youngest, oldest))
         return max((together,), *splits, key=_total) if youngest < oldest else (together,)
 
@@ -155,7 +155,7 @@ def minimum_number(among: Sequence[Piece]) -> tuple[int, tuple[Count, ...]]:
     return _total(counts), counts if _total(counts) > 1 else ()
 
 
-def _total(counts: tuple[Count, ...]) -> int:
+def _total(counts: tuple[MniEvidence, ...]) -> int:
     return sum(count.people for count in counts)
 
 

@@ -4,16 +4,16 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from fieldsex.bayes.reference import Reference
-from fieldsex.commingling.evidence import weigh
-from fieldsex.commingling.skeleton import residuals
-from fieldsex.readings import Bools, Floats, Ints, Readings
+from fieldsex.commingling.bayes_factor import weigh_stranger_evidence
+from fieldsex.commingling.skeleton_reference import residuals
+from fieldsex.methods.normal_model.reference import Reference
+from fieldsex.methods.readings import Bools, Floats, Ints, Readings
 
 SHORTLIST = 30  # of a bone's possible partners, the nearest in size are weighed in full
 _AT_ONCE = 500  # bones
 
 
-def partners(
+def find_partners(
     reference: Reference, readings: Readings, seekers: Ints, allowed: Bools
 ) -> Iterator[tuple[int, Ints, Floats]]:
     """For each seeker: its partners, best first, and the log Bayes factors for one person against two.
@@ -33,7 +33,7 @@ def partners(
         seeker, rank = np.nonzero(np.isfinite(np.take_along_axis(rough, nearest, axis=1)))
         other = nearest[seeker, rank]
         pairs, pair = np.unique(np.sort(np.c_[some[seeker], other]), axis=0, return_inverse=True)
-        factor = -weigh(reference, _paired(readings, pairs)).overall()[pair]
+        factor = -weigh_stranger_evidence(reference, _paired(readings, pairs)).overall()[pair]
         order = np.lexsort((other, -factor, seeker))
         for bone, own in zip(some.tolist(), np.split(order, np.searchsorted(seeker, range(1, len(some)))), strict=True):
             yield bone, other[own], factor[own]

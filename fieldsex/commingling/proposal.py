@@ -5,14 +5,14 @@ from math import ceil, log
 
 import numpy as np
 
-from fieldsex.bayes.reference import Reference
-from fieldsex.burial import Burial
-from fieldsex.commingling.evidence import weigh
-from fieldsex.commingling.likeness import Likeness
-from fieldsex.commingling.lots import Lot, Rules
-from fieldsex.commingling.sorting import Sampler
+from fieldsex.commingling.bayes_factor import weigh_stranger_evidence
+from fieldsex.commingling.constraints import BoneGroup, Constraints
+from fieldsex.commingling.gibbs_sampler import Sampler
+from fieldsex.commingling.likelihood import Likeness
 from fieldsex.errors import FieldsexError
-from fieldsex.readings import Bools, Floats, Ints, Readings
+from fieldsex.methods.normal_model.reference import Reference
+from fieldsex.methods.readings import Bools, Floats, Ints, Readings
+from fieldsex.records.burial import Burial
 
 MAX_PEOPLE = 50
 MAX_LOTS = 1000
@@ -21,8 +21,8 @@ MOST_BY_SIZE = 3  # people added in that way
 UNCOUNTED = 0.25  # where landmarks tend to undercount, room is left for this share more people
 
 
-def propose(
-    burial: Burial, lots: Sequence[Lot], measured: Sequence[tuple[Reference, Readings]]
+def propose_split(
+    burial: Burial, lots: Sequence[BoneGroup], measured: Sequence[tuple[Reference, Readings]]
 ) -> tuple[Floats, int, int]:
     """The probabilities (lots, people), how many of those people the certain rules need, and how many with sizes too.
 
@@ -30,7 +30,7 @@ def propose(
     """
     if len(lots) > MAX_LOTS:
         raise _too_large(burial, f"{len(lots):,} fragments to place", MAX_LOTS)
-    rules = Rules.of(lots)
+    rules = Constraints.of(lots)
     split = rules.first_split(lots)
     needed = int(split.max()) + 1
     if needed > MAX_PEOPLE:
@@ -51,7 +51,7 @@ def _strangeness(measured: Sequence[tuple[Reference, Readings]], split: Ints, lo
     """The greatest log Bayes factor for a stranger among any one person's unassigned bones."""
     found = [-np.inf]
     for reference, readings in measured:
-        evidence = weigh(reference, readings.regrouped(split[readings.person], int(split.max()) + 1))
+        evidence = weigh_stranger_evidence(reference, readings.regrouped(split[readings.person], int(split.max()) + 1))
         free = np.isin(evidence.fragment, readings.fragment[loose[readings.person]])
         found.append(evidence.log_mean(np.where(free, evidence.log_factor, -np.inf)).max())
     return max(found)

@@ -9,27 +9,27 @@ from functools import cache
 
 import numpy as np
 
-from fieldsex.cards import read_model_file
-from fieldsex.commingling.evidence import Evidence
-from fieldsex.readings import Bools, Floats, Ints
+from fieldsex.commingling.bayes_factor import StrangerEvidence
+from fieldsex.methods.cards import read_model_file
+from fieldsex.methods.readings import Bools, Floats, Ints
 
-CARD, FILE = "commingling", "commingling.json"
-FRAGMENTS = (2, 3, 4, 5, 6, 8, 11, 15, 20)  # between these a threshold is interpolated
+THRESHOLDS_CARD, THRESHOLDS_FILE = "commingling", "commingling.json"
+FRAGMENT_COUNTS = (2, 3, 4, 5, 6, 8, 11, 15, 20)  # between these a threshold is interpolated
 INFORMATION = (0.4, 0.8)  # nats: bones that predict one another poorly, fairly or well
-KINDS = 3 * (len(INFORMATION) + 1)
+COMPARISON_KINDS = 3 * (len(INFORMATION) + 1)
 
 
-def kinds(evidence: Evidence) -> Ints:
+def classify_comparisons(evidence: StrangerEvidence) -> Ints:
     """For each person: how well the fragments predict one another, and whether any has its other side there."""
     return 3 * np.digitize(-evidence.log_mean(-evidence.information), INFORMATION) + evidence.paired
 
 
-def flagged(evidence: Evidence, thresholds: Floats) -> Bools:
+def exceeds_threshold(evidence: StrangerEvidence, thresholds: Floats) -> Bools:
     """For each person. `thresholds` (KINDS, FRAGMENTS) are log Bayes factors."""
-    by_kind = [np.interp(evidence.counts(), FRAGMENTS, row) for row in thresholds]
-    return evidence.overall() > np.choose(kinds(evidence), by_kind)
+    by_kind = [np.interp(evidence.counts(), FRAGMENT_COUNTS, row) for row in thresholds]
+    return evidence.overall() > np.choose(classify_comparisons(evidence), by_kind)
 
 
 @cache
 def shipped_thresholds(condition: str) -> Floats:
-    return np.array(json.loads(read_model_file(CARD, FILE))[condition])
+    return np.array(json.loads(read_model_file(THRESHOLDS_CARD, THRESHOLDS_FILE))[condition])

@@ -4,10 +4,10 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from fieldsex.bulk import Progress
 from fieldsex.errors import FieldsexError
+from fieldsex.progress import Progress
 from fieldsex.reports.overwriting import check_replaceable
-from fieldsex.reports.wording import unsettled
+from fieldsex.reports.phrases import describe_open_conflicts
 
 if TYPE_CHECKING:
     from fieldsex.assessment import Findings
@@ -43,14 +43,14 @@ def export(
     With `burial_sheet`, a PDF has a sheet with plots for each burial in place of the catalogue.
     Without `force`, only a file that fieldsex wrote and nobody has changed is replaced.
     """
-    path, warnings = Path(path), unsettled(findings)
+    path, warnings = Path(path), describe_open_conflicts(findings)
     suffix = check_format(path)
     check_replaceable(path, force)
     if suffix == ".pdf":
         from fieldsex.reports.pdf.catalogue import write_catalogue, write_sheets
 
         return warnings + (write_sheets if burial_sheet else write_catalogue)(findings, path, paper, progress)
-    from fieldsex.reports.workbook import write_records
+    from fieldsex.reports.excel.catalogue_workbook import write_records
 
     write_records(findings, path, progress)
     return warnings

@@ -42,12 +42,12 @@ def check_replaceable(path: Path, force: bool = False) -> None:
 
 def check_reference_folder(folder: Path, force: bool = False) -> None:
     """Refuse to train into a folder where a file that is not a reference has the name of one."""
-    from fieldsex.bayes.reference import NAMES
-    from fieldsex.cards import read_card
+    from fieldsex.methods.cards import read_card
+    from fieldsex.methods.normal_model.reference import REFERENCE_NAMES
 
     if force:
         return
-    for name in NAMES:
+    for name in REFERENCE_NAMES:
         model, card = folder / f"{name}.json", folder / f"{name}.card.json"
         try:
             checksum = read_card(name, folder).checksums.get(model.name)
@@ -70,10 +70,10 @@ def remember_written(path: Path) -> None:
 
 def _receipt(path: Path) -> Path:
     """An empty file in fieldsex's own folder, named after the checksum of this one."""
-    from fieldsex.season.laptop import home
+    from fieldsex.storage.laptop import find_home_folder
 
     with path.open("rb") as file:
-        return home() / "written" / hashlib.file_digest(file, "sha256").hexdigest()
+        return find_home_folder() / "written" / hashlib.file_digest(file, "sha256").hexdigest()
 
 
 def _is_own_workbook(path: Path) -> bool:

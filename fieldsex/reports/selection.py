@@ -5,11 +5,12 @@ from dataclasses import replace
 from pathlib import Path
 
 from fieldsex.assessment import Findings, assess
-from fieldsex.assessment.settings import references
-from fieldsex.burial import Burial, Site
+from fieldsex.assessment.settings import load_references
 from fieldsex.errors import FieldsexError
+from fieldsex.formatting import join_first_few
+from fieldsex.records.burial import Burial
+from fieldsex.records.site import Site
 from fieldsex.reports import check_format, paper_size
-from fieldsex.words import some
 
 
 def check_output(out: Path, season: Path, paper: str) -> None:
@@ -23,13 +24,13 @@ def check_output(out: Path, season: Path, paper: str) -> None:
 def lacks_reference(site: Site) -> bool:
     """Whether the site's own reference cannot be read on this laptop."""
     try:
-        references(site.reference)
+        load_references(site.reference)
     except FieldsexError:
         return True
     return False
 
 
-def with_references_at_hand(burials: Sequence[Burial]) -> Sequence[Burial]:
+def replace_missing_references(burials: Sequence[Burial]) -> Sequence[Burial]:
     """A reference is a folder on one laptop, and the others must still be able to work. They say what they used."""
     lacking = {}
     for site in filter(lacks_reference, {burial.site for burial in burials}):
@@ -41,9 +42,9 @@ def with_references_at_hand(burials: Sequence[Burial]) -> Sequence[Burial]:
     return [replace(one, site=lacking[one.site]) if one.site in lacking else one for one in burials]
 
 
-def select(burials: Sequence[Burial], label: str | None = None, site: str | None = None) -> Findings:
+def assess_selection(burials: Sequence[Burial], label: str | None = None, site: str | None = None) -> Findings:
     """The findings of every burial, of one site's, or of one burial alone. The whole season calibrates each."""
-    burials = season = with_references_at_hand(burials)
+    burials = season = replace_missing_references(burials)
     if site is not None:
         codes = dict.fromkeys(burial.site.code for burial in burials)
         if site not in codes:
@@ -69,4 +70,4 @@ def select(burials: Sequence[Burial], label: str | None = None, site: str | None
 
 
 def _listed(names: Sequence[str]) -> str:
-    return some(map(repr, names), 12) or "none"
+    return join_first_few(map(repr, names), 12) or "none"

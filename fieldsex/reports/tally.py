@@ -4,11 +4,11 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, replace
 
-from fieldsex.anatomy.ages import ADULT, ANY_AGE, Span, age_name, age_span, overlap
-from fieldsex.commingling.mni import minimum_number, pieces
-from fieldsex.results import AMBIGUOUS, BASIS_NAMES, MIXED, NOT_ASSESSABLE, WORDS, Assessment, Estimate, SexBasis
+from fieldsex.commingling.mni import build_pieces, count_minimum_number
+from fieldsex.parsing.ages import ADULT, ANY_AGE, Span, age_span, format_age_classes, overlap
+from fieldsex.results import AMBIGUOUS, BASIS_NAMES, MIXED, NOT_ASSESSABLE, RESULT_WORDS, Assessment, Estimate, SexBasis
 
-GROUPS = {"male": WORDS[:3], "female": WORDS[4:7], "unsexed": (AMBIGUOUS, MIXED, NOT_ASSESSABLE)}
+SEX_GROUPS = {"male": RESULT_WORDS[:3], "female": RESULT_WORDS[4:7], "unsexed": (AMBIGUOUS, MIXED, NOT_ASSESSABLE)}
 
 
 @dataclass
@@ -41,7 +41,7 @@ class Tally:
         return f"People by the basis of their sex: {used}."
 
 
-def tally(assessments: Iterable[Assessment]) -> Tally:
+def count_people(assessments: Iterable[Assessment]) -> Tally:
     total = Tally()
     for assessment in assessments:
         total.burials += 1
@@ -79,15 +79,15 @@ def _unnamed_ages(assessment: Assessment, named: list[Estimate]) -> list[str]:
     for span in _loose_spans(assessment, named):
         if ANY_AGE in spans and not any(overlap([span, other]) for other in known):
             spans[spans.index(ANY_AGE)] = span
-    return list(map(age_name, spans))
+    return list(map(format_age_classes, spans))
 
 
 def _loose_spans(assessment: Assessment, named: list[Estimate]) -> list[Span]:
     """An age for each person whom the aged bones that belong to no individual call for."""
     owned = {fragment for estimate in named for fragment in estimate.fragments}
     loose = tuple(one for one in assessment.burial.fragments if one not in owned and not one.species)
-    aged = [piece for piece in pieces(replace(assessment.burial, fragments=loose)) if piece.age != ANY_AGE]
-    people, counts = minimum_number(aged)
+    aged = [piece for piece in build_pieces(replace(assessment.burial, fragments=loose)) if piece.age != ANY_AGE]
+    people, counts = count_minimum_number(aged)
     if people == 1:
         return [overlap(piece.age for piece in aged) or ANY_AGE]
     return [_span(count.age) for count in counts for _ in range(count.people)]

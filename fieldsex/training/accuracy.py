@@ -6,11 +6,11 @@ from functools import cache
 
 import numpy as np
 
-from fieldsex.anatomy import MEASURES
-from fieldsex.bayes.estimate import log_odds
-from fieldsex.bayes.reference import Reference
-from fieldsex.bayes.site import estimate, fit_offsets
-from fieldsex.readings import Floats, sigmoid
+from fieldsex.anatomy import MEASUREMENT_TYPES
+from fieldsex.methods.normal_model.calibration import estimate, fit_offsets
+from fieldsex.methods.normal_model.log_odds import score_people
+from fieldsex.methods.normal_model.reference import Reference
+from fieldsex.methods.readings import Floats, sigmoid
 from fieldsex.training.folds import out_of_fold
 from fieldsex.training.moments import Moments, moments_of
 from fieldsex.training.outliers import without_extremes
@@ -25,7 +25,7 @@ Method = Callable[[Reference, People, np.random.Generator], Floats]  # P(male) f
 
 
 def p_male(reference: Reference, people: People, _: object = None) -> Floats:
-    found = log_odds(reference, people.readings())
+    found = score_people(reference, people.readings())
     return np.where(found.count > 0, sigmoid(found.log_odds), np.nan)
 
 
@@ -165,7 +165,7 @@ def on_simulated_cremation_sites(
     """
     chance, k, n = np.random.default_rng(0), len(moments.keys), people * sites
     site, blank = np.repeat(np.arange(sites), people), np.full(n, "")
-    power = np.array([MEASURES[key].power for key in moments.keys])
+    power = np.array([MEASUREMENT_TYPES[key].power for key in moments.keys])
     found, sexes = [], []
     for mean, variance in zip(*moments.resampled(3000 // n, chance), strict=True):
         male = (chance.random(n) < men).astype(int)

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from fieldsex.anatomy import MEASURES
-from fieldsex.readings import Floats
+from fieldsex.anatomy import MEASUREMENT_TYPES
+from fieldsex.methods.readings import Floats
 
 # Goldman's sites, as fitted in the `unburnt` reference: SDs of the log, and the correlation of the two.
 LENGTH_SD, GIRTH_SD, CORRELATION = 0.04, 0.04, 0.7
@@ -15,7 +15,7 @@ def borrowed_between(keys: tuple[str, ...], difference: Floats, total: Floats) -
     Only what that does to the sex score is kept, as a shift along the sex difference. It tempers the probabilities,
     and leaves the measurements' weights as the sample itself gives them.
     """
-    measures = [MEASURES[key] for key in keys]
+    measures = [MEASUREMENT_TYPES[key] for key in keys]
     long = np.array([measure.key.endswith(("_length", "_distance")) for measure in measures])
     sd = np.where(long, LENGTH_SD, GIRTH_SD) * [measure.power for measure in measures]
     between = np.outer(sd, sd) * np.where(long[:, None] == long, 1, CORRELATION)

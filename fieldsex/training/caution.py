@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from fieldsex.bayes.reference import Reference
+from fieldsex.methods.normal_model.reference import Reference
 from fieldsex.training.people import People
 
 LEAST_SHAPE = 0.03  # the variance, in SDs squared, of true sex differences about what size alone gives

@@ -5,10 +5,10 @@ from pathlib import Path
 
 import numpy as np
 
-from fieldsex.assessment.child_model import MODEL, ChildModel
-from fieldsex.bayes.reference import Reference, load_reference
-from fieldsex.cards import Card, write_model
-from fieldsex.readings import Floats
+from fieldsex.methods.cards import Card, write_model
+from fieldsex.methods.normal_model.child_model import MODEL, ChildModel
+from fieldsex.methods.normal_model.reference import Reference, load_reference
+from fieldsex.methods.readings import Floats
 from fieldsex.training.sources import data_folder
 
 # Each adult measurement, with the child's that would be typed in its place. The femur's length comes first.

@@ -2,11 +2,11 @@
 
 import numpy as np
 
-from fieldsex.assessment.child_model import ChildModel, child_probability, load_child_model
 from fieldsex.assessment.maturity import child_reasons, smallness
-from fieldsex.assessment.settings import plausible
-from fieldsex.bayes.reference import Reference, load_reference
-from fieldsex.readings import KEYS, Bools, Readings
+from fieldsex.assessment.settings import load_plausible_limits
+from fieldsex.methods.normal_model.child_model import ChildModel, child_probability, load_child_model
+from fieldsex.methods.normal_model.reference import Reference, load_reference
+from fieldsex.methods.readings import MEASUREMENT_KEYS, Bools, Readings
 from fieldsex.training.children import COLUMNS, fit_children, reference_children
 from fieldsex.training.folds import folds_of
 from fieldsex.training.shipped import unburnt_reference
@@ -57,8 +57,8 @@ def adults_held_back() -> Shares:
 
 def _screen(children: ChildModel, adults: Reference, readings: Readings) -> tuple[Bools, Bools]:
     """For each person: whether any value is plausible for an adult, and whether they may be a child."""
-    limits = plausible("")["unburnt"]
-    low, high = np.array([limits.get(key, (0, np.inf)) for key in KEYS])[readings.key].T
+    limits = load_plausible_limits("")["unburnt"]
+    low, high = np.array([limits.get(key, (0, np.inf)) for key in MEASUREMENT_KEYS])[readings.key].T
     undersized = readings.where(readings.value < low).counts() > 0
     readings = readings.where((low <= readings.value) & (readings.value <= high))
     small = smallness([""] * readings.people, readings, np.zeros(len(readings.key), dtype=bool))

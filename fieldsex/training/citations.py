@@ -4,8 +4,8 @@ from pathlib import Path
 
 import numpy as np
 
-from fieldsex.cards import Card, write_model
-from fieldsex.published import patella_dfa
+from fieldsex.methods.cards import Card, write_model
+from fieldsex.methods.sex import patella_dfa
 from fieldsex.training.scoring import scores
 from fieldsex.training.stack import whole_patellae
 

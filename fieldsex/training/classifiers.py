@@ -18,7 +18,7 @@ from sklearn.neighbors import KNeighborsClassifier
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
-from fieldsex.readings import Bools, Floats
+from fieldsex.methods.readings import Bools, Floats
 
 FOREST, EXTRA_TREES, XGBOOST = "Random forest", "Extra trees", "Histogram boosting (for XGBoost)"
 _LEAVES = {"min_samples_leaf": [3, 10, 30]}  # never fewer than three people, since the stack's trees ship

@@ -8,12 +8,19 @@ from typing import NamedTuple
 import numpy as np
 from numpy.random import Generator
 
-from fieldsex.bayes.reference import Reference
-from fieldsex.cards import Card, write_model
-from fieldsex.commingling.evidence import Evidence, weigh
-from fieldsex.commingling.skeleton import skeleton_reference
-from fieldsex.commingling.thresholds import CARD, FILE, FRAGMENTS, KINDS, flagged, kinds
-from fieldsex.readings import Floats, Readings
+from fieldsex.commingling.bayes_factor import StrangerEvidence, weigh_stranger_evidence
+from fieldsex.commingling.skeleton_reference import build_skeleton_reference
+from fieldsex.commingling.thresholds import (
+    COMPARISON_KINDS,
+    FRAGMENT_COUNTS,
+    THRESHOLDS_CARD,
+    THRESHOLDS_FILE,
+    classify_comparisons,
+    exceeds_threshold,
+)
+from fieldsex.methods.cards import Card, write_model
+from fieldsex.methods.normal_model.reference import Reference
+from fieldsex.methods.readings import Floats, Readings
 from fieldsex.training import commingling_burials as burials
 from fieldsex.training.joint import fit_reference
 from fieldsex.training.moments import calcined_reference, cremation_moments
@@ -44,13 +51,16 @@ class Checker(NamedTuple):
     def false_alarms(self, readings: Readings) -> Figures:
         evidence = weighed(self.reference, readings)
         compared = evidence.counts() > 0
-        return {"n": int(compared.sum()), "false_alarms": _share(flagged(evidence, self.thresholds)[compared])}
+        return {
+            "n": int(compared.sum()),
+            "false_alarms": _share(exceeds_threshold(evidence, self.thresholds)[compared]),
+        }
 
     def trial(self, people: People, readings: Readings, chance: Generator) -> Figures:
         """Flags on single people, and on the same people with one fragment a neighbour's."""
         mixed, stranger, donor = burials.with_stranger(people, readings, chance)
         evidence = weighed(self.reference, mixed)
-        found, compared = flagged(evidence, self.thresholds), evidence.counts() > 0
+        found, compared = exceeds_threshold(evidence, self.thresholds), evidence.counts() > 0
         suspect = np.zeros(len(people), dtype=np.intp)
         order = np.argsort(evidence.log_factor)
         suspect[evidence.person[order]] = evidence.fragment[order]
@@ -86,7 +96,7 @@ def build(folder: Path) -> None:
         accuracy[f"Simulated cremations, {n} fragments"] = calcined.trial(calcined.people, readings, chance)
     whole = next(iter(accuracy.values()))
     card = Card(
-        CARD,
+        THRESHOLDS_CARD,
         "The flags for a bone that does not match",
         "A Bayes factor for two people against one, from the fieldsex model. For each number of fragments and kind "
         "of comparison, its threshold flags about 5% of single people.",
@@ -98,7 +108,7 @@ def build(folder: Path) -> None:
         "calcined bone has not been tested on real cremations.",
     )
     stored = {"calcined": calcined.thresholds.tolist(), "unburnt": unburnt.tolist()}
-    write_model(card, {FILE: json.dumps(stored).encode()}, folder)
+    write_model(card, {THRESHOLDS_FILE: json.dumps(stored).encode()}, folder)
 
 
 def held_out(seed: int) -> tuple[Checker, People]:
@@ -117,8 +127,8 @@ def cremation_checker(chance: Generator) -> Checker:
     return Checker(reference, _thresholds(cemeteries, 1, chance), burials.simulated_cremations(0.5, 200, chance))
 
 
-def weighed(reference: Reference, readings: Readings) -> Evidence:
-    return weigh(skeleton_reference([reference], readings), readings)
+def weighed(reference: Reference, readings: Readings) -> StrangerEvidence:
+    return weigh_stranger_evidence(build_skeleton_reference([reference], readings), readings)
 
 
 def mean_of(trials: Iterable[Figures]) -> Figures:
@@ -141,13 +151,15 @@ def _thresholds(samples: Sequence[tuple[Reference, People]], draws: int, chance:
     found = []
     for reference, people in list(samples) * draws:
         for _, readings in burials.mixes(people, chance):
-            for n in FRAGMENTS:
+            for n in FRAGMENT_COUNTS:
                 evidence = weighed(reference, burials.some(readings, n, chance))
-                found.append(np.c_[kinds(evidence), evidence.counts(), evidence.overall()][evidence.counts() > 0])
+                found.append(
+                    np.c_[classify_comparisons(evidence), evidence.counts(), evidence.overall()][evidence.counts() > 0]
+                )
     kind, fragments, log_factor = np.concatenate(found).T
-    table = np.full((KINDS, len(FRAGMENTS)), np.nan)
+    table = np.full((COMPARISON_KINDS, len(FRAGMENT_COUNTS)), np.nan)
     for row, column in np.ndindex(table.shape):
-        if len(own := log_factor[(kind == row) & (fragments == FRAGMENTS[column])]) >= ENOUGH:
+        if len(own := log_factor[(kind == row) & (fragments == FRAGMENT_COUNTS[column])]) >= ENOUGH:
             table[row, column] = np.quantile(own, 1 - FALSE_ALARMS)
     return np.where(np.isnan(table), np.nanmax(table, axis=0), table).clip(0).round(3)
 

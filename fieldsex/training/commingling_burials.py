@@ -6,9 +6,9 @@ from dataclasses import replace
 import numpy as np
 from numpy.random import Generator
 
-from fieldsex.anatomy import MEASURES, WHOLE
-from fieldsex.assessment.settings import plausible
-from fieldsex.readings import KEY_NUMBER, KEYS, UNSIDED, Ints, Readings, columns_of
+from fieldsex.anatomy import MEASUREMENT_TYPES, WHOLE
+from fieldsex.assessment.settings import load_plausible_limits
+from fieldsex.methods.readings import KEY_NUMBER, MEASUREMENT_KEYS, UNSIDED, Ints, Readings, map_columns
 from fieldsex.training.moments import BETWEEN_BONES, LEFT_RIGHT, WITHIN_BONE, cremation_moments
 from fieldsex.training.people import People
 
@@ -19,7 +19,7 @@ SITE_SHARE = 0.1  # of a simulated cremation's variance within one sex
 
 def believable(people: People, condition: str = "unburnt") -> People:
     """Without the values that `assess` would flag as implausible and leave out."""
-    low, high = np.array([plausible("")[condition][key] for key in people.keys]).T
+    low, high = np.array([load_plausible_limits("")[condition][key] for key in people.keys]).T
     return replace(people, values=np.where((low <= people.values) & (people.values <= high), people.values, np.nan))
 
 
@@ -28,7 +28,7 @@ def simulated_cremations(correlation: float, sites: int, chance: Generator) -> P
     moments = cremation_moments()
     k, male = len(moments.keys), np.arange(20) % 2
     mean, variance = moments.resampled(sites, chance)
-    _, element = np.unique([MEASURES[key].element for key in moments.keys], return_inverse=True)
+    _, element = np.unique([MEASUREMENT_TYPES[key].element for key in moments.keys], return_inverse=True)
     bone, side = WITHIN_BONE - BETWEEN_BONES, (1 - LEFT_RIGHT) * (1 - correlation) / (1 - BETWEEN_BONES)
     noise = (
         chance.normal(0, SITE_SHARE**0.5, (sites, 1, 1, 1))
@@ -38,25 +38,25 @@ def simulated_cremations(correlation: float, sites: int, chance: Generator) -> P
         + chance.normal(0, side**0.5, (sites, 20, 2, k))
     )
     values = np.exp(mean[:, male, None] + np.sqrt(variance[:, male, None]) * noise).reshape(-1, 2, k)
-    values[:, 1, [MEASURES[key].element == "axis" for key in moments.keys]] = np.nan
+    values[:, 1, [MEASUREMENT_TYPES[key].element == "axis" for key in moments.keys]] = np.nan
     site, blank = np.repeat(np.arange(sites), 20).astype(str), np.full(sites * 20, "")
     return believable(People(moments.keys, values, np.tile(male, sites) == 1, site, blank, blank, blank), "calcined")
 
 
 def having(people: People, names: tuple[str, ...], sides: int) -> People:
     """Those who have all of these measurements, or all of these bones', on the left or on both sides."""
-    people = people.with_keys([key for key in people.keys if key in names or MEASURES[key].element in names])
+    people = people.with_keys([key for key in people.keys if key in names or MEASUREMENT_TYPES[key].element in names])
     people.values[:, sides:] = np.nan
     return people[np.flatnonzero(~np.isnan(people.values[:, :sides]).any(axis=(1, 2)))]
 
 
 def broken(people: People) -> Readings:
     """Each landmark as a fragment of its own. Long bones lose their lengths; small bones measured whole stay whole."""
-    measures = [MEASURES[key] for key in people.keys]
+    measures = [MEASUREMENT_TYPES[key] for key in people.keys]
     whole = {measure.element for measure in measures if WHOLE in measure.landmarks}.difference(LONG_BONES)
     measures = [measure for measure in measures if measure.element in whole or WHOLE not in measure.landmarks]
     names = [measure.element + ("" if measure.element in whole else measure.landmarks[-1]) for measure in measures]
-    part = np.zeros(len(KEYS), dtype=np.intp)
+    part = np.zeros(len(MEASUREMENT_KEYS), dtype=np.intp)
     part[[KEY_NUMBER[measure.key] for measure in measures]] = np.unique(names, return_inverse=True)[1]
     readings = people.with_keys([measure.key for measure in measures]).readings()
     return replace(readings, fragment=(readings.person * 2 + readings.side) * len(measures) + part[readings.key])
@@ -72,7 +72,7 @@ def some(readings: Readings, fragments: int, chance: Generator) -> Readings:
 
 def mixes(people: People, chance: Generator) -> Iterator[tuple[str, Readings]]:
     """The ways in which a skeleton gets recorded."""
-    long = people.with_keys([key for key in people.keys if MEASURES[key].element in LONG_BONES])
+    long = people.with_keys([key for key in people.keys if MEASUREMENT_TYPES[key].element in LONG_BONES])
     for state, readings in (
         ("whole bones", people.readings()),
         ("long bones", long.readings()),
@@ -91,7 +91,7 @@ def with_stranger(people: People, readings: Readings, chance: Generator) -> tupl
     """
     chosen = some(readings, 1, chance)
     odd = np.isin(readings.fragment, chosen.fragment)
-    column, side = columns_of(people.keys)[readings.key], readings.side % UNSIDED
+    column, side = map_columns(people.keys)[readings.key], readings.side % UNSIDED
     value = np.where(odd, np.nan, readings.value)
     fragment, donor = np.full((2, len(people)), -1)
     fragment[chosen.person] = chosen.fragment

@@ -6,12 +6,12 @@ from dataclasses import replace
 import numpy as np
 from numpy.random import Generator
 
-from fieldsex.anatomy import MEASURES
+from fieldsex.anatomy import MEASUREMENT_TYPES
 from fieldsex.assessment.sorting import sort_burial
-from fieldsex.bayes.reference import Reference
-from fieldsex.burial import Burial, Fragment, Measurement, Rite, Side
-from fieldsex.commingling.sorting import relabelled
-from fieldsex.readings import KEYS, Floats, Ints, Readings
+from fieldsex.commingling.gibbs_sampler import align_labels
+from fieldsex.methods.normal_model.reference import Reference
+from fieldsex.methods.readings import MEASUREMENT_KEYS, Floats, Ints, Readings
+from fieldsex.records.burial import Burial, Fragment, Measurement, Rite, Side
 from fieldsex.training.people import People
 
 _SIDES: tuple[Side, ...] = ("left", "right", "", "")
@@ -22,10 +22,10 @@ def fragments_of(readings: Readings) -> list[list[Fragment]]:
     takes: dict[tuple[int, int, int], list[Measurement]] = {}
     columns = (readings.person, readings.fragment, readings.side, readings.key, readings.value)
     for person, fragment, side, key, value in zip(*(column.tolist() for column in columns), strict=True):
-        takes.setdefault((person, fragment, side), []).append(Measurement(KEYS[key], value))
+        takes.setdefault((person, fragment, side), []).append(Measurement(MEASUREMENT_KEYS[key], value))
     found: list[list[Fragment]] = [[] for _ in range(readings.people)]
     for (person, _, side), own in takes.items():
-        found[person].append(Fragment(MEASURES[own[0].key].element, _SIDES[side], tuple(own)))
+        found[person].append(Fragment(MEASUREMENT_TYPES[own[0].key].element, _SIDES[side], tuple(own)))
     return found
 
 
@@ -56,7 +56,7 @@ def sorted_back(burial: Burial, owner: Ints, using: Sequence[Reference], chance:
         same = [at for at, other in enumerate(kinds) if other == kind]
         dealt[same] = chance.permutation(owner.max() + 1)[: len(same)]
     people, weight = max(guess.max(), owner.max()) + 1, np.ones(len(owner))
-    right = [relabelled(owner[None], split, weight, people)[0] == split for split in (guess, dealt)]
+    right = [align_labels(owner[None], split, weight, people)[0] == split for split in (guess, dealt)]
     return np.c_[[(p, bool(label)) for _, label, p in sorting.placements], *right]
 
 

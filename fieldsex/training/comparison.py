@@ -7,8 +7,8 @@ import numpy as np
 from sklearn.base import clone
 from sklearn.inspection import permutation_importance
 
-from fieldsex.performance import Comparison
-from fieldsex.readings import Bools, Floats
+from fieldsex.evaluation_results import ClassifierComparison
+from fieldsex.methods.readings import Bools, Floats
 from fieldsex.training.classifiers import CLASSIFIERS, EXTRA_TREES, FOREST, XGBOOST, stacked, tuned
 from fieldsex.training.folds import folds_of, split_named
 from fieldsex.training.people import People
@@ -19,7 +19,7 @@ FOLDS, BEST, MOST = 5, 3, 6  # as in the paper: its classifiers read the best th
 _SMALLEST_PART = 12  # of each sex in a training part, which is split again for tuning
 
 
-def compare(bones: str, known: People, step: Callable[[int, int], None]) -> Comparison | None:
+def compare(bones: str, known: People, step: Callable[[int, int], None]) -> ClassifierComparison | None:
     """None where too few people have a measurement in common."""
     people = _complete(known[np.lexsort((known.label, known.site))])
     if not people.keys:
@@ -43,7 +43,7 @@ def compare(bones: str, known: People, step: Callable[[int, int], None]) -> Comp
             found[name][~part] = classifier.predict_proba(ranked[~part, :BEST])[:, 1]
     shares = {name: _importance(name, values, male) for name in (FOREST, EXTRA_TREES, XGBOOST)}
     order = np.argsort(-shares[FOREST], kind="stable")
-    return Comparison(
+    return ClassifierComparison(
         bones,
         int(male.sum()),
         int((~male).sum()),

@@ -5,26 +5,26 @@ from statistics import NormalDist
 import numpy as np
 from scipy.special import stdtr
 
-from fieldsex.performance import Sample, Trait
-from fieldsex.published.cutoff import crossing
-from fieldsex.readings import Bools, Floats, sigmoid
+from fieldsex.evaluation_results import SampleMoments, TraitEvaluation
+from fieldsex.methods.readings import Bools, Floats, sigmoid
+from fieldsex.methods.sex.cutoff import find_crossing
 from fieldsex.training.rating import area_under, roc, share
 
 MIN_VALUES = 3  # of each sex, so that an SD remains with one left out
 _RIDGE = 1e-3  # keeps a logistic curve finite where the sexes do not overlap
 
 
-def trait(key: str, condition: str, values: Floats, male: Bools) -> Trait | None:
+def trait(key: str, condition: str, values: Floats, male: Bools) -> TraitEvaluation | None:
     """None where either sex has too few values, or no spread. NaN is missing."""
     values, male = values[~np.isnan(values)], male[~np.isnan(values)]
     sexes = (values[male], values[~male])
     if any(len(own) < MIN_VALUES or not np.ptp(own) for own in sexes):
         return None
-    men, women = (Sample(len(own), float(own.mean()), float(own.std(ddof=1))) for own in sexes)
+    men, women = (SampleMoments(len(own), float(own.mean()), float(own.std(ddof=1))) for own in sexes)
     freedom = len(values) - 2
     variance = ((men.n - 1) * men.sd**2 + (women.n - 1) * women.sd**2) / freedom
     t = (men.mean - women.mean) / (variance * (1 / men.n + 1 / women.n)) ** 0.5
-    return Trait(
+    return TraitEvaluation(
         key,
         condition,
         men,
@@ -39,7 +39,7 @@ def trait(key: str, condition: str, values: Floats, male: Bools) -> Trait | None
     )
 
 
-def d_value(men: Sample, women: Sample) -> float:
+def d_value(men: SampleMoments, women: SampleMoments) -> float:
     """Chakraborty and Majumder's D: 1 minus the overlap of two normals, each with its own SD."""
     return 1 - NormalDist(men.mean, men.sd).overlap(NormalDist(women.mean, women.sd))
 
@@ -57,7 +57,7 @@ def cutoff_calls(values: Floats, male: Bools) -> Bools:
 def _cutoff(male_mean: Floats, male_sd: Floats, female_mean: Floats, female_sd: Floats) -> Floats:
     """Where the densities cross between the means; midway if they do not."""
     with np.errstate(divide="ignore", invalid="ignore"):
-        point = crossing(male_mean, male_sd, female_mean, female_sd)
+        point = find_crossing(male_mean, male_sd, female_mean, female_sd)
     return np.where((point - male_mean) * (point - female_mean) < 0, point, (male_mean + female_mean) / 2)
 
 

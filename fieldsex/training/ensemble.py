@@ -6,10 +6,10 @@ from pathlib import Path
 import numpy as np
 
 from fieldsex.anatomy import LONG_BONES
-from fieldsex.cards import Card, write_model
-from fieldsex.published import sections
-from fieldsex.published.longbone_ensemble import LEVELS_FILE, NAME, Decisions, decide, graph_file, probability
-from fieldsex.readings import Bools, Floats
+from fieldsex.methods.cards import Card, write_model
+from fieldsex.methods.published import section_values as sections
+from fieldsex.methods.readings import Bools, Floats
+from fieldsex.methods.sex.longbone_ensemble import LEVELS_FILE, NAME, Decisions, decide, graph_file, probability
 from fieldsex.training.folds import out_of_fold
 from fieldsex.training.graphs import ensemble_graph, gated
 from fieldsex.training.people import People

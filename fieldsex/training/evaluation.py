@@ -7,13 +7,13 @@ from functools import partial
 
 import numpy as np
 
-from fieldsex import published
 from fieldsex.assessment import assess
-from fieldsex.bayes.reference import condition_of
-from fieldsex.bulk import Progress, stage
-from fieldsex.burial import Burial
 from fieldsex.errors import FieldsexError
-from fieldsex.performance import Comparison, Evaluation, Trait, Trial
+from fieldsex.evaluation_results import ClassifierComparison, Evaluation, MethodEvaluation, TraitEvaluation
+from fieldsex.methods import sex as published
+from fieldsex.methods.normal_model.reference import reference_condition
+from fieldsex.progress import Progress, track_stage
+from fieldsex.records.burial import Burial
 from fieldsex.results import METHODS, Estimate
 from fieldsex.training import dimorphism
 from fieldsex.training.accuracy import on_folds
@@ -77,7 +77,7 @@ def _remarks(estimates: Sequence[Estimate], known: int, scored: int) -> Iterator
         yield f"Values left out as implausible or unreadable: {slips:,}. “fieldsex sex” names them."
 
 
-def _shipped(known: Sequence[tuple[Estimate, bool]]) -> Iterator[Trial]:
+def _shipped(known: Sequence[tuple[Estimate, bool]]) -> Iterator[MethodEvaluation]:
     found: dict[tuple[str, str], list[tuple[float, bool]]] = defaultdict(list)
     for estimate, male in known:
         if estimate.p_male is not None:
@@ -87,10 +87,10 @@ def _shipped(known: Sequence[tuple[Estimate, bool]]) -> Iterator[Trial]:
             found[name, _CONDITION_OF[name]].append((p, male))
     for name, condition in sorted(found, key=lambda method: (METHODS.index(method[0]), method[1])):
         p_male, sexes = map(np.array, zip(*found[name, condition], strict=True))
-        yield Trial(name, condition, "", rate(p_male, sexes, graded=name != "cutoff"))
+        yield MethodEvaluation(name, condition, "", rate(p_male, sexes, graded=name != "cutoff"))
 
 
-def _refitted(samples: dict[str, People], notes: list[str]) -> Iterator[Trial]:
+def _refitted(samples: dict[str, People], notes: list[str]) -> Iterator[MethodEvaluation]:
     for name, known in samples.items():
         refusal = f"No model was refitted for {_bones(name)}."
         if (people := trainable(known)) is None:
@@ -102,14 +102,14 @@ def _refitted(samples: dict[str, People], notes: list[str]) -> Iterator[Trial]:
         except FieldsexError as error:
             notes.append(f"{refusal} {error}")
         else:
-            yield Trial("refitted", name, split_named(people, folds), rate(p_male, people.male))
+            yield MethodEvaluation("refitted", name, split_named(people, folds), rate(p_male, people.male))
 
 
-def _traits(samples: dict[str, People], notes: list[str]) -> Iterator[Trait]:
+def _traits(samples: dict[str, People], notes: list[str]) -> Iterator[TraitEvaluation]:
     rare = 0
     for name, people in samples.items():
         for key, values in zip(people.keys, people.readings().table(people.keys).T, strict=True):
-            if trait := dimorphism.trait(key, condition_of(name), values, people.male):
+            if trait := dimorphism.trait(key, reference_condition(name), values, people.male):
                 yield trait
             else:
                 rare += 1
@@ -117,11 +117,11 @@ def _traits(samples: dict[str, People], notes: list[str]) -> Iterator[Trait]:
         notes.append(f"Measurements with under {dimorphism.MIN_VALUES} values of a sex, or no spread: {rare}.")
 
 
-def _comparisons(samples: dict[str, People], notes: list[str], progress: Progress) -> Iterator[Comparison]:
+def _comparisons(samples: dict[str, People], notes: list[str], progress: Progress) -> Iterator[ClassifierComparison]:
     from fieldsex.training.comparison import compare  # scikit-learn is slow to import
 
     for number, (name, people) in enumerate(samples.items()):
-        if comparison := compare(name, people, stage(progress, number, len(samples))):
+        if comparison := compare(name, people, track_stage(progress, number, len(samples))):
             yield comparison
         else:
             notes.append(

@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 import numpy as np
 
-from fieldsex.readings import Bools, Floats
+from fieldsex.methods.readings import Bools, Floats
 from fieldsex.training.people import People
 
 

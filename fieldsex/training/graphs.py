@@ -12,8 +12,8 @@ from numpy.typing import ArrayLike, NDArray
 from onnx import ModelProto, TensorProto, helper, numpy_helper
 from sklearn.base import BaseEstimator
 
-from fieldsex.published import runtime
-from fieldsex.readings import Bools, Floats
+from fieldsex.methods import onnx_runtime as runtime
+from fieldsex.methods.readings import Bools, Floats
 from fieldsex.training.voters import NEAREST_BONES, NEAREST_CLUSTERS, Ensemble
 
 TOLERANCE = 1e-5
@@ -23,7 +23,7 @@ _OPSETS, _IR_VERSION = {"": 18, "ai.onnx.ml": 3}, 8
 def gated(model: ModelProto, source: Callable[[Any], Floats], values: NDArray[np.floating]) -> bytes:
     """The graph's bytes. It is tried on the values, and on the same rounded to 0.1, where ties are likeliest."""
     content, tried = model.SerializeToString(), np.vstack([values, values.round(1)])
-    gap = np.abs(runtime.load(content)(tried) - source(tried)).max()
+    gap = np.abs(runtime.load_graph(content)(tried) - source(tried)).max()
     if not gap <= TOLERANCE:
         raise ValueError(f"The graph {model.graph.name} is up to {gap:.2g} from its source in probability.")
     return content

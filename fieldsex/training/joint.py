@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from fieldsex.anatomy import MEASURES, REGIONS
-from fieldsex.bayes.reference import Reference
-from fieldsex.readings import Floats, Ints
+from fieldsex.anatomy import MEASUREMENT_TYPES, REGIONS
+from fieldsex.methods.normal_model.reference import Reference
+from fieldsex.methods.readings import Floats, Ints
 from fieldsex.training.allometry import borrowed_between
 from fieldsex.training.moments import calcined_reference, moments_of
 from fieldsex.training.outliers import without_extremes, without_slips
@@ -99,7 +99,7 @@ def _means(precision: Floats, pull: Floats, site: Ints, sex: Floats, between: Fl
 
 def _sides(keys: tuple[str, ...], gaps: Floats, total: Floats) -> tuple[Floats, Floats]:
     """From right less left (people, k): its mean, and the covariance of one bone about the person's true values."""
-    element = np.array([MEASURES[key].element for key in keys])
+    element = np.array([MEASUREMENT_TYPES[key].element for key in keys])
     asymmetry, side = np.zeros(len(keys)), SIDE_SHARE * total * (element[:, None] == element)
     paired = (~np.isnan(gaps)).sum(axis=0) >= MIN_PAIRS
     for bone in np.unique(element[paired]):

@@ -4,18 +4,18 @@ from collections.abc import Iterable, Sequence
 
 import numpy as np
 
-from fieldsex.anatomy import MEASURES
-from fieldsex.assessment.batch import batch_of
-from fieldsex.bayes.reference import NAMES, condition_of
-from fieldsex.burial import Burial
-from fieldsex.readings import KEYS, LEFT, RIGHT, UNSIDED, Readings
+from fieldsex.anatomy import MEASUREMENT_TYPES
+from fieldsex.assessment.batch import build_batch
+from fieldsex.methods.normal_model.reference import REFERENCE_NAMES, reference_condition
+from fieldsex.methods.readings import LEFT, MEASUREMENT_KEYS, RIGHT, UNSIDED, Readings
+from fieldsex.records.burial import Burial
 from fieldsex.training.people import People
 from fieldsex.training.shipped import section_keys
 
 
 def known_people(burials: Iterable[Burial]) -> dict[str, People]:
     """By reference name: the adults of known sex who have measurements for it. Mixed individuals are left out."""
-    batch = batch_of(list(burials), keep_small=True)
+    batch = build_batch(list(burials), keep_small=True)
     sex = np.array(
         [g.person.record.known_sex if g.pooled and g.person and g.person.record else "" for g in batch.groups]
     )
@@ -23,10 +23,14 @@ def known_people(burials: Iterable[Burial]) -> dict[str, People]:
     rows = [(b.site.code, b.site.region, b.label, b.fold) for b in homes]
     site, region, label, fold = np.array(rows, dtype=str).reshape(-1, 4).T
     found = {}
-    for name in NAMES:
-        readings = batch.screened.of(condition_of(name))
+    for name in REFERENCE_NAMES:
+        readings = batch.screened.of(reference_condition(name))
         bone = name.removeprefix("sections_")
-        wanted = [key for key in KEYS if not MEASURES[key].section] if bone == name else section_keys(bone)
+        wanted = (
+            [key for key in MEASUREMENT_KEYS if not MEASUREMENT_TYPES[key].section]
+            if bone == name
+            else section_keys(bone)
+        )
         values = _two_sides(readings, wanted)
         values[sex == ""] = np.nan
         measured = ~np.isnan(values)

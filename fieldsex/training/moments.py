@@ -5,10 +5,10 @@ from dataclasses import dataclass, replace
 import numpy as np
 from numpy.random import Generator
 
-from fieldsex.anatomy import MEASURES
-from fieldsex.bayes.reference import Reference
-from fieldsex.published.parameters import parameters
-from fieldsex.readings import Floats
+from fieldsex.anatomy import MEASUREMENT_TYPES
+from fieldsex.methods.normal_model.reference import Reference
+from fieldsex.methods.published.tables import load_published_table
+from fieldsex.methods.readings import Floats
 from fieldsex.training.allometry import LENGTH_SD
 from fieldsex.training.people import People
 
@@ -43,8 +43,8 @@ def moments_of(people: People) -> Moments:
 
 def cremation_moments() -> Moments:
     """CRISP's 19 traits, with patella height and width as Cavazzuti, who measured the bones, labels them."""
-    crisp = {key: dict(row) for key, row in parameters("crisp").rows.items()}
-    cavazzuti = parameters("cavazzuti").rows
+    crisp = {key: dict(row) for key, row in load_published_table("crisp").rows.items()}
+    cavazzuti = load_published_table("cavazzuti").rows
     crisp["patella_height"], crisp["patella_width"] = crisp["patella_width"], crisp["patella_height"]
     for key, row in crisp.items():
         row.update({n: row[n] or cavazzuti[key][n] for n in ("female_n", "male_n")})
@@ -66,7 +66,7 @@ def calcined_reference(moments: Moments) -> Reference:
 
     loading = sd * effect / typical
     common = np.outer(loading, loading)
-    element = np.array([MEASURES[key].element for key in moments.keys])
+    element = np.array([MEASUREMENT_TYPES[key].element for key in moments.keys])
     shared = common * np.where(element[:, None] == element, WITHIN_BONE, BETWEEN_BONES)
     np.fill_diagonal(shared, LEFT_RIGHT * sd**2)
     # The sample pools several cemeteries, so its spread is taken to hold half of the between-site variance already.
@@ -78,7 +78,7 @@ def calcined_reference(moments: Moments) -> Reference:
 
 def with_patella_facets(reference: Reference) -> Reference:
     """Join on the facet measurements, which follow height, width and thickness as they do in the patella paper."""
-    paper = parameters("patella_moments")
+    paper = load_published_table("patella_moments")
     rows = paper.rows
     moments = _log_moments(rows)
     sd = np.sqrt(moments.variance.mean(axis=0))

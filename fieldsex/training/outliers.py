@@ -4,9 +4,9 @@ from dataclasses import replace
 
 import numpy as np
 
-from fieldsex.bayes.estimate import shares
-from fieldsex.bayes.reference import Reference
-from fieldsex.readings import Floats
+from fieldsex.methods.normal_model.log_odds import split_log_odds
+from fieldsex.methods.normal_model.reference import Reference
+from fieldsex.methods.readings import Floats
 from fieldsex.training.people import People
 
 FAR = 4.5  # robust SDs from the median of one's sex
@@ -30,7 +30,7 @@ def without_slips(people: People, reference: Reference) -> People:
     while len(suspects):
         some = replace(people, values=values)[suspects]
         surprise = np.zeros_like(some.values)
-        surprise[~np.isnan(some.values)] = np.abs(shares(reference, some.readings())[1])
+        surprise[~np.isnan(some.values)] = np.abs(split_log_odds(reference, some.readings())[1])
         surprise = surprise.reshape(len(suspects), -1)
         slipped = surprise.max(axis=1) > FAR_GIVEN_REST
         suspects = suspects[slipped]

@@ -7,7 +7,7 @@ from typing import Self
 import numpy as np
 from numpy.typing import NDArray
 
-from fieldsex.readings import Bools, Floats, Ints, Readings
+from fieldsex.methods.readings import Bools, Floats, Ints, Readings
 
 
 @dataclass(frozen=True)

@@ -4,8 +4,8 @@ import math
 
 import numpy as np
 
-from fieldsex.performance import Band, Filtered, Rating, Share
-from fieldsex.readings import Bools, Floats
+from fieldsex.evaluation_results import Proportion, Rating, ReliabilityBand, ThresholdAccuracy
+from fieldsex.methods.readings import Bools, Floats
 from fieldsex.training.scoring import is_right
 
 THRESHOLDS = (0.5, 0.65, 0.75, 0.85, 0.9)
@@ -31,18 +31,20 @@ def rate(p_male: Floats, male: Bools, *, graded: bool = True) -> Rating:
         found / called_male if called_male else None,
         2 * found / (called_male + int(male.sum())) if male.any() else None,
         area_under(curve),
-        tuple(Filtered(threshold, share(right[some]), share(~some)) for threshold, some in called.items()),
-        tuple(Band(float(p_male[band].mean()), share(male[band])) for band in bands),
+        tuple(ThresholdAccuracy(threshold, share(right[some]), share(~some)) for threshold, some in called.items()),
+        tuple(ReliabilityBand(float(p_male[band].mean()), share(male[band])) for band in bands),
         tuple(zip(*curve[:, kept].tolist(), strict=True)),
     )
 
 
-def share(hits: Bools) -> Share:
+def share(hits: Bools) -> Proportion:
     count, n = int(hits.sum()), len(hits)
     if not n:
-        return Share(0, 0, None, None, None)
+        return Proportion(0, 0, None, None, None)
     centre, half = count + _Z**2 / 2, _Z * math.sqrt(count * (n - count) / n + _Z**2 / 4)
-    return Share(count, n, count / n, max(0.0, (centre - half) / (n + _Z**2)), min(1.0, (centre + half) / (n + _Z**2)))
+    return Proportion(
+        count, n, count / n, max(0.0, (centre - half) / (n + _Z**2)), min(1.0, (centre + half) / (n + _Z**2))
+    )
 
 
 def roc(scores: Floats, male: Bools) -> Floats:

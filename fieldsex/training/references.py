@@ -7,8 +7,8 @@ from pathlib import Path
 import numpy as np
 
 from fieldsex.anatomy import LONG_BONES
-from fieldsex.bayes.reference import Reference
-from fieldsex.cards import Card, write_model
+from fieldsex.methods.cards import Card, write_model
+from fieldsex.methods.normal_model.reference import Reference
 from fieldsex.training import accuracy
 from fieldsex.training.moments import calcined_reference, cremation_moments
 from fieldsex.training.scoring import scores

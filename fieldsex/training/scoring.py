@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from fieldsex.readings import Bools, Floats
+from fieldsex.methods.readings import Bools, Floats
 
 
 def scores(p_male: Floats, male: Bools) -> dict[str, float | None]:

@@ -6,9 +6,9 @@ from pathlib import Path
 import numpy as np
 
 from fieldsex.anatomy import LONG_BONES
-from fieldsex.cards import Card, write_model
-from fieldsex.geometry.proportions import MODEL, Proportions, shape_of
-from fieldsex.readings import Floats
+from fieldsex.importers.meshes.proportions import MODEL, Proportions, shape_of
+from fieldsex.methods.cards import Card, write_model
+from fieldsex.methods.readings import Floats
 from fieldsex.training.sources import reference_people
 
 

@@ -4,8 +4,8 @@ from dataclasses import replace
 
 import numpy as np
 
-from fieldsex.anatomy import LEVELS
-from fieldsex.bayes.reference import Reference
+from fieldsex.anatomy import SECTION_LEVELS
+from fieldsex.methods.normal_model.reference import Reference
 from fieldsex.training.joint import fit_reference
 from fieldsex.training.moments import with_patella_facets
 from fieldsex.training.people import People
@@ -18,7 +18,7 @@ def unburnt_reference(goldman: People, modern: People) -> Reference:
 def section_keys(bone: str) -> tuple[str, ...]:
     """What the joint model reads of a scan. The ulna's x axis is unstable, so its Ix and Iy are left out."""
     kinds = ("area", "perimeter", "imin", "imax") + (() if bone == "ulna" else ("ix", "iy"))
-    return (f"{bone}_max_distance", *(f"{bone}_{kind}_{level}" for level in LEVELS for kind in kinds))
+    return (f"{bone}_max_distance", *(f"{bone}_{kind}_{level}" for level in SECTION_LEVELS for kind in kinds))
 
 
 def sections_reference(bone: str, bones: People) -> Reference:

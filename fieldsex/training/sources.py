@@ -7,7 +7,7 @@ from pathlib import Path
 
 import numpy as np
 
-from fieldsex.anatomy import MEASURES
+from fieldsex.anatomy import MEASUREMENT_TYPES
 from fieldsex.errors import FieldsexError
 from fieldsex.training.people import People
 
@@ -25,7 +25,7 @@ def reference_people(name: str) -> People:
     """The people of `reference/<name>.csv`, such as "goldman" or "sections_femur"."""
     with (data_folder() / "reference" / f"{name}.csv").open(encoding="utf-8", newline="") as file:
         rows = list(csv.DictReader(file))
-    keys = tuple(key for key in rows[0] if key in MEASURES)
+    keys = tuple(key for key in rows[0] if key in MEASUREMENT_TYPES)
     people = {(row["site"], row["burial"]): row for row in rows}
     place = {person: number for number, person in enumerate(people)}
     values = np.full((len(people), 2, len(keys)), np.nan)

@@ -6,9 +6,9 @@ import numpy as np
 from sklearn.ensemble import StackingClassifier
 from sklearn.utils.class_weight import compute_sample_weight
 
-from fieldsex.cards import Card, write_model
-from fieldsex.published.patella_stack import FILE, KEYS, NAME
-from fieldsex.readings import Bools, Floats
+from fieldsex.methods.cards import Card, write_model
+from fieldsex.methods.readings import Bools, Floats
+from fieldsex.methods.sex.patella_stack import FILE, KEYS, NAME
 from fieldsex.training.classifiers import EXTRA_TREES, FOREST, stacked, tuned
 from fieldsex.training.folds import folds_of, out_of_fold
 from fieldsex.training.graphs import classifier_graph, gated

@@ -6,12 +6,12 @@ from pathlib import Path
 
 import numpy as np
 
-from fieldsex.anatomy import MEASURES
-from fieldsex.assessment.settings import forget_references
-from fieldsex.bayes.reference import Reference
-from fieldsex.burial import Burial
-from fieldsex.cards import SHIPPED, Card, card_names
+from fieldsex.anatomy import MEASUREMENT_TYPES
+from fieldsex.assessment.settings import clear_reference_cache
 from fieldsex.errors import FieldsexError
+from fieldsex.methods.cards import SHIPPED_MODELS, Card, list_cards
+from fieldsex.methods.normal_model.reference import Reference
+from fieldsex.records.burial import Burial
 from fieldsex.training.accuracy import on_folds
 from fieldsex.training.caution import cautious
 from fieldsex.training.folds import folds_of
@@ -28,7 +28,7 @@ MIN_VALUES = 10  # of each sex, for one measurement
 
 def train(burials: Iterable[Burial], folder: Path, source: str) -> tuple[list[Card], list[str]]:
     """Write a reference for each kind of bone that the sample is large enough for. Returns cards and remarks."""
-    if folder.resolve() == SHIPPED.resolve():
+    if folder.resolve() == SHIPPED_MODELS.resolve():
         raise FieldsexError(f"{folder} holds the references that come with fieldsex.", "Name a new folder.")
     fitted, remarks = [], []
     for name, known in known_people(burials).items():
@@ -36,7 +36,7 @@ def train(burials: Iterable[Burial], folder: Path, source: str) -> tuple[list[Ca
         if people is None:
             remarks.append(f"Too few for {name}: {_sample(known)}.")
             continue
-        if dropped := [MEASURES[key].title for key in known.keys if key not in people.keys]:
+        if dropped := [MEASUREMENT_TYPES[key].title for key in known.keys if key not in people.keys]:
             remarks.append(f"Left out, with under {MIN_VALUES} values of a sex, or no spread: {', '.join(dropped)}.")
         if np.mean(np.diff(moments_of(people).mean, axis=0)) <= 0:
             raise FieldsexError(
@@ -48,7 +48,7 @@ def train(burials: Iterable[Burial], folder: Path, source: str) -> tuple[list[Ca
             name,
             f"Your own reference: {name.replace('_', ' of the ')}",
             source,
-            f"{_sample(people)}; measurements: {', '.join(MEASURES[key].title for key in people.keys)}.",
+            f"{_sample(people)}; measurements: {', '.join(MEASUREMENT_TYPES[key].title for key in people.keys)}.",
             {"Cross-validated on this sample": checked},
             "It replaces the shipped reference of its kind, and scores only these measurements. "
             "Its accuracy is known only for people like this sample.",
@@ -64,11 +64,11 @@ def train(burials: Iterable[Burial], folder: Path, source: str) -> tuple[list[Ca
         folder.mkdir(parents=True, exist_ok=True)
     except OSError as error:
         raise FieldsexError(f"Cannot make the folder {folder}: {error.strerror}.", "Name another.") from error
-    if earlier := sorted(set(card_names(folder)) - {card.name for _, card in fitted}):
+    if earlier := sorted(set(list_cards(folder)) - {card.name for _, card in fitted}):
         remarks.append(f"{folder} also holds earlier references, which stay in use: {', '.join(earlier)}.")
     for reference, card in fitted:
         write_reference(reference, card, folder)
-    forget_references()
+    clear_reference_cache()
     return [card for _, card in fitted], remarks
 
 

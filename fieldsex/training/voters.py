@@ -13,7 +13,7 @@ from sklearn.metrics import pairwise_distances_argmin
 from sklearn.neighbors import KNeighborsClassifier, NearestNeighbors
 from sklearn.neural_network import MLPClassifier
 
-from fieldsex.readings import Bools, Floats
+from fieldsex.methods.readings import Bools, Floats
 
 NEAREST_BONES, NEAREST_CLUSTERS, SMALLEST_CLUSTER = 20, 3, 3
 _PASSES = 15  # the network then fits its training bones as closely as the paper's does; with more it memorises them

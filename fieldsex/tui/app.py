@@ -11,18 +11,18 @@ from textual import events
 from textual.app import App
 from textual.widget import AwaitMount
 
-from fieldsex.crash import logged
+from fieldsex.crash import log_crash
+from fieldsex.editing import preferences
+from fieldsex.editing.session import EditSession
 from fieldsex.errors import FieldsexError
-from fieldsex.recording import preferences
-from fieldsex.recording.notebook import Notebook
-from fieldsex.season import Change, Season
+from fieldsex.formatting import make_printable
+from fieldsex.storage import Change, Season
+from fieldsex.tui.background_assessor import BackgroundAssessor
 from fieldsex.tui.closing import on_window_close
 from fieldsex.tui.season_screen import SeasonScreen
-from fieldsex.tui.surveyor import Surveyor
 from fieldsex.tui.text import line
 from fieldsex.tui.themes import HUT, SUNLIGHT
 from fieldsex.tui.view import Dialog, View
-from fieldsex.words import printable
 
 WATCH = 2  # seconds between looks for what another program has written
 
@@ -33,7 +33,7 @@ class FieldApp(App[None]):
     TITLE = "fieldsex"
     ENABLE_COMMAND_PALETTE = False  # the screens' own lists their keys, and cannot be set off by callipers
 
-    notebook: Notebook
+    notebook: EditSession
     home: SeasonScreen
     farewell = ""  # to be printed once it has closed
     _shown: View | None = None  # the top screen, when it was last brought up to date
@@ -41,12 +41,12 @@ class FieldApp(App[None]):
     def __init__(self, path: Path, demo: bool = False) -> None:
         super().__init__()
         self.path, self.demo = path, demo
-        self.surveyor, self._handlers = Surveyor(self), ExitStack()
+        self.surveyor, self._handlers = BackgroundAssessor(self), ExitStack()
         self._backed_up_at = 0  # the end of the season's log when it was last known to need no backup
         self._backup_page: View | None = None
         self.season = Season.open(path) if path.exists() else None
         if self.season:
-            self.notebook = Notebook(self.season)
+            self.notebook = EditSession(self.season)
         for theme in (HUT, SUNLIGHT):
             self.register_theme(theme)
         self.theme = SUNLIGHT.name if preferences.recall("theme") == SUNLIGHT.name else HUT.name
@@ -65,7 +65,7 @@ class FieldApp(App[None]):
             self.push_screen(Start(self))
 
     def begin(self, season: Season) -> None:
-        self.season, self.notebook = season, Notebook(season)
+        self.season, self.notebook = season, EditSession(season)
         self.pop_screen()
         self._open()
 
@@ -185,7 +185,9 @@ class FieldApp(App[None]):
 
     def _unsaved(self) -> str:
         typed = [
-            printable(screen.unsaved) for screen in self.screen_stack if isinstance(screen, View) and screen.unsaved
+            make_printable(screen.unsaved)
+            for screen in self.screen_stack
+            if isinstance(screen, View) and screen.unsaved
         ]
         return f"Typed but not saved: {'; '.join(typed)}" if typed else ""
 
@@ -223,6 +225,6 @@ class FieldApp(App[None]):
         if self._exception is None:
             cause = getattr(error, "error", error)  # a worker's is wrapped
             said = f"fieldsex has stopped on an unexpected error. All that was shown as saved is in {self.path}."
-            self.farewell = "\n".join(filter(None, [said, self._unsaved(), logged(cause)]))
+            self.farewell = "\n".join(filter(None, [said, self._unsaved(), log_crash(cause)]))
         super()._handle_exception(error)
         self._exit_renderables.clear()

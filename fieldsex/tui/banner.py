@@ -5,10 +5,10 @@ from functools import partial
 
 from textual.binding import Binding
 
-from fieldsex.burial import Burial, Fragment
-from fieldsex.recording import edits
-from fieldsex.recording.edits import Edit
-from fieldsex.recording.notices import AMONG_EQUALS, Choice, Notice, notices, sorted_out
+from fieldsex.editing import edits
+from fieldsex.editing.edits import Edit
+from fieldsex.editing.notices import AMONG_EQUALS, Choice, Notice, list_notices, sorted_out
+from fieldsex.records.burial import Burial, Fragment
 from fieldsex.results import Flag
 from fieldsex.tui.bars import Words
 from fieldsex.tui.picker import ONE_COLUMN, Item, Picker
@@ -79,7 +79,7 @@ class Settling(View):
     def show_notices(self, wanted: str | None = None) -> None:
         assessment = self.notebook.assessment(self.burial_id)
         latest = next((f for f in assessment.burial.fragments if f.id == self.latest_id), None)
-        self.banner.list(notices(assessment, self.notebook.conflicts[self.burial_id], latest), wanted)
+        self.banner.list(list_notices(assessment, self.notebook.conflicts[self.burial_id], latest), wanted)
 
     def store(self, edit: Edit, before: Burial | None = None) -> str:
         """Save, and say so in words."""
@@ -151,7 +151,7 @@ class Settling(View):
         self.app.push_screen(PeopleForm(self.burial, next((e.individual for e in estimates if flag in e.flags), "")))
 
     def open_rite(self) -> None:
-        from fieldsex.recording.forms import burial_form
+        from fieldsex.editing.forms import burial_form
         from fieldsex.tui.burial_forms import BurialForm
 
         form = BurialForm(f"Burial {self.burial.label}", self.burial_id, burial_form)

@@ -8,26 +8,26 @@ from typing import Any
 from textual.binding import Binding
 from textual.widget import Widget
 
-from fieldsex.anatomy import ELEMENTS, MEASURES
-from fieldsex.burial import CONDITIONS, Burial, Fragment, Side
-from fieldsex.recording import forms
-from fieldsex.recording.blanks import Blank
-from fieldsex.recording.bone_line import Tray
-from fieldsex.recording.edits import Edit
-from fieldsex.recording.joining import with_usual_condition
-from fieldsex.recording.wording import details
-from fieldsex.reports.wording import result
+from fieldsex.anatomy import ELEMENTS, MEASUREMENT_TYPES
+from fieldsex.editing import forms
+from fieldsex.editing.bone_line import BoneToMeasure
+from fieldsex.editing.edits import Edit
+from fieldsex.editing.entry_text import describe_details
+from fieldsex.editing.form_fields import FormField
+from fieldsex.editing.joining import with_usual_condition
+from fieldsex.formatting import capitalise
+from fieldsex.records.burial import CONDITIONS, Burial, Fragment, Side
+from fieldsex.reports.phrases import format_sex_result
 from fieldsex.tui.banner import Banner, Settling
 from fieldsex.tui.form import Form
 from fieldsex.tui.picker import ONE_COLUMN, Item, Picker
 from fieldsex.tui.view import View
-from fieldsex.words import capital
 
 
 class BurialForm(Form):
     BINDINGS = [Binding("ctrl+z", "undo", "Undo"), Binding("ctrl+y", "app.redo", show=False)]
 
-    def __init__(self, title: str, burial_id: str, blanks: Callable[[Burial], Iterable[Blank]]) -> None:
+    def __init__(self, title: str, burial_id: str, blanks: Callable[[Burial], Iterable[FormField]]) -> None:
         super().__init__(title, lambda: blanks(self.notebook.assessment(burial_id).burial), self._store)
         self.burial_id = burial_id
 
@@ -41,7 +41,7 @@ class Measuring(Form, Settling):
 
     BINDINGS = [*Settling.BINDINGS, *BurialForm.BINDINGS, Binding("ctrl+n", "another", "Another bone")]
 
-    def __init__(self, title: str, burial_id: str, keys: list[str], tray: Tray) -> None:
+    def __init__(self, title: str, burial_id: str, keys: list[str], tray: BoneToMeasure) -> None:
         super().__init__(title, lambda: forms.measuring_form(self.burial, keys, self.tray), self._store)
         self.burial_id, self.tray, self.banner = burial_id, tray, Banner()
 
@@ -62,7 +62,7 @@ class Measuring(Form, Settling):
         for estimate in self.notebook.assessment(self.burial_id).estimates:
             if estimate.individual and any(fragment.id == self.latest_id for fragment in estimate.fragments):
                 waiting = ", provisional" * self.notebook.is_provisional(self.burial.site)
-                said += f" · bones: {result(estimate.sex, estimate.p_male)}{waiting}"
+                said += f" · bones: {format_sex_result(estimate.sex, estimate.p_male)}{waiting}"
         return said
 
     def action_another(self) -> None:
@@ -89,7 +89,7 @@ class PeopleForm(BurialForm):
 class FragmentForm(BurialForm):
     def __init__(self, burial_id: str, fragment: Fragment) -> None:
         super().__init__(
-            capital(fragment.name), burial_id, lambda burial: forms.fragment_form(burial, *self._fragments())
+            capitalise(fragment.name), burial_id, lambda burial: forms.fragment_form(burial, *self._fragments())
         )
         self.fragment_id = fragment.id
 
@@ -100,7 +100,7 @@ class FragmentForm(BurialForm):
         return super().is_gone() or not self._fragments()
 
 
-def open_measuring(view: View, burial: Burial, tray: Tray) -> None:
+def open_measuring(view: View, burial: Burial, tray: BoneToMeasure) -> None:
     """The form of the bone on the tray. Its condition, and the bone and side, are asked for if they are not known."""
 
     def in_condition(condition: Any) -> None:
@@ -114,20 +114,20 @@ def open_measuring(view: View, burial: Burial, tray: Tray) -> None:
         view.app.push_screen(Picker("What condition is the bone in?", ONE_COLUMN, lambda: items))
 
 
-def _open_form(view: View, burial: Burial, tray: Tray) -> None:
+def _open_form(view: View, burial: Burial, tray: BoneToMeasure) -> None:
     bone = tray.bone
 
     def show_form(name: str, keys: list[str], side: Side) -> None:
         whose = [f"individual {bone.individual}"] * bool(bone.individual)
-        title, sided = ", ".join([name, *whose, *details(bone)]), tray._replace(bone=replace(bone, side=side))
+        title, sided = ", ".join([name, *whose, *describe_details(bone)]), tray._replace(bone=replace(bone, side=side))
         view.app.push_screen(Measuring(title, burial.id, keys, sided))
 
     items = []
     for name, keys in forms.measuring_sets(burial.site, burial.condition_of(bone)).items():
-        element = ELEMENTS[MEASURES[keys[0]].element]
+        element = ELEMENTS[MEASUREMENT_TYPES[keys[0]].element]
         sides: tuple[Side, ...] = ("left", "right", "") if element.paired or name.startswith("all") else ("",)
         for side in sides:
-            title = capital(f"{name}, {side or 'side unknown'}" if len(sides) > 1 else name)
+            title = capitalise(f"{name}, {side or 'side unknown'}" if len(sides) > 1 else name)
             if (bone.element, bone.side, name) == (element.key, side, element.name) and (side or not element.paired):
                 show_form(title, keys, side)
                 return

@@ -6,13 +6,14 @@ from textual.app import ComposeResult
 from textual.binding import Binding
 from textual.containers import Horizontal
 
-from fieldsex.burial import Burial, Fragment
+from fieldsex.editing import edits, forms
+from fieldsex.editing.bone_line import BoneToMeasure
+from fieldsex.editing.entry_line import complete_line, parse_bone_to_measure, parse_line
 from fieldsex.errors import FieldsexError
-from fieldsex.recording import edits, forms
-from fieldsex.recording.bone_line import Tray
-from fieldsex.recording.line import completed, read_line, tray_of
-from fieldsex.reports.weights import FRACTIONS, of_burial
-from fieldsex.reports.wording import site_name
+from fieldsex.formatting import format_count
+from fieldsex.records.burial import Burial, Fragment
+from fieldsex.reports.phrases import format_site_name
+from fieldsex.reports.weights import SIEVE_FRACTIONS, sum_burial_weights
 from fieldsex.tui.banner import Banner, Settling
 from fieldsex.tui.bars import Hints, Title
 from fieldsex.tui.burial_forms import BurialForm, open_measuring
@@ -23,7 +24,6 @@ from fieldsex.tui.main_screen import MainScreen, command
 from fieldsex.tui.panel import Account, Panel
 from fieldsex.tui.rows import MOVES
 from fieldsex.tui.text import line
-from fieldsex.words import counted
 
 _HINTS = "f1 f2 f3 f4 ctrl+z ctrl+p escape ctrl+w ctrl+n ctrl+a ctrl+d ctrl+b"
 _FIRST_STEPS = """Type below, then Enter:
@@ -58,7 +58,7 @@ class BurialScreen(MainScreen, Settling):
         self.burial_id, self.wanted = burial_id, wanted
         self.heading, self.panel, self.banner = Title(), Panel(), Banner()
         self.fragments = FragmentList(self._moved, _FIRST_STEPS)
-        self.entry = Line(self._typed, "Type an entry, such as:  rad head L 19,8", completed)
+        self.entry = Line(self._typed, "Type an entry, such as:  rad head L 19,8", complete_line)
         self.followed_id: str | None = None  # the latest fragment, once the cursor has been put on it
 
     def compose(self) -> ComposeResult:
@@ -85,12 +85,12 @@ class BurialScreen(MainScreen, Settling):
         elif self.latest_id != self.followed_id:
             self.fragments.find(next((f for f in burial.fragments if f.id == self.latest_id), None))
         self.wanted, self.followed_id = None, self.latest_id
-        (grams, complete), flags = of_burial(burial, FRACTIONS), self.notebook.unsettled(self.burial_id)
+        (grams, complete), flags = sum_burial_weights(burial, SIEVE_FRACTIONS), self.notebook.unsettled(self.burial_id)
         weight = f"{'' if complete else 'at least '}{grams:,.0f} g" if grams else ""
-        facts = [burial.rite or "no rite", counted(len(burial.fragments), "fragment"), weight]
+        facts = [burial.rite or "no rite", format_count(len(burial.fragments), "fragment"), weight]
         self.heading.show(
             line((f"Burial {burial.label}", "strong"), *(f" · {fact}" for fact in facts if fact)),
-            line((f"! {flags} to settle  " * bool(flags), "warning"), (site_name(burial.site)[:30], "muted")),
+            line((f"! {flags} to settle  " * bool(flags), "warning"), (format_site_name(burial.site)[:30], "muted")),
         )
         self._moved()
 
@@ -108,7 +108,7 @@ class BurialScreen(MainScreen, Settling):
             self.say("")
             return
         try:
-            edit = read_line(self.entry.value, self.burial)
+            edit = parse_line(self.entry.value, self.burial)
         except FieldsexError as error:
             self.status.show(line(f"{error.problem} ", (error.remedy, "muted")))
         else:
@@ -117,7 +117,7 @@ class BurialScreen(MainScreen, Settling):
 
     def action_record(self) -> None:
         if self.entry.value.strip():
-            said = self.store(read_line(self.entry.value, self.burial))
+            said = self.store(parse_line(self.entry.value, self.burial))
             self.entry.put("")
             self.followed_id = ""
             self.say(said)
@@ -164,10 +164,10 @@ class BurialScreen(MainScreen, Settling):
         self.apply(edits.removed(self.burial, self._fragment(), self.fragments.pointed[1]))
 
     def action_measure(self) -> None:
-        if not (tray := tray_of(self.entry.value)):
+        if not (tray := parse_bone_to_measure(self.entry.value)):
             self.need_saved()
         self.entry.put("")
-        open_measuring(self, self.burial, tray or Tray())
+        open_measuring(self, self.burial, tray or BoneToMeasure())
 
     def action_people(self) -> None:
         self.open_people()

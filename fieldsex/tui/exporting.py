@@ -6,15 +6,15 @@ from pathlib import Path
 
 from textual.content import Content
 
-from fieldsex.bulk import Progress
-from fieldsex.burial import Burial
+from fieldsex.editing import preferences
+from fieldsex.editing.form_fields import FormField, complete_path, parse_path
 from fieldsex.errors import FieldsexError
-from fieldsex.recording import preferences
-from fieldsex.recording.blanks import Blank, paths_beside, typed_path
+from fieldsex.progress import Progress
+from fieldsex.records.burial import Burial
 from fieldsex.reports import export
 from fieldsex.reports.overwriting import may_replace
-from fieldsex.reports.selection import check_output, select
-from fieldsex.season import Season
+from fieldsex.reports.selection import assess_selection, check_output
+from fieldsex.storage import Season
 from fieldsex.sync import SyncSummary, sync
 from fieldsex.tui.form import Question
 from fieldsex.tui.page import Page
@@ -32,21 +32,21 @@ def ask_for_export(view: View, burial: Burial | None) -> None:
     answers = Answers(File=f"{name}.pdf", Paper=preferences.recall("paper") or "A4")
     agreed: set[Path] = set()  # files of the user's own that they chose to replace
 
-    def blanks() -> Iterator[Blank]:
+    def blanks() -> Iterator[FormField]:
         advice = "End the name in .pdf to print, .xlsx for Excel, or .csv for the archive."
-        yield answers.blank("File", help=advice)._replace(options=paths_beside)
+        yield answers.blank("File", help=advice)._replace(options=complete_path)
         yield answers.blank("Paper", ("A4", "Letter"))
 
     def work(season: Season, progress: Progress) -> list[Content]:
-        path = typed_path(answers["File"])
-        findings = select(season.burials(), *((one.label, one.site.code) if one else (None, None)))
+        path = parse_path(answers["File"])
+        findings = assess_selection(season.burials(), *((one.label, one.site.code) if one else (None, None)))
         warnings = export(
             findings, path, burial_sheet=bool(one), paper=answers["Paper"], progress=progress, force=path in agreed
         )
         return [line((f"✓ Wrote {path.absolute()}", "good")), *(line((f"! {text}", "warning")) for text in warnings)]
 
     def finish() -> None:
-        path = typed_path(answers["File"])
+        path = parse_path(answers["File"])
         check_output(path, view.app.path, answers["Paper"])
         if may_replace(path):
             start()
@@ -76,13 +76,13 @@ def ask_for_sync(view: View) -> None:
         raise FieldsexError("The demo does not sync.", "Its simulated burials would enter the crew's season.")
     answers = Answers({"Folder": preferences.recall("sync folder"), "Only preview": False})
 
-    def blanks() -> Iterator[Blank]:
+    def blanks() -> Iterator[FormField]:
         advice = "A stick or any shared folder. Other laptops' work is merged from it, and this one's is left on it."
-        yield answers.blank("Folder", hint="such as E:\\", help=advice)._replace(options=paths_beside)
+        yield answers.blank("Folder", hint="such as E:\\", help=advice)._replace(options=complete_path)
         yield answers.blank("Only preview", help="Yes says what would come in, and changes nothing.")
 
     def work(season: Season, progress: Progress) -> SyncSummary:
-        return sync(season, typed_path(answers["Folder"]), answers["Only preview"], progress)
+        return sync(season, parse_path(answers["Folder"]), answers["Only preview"], progress)
 
     def done(summary: SyncSummary) -> None:
         preferences.remember("sync folder", answers["Folder"])

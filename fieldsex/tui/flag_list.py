@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from functools import partial
 from typing import TYPE_CHECKING
 
-from fieldsex.reports.wording import flag_name
+from fieldsex.reports.phrases import flag_name
 from fieldsex.tui.picker import Item, Picker
 from fieldsex.tui.rows import Column
 

@@ -9,14 +9,14 @@ from textual.binding import Binding
 from textual.containers import Vertical
 from textual.widget import Widget
 
+from fieldsex.editing.form_fields import FormField
 from fieldsex.errors import FieldsexError
-from fieldsex.recording.blanks import Blank
+from fieldsex.formatting import make_printable
 from fieldsex.tui.bars import Hints
 from fieldsex.tui.line import Line
 from fieldsex.tui.rows import MOVES, Column, Rows
 from fieldsex.tui.text import line
 from fieldsex.tui.view import Dialog
-from fieldsex.words import printable
 
 _VALUE = 12  # the least width of a value
 
@@ -38,11 +38,11 @@ class Form(Dialog):
 
     entry: Line
 
-    def __init__(self, title: str, blanks: Callable[[], Iterable[Blank]], save: Callable[[Any], str]) -> None:
+    def __init__(self, title: str, blanks: Callable[[], Iterable[FormField]], save: Callable[[Any], str]) -> None:
         super().__init__()
         self.heading, self.make_blanks, self.save = title, blanks, save
         self.rows, self.entry = Rows(), Line(self._typed, completed=self._completed)
-        self.blanks: list[Blank] = []
+        self.blanks: list[FormField] = []
         self.original = self.refused = self.said = ""
         self.begun = -1  # the blank that the line is on
         self.status.least = 3
@@ -95,7 +95,7 @@ class Form(Dialog):
         self.call_after_refresh(self._place)
 
     def _now(self) -> tuple[str, int]:
-        return printable(self.blanks[self.rows.cursor].text), self.begun
+        return make_printable(self.blanks[self.rows.cursor].text), self.begun
 
     def on_resize(self) -> None:
         self.show()
@@ -192,7 +192,7 @@ class Question(Form):
         Binding("escape", "back", "Cancel"),
     ]
 
-    def __init__(self, title: str, blanks: Callable[[], Iterable[Blank]], finish: Callable[[], object]) -> None:
+    def __init__(self, title: str, blanks: Callable[[], Iterable[FormField]], finish: Callable[[], object]) -> None:
         super().__init__(title, blanks, lambda _: "")
         self.finish = finish
 

@@ -3,12 +3,12 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from fieldsex.anatomy import MEASURES
-from fieldsex.burial import CONDITION_OF_RITE, Fragment, Measurement
-from fieldsex.recording.notices import AMONG_EQUALS
-from fieldsex.recording.vocabulary import landmark_names
-from fieldsex.recording.wording import bone_name, details
-from fieldsex.reports.wording import doubted, figure
+from fieldsex.anatomy import MEASUREMENT_TYPES
+from fieldsex.editing.entry_text import describe_details, format_short_bone_name
+from fieldsex.editing.notices import AMONG_EQUALS
+from fieldsex.parsing.bones import format_landmarks
+from fieldsex.records.burial import CONDITION_OF_RITE, Fragment, Measurement
+from fieldsex.reports.phrases import find_implausible_values, format_number
 from fieldsex.results import Assessment, Flag
 from fieldsex.tui.rows import Column, Rows
 from fieldsex.tui.text import Toned
@@ -31,7 +31,7 @@ class FragmentList(Rows):
         self.whose = {id(f): estimate.individual for estimate in assessment.estimates for f in estimate.fragments}
         self.flagged = {id(thing) for flag in assessment.open_flags for thing in _marked(flag)}
         self.rite_gives_condition = assessment.burial.rite in CONDITION_OF_RITE
-        self.left_out = doubted(assessment)
+        self.left_out = find_implausible_values(assessment)
         numbers = max((len(fragment.number) for fragment in fragments), default=0)
         strays = any(fragment.stray or fragment.species for fragment in fragments)
         alone = len(assessment.estimates) == 1 and not strays
@@ -60,24 +60,24 @@ class FragmentList(Rows):
         if not first:
             return "", f"  {what}", value, "", ""
         whose = "stray" if fragment.stray else self.whose.get(id(fragment)) or "–"
-        bone = f"{bone_name(fragment)} {what}"
+        bone = f"{format_short_bone_name(fragment)} {what}"
         if fragment.species:
             whose, bone = "animal", f"{fragment.species}: {bone}"
         shown = replace(fragment, implied_condition="") if self.rite_gives_condition else fragment
-        return (fragment.number, "muted"), bone, value, whose, (", ".join(details(shown)), "muted")
+        return (fragment.number, "muted"), bone, value, whose, (", ".join(describe_details(shown)), "muted")
 
 
 def _what(fragment: Fragment, take: Measurement | None) -> str:
     if take:
-        return MEASURES[take.key].name
+        return MEASUREMENT_TYPES[take.key].name
     if fragment.measurements:
         return f"sections ({len(fragment.measurements)} values)"
-    return f"({landmark_names(fragment.landmarks)})" * bool(fragment.landmarks)
+    return f"({format_landmarks(fragment.landmarks)})" * bool(fragment.landmarks)
 
 
 def _value(take: Measurement | None) -> str:
     if take and take.value is not None:
-        return _SIGNS.get(take.status, "") + figure(take.value)
+        return _SIGNS.get(take.status, "") + format_number(take.value)
     return take.text if take else ""
 
 
@@ -90,4 +90,4 @@ def _shown(fragment: Fragment) -> tuple[Measurement | None, ...]:
     """A scan's 61 values share one row."""
     if len(fragment.measurements) < 15:
         return fragment.measurements or (None,)
-    return None, *(take for take in fragment.measurements if not MEASURES[take.key].section)
+    return None, *(take for take in fragment.measurements if not MEASUREMENT_TYPES[take.key].section)

@@ -6,8 +6,8 @@ from textwrap import shorten
 from textual.binding import Binding
 from textual.content import Content
 
-from fieldsex.burial import Burial, Fragment
-from fieldsex.season import Deleted
+from fieldsex.records.burial import Burial, Fragment
+from fieldsex.storage import Deleted
 from fieldsex.tui.page import Page
 from fieldsex.tui.picker import Item, Picker
 from fieldsex.tui.rows import Column

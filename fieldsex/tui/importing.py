@@ -8,20 +8,21 @@ from textual.binding import Binding
 from textual.content import Content
 
 from fieldsex.anatomy import LONG_BONES
-from fieldsex.bulk import Progress
-from fieldsex.burial import CONDITIONS, Burial, Site
+from fieldsex.editing.form_fields import FormField, complete_path, parse_path
+from fieldsex.editing.typed_values import read_age
 from fieldsex.errors import FieldsexError
-from fieldsex.inputs import Inputs, read_files
-from fieldsex.recording.blanks import Blank, paths_beside, typed_path
-from fieldsex.recording.values import read_age
-from fieldsex.season import ImportSummary, Season
-from fieldsex.tables import ConditionNeeded
+from fieldsex.formatting import clean_label, format_count
+from fieldsex.importers.inputs import Inputs, read_files
+from fieldsex.importers.tables import ConditionNeeded
+from fieldsex.progress import Progress
+from fieldsex.records.burial import CONDITIONS, Burial
+from fieldsex.records.site import Site
+from fieldsex.storage import ImportSummary, Season
 from fieldsex.tui.form import Question
 from fieldsex.tui.page import Page
 from fieldsex.tui.questions import Answers
 from fieldsex.tui.text import in_keys, line
 from fieldsex.tui.working import Working
-from fieldsex.words import clean_label, counted
 
 _SHOWN = 12  # burials in the preview
 
@@ -39,10 +40,10 @@ class ImportQuestion(Question):
         super().__init__("Import", self._blanks, self._read)
         self.answers = Answers(File="", Condition="", Age="", Site=site.code, Bone="", Side="", Update=False)
 
-    def _blanks(self) -> Iterator[Blank]:
+    def _blanks(self) -> Iterator[FormField]:
         blank, scans = self.answers.blank, "For a scan or its table, in place of what fieldsex recognises."
         advice = "A table, a scan or a folder of scans. Tab completes a name, or drag the file here."
-        yield blank("File", help=advice)._replace(options=paths_beside)
+        yield blank("File", help=advice)._replace(options=complete_path)
         yield blank("Condition", CONDITIONS, help="Only where the file does not say.")
         yield blank("Age", read_age, hint="adult, child, 30-40", help="For people whose age the file does not give.")
         yield blank("Site", clean_label, help="For burials whose site the file does not name.")
@@ -57,7 +58,7 @@ class ImportQuestion(Question):
 
     def _rehearse(self, season: Season, progress: Progress) -> Rehearsal | str:
         """Or why the condition must be given."""
-        answers, path = self.answers, typed_path(self.answers["File"])
+        answers, path = self.answers, parse_path(self.answers["File"])
         told = {"condition": answers["Condition"], "element": answers["Bone"], "side": answers["Side"]}
         try:
             inputs = read_files([path], **told, age=answers["Age"], progress=progress)
@@ -103,6 +104,6 @@ def _preview(inputs: Inputs, burials: list[Burial], summary: ImportSummary) -> I
     yield line()
     for burial in burials[:_SHOWN]:
         bones = ", ".join(replace(f, number="", source="").name for f in burial.fragments[:2])
-        held = f"  {counted(len(burial.fragments), 'fragment')}: {bones}" + ", …" * (len(burial.fragments) > 2)
+        held = f"  {format_count(len(burial.fragments), 'fragment')}: {bones}" + ", …" * (len(burial.fragments) > 2)
         yield line(f"{burial.site.code} {burial.label}".strip(), (held, "muted"))
     yield from [line((f"and {len(burials) - _SHOWN:,} more burials", "muted"))] * (len(burials) > _SHOWN)

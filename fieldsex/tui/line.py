@@ -5,7 +5,7 @@ from collections.abc import Callable
 from textual.binding import Binding
 from textual.widgets import Input
 
-from fieldsex.words import printable
+from fieldsex.formatting import make_printable
 
 _EDITING = {"left", "right", "shift+left", "shift+right", "ctrl+left", "ctrl+right", "home", "end"}
 _EDITING |= {"backspace", "delete", "ctrl+u", "ctrl+v"}
@@ -26,11 +26,11 @@ class Line(Input, inherit_bindings=False):
         self.cursor_blink = False
 
     def put(self, text: str) -> None:
-        self.value = printable(text)
+        self.value = make_printable(text)
         self.cursor_position = len(self.value)
 
     def add(self, text: str) -> None:
-        self.replace(printable(text), *self.selection)
+        self.replace(make_printable(text), *self.selection)
 
     def complete(self) -> bool:
         """Whether there was anything to add."""
@@ -41,5 +41,7 @@ class Line(Input, inherit_bindings=False):
     def watch_value(self) -> None:
         if self.is_mounted:
             if self._completed and self.value:
-                self._suggestion = printable(self._completed(self.value))  # a Suggester would start a task at each key
+                self._suggestion = make_printable(
+                    self._completed(self.value)
+                )  # a Suggester would start a task at each key
             self._typed()

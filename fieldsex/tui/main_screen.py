@@ -5,8 +5,8 @@ from typing import TYPE_CHECKING
 
 from textual.binding import Binding
 
-from fieldsex.burial import Burial
 from fieldsex.errors import FieldsexError
+from fieldsex.records.burial import Burial
 from fieldsex.tui.line import Line
 from fieldsex.tui.picker import Item, Picker
 from fieldsex.tui.rows import Column
@@ -83,7 +83,7 @@ class MainScreen(View):
         ask_for_burial(self.app.home, self.current, self.app.home.wanted_label if self is self.app.home else "")
 
     def action_details(self) -> None:
-        from fieldsex.recording.forms import burial_form
+        from fieldsex.editing.forms import burial_form
         from fieldsex.tui.burial_forms import BurialForm
 
         self.app.push_screen(BurialForm(f"Burial {self.needed().label}", self.needed().id, burial_form))

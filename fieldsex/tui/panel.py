@@ -6,15 +6,15 @@ from itertools import islice
 from textual.content import Content
 from textual.widget import Widget
 
-from fieldsex.anatomy import LEVELS, MEASURES
-from fieldsex.burial import Fragment, Measurement
-from fieldsex.recording.notebook import Notebook
-from fieldsex.recording.wording import bone_name
-from fieldsex.reports.wording import METHOD_NAMES, caveats, figure, flag_name, result
+from fieldsex.anatomy import MEASUREMENT_TYPES, SECTION_LEVELS
+from fieldsex.editing.entry_text import format_short_bone_name
+from fieldsex.editing.session import EditSession
+from fieldsex.formatting import capitalise
+from fieldsex.records.burial import Fragment, Measurement
+from fieldsex.reports.phrases import METHOD_NAMES, caveats, flag_name, format_number, format_sex_result
 from fieldsex.results import BASIS_NAMES, Assessment, Contribution, Curve, Estimate, Explanation
 from fieldsex.tui import plots
 from fieldsex.tui.text import line, sex_tone, stacked
-from fieldsex.words import capital
 
 _GAP = Content()
 _WORTHWHILE = 0.0051  # the least gain in accuracy that is shown as one
@@ -57,7 +57,7 @@ class Account:
 
     def __init__(
         self,
-        notebook: Notebook,
+        notebook: EditSession,
         assessment: Assessment,
         fragment: Fragment | None = None,
         take: Measurement | None = None,
@@ -87,7 +87,7 @@ class Account:
             yield line((f"{self.fragment.number}: {self.fragment.note}", "warning" if self.fragment.scan else "muted"))
         if self.fragment and self.fragment.scan:
             yield from (_GAP, line((self.fragment.scan.file, "strong")))
-            yield from plots.outlines(self.fragment.scan.outlines, [f"{level}%" for level in LEVELS], width)
+            yield from plots.outlines(self.fragment.scan.outlines, [f"{level}%" for level in SECTION_LEVELS], width)
         if self.focus and not whole:
             yield from self._explained(self.focus, width, roomy, whole)
         for flag in self.assessment.flags:
@@ -109,7 +109,7 @@ class Account:
 
     def _verdict(self, estimate: Estimate, most: int) -> Iterator[Content]:
         name = f"Individual {estimate.individual}" if estimate.individual else "Unassigned"
-        word = result(estimate.sex, estimate.p_male) if estimate.individual else ""
+        word = format_sex_result(estimate.sex, estimate.p_male) if estimate.individual else ""
         if estimate.final_sex_basis == "estimate":
             yield line((f"{name}  ", "strong"), (word, sex_tone(word)))
         else:
@@ -129,8 +129,8 @@ class Account:
         near = sorted(range(len(parts)), key=lambda at: (self.fragment not in parts[at].fragments, -at))[:most]
         for part in (parts[at] for at in sorted(near)):
             first = part.fragments[0]
-            called = f"{first.number} {bone_name(first)}" if part.name == first.name else part.name
-            yield line(f" {called} ", (result(part.sex, part.p_male), sex_tone(part.sex)))
+            called = f"{first.number} {format_short_bone_name(first)}" if part.name == first.name else part.name
+            yield line(f" {called} ", (format_sex_result(part.sex, part.p_male), sex_tone(part.sex)))
         if len(parts) > most:
             yield line((f" and {len(parts) - most} more", "muted"))
 
@@ -145,8 +145,8 @@ class Account:
         if not whole:
             plotted = self._pointed(plotted) or plotted[: not (self.fragment and self.fragment.scan)]
         for fragment, shape, value, remark in plotted:
-            title = f"{fragment.side} {MEASURES[shape.key].title}".strip()
-            yield from (_GAP, line((capital(title), "strong"), (remark, "muted")))
+            title = f"{fragment.side} {MEASUREMENT_TYPES[shape.key].title}".strip()
+            yield from (_GAP, line((capitalise(title), "strong"), (remark, "muted")))
             yield from plots.curves(shape, value, min(width, 60), 2 if roomy else 1)
         if explanation.measure_next:
             if roomy:
@@ -156,7 +156,7 @@ class Account:
             yield from [_GAP] * roomy
             yield line(("Published methods", "strong"))
         for method, answer in estimate.published.items():
-            said = (result(answer.sex, answer.p_male), sex_tone(answer.sex))
+            said = (format_sex_result(answer.sex, answer.p_male), sex_tone(answer.sex))
             named, caveat = line(f" {METHOD_NAMES[method]} ", said), line((caveats(answer), "muted"))
             if len(named) + len(caveat) < width or not caveat:
                 yield named + " " + caveat
@@ -169,12 +169,12 @@ class Account:
 
     def _pointed(self, plotted: list[Plot]) -> list[Plot]:
         """The value under the cursor, even where it is left out of the estimate."""
-        from fieldsex.assessment import curve
+        from fieldsex.assessment import find_curve
 
         fragment, take = self.fragment, self.take
         if not (fragment and take and take.value and take.value > 0):
             return []
-        shape = curve(take.key, self.burial.condition_of(fragment), self.burial.site)
+        shape = find_curve(take.key, self.burial.condition_of(fragment), self.burial.site)
         left_out = [(fragment, shape, take.value, "  not scored")] if shape else []
         return [plot for plot in plotted if plot[0] is fragment and plot[1].key == take.key] or left_out
 
@@ -184,15 +184,15 @@ def _next(gains: Sequence[tuple[str, float]], width: int) -> Iterator[Content]:
     worthwhile = [(key, gain) for key, gain in gains if gain >= _WORTHWHILE]
     yield line(("Measure next", "strong"), ("  gain in accuracy" if worthwhile else "  only to confirm", "muted"))
     for key, gain in worthwhile or gains:
-        name = line(f" {MEASURES[key].title}").truncate(width - 5 * bool(worthwhile), ellipsis=True)
+        name = line(f" {MEASUREMENT_TYPES[key].title}").truncate(width - 5 * bool(worthwhile), ellipsis=True)
         yield name + line((f" +{gain:.0%}" * bool(worthwhile), "muted"))
 
 
 def _weight(share: Contribution, heaviest: float, width: int) -> Content:
-    measure, sex = MEASURES[share.curve.key], "M" if share.log_odds > 0 else "F"
+    measure, sex = MEASUREMENT_TYPES[share.curve.key], "M" if share.log_odds > 0 else "F"
     longest = 4 if width < 50 else 10
     bar = "■" * round(longest * abs(share.log_odds) / max(heaviest, 2))
-    value = f" {figure(share.value)}" * (width >= 50)
-    name = f" {bone_name(share.fragment)} {measure.name}{value}"
+    value = f" {format_number(share.value)}" * (width >= 50)
+    name = f" {format_short_bone_name(share.fragment)} {measure.name}{value}"
     weight = line((f" {sex} {abs(share.log_odds):.1f} {bar}", sex_tone(sex)))
     return line(name).truncate(width - longest - 8, ellipsis=True, pad=True) + weight

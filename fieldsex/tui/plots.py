@@ -6,7 +6,7 @@ from itertools import pairwise
 
 from textual.content import Content
 
-from fieldsex.recording.wording import rounded
+from fieldsex.editing.entry_text import format_rounded
 from fieldsex.results import Curve, SiteSize
 from fieldsex.tui.text import line
 
@@ -39,7 +39,7 @@ def curves(curve: Curve, value: float, width: int, rows: int) -> Iterator[Conten
     for label, centre, tone in (("F ", female, "female"), ("M ", male, "male")):
         for row in _skyline(label, _bell(centre, curve.spread, lambda at: low + at * step, width), rows, tone):
             yield row[: marked + 2] + line(("┃", "strong")) + row[marked + 3 :] if 0 <= marked < width else row
-    left, right = rounded(math.exp(low)), rounded(math.exp(high))
+    left, right = format_rounded(math.exp(low)), format_rounded(math.exp(high))
     axis = left + right.rjust(width - len(left), "─")
     mark = f"◀ {value:.6g} " if marked < 0 else f"▲ {value:.6g} " if marked < width - 12 else f" {value:.6g} ▲"
     mark = f" {value:.6g} ▶" if marked >= width else mark

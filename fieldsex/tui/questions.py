@@ -7,16 +7,17 @@ from functools import partial
 from typing import TYPE_CHECKING, Any
 
 from fieldsex.anatomy import REGIONS
-from fieldsex.burial import RITES, Burial, Site
+from fieldsex.editing import edits, preferences
+from fieldsex.editing.form_fields import FormField, make_form_field
 from fieldsex.errors import FieldsexError
-from fieldsex.recording import edits, preferences
-from fieldsex.recording.blanks import Blank, blank
-from fieldsex.recording.vocabulary import either
-from fieldsex.reports.wording import flag_name
+from fieldsex.formatting import clean_label
+from fieldsex.parsing.bones import join_with_or
+from fieldsex.records.burial import RITES, Burial
+from fieldsex.records.site import Site
+from fieldsex.reports.phrases import flag_name
 from fieldsex.results import Flag
-from fieldsex.season import Season
+from fieldsex.storage import Season
 from fieldsex.tui.form import Question
-from fieldsex.words import clean_label
 
 if TYPE_CHECKING:
     from fieldsex.tui.app import FieldApp
@@ -25,14 +26,14 @@ if TYPE_CHECKING:
 
 _REGION_ANSWERS = (*REGIONS, "don't know")
 _REGION_QUESTION = "Where are these people from?"
-_REGION_ADVICE = f"Type {either(_REGION_ANSWERS)}. With don't know, they are compared with people worldwide."
+_REGION_ADVICE = f"Type {join_with_or(_REGION_ANSWERS)}. With don't know, they are compared with people worldwide."
 
 
 class Answers(dict[str, Any]):
     """A question's answers, by their labels."""
 
-    def blank(self, label: str, read: Callable[[str], Any] | Sequence[str] = str.strip, **named: str) -> Blank:
-        return blank(label, self[label], partial(self.__setitem__, label), read, **named)
+    def blank(self, label: str, read: Callable[[str], Any] | Sequence[str] = str.strip, **named: str) -> FormField:
+        return make_form_field(label, self[label], partial(self.__setitem__, label), read, **named)
 
 
 class Start(Question):
@@ -42,7 +43,7 @@ class Start(Question):
         self.answers["Your name"] = preferences.recall("recorder")
         self.advice = f"There is no season at {app.path.absolute()}. Enter starts one, and Esc leaves."
 
-    def _blanks(self) -> Iterator[Blank]:
+    def _blanks(self) -> Iterator[FormField]:
         yield self.answers.blank("Site code", clean_label, hint="the same on every laptop", help=self.advice)
         advice = f"{_REGION_QUESTION} {_REGION_ADVICE}"
         yield self.answers.blank("Region", _REGION_ANSWERS, hint="such as europe, or don't know", help=advice)
@@ -72,7 +73,7 @@ def ask_for_burial(season: "SeasonScreen", like: Burial | None, label: str = "")
     answers = Answers(Burial=label, Rite=like.rite, Area=like.area, Site=like.site.code)
     answers["Recorder"] = preferences.recall("recorder")
 
-    def blanks() -> Iterator[Blank]:
+    def blanks() -> Iterator[FormField]:
         yield answers.blank("Burial", clean_label, hint="its label")
         yield answers.blank("Rite", RITES, help="One letter is enough. A cremation's bone counts as calcined.")
         yield answers.blank("Area", hint="trench or area")

@@ -11,8 +11,8 @@ from textual.geometry import Region, Size
 from textual.scroll_view import ScrollView
 from textual.strip import Strip
 
+from fieldsex.formatting import make_printable
 from fieldsex.tui.text import TONES, Toned
-from fieldsex.words import printable
 
 MOVES = [
     Binding("up", "move(-1)", show=False),
@@ -117,7 +117,7 @@ class Rows(ScrollView, can_focus=False):
             text, tone = (cell, "") if isinstance(cell, str) else cell
             if width:
                 style = base + self._get_style(TONES[tone]).rich_style if tone and mark != "▸ " else base
-                segments.append(Segment(f"{_fitted(printable(text), width, column.right)} ", style))
+                segments.append(Segment(f"{_fitted(make_printable(text), width, column.right)} ", style))
         return Strip(segments).adjust_cell_length(self.size.width, base)
 
 

@@ -7,11 +7,13 @@ from textual.binding import Binding
 from textual.containers import Horizontal
 from textual.content import Content
 
-from fieldsex.burial import Burial, Site
-from fieldsex.recording.search import matching
-from fieldsex.recording.wording import final_sex_with_basis
-from fieldsex.reports.tally import GROUPS, tally
-from fieldsex.reports.wording import result, site_name
+from fieldsex.editing.entry_text import final_sex_with_basis
+from fieldsex.editing.search import search_burials
+from fieldsex.formatting import clean_label, format_count
+from fieldsex.records.burial import Burial
+from fieldsex.records.site import Site
+from fieldsex.reports.phrases import format_sex_result, format_site_name
+from fieldsex.reports.tally import SEX_GROUPS, count_people
 from fieldsex.results import NOT_ASSESSABLE, Assessment, Estimate
 from fieldsex.tui.bars import Hints, Title, Words
 from fieldsex.tui.line import Line
@@ -20,7 +22,6 @@ from fieldsex.tui.panel import Account, Panel
 from fieldsex.tui.picker import ONE_COLUMN, Item, Picker
 from fieldsex.tui.rows import MOVES, Column, Rows
 from fieldsex.tui.text import Toned, line, sex_tone
-from fieldsex.words import clean_label, counted
 
 _HINTS = "f1 ctrl+n ctrl+g ctrl+p f2 f4 ctrl+q ctrl+o ctrl+e ctrl+z"
 
@@ -79,7 +80,7 @@ class SeasonScreen(MainScreen):
     def show(self) -> None:
         self._list(self.listed[self.rows.cursor] if self.listed else "")
         sites = list(self.notebook.sites.values())
-        name = site_name(sites[0]) if len(sites) == 1 else counted(len(sites), "site")
+        name = format_site_name(sites[0]) if len(sites) == 1 else format_count(len(sites), "site")
         file = ("simulated data: nothing is kept", "warning") if self.app.demo else (self.app.path.name, "muted")
         self.heading.show(line(("fieldsex", "key"), (f"  {name}", "strong")), line(file))
 
@@ -91,7 +92,7 @@ class SeasonScreen(MainScreen):
 
     def _list(self, pointed_id: str) -> None:
         notebook = self.notebook
-        self.listed = matching(notebook, self.entry.value)
+        self.listed = search_burials(notebook, self.entry.value)
         headers = notebook.headers.values()
         self.rows.empty = (
             "No burial matches." if headers else "No burials. Ctrl+N adds one, and Ctrl+O imports a table."
@@ -128,9 +129,11 @@ class SeasonScreen(MainScreen):
         if len(notebook.assessed) < len(notebook.headers):
             done = f"{len(notebook.assessed):,} of {len(notebook.headers):,}"
             return [line((f"Checking burials: {done}. Estimates marked … are provisional.", "muted"))]
-        total = tally(map(notebook.assessed.__getitem__, self.listed))
-        burials = counted(total.burials, "burial") + f" of {len(notebook.headers):,}" * bool(self.entry.value)
-        sexes = [(f" · {total.count(*GROUPS[name]):,} {name}", name if name != "unsexed" else "") for name in GROUPS]
+        total = count_people(map(notebook.assessed.__getitem__, self.listed))
+        burials = format_count(total.burials, "burial") + f" of {len(notebook.headers):,}" * bool(self.entry.value)
+        sexes = [
+            (f" · {total.count(*SEX_GROUPS[name]):,} {name}", name if name != "unsexed" else "") for name in SEX_GROUPS
+        ]
         flags = sum(map(notebook.unsettled, self.listed)) + len(notebook.conflicts[""])
         lines = [line(f"{burials} · MNI {total.mni:,}", *sexes, (f" · ! {flags:,} to settle" * bool(flags), "warning"))]
         if total.bases["estimate"] < total.count():
@@ -190,7 +193,7 @@ class SeasonScreen(MainScreen):
     def action_site(self) -> None:
         def item(site: Site) -> Item:
             advice = self.notebook.advice(site.code)
-            return Item([site_name(site), "! advice" * bool(advice)], partial(self.open_site, site.code), advice)
+            return Item([format_site_name(site), "! advice" * bool(advice)], partial(self.open_site, site.code), advice)
 
         if len(self.notebook.sites) > 1:
             columns = *ONE_COLUMN, Column("", 9)
@@ -206,7 +209,7 @@ class SeasonScreen(MainScreen):
     def action_delete(self) -> None:
         burial = self.notebook.assessment(self.needed().id).burial
         delete = partial(self.app.change, "Saved", lambda season: season.delete(burial))
-        question = f"Delete burial {burial.label}, with its {counted(len(burial.fragments), 'fragment')}?"
+        question = f"Delete burial {burial.label}, with its {format_count(len(burial.fragments), 'fragment')}?"
         items = [Item(["Keep it"], lambda: None), Item(["Delete it. Ctrl+R can restore it"], delete)]
         self.app.push_screen(Picker(question, ONE_COLUMN, lambda: items))
 
@@ -231,4 +234,4 @@ def _sex(assessment: Assessment) -> str:
         return final_sex_with_basis(people[0]) + bones
     if people[0].sex == NOT_ASSESSABLE and people[0].age not in ("", "adult"):
         return f"not scored: {people[0].age}"
-    return result(people[0].sex, people[0].p_male)
+    return format_sex_result(people[0].sex, people[0].p_male)

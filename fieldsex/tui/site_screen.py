@@ -6,11 +6,12 @@ from textual.app import ComposeResult
 from textual.binding import Binding
 from textual.content import Content
 
-from fieldsex.assessment.sites import FEW, ONE_SEX_CAVEAT
-from fieldsex.burial import Site
-from fieldsex.recording.forms import site_form
-from fieldsex.recording.notices import conflict_notice
-from fieldsex.reports.wording import reference_name, site_name
+from fieldsex.assessment.sites import MIN_PEOPLE_TO_EXAMINE, ONE_SEX_CAVEAT
+from fieldsex.editing.forms import site_form
+from fieldsex.editing.notices import conflict_notice
+from fieldsex.formatting import format_count
+from fieldsex.records.site import Site
+from fieldsex.reports.phrases import format_reference_name, format_site_name
 from fieldsex.results import SiteSize
 from fieldsex.tui import plots
 from fieldsex.tui.banner import Banner, Settling
@@ -18,7 +19,6 @@ from fieldsex.tui.bars import Hints, Title, Words
 from fieldsex.tui.form import Form
 from fieldsex.tui.page import SCROLLS, Scroller
 from fieldsex.tui.text import line
-from fieldsex.words import counted
 
 
 class SiteScreen(Settling):
@@ -47,7 +47,9 @@ class SiteScreen(Settling):
 
     def show(self) -> None:
         site = self.site
-        self.heading.show(line((site_name(site), "strong")), line((f"{site.season}  {site.period}".strip(), "muted")))
+        self.heading.show(
+            line((format_site_name(site), "strong")), line((f"{site.season}  {site.period}".strip(), "muted"))
+        )
         self.banner.list([conflict_notice(one) for one in self.notebook.conflicts[""] if one.site == self.code])
         self.words.show(*self._lines(site))
 
@@ -69,7 +71,9 @@ class SiteScreen(Settling):
                 yield from (line(), _caption(size))
                 yield from plots.site_against_reference(size, min(self.size.width - 3, 90), 1 + (self.size.height > 30))
         else:
-            yield line(f"A comparison with the reference needs {FEW} measured adults who have no open flag.")
+            yield line(
+                f"A comparison with the reference needs {MIN_PEOPLE_TO_EXAMINE} measured adults who have no open flag."
+            )
             yield from [line(ONE_SEX_CAVEAT)] * site.calibrated
 
     def action_move(self, step: int, pages: bool = False) -> None:
@@ -80,10 +84,10 @@ class SiteScreen(Settling):
             self.notebook.save_site(site)
             return "✓ Saved the site's settings."
 
-        self.app.push_screen(Form(f"Settings of {site_name(self.site)}", lambda: site_form(self.site), save))
+        self.app.push_screen(Form(f"Settings of {format_site_name(self.site)}", lambda: site_form(self.site), save))
 
 
 def _caption(size: SiteSize) -> Content:
-    people = f"{counted(size.people, 'person', 'people')}, {size.anchors} of known sex"
+    people = f"{format_count(size.people, 'person', 'people')}, {size.anchors} of known sex"
     facts = f"  {people}; size {size.percent:+.1f}% (SD {size.percent_sd:.1f}); about {size.male_share:.0%} men"
-    return line((reference_name(size.reference), "strong"), (facts, "muted"))
+    return line((format_reference_name(size.reference), "strong"), (facts, "muted"))

@@ -2,7 +2,7 @@
 
 from textual.content import Content
 
-from fieldsex.words import printable
+from fieldsex.formatting import make_printable
 
 TONES = {
     "": "",
@@ -21,7 +21,7 @@ Toned = str | tuple[str, str]  # text, or text and one of TONES
 
 def line(*parts: Toned) -> Content:
     pairs = ((part, "") if isinstance(part, str) else part for part in parts)
-    return Content.assemble(*((printable(text), TONES[tone]) for text, tone in pairs))
+    return Content.assemble(*((make_printable(text), TONES[tone]) for text, tone in pairs))
 
 
 def stacked(lines: list[Content]) -> Content:

@@ -6,8 +6,8 @@ from textual import events
 from textual.binding import Binding
 from textual.screen import Screen
 
+from fieldsex.editing.session import EditSession
 from fieldsex.errors import FieldsexError
-from fieldsex.recording.notebook import Notebook
 from fieldsex.tui.bars import Words
 from fieldsex.tui.line import Line
 from fieldsex.tui.text import line
@@ -32,7 +32,7 @@ class View(Screen[None], inherit_bindings=False):
         self.status = Words(2, "status")
 
     @property
-    def notebook(self) -> Notebook:
+    def notebook(self) -> EditSession:
         return self.app.notebook
 
     @property

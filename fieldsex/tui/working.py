@@ -8,9 +8,9 @@ from textual.binding import Binding
 from textual.containers import Vertical
 from textual.widgets import ProgressBar
 
-from fieldsex.bulk import Progress
 from fieldsex.errors import FieldsexError
-from fieldsex.season import Season
+from fieldsex.progress import Progress
+from fieldsex.storage import Season
 from fieldsex.tui.bars import Hints
 from fieldsex.tui.text import line
 from fieldsex.tui.view import Dialog

@@ -15,10 +15,10 @@ from pathlib import Path
 from random import Random
 
 from budgets import Row
-from fieldsex.anatomy import MEASURES
-from fieldsex.burial import Burial
-from fieldsex.demo import SITE, simulated_burials
-from fieldsex.season import Season
+from fieldsex.anatomy import MEASUREMENT_TYPES
+from fieldsex.demo import DEMO_SITE, simulate_burials
+from fieldsex.records.burial import Burial
+from fieldsex.storage import Season
 
 ENTRIES = 60
 THINKING = (0.0, 0.0, 0.6)  # seconds between the last letter and Enter: after a pause, background work has resumed
@@ -70,8 +70,8 @@ def percentile_95(seconds: list[float]) -> float:
 def entering(terminal: Terminal, labels: list[str]) -> float:
     """Measurements of strangers, so that flags are raised too."""
     chance, seconds = Random(1), []
-    fragments = [f for burial in simulated_burials(40, seed=3) if burial.rite == "cremation" for f in burial.fragments]
-    lines = [f"{MEASURES[take.key].title} {f.side} {take.value}" for f in fragments for take in f.measurements]
+    fragments = [f for burial in simulate_burials(40, seed=3) if burial.rite == "cremation" for f in burial.fragments]
+    lines = [f"{MEASUREMENT_TYPES[take.key].title} {f.side} {take.value}" for f in fragments for take in f.measurements]
     for label in labels:
         terminal.press(label, label)
         terminal.wait()
@@ -87,11 +87,11 @@ def entering(terminal: Terminal, labels: list[str]) -> float:
 
 
 def rows(scratch: Path, scale: int) -> Iterator[Row]:
-    path, burials = scratch / "season.db", simulated_burials(500 * scale, seed=7)
+    path, burials = scratch / "season.db", simulate_burials(500 * scale, seed=7)
     bones = [fragment for burial in burials[:80] if burial.rite == "cremation" for fragment in burial.fragments][:500]
     heap = tuple(replace(bone, id=str(n), number=f"S{n}", individual="") for n, bone in enumerate(bones))
     with Season.open(path, create=True) as season:
-        season.import_burials([*burials, Burial("heap", heap, SITE, "cremation")])
+        season.import_burials([*burials, Burial("heap", heap, DEMO_SITE, "cremation")])
     size = f"{len(burials):,} burials"
     cremations = [burial.label for burial in burials[200:] if burial.rite == "cremation"]
 
@@ -113,7 +113,7 @@ def rows(scratch: Path, scale: int) -> Iterator[Row]:
         )
         yield Row(f"Enter to flagged in a burial of 500 fragments, {size}", "app", entering(terminal, ["heap"]), 0.15)
     with Season.open(path) as season:
-        season.save_site(replace(SITE, calibrated=True))
+        season.save_site(replace(DEMO_SITE, calibrated=True))
     with running(path) as terminal:
         terminal.press("", " unsexed")
         seconds = entering(terminal, cremations[6:12])

@@ -6,9 +6,9 @@ import numpy as np
 
 from budgets import Row, call, command
 from fieldsex import assess, read_table
-from fieldsex.anatomy import MEASURES
-from fieldsex.bayes.reference import load_reference
-from fieldsex.reports.cells import Page, write_csv, write_workbook
+from fieldsex.anatomy import MEASUREMENT_TYPES
+from fieldsex.methods.normal_model.reference import load_reference
+from fieldsex.reports.excel.writer import SheetContent, write_csv, write_workbook
 
 
 def crisp_rows(graves: int) -> list[list]:
@@ -19,7 +19,7 @@ def crisp_rows(graves: int) -> list[list]:
     values = np.exp(logs + sexes * reference.difference).round(2)
     chance = generator.random(values.shape)
     kept = (chance < generator.beta(1.2, 1.8, (graves, 1))) | (chance == chance.min(axis=1, keepdims=True))
-    headers = ["Site", "Grave", *(MEASURES[key].aliases[0] for key in reference.keys)]
+    headers = ["Site", "Grave", *(MEASUREMENT_TYPES[key].aliases[0] for key in reference.keys)]
     cells = np.where(kept, values, None).tolist()
     return [headers, *(["Simulated", f"G{number}", *row] for number, row in enumerate(cells, 1))]
 
@@ -29,7 +29,7 @@ def rows(scratch: Path, scale: int) -> list[Row]:
     small, large, text = (scratch / name for name in ("few_graves.xlsx", "many_graves.xlsx", "many_graves.csv"))
     for path, graves in ((small, few), (large, many)):
         table = crisp_rows(graves)
-        write_workbook(path, [Page("graves", table[0], table[1:])])
+        write_workbook(path, [SheetContent("graves", table[0], table[1:])])
     write_csv(text, table)
     usual, repeats = scale == 1, 3 if scale == 1 else 1
     work = (

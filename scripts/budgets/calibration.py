@@ -4,12 +4,12 @@ from dataclasses import replace
 
 from budgets import call
 from fieldsex import Site, assess
-from fieldsex.demo import simulated_burials
+from fieldsex.demo import simulate_burials
 
 
 def rows(scratch, scale):
     site = Site("one", calibrated=True)
-    burials = [replace(burial, site=site) for burial in simulated_burials(500 * scale, seed=21)]
+    burials = [replace(burial, site=site) for burial in simulate_burials(500 * scale, seed=21)]
     yield call(f"Assess and calibrate a site of {len(burials):,} burials", 3, lambda: assess(burials).sites)
     apart = [replace(burial, site=Site(str(number))) for number, burial in enumerate(burials)]
     yield call(f"Assess and calibrate {len(apart):,} sites of one burial", 3, lambda: assess(apart).sites)

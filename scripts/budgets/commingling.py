@@ -7,12 +7,12 @@ import numpy as np
 
 from budgets import Row, call
 from fieldsex import assess, rank_pairs, sort_burial
-from fieldsex.anatomy import ELEMENTS, MEASURES, MIDLINE
-from fieldsex.bayes.reference import load_reference
-from fieldsex.burial import Burial, Fragment
+from fieldsex.anatomy import ELEMENTS, MEASUREMENT_TYPES, MIDLINE_LANDMARK
 from fieldsex.commingling.proposal import MAX_PEOPLE
-from fieldsex.demo import simulated_burials
-from fieldsex.readings import Readings
+from fieldsex.demo import simulate_burials
+from fieldsex.methods.normal_model.reference import load_reference
+from fieldsex.methods.readings import Readings
+from fieldsex.records.burial import Burial, Fragment
 from fieldsex.training.commingling_burials import LONG_BONES
 from fieldsex.training.commingling_mixtures import fragments_of
 
@@ -24,7 +24,7 @@ def long_bones(people: int) -> list[Fragment]:
     logs = reference.mean + sex * reference.difference + np.outer([-0.5, 0.5], reference.asymmetry)
     logs = logs + chance.multivariate_normal(zero, reference.within, (people, 1))
     logs = logs + chance.multivariate_normal(zero, reference.side, (people, 2))
-    long = [at for at, key in enumerate(reference.keys) if MEASURES[key].element in LONG_BONES]
+    long = [at for at, key in enumerate(reference.keys) if MEASUREMENT_TYPES[key].element in LONG_BONES]
     readings = Readings.from_table([reference.keys[at] for at in long], np.exp(logs[..., long]).round(1))
     return [fragment for own in fragments_of(readings) for fragment in own]
 
@@ -35,7 +35,7 @@ def burial_of(fragments: list[Fragment], size: int = 0) -> Burial:
         Fragment(key, side, landmarks=(landmark,))
         for key, element in ELEMENTS.items()
         for landmark in element.landmarks
-        for side in (("left", "right") if element.paired and landmark != MIDLINE else ("",))
+        for side in (("left", "right") if element.paired and landmark != MIDLINE_LANDMARK else ("",))
         if key not in LONG_BONES
     ]
     fragments = fragments + (others + [Fragment("rib")] * size)[: max(0, size - len(fragments))]
@@ -57,5 +57,5 @@ def rows(scratch, scale):
     for people, budget in [(2, None), (20, 5)] if scale == 1 else [(MAX_PEOPLE, None)]:
         mixed = burial_of(long_bones(people))
         found.append(call(f"Sort {people} people's long bones", budget, partial(sort_burial, mixed), 1))
-    site = simulated_burials(500 * scale, 3)
+    site = simulate_burials(500 * scale, 3)
     return [*found, call(f"Rank left-right pairs across {len(site):,} burials", None, partial(rank_pairs, site), 1)]

@@ -6,11 +6,12 @@ from pathlib import Path
 import numpy as np
 
 from budgets import Row, call, command
-from fieldsex import published
 from fieldsex.anatomy import LONG_BONES
-from fieldsex.published import patella_stack, sections
-from fieldsex.published.parameters import parameters
-from fieldsex.readings import Readings
+from fieldsex.methods import sex as published
+from fieldsex.methods.published import section_values as sections
+from fieldsex.methods.published.tables import load_published_table
+from fieldsex.methods.readings import Readings
+from fieldsex.methods.sex import patella_stack
 
 
 def rows(scratch: Path, scale: int) -> Iterator[Row]:
@@ -29,7 +30,7 @@ def rows(scratch: Path, scale: int) -> Iterator[Row]:
     ensemble()
     yield call(f"Long-bone ensemble, {4 * count:,} bones, warm", 0.0005 * 4 * count, ensemble)
 
-    means = parameters("patella_moments").only(patella_stack.KEYS).numbers("female_mean", "male_mean")
+    means = load_published_table("patella_moments").only(patella_stack.KEYS).numbers("female_mean", "male_mean")
     patellae = means[male] * rng.normal(rng.normal(1, 0.05, (count, 1)), 0.04, (count, 3))
     known = _table(scratch / "known.csv", patella_stack.KEYS, patellae)
     yield command(f"Evaluate {count:,} people, to PDF", None, "evaluate", known, "-o", scratch / "known.pdf")

@@ -5,12 +5,12 @@ from pathlib import Path
 
 from budgets import Row, call, command
 from fieldsex import Season, assess, read_table
-from fieldsex.demo import simulated_burials
+from fieldsex.demo import simulate_burials
 from fieldsex.reports import export
 
 
 def rows(scratch: Path, scale: int) -> Iterator[Row]:
-    burials, db = simulated_burials(500 * scale, seed=61), scratch / "season.db"
+    burials, db = simulate_burials(500 * scale, seed=61), scratch / "season.db"
     with Season.open(db, create=True) as season:
         season.import_burials(burials)
     size, repeats = f"{len(burials):,} burials", 3 if scale == 1 else 1

@@ -8,8 +8,8 @@ from dataclasses import replace
 from pathlib import Path
 
 from budgets import Row, call, command
-from fieldsex.burial import Burial, Fragment, Measurement
-from fieldsex.season import Season
+from fieldsex.records.burial import Burial, Fragment, Measurement
+from fieldsex.storage import Season
 from fieldsex.sync import merge
 
 BONES = {

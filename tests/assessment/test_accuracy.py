@@ -7,7 +7,7 @@ import pytest
 
 from fieldsex import assess, read_table
 from fieldsex.anatomy import LONG_BONES
-from fieldsex.bayes.reference import load_reference
+from fieldsex.methods.normal_model.reference import load_reference
 from fieldsex.training import accuracy
 from fieldsex.training.moments import calcined_reference, cremation_moments
 from fieldsex.training.references import archaeological_scores

@@ -4,8 +4,9 @@ import numpy as np
 import pytest
 
 from fieldsex import assess, explain
-from fieldsex.bayes.site_grid import SHARES, share_prior
-from fieldsex.burial import Individual, Site
+from fieldsex.methods.normal_model.site_grid import SHARES, share_prior
+from fieldsex.records.burial import Individual
+from fieldsex.records.site import Site
 from tests.assessment.adults import adult_cemetery
 from tests.building import bone, grave, only
 

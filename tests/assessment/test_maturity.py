@@ -2,9 +2,9 @@ import numpy as np
 import pytest
 
 from fieldsex import assess, rank_pairs, sort_burial
-from fieldsex.assessment.child_model import load_child_model
-from fieldsex.bayes.reference import load_reference
-from fieldsex.burial import Individual
+from fieldsex.methods.normal_model.child_model import load_child_model
+from fieldsex.methods.normal_model.reference import load_reference
+from fieldsex.records.burial import Individual
 from fieldsex.training import children, children_check
 from tests.building import bone, found, grave, kinds, only, piece, urn, whole_bones
 

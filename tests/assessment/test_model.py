@@ -8,11 +8,12 @@ from hypothesis import strategies as st
 from scipy.stats import multivariate_normal
 
 from fieldsex import FieldsexError, assess, explain
-from fieldsex.anatomy import MEASURES
-from fieldsex.assessment import curve
-from fieldsex.bayes.reference import NAMES, load_reference
-from fieldsex.burial import Fragment, Individual, Measurement, Site
-from fieldsex.results import percent, sex_word
+from fieldsex.anatomy import MEASUREMENT_TYPES
+from fieldsex.assessment import find_curve
+from fieldsex.methods.normal_model.reference import REFERENCE_NAMES, load_reference
+from fieldsex.records.burial import Fragment, Individual, Measurement
+from fieldsex.records.site import Site
+from fieldsex.results import choose_sex_word, format_probability
 from tests.building import bone, cemetery, found, grave, kinds, only, urn
 
 CALCINED = load_reference("calcined")
@@ -38,7 +39,7 @@ def test_equals_the_textbook_ratio_of_two_normal_densities():
     assert only(burial, prior_male=0.8).p_male == pytest.approx(4 * men / (4 * men + women))
 
 
-@pytest.mark.parametrize("name", NAMES)
+@pytest.mark.parametrize("name", REFERENCE_NAMES)
 def test_a_lone_measurement_never_points_more_to_female_as_it_grows(name):
     reference = load_reference(name)
     for key, middle in zip(reference.keys, np.exp(reference.mean), strict=True):
@@ -59,7 +60,7 @@ def cremation(factors):
     middle = dict(zip(CALCINED.keys, np.exp(CALCINED.mean), strict=True))
     by_bone = {}
     for (key, side), factor in factors.items():
-        by_bone.setdefault((MEASURES[key].element, side), []).append(Measurement(key, middle[key] * factor))
+        by_bone.setdefault((MEASUREMENT_TYPES[key].element, side), []).append(Measurement(key, middle[key] * factor))
     return urn(*(Fragment(element, side, tuple(takes)) for (element, side), takes in by_bone.items()))
 
 
@@ -97,13 +98,13 @@ def test_the_other_side_with_the_same_value_hardly_moves_the_estimate(name):
 
 takes = st.builds(
     Measurement,
-    st.sampled_from(sorted(MEASURES)),
+    st.sampled_from(sorted(MEASUREMENT_TYPES)),
     st.floats(1e-6, 1e9) | st.floats(5, 60) | st.sampled_from([0.0, -3.0, math.nan, math.inf]),
     st.sampled_from(["exact", "confirmed", "estimated"]),
 )
 fragments = st.builds(
     lambda take, side, condition, age, individual: Fragment(
-        MEASURES[take.key].element, side, (take,), condition, age=age, individual=individual
+        MEASUREMENT_TYPES[take.key].element, side, (take,), condition, age=age, individual=individual
     ),
     takes,
     st.sampled_from(["left", "right", ""]),
@@ -222,24 +223,24 @@ def test_the_contributions_add_up_to_the_log_odds():
 
 
 def test_a_curve_exists_only_where_the_measurement_is_scored():
-    radial = curve("radius_head_max", "calcined")
+    radial = find_curve("radius_head_max", "calcined")
     assert radial.low < radial.female < 18.3 < radial.male < radial.high
-    assert curve("femur_length", "calcined") is None
+    assert find_curve("femur_length", "calcined") is None
 
 
 @pytest.mark.parametrize(
     ("p", "word"), [(0.9, "M"), (0.89, "M?"), (0.8, "M?"), (0.65, "M??"), (0.6, "ambiguous"), (0.2, "F?"), (0.1, "F")]
 )
 def test_words(p, word):
-    assert sex_word(p) == word
+    assert choose_sex_word(p) == word
 
 
 def test_a_probability_is_never_shown_as_certain():
-    assert [percent(p) for p in (1.0, 0.996, 0.99, 0.0)] == [">99%", ">99%", "99%", "<1%"]
+    assert [format_probability(p) for p in (1.0, 0.996, 0.99, 0.0)] == [">99%", ">99%", "99%", "<1%"]
 
 
 def test_a_probability_is_not_rounded_into_a_stronger_word():
-    assert [percent(p) for p in (0.897, 0.9, 0.103, 0.866)] == ["89%", "90%", "11%", "87%"]
+    assert [format_probability(p) for p in (0.897, 0.9, 0.103, 0.866)] == ["89%", "90%", "11%", "87%"]
 
 
 def test_a_published_method_as_the_headline():

@@ -5,8 +5,8 @@ import numpy as np
 import pytest
 
 from fieldsex import FieldsexError, assess
-from fieldsex.bayes.reference import load_reference
-from fieldsex.burial import Site
+from fieldsex.methods.normal_model.reference import load_reference
+from fieldsex.records.site import Site
 from fieldsex.training.user import train
 from tests.assessment.adults import adult_cemetery
 

@@ -4,10 +4,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from fieldsex.anatomy import ELEMENTS, MEASURES, WHOLE
-from fieldsex.anatomy.ages import age_name, age_span
-from fieldsex.burial import Dismissal, Individual
-from fieldsex.commingling.parting import part
+from fieldsex.anatomy import ELEMENTS, MEASUREMENT_TYPES, WHOLE
+from fieldsex.commingling.individuals import assign_individuals
+from fieldsex.parsing.ages import age_span, format_age_classes
+from fieldsex.records.burial import Dismissal, Individual
 from tests.building import bone, found, grave, kinds, only, piece, urn
 
 HEAD = piece("femur", "left", "head")
@@ -74,9 +74,9 @@ fragments = st.builds(
 
 @given(st.lists(fragments, max_size=10), fragments, st.randoms())
 def test_mni_never_falls_when_a_fragment_is_added_and_order_changes_nothing(some, extra, random):
-    mni = part(grave(*some)).mni
-    assert mni <= part(grave(*some, extra)).mni <= mni + 1
-    assert part(grave(*random.sample(some, len(some)))).mni == mni
+    mni = assign_individuals(grave(*some)).mni
+    assert mni <= assign_individuals(grave(*some, extra)).mni <= mni + 1
+    assert assign_individuals(grave(*random.sample(some, len(some)))).mni == mni
 
 
 def test_a_repeated_landmark_gives_mixed_and_an_estimate_for_each_bone():
@@ -194,7 +194,7 @@ def test_a_dismissed_flag_returns_when_its_evidence_changes():
     ],
 )
 def test_ages(text, name):
-    assert age_name(age_span(text)) == name
+    assert format_age_classes(age_span(text)) == name
 
 
 @pytest.mark.parametrize("text", ["40-30", "oldish", "300", "2026-03-04", "adult (6)", "A100"])
@@ -203,4 +203,4 @@ def test_unreadable_ages(text):
 
 
 def test_every_measurement_proves_landmarks_of_its_own_bone():
-    assert all(set(m.landmarks) <= {WHOLE, *ELEMENTS[m.element].landmarks} for m in MEASURES.values())
+    assert all(set(m.landmarks) <= {WHOLE, *ELEMENTS[m.element].landmarks} for m in MEASUREMENT_TYPES.values())

@@ -2,8 +2,8 @@
 
 from dataclasses import replace
 
-from fieldsex.anatomy import MEASURES
-from fieldsex.burial import Burial, Fragment, Measurement
+from fieldsex.anatomy import MEASUREMENT_TYPES
+from fieldsex.records.burial import Burial, Fragment, Measurement
 
 MAN = {
     "humerus": {"length": 325, "head_vertical": 46, "epicondylar_breadth": 62},
@@ -14,7 +14,7 @@ MAN = {
 
 
 def bone(side="", number="", **values):
-    element = MEASURES[next(iter(values))].element
+    element = MEASUREMENT_TYPES[next(iter(values))].element
     return Fragment(element, side, tuple(Measurement(key, value) for key, value in values.items()), number=number)
 
 

@@ -4,10 +4,11 @@ import numpy as np
 import pytest
 from scipy.stats import multivariate_normal
 
-from fieldsex.bayes.reference import load_reference
-from fieldsex.commingling import evidence, skeleton
-from fieldsex.commingling.likeness import Likeness
-from fieldsex.readings import Readings
+from fieldsex.commingling import bayes_factor as evidence
+from fieldsex.commingling import skeleton_reference as skeleton
+from fieldsex.commingling.likelihood import Likeness
+from fieldsex.methods.normal_model.reference import load_reference
+from fieldsex.methods.readings import Readings
 
 REFERENCE = load_reference("unburnt")
 KEYS = ("humerus_length", "humerus_head_vertical", "femur_length", "femur_head_diameter", "tibia_length")
@@ -35,7 +36,7 @@ def density(readings, owner, site):
 def test_each_fragments_factor_is_the_ratio_of_two_joint_densities(monkeypatch):
     monkeypatch.setattr(evidence, "TAILS", 1e8)
     readings = Readings.from_table(KEYS, BONES)
-    found = evidence.weigh(REFERENCE, readings)
+    found = evidence.weigh_stranger_evidence(REFERENCE, readings)
     one = density(readings, 0 * readings.key, 1)
     expected = [density(readings, 1 * (readings.fragment == fragment), 1) / one for fragment in found.fragment]
     assert len(expected) == 5
@@ -47,9 +48,13 @@ def test_a_batch_gives_what_each_person_gives_alone():
     chance = np.random.default_rng(0)
     values = BONES * chance.normal(1, 0.02, (30, 2, 5))
     values[chance.random(values.shape) < 0.6] = np.nan
-    alone = [evidence.weigh(REFERENCE, Readings.from_table(KEYS, one[None])).overall()[0] for one in values]
+    alone = [
+        evidence.weigh_stranger_evidence(REFERENCE, Readings.from_table(KEYS, one[None])).overall()[0] for one in values
+    ]
     assert np.isinf(alone).any() and np.isfinite(alone).any()
-    assert evidence.weigh(REFERENCE, Readings.from_table(KEYS, values)).overall() == pytest.approx(alone)
+    assert evidence.weigh_stranger_evidence(REFERENCE, Readings.from_table(KEYS, values)).overall() == pytest.approx(
+        alone
+    )
 
 
 def test_sorting_scores_a_split_by_the_same_density():

@@ -5,8 +5,8 @@ import numpy as np
 import pytest
 
 from fieldsex.assessment import assess
-from fieldsex.bayes.reference import load_reference
-from fieldsex.commingling.mismatch import factor_words
+from fieldsex.commingling.mismatch import describe_bayes_factor
+from fieldsex.methods.normal_model.reference import load_reference
 from fieldsex.training import commingling_burials as burials
 from fieldsex.training.commingling_mixtures import fragments_of
 from tests.commingling.bones import bone, burial, skeleton
@@ -99,7 +99,7 @@ def test_about_one_simulated_cremation_in_twenty_is_flagged(fragments):
 
 
 def test_a_factor_is_given_to_one_figure():
-    assert [factor_words(log(factor)) for factor in (1.3, 3.4, 27, 740, 1e9)] == [
+    assert [describe_bayes_factor(log(factor)) for factor in (1.3, 3.4, 27, 740, 1e9)] == [
         "slightly",
         "about 3 times",
         "about 30 times",

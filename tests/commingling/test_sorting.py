@@ -6,10 +6,11 @@ from hypothesis import strategies as st
 
 from fieldsex import FieldsexError
 from fieldsex.assessment import assess
-from fieldsex.assessment.partners import rank_pairs
+from fieldsex.assessment.ranked_pairs import rank_pairs
 from fieldsex.assessment.sorting import needs_sorting, sort_burial
-from fieldsex.burial import Fragment, Individual, Site
-from fieldsex.commingling.mni import minimum_number, pieces
+from fieldsex.commingling.mni import build_pieces, count_minimum_number
+from fieldsex.records.burial import Fragment, Individual
+from fieldsex.records.site import Site
 from tests.commingling.bones import bone, burial, skeleton
 
 HEADS = bone("left", radius_head_max=19.8), bone("left", radius_head_max=16.9)
@@ -164,8 +165,8 @@ def test_too_many_people_are_refused():
 
 
 def needs(burial, label):
-    own = [piece for piece in pieces(burial) if piece.fragments[0].individual == label]
-    return minimum_number([piece for piece in own if not piece.fragments[0].stray])[0]
+    own = [piece for piece in build_pieces(burial) if piece.fragments[0].individual == label]
+    return count_minimum_number([piece for piece in own if not piece.fragments[0].stray])[0]
 
 
 fragments = st.builds(

@@ -6,10 +6,11 @@ from dataclasses import replace
 import pytest
 from pypdf import PdfReader
 
-from fieldsex.anatomy import LEVELS
-from fieldsex.assessment import assess, curve
-from fieldsex.burial import Burial, Dismissal, Fragment, Individual, Measurement, Scan, Site, Weights
-from fieldsex.demo import simulated_burials
+from fieldsex.anatomy import SECTION_LEVELS
+from fieldsex.assessment import assess, find_curve
+from fieldsex.demo import simulate_burials
+from fieldsex.records.burial import Burial, Dismissal, Fragment, Individual, Measurement, Scan, Weights
+from fieldsex.records.site import Site
 from fieldsex.reports import export
 
 NORTH = Site("N", "Νεκρόπολη Łódź", "2026", "Iron Age", "europe", 0.8, 0.6, True)
@@ -25,8 +26,8 @@ def _scanned():
     outlines = tuple(
         tuple((round(r * math.cos(a), 1), round(14 * math.sin(a), 1)) for a in ring) for r in range(12, 17)
     )
-    keys = [f"femur_{name}_{level}" for name in ("area", "perimeter", "imax") for level in LEVELS]
-    takes = [Measurement(key, round(found.male, 3)) for key in keys if (found := curve(key, "unburnt"))]
+    keys = [f"femur_{name}_{level}" for name in ("area", "perimeter", "imax") for level in SECTION_LEVELS]
+    takes = [Measurement(key, round(found.male, 3)) for key in keys if (found := find_curve(key, "unburnt"))]
     takes += [Measurement("femur_ixy_50", -1826.5), Measurement("femur_bending", 0.0)]
     return Fragment("femur", "left", tuple(takes), "unburnt", number="S1", scan=Scan("f 1.obj", "ab12", outlines))
 
@@ -80,7 +81,7 @@ def awkward():
 
 @pytest.fixture(scope="session")
 def demo():
-    return assess(simulated_burials(40))
+    return assess(simulate_burials(40))
 
 
 @pytest.fixture

@@ -5,11 +5,11 @@ import pytest
 from pypdf import PdfReader
 
 from fieldsex.assessment import assess
-from fieldsex.burial import Burial
-from fieldsex.demo import simulated_burials
+from fieldsex.demo import simulate_burials
+from fieldsex.records.burial import Burial
 from fieldsex.reports import export
-from fieldsex.results import verdict
-from fieldsex.season import Season
+from fieldsex.results import format_sex_with_probability
+from fieldsex.storage import Season
 
 
 def season_of(burials, path):
@@ -31,7 +31,7 @@ def db(awkward, tmp_path):
 @pytest.mark.parametrize("suffix", ["xlsx", "csv"])
 def test_an_export_fills_an_empty_season_and_leaves_its_own_unchanged(run, db, tmp_path, suffix):
     with Season.open(db) as season:  # as typed in the app, then corrected
-        typed = simulated_burials(1)[0]
+        typed = simulate_burials(1)[0]
         first = season.save(
             None, replace(typed, fragments=tuple(replace(f, id="", number="") for f in typed.fragments)), "Add"
         )
@@ -52,12 +52,12 @@ def test_warnings_reach_the_user(run, db, tmp_path):
 
 
 def test_a_sheet_has_the_estimate_of_its_calibrated_site(run, tmp_path):
-    burials = [replace(one, site=replace(one.site, calibrated=True)) for one in simulated_burials(20)]
+    burials = [replace(one, site=replace(one.site, calibrated=True)) for one in simulate_burials(20)]
     db = season_of(burials, tmp_path / "season.db")
     assert run("export", tmp_path / "out.pdf", "--db", db, "--burial", "1").status == 0
     text = " ".join(page.extract_text() for page in PdfReader(tmp_path / "out.pdf").pages)
     findings = assess(held(db))
-    assert verdict(findings[0].estimates[0].p_male) in text and "Burial 2" not in text
+    assert format_sex_with_probability(findings[0].estimates[0].p_male) in text and "Burial 2" not in text
     assert findings.sites["DEMO"].used[:80] in " ".join(text.split())
 
 

@@ -8,11 +8,12 @@ import pytest
 from pypdf import PdfReader
 
 from fieldsex.assessment import assess
-from fieldsex.burial import Burial, Dismissal, Fragment, Individual, Measurement, Site
+from fieldsex.records.burial import Burial, Dismissal, Fragment, Individual, Measurement
+from fieldsex.records.site import Site
 from fieldsex.reports import export
-from fieldsex.reports.selection import select
-from fieldsex.reports.tally import tally
-from fieldsex.season import Season
+from fieldsex.reports.selection import assess_selection
+from fieldsex.reports.tally import count_people
+from fieldsex.storage import Season
 
 
 def femur(head=52.0, length=490.0, **more):
@@ -54,7 +55,7 @@ def test_the_final_sex_and_its_conflicts(record, sex, basis, flags):
 
 def test_dna_of_mixed_bones_counts_for_one_person():
     found = assess([burial(femur(), femur(40.0, 410.0), molecular="F")])
-    assert tally(found).people == {("", "F"): 1, ("", "mixed"): 1}
+    assert count_people(found).people == {("", "F"): 1, ("", "mixed"): 1}
 
 
 def test_a_dismissal_lapses_when_the_evidence_changes():
@@ -110,6 +111,6 @@ def test_animal_bone_is_printed_as_such_and_not_counted(tmp_path):
 
 def test_one_site_or_burial_has_the_estimates_that_it_has_in_the_whole_season():
     season = [Burial(str(n), (femur(44.0 + n, 430.0 + 8 * n),), Site("AB"[n % 2]), "inhumation") for n in range(10)]
-    whole = select(season)[0].estimates[0].p_male
-    assert select(season, site="A")[0].estimates[0].p_male == pytest.approx(whole)
-    assert select(season, "0")[0].estimates[0].p_male == pytest.approx(whole)
+    whole = assess_selection(season)[0].estimates[0].p_male
+    assert assess_selection(season, site="A")[0].estimates[0].p_male == pytest.approx(whole)
+    assert assess_selection(season, "0")[0].estimates[0].p_male == pytest.approx(whole)

@@ -4,7 +4,7 @@ import io
 
 import pytest
 
-from fieldsex.season import Season
+from fieldsex.storage import Season
 
 
 @pytest.fixture(autouse=True)

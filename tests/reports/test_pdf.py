@@ -7,14 +7,15 @@ from hypothesis import strategies as st
 from pypdf import PdfReader
 
 from fieldsex.assessment import assess, explain
-from fieldsex.burial import Burial, Fragment, Measurement, Site, Weights
-from fieldsex.cards import read_card
-from fieldsex.demo import simulated_burials
+from fieldsex.demo import simulate_burials
+from fieldsex.methods.cards import read_card
+from fieldsex.records.burial import Burial, Fragment, Measurement, Weights
+from fieldsex.records.site import Site
 from fieldsex.reports import export
 from fieldsex.reports.pdf.type import CELL, plain, text_width, wrap
-from fieldsex.reports.tally import GROUPS, tally
-from fieldsex.reports.wording import caveats
-from fieldsex.results import Published, verdict
+from fieldsex.reports.phrases import caveats
+from fieldsex.reports.tally import SEX_GROUPS, count_people
+from fieldsex.results import MethodResult, format_sex_with_probability
 
 
 def entries(text):
@@ -34,9 +35,9 @@ def test_every_entry_says_what_assess_found(demo, printed):
         text = found[one.burial.label]
         assert f"· MNI {one.mni} " in text
         for estimate in one.estimates:
-            assert (estimate.sex if estimate.p_male is None else verdict(estimate.p_male)) in text
+            assert (estimate.sex if estimate.p_male is None else format_sex_with_probability(estimate.p_male)) in text
             if crisp := estimate.published.get("crisp"):
-                assert f"CRISP: {verdict(crisp.p_male)}" in text
+                assert f"CRISP: {format_sex_with_probability(crisp.p_male)}" in text
         for fragment in one.burial.fragments:
             assert all(f"{take.value:g}" in text for take in fragment.measurements)
         assert all(flag.message[:40] in text for flag in one.flags)
@@ -44,8 +45,8 @@ def test_every_entry_says_what_assess_found(demo, printed):
 
 
 def test_the_summary_has_the_tally_and_the_site_against_the_reference(demo, printed):
-    text, total = printed(demo), tally(demo)
-    men, women, others = (total.count(*words) for words in GROUPS.values())
+    text, total = printed(demo), count_people(demo)
+    men, women, others = (total.count(*words) for words in SEX_GROUPS.values())
     assert f"is {total.mni}: {men} male, {women} female and {others} unsexed" in text
     assert total.basis in text
     assert re.search(rf"All ages ([\d–]+ ){{9}}{total.mni} ", text)
@@ -90,7 +91,7 @@ def test_doubtful_values_are_marked_and_flags_say_how_they_were_settled(awkward,
     first = awkward[-1].fragments[0]
     disputed = replace(first, measurements=(replace(first.measurements[0], value=18.1, status="conflict"),))
     text = printed(assess([*awkward, Burial("C", (disputed,), rite="cremation")]))
-    for mark in ("175‡", "‡ implausible", "37.5*", "* estimated", "29.1†", "† pathological", "18.1§", "§ in conflict"):
+    for mark in ("175‡", "‡ implausible", "37.5*", "* estimated", "29.1†", "† pathological", "18.1.", ". in conflict"):
         assert mark in text
     assert "Open Unreadable." in text and "“4o.5”" in text
     assert "Dismissed by CD: Token bone of a relative." in text
@@ -129,7 +130,7 @@ def test_wrapping_loses_nothing_and_fits(words, width):
 
 
 def test_methods_name_only_what_was_used(printed):
-    burials = simulated_burials(12)
+    burials = simulate_burials(12)
     cremations = printed(assess([one for one in burials if one.rite == "cremation"], threshold=0.75, calibrate=True))
     assert "The cremation model has not been tested on real cremations." in cremations
     assert "Published method: CRISP" in cremations and "10.1371/journal.pone.0346813" in cremations
@@ -169,7 +170,7 @@ def test_every_scanned_bone_has_its_call_level_and_typicality():
         {"bone": "right femur", "call": "F", "level": 1, "typical": True},
         {"bone": "left tibia", "call": "M", "level": 4, "typical": False},
     ]
-    said = caveats(Published("ambiguous", 0.5, bones[0] | {"bones": bones}))
+    said = caveats(MethodResult("ambiguous", 0.5, bones[0] | {"bones": bones}))
     assert said == "right femur F, level 1, typical; left tibia M, level 4, not typical"
 
 
@@ -179,4 +180,4 @@ def test_an_imported_fragments_number_is_not_broken_over_lines(printed):
 
 
 def test_a_published_headline_credits_no_reference(printed):
-    assert "Reference: calcined" not in printed(assess(simulated_burials(3), method="crisp"))
+    assert "Reference: calcined" not in printed(assess(simulate_burials(3), method="crisp"))

@@ -4,15 +4,15 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from fieldsex.assessment import assess
-from fieldsex.burial import Burial, Fragment, Individual, Measurement
-from fieldsex.reports.tally import GROUPS, tally
+from fieldsex.records.burial import Burial, Fragment, Individual, Measurement
+from fieldsex.reports.tally import SEX_GROUPS, count_people
 
 MAN = Fragment("radius", "left", (Measurement("radius_head_max", 22.0),))
 WOMAN = Fragment("radius", "left", (Measurement("radius_head_max", 15.5),))
 
 
 def people(*fragments, rite="cremation", individuals=()):
-    return tally(assess([Burial("1", fragments, rite=rite, individuals=individuals)]))
+    return count_people(assess([Burial("1", fragments, rite=rite, individuals=individuals)]))
 
 
 def test_a_conclusion_counts_before_the_metric_estimate_and_the_tally_says_so():
@@ -57,10 +57,10 @@ rites = st.sampled_from(["cremation", "disarticulated"])
 @given(st.lists(st.tuples(st.lists(fragments, max_size=5), records, rites), max_size=8))
 def test_the_people_always_add_up_to_the_mni(drawn):
     findings = assess([Burial("1", tuple(own), rite=rite, individuals=tuple(who)) for own, who, rite in drawn])
-    total = tally(findings)
-    assert sum(total.count(*words) for words in GROUPS.values()) == sum(one.mni for one in findings)
+    total = count_people(findings)
+    assert sum(total.count(*words) for words in SEX_GROUPS.values()) == sum(one.mni for one in findings)
     assert total.metric.total() == total.mni
-    assert total.people == sum((tally([one]).people for one in findings), Counter())
+    assert total.people == sum((count_people([one]).people for one in findings), Counter())
 
 
 def test_a_child_known_only_from_a_loose_bone_is_counted_under_its_age():

@@ -8,12 +8,13 @@ from hypothesis import strategies as st
 from openpyxl import load_workbook
 
 from fieldsex.assessment import assess
-from fieldsex.burial import Burial, Dismissal, Fragment, Individual, Measurement, Scan, Site, Weights
-from fieldsex.cards import SHIPPED
 from fieldsex.errors import FieldsexError
+from fieldsex.importers.tables import read_table
+from fieldsex.methods.cards import SHIPPED_MODELS
+from fieldsex.records.burial import Burial, Dismissal, Fragment, Individual, Measurement, Scan, Weights
+from fieldsex.records.site import Site
 from fieldsex.reports import export
-from fieldsex.reports.tally import tally
-from fieldsex.tables import read_table
+from fieldsex.reports.tally import count_people
 
 SHEETS = ["summary", "burials", "individuals", "fragments", "measurements", "weights", "flags", "methods"]
 
@@ -65,8 +66,8 @@ def test_the_workbook_says_what_assess_found(demo, tmp_path):
     values = [take.value for one in demo for fragment in one.burial.fragments for take in fragment.measurements]
     assert [row["value"] for row in records(book["measurements"])] == values
     assert [row["fieldsex_message"] for row in records(book["flags"])] == [f.message for a in demo for f in a.flags]
-    assert cell(book["summary"], "total", age="all ages").value == tally(demo).mni
-    assert cell(book["summary"], "mixed", age="all ages").value == tally(demo).count("mixed")
+    assert cell(book["summary"], "total", age="all ages").value == count_people(demo).mni
+    assert cell(book["summary"], "mixed", age="all ages").value == count_people(demo).count("mixed")
     assert "not been tested on real cremations" in " ".join(row["text"] for row in records(book["methods"]))
 
 
@@ -99,7 +100,7 @@ def test_the_awkward_season_fills_every_field(awkward):
 
 @pytest.mark.parametrize("suffix", ["xlsx", "csv"])
 def test_it_reads_back_as_the_same_records(awkward, tmp_path, suffix):
-    own = Burial("1", site=Site("Z", reference=str(SHIPPED)), id="b", weights=(Weights(id="w"),))
+    own = Burial("1", site=Site("Z", reference=str(SHIPPED_MODELS)), id="b", weights=(Weights(id="w"),))
     export(assess([own, *reversed(awkward)]), tmp_path / f"out.{suffix}")
     assert list(read_table(tmp_path / f"out.{suffix}")) == [*awkward, own]
 

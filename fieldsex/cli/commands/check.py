@@ -1,24 +1,24 @@
 import typer
 
-from fieldsex.bulk import in_bulk
 from fieldsex.cli.console import SEASON, Db, Json, app, print_json, tell, wrapped
-from fieldsex.words import printable
+from fieldsex.formatting import make_printable
+from fieldsex.progress import pause_garbage_collection
 
 
 @app.command()
-@in_bulk()
+@pause_garbage_collection()
 def check(json: Json = False, db: Db = SEASON) -> None:
     """List the season's open flags and conflicts. The status is 1 if there are any.
 
     Example: fieldsex check --db narde.db
     """
-    from fieldsex.reports.selection import select
-    from fieldsex.reports.wording import site_doubts
-    from fieldsex.season import Season
+    from fieldsex.reports.phrases import describe_site_warnings
+    from fieldsex.reports.selection import assess_selection
+    from fieldsex.storage import Season
 
     with Season.open(db) as season:
         burials, conflicts = season.burials(), season.conflicts()
-    findings = select(burials)
+    findings = assess_selection(burials)
     found: list[dict[str, object]] = [
         {"site": c.site, "burial": c.burial, "kind": "conflict", "message": c.message, "choices": c.choices}
         for c in conflicts
@@ -33,8 +33,8 @@ def check(json: Json = False, db: Db = SEASON) -> None:
     else:
         for item in found:
             line = f"{item['site']} {item['burial']}  {item['kind']}  {item['message']}".strip()
-            print(wrapped(printable(line), "    "))
-    for said in site_doubts(findings):
+            print(wrapped(make_printable(line), "    "))
+    for said in describe_site_warnings(findings):
         if not any(conflict.message in said for conflict in conflicts):
             tell(said)
     tell(f"{len(found):,} to settle: open the app with `fieldsex`." if found else "No open flags and no conflicts.")

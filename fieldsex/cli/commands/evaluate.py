@@ -23,7 +23,7 @@ from fieldsex.cli.opening import read_asking
 from fieldsex.errors import FieldsexError
 
 if TYPE_CHECKING:
-    from fieldsex.performance import Evaluation
+    from fieldsex.evaluation_results import Evaluation
 
 
 @app.command()
@@ -57,7 +57,7 @@ def evaluate(
     with progress_bar("Evaluating") as progress:
         evaluation = evaluate(burials, table.name, compare=compare, progress=progress)
     if output:
-        from fieldsex.reports.pdf.evaluation import write_evaluation
+        from fieldsex.reports.pdf.evaluation_report import write_evaluation
 
         tell(*write_evaluation(evaluation, output, paper, force), f"Wrote {output}.")
     if json:
@@ -68,7 +68,7 @@ def evaluate(
 
 def _print(evaluation: "Evaluation") -> None:
 
-    from fieldsex.reports import evaluation as report
+    from fieldsex.reports import evaluation_tables as report
 
     print_paragraphs([report.summary(evaluation), *evaluation.notes])
     for kind in (

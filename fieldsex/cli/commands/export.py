@@ -3,14 +3,14 @@ from typing import Annotated
 
 import typer
 
-from fieldsex.bulk import in_bulk
 from fieldsex.cli.console import SEASON, Db, Force, Paper, SiteOption, app, progress_bar, tell
 from fieldsex.cli.opening import season_burials
-from fieldsex.words import counted
+from fieldsex.formatting import format_count
+from fieldsex.progress import pause_garbage_collection
 
 
 @app.command()
-@in_bulk()
+@pause_garbage_collection()
 def export(
     out: Annotated[Path, typer.Argument(metavar="OUT", help="A .pdf, .xlsx or .csv file.")],
     burial: Annotated[
@@ -27,13 +27,13 @@ def export(
     """
     from fieldsex import reports
     from fieldsex.reports.overwriting import check_replaceable
-    from fieldsex.reports.selection import check_output, select
+    from fieldsex.reports.selection import assess_selection, check_output
 
     check_output(out, db, paper)
     check_replaceable(out, force)
     with progress_bar(f"Writing {out.name}") as progress:
-        findings = select(season_burials(db), burial, site)
+        findings = assess_selection(season_burials(db), burial, site)
         warnings = reports.export(
             findings, out, burial_sheet=burial is not None, paper=paper, force=force, progress=progress
         )
-    tell(*warnings, f"Wrote {out}: {counted(len(findings), 'burial')}.")
+    tell(*warnings, f"Wrote {out}: {format_count(len(findings), 'burial')}.")

@@ -4,7 +4,6 @@ from typing import Annotated
 
 import typer
 
-from fieldsex.bulk import in_bulk
 from fieldsex.cli.console import (
     SEASON,
     AgeOption,
@@ -19,7 +18,8 @@ from fieldsex.cli.console import (
     tell,
 )
 from fieldsex.cli.opening import ask_region, read_asking, region_named, season_to_add_to
-from fieldsex.words import some
+from fieldsex.formatting import join_first_few
+from fieldsex.progress import pause_garbage_collection
 
 
 @app.command("import")
@@ -41,7 +41,7 @@ def import_(
     from fieldsex.anatomy import REGIONS
 
     region, is_new = region_named(region) if region else "", not db.exists()
-    with in_bulk():
+    with pause_garbage_collection():
         inputs = read_asking(files, condition, element, side, age)
         burials, failed = inputs.burials, bool(inputs.failures)
         del inputs  # the files' cells would otherwise stay in memory
@@ -50,7 +50,7 @@ def import_(
         region = ask_region()
     if region:
         burials = tuple(replace(one, site=replace(one.site, region=one.site.region or region)) for one in burials)
-    summary = f"Import {some((file.name for file in files), 3)}"
+    summary = f"Import {join_first_few((file.name for file in files), 3)}"
     with season_to_add_to(db, is_new, dry_run) as season, progress_bar("Importing") as progress:
         outcome = season.import_burials(burials, update=update, dry_run=dry_run, progress=progress, summary=summary)
     print(outcome)

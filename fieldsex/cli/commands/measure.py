@@ -7,7 +7,7 @@ from fieldsex.cli.console import ElementOption, Json, SideOption, app, print_jso
 from fieldsex.errors import FieldsexError
 
 if TYPE_CHECKING:
-    from fieldsex.burial import Fragment
+    from fieldsex.records.burial import Fragment
 
 
 @app.command()
@@ -21,10 +21,10 @@ def measure(
 
     Example: fieldsex measure "grave 12 femur.obj"
     """
-    from fieldsex import geometry
-    from fieldsex.anatomy.options import given_bone
+    from fieldsex.importers import meshes as geometry
+    from fieldsex.parsing.options import parse_bone_options
 
-    element, side = given_bone(element, side)
+    element, side = parse_bone_options(element, side)
     paths = [path for given in meshes for path in (geometry.meshes_in(given) if given.is_dir() else [given])]
     measured, failures = [], []
     with progress_bar("Measuring") as progress:
@@ -54,16 +54,16 @@ def _values(bone: "Fragment") -> dict[str, float | None]:
 
 
 def _show(path: Path, bone: "Fragment") -> None:
-    from fieldsex.anatomy import LEVELS, MEASURES
+    from fieldsex.anatomy import MEASUREMENT_TYPES, SECTION_LEVELS
 
     values = _values(bone)
     print(f"{path}: {bone.side or 'unsided'} {bone.element}, greatest distance {values['max_distance']:.1f} mm")
     rows = []
     for kind in (key.removesuffix("_50") for key in values if key.endswith("_50") and not key.startswith("angle")):
-        measure = MEASURES[f"{bone.element}_{kind}_50"]
+        measure = MEASUREMENT_TYPES[f"{bone.element}_{kind}_50"]
         digits = {"": 3, "mm⁴": 0}.get(measure.unit, 1)
-        cells = (f"{values[f'{kind}_{level}']:8.{digits}f}" for level in LEVELS)
+        cells = (f"{values[f'{kind}_{level}']:8.{digits}f}" for level in SECTION_LEVELS)
         rows.append([measure.name.removesuffix(" at 50%"), measure.unit, *cells])
-    print_table(["section", "unit", *(f"{level:7}%" for level in LEVELS)], rows)
+    print_table(["section", "unit", *(f"{level:7}%" for level in SECTION_LEVELS)], rows)
     angles = " + ".join(f"{value:.1f}" for key, value in values.items() if key.startswith("angle"))
     print(f"bending, from section to section: {angles} = {values['bending']:.1f}°\n")

@@ -21,7 +21,7 @@ from fieldsex.cli.console import (
 from fieldsex.cli.opening import read_asking
 
 if TYPE_CHECKING:
-    from fieldsex.cards import Card
+    from fieldsex.methods.cards import Card
 
 
 @app.command()
@@ -33,13 +33,15 @@ def methods(
 
     Example: fieldsex methods
     """
-    from fieldsex.assessment.settings import references
-    from fieldsex.bayes.reference import NAMES
-    from fieldsex.cards import SHIPPED, card_names, read_card
+    from fieldsex.assessment.settings import load_references
+    from fieldsex.methods.cards import SHIPPED_MODELS, list_cards, read_card
+    from fieldsex.methods.normal_model.reference import REFERENCE_NAMES
 
-    references(str(reference or ""))
-    names = sorted(card_names(reference or SHIPPED), key=lambda name: (*NAMES, name).index(name))  # references first
-    cards = [read_card(name, reference or SHIPPED) for name in names]
+    load_references(str(reference or ""))
+    names = sorted(
+        list_cards(reference or SHIPPED_MODELS), key=lambda name: (*REFERENCE_NAMES, name).index(name)
+    )  # references first
+    cards = [read_card(name, reference or SHIPPED_MODELS) for name in names]
     if json:
         print_json(cards)
     else:
@@ -70,10 +72,10 @@ def train(
 
 def _print_cards(cards: "list[Card]") -> None:
 
-    from fieldsex.reports.methods import card_topic
+    from fieldsex.reports.methods_text import describe_card
 
     for card in cards:
-        topic = card_topic(card.name, card)
+        topic = describe_card(card.name, card)
         print_section(topic.title, topic.paragraphs)
         if topic.accuracy:
             print_table(topic.accuracy[0], topic.accuracy[1:])

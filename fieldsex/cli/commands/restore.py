@@ -14,7 +14,7 @@ def restore(
 
     Example: fieldsex restore 12
     """
-    from fieldsex.season import backups
+    from fieldsex.storage import backups
 
     if number is not None:
         kept = backups.restore(db, number)

@@ -5,7 +5,6 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from fieldsex.bulk import in_bulk
 from fieldsex.cli.console import (
     SEASON,
     AgeOption,
@@ -24,16 +23,17 @@ from fieldsex.cli.console import (
 )
 from fieldsex.cli.opening import read_asking, season_burials
 from fieldsex.errors import FieldsexError
+from fieldsex.progress import pause_garbage_collection
 
 if TYPE_CHECKING:
     from fieldsex.assessment import Findings
-    from fieldsex.burial import Burial
+    from fieldsex.records.burial import Burial
 
 _SITES_TOLD = 5
 
 
 @app.command()
-@in_bulk()
+@pause_garbage_collection()
 def sex(
     files: Annotated[
         list[Path] | None,
@@ -70,8 +70,10 @@ def sex(
     Example: fieldsex sex graves.xlsx -o sexed.xlsx
     """
     from fieldsex.assessment import assess
-    from fieldsex.reports import annotated, listing, screen
-    from fieldsex.reports.wording import unsettled
+    from fieldsex.reports import json_entries as listing
+    from fieldsex.reports import terminal as screen
+    from fieldsex.reports.excel import annotated
+    from fieldsex.reports.phrases import describe_open_conflicts
 
     if out:
         annotated.check_output(out, [*(files or ()), db], force)
@@ -79,7 +81,7 @@ def sex(
     burials = inputs.burials if inputs else _season(db, bool(condition or age or element or side))
     settings = {"threshold": threshold, "prior_male": prior_male, "region": region, "calibrate": calibrate}
     findings = assess(burials, method=method, reference=reference, **settings)  # type: ignore[arg-type]
-    warnings = unsettled(findings)
+    warnings = describe_open_conflicts(findings)
     if out:
         with progress_bar(f"Writing {out.name}") as progress:
             warnings += annotated.write_results(findings, inputs.table if inputs else None, out, progress, force)
@@ -106,11 +108,11 @@ def _season(db: Path, has_file_options: bool) -> "list[Burial]":
 
 
 def _advise(findings: "Findings") -> None:
-    from fieldsex.reports.calibration import fit_used, one_sex_advice
+    from fieldsex.reports.calibration_text import advise_on_one_sex, describe_calibration
 
     fits = findings.sites.values()
-    used = [fit_used(fit) for fit in fits if fit.site.region or (fit.site.calibrated and fit.sizes)]
+    used = [describe_calibration(fit) for fit in fits if fit.site.region or (fit.site.calibrated and fit.sizes)]
     if len(used) > _SITES_TOLD:
         more = len(used) - _SITES_TOLD + 1
         used[-more:] = [f"What was assumed for {more:,} more sites is in the output of -o and --json."]
-    tell(*used, *(fit.advice for fit in fits if fit.advice), *one_sex_advice(findings.sites))
+    tell(*used, *(fit.advice for fit in fits if fit.advice), *advise_on_one_sex(findings.sites))

@@ -38,15 +38,15 @@ def sort(
 
     Example: fieldsex sort ossuary.xlsx --burial 112
     """
-    from fieldsex.assessment.partners import rank_pairs
+    from fieldsex.assessment.ranked_pairs import rank_pairs
     from fieldsex.assessment.sorting import needs_sorting, sort_burial
-    from fieldsex.reports.selection import select
-    from fieldsex.reports.sorting import sorting_json, sorting_sections
-    from fieldsex.reports.wording import site_doubts
+    from fieldsex.reports.phrases import describe_site_warnings
+    from fieldsex.reports.selection import assess_selection
+    from fieldsex.reports.sorting_tables import sorting_json, sorting_sections
 
     burials = read_asking([file], condition, element, age=age).burials if file else season_burials(db)
-    findings, sortings = select(burials, burial, site), []
-    tell(*site_doubts(findings))
+    findings, sortings = assess_selection(burials, burial, site), []
+    tell(*describe_site_warnings(findings))
     if across:
         pairs = rank_pairs([found.burial for found in findings], among=burials)
     else:

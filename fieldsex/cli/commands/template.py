@@ -14,7 +14,7 @@ def template(
 
     Example: fieldsex template blank.xlsx
     """
-    from fieldsex.reports.template import write_template
+    from fieldsex.reports.excel.template import write_template
 
     write_template(out, force)
     tell(f"Wrote {out}. Fill in its first sheet, then run `fieldsex sex` on it.")

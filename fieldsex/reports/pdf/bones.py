@@ -4,9 +4,10 @@ from collections import Counter
 from collections.abc import Sequence
 from itertools import groupby
 
-from fieldsex.anatomy import ELEMENTS, LEVELS, MEASURES, RANK, WHOLE
-from fieldsex.burial import Fragment, Measurement, natural_order
-from fieldsex.readings import KEY_NUMBER
+from fieldsex.anatomy import ELEMENT_ORDER, ELEMENTS, MEASUREMENT_TYPES, SECTION_LEVELS, WHOLE
+from fieldsex.formatting import capitalise
+from fieldsex.methods.readings import KEY_NUMBER
+from fieldsex.records.burial import Fragment, Measurement, natural_order
 from fieldsex.reports.pdf.blocks import (
     GUTTER,
     Block,
@@ -22,16 +23,22 @@ from fieldsex.reports.pdf.blocks import (
     together,
 )
 from fieldsex.reports.pdf.type import NOTE, SMALL, shortened, text_width
-from fieldsex.reports.wording import animal_name, bone_name, doubted, figure, owners, usual_condition
+from fieldsex.reports.phrases import (
+    animal_name,
+    find_implausible_values,
+    find_usual_condition,
+    format_bone_name,
+    format_number,
+    map_fragment_owners,
+)
 from fieldsex.results import Assessment
-from fieldsex.words import capital
 
 BETWEEN = 20.0  # two columns
 MARKS = {
     "estimated": ("*", "estimated, not scored"),
     "pathological": ("†", "pathological, not scored"),
     "implausible": ("‡", "implausible, not scored"),
-    "conflict": ("§", "in conflict with another entry, not scored"),
+    "conflict": (".", "in conflict with another entry, not scored"),
     "unreadable": ("?", "unreadable, not scored"),
     "confirmed": ("✓", "confirmed"),
 }
@@ -53,12 +60,16 @@ _BY_LEVEL = {
 
 def head_to_foot(fragment: Fragment) -> tuple[int, str, object]:
     """A sort key: by bone, then left, right and unsided."""
-    return RANK[fragment.element], fragment.side or "unsided", natural_order(fragment.number)
+    return ELEMENT_ORDER[fragment.element], fragment.side or "unsided", natural_order(fragment.number)
 
 
 def measurements(assessment: Assessment, room: float) -> list[Block]:
     """Two columns of values, a table for each set of sections, remarks on these bones, and a key to the marks."""
-    burial, implausible, usual = assessment.burial, doubted(assessment), usual_condition(assessment.burial)
+    burial, implausible, usual = (
+        assessment.burial,
+        find_implausible_values(assessment),
+        find_usual_condition(assessment.burial),
+    )
     measured = sorted((fragment for fragment in burial.fragments if fragment.measurements), key=head_to_foot)
     if not measured:
         return []
@@ -73,7 +84,7 @@ def measurements(assessment: Assessment, room: float) -> list[Block]:
     listed.sort(key=lambda pair: KEY_NUMBER[pair[1].key])
     blocks = _values(listed, _whose(assessment), marks, room) + sections
     remarks = [
-        f"{capital(bone_name(one))}: {said}"
+        f"{capitalise(format_bone_name(one))}: {said}"
         for one in measured
         if (said := _remarks(one, usual, _extra_landmarks(one)))
     ]
@@ -86,7 +97,7 @@ def measurements(assessment: Assessment, room: float) -> list[Block]:
 
 def _whose(assessment: Assessment) -> dict[int, str]:
     """Empty where all the bones are one person's."""
-    return owners(assessment) if len(assessment.estimates) > 1 else {}
+    return map_fragment_owners(assessment) if len(assessment.estimates) > 1 else {}
 
 
 def _values(
@@ -102,12 +113,12 @@ def _values(
     rows, seen = [], Counter[tuple[int, str]]()
     for (fragment, take), *cells in zip(listed, numbers, people, strict=True):
         seen[id(fragment), take.key] += 1
-        measure, nth = MEASURES[take.key], seen[id(fragment), take.key]
+        measure, nth = MEASUREMENT_TYPES[take.key], seen[id(fragment), take.key]
         name = f"{_SIDES[fragment.side]}{measure.title}{f', take {nth}' if nth > 1 else ''}"
         if fragment.species:
             name += f", {animal_name(fragment)}"
         lines = row(columns, (*cells, name if measure.unit in ("mm", "") else f"{name} ({measure.unit})"))
-        value = "" if take.value is None else figure(take.value)
+        value = "" if take.value is None else format_number(take.value)
         point = max(width - 8 - text_width(value.partition(".")[0], SMALL), 0)
         point = min(point, width + 5 - text_width(value, SMALL))  # aligned on the decimal point, where there is room
         lines[0].marks.append((point, baseline(SMALL), (value + marks[id(take)], SMALL)))
@@ -126,7 +137,7 @@ def _grid(fragment: Fragment) -> dict[str, Measurement]:
     if len(fragment.measurements) < 10:
         return {}
     takes = Counter(take.key for take in fragment.measurements)
-    keys = {f"{fragment.element}_{name}_{level}" for name in _BY_LEVEL for level in LEVELS}
+    keys = {f"{fragment.element}_{name}_{level}" for name in _BY_LEVEL for level in SECTION_LEVELS}
     return {take.key: take for take in fragment.measurements if take.key in keys and takes[take.key] == 1}
 
 
@@ -137,18 +148,18 @@ def _sections(fragment: Fragment, grid: dict[str, Measurement], marks: dict[int,
         digits = 2 if name in ("arper", "ix_iy", "imax_imin") else 1 if name in ("area", "perimeter", "theta") else 0
         return ("" if take.value is None else f"{take.value:.{digits}f}") + marks[id(take)]
 
-    cells = {name: [cell(name, level) for level in LEVELS] for name in _BY_LEVEL}
+    cells = {name: [cell(name, level) for level in SECTION_LEVELS] for name in _BY_LEVEL}
     cells = {name: own for name, own in cells.items() if set(own) != {"–"}}
     width = min(52, (room - 26) / len(cells))
     columns = [Column("Level", 26, style=SMALL), *(Column(_BY_LEVEL[name], width, True, SMALL) for name in cells)]
-    rows = zip((f"{level}%" for level in LEVELS), *cells.values(), strict=True)
-    title = paragraph(f"Sections of the {bone_name(fragment)}, in mm², mm, mm⁴ and degrees", room, SMALL)
+    rows = zip((f"{level}%" for level in SECTION_LEVELS), *cells.values(), strict=True)
+    title = paragraph(f"Sections of the {format_bone_name(fragment)}, in mm², mm, mm⁴ and degrees", room, SMALL)
     return together(kept(title) + table(columns, rows), 5, 9)
 
 
 def inventory(assessment: Assessment, room: float) -> list[Block]:
     """The unmeasured bones in running text, by individual where there are several."""
-    burial, whose, usual = assessment.burial, _whose(assessment), usual_condition(assessment.burial)
+    burial, whose, usual = assessment.burial, _whose(assessment), find_usual_condition(assessment.burial)
     fragments = sorted((fragment for fragment in burial.fragments if not fragment.measurements), key=head_to_foot)
     animal = [_described(fragment, usual) for fragment in fragments if fragment.species]
     fragments = [fragment for fragment in fragments if not fragment.species]
@@ -157,7 +168,7 @@ def inventory(assessment: Assessment, room: float) -> list[Block]:
     for label, own in groupby(fragments, lambda one: whose.get(id(one), "")):
         names = "; ".join(_described(fragment, usual) for fragment in own)
         lead = f"Individual {label}: " if label else "Unassigned: " if whose else ""
-        blocks += paragraph(f"{lead}{names if lead else capital(names)}.", room, SMALL)
+        blocks += paragraph(f"{lead}{names if lead else capitalise(names)}.", room, SMALL)
     if animal:
         blocks += paragraph(f"Not human: {'; '.join(animal)}.", room, SMALL)
     return blocks
@@ -173,7 +184,7 @@ def _described(fragment: Fragment, usual: str) -> str:
 
 
 def _extra_landmarks(fragment: Fragment) -> list[str]:
-    proven = {mark for take in fragment.measurements for mark in MEASURES[take.key].landmarks}
+    proven = {mark for take in fragment.measurements for mark in MEASUREMENT_TYPES[take.key].landmarks}
     return [] if WHOLE in proven else [mark for mark in fragment.landmarks if mark not in proven]
 
 
@@ -187,7 +198,7 @@ def _remarks(fragment: Fragment, usual: str, landmarks: Sequence[str]) -> str:
         fragment.stray and "stray",
         fragment.refit and f"refits {fragment.refit}",
         fragment.spit and f"spit {fragment.spit}",
-        fragment.weight is not None and f"{figure(fragment.weight)}\xa0g",
+        fragment.weight is not None and f"{format_number(fragment.weight)}\xa0g",
         fragment.scan and f"scanned as {fragment.scan.file}",
         fragment.note,
     )

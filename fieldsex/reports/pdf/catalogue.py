@@ -6,9 +6,10 @@ from pathlib import Path
 
 from fieldsex import __version__
 from fieldsex.assessment import Findings
-from fieldsex.bulk import Progress
-from fieldsex.burial import Site
-from fieldsex.reports.methods import CARD_LABELS, Topic, methods
+from fieldsex.formatting import format_count
+from fieldsex.progress import Progress
+from fieldsex.records.site import Site
+from fieldsex.reports.methods_text import CARD_LABELS, Topic, describe_methods
 from fieldsex.reports.pdf import blocks
 from fieldsex.reports.pdf.blocks import Block, Column, Heading, Link, chapter, paragraph, path, rule, section, text
 from fieldsex.reports.pdf.document import Document
@@ -30,8 +31,7 @@ from fieldsex.reports.pdf.type import (
     shortened,
     text_width,
 )
-from fieldsex.reports.wording import burial_name, catalogue_order, site_name, sites_of
-from fieldsex.words import counted
+from fieldsex.reports.phrases import catalogue_order, format_burial_name, format_site_name, list_sites
 
 _TITLE = "Catalogue of human remains"
 _KEY = (
@@ -44,7 +44,7 @@ _KEY = (
 
 def write_catalogue(findings: Findings, file: Path, paper: str, progress: Progress) -> list[str]:
     ordered = sorted(findings, key=catalogue_order)
-    sites = sites_of(ordered)
+    sites = list_sites(ordered)
     document = Document(_running_title(sites), paper)
     width = document.width
     document.add(summary(findings, width))
@@ -54,16 +54,16 @@ def write_catalogue(findings: Findings, file: Path, paper: str, progress: Progre
     for done, assessment in enumerate(ordered, 1):
         burial, opening = assessment.burial, []
         if burial.site.code != code:
-            title = site_name(burial.site) if len(sites) > 1 else "Burials"
+            title = format_site_name(burial.site) if len(sites) > 1 else "Burials"
             opening = chapter(title, width, new_page=code is None)
             opening += paragraph(_KEY, width, NOTE, 4) if code is None else []
             code = burial.site.code
-        heading = Heading(burial_name(burial, len(sites) > 1), 1)
+        heading = Heading(format_burial_name(burial, len(sites) > 1), 1)
         labels[heading] = burial.label
         document.add(opening + entry(assessment, heading, width))
         if progress:
             progress(done, steps)
-    document.add([*chapter("Methods", width), *_topics(methods(findings), width)])
+    document.add([*chapter("Methods", width), *_topics(describe_methods(findings), width)])
     front = [*_title_page(sites, len(ordered), width), *_contents(document.headings, labels, width)]
     warnings = document.save(file, front)
     if progress:
@@ -72,19 +72,21 @@ def write_catalogue(findings: Findings, file: Path, paper: str, progress: Progre
 
 
 def write_sheets(findings: Findings, file: Path, paper: str, progress: Progress) -> list[str]:
-    sites = sites_of(findings)
-    document = Document(burial_name(findings[0].burial, True) if len(findings) == 1 else _running_title(sites), paper)
+    sites = list_sites(findings)
+    document = Document(
+        format_burial_name(findings[0].burial, True) if len(findings) == 1 else _running_title(sites), paper
+    )
     width = document.width
     for done, assessment in enumerate(sorted(findings, key=catalogue_order), 1):
         site = assessment.burial.site
-        heading = Heading(burial_name(assessment.burial, False))
+        heading = Heading(format_burial_name(assessment.burial, False))
         top = blocks.kept(paragraph(_site_line(site), width, BODY._replace(colour=GREY)))
         own = top + entry(assessment, heading, width, CHAPTER)
         own[0].new_page, own[len(top)].before = True, 2
         document.add(own + plots(assessment, findings.sites, width))
         if progress:
             progress(done, len(findings))
-    document.add([*chapter("Methods", width, new_page=False), *_topics(methods(findings), width, brief=True)])
+    document.add([*chapter("Methods", width, new_page=False), *_topics(describe_methods(findings), width, brief=True)])
     return document.save(file)
 
 
@@ -94,7 +96,7 @@ def _running_title(sites: Sequence[Site]) -> str:
 
 
 def _site_line(site: Site) -> str:
-    name = site_name(site) if site.name or site.code else ""
+    name = format_site_name(site) if site.name or site.code else ""
     return " · ".join(filter(None, (name, site.period, site.season)))
 
 
@@ -102,10 +104,10 @@ def _title_page(sites: Sequence[Site], burials: int, width: float) -> Iterator[B
     yield Block(70, [])
     yield from paragraph(_TITLE, width, TITLE)
     yield Block(14, [rule(6, width, ACCENT, 1.5)])
-    for line in map(_site_line, sites) if len(sites) <= 6 else [counted(len(sites), "site")]:
+    for line in map(_site_line, sites) if len(sites) <= 6 else [format_count(len(sites), "site")]:
         yield from paragraph(line, width, SUBTITLE, 2)
     today = date.today()
-    made = f"{counted(burials, 'burial')} · {today.day} {today:%B %Y} · fieldsex {__version__}"
+    made = f"{format_count(burials, 'burial')} · {today.day} {today:%B %Y} · fieldsex {__version__}"
     yield from paragraph(made, width, BODY._replace(colour=GREY), 8)
     yield Block(30, [])
 

@@ -11,11 +11,11 @@ from reportlab import rl_config
 from reportlab.pdfgen.canvas import Canvas
 
 from fieldsex import __version__
-from fieldsex.files import replacing
+from fieldsex.files import write_atomically
+from fieldsex.formatting import join_first_few, make_printable
 from fieldsex.reports import paper_size
 from fieldsex.reports.pdf.blocks import Block, Heading, Link, Mark, rule, text
 from fieldsex.reports.pdf.type import CELL, NOTE, Style, font, printed, shortened
-from fieldsex.words import printable, some
 
 rl_config.useA85 = 0  # text-safe streams are a quarter larger and slow to encode
 _SIDE, _TOP, _BOTTOM = 62.0, 66.0, 62.0  # margins, wide enough at either side for a binding
@@ -83,7 +83,7 @@ class Document:
             self._write(page)
         with _SUBSETTING:
             content = canvas.getpdfdata()
-        with replacing(path) as scratch:
+        with write_atomically(path) as scratch:
             scratch.write_bytes(content)
         return [_warning(place, list(characters)) for place, characters in self._lacking.items()]
 
@@ -178,9 +178,9 @@ def _runs(blocks: Iterable[Block]) -> Iterator[list[Block]]:
 
 
 def _outline_text(title: str) -> str:
-    return printable(title[:200])
+    return make_printable(title[:200])
 
 
 def _warning(place: str, characters: Sequence[str]) -> str:
-    named = some((f"{_outline_text(c)} (U+{ord(c):04X})".lstrip() for c in characters), 8)
+    named = join_first_few((f"{_outline_text(c)} (U+{ord(c):04X})".lstrip() for c in characters), 8)
     return f"{_outline_text(place)}: the PDF's font cannot print {named}, so the code stands in its place."

@@ -2,7 +2,8 @@
 
 from itertools import accumulate
 
-from fieldsex.burial import CONDITION_OF_RITE, Burial, Individual, Weights, natural_order, places_of
+from fieldsex.formatting import capitalise, format_count
+from fieldsex.records.burial import CONDITION_OF_RITE, Burial, Individual, Weights, list_places, natural_order
 from fieldsex.reports.pdf.blocks import (
     GUTTER,
     Block,
@@ -21,19 +22,18 @@ from fieldsex.reports.pdf.blocks import (
 )
 from fieldsex.reports.pdf.bones import BETWEEN, head_to_foot, inventory, measurements
 from fieldsex.reports.pdf.type import ACCENT, CELL, CELL_BOLD, LABEL, NOTE, SECTION, SMALL, Style, shortened
-from fieldsex.reports.weights import FRACTIONS, REGIONS, Sum, add_up, of_burial
-from fieldsex.reports.wording import (
+from fieldsex.reports.phrases import (
     METHOD_NAMES,
     caveats,
-    confirmations,
-    figure,
+    describe_confirmations,
+    find_usual_condition,
     flag_name,
-    result,
+    format_number,
+    format_sex_result,
     sex_with_basis,
-    usual_condition,
 )
-from fieldsex.results import BASIS_NAMES, MIXED, NOT_ASSESSABLE, Assessment, Estimate, sexes_on_record
-from fieldsex.words import capital, counted
+from fieldsex.reports.weights import BODY_REGIONS, SIEVE_FRACTIONS, WeightSum, sum_burial_weights, sum_weights
+from fieldsex.results import BASIS_NAMES, MIXED, NOT_ASSESSABLE, Assessment, Estimate, list_recorded_sexes
 
 MARGIN = 62.0  # for the labels
 _OPENING = 150.0  # so much of an entry stays with its heading
@@ -53,10 +53,10 @@ def entry(assessment: Assessment, heading: Heading, width: float, style: Style =
         "Unmeasured": inventory(assessment, room),
         "Flags": _flags(assessment, room),
     }
-    condition = "" if burial.rite in CONDITION_OF_RITE else usual_condition(burial)
+    condition = "" if burial.rite in CONDITION_OF_RITE else find_usual_condition(burial)
     people = [estimate for estimate in assessment.estimates if estimate.individual]
     sex = sex_with_basis(people[0]) if assessment.mni == len(people) == 1 else ""
-    facts = capital(" · ".join(filter(None, (sex, burial.rite, condition, f"MNI {assessment.mni}"))))
+    facts = capitalise(" · ".join(filter(None, (sex, burial.rite, condition, f"MNI {assessment.mni}"))))
     columns = [Column("", width - 220, style=style), Column("", 220, True)]
     blocks = kept([*row(columns, (heading.title, facts)), Block(2, [rule(0.5, width, ACCENT, 0.7)])])
     blocks[0].heading, blocks[0].before = heading, 17
@@ -95,18 +95,18 @@ def _context(burial: Burial) -> str:
 def _weights(burial: Burial, room: float) -> list[Block]:
     if not burial.weights:
         return []
-    groups = [*([name] for name in FRACTIONS), list(FRACTIONS), *([name] for name in REGIONS)]
-    titles = (*FRACTIONS.values(), "Total", *REGIONS.values(), "Longest")
+    groups = [*([name] for name in SIEVE_FRACTIONS), list(SIEVE_FRACTIONS), *([name] for name in BODY_REGIONS)]
+    titles = (*SIEVE_FRACTIONS.values(), "Total", *BODY_REGIONS.values(), "Longest")
     widths = (43, 43, 40, 43, 37, 37, 46, 46, 41)
     columns = [Column("Spit", room - sum(widths)), *(Column(t, w, True) for t, w in zip(titles, widths, strict=True))]
 
-    def line(name: str, sums: list[Sum], rows: tuple[Weights, ...]) -> list[str]:
+    def line(name: str, sums: list[WeightSum], rows: tuple[Weights, ...]) -> list[str]:
         longest = max((one.longest_fragment for one in rows if one.longest_fragment is not None), default=None)
         return [name, *map(_grams, sums), "–" if longest is None else f"{longest:.0f} mm"]
 
     ordered = sorted(burial.weights, key=lambda weights: natural_order(weights.spit))
-    rows = [line(one.spit or "whole", [add_up([one], names) for names in groups], (one,)) for one in ordered]
-    sums = [of_burial(burial, names) for names in groups]
+    rows = [line(one.spit or "whole", [sum_weights([one], names) for names in groups], (one,)) for one in ordered]
+    sums = [sum_burial_weights(burial, names) for names in groups]
     total = line("all", sums, burial.weights) if len(rows) > 1 else ()
     shares = ("share", *_shares(sums[:3]), "", *_shares(sums[4:]), "")
     blocks = table(columns, rows, total)
@@ -121,16 +121,20 @@ def _weights(burial: Burial, room: float) -> list[Block]:
     return together(blocks, ends=min(len(blocks), 8))
 
 
-def _shares(sums: list[Sum]) -> list[str]:
+def _shares(sums: list[WeightSum]) -> list[str]:
     weighed = [one.grams for one in sums if one.grams is not None]
     whole = sum(weighed) if len(weighed) > 1 else 0
     return [f"{one.grams / whole:.0%}" if whole and one.grams is not None else "" for one in sums]
 
 
-def _grams(total: Sum) -> str:
+def _grams(total: WeightSum) -> str:
     if total.grams is None:
         return "–"
-    number = f"{total.grams:.1f}" if round(total.grams, 1) == total.grams or total.grams >= 10 else figure(total.grams)
+    number = (
+        f"{total.grams:.1f}"
+        if round(total.grams, 1) == total.grams or total.grams >= 10
+        else format_number(total.grams)
+    )
     return number if total.complete else f"≥{number}"
 
 
@@ -141,7 +145,7 @@ def _mni(assessment: Assessment) -> str:
         return "One person: no landmark or age calls for a second."
     evidence = []
     for count in assessment.counts:
-        places = ", ".join(places_of(count.fragments))
+        places = ", ".join(list_places(count.fragments))
         where = f" [{places}]" if places and count.people > 1 else ""
         whom = f"{count.people} {count.age or 'of any age'}, from " if len(assessment.counts) > 1 else ""
         evidence.append(f"{whom}{count.what}{where}")
@@ -173,18 +177,18 @@ def _person(estimate: Estimate) -> list[Cell]:
     if estimate.final_sex not in (MIXED, NOT_ASSESSABLE):
         sex.append((f"by {BASIS_NAMES[estimate.final_sex_basis]}", NOTE))
     others = {
-        BASIS_NAMES[key]: word for key, word in sexes_on_record(record).items() if key != estimate.final_sex_basis
+        BASIS_NAMES[key]: word for key, word in list_recorded_sexes(record).items() if key != estimate.final_sex_basis
     }
     others["grave goods"] = record.grave_goods
     sex += [(f"{name}\xa0{word}", NOTE) for name, word in others.items() if word]
     basis = [METHOD_NAMES[estimate.method]] * (estimate.method != "fieldsex")
     if estimate.p_male is not None and estimate.method == "fieldsex":
-        basis.append(f"{counted(estimate.n_measurements, 'measurement')}, {estimate.condition}")
+        basis.append(f"{format_count(estimate.n_measurements, 'measurement')}, {estimate.condition}")
     basis.append("; ".join([*estimate.notes, *["calibrated"] * estimate.calibrated]))
-    metric = [(result(estimate.sex, estimate.p_male), CELL), ("\n".join(basis), NOTE)]
+    metric = [(format_sex_result(estimate.sex, estimate.p_male), CELL), ("\n".join(basis), NOTE)]
     published: list[tuple[str, Style]] = []
     for method, answer in estimate.published.items():
-        unbroken = result(answer.sex, answer.p_male).replace(" ", "\xa0")
+        unbroken = format_sex_result(answer.sex, answer.p_male).replace(" ", "\xa0")
         published.append((f"{METHOD_NAMES[method]}: {unbroken}", SMALL))
         published.append((caveats(answer).replace("; ", "\n"), NOTE))
     if estimate.individual:
@@ -198,7 +202,7 @@ def _parts(assessment: Assessment, room: float) -> list[Block]:
     columns = [Column("", step - BETWEEN - 90, style=SMALL), Column("", 90 + GUTTER, style=SMALL)]
     parts = [part for estimate in assessment.estimates for part in estimate.parts]
     parts.sort(key=lambda part: head_to_foot(part.fragments[0]))
-    cells = [(shortened(part.name, SMALL, 300), result(part.sex, part.p_male)) for part in parts]
+    cells = [(shortened(part.name, SMALL, 300), format_sex_result(part.sex, part.p_male)) for part in parts]
     return in_columns([stacked(row(columns, own)) for own in cells], 2, step, 20)
 
 
@@ -214,5 +218,5 @@ def _flags(assessment: Assessment, room: float) -> list[Block]:
             rows.append(("Dismissed", f"{said}\nDismissed{by}: {flag.dismissal.reason or 'no reason is given.'}"))
         else:
             rows.append(("Open", said))
-    rows += [("Confirmed", said) for _, said in confirmations(burial)]
+    rows += [("Confirmed", said) for _, said in describe_confirmations(burial)]
     return [block for cells in rows for block in together(row(columns, cells), 1.5)]

@@ -5,7 +5,8 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 
 from fieldsex.assessment import Findings
-from fieldsex.reports.calibration import fit_used, one_sex_advice
+from fieldsex.formatting import format_count
+from fieldsex.reports.calibration_text import advise_on_one_sex, describe_calibration
 from fieldsex.reports.pdf.blocks import Block, Column, beside, chapter, kept, paragraph, section, table
 from fieldsex.reports.pdf.charts import Plot, bar_chart, bell, legend, ticks
 from fieldsex.reports.pdf.type import (
@@ -21,27 +22,26 @@ from fieldsex.reports.pdf.type import (
     TINT,
     WHITE,
 )
-from fieldsex.reports.tally import GROUPS, Tally, tally
-from fieldsex.reports.weights import FRACTIONS, of_burial
-from fieldsex.reports.wording import reference_name, site_fits, site_name, unsettled
+from fieldsex.reports.phrases import describe_open_conflicts, format_reference_name, format_site_name, sort_site_fits
+from fieldsex.reports.tally import SEX_GROUPS, Tally, count_people
+from fieldsex.reports.weights import SIEVE_FRACTIONS, sum_burial_weights
 from fieldsex.results import AMBIGUOUS, MIXED, NOT_ASSESSABLE, Assessment, SiteFit, SiteSize
-from fieldsex.words import counted
 
-_FILLS = dict.fromkeys(GROUPS["male"], MALE) | dict.fromkeys(GROUPS["female"], PALE_FEMALE) | {AMBIGUOUS: RULE}
-_SEXED = (*GROUPS["male"], *GROUPS["female"][::-1])
+_FILLS = dict.fromkeys(SEX_GROUPS["male"], MALE) | dict.fromkeys(SEX_GROUPS["female"], PALE_FEMALE) | {AMBIGUOUS: RULE}
+_SEXED = (*SEX_GROUPS["male"], *SEX_GROUPS["female"][::-1])
 
 
 def summary(findings: Findings, width: float) -> Iterator[Block]:
-    total = tally(findings)
+    total = count_people(findings)
     yield from chapter("Summary", width)
     yield from paragraph(_overview(findings, total), width, before=6)
-    for said in unsettled(findings):
+    for said in describe_open_conflicts(findings):
         yield from paragraph(said, width, BODY_BOLD, 4)
     if total.mni:
         yield from section("People by age and sex", width)
         yield from _people(total, width)
         half = (width - 24) / 2
-        words = (*GROUPS["male"], AMBIGUOUS, *GROUPS["female"], MIXED, NOT_ASSESSABLE)
+        words = (*SEX_GROUPS["male"], AMBIGUOUS, *SEX_GROUPS["female"], MIXED, NOT_ASSESSABLE)
         metric = [(word, total.metric[word], _FILLS.get(word, WHITE)) for word in words]
         final = [(word, total.count(word), _FILLS.get(word, WHITE)) for word in words]
         charts = [bar_chart("People by sex", final, half)]
@@ -54,10 +54,10 @@ def summary(findings: Findings, width: float) -> Iterator[Block]:
     if len(findings.sites) > 1:
         yield from section("Sites", width)
         yield from _sites(findings, width)
-    for fit in site_fits(findings.sites):
+    for fit in sort_site_fits(findings.sites):
         if fit.advice or any(size.people >= (5 if len(findings.sites) > 1 else 1) for size in fit.sizes):
             yield from _site(fit, width)
-    for said in one_sex_advice(findings.sites):
+    for said in advise_on_one_sex(findings.sites):
         yield from paragraph(said, width, NOTE, 6)
 
 
@@ -66,25 +66,27 @@ def _overview(assessments: Sequence[Assessment], total: Tally) -> str:
         return "No burial is recorded."
     rites = Counter(one.burial.rite for one in assessments)
     names = {"cremation": "cremation", "inhumation": "inhumation", "disarticulated": "disarticulated context"}
-    kinds = ", ".join(counted(rites[rite], name) for rite, name in names.items() if rites[rite])  # type: ignore[index]
+    kinds = ", ".join(format_count(rites[rite], name) for rite, name in names.items() if rites[rite])  # type: ignore[index]
     if kinds and rites[""]:
         kinds += f", {rites['']:,} with no rite recorded"
     fragments = [fragment for one in assessments for fragment in one.burial.fragments if not fragment.species]
     animal = sum(len(one.burial.fragments) for one in assessments) - len(fragments)
-    men, women, others = (total.count(*words) for words in GROUPS.values())
+    men, women, others = (total.count(*words) for words in SEX_GROUPS.values())
     several = sum(one.mni > 1 for one in assessments)
     flagged = sum(bool(one.open_flags) for one in assessments)
     return " ".join(
         (
-            f"This catalogue describes {counted(total.burials, 'burial')}{f' ({kinds})' if kinds else ''}, with",
-            f"{counted(len(fragments), 'bone or fragment', 'bones and fragments')} and",
-            f"{counted(sum(len(fragment.measurements) for fragment in fragments), 'measurement')}.",
-            *([f"Animal bone is listed but not counted: {counted(animal, 'fragment')}."] if animal else []),
+            f"This catalogue describes {format_count(total.burials, 'burial')}{f' ({kinds})' if kinds else ''}, with",
+            f"{format_count(len(fragments), 'bone or fragment', 'bones and fragments')} and",
+            f"{format_count(sum(len(fragment.measurements) for fragment in fragments), 'measurement')}.",
+            *([f"Animal bone is listed but not counted: {format_count(animal, 'fragment')}."] if animal else []),
             f"The minimum number of individuals (MNI), added over the burials, is {total.mni:,}:",
             f"{men:,} male, {women:,} female and {others:,} unsexed,",
             "counting M? and M?? as male and F? and F?? as female.",
-            f"More than one person is counted in {counted(several, 'burial')}." if several else "No MNI is above 1.",
-            f"In {counted(flagged, 'burial')}, {counted(total.open_flags, 'flag is', 'flags are')} still open."
+            f"More than one person is counted in {format_count(several, 'burial')}."
+            if several
+            else "No MNI is above 1.",
+            f"In {format_count(flagged, 'burial')}, {format_count(total.open_flags, 'flag is', 'flags are')} still open."
             if flagged
             else "No flag is open.",
         )
@@ -100,7 +102,7 @@ def _people(total: Tally, width: float) -> list[Block]:
     ]
 
     def counts(age: str | None) -> list[str]:
-        found = [total.count(word, age=age) for word in (*_SEXED, *GROUPS["unsexed"])]
+        found = [total.count(word, age=age) for word in (*_SEXED, *SEX_GROUPS["unsexed"])]
         return [f"{n:,}" if n else "–" for n in (*found, sum(found))]
 
     rows = [(age.capitalize() or "Not aged", *counts(age)) for age in total.ages]
@@ -130,7 +132,7 @@ def _count_axis(plot: Plot) -> None:
 
 
 def _weights_chart(assessments: Sequence[Assessment], width: float) -> list[Block]:
-    sums = [of_burial(one.burial, FRACTIONS) for one in assessments if one.burial.weights]
+    sums = [sum_burial_weights(one.burial, SIEVE_FRACTIONS) for one in assessments if one.burial.weights]
     grams = [one.grams for one in sums if one.complete and one.grams]
     if len(grams) < 3:
         return []
@@ -149,18 +151,18 @@ def _sites(findings: Findings, width: float) -> list[Block]:
     for one in findings:
         by_site.setdefault(one.burial.site.code, []).append(one)
     rows = []
-    for fit in site_fits(findings.sites):
-        own = tally(by_site[fit.site.code])
-        counts = (own.burials, own.mni, *(own.count(*words) for words in GROUPS.values()), own.open_flags)
-        rows.append((site_name(fit.site), *(f"{n:,}" for n in counts)))
+    for fit in sort_site_fits(findings.sites):
+        own = count_people(by_site[fit.site.code])
+        counts = (own.burials, own.mni, *(own.count(*words) for words in SEX_GROUPS.values()), own.open_flags)
+        rows.append((format_site_name(fit.site), *(f"{n:,}" for n in counts)))
     titles = ("Burials", "MNI", "Male", "Female", "Unsexed", "Open flags")
     return table([Column("Site", width - 300), *(Column(t, 50, True) for t in titles)], rows, before=4, gap=2)
 
 
 def _site(fit: SiteFit, width: float) -> Iterator[Block]:
-    yield from section(f"{site_name(fit.site)} against the reference", width)
+    yield from section(f"{format_site_name(fit.site)} against the reference", width)
     half, sizes = (width - 24) / 2, [size for size in fit.sizes if size.people]
-    said = paragraph(f"{fit_used(fit)} {fit.advice}", width, BODY, 2)
+    said = paragraph(f"{describe_calibration(fit)} {fit.advice}", width, BODY, 2)
     yield from kept(said) if sizes else said
     if not sizes:
         return
@@ -180,7 +182,7 @@ def _size_chart(size: SiteSize, width: float) -> Block:
     counts = Counter(math.floor(min(max(score, -2 * reach), 2 * reach) / step) for score in size.scores)
     low, high = min(-reach, min(counts) * step), max(reach, (max(counts) + 1) * step)
     peak = len(size.scores) / 2 * step / (size.spread * math.sqrt(math.tau))
-    title = f"{reference_name(size.reference)}: {counted(size.people, 'person', 'people')}"
+    title = f"{format_reference_name(size.reference)}: {format_count(size.people, 'person', 'people')}"
     plot = Plot(width, 100, (low, high), (0, max(peak, *counts.values()) * 1.05), title, 24)
     _histogram(plot, counts, step, TINT)
     plot.line(bell(-0.5, size.spread, low, high, peak), FEMALE, dash="3 2")

@@ -1,0 +1,1 @@
+"""Reading users' files into burials: tables, the catalogue and meshes."""

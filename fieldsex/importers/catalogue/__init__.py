@@ -1,0 +1,1 @@
+"""Reading back a catalogue workbook or CSV that fieldsex exported."""

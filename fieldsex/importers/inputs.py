@@ -1,0 +1,91 @@
+"""Whatever the user names: tables, meshes and folders of meshes."""
+
+import os
+from collections import defaultdict
+from collections.abc import Iterable
+from dataclasses import dataclass
+from pathlib import Path
+
+from fieldsex.errors import FieldsexError
+from fieldsex.formatting import clean_label, join_first_few
+from fieldsex.importers import meshes as geometry
+from fieldsex.importers.tables.reading import Table, TableReader
+from fieldsex.parsing.scan_names import parse_scan_name
+from fieldsex.progress import Progress, pause_garbage_collection
+from fieldsex.records.burial import Burial
+
+
+@dataclass(frozen=True)
+class Inputs:
+    table: Table
+    failures: tuple[str, ...]  # a message for each mesh that could not be measured
+
+    @property
+    def burials(self) -> tuple[Burial, ...]:
+        return self.table.burials
+
+    @property
+    def notes(self) -> tuple[str, ...]:
+        return self.table.notes
+
+
+@pause_garbage_collection()
+def read_files(
+    paths: Iterable[str | Path],
+    *,
+    condition: str = "",
+    element: str = "",
+    side: str = "",
+    age: str = "",
+    progress: Progress = None,
+) -> Inputs:
+    """A bad table stops the reading. A bad mesh does not, unless nothing else is left."""
+    reader, failures = TableReader(condition, element, side, age), []
+    named = (path for given in map(Path, paths) for path in (geometry.meshes_in(given) if given.is_dir() else [given]))
+    files = list({path.resolve(): path for path in named}.values())
+    labels = _label_scans([path for path in files if path.suffix.lower() in geometry.MESH_SUFFIXES], reader)
+    for done, path in enumerate(files):
+        if progress:
+            progress(done, len(files))
+        if path not in labels:
+            reader.add_table(path)
+            continue
+        try:
+            bone = geometry.measure(path, reader.element, reader.side)
+        except FieldsexError as error:
+            failures.append(str(error))
+        else:
+            reader.add_scan(labels[path], bone, path.name)
+    if failures and len(failures) == len(files):
+        raise FieldsexError("\n".join(failures))
+    if progress:
+        progress(len(files), len(files))
+    return Inputs(reader.table(), tuple(failures))
+
+
+def _label_scans(paths: list[Path], reader: TableReader) -> dict[Path, str]:
+    """Name each scan's burial. One label in two folders is two burials, unless the folders are named after bones."""
+    labels = {path: clean_label(parse_scan_name(path.name)[0]) or _folder_label(path) for path in paths}
+    folders: dict[str, dict[Path, Path]] = defaultdict(dict)
+    for path, label in labels.items():
+        folder = path.resolve().parent
+        while folder.name and not parse_scan_name(folder.name)[0]:  # such as "left femora"
+            folder = folder.parent
+        folders[label][path] = folder
+    apart = [label for label, own in folders.items() if len(set(own.values())) > 1]
+    for label in apart:
+        own = folders[label]
+        shared_depth = len(os.path.commonprefix([folder.parts for folder in own.values()]))
+        for path, folder in own.items():
+            labels[path] = "/".join((*folder.parts[shared_depth:], label))
+    if apart:
+        reader.add_note(
+            f"Scans in different folders have the same label, and were read as different burials: {join_first_few(apart)}. "
+            "If they are one person's, put them in one folder."
+        )
+    return labels
+
+
+def _folder_label(path: Path) -> str:
+    """For `grave 12/femur_left.obj`. The file's name stays in, since the folder need not hold one person."""
+    return f"{path.resolve().parent.name}/{path.stem}"

@@ -1,0 +1,1 @@
+"""Published methods for age at death. Each module defines one `METHOD`."""

@@ -1,0 +1,177 @@
+"""A site's size offset and sex ratio, inferred from its own people and from the other sites of its batch.
+
+A person's likelihood splits exactly into a sex score and a part that is the same for both sexes. The second part
+is Gaussian in the offset, and is solved in closed form. What it leaves open is nearly one direction, the one that
+looks like sex. That direction and the sex ratio are integrated on a grid, so nothing depends on order or on a
+random start, and a person's own term, known sex included, divides out exactly.
+"""
+
+from collections.abc import Hashable, Mapping, Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from fieldsex.methods.normal_model.reference import Reference
+from fieldsex.methods.normal_model.sharing import site_priors
+from fieldsex.methods.normal_model.site_grid import (
+    CHUNK,
+    SHARES,
+    STEPS,
+    Terms,
+    is_one_sex,
+    log_sum,
+    mixture,
+    project,
+    share_prior,
+    site_slices,
+)
+from fieldsex.methods.readings import Floats, Ints, Readings
+
+# The correlations of calcined bone are assumed. The spread between sites is the margin for that, and calibration would
+# remove it, so this share of it stays in each estimate. With less, simulated cremations get over-sure probabilities.
+CALCINED_MARGIN = 0.75
+_NOBODY = (0.0, 0.0, 1.0, 0.0)  # the terms of a person who did not contribute: the same likelihood everywhere
+
+
+@dataclass(frozen=True)
+class SiteOffset:
+    """The site's offset is `centre + direction * step`, give or take `rest`."""
+
+    reference: Reference
+    centre: Floats
+    direction: Floats
+    rest: Floats
+    grid: Floats  # (STEPS, SHARES): the posterior, with each row scaled so that its greatest value is 1
+    log_scale: Floats  # (STEPS,): what each row was divided by
+    one_sex: bool  # the people's spread or known sexes point to one sex, against the expected mixture
+    exceptions: frozenset[Hashable]  # people for whom that is reversed once their own known sex is set aside
+    contributors: Mapping[Hashable, tuple[float, ...]]  # each one's `Terms`
+    terms: Terms
+    scores: Floats  # each person on the reference's own axis, the women's mean at -1/2 and the men's at 1/2
+    lean: Floats  # (k,), how an offset moves the average score
+    other_sites: int  # how many informed its prior
+
+    @property
+    def posterior(self) -> Floats:
+        weight = self.grid * np.exp(self.log_scale - self.log_scale.max())[:, None]
+        return weight / weight.sum()
+
+    def applies(self, name: Hashable) -> bool:
+        """Whether this person is calibrated. Nobody's own known sex decides that for them."""
+        return (name in self.exceptions) == self.one_sex
+
+    def moments(self) -> tuple[Floats, Floats]:
+        """The mean (k,) and the covariance (k, k) of the offset."""
+        weight = self.posterior.sum(axis=1)
+        step = weight @ STEPS
+        variance = weight @ (STEPS - step) ** 2
+        return self.centre + step * self.direction, self.rest + variance * np.outer(self.direction, self.direction)
+
+    def fitted(self) -> Reference:
+        """The reference moved to this site, for drawing and explaining."""
+        mean, covariance = self.moments()
+        return replace(self.reference, mean=self.reference.mean + mean, between=covariance)
+
+
+def fit_offsets(
+    reference: Reference,
+    readings: Readings,
+    counts: Sequence[int],
+    sex: Floats,
+    names: Sequence[Hashable],
+    prior_male: float = 0.5,
+) -> list[SiteOffset]:
+    """An offset for each site, from people who all have rows in the reference and are in the order of their sites.
+
+    `counts` says how many each site has, which may be none. `sex` is +1 for a known man, -1 for a known woman, else 0.
+    """
+    site = np.repeat(np.arange(len(counts)), counts)
+    people, precisions, pulls = project(reference, readings, site, len(counts))
+    ratio, sites = share_prior(prior_male), site_slices(site, len(counts))
+    priors = site_priors(reference.between, people, sex, sites, ratio)
+    shared, identity = np.outer(priors.direction, priors.direction), np.eye(len(reference.keys))
+    log_prior, peopled = ratio - STEPS[:, None] ** 2 / 2, int(np.count_nonzero(counts))
+    offsets = []
+    for own, count, precision, pull, mean, variance in zip(
+        sites, counts, precisions, pulls, priors.mean, priors.variance, strict=True
+    ):
+        expected, between = mean * priors.direction, reference.between + (variance - 1) * shared
+        doubt = np.linalg.solve(identity + between @ precision, between)
+        centre = expected + doubt @ (pull - precision @ expected)
+        lean = people.lean[own if count else slice(None)].mean(axis=0)
+        direction = doubt @ lean / np.sqrt(lean @ doubt @ lean)
+        rest = doubt - direction[:, None] * direction
+        terms = people.terms(own, centre, direction, rest, sex)
+        grid = terms.summed()
+        one_sex, exceptions = _declined(grid, ratio, terms, names[own])
+        grid += log_prior
+        log_scale = grid.max(axis=1)
+        contributors = dict(zip(names[own], zip(*(column.tolist() for column in terms), strict=True), strict=True))
+        offsets.append(
+            SiteOffset(
+                reference,
+                centre,
+                direction,
+                rest,
+                np.exp(grid - log_scale[:, None]),
+                log_scale,
+                one_sex,
+                exceptions,
+                contributors,
+                terms,
+                people.score[own],
+                lean,
+                peopled - (count > 0),
+            )
+        )
+    return offsets
+
+
+def _declined(grid: Floats, ratio: Floats, terms: Terms, names: Sequence[Hashable]) -> tuple[bool, frozenset[Hashable]]:
+    """Whether a site looks like one sex, and the people of known sex without whose sex the answer is the other."""
+    if len(names) < 2:  # one person is no sign of what a group holds
+        return False, frozenset()
+    one_sex, anchors = bool(is_one_sex(grid, ratio)), np.flatnonzero(terms.sex)
+    exceptions = []
+    for first in range(0, len(anchors), CHUNK):
+        known = terms.of(some := anchors[first : first + CHUNK])
+        hidden = grid - known.on_grid() + known._replace(sex=0 * known.sex).on_grid()
+        exceptions += [names[place] for place in some[is_one_sex(hidden, ratio) != one_sex]]
+    return one_sex, frozenset(exceptions)
+
+
+def estimate(
+    offsets: Sequence[SiteOffset], site: Ints, readings: Readings, names: Sequence[Hashable]
+) -> tuple[Floats, Floats, Floats]:
+    """Each person's log likelihood ratio, prior log-odds and separation.
+
+    The offsets have one reference, in which everyone has rows. `site` is each person's offset, in rising order.
+    """
+    reference = offsets[0].reference
+    margin = reference.between * (CALCINED_MARGIN if reference.name == "calcined" else 0)
+    people, unknown = project(reference, readings, site, 0)[0], np.zeros(len(site))
+    by_site = [
+        people.terms(own, offset.centre, offset.direction, offset.rest + margin, unknown)
+        for offset, own in zip(offsets, site_slices(site, len(offsets)), strict=True)
+    ]
+    terms = Terms(*map(np.concatenate, zip(*by_site, strict=True)))
+    fitted = [offsets[number] for number in site.tolist()]
+    contributed = Terms(*np.array([o.contributors.get(name, _NOBODY) for o, name in zip(fitted, names, strict=True)]).T)
+    evidence, prior, doubt = np.zeros((3, readings.people))
+    for first in range(0, readings.people, CHUNK):
+        some = slice(first, first + CHUNK)
+        both, male = contributed.of(some).likelihoods()
+        # The posterior from everyone else, summed over the share of men, for a man and for a woman.
+        others = np.array([offset.grid for offset in fitted[some]]) / mixture(male)
+        scale = np.array([offset.log_scale for offset in fitted[some]]) - both
+        men, women = np.log(others @ SHARES) + scale, np.log(others @ (1 - SHARES)) + scale
+        prior[some] = log_sum(men) - log_sum(women)
+        weight = np.exp((either := np.logaddexp(men, women)) - log_sum(either)[:, None])
+        doubt[some] = weight @ STEPS**2 - (weight @ STEPS) ** 2
+        residual = terms.score[some, None] - terms.slope[some, None] * STEPS
+        men, women = (
+            logs - (residual - half) ** 2 / (2 * terms.variance[some, None])
+            for logs, half in ((men, 0.5), (women, -0.5))
+        )
+        evidence[some] = log_sum(men) - log_sum(women) - prior[some]
+    return evidence, prior, (terms.variance + terms.slope**2 * doubt) ** -0.5

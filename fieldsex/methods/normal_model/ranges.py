@@ -1,0 +1,57 @@
+"""What adults measure: each sex's curve, and the limits beyond which a value must be a slip."""
+
+import math
+from collections.abc import Sequence
+
+from fieldsex.anatomy import LONG_BONES, MEASUREMENT_TYPES, SECTION_LEVELS
+from fieldsex.methods.normal_model.reference import Reference
+from fieldsex.results import Curve
+
+Limits = dict[str, tuple[float, float]]
+
+IMPLAUSIBLE = 4.0  # SDs beyond both sexes
+SHRINKAGE = 0.85  # calcined over unburnt size, about the mean of the measurements that both references have
+_MARGIN = 1.15  # widens limits that are carried over from the other condition
+# Recorded but never scored: 4 SD beyond both sexes in Cavazzuti et al. 2019.
+_CALCINED_UNSCORED = {"axis_dens_transverse": (6.2, 12.9), "talus_head_neck_length": (7.5, 37.0)}
+
+
+def compute_curve(reference: Reference, key: str) -> Curve:
+    at = reference.keys.index(key)
+    spread = math.sqrt(reference.within[at, at] + reference.side[at, at] + reference.between[at, at])
+    female, male = (math.exp(reference.mean[at] + sex * reference.difference[at]) for sex in (-0.5, 0.5))
+    low, high = min(female, male) * math.exp(-1.7 * spread), max(female, male) * math.exp(1.7 * spread)
+    return Curve(key, female, male, spread, low, high)
+
+
+def compute_plausible_limits(references: Sequence[Reference]) -> dict[str, Limits]:
+    """By condition and key. Where a condition has no reference for a measurement, the other condition's is scaled."""
+    found: dict[str, Limits] = {"calcined": dict(_CALCINED_UNSCORED), "unburnt": {}}
+    for reference in references:
+        for key in reference.keys:
+            curve = compute_curve(reference, key)
+            reach = math.exp(IMPLAUSIBLE * curve.spread)
+            low, high = min(curve.female, curve.male) / reach, max(curve.female, curve.male) * reach
+            other = found[reference.condition].get(key, (low, high))
+            found[reference.condition][key] = min(low, other[0]), max(high, other[1])
+    calcined, unburnt = found["calcined"], found["unburnt"]
+    # The sources disagree on which of these two is which, so either's range is allowed for both.
+    lows, highs = zip(calcined["patella_height"], calcined["patella_width"], strict=True)
+    calcined["patella_height"] = calcined["patella_width"] = min(lows), max(highs)
+    for level in SECTION_LEVELS:
+        between_axes = unburnt[f"ulna_imin_{level}"][0], unburnt[f"ulna_imax_{level}"][1]
+        unburnt |= {f"ulna_ix_{level}": between_axes, f"ulna_iy_{level}": between_axes}
+        unburnt |= {f"{bone}_arper_{level}": (0.4, 1.005) for bone in LONG_BONES}
+    calcined, unburnt = _scaled(unburnt, SHRINKAGE) | calcined, _scaled(calcined, 1 / SHRINKAGE) | unburnt
+    charred = {key: (calcined[key][0], high) for key, (_, high) in unburnt.items()}
+    return {"calcined": calcined, "unburnt": unburnt, "charred": charred, "": charred}
+
+
+def _scaled(known: Limits, factor: float) -> Limits:
+    return {
+        key: (
+            low * (factor / _MARGIN) ** MEASUREMENT_TYPES[key].power,
+            high * (factor * _MARGIN) ** MEASUREMENT_TYPES[key].power,
+        )
+        for key, (low, high) in known.items()
+    }

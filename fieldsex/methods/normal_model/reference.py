@@ -1,0 +1,82 @@
+"""A reference: the parameters of the joint model for one kind of bone, and its JSON file."""
+
+import json
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from functools import cache, cached_property
+from pathlib import Path
+from typing import Self
+
+import numpy as np
+
+from fieldsex.anatomy import LONG_BONES
+from fieldsex.methods.cards import SHIPPED_MODELS, read_model_file
+from fieldsex.methods.readings import Floats, Ints, Readings, map_columns
+from fieldsex.records.burial import Condition
+
+REFERENCE_NAMES = ("calcined", "unburnt", *(f"sections_{bone}" for bone in LONG_BONES))
+_ARRAYS = ("mean", "difference", "asymmetry", "within", "side", "between", "between_in_region")
+
+
+@dataclass(frozen=True, eq=False)
+class Reference:
+    """Over the natural logs of k measurements, one bone of one person is
+
+        mean ± difference / 2 (male +) ± asymmetry / 2 (right +) + site + person + bone
+
+    with the last three normal about zero: site with covariance `between`, person `within`, and bone `side`.
+    `side` holds left-right differences and measuring error, and is zero between elements.
+    """
+
+    name: str
+    keys: tuple[str, ...]
+    mean: Floats  # (k,), midway between the sexes
+    difference: Floats  # (k,)
+    asymmetry: Floats  # (k,)
+    within: Floats  # (k, k)
+    side: Floats  # (k, k)
+    between: Floats  # (k, k)
+    between_in_region: Floats  # (k, k), what is left of `between` once the region is known
+    regions: Mapping[str, Floats] = field(default_factory=dict)  # each region's offset from `mean`
+
+    @property
+    def condition(self) -> Condition:
+        return reference_condition(self.name)
+
+    @cached_property
+    def columns(self) -> Ints:
+        """For each of `readings.KEYS`, its place in this reference, or -1."""
+        return map_columns(self.keys)
+
+    def covered(self, readings: Readings) -> Readings:
+        """The rows that this reference knows."""
+        return readings.where(self.columns[readings.key] >= 0)
+
+    def covariance(self, column: Ints, side: Ints, shared: Floats) -> Floats:
+        """(..., n, n) for one person's values (..., n): `shared` (k, k), plus `side` among those of one bone."""
+        rows, columns = column[..., :, None], column[..., None, :]
+        return shared[rows, columns] + self.side[rows, columns] * (side[..., :, None] == side[..., None, :])
+
+    def in_region(self, region: str) -> Self:
+        """The reference for a site of this region; itself where the region is unknown."""
+        if region not in self.regions:
+            return self
+        return replace(self, mean=self.mean + self.regions[region], between=self.between_in_region, regions={})
+
+    def to_json(self) -> bytes:
+        arrays = {name: getattr(self, name).round(12).tolist() for name in _ARRAYS}
+        regions = {region: offset.round(12).tolist() for region, offset in self.regions.items()}
+        return json.dumps({"keys": self.keys, "regions": regions} | arrays).encode()
+
+
+def reference_condition(name: str) -> Condition:
+    """Of the bone that one of NAMES scores."""
+    return "calcined" if name == "calcined" else "unburnt"
+
+
+@cache
+def load_reference(name: str, folder: Path = SHIPPED_MODELS) -> Reference:
+    """One of NAMES, checked against its card."""
+    stored = json.loads(read_model_file(name, f"{name}.json", folder))
+    regions = {region: np.array(offset) for region, offset in stored["regions"].items()}
+    return Reference(name, tuple(stored["keys"]), regions=regions, **{part: np.array(stored[part]) for part in _ARRAYS})

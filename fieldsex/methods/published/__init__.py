@@ -1,0 +1,1 @@
+"""Figures from the papers, and what several published methods share."""

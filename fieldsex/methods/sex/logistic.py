@@ -1,0 +1,32 @@
+"""One logistic curve for each trait of calcined bone, after Waltenberger et al., doi:10.1371/journal.pone.0346813.
+
+The curves are those that Cavazzuti's moments imply when the sexes share one variance. Traits are never multiplied:
+a person's probability is that of the measured trait which parts the sexes best.
+"""
+
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+
+from fieldsex.methods.published.cremation_traits import CAVAZZUTI, TRAITS, by_trait, traits_of
+from fieldsex.methods.readings import Readings, sigmoid
+from fieldsex.results import MethodResult, choose_sex_word
+
+_MEAN = CAVAZZUTI.numbers("male_mean", "female_mean")
+_FREEDOM = CAVAZZUTI.numbers("male_n", "female_n") - 1
+_VARIANCE = np.average(CAVAZZUTI.numbers("male_sd", "female_sd") ** 2, axis=0, weights=_FREEDOM)
+MIDPOINTS, SLOPES = _MEAN.mean(axis=0), (_MEAN[0] - _MEAN[1]) / _VARIANCE
+_SEPARATION = SLOPES * np.sqrt(_VARIANCE)
+
+
+def score(readings: Readings, thresholds: Sequence[float]) -> Iterator[tuple[int, MethodResult]]:
+    people, values = traits_of(readings)
+    measured = ~np.isnan(values)
+    p_male = sigmoid(np.where(measured, SLOPES * (values - MIDPOINTS), 0))
+    best = (measured * _SEPARATION).argmax(axis=1).tolist()
+    for person, trait, traits in zip(people, best, by_trait(p_male, measured), strict=True):
+        p = traits[TRAITS[trait]]
+        yield (
+            person,
+            MethodResult(choose_sex_word(p, thresholds[person]), p, {"trait": TRAITS[trait], "traits": traits}),
+        )

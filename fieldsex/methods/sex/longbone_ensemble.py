@@ -1,0 +1,111 @@
+"""The voting ensemble for cross-sections of femur, humerus, tibia and ulna, after csg-toolkit 1.4.2.
+
+Bertsatos, doi:10.5281/zenodo.15468991. A bone's graph gives P(male) from 64 voters and from their network.
+"""
+
+import json
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from functools import cache
+from itertools import compress
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from fieldsex.anatomy import LONG_BONES
+from fieldsex.methods import onnx_runtime as runtime
+from fieldsex.methods.cards import read_model_file
+from fieldsex.methods.published import section_values as sections
+from fieldsex.methods.readings import SIDE_NUMBER, Bools, Floats, Ints, Readings
+from fieldsex.results import MethodResult, choose_sex_word
+
+NAME, LEVELS_FILE = "longbone_ensemble", "longbone_levels.json"
+# The graph's columns. Between these and the network stand the discriminant and the neighbours on all 31.
+DISCRIMINANTS, NEIGHBOURS, VOTERS, NETWORK = slice(0, 31), slice(31, 62), slice(0, 64), 64
+_SIDES = {number: side for side, number in SIDE_NUMBER.items()}
+
+
+class Decisions(NamedTuple):
+    call: Ints  # 1 male, -1 female, 0 undetermined
+    level: Ints
+    deciding: Bools  # (bones, 31): the measurements whose own voters gave the call at that level's strength
+
+
+def decide(bone: str, votes: Floats, typical: Bools) -> Decisions:
+    """The four decision levels, from the graph's (bones, 65) probabilities."""
+    voters, network = votes[:, VOTERS], votes[:, NETWORK]
+    backing = np.stack([voters, 1 - voters])  # for male, for female
+    certain, strong = (backing == 1).sum(axis=2), (backing >= 0.9).sum(axis=2)
+    fair = (backing >= 0.8).sum(axis=2) - strong
+    says = np.where(network > 0.5, 1, -1)
+
+    def for_network(counts: Ints) -> Ints:
+        return np.where(says > 0, counts[0], counts[1])
+
+    def majority(counts: Ints) -> Ints:
+        return np.sign(counts[0] - counts[1])
+
+    unopposed = says * ((for_network(strong) > 0) & (strong.min(axis=0) == 0))
+    calls = np.stack(
+        [
+            says * (for_network(certain) > 0),
+            majority(strong) if bone == "femur" else unopposed,
+            np.where((network > 0.5) | (1 - 2 * network >= 0.25), says, majority(fair)),
+            majority((backing[..., DISCRIMINANTS] > 0.9).sum(axis=2)),
+        ]
+    )
+    rule = np.select([~typical, calls[0] != 0, calls[1] != 0], [3, 0, 1], 2)
+    call = calls[rule, np.arange(len(rule))]
+    agreeing = np.where(call[:, None] > 0, *backing) * (call[:, None] != 0)
+    strength = np.maximum(agreeing[:, DISCRIMINANTS], agreeing[:, NEIGHBOURS] * typical[:, None])
+    return Decisions(call, rule + 1, strength >= np.array([1, 0.9, 0.8, 0.9])[rule, None])
+
+
+def probability(decisions: Decisions, accuracies: Sequence[float]) -> Floats:
+    """P(male): a call is as probable as its level is accurate."""
+    return 0.5 + decisions.call * (np.array(accuracies)[decisions.level - 1] - 0.5)
+
+
+def graph_file(bone: str) -> str:
+    return f"longbone_{bone}.onnx"
+
+
+def score(readings: Readings, thresholds: Sequence[float]) -> Iterator[tuple[int, MethodResult]]:
+    """Each physical bone is scored by itself. Of several, the surest speaks for the person, and all are listed."""
+    bones = defaultdict(list)
+    for bone in LONG_BONES:
+        for person, found in _scored(bone, readings):
+            bones[person].append(found)
+    for person, own in bones.items():
+        surest = max(own, key=lambda found: abs(found["p_male"] - 0.5))
+        p = _together([found["p_male"] for found in own])
+        details = {name: value for name, value in surest.items() if name != "p_male"}
+        yield (
+            person,
+            MethodResult(choose_sex_word(p, thresholds[person]), p, details | ({"bones": own} if own[1:] else {})),
+        )
+
+
+def _scored(bone: str, readings: Readings) -> Iterator[tuple[int, dict[str, Any]]]:
+    people, sides, values = sections.whole_bones(bone, readings)
+    if not len(people):
+        return
+    typical = sections.typical(bone, values)
+    decisions = decide(bone, runtime.load_shipped_graph(NAME, graph_file(bone))(values), typical)
+    columns = (people, sides, probability(decisions, _accuracies()[bone]), typical, *decisions)
+    keys = sections.fences(bone).names
+    for person, side, p, usual, call, level, deciding in zip(*(column.tolist() for column in columns), strict=True):
+        found = {"bone": f"{_SIDES.get(side, '')} {bone}".strip(), "call": ("undetermined", "M", "F")[call]}
+        yield person, found | {"p_male": p, "level": level, "typical": usual, "deciding": [*compress(keys, deciding)]}
+
+
+def _together(p_male: Sequence[float]) -> float:
+    """The surest bone's odds, lessened by those of the surest that calls the other sex. Agreeing bones add nothing."""
+    male, female = max(0.5, *p_male), 1 - min(0.5, *p_male)
+    odds = male / (1 - male) / (female / (1 - female))
+    return round(odds / (1 + odds), 4)
+
+
+@cache
+def _accuracies() -> dict[str, list[float]]:
+    return json.loads(read_model_file(NAME, LEVELS_FILE))

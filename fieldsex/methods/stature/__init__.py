@@ -1,0 +1,1 @@
+"""Published methods for stature. Each module defines one `METHOD`."""

@@ -1,0 +1,1 @@
+"""What typed text means. The app and the table reader share these parsers."""

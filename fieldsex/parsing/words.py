@@ -1,0 +1,123 @@
+"""What typed text means, in a table's cell or on the entry line.
+
+Each word parser gives "" for a blank and None for text that it does not understand: it never guesses.
+"""
+
+import re
+from functools import cache
+
+from fieldsex.anatomy import ELEMENTS, MEASUREMENT_TYPES
+
+MISSING_MARKS = frozenset({"", "-", "--", "–", "—", "na", "n/a", "n.a.", "nil"})
+SIDE_SPELLINGS = {
+    "left": "left|lt|l|sin|sinister|sinistra|sinistro|sx|links|li|gauche|izq",
+    "right": "right|rt|r|dex|dext|dexter|dextra|destro|dx|rechts|re|droit|der",
+}
+_UNKNOWN = MISSING_MARKS | {"?", "u", "unknown", "indet", "indet.", "indeterminate", "undetermined"}
+
+YES_NO = dict.fromkeys(("yes", "y", "true", "1", "x"), True) | dict.fromkeys(("no", "n", "false", "0"), False)
+_HUMAN = re.compile(
+    r"(modern)?humans?(bones?|remains)?|h(omo)?s(apiens)*|homo(sp)?|hs|mensch|humaine?|h?uman[oa]|uomo|homme"
+)
+
+
+def normalise_name(text: str) -> str:
+    """Text without its case, spaces and punctuation, for comparing names."""
+    return "".join(filter(str.isalnum, text.casefold()))
+
+
+def _spellings(words: dict[str, str]) -> dict[str, str]:
+    return {spelling: word for word, listed in words.items() for spelling in listed.split("|")}
+
+
+_SIDES = _spellings(SIDE_SPELLINGS | {"": "unsided|midline|axial|unpaired|none"})
+_CONDITIONS = _spellings(
+    {
+        "unburnt": "unburnt|unburned|notburnt|uncremated|inhumed|inhumation",
+        "charred": "charred|carbonised|carbonized",
+        "calcined": "calcined|calcinated|cremated|cremation",
+    }
+)
+_RITES = _spellings(
+    {
+        "cremation": "cremation|cremated|cremationburial|crem",
+        "inhumation": "inhumation|inhumed|inhumationburial|inh",
+        "disarticulated": "disarticulated|disarticulatedbone|ossuary|charnel",
+    }
+)
+_SEXES = _spellings({"M": "m|male|man|männlich|♂", "F": "f|female|woman|weiblich|♀"})
+
+
+def _word(text: str, words: dict[str, str]) -> str | None:
+    """A question mark is kept, so that "L?" and "M?" are not read as plain."""
+    text = text.strip().casefold()
+    return "" if text in _UNKNOWN else words.get(re.sub(r"[\s._-]", "", text))
+
+
+def parse_side(text: str) -> str | None:
+    return _word(text, _SIDES)
+
+
+def parse_condition(text: str) -> str | None:
+    """ "Burnt" is not understood: it may be charred or calcined."""
+    return _word(text, _CONDITIONS)
+
+
+def parse_rite(text: str) -> str | None:
+    return _word(text, _RITES)
+
+
+def parse_sex(text: str) -> str | None:
+    """Only a plain male or female gives "M" or "F"."""
+    return _word(text, _SEXES)
+
+
+def parse_sex_word(text: str) -> str | None:
+    """Read a sex with its doubt, such as "F?" or "?male", or "ambiguous"."""
+    word = text.strip().casefold()
+    if word in ("?", "indet", "indet.", "indeterminate", "ambiguous"):
+        return "ambiguous"
+    if word == "not assessable":
+        return word
+    sex = parse_sex(word.replace("?", ""))
+    return sex + "?" * word.count("?") if sex and word.count("?") <= 2 else None
+
+
+def parse_yes_no(text: str) -> bool | None:
+    return YES_NO.get(text.strip().casefold())
+
+
+def parse_species(text: str) -> str:
+    """Return the species of an animal bone as it was typed. Human bone has none."""
+    is_human = text.strip().casefold() in MISSING_MARKS or ("?" not in text and _HUMAN.fullmatch(normalise_name(text)))
+    return "" if is_human else text.strip()
+
+
+@cache
+def _element_names() -> dict[str, str]:
+    return {
+        normalise_name(name): key for key, element in ELEMENTS.items() for name in (*element.aliases, element.name, key)
+    }
+
+
+@cache
+def _measure_names() -> dict[str, str]:
+    return {
+        normalise_name(name): key
+        for key, measure in MEASUREMENT_TYPES.items()
+        for name in (measure.title, *measure.aliases, key)
+    }
+
+
+def find_element(text: str) -> str | None:
+    """The key of the bone with this key, name or alias."""
+    if text.strip().casefold() in MISSING_MARKS:
+        return ""
+    return (
+        None if re.search(r"\?|[0-9]\W+[0-9]", text) else _element_names().get(normalise_name(text))
+    )  # "rib 1-2" is no rib 12
+
+
+def find_measurement(text: str) -> str | None:
+    """The key of the measurement with this key, title or alias."""
+    return _measure_names().get(normalise_name(text)) if text.strip() else ""

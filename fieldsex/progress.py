@@ -1,0 +1,30 @@
+"""Long jobs over many small values: doing them quickly, and saying how far they are."""
+
+import gc
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+
+Progress = Callable[[int, int], None] | None  # called with (done, total)
+_STEPS = 500  # of each stage
+
+
+def track_stage(progress: Progress, number: int, stages: int) -> Callable[[int, int], None]:
+    """The progress of one of a job's equal stages, which are counted from 0."""
+
+    def advance(done: int, total: int) -> None:
+        if progress:
+            progress(number * _STEPS + _STEPS * done // max(total, 1), stages * _STEPS)
+
+    return advance
+
+
+@contextmanager
+def pause_garbage_collection() -> Iterator[None]:
+    """Pause the cycle collector, which finds nothing in these values and would double the time to build them."""
+    running = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if running:
+            gc.enable()

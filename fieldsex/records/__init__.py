@@ -1,0 +1,1 @@
+"""What is recorded: the frozen values, their fields and the scales of those fields."""

@@ -1,0 +1,39 @@
+"""Measurements and scores on their scales: the one way to parse, check and print a `Measurement`'s value."""
+
+from functools import cache
+
+from fieldsex.anatomy import MEASUREMENT_TYPES
+from fieldsex.parsing.numbers import parse_value
+from fieldsex.parsing.words import MISSING_MARKS
+from fieldsex.records.burial import Status
+from fieldsex.records.scales import Grades, Number, Scale
+
+_SMALLEST_SIZE = 1e-300  # a size is above zero
+
+
+@cache
+def find_scale(key: str) -> Scale[float]:
+    """Return the scale that this row of the anatomy tables names."""
+    kind = MEASUREMENT_TYPES[key]
+    if kind.is_score:
+        return Grades({level.value: level.spellings for level in kind.levels}, is_ordered=kind.scale == "grades")
+    return Number(kind.unit, least=-float("inf") if kind.signed else _SMALLEST_SIZE)
+
+
+def parse_observation(text: str, key: str) -> tuple[float | None, Status] | None:
+    """Return the value and its status, which is "unreadable" with no value. None means that nothing was observed."""
+    if not MEASUREMENT_TYPES[key].is_score:
+        return parse_value(text, key)  # type: ignore[return-value]
+    text = text.strip()
+    if (value := find_scale(key).read(text)) is not None:
+        return value, "exact"
+    if text.casefold() in MISSING_MARKS:
+        return None
+    value = find_scale(key).read(text.strip("()~*? "))
+    return value, "unreadable" if value is None else "estimated"
+
+
+def format_observation(value: float, key: str, with_unit: bool = True) -> str:
+    """Write a value as it could be typed again: "44.5 mm", or a score's "3" or "present"."""
+    scale = find_scale(key)
+    return f"{scale.format(value)} {scale.unit}".strip() if with_unit else scale.format(value)

@@ -1,0 +1,66 @@
+"""A site and its settings. Each field is declared here and nowhere else: see `fields`."""
+
+from dataclasses import dataclass, field
+from typing import Annotated, ClassVar
+
+from fieldsex.anatomy import REGIONS
+from fieldsex.records.fields import Field, RecordKind
+from fieldsex.records.scales import LABEL, TEXT, YES_NO, Categories, Share
+
+
+@dataclass(frozen=True, slots=True)
+class Site:
+    """A site, with the settings under which its people are estimated."""
+
+    KIND: ClassVar = RecordKind("site")
+
+    code: Annotated[str, Field(LABEL, column="site", headers=("site", "cemetery", "fundort", "sito"))] = ""
+    name: Annotated[str, Field(TEXT, column="site_name")] = ""
+    season: Annotated[str, Field(TEXT, column="site_season")] = ""
+    period: Annotated[str, Field(TEXT, column="site_period")] = ""
+    region: Annotated[
+        str,
+        Field(
+            Categories(REGIONS),
+            column="site_region",
+            help="People of this region as the reference for unburnt bone. Blank is worldwide.",
+        ),
+    ] = ""
+    threshold: Annotated[
+        float,
+        Field(
+            Share(least=0.5, most=0.999),
+            column="site_threshold",
+            hint="0.5 to 0.99",
+            help="The lowest probability that names a sex.",
+        ),
+    ] = 0.65
+    prior_male: Annotated[
+        float,
+        Field(
+            Share(least=0.0001, most=0.9999),
+            label="Expected share of men",
+            column="site_prior_male",
+            hint="0.5 unless there is a reason",
+            help="For a group of one sex, type 0.95 for men, as in a war grave, or 0.05 for women, as in a convent.",
+        ),
+    ] = 0.5
+    calibrated: Annotated[
+        bool,
+        Field(
+            YES_NO,
+            label="Calibrate",
+            column="site_calibrate",
+            help="Fits the reference to the size of this site's own people.",
+        ),
+    ] = True
+    reference: Annotated[
+        str,
+        Field(
+            TEXT,
+            label="Own reference",
+            column="site_reference",
+            help="A folder that `fieldsex train` wrote. Blank uses the references that come with fieldsex.",
+        ),
+    ] = ""
+    unsettled: tuple[str, ...] = field(default=(), compare=False)  # a sentence for each setting that is in conflict

@@ -1,0 +1,131 @@
+"""Writing sheets and CSV files, whole or not at all. Text stays text, and nothing becomes a formula."""
+
+import csv
+import datetime
+import re
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from io import BytesIO
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from fieldsex.errors import FieldsexError
+from fieldsex.files import write_atomically
+from fieldsex.importers.tables.cells import cell_text, guard_formula
+from fieldsex.reports.overwriting import WORKBOOK_MARK, remember_written
+
+PROBABILITY = '[>0.99]">99%";[<0.01]"<1%";0%'  # a number format that never shows certainty
+_LONGEST_TEXT = 32_767
+_TIMES = {
+    datetime.date: "yyyy-mm-dd",
+    datetime.datetime: "yyyy-mm-dd hh:mm:ss",
+    datetime.time: "hh:mm:ss",
+    datetime.timedelta: "[h]:mm:ss",
+}
+
+
+class SheetContent(NamedTuple):
+    """A sheet to write. `rows` may be lazy; None and "" are blank cells."""
+
+    name: str
+    headers: Sequence[Any]  # frozen and filterable, unless there are none
+    rows: Iterable[Sequence[Any]]
+    widths: Mapping[int, float] = {}  # in characters, by column; else as wide as the header
+    formats: Mapping[int, str] = {}  # number formats, by column
+    above: Sequence[Sequence[Any]] = ()  # title rows
+    frozen_columns: int = 0
+
+
+@contextmanager
+def workbook(path: Path) -> Iterator[Any]:
+    """An xlsxwriter workbook that is saved as `path` on leaving. Rows must be written from the top down."""
+    import xlsxwriter
+    from xlsxwriter.exceptions import FileCreateError
+
+    with write_atomically(path) as scratch:
+        packed = BytesIO()
+        book = xlsxwriter.Workbook(packed, {"constant_memory": True, "nan_inf_to_errors": True})
+        book.set_properties({"comments": WORKBOOK_MARK})
+        try:
+            yield book
+        finally:
+            try:
+                book.close()  # which also removes its temporary files
+            except FileCreateError as error:
+                raise error.args[0] from error
+        scratch.write_bytes(packed.getbuffer())
+
+
+def write_workbook(path: Path, pages: Iterable[SheetContent]) -> None:
+    with workbook(path) as book:
+        for page in pages:
+            add_page(book, page)
+
+
+def add_page(book: Any, page: SheetContent) -> Any:
+    """Write one sheet, and return it."""
+    sheet = book.add_worksheet(_free_name(book, page.name))
+    for column in range(max([len(page.headers) - 1, *page.widths, *page.formats]) + 1):
+        header = cell_text(page.headers[column]) if column < len(page.headers) else ""
+        style = book.add_format({"num_format": page.formats[column]}) if column in page.formats else None
+        sheet.set_column(column, column, page.widths.get(column, min(max(len(header) + 3, 9), 22)), style)
+    times = {kind: book.add_format({"num_format": shown}) for kind, shown in _TIMES.items()}
+    bold = book.add_format({"bold": True, "bottom": 1, "bg_color": "#EEEEEE", "text_wrap": True, "valign": "top"})
+    write_number, write_string = sheet.write_number, sheet.write_string
+
+    def write(row: int, cells: Sequence[Any], style: Any = None) -> None:
+        for column, cell in enumerate(cells):
+            if cell is None or cell == "":
+                continue
+            if isinstance(cell, str):
+                if len(cell) > _LONGEST_TEXT:
+                    raise FieldsexError(
+                        f"Row {row + 1} of the sheet {page.name} has a text too long for Excel: “{cell[:30]}…”.",
+                        f"Shorten it to {_LONGEST_TEXT:,} characters, or write a CSV file.",
+                    )
+                if cell.startswith("<r>"):  # xlsxwriter would take this for its own XML
+                    sheet.write_rich_string(row, column, cell[0], cell[1], cell[2:])
+                else:
+                    write_string(row, column, cell, style)
+            elif isinstance(cell, bool):
+                sheet.write_boolean(row, column, cell, style)
+            elif type(cell) in times:
+                sheet.write_datetime(row, column, cell, times[type(cell)])
+            else:
+                write_number(row, column, cell, style)
+
+    for row, cells in enumerate(page.above):
+        write(row, cells)
+    top = last = len(page.above)
+    write(top, page.headers, bold)
+    for last, cells in enumerate(page.rows, top + bool(page.headers)):
+        write(last, cells)
+    if page.headers:
+        sheet.freeze_panes(top + 1, page.frozen_columns)
+        sheet.autofilter(top, 0, last, len(page.headers) - 1)
+    return sheet
+
+
+def _free_name(book: Any, wanted: str) -> str:
+    """A name that Excel allows, and that no other sheet has."""
+    name = stem = re.sub(r"[][:*?/\\\x00-\x1f]", "_", wanted)[:31].strip("'") or "Sheet"
+    taken, copy = {other.casefold() for other in book.sheetnames}, 1
+    while name.casefold() in taken:
+        copy += 1
+        name = f"{stem[:25]} ({copy})"
+    return name
+
+
+def write_csv(path: Path, rows: Iterable[Sequence[Any]], delimiter: str = ",", decimal: str = ".") -> None:
+    """UTF-8 with the mark that Excel needs. Text that Excel would run gets an apostrophe, which the reader removes."""
+
+    def shown(cell: Any) -> str:
+        if isinstance(cell, str):
+            return cell and guard_formula(cell)
+        if isinstance(cell, float):
+            return repr(float(cell)).removesuffix(".0").replace(".", decimal)
+        return "" if cell is None else cell_text(cell)
+
+    with write_atomically(path) as scratch, scratch.open("w", encoding="utf-8-sig", newline="") as file:
+        csv.writer(file, delimiter=delimiter).writerows(map(shown, row) for row in rows)
+    remember_written(path)

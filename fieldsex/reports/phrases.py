@@ -1,0 +1,154 @@
+"""How findings read in print and in the workbook."""
+
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from typing import cast
+
+from fieldsex.anatomy import ELEMENTS, MEASUREMENT_TYPES
+from fieldsex.formatting import format_count, join_first_few
+from fieldsex.records.burial import CONDITION_OF_RITE, Burial, Fragment, natural_order
+from fieldsex.records.site import Site
+from fieldsex.results import (
+    BASIS_NAMES,
+    MIXED,
+    NOT_ASSESSABLE,
+    Assessment,
+    Estimate,
+    Flag,
+    MethodResult,
+    SiteFit,
+    describe_reference,
+    format_sex_with_probability,
+)
+
+METHOD_NAMES = {
+    "fieldsex": "fieldsex model",
+    "crisp": "CRISP",
+    "cutoff": "Cut-off points",
+    "logistic": "Logistic curves",
+    "patella_dfa": "Patella functions",
+    "patella_stack": "Patella stack",
+    "longbone_ensemble": "Long-bone ensemble",
+}
+_CRISP_WARNINGS = {
+    "few_features": "its traits disagree",
+    "several_features": "its traits disagree",
+    "outside_3sd": "a value beyond 3 SD",
+}
+
+
+def catalogue_order(assessment: Assessment) -> tuple[object, object]:
+    return natural_order(assessment.burial.site.code), natural_order(assessment.burial.label)
+
+
+def sort_site_fits(sites: Mapping[str, SiteFit]) -> list[SiteFit]:
+    return [sites[code] for code in sorted(sites, key=natural_order)]
+
+
+def format_number(value: float) -> str:
+    """As it was typed, to a hundredth; a computed value with no more digits than it deserves."""
+    size = abs(value)
+    if not 0.1 <= size < 1e9:
+        return f"{value:.3g}"
+    if size >= 1000:
+        return f"{value:.0f}"
+    return f"{round(value, 2 if size < 100 or round(value, 2) == value else 1):g}"
+
+
+def format_sex_result(sex: str, p_male: float | None) -> str:
+    """The word that the method gave, under whatever threshold it had, with its probability."""
+    return sex if p_male is None else f"{sex} {format_sex_with_probability(p_male).partition(' ')[2]}"
+
+
+def caveats(published: MethodResult) -> str:
+    """What a published method says beside its answer."""
+    details = published.details
+    said = [_CRISP_WARNINGS[warning] for warning in cast(list[str], details.get("warnings", []))]
+    if trait := details.get("trait"):
+        said.append(f"by {MEASUREMENT_TYPES[str(trait)].title}")
+    if function := str(details.get("function", "")).replace("_", " "):
+        said.append(f"{function} function" if function.islower() else f"function {function}")
+    if "level" in details:
+        bones = cast(list[Mapping[str, object]], details.get("bones", [details]))
+        return "; ".join(map(_decision, bones))
+    return ", ".join(said)
+
+
+def _decision(bone: Mapping[str, object]) -> str:
+    return f"{bone['bone']} {bone['call']}, level {bone['level']}, {'typical' if bone['typical'] else 'not typical'}"
+
+
+def format_site_name(site: Site) -> str:
+    return f"{site.name} ({site.code})" if site.name and site.code else site.name or f"Site {site.code or 'not named'}"
+
+
+def list_sites(assessments: Iterable[Assessment]) -> list[Site]:
+    return list({one.burial.site.code: one.burial.site for one in assessments}.values())
+
+
+def describe_site_warnings(assessments: Iterable[Assessment]) -> list[str]:
+    return [f"{format_site_name(site)}: {said}" for site in list_sites(assessments) for said in site.unsettled]
+
+
+def describe_open_conflicts(assessments: Sequence[Assessment]) -> list[str]:
+    """What a reader of these results must be told of the season's conflicts and of its sites' settings."""
+    disputed = [one.burial for one in assessments if one.burial.unsettled]
+    said = (
+        f"{format_count(sum(len(burial.unsettled) for burial in disputed), 'conflict')} between two entries, in "
+        f"{'burial' if len(disputed) == 1 else 'burials'} {join_first_few(burial.label for burial in disputed)}, "
+        "still to be settled: what is in dispute is left blank or not scored."
+    )
+    return [said] * bool(disputed) + describe_site_warnings(assessments)
+
+
+def find_usual_condition(burial: Burial) -> str:
+    """That which the rite implies, or else that of every bone, if they have one."""
+    conditions = {burial.condition_of(fragment) for fragment in burial.fragments}
+    return CONDITION_OF_RITE.get(burial.rite) or (conditions.pop() if len(conditions) == 1 else "")
+
+
+def format_burial_name(burial: Burial, with_site: bool) -> str:
+    return f"{burial.site.code}, burial {burial.label}" if with_site and burial.site.code else f"Burial {burial.label}"
+
+
+def format_reference_name(name: str) -> str:
+    return describe_reference(name).capitalize()
+
+
+def flag_name(flag: Flag) -> str:
+    return flag.kind.replace("_", " ")
+
+
+def format_bone_name(fragment: Fragment) -> str:
+    name = f"{fragment.side} {ELEMENTS[fragment.element].name}".strip()
+    return f"{name} [{fragment.number}]" if fragment.number else name
+
+
+def animal_name(fragment: Fragment) -> str:
+    return f"animal bone ({fragment.species})"
+
+
+def sex_with_basis(estimate: Estimate) -> str:
+    """The final sex and what it rests on: "F (DNA or peptides)"."""
+    if estimate.final_sex_basis == "estimate" and estimate.sex in (MIXED, NOT_ASSESSABLE):
+        return estimate.sex
+    return f"{estimate.final_sex} ({BASIS_NAMES[estimate.final_sex_basis]})"
+
+
+def describe_confirmations(burial: Burial) -> Iterator[tuple[Fragment, str]]:
+    """A sentence for each value whose flag was settled by confirming it."""
+    for fragment in burial.fragments:
+        for take in fragment.measurements:
+            if take.status == "confirmed" and take.value is not None:
+                measure = MEASUREMENT_TYPES[take.key]
+                value = f"{format_number(take.value)} {measure.unit}".strip()
+                yield fragment, f"The {measure.name} of the {format_bone_name(fragment)} was confirmed as {value}."
+
+
+def map_fragment_owners(assessment: Assessment) -> dict[int, str]:
+    """The individual that each fragment is counted with, by the fragment's `id()`."""
+    return {id(fragment): estimate.individual for estimate in assessment.estimates for fragment in estimate.fragments}
+
+
+def find_implausible_values(assessment: Assessment) -> set[int]:
+    """The `id()` of each measurement that is left out as implausible. Dismissing its flag does not bring it in."""
+    return {id(flag.measurement) for flag in assessment.flags if flag.kind == "implausible"}

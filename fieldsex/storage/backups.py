@@ -1,0 +1,97 @@
+"""Copies of a season in a folder beside it: making them, thinning them out, and putting one back."""
+
+import re
+import sqlite3
+from contextlib import closing, suppress
+from datetime import datetime
+from pathlib import Path
+from typing import NamedTuple
+
+from fieldsex.errors import FieldsexError
+from fieldsex.storage import database as file
+
+KEPT = 10  # the latest backups, and as many days' last ones
+_ROLLING = ("closing", "before sync")
+_NAME = re.compile(r"(\d+)_(\d{4}-\d\d-\d\d)_(\d\d)(\d\d)_([a-z-]+)\.db")
+
+
+class Backup(NamedTuple):
+    number: int  # counts up, whatever the clock says
+    day: str
+    time: str
+    occasion: str
+    path: Path
+
+
+def folder(season: Path) -> Path:
+    return season.absolute().with_name(f"{season.name}.backups")
+
+
+def backups(season: Path) -> list[Backup]:
+    """Newest first."""
+    named = ((_NAME.fullmatch(path.name), path) for path in folder(season).glob("*.db"))
+    found = (Backup(int(m[1]), m[2], f"{m[3]}:{m[4]}", m[5].replace("-", " "), path) for m, path in named if m)
+    return sorted(found, reverse=True)
+
+
+def _next_path(season: Path, occasion: str) -> Path:
+    try:
+        folder(season).mkdir(exist_ok=True)
+    except OSError as error:
+        raise FieldsexError(
+            f"Cannot make a backup in {folder(season)}: {error.strerror}.",
+            "Free some space, or copy the season to a folder that you may write to.",
+        ) from error
+    number = max((backup.number for backup in backups(season)), default=0) + 1
+    return folder(season) / f"{number:04}_{datetime.now():%Y-%m-%d_%H%M}_{occasion.replace(' ', '-')}.db"
+
+
+def back_up(database: sqlite3.Connection, season: Path, occasion: str) -> None:
+    """A rolling backup is skipped if the last one holds the same. The others are never removed."""
+    if occasion in _ROLLING and any(_holds_the_same(backup.path, database) for backup in backups(season)[:1]):
+        return
+    file.copy(database, _next_path(season, occasion))
+    rolling = [backup for backup in backups(season) if backup.occasion in _ROLLING]
+    last_of_day = {backup.day: backup for backup in reversed(rolling)}
+    for backup in set(rolling[KEPT:]) - set(sorted(last_of_day.values())[-KEPT:]):
+        with suppress(OSError):
+            backup.path.unlink()
+
+
+def _holds_the_same(backup: Path, database: sqlite3.Connection) -> bool:
+    query = "SELECT arrival, change FROM revision ORDER BY arrival DESC LIMIT 1"
+    with suppress(FieldsexError, sqlite3.Error), closing(file.connect(backup)) as copy:
+        return copy.execute(query).fetchall() == database.execute(query).fetchall()
+    return False
+
+
+def last_change(backup: Path) -> str:
+    try:
+        with closing(file.connect(backup)) as copy, file.faults(backup):
+            last = copy.execute("SELECT action, summary FROM revision ORDER BY arrival DESC LIMIT 1").fetchall()
+    except FieldsexError:
+        return "(cannot be read)"
+    return "".join(f"{action.capitalize()}: {text}" if action in ("undo", "redo") else text for action, text in last)
+
+
+def restore(season: Path, number: int) -> Path | None:
+    """Put a backup in the season's place. The file that was there, even a damaged one, becomes the backup returned."""
+    chosen = next((backup for backup in backups(season) if backup.number == number), None)
+    if chosen is None:
+        raise FieldsexError(f"{season} has no backup {number}.", "Run `fieldsex restore` to list them.")
+    ready, kept = folder(season) / "restoring.part", _next_path(season, "before restore")
+    with closing(file.connect(chosen.path)) as backup:
+        with file.faults(chosen.path):
+            sound = backup.execute("PRAGMA quick_check").fetchone()[0] == "ok"
+        if not sound:
+            raise FieldsexError(f"{chosen.path} is damaged.", "Choose another backup.")
+        file.copy(backup, ready)
+    try:
+        for suffix in ("", "-journal"):  # a journal left by a crash belongs to the old file, and would ruin the new
+            with suppress(FileNotFoundError):
+                Path(f"{season}{suffix}").rename(f"{kept}{suffix}")
+        ready.rename(season)
+    except OSError as error:
+        ready.unlink()
+        raise FieldsexError(f"Cannot replace {season}: {error.strerror}.", "Close fieldsex, then try again.") from error
+    return kept if kept.exists() else None

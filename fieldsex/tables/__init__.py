@@ -1,6 +1,0 @@
-"""Spreadsheets to burials: a file's sheets, each sheet's layout, its rows, and those gathered into burials."""
-
-from fieldsex.tables.burials import ConditionNeeded
-from fieldsex.tables.reading import Table, read_table
-
-__all__ = ["ConditionNeeded", "Table", "read_table"]
