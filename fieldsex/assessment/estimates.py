@@ -13,8 +13,8 @@ from fieldsex.assessment.scoring import Scored
 from fieldsex.assessment.sex_conflict import sex_conflict_flags
 from fieldsex.commingling.individuals import Person
 from fieldsex.formatting import join_first_few
-from fieldsex.methods import sex as published
 from fieldsex.methods.normal_model.reference import REFERENCE_NAMES
+from fieldsex.methods.registry import run_methods
 from fieldsex.parsing.ages import ADULT, ANY_AGE, format_age_classes
 from fieldsex.records.burial import SCORED_STATUSES, Burial, Condition, Fragment
 from fieldsex.records.site import Site
@@ -62,7 +62,7 @@ def answers(batch: Batch, scored: Mapping[Condition, Scored], method: str) -> di
             scores.calibrated.any(axis=1),
             scores.separation.max(axis=1),
         )
-        others = published.score(batch.readings[condition], condition, thresholds)
+        others = run_methods(batch.readings[condition], condition, thresholds)
         rows = zip(*(column.tolist() for column in columns), strict=True)
         for group, (p, count, used, calibrated, separation) in enumerate(rows):
             if method in others[group]:

@@ -12,6 +12,7 @@ Target = Literal["sex", "age", "stature"]
 
 
 def _say_nothing(result: MethodResult) -> str:
+    """The default for `Method.describe`."""
     return ""
 
 
@@ -27,6 +28,7 @@ class Method:
     score: Callable[[Readings, Sequence[float]], Iterator[tuple[int, MethodResult]]]
     describe: Callable[[MethodResult], str] = _say_nothing  # what to print beside a result, such as its warnings
     detail_columns: tuple[str, ...] = ()  # the keys of `MethodResult.details` that get a column in a workbook
+    source: str = ""  # the citation, for a method that has no card in `models_onnx/`
     explanation: str = ""  # a paragraph for a report's methods, beyond what the card says
     libraries: tuple[str, ...] = ()  # those that a report credits when the method was used
     in_brief_lists: bool = True  # whether it has a column where room is short, as in a terminal

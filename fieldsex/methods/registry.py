@@ -6,6 +6,8 @@ from functools import cache
 from importlib import import_module
 from typing import get_args
 
+from fieldsex.methods import HEADLINE_METHOD, HEADLINE_TITLE
+from fieldsex.methods.cards import Card, list_cards, read_card
 from fieldsex.methods.method import Method, Methods, Target
 from fieldsex.methods.readings import Readings
 from fieldsex.records.burial import Condition
@@ -23,10 +25,35 @@ def load_methods() -> Methods:
     return {method.name: method for method in sorted(methods, key=lambda method: (method.position, method.name))}
 
 
-def run_methods(readings: Readings, condition: Condition, thresholds: Sequence[float]) -> list[dict[str, MethodResult]]:
+def list_methods(target: Target = "sex") -> list[Method]:
+    """Return the published methods that estimate this target, in order."""
+    return [method for method in load_methods().values() if method.target == target]
+
+
+def list_headline_names() -> list[str]:
+    """Return the names that `assess(method=...)` accepts: the fieldsex model's, then each published sex method's."""
+    return [HEADLINE_METHOD, *(method.name for method in list_methods("sex"))]
+
+
+def find_title(name: str) -> str:
+    """Return the title in print of a published method or of the fieldsex model."""
+    return HEADLINE_TITLE if name == HEADLINE_METHOD else load_methods()[name].title
+
+
+def find_card(name: str) -> Card:
+    """Return a published method's card. One that ships none gets a short card made from its `Method`."""
+    if name in list_cards():
+        return read_card(name)
+    method = load_methods()[name]
+    return Card(name, method.title, method.source, sample="", accuracy={})
+
+
+def run_methods(
+    readings: Readings, condition: Condition, thresholds: Sequence[float], target: Target = "sex"
+) -> list[dict[str, MethodResult]]:
     """Return for each person the result of every method that applies, by the method's name."""
     results: list[dict[str, MethodResult]] = [{} for _ in range(readings.people)]
-    for method in load_methods().values():
+    for method in list_methods(target):
         if condition in method.conditions:
             for person, result in method.score(readings, thresholds):
                 results[person][method.name] = result

@@ -10,8 +10,8 @@ import numpy as np
 from fieldsex.assessment import assess
 from fieldsex.errors import FieldsexError
 from fieldsex.evaluation_results import ClassifierComparison, Evaluation, MethodEvaluation, TraitEvaluation
-from fieldsex.methods import sex as published
 from fieldsex.methods.normal_model.reference import reference_condition
+from fieldsex.methods.registry import list_methods
 from fieldsex.progress import Progress, track_stage
 from fieldsex.records.burial import Burial
 from fieldsex.results import METHODS, Estimate
@@ -23,7 +23,7 @@ from fieldsex.training.people import People
 from fieldsex.training.rating import rate
 from fieldsex.training.user import MIN_PEOPLE, fit_on, trainable
 
-_CONDITION_OF = {name: condition for condition, methods in published.METHODS.items() for name in methods}
+_CONDITION_OF = {method.name: method.conditions[0] for method in list_methods()}
 _CERTAIN = {"M": 1.0, "F": 0.0}
 _SHIPPED = (
     "Only a refitted model is trained on this table. The others are scored as they ship: if this table is, or "

@@ -7,10 +7,10 @@ import numpy as np
 
 from budgets import Row, call, command
 from fieldsex.anatomy import LONG_BONES
-from fieldsex.methods import sex as published
 from fieldsex.methods.published import section_values as sections
 from fieldsex.methods.published.tables import load_published_table
 from fieldsex.methods.readings import Readings
+from fieldsex.methods.registry import run_methods
 from fieldsex.methods.sex import patella_stack
 
 
@@ -25,7 +25,7 @@ def rows(scratch: Path, scale: int) -> Iterator[Row]:
     readings = Readings.from_table(keys, np.hstack(bones))
 
     def ensemble() -> None:
-        published.score(readings, "unburnt", [0.65] * count)
+        run_methods(readings, "unburnt", [0.65] * count)
 
     ensemble()
     yield call(f"Long-bone ensemble, {4 * count:,} bones, warm", 0.0005 * 4 * count, ensemble)

@@ -9,10 +9,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy.stats import norm
 
-from fieldsex.methods import sex as published
 from fieldsex.methods.cards import read_card
 from fieldsex.methods.published.cremation_traits import CAVAZZUTI, TRAITS
 from fieldsex.methods.readings import Readings
+from fieldsex.methods.registry import run_methods
 from fieldsex.methods.sex.crisp import WARNINGS
 from fieldsex.methods.sex.cutoff import CUTOFFS
 from fieldsex.results import METHODS
@@ -23,7 +23,7 @@ HERE = Path(__file__).parents[1] / "data"
 
 def answers(condition="calcined", threshold=0.65, **values):
     readings = Readings.from_table(list(values), np.array([list(values.values())], dtype=float))
-    return published.score(readings, condition, [threshold])[0]
+    return run_methods(readings, condition, [threshold])[0]
 
 
 def test_crisp_gives_crisps_own_answers_and_warnings(run):
@@ -86,7 +86,7 @@ def test_the_word_follows_the_persons_threshold():
 @given(st.lists(st.dictionaries(st.sampled_from(TRAITS), st.floats(1e-9, 1e12)), max_size=4))
 def test_a_batch_gives_each_person_the_answer_that_they_get_alone(people):
     values = np.array([[person.get(key, np.nan) for key in TRAITS] for person in people]).reshape(-1, len(TRAITS))
-    found = published.score(Readings.from_table(TRAITS, values), "calcined", [0.65] * len(people))
+    found = run_methods(Readings.from_table(TRAITS, values), "calcined", [0.65] * len(people))
     assert found == [answers(**person) if person else {} for person in people]
     assert all(0 <= own[name].p_male <= 1 for own in found if own for name in ("crisp", "logistic"))
 

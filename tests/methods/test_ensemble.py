@@ -9,10 +9,10 @@ from scipy.spatial.distance import cdist
 
 from fieldsex.anatomy import LONG_BONES
 from fieldsex.methods import onnx_runtime as runtime
-from fieldsex.methods import sex as published
 from fieldsex.methods.cards import SHIPPED_MODELS, read_card, read_model_file
 from fieldsex.methods.published import section_values as sections
 from fieldsex.methods.readings import Readings
+from fieldsex.methods.registry import run_methods
 from fieldsex.methods.sex.longbone_ensemble import NAME, decide, graph_file
 from fieldsex.training import ensemble, graphs
 from fieldsex.training.ensemble import PAPER_ACCURACY
@@ -30,7 +30,7 @@ def sized(bone, size):
 
 
 def scored(values, keys=FEMUR):
-    return published.score(Readings.from_table(keys, np.array([values])), "unburnt", [0.65])[0].get(NAME)
+    return run_methods(Readings.from_table(keys, np.array([values])), "unburnt", [0.65])[0].get(NAME)
 
 
 def real(bone):
@@ -140,7 +140,7 @@ def test_it_agrees_with_csg_toolkit(reference_data):
     expected, agreed = {row["burial"]: row["sex"] or "undetermined" for row in rows}, []
     for bone in LONG_BONES:
         _, people = real(bone)
-        found = published.score(people.readings(), "unburnt", [0.65] * len(people))
+        found = run_methods(people.readings(), "unburnt", [0.65] * len(people))
         agreed += [own[NAME].details["call"] == expected[label] for own, label in zip(found, people.label, strict=True)]
     assert len(agreed) == 3177 and np.mean(agreed) >= 0.95
 

@@ -4,13 +4,14 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
+from fieldsex.methods.method import Method
 from fieldsex.methods.published.cremation_traits import CAVAZZUTI, by_trait, traits_of
 from fieldsex.methods.readings import Floats, Readings
 from fieldsex.results import AMBIGUOUS, MethodResult
 
 
 def find_crossing(male_mean: Floats, male_sd: Floats, female_mean: Floats, female_sd: Floats) -> Floats:
-    """Of the two points where two normal densities are equal, the one that is not out in a tail."""
+    """Find where two normal densities are equal. Of the two such points, this is the one that is not in a tail."""
     gap = male_mean - female_mean
     a = 1 / female_sd**2 - 1 / male_sd**2  # twice the log-odds are a x² + 2 b x + c, with x from the female mean
     b = gap / male_sd**2
@@ -23,10 +24,13 @@ _SEXES = np.array(["F", "M", AMBIGUOUS], dtype=object)
 
 
 def score(readings: Readings, _: Sequence[float]) -> Iterator[tuple[int, MethodResult]]:
-    """A sex with no probability. Traits that disagree give ambiguous."""
+    """Give a sex with no probability. Traits that disagree give ambiguous."""
     people, values = traits_of(readings)
     measured, male = ~np.isnan(values), values > CUTOFFS
     some_male, some_female = male.any(axis=1), (measured & ~male).any(axis=1)
     sexes = _SEXES[np.where(some_male & some_female, 2, some_male)].tolist()
     for person, sex, traits in zip(people, sexes, by_trait(_SEXES[male.astype(int)], measured), strict=True):
         yield person, MethodResult(sex, None, {"traits": traits})
+
+
+METHOD = Method("cutoff", "Cut-off points", "sex", ("calcined",), score, in_brief_lists=False, position=20)

@@ -1,13 +1,15 @@
 """One logistic curve for each trait of calcined bone, after Waltenberger et al., doi:10.1371/journal.pone.0346813.
 
 The curves are those that Cavazzuti's moments imply when the sexes share one variance. Traits are never multiplied:
-a person's probability is that of the measured trait which parts the sexes best.
+a person's probability is that of the measured trait which separates the sexes best.
 """
 
 from collections.abc import Iterator, Sequence
 
 import numpy as np
 
+from fieldsex.anatomy import MEASUREMENT_TYPES
+from fieldsex.methods.method import Method
 from fieldsex.methods.published.cremation_traits import CAVAZZUTI, TRAITS, by_trait, traits_of
 from fieldsex.methods.readings import Readings, sigmoid
 from fieldsex.results import MethodResult, choose_sex_word
@@ -20,13 +22,20 @@ _SEPARATION = SLOPES * np.sqrt(_VARIANCE)
 
 
 def score(readings: Readings, thresholds: Sequence[float]) -> Iterator[tuple[int, MethodResult]]:
+    """Give each person the probability of their best trait, and list that of every trait."""
     people, values = traits_of(readings)
     measured = ~np.isnan(values)
     p_male = sigmoid(np.where(measured, SLOPES * (values - MIDPOINTS), 0))
     best = (measured * _SEPARATION).argmax(axis=1).tolist()
     for person, trait, traits in zip(people, best, by_trait(p_male, measured), strict=True):
         p = traits[TRAITS[trait]]
-        yield (
-            person,
-            MethodResult(choose_sex_word(p, thresholds[person]), p, {"trait": TRAITS[trait], "traits": traits}),
-        )
+        details = {"trait": TRAITS[trait], "traits": traits}
+        yield person, MethodResult(choose_sex_word(p, thresholds[person]), p, details)
+
+
+def describe(result: MethodResult) -> str:
+    """Name the trait that gave the probability."""
+    return f"by {MEASUREMENT_TYPES[str(result.details['trait'])].title}"
+
+
+METHOD = Method("logistic", "Logistic curves", "sex", ("calcined",), score, describe, in_brief_lists=False, position=30)

@@ -5,16 +5,17 @@ Bertsatos, doi:10.5281/zenodo.15468991. A bone's graph gives P(male) from 64 vot
 
 import json
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from functools import cache
 from itertools import compress
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, cast
 
 import numpy as np
 
 from fieldsex.anatomy import LONG_BONES
 from fieldsex.methods import onnx_runtime as runtime
 from fieldsex.methods.cards import read_model_file
+from fieldsex.methods.method import Method
 from fieldsex.methods.published import section_values as sections
 from fieldsex.methods.readings import SIDE_NUMBER, Bools, Floats, Ints, Readings
 from fieldsex.results import MethodResult, choose_sex_word
@@ -80,10 +81,18 @@ def score(readings: Readings, thresholds: Sequence[float]) -> Iterator[tuple[int
         surest = max(own, key=lambda found: abs(found["p_male"] - 0.5))
         p = _together([found["p_male"] for found in own])
         details = {name: value for name, value in surest.items() if name != "p_male"}
-        yield (
-            person,
-            MethodResult(choose_sex_word(p, thresholds[person]), p, details | ({"bones": own} if own[1:] else {})),
-        )
+        if len(own) > 1:
+            details["bones"] = own
+        yield person, MethodResult(choose_sex_word(p, thresholds[person]), p, details)
+
+
+def describe(result: MethodResult) -> str:
+    """Give each bone's call, its level and whether the bone is typical."""
+    bones = cast(list[Mapping[str, object]], result.details.get("bones", [result.details]))
+    return "; ".join(
+        f"{bone['bone']} {bone['call']}, level {bone['level']}, {'typical' if bone['typical'] else 'not typical'}"
+        for bone in bones
+    )
 
 
 def _scored(bone: str, readings: Readings) -> Iterator[tuple[int, dict[str, Any]]]:
@@ -109,3 +118,22 @@ def _together(p_male: Sequence[float]) -> float:
 @cache
 def _accuracies() -> dict[str, list[float]]:
     return json.loads(read_model_file(NAME, LEVELS_FILE))
+
+
+METHOD = Method(
+    NAME,
+    "Long-bone ensemble",
+    "sex",
+    ("unburnt",),
+    score,
+    describe,
+    detail_columns=("level",),
+    explanation=(
+        "The first level that holds gives a bone's call: 1, a voter is certain and the network agrees; 2, voters at "
+        "90% or more decide; 3, the network or weaker voters decide. Level 4 is for a bone that is not typical of the "
+        "training bones. The probability is how often that level is right; of several bones, the surest speaks for "
+        "the person, lessened by any that disagrees."
+    ),
+    libraries=("onnxruntime",),
+    position=60,
+)

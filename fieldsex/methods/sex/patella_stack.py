@@ -4,7 +4,8 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from fieldsex.methods import onnx_runtime as runtime
+from fieldsex.methods.method import Method
+from fieldsex.methods.onnx_runtime import Graph, load_shipped_graph
 from fieldsex.methods.readings import Readings
 from fieldsex.results import MethodResult, choose_sex_word
 
@@ -13,10 +14,19 @@ KEYS = ("patella_height", "patella_width", "patella_thickness")
 
 
 def score(readings: Readings, thresholds: Sequence[float]) -> Iterator[tuple[int, MethodResult]]:
-    """It needs all three measurements, each the mean of the sides."""
+    """Score the people who have all three measurements, each taken as the mean of the sides."""
     values = readings.table(KEYS)
     people = np.flatnonzero(~np.isnan(values).any(axis=1))
     if len(people):
-        p_male = runtime.load_shipped_graph(NAME, FILE)(values[people].astype(np.float32))[:, 1].round(6)
+        p_male = _load_stack()(values[people].astype(np.float32))[:, 1].round(6)
         for person, p in zip(people.tolist(), p_male.tolist(), strict=True):
             yield person, MethodResult(choose_sex_word(p, thresholds[person]), p)
+
+
+def _load_stack() -> Graph:
+    return load_shipped_graph(NAME, FILE)
+
+
+METHOD = Method(
+    NAME, "Patella stack", "sex", ("unburnt",), score, libraries=("onnxruntime",), warm_up=_load_stack, position=50
+)
