@@ -7,8 +7,7 @@ from fieldsex import assess, explain
 from fieldsex.methods.normal_model.site_grid import SHARES, share_prior
 from fieldsex.records.burial import Individual
 from fieldsex.records.site import Site
-from tests.assessment.adults import adult_cemetery
-from tests.building import bone, grave, only
+from tests.builders import adult_cemetery, bone, grave, only
 
 HEAD = ["femur_head_diameter"]
 

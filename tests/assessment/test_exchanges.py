@@ -6,7 +6,7 @@ from fieldsex.assessment.exchanges import find_exchanges
 from fieldsex.methods.readings import MEASUREMENT_KEYS
 from fieldsex.records.burial import Measurement
 from fieldsex.training.sources import reference_people
-from tests.building import bone, grave, only, whole_bones
+from tests.builders import bone, grave, only, whole_bones
 
 
 def test_no_row_of_two_exchanged_columns_is_sexed(tmp_path):

@@ -6,7 +6,7 @@ from fieldsex.methods.normal_model.child_model import load_child_model
 from fieldsex.methods.normal_model.reference import load_reference
 from fieldsex.records.burial import Individual
 from fieldsex.training import children, children_check
-from tests.building import bone, found, grave, kinds, only, piece, urn, whole_bones
+from tests.builders import bone, found, grave, kinds, only, piece, urn, whole_bones
 
 
 def femur(length, head, age=""):

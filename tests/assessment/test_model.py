@@ -14,7 +14,7 @@ from fieldsex.methods.normal_model.reference import REFERENCE_NAMES, load_refere
 from fieldsex.records.burial import Fragment, Individual, Measurement
 from fieldsex.records.site import Site
 from fieldsex.results import choose_sex_word, format_probability
-from tests.building import bone, cemetery, found, grave, kinds, only, urn
+from tests.builders import bone, cemetery, found, grave, kinds, only, urn
 
 CALCINED = load_reference("calcined")
 

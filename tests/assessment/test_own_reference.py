@@ -8,7 +8,7 @@ from fieldsex import FieldsexError, assess
 from fieldsex.methods.normal_model.reference import load_reference
 from fieldsex.records.site import Site
 from fieldsex.training.user import train
-from tests.assessment.adults import adult_cemetery
+from tests.builders import adult_cemetery
 
 KEYS = {
     "unburnt": ["femur_head_diameter", "humerus_length", "radius_head_max"],

@@ -8,7 +8,7 @@ from fieldsex.anatomy import ELEMENTS, MEASUREMENT_TYPES, WHOLE
 from fieldsex.commingling.individuals import assign_individuals
 from fieldsex.parsing.ages import age_span, format_age_classes
 from fieldsex.records.burial import Dismissal, Individual
-from tests.building import bone, found, grave, kinds, only, piece, urn
+from tests.builders import bone, found, grave, kinds, only, piece, urn
 
 HEAD = piece("femur", "left", "head")
 

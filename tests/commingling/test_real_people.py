@@ -8,7 +8,7 @@ from fieldsex.training import commingling_burials as burials
 from fieldsex.training.commingling import DESIGNS, held_out, mean_of
 from fieldsex.training.commingling_mixtures import fragments_of, mixtures, sorted_back, sorting_figures
 from fieldsex.training.sources import reference_people
-from tests.commingling.bones import burial
+from tests.builders import numbered_burial
 
 
 @pytest.fixture(scope="module")
@@ -33,7 +33,7 @@ def test_few_wrong_pairs_are_accepted(checkers, bone, most):
 
 @pytest.mark.parametrize(("source", "most"), [("goldman", 0.055), ("modern", 0.07), ("sections_archaeological", 0.1)])
 def test_few_single_people_are_flagged_through_assess(reference_data, source, most):
-    found = assess(burial(*own) for own in fragments_of(reference_people(source).readings()) if len(own) > 1)
+    found = assess(numbered_burial(*own) for own in fragments_of(reference_people(source).readings()) if len(own) > 1)
     assert np.mean([any(flag.kind.endswith("_mismatch") for flag in one.flags) for one in found]) <= most
 
 

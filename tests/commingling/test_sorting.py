@@ -11,18 +11,18 @@ from fieldsex.assessment.sorting import needs_sorting, sort_burial
 from fieldsex.commingling.mni import build_pieces, count_minimum_number
 from fieldsex.records.burial import Fragment, Individual
 from fieldsex.records.site import Site
-from tests.commingling.bones import bone, burial, skeleton
+from tests.builders import bone_with, numbered_burial, skeleton
 
-HEADS = bone("left", radius_head_max=19.8), bone("left", radius_head_max=16.9)
+HEADS = bone_with("left", radius_head_max=19.8), bone_with("left", radius_head_max=16.9)
 PETROUS = Fragment("temporal", "left", landmarks=("petrous",))
 
 
 def labels(*fragments, **more):
-    return [placement.individual for placement in sort_burial(burial(*fragments, **more)).placements]
+    return [placement.individual for placement in sort_burial(numbered_burial(*fragments, **more)).placements]
 
 
 def test_two_left_radial_heads_become_a_man_and_a_woman():
-    (found,) = assess([sort_burial(burial(*HEADS, rite="cremation")).applied()])
+    (found,) = assess([sort_burial(numbered_burial(*HEADS, rite="cremation")).applied()])
     assert [(one.individual, one.sex[0]) for one in found.estimates] == [("1", "M"), ("2", "F")]
     assert found.flags == ()
 
@@ -32,7 +32,7 @@ def test_one_person_stays_one():
 
 
 def test_a_stranger_found_by_size_becomes_a_second_individual():
-    sorting = sort_burial(burial(*skeleton(sides=["left"])[:3], skeleton(0.86, ["left"])[3]))
+    sorting = sort_burial(numbered_burial(*skeleton(sides=["left"])[:3], skeleton(0.86, ["left"])[3]))
     assert [placement.individual for placement in sorting.placements] == ["1", "1", "1", "2"]
     assert "sizes" in sorting.notes[0]
 
@@ -44,11 +44,11 @@ def test_three_people_of_different_size_are_sorted_whole():
 
 def test_unsided_bones_are_paired():
     lengths = (470, 410, 468, 412)
-    assert labels(*(bone(femur_length=length) for length in lengths)) == ["1", "2", "1", "2"]
+    assert labels(*(bone_with(femur_length=length) for length in lengths)) == ["1", "2", "1", "2"]
 
 
 def test_bones_that_fit_both_people_stay_unassigned():
-    twins = burial(*[bone("left", femur_length=450), bone("left", tibia_length=372)] * 2)
+    twins = numbered_burial(*[bone_with("left", femur_length=450), bone_with("left", tibia_length=372)] * 2)
     sorting = sort_burial(twins)
     assert [placement.individual for placement in sorting.placements] == ["1", "", "2", ""]
     assert sorting.placements[1].probability == pytest.approx(0.5, abs=0.07)
@@ -62,30 +62,34 @@ def test_unmeasured_bone_is_placed_only_where_a_rule_decides():
 
 def test_ages_and_conditions_keep_bones_apart():
     adult, infant = replace(PETROUS, age="adult"), Fragment("rib", age="infant")
-    assert labels(adult, infant, bone(femur_length=450), Fragment("tooth")) == ["1", "2", "1", ""]
+    assert labels(adult, infant, bone_with(femur_length=450), Fragment("tooth")) == ["1", "2", "1", ""]
     assert labels(*skeleton()[:2], replace(HEADS[0], condition="calcined")) == ["1", "1", "2"]
 
 
 def test_a_second_child_is_not_taken_for_an_adult():
-    femora = bone("left", femur_length=390), bone("left", femur_length=380)
-    (found,) = assess([sort_burial(burial(*femora, individuals=(Individual("1", "child"),))).applied()])
+    femora = bone_with("left", femur_length=390), bone_with("left", femur_length=380)
+    (found,) = assess([sort_burial(numbered_burial(*femora, individuals=(Individual("1", "child"),))).applied()])
     assert [(one.age, one.p_male) for one in found.estimates] == [("child", None)] * 2
 
 
 @pytest.mark.parametrize("age", ["adolescent", "14-16", "adolescent/adult"])
 @pytest.mark.parametrize("on_record", [True, False])
 def test_no_bone_of_a_non_adult_is_sexed_once_sorted(age, on_record):
-    first = bone("left", femur_length=400)
-    bones = replace(first, age="" if on_record else age), bone("left", femur_length=390), bone(tibia_length=330)
-    sorting = sort_burial(burial(*bones, individuals=(Individual("1", age if on_record else ""),)))
+    first = bone_with("left", femur_length=400)
+    bones = (
+        replace(first, age="" if on_record else age),
+        bone_with("left", femur_length=390),
+        bone_with(tibia_length=330),
+    )
+    sorting = sort_burial(numbered_burial(*bones, individuals=(Individual("1", age if on_record else ""),)))
     (found,) = assess([sorting.applied()])
     assert [one.individual for one in found.estimates] == ["1", "2", ""]
     assert all(one.p_male is None and all(part.p_male is None for part in one.parts) for one in found.estimates)
 
 
 def test_adults_buried_with_the_only_person_whose_age_is_recorded_are_not_taken_for_infants():
-    grave = burial(
-        bone("left", femur_length=120), *skeleton(), *skeleton(0.86), individuals=(Individual("1", "infant"),)
+    grave = numbered_burial(
+        bone_with("left", femur_length=120), *skeleton(), *skeleton(0.86), individuals=(Individual("1", "infant"),)
     )
     sorting = sort_burial(grave)
     assert [placement.individual for placement in sorting.placements] == ["1"] + ["2"] * 8 + ["3"] * 8
@@ -94,14 +98,14 @@ def test_adults_buried_with_the_only_person_whose_age_is_recorded_are_not_taken_
 
 
 def test_one_adolescents_bone_does_not_age_a_whole_disarticulated_context():
-    bones = replace(bone("left", femur_length=380), age="adolescent"), bone("left", femur_length=420)
-    loose = burial(*(replace(one, condition="unburnt") for one in bones), rite="disarticulated")
+    bones = replace(bone_with("left", femur_length=380), age="adolescent"), bone_with("left", femur_length=420)
+    loose = numbered_burial(*(replace(one, condition="unburnt") for one in bones), rite="disarticulated")
     (found,) = assess([sort_burial(loose).applied()])
     assert {(one.age, one.p_male is None) for one in found.estimates} == {("adolescent", True), ("", False)}
 
 
 def test_a_bone_with_no_size_leans_to_nobody():
-    sorting = sort_burial(burial(*HEADS, PETROUS, rite="cremation"))
+    sorting = sort_burial(numbered_burial(*HEADS, PETROUS, rite="cremation"))
     assert sorting.likeliest == ("1", "2", "") and "No size can place 1 fragment" in sorting.notes[-1]
 
 
@@ -110,20 +114,24 @@ def test_unmeasured_bones_of_a_disarticulated_context_are_not_made_one_person():
 
 
 def test_which_burials_need_sorting():
-    femur, tibia = bone("left", femur_length=450), bone("left", tibia_length=375)
+    femur, tibia = bone_with("left", femur_length=450), bone_with("left", tibia_length=375)
     graves = (
-        burial(femur, tibia, replace(femur, stray=True)),
-        burial(replace(femur, individual="1"), replace(femur, individual="2")),
-        burial(*[replace(femur, individual="1")] * 2),
-        burial(femur, tibia, rite="disarticulated"),
-        burial(bone(femur_length=120), tibia, individuals=(Individual("1", "infant"),)),
+        numbered_burial(femur, tibia, replace(femur, stray=True)),
+        numbered_burial(replace(femur, individual="1"), replace(femur, individual="2")),
+        numbered_burial(*[replace(femur, individual="1")] * 2),
+        numbered_burial(femur, tibia, rite="disarticulated"),
+        numbered_burial(bone_with(femur_length=120), tibia, individuals=(Individual("1", "infant"),)),
     )
     assert [needs_sorting(found) for found in assess(graves)] == [False, False, True, True, True]
 
 
 def test_a_refitted_bone_is_named_by_its_measured_piece():
-    bones = Fragment("femur", "left", refit="2"), bone("left", femur_length=450), bone("right", femur_length=400)
-    assert rank_pairs([burial(*bones)])[0].fragment.number == "2"
+    bones = (
+        Fragment("femur", "left", refit="2"),
+        bone_with("left", femur_length=450),
+        bone_with("right", femur_length=400),
+    )
+    assert rank_pairs([numbered_burial(*bones)])[0].fragment.number == "2"
 
 
 def test_assignments_strays_and_refits_are_honoured():
@@ -135,12 +143,14 @@ def test_assignments_strays_and_refits_are_honoured():
 
 
 def test_impossible_assignments_are_kept_and_named():
-    sorting = sort_burial(burial(*(replace(head, individual="1") for head in HEADS), rite="cremation"))
+    sorting = sort_burial(numbered_burial(*(replace(head, individual="1") for head in HEADS), rite="cremation"))
     assert sorting.individuals == ("1",) and "cannot be one person's" in sorting.notes[0]
 
 
 def test_a_recorded_woman_gets_the_smaller_bones():
-    sorting = sort_burial(burial(*skeleton(1.05), *skeleton(0.86), individuals=(Individual("1", morphology="F"),)))
+    sorting = sort_burial(
+        numbered_burial(*skeleton(1.05), *skeleton(0.86), individuals=(Individual("1", morphology="F"),))
+    )
     assert [placement.individual for placement in sorting.placements] == ["2"] * 8 + ["1"] * 8
     assert "check that these are theirs" in sorting.notes[0]
 
@@ -155,13 +165,13 @@ def test_a_bone_set_apart_as_a_second_individuals_leaves_the_rest_to_the_first()
 
 
 def test_nothing_to_sort():
-    assert sort_burial(burial()).individuals == ()
+    assert sort_burial(numbered_burial()).individuals == ()
     assert labels(replace(PETROUS, stray=True)) == [""]
 
 
 def test_too_many_people_are_refused():
     with pytest.raises(FieldsexError, match="Burial 1 has .* at least 51 people, .* at most 50"):
-        sort_burial(burial(*[PETROUS] * 51))
+        sort_burial(numbered_burial(*[PETROUS] * 51))
 
 
 def needs(burial, label):
@@ -189,7 +199,7 @@ fragments = st.builds(
 @settings(max_examples=30)
 @given(st.lists(fragments, max_size=7), st.randoms(), st.sampled_from(["inhumation", "disarticulated"]))
 def test_each_proposed_individual_can_be_one_person_whatever_the_order(some, chance, rite):
-    first = burial(*some, rite=rite)
+    first = numbered_burial(*some, rite=rite)
     sorting = sort_burial(first)
     shuffled = replace(first, fragments=tuple(chance.sample(first.fragments, len(some))))
     assert set(sort_burial(shuffled).placements) == set(sorting.placements)
@@ -201,7 +211,9 @@ def test_each_proposed_individual_can_be_one_person_whatever_the_order(some, cha
 
 
 def test_partners_are_ranked_within_a_burial():
-    femora = burial(bone("left", femur_length=450), *(bone("right", femur_length=mm) for mm in (410, 449, 458)))
+    femora = numbered_burial(
+        bone_with("left", femur_length=450), *(bone_with("right", femur_length=mm) for mm in (410, 449, 458))
+    )
     pairs = rank_pairs([femora])
     assert [(pair.rank, pair.partner.number) for pair in pairs] == [(1, "3"), (2, "4"), (3, "2")]
     assert pairs[0].verdict.endswith("one person") and pairs[2].verdict.endswith("two people")
@@ -209,8 +221,12 @@ def test_partners_are_ranked_within_a_burial():
 
 
 def test_partners_come_from_the_same_site_and_never_from_another_individual():
-    left, right = bone("left", femur_length=450), bone("right", femur_length=450)
-    own = burial(replace(left, individual="1"), replace(right, individual="2"))
-    others = [burial(right, label="2"), burial(right, label="3", site=Site("far")), burial(left, label="4")]
+    left, right = bone_with("left", femur_length=450), bone_with("right", femur_length=450)
+    own = numbered_burial(replace(left, individual="1"), replace(right, individual="2"))
+    others = [
+        numbered_burial(right, label="2"),
+        numbered_burial(right, label="3", site=Site("far")),
+        numbered_burial(left, label="4"),
+    ]
     assert [pair.partner_burial.label for pair in rank_pairs([own, *others], own.fragments[0])] == ["2"]
     assert [pair.partner_burial.label for pair in rank_pairs([own], among=others)] == ["2", "4"]

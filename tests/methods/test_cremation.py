@@ -16,7 +16,7 @@ from fieldsex.methods.registry import run_methods
 from fieldsex.methods.sex.crisp import WARNINGS
 from fieldsex.methods.sex.cutoff import CUTOFFS
 from fieldsex.results import METHODS
-from tests.building import bone, only, urn
+from tests.builders import bone, only, urn
 
 HERE = Path(__file__).parents[1] / "data"
 

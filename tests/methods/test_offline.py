@@ -18,7 +18,7 @@ class Door:
         if name == "onnxruntime":
             sys.exit(f"imported with {os.environ.get('ORT_DISABLE_TELEMETRY')}")
 sys.meta_path.insert(0, Door())
-from tests.building import bone, grave, only, urn
+from tests.builders import bone, grave, only, urn
 only(urn(bone("patella_height", 36), bone("patella_width", 36)))
 only(grave(bone("patella_height", 40), bone("femur_area_50", 500)))
 print("not yet")

@@ -1,5 +1,7 @@
 """Short ways to build burials in tests."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from fieldsex import assess
@@ -63,3 +65,37 @@ def cemetery(name, keys, men, women, size=1.0, known=0, seed=0, site=Site("S")):
         )
         for number, row in enumerate(values)
     ]
+
+
+def adult_cemetery(*args, **options):
+    """With everyone recorded as adult, so that the smallest are not taken for children."""
+    return [replace(b, individuals=(replace(b.individuals[0], age="adult"),)) for b in cemetery(*args, **options)]
+
+
+MAN = {
+    "humerus": {"length": 325, "head_vertical": 46, "epicondylar_breadth": 62},
+    "radius": {"length": 247},
+    "femur": {"length": 455, "head_diameter": 47, "epicondylar_breadth": 81},
+    "tibia": {"length": 378, "plateau_breadth": 75},
+}
+
+
+def bone_with(side="", number="", **values):
+    """One bone with several measurements, given by key."""
+    element = MEASUREMENT_TYPES[next(iter(values))].element
+    return Fragment(element, side, tuple(Measurement(key, value) for key, value in values.items()), number=number)
+
+
+def skeleton(scale=1.0, sides=("left", "right")):
+    """The long bones of an invented man, at this scale."""
+    return [
+        bone_with(side, **{f"{element}_{name}": round(value * scale, 1) for name, value in values.items()})
+        for element, values in MAN.items()
+        for side in sides
+    ]
+
+
+def numbered_burial(*fragments, rite="inhumation", label="1", **more):
+    """A burial whose fragments are numbered from 1."""
+    numbered = tuple(replace(one, number=one.number or str(n)) for n, one in enumerate(fragments, 1))
+    return Burial(label, numbered, rite=rite, **more)
