@@ -21,7 +21,7 @@ Skeleton = dict[Side, dict[str, float]]  # every measurement of one person, by s
 _CYCLE = 40
 _INHUMATIONS = {1, 5, 8, 12, 15, 19, 22, 26, 29, 33, 37}
 _CHILDREN = {6, 15, 24, 35}
-_COMMINGLED, _SLIP, _UNEVEN, _WITH_INFANT, _ESTIMATED = 2, 4, 9, 10, {7, 12, 30}
+_COMMINGLED, _TYPING_ERROR, _UNEVENLY_BURNT, _WITH_INFANT, _ESTIMATED = 2, 4, 9, 10, {7, 12, 30}
 
 # Bones that are identified but not measured, with the part that survives a pyre.
 _UNMEASURED = (
@@ -43,23 +43,25 @@ _NOTES = (
 def simulate_burials(n: int, seed: int = 0) -> list[Burial]:
     """Cremations and inhumations of about 20 fragments each, with children, typing slips and commingled urns."""
     chance, generator = Random(seed), np.random.default_rng(seed)
-    skeletons = {(name, sex): _skeletons(name, sex, generator) for name in ("calcined", "unburnt") for sex in "MF"}
+    skeletons = {(name, sex): _draw_endlessly(name, sex, generator) for name in ("calcined", "unburnt") for sex in "MF"}
     burials = []
     for place in range(n):
         role, sex = place % _CYCLE, chance.choice("MF")
         cremated, child = role not in _INHUMATIONS, role in _CHILDREN
-        fragments = _unmeasured(chance, cremated)
+        fragments = _choose_unmeasured_fragments(chance, cremated)
         if role == _COMMINGLED:
-            fragments += _two_people(next(skeletons["calcined", "M"]), next(skeletons["calcined", "F"]))
+            fragments += _mix_two_people(next(skeletons["calcined", "M"]), next(skeletons["calcined", "F"]))
         elif not child:
-            fragments += _measured(chance, next(skeletons["calcined" if cremated else "unburnt", sex]), cremated)
-        if role == _SLIP:
-            fragments[-1] = _slipped(fragments[-1])
+            fragments += _choose_measured_fragments(
+                chance, next(skeletons["calcined" if cremated else "unburnt", sex]), cremated
+            )
+        if role == _TYPING_ERROR:
+            fragments[-1] = _drop_decimal_point(fragments[-1])
         elif role in _ESTIMATED:
-            fragments[-1] = _eroded(fragments[-1])
-        elif role == _UNEVEN:
+            fragments[-1] = _mark_eroded(fragments[-1])
+        elif role == _UNEVENLY_BURNT:
             fragments.insert(0, Fragment("foot_distal_phalanx_1", "left", condition="unburnt", landmarks=(WHOLE,)))
-        people = [] if role == _COMMINGLED else [_individual(chance, sex, child, cremated)]
+        people = [] if role == _COMMINGLED else [_make_individual(chance, sex, child, cremated)]
         if role == _WITH_INFANT:
             fragments = [replace(fragment, individual="1") for fragment in fragments]
             fragments.append(Fragment("temporal", "left", landmarks=("petrous",), individual="2", age="infant"))
@@ -71,7 +73,7 @@ def simulate_burials(n: int, seed: int = 0) -> list[Burial]:
                 DEMO_SITE,
                 "cremation" if cremated else "inhumation",
                 tuple(people),
-                _weights(chance, 250 if child else 2400 if role == _COMMINGLED else 1300) if cremated else (),
+                _draw_weights(chance, 250 if child else 2400 if role == _COMMINGLED else 1300) if cremated else (),
                 area=f"Trench {'ABCD'[place // 12 % 4]}",
                 deposit=chance.choice(("urn", "urn", "pit")) if cremated else "earth grave",
                 disturbance=chance.choice(("intact", "intact", "truncated by ploughing")),
@@ -81,7 +83,7 @@ def simulate_burials(n: int, seed: int = 0) -> list[Burial]:
                 notes=chance.choice(_NOTES),
             )
         )
-        if role == _UNEVEN:
+        if role == _UNEVENLY_BURNT:
             reason = "A toe from the edge of the pyre, of the right size for this adult."
             settled = (
                 Dismissal(flag.kind, flag.evidence, "simulation", reason)
@@ -100,7 +102,7 @@ def write_demo(path: Path) -> Path:
     return path
 
 
-def _skeletons(name: str, sex: str, generator: np.random.Generator) -> Iterator[Skeleton]:
+def _draw_endlessly(name: str, sex: str, generator: np.random.Generator) -> Iterator[Skeleton]:
     reference = load_reference(name)
     centre = reference.mean + reference.difference * (0.5 if sex == "M" else -0.5)
     while True:
@@ -114,7 +116,7 @@ def _skeletons(name: str, sex: str, generator: np.random.Generator) -> Iterator[
             }
 
 
-def _measured(chance: Random, skeleton: Skeleton, cremated: bool) -> list[Fragment]:
+def _choose_measured_fragments(chance: Random, skeleton: Skeleton, cremated: bool) -> list[Fragment]:
     """A few joint ends from a pyre, or most bones of a skeleton."""
     parts: dict[tuple[str, tuple[str, ...]], list[str]] = {}
     for key in skeleton["left"]:
@@ -122,7 +124,7 @@ def _measured(chance: Random, skeleton: Skeleton, cremated: bool) -> list[Fragme
         if measure.element != "ulna":
             apart = cremated and measure.element in ("humerus", "femur")
             parts.setdefault((measure.element, measure.landmarks if apart else ()), []).append(key)
-    found = [(element, side, keys) for (element, _), keys in parts.items() for side in _sides(element)]
+    found = [(element, side, keys) for (element, _), keys in parts.items() for side in _list_sides(element)]
     fragments = []
     for element, side, keys in chance.sample(found, chance.randint(2, 8) if cremated else chance.randint(6, 14)):
         taken = sorted(chance.sample(keys, chance.randint(1, min(3, len(keys)))), key=keys.index)
@@ -131,25 +133,25 @@ def _measured(chance: Random, skeleton: Skeleton, cremated: bool) -> list[Fragme
     return fragments
 
 
-def _unmeasured(chance: Random, cremated: bool) -> list[Fragment]:
-    found = [(element, side, mark) for element, mark in _UNMEASURED for side in _sides(element)]
+def _choose_unmeasured_fragments(chance: Random, cremated: bool) -> list[Fragment]:
+    found = [(element, side, mark) for element, mark in _UNMEASURED for side in _list_sides(element)]
     return [
         Fragment(element, side, landmarks=((mark if cremated else WHOLE),) if mark else ())
         for element, side, mark in chance.sample(found, chance.randint(10, 18))
     ]
 
 
-def _sides(element: str) -> tuple[Side, ...]:
+def _list_sides(element: str) -> tuple[Side, ...]:
     return ("left", "right") if ELEMENTS[element].paired else ("",)
 
 
-def _two_people(man: Skeleton, woman: Skeleton) -> list[Fragment]:
+def _mix_two_people(man: Skeleton, woman: Skeleton) -> list[Fragment]:
     both = ("radius_head_max", "axis_dens_ap", "humerus_head_vertical")
     own = ((man, (*both, "femur_head_diameter", "talus_trochlea_length")), (woman, (*both, "patella_width")))
     return [
         Fragment(
             MEASUREMENT_TYPES[key].element,
-            _sides(MEASUREMENT_TYPES[key].element)[0],
+            _list_sides(MEASUREMENT_TYPES[key].element)[0],
             (Measurement(key, skeleton["left"][key]),),
         )
         for skeleton, keys in own
@@ -157,18 +159,18 @@ def _two_people(man: Skeleton, woman: Skeleton) -> list[Fragment]:
     ]
 
 
-def _slipped(fragment: Fragment) -> Fragment:
+def _drop_decimal_point(fragment: Fragment) -> Fragment:
     """The decimal point is left out."""
     first, *others = fragment.measurements
     return replace(fragment, measurements=(replace(first, value=float(round((first.value or 0) * 10))), *others))
 
 
-def _eroded(fragment: Fragment) -> Fragment:
+def _mark_eroded(fragment: Fragment) -> Fragment:
     first, *others = fragment.measurements
     return replace(fragment, measurements=(replace(first, status="estimated"), *others), note="Margin eroded.")
 
 
-def _individual(chance: Random, sex: str, child: bool, cremated: bool) -> Individual:
+def _make_individual(chance: Random, sex: str, child: bool, cremated: bool) -> Individual:
     if child:
         return Individual("1", chance.choice(("infant", "child", "6-8")))
     morphology = chance.choice(("", "", "", f"{sex}?") if cremated else ("", sex, sex, f"{sex}?"))
@@ -181,7 +183,7 @@ def _individual(chance: Random, sex: str, child: bool, cremated: bool) -> Indivi
     )
 
 
-def _weights(chance: Random, usual: float) -> tuple[Weights, ...]:
+def _draw_weights(chance: Random, usual: float) -> tuple[Weights, ...]:
     """Some urns are emptied in spits."""
     spits = chance.choice((("",), ("",), ("1", "2", "3")))
     weights = []

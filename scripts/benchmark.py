@@ -10,17 +10,17 @@ import tempfile
 from importlib import import_module
 from pathlib import Path
 
-import budgets
+from scripts import budgets
 
 MEMORY_BUDGET = 500  # MB
 
 
-def duration(seconds: float | None) -> str:
+def format_duration(seconds: float | None) -> str:
     return "" if seconds is None else f"{seconds:.2f} s" if seconds >= 0.2 else f"{seconds * 1000:.3g} ms"
 
 
 def main() -> int:
-    areas = [module.name for module in pkgutil.iter_modules(budgets.__path__)]
+    areas = [module.name.removeprefix("time_") for module in pkgutil.iter_modules(budgets.__path__)]
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("areas", nargs="*", default=areas, help=", ".join(areas))
     parser.add_argument("--scale", type=int, nargs="+", default=[1, 10], help="multiples of the usual size")
@@ -31,11 +31,19 @@ def main() -> int:
         for scale in options.scale:
             with tempfile.TemporaryDirectory() as scratch:
                 os.environ["FIELDSEX_HOME"] = str(Path(scratch, "home"))
-                for row in import_module(f"budgets.{area}").rows(Path(scratch), scale):
+                for row in import_module(f"scripts.budgets.time_{area}").run_timings(Path(scratch), scale):
                     over = bool(row.budget and (row.seconds > row.budget or (row.megabytes or 0) > MEMORY_BUDGET))
                     missed += over
                     memory = f"{row.megabytes:.0f} MB" if row.megabytes else ""
-                    cells = row.work, row.interface, duration(row.seconds), duration(row.budget), memory, "over" * over
+                    verdict = "over" if over else ""
+                    cells = (
+                        row.work,
+                        row.interface,
+                        format_duration(row.seconds),
+                        format_duration(row.budget),
+                        memory,
+                        verdict,
+                    )
                     print("| " + " | ".join(cells) + " |", flush=True)
     return int(missed > 0)
 

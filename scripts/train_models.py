@@ -13,4 +13,4 @@ if __name__ == "__main__":
     parser.add_argument("parts", nargs="*", default=PARTS, help=", ".join(PARTS))
     for part in parser.parse_args().parts:
         print(part, flush=True)
-        import_module(f"fieldsex.training.{part}").build(SHIPPED_MODELS)
+        import_module(f"scripts.models.build_{part}").build(SHIPPED_MODELS)

@@ -31,7 +31,7 @@ def read_card(name: str, folder: Path = SHIPPED_MODELS) -> Card:
     try:
         return Card(**json.loads(path.read_bytes()))
     except (OSError, ValueError, TypeError) as error:
-        raise _damaged(path) from error
+        raise _damaged_file_error(path) from error
 
 
 def list_cards(folder: Path = SHIPPED_MODELS) -> list[str]:
@@ -44,9 +44,9 @@ def read_model_file(name: str, file: str, folder: Path = SHIPPED_MODELS) -> byte
     try:
         content = (folder / file).read_bytes()
     except OSError as error:
-        raise _damaged(folder / file) from error
+        raise _damaged_file_error(folder / file) from error
     if hashlib.sha256(content).hexdigest() != expected:
-        raise _damaged(folder / file)
+        raise _damaged_file_error(folder / file)
     return content
 
 
@@ -59,7 +59,7 @@ def write_model(card: Card, files: Mapping[str, bytes], folder: Path = SHIPPED_M
             scratch.write_bytes(content)
 
 
-def _damaged(path: Path) -> FieldsexError:
+def _damaged_file_error(path: Path) -> FieldsexError:
     return FieldsexError(
         f"The model file {path} is missing or does not match its card.",
         "Install fieldsex again or, for a reference of your own, run `fieldsex train` again.",

@@ -9,7 +9,7 @@ from fieldsex.methods.readings import Floats
 LENGTH_SD, GIRTH_SD, CORRELATION = 0.04, 0.04, 0.7
 
 
-def borrowed_between(keys: tuple[str, ...], difference: Floats, total: Floats) -> Floats:
+def borrow_site_covariance(keys: tuple[str, ...], difference: Floats, total: Floats) -> Floats:
     """Lengths scale together and so do girths; an area goes with the square, a second moment with the fourth power.
 
     Only what that does to the sex score is kept, as a shift along the sex difference. It tempers the probabilities,

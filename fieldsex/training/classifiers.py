@@ -43,20 +43,20 @@ CLASSIFIERS: dict[str, tuple[Any, dict[str, list[Any]]]] = {
 }
 
 
-def tuned(name: str, values: Floats, male: Bools, **weights: Floats) -> Any:
+def fit_tuned(name: str, values: Floats, male: Bools, **weights: Floats) -> Any:
     """One of CLASSIFIERS, fitted with the settings that do best in three inner folds."""
-    return _search(*CLASSIFIERS[name]).fit(values, male, **weights).best_estimator_
+    return _make_grid_search(*CLASSIFIERS[name]).fit(values, male, **weights).best_estimator_
 
 
-def stacked(forests: Sequence[Any], values: Floats, male: Bools, **weights: Floats) -> StackingClassifier:
+def fit_stacked(forests: Sequence[Any], values: Floats, male: Bools, **weights: Floats) -> StackingClassifier:
     """Gradient boosting over the five-fold predictions of the tuned random forest and extra trees."""
     boosting = GradientBoostingClassifier(min_samples_leaf=10, random_state=0)
-    search = _search(boosting, {"max_depth": [1, 2], "n_estimators": [30, 60]})
+    search = _make_grid_search(boosting, {"max_depth": [1, 2], "n_estimators": [30, 60]})
     stack = StackingClassifier(list(zip(("forest", "extra"), forests, strict=True)), search, cv=5)
     stack.fit(values, male, **weights)
     stack.final_estimator_ = stack.final_estimator_.best_estimator_
     return stack
 
 
-def _search(classifier: Any, settings: dict[str, list[Any]]) -> GridSearchCV:
+def _make_grid_search(classifier: Any, settings: dict[str, list[Any]]) -> GridSearchCV:
     return GridSearchCV(classifier, settings, scoring="neg_brier_score", cv=3)

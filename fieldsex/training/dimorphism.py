@@ -8,13 +8,13 @@ from scipy.special import stdtr
 from fieldsex.evaluation_results import SampleMoments, TraitEvaluation
 from fieldsex.methods.readings import Bools, Floats, sigmoid
 from fieldsex.methods.sex.cutoff import find_crossing
-from fieldsex.training.rating import area_under, roc, share
+from fieldsex.training.rating import area_under, estimate_proportion, roc
 
 MIN_VALUES = 3  # of each sex, so that an SD remains with one left out
 _RIDGE = 1e-3  # keeps a logistic curve finite where the sexes do not overlap
 
 
-def trait(key: str, condition: str, values: Floats, male: Bools) -> TraitEvaluation | None:
+def evaluate_trait(key: str, condition: str, values: Floats, male: Bools) -> TraitEvaluation | None:
     """None where either sex has too few values, or no spread. NaN is missing."""
     values, male = values[~np.isnan(values)], male[~np.isnan(values)]
     sexes = (values[male], values[~male])
@@ -31,62 +31,62 @@ def trait(key: str, condition: str, values: Floats, male: Bools) -> TraitEvaluat
         women,
         t,
         float(2 * stdtr(freedom, -abs(t))),
-        d_value(men, women),
+        compute_d_value(men, women),
         area_under(roc(values if t >= 0 else -values, male)),
-        float(_cutoff(*np.array([men.mean, men.sd, women.mean, women.sd]))),
-        share(cutoff_calls(values, male) == male),
-        share(logistic_calls(values, male) == male),
+        float(_find_cutoff(*np.array([men.mean, men.sd, women.mean, women.sd]))),
+        estimate_proportion(predict_by_cutoff(values, male) == male),
+        estimate_proportion(predict_by_logistic(values, male) == male),
     )
 
 
-def d_value(men: SampleMoments, women: SampleMoments) -> float:
+def compute_d_value(men: SampleMoments, women: SampleMoments) -> float:
     """Chakraborty and Majumder's D: 1 minus the overlap of two normals, each with its own SD."""
     return 1 - NormalDist(men.mean, men.sd).overlap(NormalDist(women.mean, women.sd))
 
 
-def cutoff_calls(values: Floats, male: Bools) -> Bools:
+def predict_by_cutoff(values: Floats, male: Bools) -> Bools:
     """Whether each person is called male by the cut-off of all the others."""
     moments = []
     for sex in (male, ~male):
         n, apart = sex.sum() - sex, np.where(sex, values - values[sex].mean(), 0)
         squares = (apart**2).sum() - apart**2 * (n + 1) / n
         moments += [values[sex].mean() - apart / n, np.sqrt(np.maximum(squares, 0) / (n - 1))]
-    return (values - _cutoff(*moments)) * (moments[0] - moments[2]) > 0
+    return (values - _find_cutoff(*moments)) * (moments[0] - moments[2]) > 0
 
 
-def _cutoff(male_mean: Floats, male_sd: Floats, female_mean: Floats, female_sd: Floats) -> Floats:
+def _find_cutoff(male_mean: Floats, male_sd: Floats, female_mean: Floats, female_sd: Floats) -> Floats:
     """Where the densities cross between the means; midway if they do not."""
     with np.errstate(divide="ignore", invalid="ignore"):
         point = find_crossing(male_mean, male_sd, female_mean, female_sd)
     return np.where((point - male_mean) * (point - female_mean) < 0, point, (male_mean + female_mean) / 2)
 
 
-def logistic_calls(values: Floats, male: Bools) -> Bools:
+def predict_by_logistic(values: Floats, male: Bools) -> Bools:
     """Whether each person is called male by the logistic regression of all the others.
 
     Leaving a person out only moves the curve against them, and by about one Newton step. So the curve is fitted again
     only for those whom it gets right by a margin of less than a few such steps.
     """
     design = np.column_stack([np.ones(len(values)), (values - values.mean()) / values.std()])
-    log_odds = design @ _regression(design, male)
+    log_odds = design @ _fit_logistic(design, male)
     p = sigmoid(log_odds)
-    leverage = (design @ np.linalg.inv(_information(design, p)) * design).sum(axis=1)
+    leverage = (design @ np.linalg.inv(_information_matrix(design, p)) * design).sum(axis=1)
     step = leverage * np.abs(male - p) / (1 - leverage * p * (1 - p))
     close = ((log_odds > 0) == male) & ((np.abs(log_odds) < 5 * step) | (len(male) <= 50))
     for person in np.flatnonzero(close):
-        log_odds[person] = design[person] @ _regression(np.delete(design, person, axis=0), np.delete(male, person))
+        log_odds[person] = design[person] @ _fit_logistic(np.delete(design, person, axis=0), np.delete(male, person))
     return log_odds > 0
 
 
-def _regression(design: Floats, male: Bools) -> Floats:
+def _fit_logistic(design: Floats, male: Bools) -> Floats:
     weights = np.zeros(2)
     for _ in range(50):
         p = sigmoid(design @ weights)
-        weights += (step := np.linalg.solve(_information(design, p), (male - p) @ design - _RIDGE * weights))
+        weights += (step := np.linalg.solve(_information_matrix(design, p), (male - p) @ design - _RIDGE * weights))
         if np.abs(step).max() < 1e-6:
             break
     return weights
 
 
-def _information(design: Floats, p: Floats) -> Floats:
+def _information_matrix(design: Floats, p: Floats) -> Floats:
     return design.T * (p * (1 - p)) @ design + _RIDGE * np.eye(2)

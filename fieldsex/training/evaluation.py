@@ -16,16 +16,15 @@ from fieldsex.progress import Progress, track_stage
 from fieldsex.records.burial import Burial
 from fieldsex.results import METHODS, Estimate
 from fieldsex.training import dimorphism
-from fieldsex.training.accuracy import on_folds
-from fieldsex.training.folds import folds_of, split_named
-from fieldsex.training.known import known_people
+from fieldsex.training.folds import assign_folds, cross_validate, describe_folds
+from fieldsex.training.known_people import collect_known_people
+from fieldsex.training.own_reference import MIN_PEOPLE, fit_own_reference, select_trainable
 from fieldsex.training.people import People
-from fieldsex.training.rating import rate
-from fieldsex.training.user import MIN_PEOPLE, fit_on, trainable
+from fieldsex.training.rating import rate_predictions
 
 _CONDITION_OF = {method.name: method.conditions[0] for method in list_methods()}
-_CERTAIN = {"M": 1.0, "F": 0.0}
-_SHIPPED = (
+_P_MALE_OF_CALL = {"M": 1.0, "F": 0.0}
+_OVERLAP_NOTE = (
     "Only a refitted model is trained on this table. The others are scored as they ship: if this table is, or "
     "overlaps, the sample that one was fitted to (see “fieldsex methods”), its figures are not out of fold and will "
     "be too high. Each method is scored on the people whom it can sex, so compare their n."
@@ -36,39 +35,39 @@ def evaluate(burials: Sequence[Burial], table: str, *, compare: bool = False, pr
     """`table` names the source. With `compare`, the classifiers of the patella paper are trained on it too."""
     estimates: list[Estimate] = []
     known: list[tuple[Estimate, bool]] = []
-    for burial, assessment in zip(burials, assess(map(_without_sexes, burials)), strict=True):
+    for burial, assessment in zip(burials, assess(map(_hide_sexes, burials)), strict=True):
         sexes = {person.label: person.known_sex for person in burial.individuals}
         estimates += assessment.estimates
         known += [
             (e, sexes[e.record.label] == "M") for e in assessment.estimates if e.record and sexes.get(e.record.label)
         ]
-    samples = known_people(burials) if known else {}
+    samples = collect_known_people(burials) if known else {}
     if not samples:
         raise FieldsexError(
             f"{table} has no measured adult of known sex.",
             "It needs a `sex` column of plain M and F, and measurements of unburnt or calcined bone.",
         )
     scored = [(estimate, male) for estimate, male in known if estimate.p_male is not None or estimate.published]
-    notes = [_SHIPPED, *_remarks(estimates, len(known), len(scored))]
-    trials = [*_shipped(scored), *_refitted(samples, notes)]
+    notes = [_OVERLAP_NOTE, *_describe_exclusions(estimates, len(known), len(scored))]
+    trials = [*_evaluate_shipped(scored), *_evaluate_refitted(samples, notes)]
     trials.sort(key=lambda trial: trial.method not in ("fieldsex", "refitted"))
-    traits = tuple(_traits(samples, notes))
-    comparisons = tuple(_comparisons(samples, notes, progress)) if compare else ()
+    traits = tuple(_evaluate_traits(samples, notes))
+    comparisons = tuple(_compare_classifiers(samples, notes, progress)) if compare else ()
     men = sum(male for _, male in known)
     return Evaluation(table, men, len(known) - men, tuple(trials), traits, comparisons, tuple(notes))
 
 
-def _without_sexes(burial: Burial) -> Burial:
+def _hide_sexes(burial: Burial) -> Burial:
     """Known sexes would anchor the calibration, and flatter the model for a site that has none."""
     people = tuple(replace(person, sex="", morphology="", molecular="") for person in burial.individuals)
     return replace(burial, individuals=people)
 
 
-def _bones(reference: str) -> str:
+def _describe_bones(reference: str) -> str:
     return reference.replace("_", " of the ") if "_" in reference else f"{reference} bone"
 
 
-def _remarks(estimates: Sequence[Estimate], known: int, scored: int) -> Iterator[str]:
+def _describe_exclusions(estimates: Sequence[Estimate], known: int, scored: int) -> Iterator[str]:
     if unknown := len(estimates) - known:
         yield f"People left out for want of a plain known sex: {unknown:,}."
     if known > scored:
@@ -77,39 +76,41 @@ def _remarks(estimates: Sequence[Estimate], known: int, scored: int) -> Iterator
         yield f"Values left out as implausible or unreadable: {slips:,}. “fieldsex sex” names them."
 
 
-def _shipped(known: Sequence[tuple[Estimate, bool]]) -> Iterator[MethodEvaluation]:
+def _evaluate_shipped(known: Sequence[tuple[Estimate, bool]]) -> Iterator[MethodEvaluation]:
     found: dict[tuple[str, str], list[tuple[float, bool]]] = defaultdict(list)
     for estimate, male in known:
         if estimate.p_male is not None:
             found["fieldsex", estimate.condition].append((estimate.p_male, male))
         for name, answer in estimate.published.items():
-            p = _CERTAIN.get(answer.sex, 0.5) if answer.p_male is None else answer.p_male
+            p = _P_MALE_OF_CALL.get(answer.sex, 0.5) if answer.p_male is None else answer.p_male
             found[name, _CONDITION_OF[name]].append((p, male))
     for name, condition in sorted(found, key=lambda method: (METHODS.index(method[0]), method[1])):
         p_male, sexes = map(np.array, zip(*found[name, condition], strict=True))
-        yield MethodEvaluation(name, condition, "", rate(p_male, sexes, graded=name != "cutoff"))
+        yield MethodEvaluation(name, condition, "", rate_predictions(p_male, sexes, graded=name != "cutoff"))
 
 
-def _refitted(samples: dict[str, People], notes: list[str]) -> Iterator[MethodEvaluation]:
+def _evaluate_refitted(samples: dict[str, People], notes: list[str]) -> Iterator[MethodEvaluation]:
     for name, known in samples.items():
-        refusal = f"No model was refitted for {_bones(name)}."
-        if (people := trainable(known)) is None:
+        refusal = f"No model was refitted for {_describe_bones(name)}."
+        if (people := select_trainable(known)) is None:
             notes.append(f"{refusal} That takes {MIN_PEOPLE} men and {MIN_PEOPLE} women with measurements in common.")
             continue
-        folds = folds_of(people)
+        folds = assign_folds(people)
         try:
-            p_male = on_folds(partial(fit_on, name), people, folds)
+            p_male = cross_validate(partial(fit_own_reference, name), people, folds)
         except FieldsexError as error:
             notes.append(f"{refusal} {error}")
         else:
-            yield MethodEvaluation("refitted", name, split_named(people, folds), rate(p_male, people.male))
+            yield MethodEvaluation(
+                "refitted", name, describe_folds(people, folds), rate_predictions(p_male, people.male)
+            )
 
 
-def _traits(samples: dict[str, People], notes: list[str]) -> Iterator[TraitEvaluation]:
+def _evaluate_traits(samples: dict[str, People], notes: list[str]) -> Iterator[TraitEvaluation]:
     rare = 0
     for name, people in samples.items():
         for key, values in zip(people.keys, people.readings().table(people.keys).T, strict=True):
-            if trait := dimorphism.trait(key, reference_condition(name), values, people.male):
+            if trait := dimorphism.evaluate_trait(key, reference_condition(name), values, people.male):
                 yield trait
             else:
                 rare += 1
@@ -117,14 +118,16 @@ def _traits(samples: dict[str, People], notes: list[str]) -> Iterator[TraitEvalu
         notes.append(f"Measurements with under {dimorphism.MIN_VALUES} values of a sex, or no spread: {rare}.")
 
 
-def _comparisons(samples: dict[str, People], notes: list[str], progress: Progress) -> Iterator[ClassifierComparison]:
-    from fieldsex.training.comparison import compare  # scikit-learn is slow to import
+def _compare_classifiers(
+    samples: dict[str, People], notes: list[str], progress: Progress
+) -> Iterator[ClassifierComparison]:
+    from fieldsex.training.comparison import compare_classifiers  # scikit-learn is slow to import
 
     for number, (name, people) in enumerate(samples.items()):
-        if comparison := compare(name, people, track_stage(progress, number, len(samples))):
+        if comparison := compare_classifiers(name, people, track_stage(progress, number, len(samples))):
             yield comparison
         else:
             notes.append(
-                f"No classifiers were compared for {_bones(name)}. That takes {MIN_PEOPLE} men and "
+                f"No classifiers were compared for {_describe_bones(name)}. That takes {MIN_PEOPLE} men and "
                 f"{MIN_PEOPLE} women with a measurement in common, spread over the folds."
             )

@@ -6,14 +6,14 @@ import numpy as np
 
 from fieldsex.evaluation_results import Proportion, Rating, ReliabilityBand, ThresholdAccuracy
 from fieldsex.methods.readings import Bools, Floats
-from fieldsex.training.scoring import is_right
+from fieldsex.training.card_figures import is_right
 
 THRESHOLDS = (0.5, 0.65, 0.75, 0.85, 0.9)
 _Z = 1.959964
 _ROC_POINTS = 100
 
 
-def rate(p_male: Floats, male: Bools, *, graded: bool = True) -> Rating:
+def rate_predictions(p_male: Floats, male: Bools, *, graded: bool = True) -> Rating:
     """People with NaN were not estimated. Where the method is not `graded`, it gives only 0, 0.5 or 1."""
     p_male, male = p_male[~np.isnan(p_male)], male[~np.isnan(p_male)]
     right, sure = is_right(p_male, male), np.maximum(p_male, 1 - p_male)
@@ -25,19 +25,22 @@ def rate(p_male: Floats, male: Bools, *, graded: bool = True) -> Rating:
     curve = roc(p_male, male) if graded else np.empty((2, 0))
     kept = np.unique(np.linspace(0, curve.shape[1] - 1, min(_ROC_POINTS, curve.shape[1])).round().astype(int))
     return Rating(
-        share(right),
-        share(right[male]),
-        share(right[~male]),
+        estimate_proportion(right),
+        estimate_proportion(right[male]),
+        estimate_proportion(right[~male]),
         found / called_male if called_male else None,
         2 * found / (called_male + int(male.sum())) if male.any() else None,
         area_under(curve),
-        tuple(ThresholdAccuracy(threshold, share(right[some]), share(~some)) for threshold, some in called.items()),
-        tuple(ReliabilityBand(float(p_male[band].mean()), share(male[band])) for band in bands),
+        tuple(
+            ThresholdAccuracy(threshold, estimate_proportion(right[some]), estimate_proportion(~some))
+            for threshold, some in called.items()
+        ),
+        tuple(ReliabilityBand(float(p_male[band].mean()), estimate_proportion(male[band])) for band in bands),
         tuple(zip(*curve[:, kept].tolist(), strict=True)),
     )
 
 
-def share(hits: Bools) -> Proportion:
+def estimate_proportion(hits: Bools) -> Proportion:
     count, n = int(hits.sum()), len(hits)
     if not n:
         return Proportion(0, 0, None, None, None)

@@ -1,4 +1,4 @@
-"""Each module here has `rows(scratch, scale)`, which times some work at `scale` times the usual size."""
+"""Each module here has `run_timings(scratch, scale)`, which times some work at `scale` times the usual size."""
 
 import os
 import subprocess
@@ -8,7 +8,7 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 
-class Row(NamedTuple):
+class Timing(NamedTuple):
     work: str
     interface: str  # app, command line or Python
     seconds: float
@@ -26,7 +26,7 @@ print(status, time.perf_counter() - start, peak)
 """
 
 
-def command(work: str, budget: float | None, *arguments: object, repeats: int = 3) -> Row:
+def time_command(work: str, budget: float | None, *arguments: object, repeats: int = 3) -> Timing:
     """Time a whole fieldsex process: the median of `repeats` runs."""
     line = [sys.executable, "-c", _MEASURE, sys.executable, "-m", "fieldsex", *map(str, arguments)]
     runs = []
@@ -37,14 +37,14 @@ def command(work: str, budget: float | None, *arguments: object, repeats: int = 
             raise RuntimeError(f"{work}: {done.stderr}")
         runs.append((seconds, megabytes))
     seconds, megabytes = sorted(runs)[len(runs) // 2]
-    return Row(work, "command line", seconds, budget, megabytes)
+    return Timing(work, "command line", seconds, budget, megabytes)
 
 
-def call(work: str, budget: float | None, function: Callable[[], object], repeats: int = 3) -> Row:
+def time_call(work: str, budget: float | None, function: Callable[[], object], repeats: int = 3) -> Timing:
     """Time a Python call: the median of `repeats` runs."""
     runs = []
     for _ in range(repeats):
         start = time.perf_counter()
         function()
         runs.append(time.perf_counter() - start)
-    return Row(work, "Python", sorted(runs)[len(runs) // 2], budget)
+    return Timing(work, "Python", sorted(runs)[len(runs) // 2], budget)

@@ -5,7 +5,7 @@ from fieldsex import assess, read_table
 from fieldsex.assessment.exchanges import find_exchanges
 from fieldsex.methods.readings import MEASUREMENT_KEYS
 from fieldsex.records.burial import Measurement
-from fieldsex.training.sources import reference_people
+from scripts.models.sources import load_reference_people
 from tests.builders import bone, grave, only, whole_bones
 
 
@@ -43,7 +43,7 @@ def test_a_confirmed_value_is_not_taken_for_exchanged():
 
 @pytest.mark.parametrize("name", ["goldman", "modern"])
 def test_hardly_any_real_person_looks_exchanged(reference_data, name):
-    rows = reference_people(name).readings()
+    rows = load_reference_people(name).readings()
     takes = [Measurement(MEASUREMENT_KEYS[key], value) for key, value in zip(rows.key, rows.value, strict=True)]
     found = find_exchanges(takes, rows.key, rows.value, rows.person * 2 + rows.side, [""] * len(takes))
     assert len(np.unique(rows.person[list(found)])) <= 0.003 * rows.people

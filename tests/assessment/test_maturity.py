@@ -5,7 +5,8 @@ from fieldsex import assess, rank_pairs, sort_burial
 from fieldsex.methods.normal_model.child_model import load_child_model
 from fieldsex.methods.normal_model.reference import load_reference
 from fieldsex.records.burial import Individual
-from fieldsex.training import children, children_check
+from scripts.models import build_children as children
+from scripts.validation import children_check
 from tests.builders import bone, found, grave, kinds, only, piece, urn, whole_bones
 
 
@@ -132,7 +133,7 @@ def test_a_child_known_only_from_a_loose_bone_is_counted_by_its_age_and_flagged(
 
 
 def test_few_real_children_are_sexed_and_few_real_adults_held_back(reference_data):
-    sexed, held = children_check.children_sexed(), children_check.adults_held_back()
+    sexed, held = children_check.measure_children_sexed(), children_check.measure_adults_held_back()
     assert all(row["0 to 6"][0] == 0 and row["7 to 9"][0] < 0.03 for row in sexed.values())
     assert sexed["US, four lengths"]["10 to 12"][0] < 0.45
     assert sexed["Excavated size, four lengths"]["10 to 12"][0] < 0.1
@@ -141,7 +142,7 @@ def test_few_real_children_are_sexed_and_few_real_adults_held_back(reference_dat
 
 
 def test_the_shipped_model_is_the_fitted_one_and_keeps_real_young_children_unsexed(reference_data):
-    ages, values = children.reference_children()
+    ages, values = children.load_reference_children()
     fitted = children.fit_children(values, load_reference("unburnt"))
     assert load_child_model().covariance == pytest.approx(fitted.covariance, abs=1e-6)
     young = values[(ages >= 5) & (ages < 9), :4]

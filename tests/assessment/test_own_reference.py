@@ -7,7 +7,7 @@ import pytest
 from fieldsex import FieldsexError, assess
 from fieldsex.methods.normal_model.reference import load_reference
 from fieldsex.records.site import Site
-from fieldsex.training.user import train
+from fieldsex.training.own_reference import train
 from tests.builders import adult_cemetery
 
 KEYS = {

@@ -7,8 +7,9 @@ import pytest
 from fieldsex.assessment import assess
 from fieldsex.commingling.mismatch import describe_bayes_factor
 from fieldsex.methods.normal_model.reference import load_reference
-from fieldsex.training import commingling_burials as burials
-from fieldsex.training.commingling_mixtures import fragments_of
+from scripts.validation import known_burials as burials
+from scripts.validation.mixtures import build_fragments
+from scripts.validation.simulated_cremations import simulate_cemeteries
 from tests.builders import bone_with, numbered_burial, skeleton
 
 
@@ -100,8 +101,8 @@ def test_a_broken_shaft_is_checked_by_the_sections_that_it_has():
 @pytest.mark.parametrize("fragments", [2, 4, 8, 20])
 def test_about_one_simulated_cremation_in_twenty_is_flagged(fragments):
     chance = np.random.default_rng(fragments)
-    readings = burials.some(burials.broken(burials.simulated_cremations(0.5, 50, chance)), fragments, chance)
-    found = assess(numbered_burial(*own, rite="cremation") for own in fragments_of(readings))
+    readings = burials.sample_fragments(burials.break_bones(simulate_cemeteries(0.5, 50, chance)), fragments, chance)
+    found = assess(numbered_burial(*own, rite="cremation") for own in build_fragments(readings))
     assert 0.015 < np.mean([any(flag.kind.endswith("_mismatch") for flag in one.flags) for one in found]) < 0.07
 
 

@@ -12,7 +12,7 @@ from scipy.stats import norm
 from fieldsex.methods.cards import read_card
 from fieldsex.methods.published.cremation_traits import CAVAZZUTI, TRAITS
 from fieldsex.methods.readings import Readings
-from fieldsex.methods.registry import run_methods
+from fieldsex.methods.registry import load_methods, run_methods
 from fieldsex.methods.sex.crisp import WARNINGS
 from fieldsex.methods.sex.cutoff import CUTOFFS
 from fieldsex.results import METHODS
@@ -94,6 +94,6 @@ def test_a_batch_gives_each_person_the_answer_that_they_get_alone(people):
 @pytest.mark.parametrize("name", METHODS[1:])
 def test_every_method_has_a_card_that_can_be_cited(name):
     card = read_card(name)
-    assert any(name in methods for methods in published.METHODS.values())
+    assert name in load_methods()
     assert "doi:" in card.source and card.sample and card.limits
     assert all(0.5 < figures["accuracy"] <= 1 for figures in card.accuracy.values())

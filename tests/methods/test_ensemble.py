@@ -13,19 +13,20 @@ from fieldsex.methods.cards import SHIPPED_MODELS, read_card, read_model_file
 from fieldsex.methods.published import section_values as sections
 from fieldsex.methods.readings import Readings
 from fieldsex.methods.registry import run_methods
-from fieldsex.methods.sex.longbone_ensemble import NAME, decide, graph_file
-from fieldsex.training import ensemble, graphs
-from fieldsex.training.ensemble import PAPER_ACCURACY
-from fieldsex.training.sources import reference_people
-from fieldsex.training.voters import fit_ensemble
+from fieldsex.methods.sex.longbone_ensemble import NAME, decide, graph_file_name
+from scripts.models import build_ensemble as ensemble
+from scripts.models import graphs
+from scripts.models.build_ensemble import PAPER_ACCURACY
+from scripts.models.sources import load_reference_people
+from scripts.models.voters import fit_ensemble
 
-FEMUR = sections.fences("femur").names
+FEMUR = sections.load_fences("femur").names
 OUT_OF_FOLD = {"femur": 0.892, "humerus": 0.944, "tibia": 0.878, "ulna": 0.964}  # with every training row kept
 
 
 def sized(bone, size):
     """A bone whose every measurement lies `size` SDs from the mean."""
-    mean, sd = sections.fences(bone).numbers("mean", "sd")
+    mean, sd = sections.load_fences(bone).numbers("mean", "sd")
     return mean + size * sd
 
 
@@ -34,8 +35,8 @@ def scored(values, keys=FEMUR):
 
 
 def real(bone):
-    people = reference_people(f"sections_{bone}")
-    return sections.whole_bones(bone, people.readings())[2], people
+    people = load_reference_people(f"sections_{bone}")
+    return sections.collect_whole_bones(bone, people.readings())[2], people
 
 
 @pytest.mark.parametrize(
@@ -63,7 +64,7 @@ def test_the_four_levels(bone, typical, voters, network, call, level):
 
 @pytest.mark.parametrize("bone", LONG_BONES)
 def test_a_bone_gets_its_level_and_the_measurements_that_decided(bone):
-    keys = sections.fences(bone).names
+    keys = sections.load_fences(bone).names
     large, small, huge = (scored(sized(bone, size), keys) for size in (1.2, -1.2, 6))
     assert (large.sex, small.sex, large.p_male) == ("M", "F", pytest.approx(1 - small.p_male))
     assert (large.details["level"], large.details["typical"], large.details["bone"]) == (1, True, bone)
@@ -75,14 +76,14 @@ def test_a_bone_is_typical_only_within_one_sexs_fences():
     values = np.array([sized("femur", 0)] * 2)
     values[0, :2] = 320, 20_000  # too slight for a man
     values[1, :2] = 320, 40_000  # and too stiff for a woman
-    assert sections.typical("femur", values).tolist() == [True, False]
+    assert sections.is_typical("femur", values).tolist() == [True, False]
 
 
 def test_roundness_and_one_moment_of_a_level_are_derived():
     whole = dict(zip(FEMUR, sized("femur", 1), strict=True))
     given = {key: value for key, value in whole.items() if key not in ("femur_arper_80", "femur_imin_50")}
     readings = Readings.from_table(list(given), np.array([list(given.values())]))
-    found = dict(zip(FEMUR, sections.whole_bones("femur", readings)[2][0], strict=True))
+    found = dict(zip(FEMUR, sections.collect_whole_bones("femur", readings)[2][0], strict=True))
     assert found["femur_arper_80"] == pytest.approx(
         4 * np.pi * whole["femur_area_80"] / whole["femur_perimeter_80"] ** 2
     )
@@ -117,7 +118,9 @@ def test_the_graph_equals_its_source_and_the_gate_stops_one_that_does_not():
     assert fitted.voters.members[:, 1].min() >= 3
     shifted = replace(fitted, voters=replace(fitted.voters, centres=fitted.voters.centres + 0.2))
     with pytest.raises(ValueError, match="from its source"):
-        graphs.gated(graphs.ensemble_graph("femur", shifted, np.zeros(31), np.ones(31)), fitted.probabilities, z)
+        graphs.serialise_verified(
+            graphs.build_ensemble_graph("femur", shifted, np.zeros(31), np.ones(31)), fitted.probabilities, z
+        )
 
 
 def test_the_models_are_small_and_as_accurate_out_of_fold_as_the_design():
@@ -129,7 +132,7 @@ def test_the_models_are_small_and_as_accurate_out_of_fold_as_the_design():
 
 def test_the_cards_figure_is_what_the_folds_give(reference_data):
     values, people = real("ulna")
-    decisions = ensemble.decided_out_of_fold("ulna", values, people.male, people.fold)
+    decisions = ensemble.decide_out_of_fold("ulna", values, people.male, people.fold)
     right = decisions.call == np.where(people.male, 1, -1)
     claimed = read_card(NAME).accuracy["Ulna, ten folds of the collections"]["accuracy"]
     assert right.mean() == pytest.approx(claimed, abs=0.01)
@@ -148,18 +151,18 @@ def test_it_agrees_with_csg_toolkit(reference_data):
 @pytest.mark.parametrize(("bone", "accuracy"), [*zip(LONG_BONES, (0.9084, 0.9352, 0.9079, 0.9552), strict=True)])
 def test_the_shipped_discriminant_is_the_papers(reference_data, bone, accuracy):
     values, people = real(bone)
-    called_male = runtime.load_shipped_graph(NAME, graph_file(bone))(values)[:, 62] > 0.5
+    called_male = runtime.load_shipped_graph(NAME, graph_file_name(bone))(values)[:, 62] > 0.5
     assert (called_male == people.male).mean() == pytest.approx(accuracy, abs=1e-4)
 
 
 @pytest.mark.parametrize("bone", LONG_BONES)
 def test_no_persons_row_ships(reference_data, bone):
     values, _ = real(bone)
-    constants = onnx.load_from_string(read_model_file(NAME, graph_file(bone))).graph.initializer
+    constants = onnx.load_from_string(read_model_file(NAME, graph_file_name(bone))).graph.initializer
     tables = [np.atleast_2d(onnx.numpy_helper.to_array(constant).squeeze()) for constant in constants]
     vectors = np.vstack([own for table in tables for own in (table, table.T) if own.shape[1] == 31])
     assert len(vectors) > 100
-    assert cdist(vectors, np.vstack([values, sections.standardised(bone, values)]), "chebyshev").min() > 0.05
+    assert cdist(vectors, np.vstack([values, sections.standardise(bone, values)]), "chebyshev").min() > 0.05
 
 
 def test_no_level_claims_more_than_the_paper():

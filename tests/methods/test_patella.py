@@ -6,7 +6,7 @@ from scipy.special import expit
 from fieldsex.methods import onnx_runtime as runtime
 from fieldsex.methods.cards import read_card, read_model_file
 from fieldsex.methods.sex import patella_dfa, patella_stack
-from fieldsex.training import stack
+from scripts.models import build_stack as stack
 from tests.methods.test_cremation import answers
 
 # Tables 3 and 4 of the paper, by its own abbreviations.
@@ -31,7 +31,7 @@ KEY = dict(zip(PATELLA, patella_dfa.KEYS, strict=True))
 
 
 def test_the_functions_give_the_papers_scores():
-    (scores,) = patella_dfa.function_scores(np.array([list(PATELLA.values())]))
+    (scores,) = patella_dfa.compute_function_scores(np.array([list(PATELLA.values())]))
     expected = {name: function(**PATELLA) for name, function in PAPER.items()}
     assert dict(zip(patella_dfa.FUNCTIONS, scores, strict=True)) == pytest.approx(expected)
 

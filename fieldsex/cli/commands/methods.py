@@ -62,7 +62,7 @@ def train(
     Example: fieldsex train known_sex.xlsx -o my_reference
     """
     from fieldsex.reports.overwriting import check_reference_folder
-    from fieldsex.training.user import train
+    from fieldsex.training.own_reference import train
 
     check_reference_folder(output, force)
     cards, remarks = train(read_asking([table], condition, element, age=age).burials, output, table.name)

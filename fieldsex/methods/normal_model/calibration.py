@@ -12,7 +12,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from fieldsex.methods.normal_model.reference import Reference
-from fieldsex.methods.normal_model.sharing import site_priors
+from fieldsex.methods.normal_model.sharing import infer_site_priors
 from fieldsex.methods.normal_model.site_grid import (
     CHUNK,
     SHARES,
@@ -30,7 +30,7 @@ from fieldsex.methods.readings import Floats, Ints, Readings
 # The correlations of calcined bone are assumed. The spread between sites is the margin for that, and calibration would
 # remove it, so this share of it stays in each estimate. With less, simulated cremations get over-sure probabilities.
 CALCINED_MARGIN = 0.75
-_NOBODY = (0.0, 0.0, 1.0, 0.0)  # the terms of a person who did not contribute: the same likelihood everywhere
+_NEUTRAL_TERMS = (0.0, 0.0, 1.0, 0.0)  # the terms of a person who did not contribute: the same likelihood everywhere
 
 
 @dataclass(frozen=True)
@@ -88,7 +88,7 @@ def fit_offsets(
     site = np.repeat(np.arange(len(counts)), counts)
     people, precisions, pulls = project(reference, readings, site, len(counts))
     ratio, sites = share_prior(prior_male), site_slices(site, len(counts))
-    priors = site_priors(reference.between, people, sex, sites, ratio)
+    priors = infer_site_priors(reference.between, people, sex, sites, ratio)
     shared, identity = np.outer(priors.direction, priors.direction), np.eye(len(reference.keys))
     log_prior, peopled = ratio - STEPS[:, None] ** 2 / 2, int(np.count_nonzero(counts))
     offsets = []
@@ -103,7 +103,7 @@ def fit_offsets(
         rest = doubt - direction[:, None] * direction
         terms = people.terms(own, centre, direction, rest, sex)
         grid = terms.summed()
-        one_sex, exceptions = _declined(grid, ratio, terms, names[own])
+        one_sex, exceptions = _check_one_sex(grid, ratio, terms, names[own])
         grid += log_prior
         log_scale = grid.max(axis=1)
         contributors = dict(zip(names[own], zip(*(column.tolist() for column in terms), strict=True), strict=True))
@@ -127,7 +127,9 @@ def fit_offsets(
     return offsets
 
 
-def _declined(grid: Floats, ratio: Floats, terms: Terms, names: Sequence[Hashable]) -> tuple[bool, frozenset[Hashable]]:
+def _check_one_sex(
+    grid: Floats, ratio: Floats, terms: Terms, names: Sequence[Hashable]
+) -> tuple[bool, frozenset[Hashable]]:
     """Whether a site looks like one sex, and the people of known sex without whose sex the answer is the other."""
     if len(names) < 2:  # one person is no sign of what a group holds
         return False, frozenset()
@@ -156,7 +158,9 @@ def estimate(
     ]
     terms = Terms(*map(np.concatenate, zip(*by_site, strict=True)))
     fitted = [offsets[number] for number in site.tolist()]
-    contributed = Terms(*np.array([o.contributors.get(name, _NOBODY) for o, name in zip(fitted, names, strict=True)]).T)
+    contributed = Terms(
+        *np.array([o.contributors.get(name, _NEUTRAL_TERMS) for o, name in zip(fitted, names, strict=True)]).T
+    )
     evidence, prior, doubt = np.zeros((3, readings.people))
     for first in range(0, readings.people, CHUNK):
         some = slice(first, first + CHUNK)

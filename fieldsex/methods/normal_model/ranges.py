@@ -42,12 +42,12 @@ def compute_plausible_limits(references: Sequence[Reference]) -> dict[str, Limit
         between_axes = unburnt[f"ulna_imin_{level}"][0], unburnt[f"ulna_imax_{level}"][1]
         unburnt |= {f"ulna_ix_{level}": between_axes, f"ulna_iy_{level}": between_axes}
         unburnt |= {f"{bone}_arper_{level}": (0.4, 1.005) for bone in LONG_BONES}
-    calcined, unburnt = _scaled(unburnt, SHRINKAGE) | calcined, _scaled(calcined, 1 / SHRINKAGE) | unburnt
+    calcined, unburnt = _scale_limits(unburnt, SHRINKAGE) | calcined, _scale_limits(calcined, 1 / SHRINKAGE) | unburnt
     charred = {key: (calcined[key][0], high) for key, (_, high) in unburnt.items()}
     return {"calcined": calcined, "unburnt": unburnt, "charred": charred, "": charred}
 
 
-def _scaled(known: Limits, factor: float) -> Limits:
+def _scale_limits(known: Limits, factor: float) -> Limits:
     return {
         key: (
             low * (factor / _MARGIN) ** MEASUREMENT_TYPES[key].power,

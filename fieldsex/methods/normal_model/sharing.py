@@ -28,7 +28,9 @@ class SitePriors(NamedTuple):
     variance: Floats
 
 
-def site_priors(between: Floats, people: Projection, sex: Floats, sites: Sequence[slice], ratio: Floats) -> SitePriors:
+def infer_site_priors(
+    between: Floats, people: Projection, sex: Floats, sites: Sequence[slice], ratio: Floats
+) -> SitePriors:
     """`sites` holds each site's people, and `ratio` is the log prior of the share of men."""
     lean = people.lean.mean(axis=0)
     direction = between @ lean / np.sqrt(lean @ between @ lean)
@@ -36,7 +38,7 @@ def site_priors(between: Floats, people: Projection, sex: Floats, sites: Sequenc
     if len(sites) == 1:
         return SitePriors(direction, mean, variance)
 
-    common, own_variance, log_prior = _hypotheses()
+    common, own_variance, log_prior = _list_hypotheses()
     kernel = np.exp(-((STEPS - common[:, None]) ** 2) / (2 * own_variance[:, None]))
     kernel /= kernel.sum(axis=1, keepdims=True)
     terms = people.terms(slice(None), 0 * direction, direction, between - np.outer(direction, direction), sex)
@@ -58,7 +60,7 @@ def site_priors(between: Floats, people: Projection, sex: Floats, sites: Sequenc
     return SitePriors(direction, mean, variance)
 
 
-def _hypotheses() -> Floats:
+def _list_hypotheses() -> Floats:
     """Three rows, with a column for each hypothesis: the common offset, a site's own variance, and the log prior."""
     columns = []
     for part in COMMON_PARTS:

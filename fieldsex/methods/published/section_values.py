@@ -14,44 +14,44 @@ _SIGNS = np.array([1, 1, -1, -1])  # Ix + Iy - Imin - Imax = 0
 
 
 @cache
-def fences(bone: str) -> PublishedTable:
+def load_fences(bone: str) -> PublishedTable:
     """Its `names` are the bone's 31 keys."""
     table = load_published_table("sections_fences")
     return table.only([key for key in table.names if key.startswith(f"{bone}_")])
 
 
-def standardised(bone: str, values: Floats) -> Floats:
-    mean, sd = fences(bone).numbers("mean", "sd")
+def standardise(bone: str, values: Floats) -> Floats:
+    mean, sd = load_fences(bone).numbers("mean", "sd")
     return (values - mean) / sd
 
 
-def typical(bone: str, values: Floats) -> Bools:
+def is_typical(bone: str, values: Floats) -> Bools:
     """Whether all 31 lie within the male fences, or all within the female."""
-    limits = fences(bone).numbers("male_low", "female_low", "male_high", "female_high")[:, None]
+    limits = load_fences(bone).numbers("male_low", "female_low", "male_high", "female_high")[:, None]
     return np.asarray(((limits[:2] <= values) & (values <= limits[2:])).all(axis=2).any(axis=0))
 
 
-def whole_bones(bone: str, readings: Readings) -> tuple[Ints, Ints, Floats]:
+def collect_whole_bones(bone: str, readings: Readings) -> tuple[Ints, Ints, Floats]:
     """Each physical bone that has all 31, or enough to derive them: its person, its side and its (bones, 31) values."""
-    keys, columns = _sources(bone)
+    keys, columns = _list_source_keys(bone)
     own = readings.where(columns[readings.key] >= 0)
     if not len(own.key):
         return own.person, own.side, np.empty((0, 31))
     _, first, number = np.unique(own.person * (own.fragment.max() + 1) + own.fragment, True, True)
-    known = _derived(replace(own, people=len(first), person=number).table(keys))
-    values = known[:, [keys.index(key) for key in fences(bone).names]]
+    known = _derive_missing(replace(own, people=len(first), person=number).table(keys))
+    values = known[:, [keys.index(key) for key in load_fences(bone).names]]
     whole = (values > 0).all(axis=1)
     return own.person[first][whole], own.side[first][whole], values[whole]
 
 
 @cache
-def _sources(bone: str) -> tuple[tuple[str, ...], Ints]:
+def _list_source_keys(bone: str) -> tuple[tuple[str, ...], Ints]:
     kinds = ("area", "perimeter", "arper", *_MOMENTS)
     keys = (f"{bone}_max_distance", *(f"{bone}_{kind}_{level}" for level in SECTION_LEVELS for kind in kinds))
     return keys, map_columns(keys)
 
 
-def _derived(values: Floats) -> Floats:
+def _derive_missing(values: Floats) -> Floats:
     """Fill in a missing roundness, and the one missing moment of a level."""
     levels = values[:, 1:].reshape(len(values), len(SECTION_LEVELS), -1).copy()
     area, perimeter, roundness, moments = levels[..., 0], levels[..., 1], levels[..., 2], levels[..., 3:]

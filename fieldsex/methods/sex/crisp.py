@@ -10,7 +10,7 @@ from typing import cast
 import numpy as np
 
 from fieldsex.methods.method import Method
-from fieldsex.methods.published.cremation_traits import traits_of
+from fieldsex.methods.published.cremation_traits import tabulate_traits
 from fieldsex.methods.published.tables import load_published_table
 from fieldsex.methods.readings import Bools, Floats, Readings, sigmoid
 from fieldsex.results import MethodResult, choose_sex_word
@@ -29,7 +29,7 @@ _POOLED_MEAN, _POOLED_SD = _CRISP.numbers("pooled_mean_mm", "pooled_sd_mm")
 
 def score(readings: Readings, thresholds: Sequence[float]) -> Iterator[tuple[int, MethodResult]]:
     """Add up the log-odds of each person's traits, as if the traits were independent."""
-    people, values = traits_of(readings)
+    people, values = tabulate_traits(readings)
     scaled = np.where(_LOGGED, np.log(values), values)
     log_odds = _log_density(scaled, *_MEN) - _log_density(scaled, *_WOMEN)
     p_male, raised = sigmoid(np.nansum(log_odds, axis=1)), _find_warnings(values, log_odds)

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from fieldsex.methods.method import Method
-from fieldsex.methods.published.cremation_traits import CAVAZZUTI, by_trait, traits_of
+from fieldsex.methods.published.cremation_traits import CAVAZZUTI, label_by_trait, tabulate_traits
 from fieldsex.methods.readings import Floats, Readings
 from fieldsex.results import AMBIGUOUS, MethodResult
 
@@ -25,11 +25,11 @@ _SEXES = np.array(["F", "M", AMBIGUOUS], dtype=object)
 
 def score(readings: Readings, _: Sequence[float]) -> Iterator[tuple[int, MethodResult]]:
     """Give a sex with no probability. Traits that disagree give ambiguous."""
-    people, values = traits_of(readings)
+    people, values = tabulate_traits(readings)
     measured, male = ~np.isnan(values), values > CUTOFFS
     some_male, some_female = male.any(axis=1), (measured & ~male).any(axis=1)
     sexes = _SEXES[np.where(some_male & some_female, 2, some_male)].tolist()
-    for person, sex, traits in zip(people, sexes, by_trait(_SEXES[male.astype(int)], measured), strict=True):
+    for person, sex, traits in zip(people, sexes, label_by_trait(_SEXES[male.astype(int)], measured), strict=True):
         yield person, MethodResult(sex, None, {"traits": traits})
 
 

@@ -10,7 +10,7 @@ import numpy as np
 
 from fieldsex.anatomy import MEASUREMENT_TYPES
 from fieldsex.methods.method import Method
-from fieldsex.methods.published.cremation_traits import CAVAZZUTI, TRAITS, by_trait, traits_of
+from fieldsex.methods.published.cremation_traits import CAVAZZUTI, TRAITS, label_by_trait, tabulate_traits
 from fieldsex.methods.readings import Readings, sigmoid
 from fieldsex.results import MethodResult, choose_sex_word
 
@@ -23,11 +23,11 @@ _SEPARATION = SLOPES * np.sqrt(_VARIANCE)
 
 def score(readings: Readings, thresholds: Sequence[float]) -> Iterator[tuple[int, MethodResult]]:
     """Give each person the probability of their best trait, and list that of every trait."""
-    people, values = traits_of(readings)
+    people, values = tabulate_traits(readings)
     measured = ~np.isnan(values)
     p_male = sigmoid(np.where(measured, SLOPES * (values - MIDPOINTS), 0))
     best = (measured * _SEPARATION).argmax(axis=1).tolist()
-    for person, trait, traits in zip(people, best, by_trait(p_male, measured), strict=True):
+    for person, trait, traits in zip(people, best, label_by_trait(p_male, measured), strict=True):
         p = traits[TRAITS[trait]]
         details = {"trait": TRAITS[trait], "traits": traits}
         yield person, MethodResult(choose_sex_word(p, thresholds[person]), p, details)

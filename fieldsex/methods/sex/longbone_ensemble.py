@@ -62,12 +62,12 @@ def decide(bone: str, votes: Floats, typical: Bools) -> Decisions:
     return Decisions(call, rule + 1, strength >= np.array([1, 0.9, 0.8, 0.9])[rule, None])
 
 
-def probability(decisions: Decisions, accuracies: Sequence[float]) -> Floats:
+def compute_p_male(decisions: Decisions, accuracies: Sequence[float]) -> Floats:
     """P(male): a call is as probable as its level is accurate."""
     return 0.5 + decisions.call * (np.array(accuracies)[decisions.level - 1] - 0.5)
 
 
-def graph_file(bone: str) -> str:
+def graph_file_name(bone: str) -> str:
     return f"longbone_{bone}.onnx"
 
 
@@ -75,11 +75,11 @@ def score(readings: Readings, thresholds: Sequence[float]) -> Iterator[tuple[int
     """Each physical bone is scored by itself. Of several, the surest speaks for the person, and all are listed."""
     bones = defaultdict(list)
     for bone in LONG_BONES:
-        for person, found in _scored(bone, readings):
+        for person, found in _score_bones(bone, readings):
             bones[person].append(found)
     for person, own in bones.items():
         surest = max(own, key=lambda found: abs(found["p_male"] - 0.5))
-        p = _together([found["p_male"] for found in own])
+        p = _combine_bones([found["p_male"] for found in own])
         details = {name: value for name, value in surest.items() if name != "p_male"}
         if len(own) > 1:
             details["bones"] = own
@@ -95,20 +95,20 @@ def describe(result: MethodResult) -> str:
     )
 
 
-def _scored(bone: str, readings: Readings) -> Iterator[tuple[int, dict[str, Any]]]:
-    people, sides, values = sections.whole_bones(bone, readings)
+def _score_bones(bone: str, readings: Readings) -> Iterator[tuple[int, dict[str, Any]]]:
+    people, sides, values = sections.collect_whole_bones(bone, readings)
     if not len(people):
         return
-    typical = sections.typical(bone, values)
-    decisions = decide(bone, runtime.load_shipped_graph(NAME, graph_file(bone))(values), typical)
-    columns = (people, sides, probability(decisions, _accuracies()[bone]), typical, *decisions)
-    keys = sections.fences(bone).names
+    typical = sections.is_typical(bone, values)
+    decisions = decide(bone, runtime.load_shipped_graph(NAME, graph_file_name(bone))(values), typical)
+    columns = (people, sides, compute_p_male(decisions, _load_level_probabilities()[bone]), typical, *decisions)
+    keys = sections.load_fences(bone).names
     for person, side, p, usual, call, level, deciding in zip(*(column.tolist() for column in columns), strict=True):
         found = {"bone": f"{_SIDES.get(side, '')} {bone}".strip(), "call": ("undetermined", "M", "F")[call]}
         yield person, found | {"p_male": p, "level": level, "typical": usual, "deciding": [*compress(keys, deciding)]}
 
 
-def _together(p_male: Sequence[float]) -> float:
+def _combine_bones(p_male: Sequence[float]) -> float:
     """The surest bone's odds, lessened by those of the surest that calls the other sex. Agreeing bones add nothing."""
     male, female = max(0.5, *p_male), 1 - min(0.5, *p_male)
     odds = male / (1 - male) / (female / (1 - female))
@@ -116,7 +116,7 @@ def _together(p_male: Sequence[float]) -> float:
 
 
 @cache
-def _accuracies() -> dict[str, list[float]]:
+def _load_level_probabilities() -> dict[str, list[float]]:
     return json.loads(read_model_file(NAME, LEVELS_FILE))
 
 

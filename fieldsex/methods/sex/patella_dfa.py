@@ -16,7 +16,7 @@ _CONSTANTS, _ACCURACY = _TABLE.numbers("constant", "cross_validated_accuracy")
 _DISTANCES = np.subtract(*_MOMENTS.numbers("male_mean", "female_mean")) @ _WEIGHTS  # between the sexes' mean scores
 
 
-def function_scores(values: Floats) -> Floats:
+def compute_function_scores(values: Floats) -> Floats:
     """Turn (people, KEYS) in mm into (people, FUNCTIONS). Above 0 is male; NaN means that a value is missing."""
     return np.where(np.isnan(values) @ (_WEIGHTS != 0), np.nan, np.nan_to_num(values) @ _WEIGHTS + _CONSTANTS)
 
@@ -25,7 +25,7 @@ def score(readings: Readings, thresholds: Sequence[float]) -> Iterator[tuple[int
     """Use the most accurate function that each person's measurements allow."""
     values = readings.table(KEYS)
     people = np.flatnonzero(~np.isnan(values).all(axis=1))
-    scores = function_scores(values[people])
+    scores = compute_function_scores(values[people])
     best = np.where(np.isnan(scores), 0, _ACCURACY).argmax(axis=1)
     chosen = scores[np.arange(len(people)), best]
     columns = (people, best, chosen, sigmoid(chosen * _DISTANCES[best]))

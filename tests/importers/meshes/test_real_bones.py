@@ -8,7 +8,7 @@ from fieldsex.errors import FieldsexError
 from fieldsex.importers.meshes import measure
 from fieldsex.importers.meshes.mesh_file import read_mesh
 from fieldsex.methods.cards import SHIPPED_MODELS
-from fieldsex.training.shapes import build
+from scripts.models.build_shapes import build
 from scripts.simulated_bones import save, tossed
 
 OTHER_SIDE = {"left": "right", "right": "left"}

@@ -1,0 +1,55 @@
+"""A user's known-sex table as people to train on."""
+
+from collections.abc import Iterable, Sequence
+
+import numpy as np
+
+from fieldsex.anatomy import MEASUREMENT_TYPES, SECTION_LEVELS
+from fieldsex.assessment.batch import build_batch
+from fieldsex.methods.normal_model.reference import REFERENCE_NAMES, reference_condition
+from fieldsex.methods.readings import LEFT, MEASUREMENT_KEYS, RIGHT, UNSIDED, Readings
+from fieldsex.records.burial import Burial
+from fieldsex.training.people import People
+
+
+def collect_known_people(burials: Iterable[Burial]) -> dict[str, People]:
+    """By reference name: the adults of known sex who have measurements for it. Mixed individuals are left out."""
+    batch = build_batch(list(burials), keep_small=True)
+    sex = np.array(
+        [g.person.record.known_sex if g.pooled and g.person and g.person.record else "" for g in batch.groups]
+    )
+    homes = [batch.burials[group.burial] for group in batch.groups]
+    rows = [(b.site.code, b.site.region, b.label, b.fold) for b in homes]
+    site, region, label, fold = np.array(rows, dtype=str).reshape(-1, 4).T
+    found = {}
+    for name in REFERENCE_NAMES:
+        readings = batch.screened.of(reference_condition(name))
+        bone = name.removeprefix("sections_")
+        wanted = (
+            [key for key in MEASUREMENT_KEYS if not MEASUREMENT_TYPES[key].section]
+            if bone == name
+            else list_section_keys(bone)
+        )
+        values = _tabulate_sides(readings, wanted)
+        values[sex == ""] = np.nan
+        measured = ~np.isnan(values)
+        if measured.any():
+            keys = [key for key, present in zip(wanted, measured.any(axis=(0, 1)), strict=True) if present]
+            people = People(tuple(wanted), values, sex == "M", site, region, label, fold)
+            found[name] = people[measured.any(axis=(1, 2))].with_keys(keys)
+    return found
+
+
+def _tabulate_sides(readings: Readings, keys: Sequence[str]) -> np.ndarray:
+    """An unsided value takes the left if that is free, else the right."""
+    left, right, first, second = (
+        readings.where(readings.side == side).table(keys) for side in (LEFT, RIGHT, UNSIDED, UNSIDED + 1)
+    )
+    spare = np.where(np.isnan(left), second, first)
+    return np.stack([np.where(np.isnan(left), first, left), np.where(np.isnan(right), spare, right)], axis=1)
+
+
+def list_section_keys(bone: str) -> tuple[str, ...]:
+    """What the joint model reads of a scan. The ulna's x axis is unstable, so its Ix and Iy are left out."""
+    kinds = ("area", "perimeter", "imin", "imax") + (() if bone == "ulna" else ("ix", "iy"))
+    return (f"{bone}_max_distance", *(f"{bone}_{kind}_{level}" for level in SECTION_LEVELS for kind in kinds))

@@ -1,0 +1,66 @@
+"""Measure the `possible_child` flag on real children and adults, by the rules that the assessment applies."""
+
+import numpy as np
+
+from fieldsex.assessment.maturity import child_reasons, smallness
+from fieldsex.assessment.settings import load_plausible_limits
+from fieldsex.methods.normal_model.child_model import ChildModel, child_probability, load_child_model
+from fieldsex.methods.normal_model.reference import Reference, load_reference
+from fieldsex.methods.readings import MEASUREMENT_KEYS, Bools, Readings
+from fieldsex.training.folds import assign_folds
+from scripts.models.build_children import COLUMNS, fit_children, load_reference_children
+from scripts.models.shipped_fits import fit_unburnt_reference
+from scripts.models.sources import load_reference_people
+
+Shares = dict[str, dict[str, tuple[float, int]]]  # by row and column: a share, and of how many
+
+LENGTHS = ("femur_length", "tibia_length", "humerus_length", "radius_length")
+AGES = {"0 to 6": (0, 7), "7 to 9": (7, 10), "10 to 12": (10, 13), "13 to 16": (13, 17)}
+EXCAVATED = 0.91  # the femur of archaeological children, as a share of that of US children of their age
+
+
+def measure_children_sexed() -> Shares:
+    """By age, in ten folds, with shaft lengths given as lengths."""
+    ages, values = load_reference_children()
+    adults, folds = load_reference("unburnt"), np.arange(len(ages)) % 10
+    models = [fit_children(values[folds != fold], adults) for fold in range(10)]
+    shares: Shares = {}
+    for size, scale in (("US", 1.0), ("Excavated size", EXCAVATED)):
+        for given, keys in (("four lengths", LENGTHS), ("femur alone", LENGTHS[:1])):
+            table = scale * values[:, [list(COLUMNS).index(key) for key in keys]]
+            sexed = np.zeros(len(ages), dtype=bool)
+            for fold, model in enumerate(models):
+                scored, flagged = _screen(model, adults, Readings.from_table(keys, table[folds == fold]))
+                sexed[folds == fold] = scored & ~flagged
+            measured = ~np.isnan(table).all(axis=1)
+            bands = {name: sexed[measured & (low <= ages) & (ages < high)] for name, (low, high) in AGES.items()}
+            shares[f"{size}, {given}"] = {name: (float(own.mean()), len(own)) for name, own in bands.items()}
+    return shares
+
+
+def measure_adults_held_back() -> Shares:
+    """Goldman's adults, in three folds of whole sites that the adult reference is fitted without. No region is set."""
+    goldman, modern = load_reference_people("goldman"), load_reference_people("modern")
+    folds = assign_folds(goldman) % 3
+    references = [fit_unburnt_reference(goldman[folds != fold], modern) for fold in range(3)]
+    choices = {"All measurements": goldman.keys, "Four lengths": LENGTHS, "Femur length": LENGTHS[:1]}
+    shares: Shares = {}
+    for given, keys in (choices | {"Femoral head": ("femur_head_diameter",)}).items():
+        scored, flagged = np.zeros((2, len(goldman)), dtype=bool)
+        for fold, adults in enumerate(references):
+            readings = goldman[folds == fold].with_keys(keys).readings()
+            scored[folds == fold], flagged[folds == fold] = _screen(load_child_model(), adults, readings)
+        groups = {"all": scored, "women": scored & ~goldman.male, "men": scored & goldman.male}
+        shares[given] = {name: (float(flagged[own].mean()), int(own.sum())) for name, own in groups.items()}
+    return shares
+
+
+def _screen(children: ChildModel, adults: Reference, readings: Readings) -> tuple[Bools, Bools]:
+    """For each person: whether any value is plausible for an adult, and whether they may be a child."""
+    limits = load_plausible_limits("")["unburnt"]
+    low, high = np.array([limits.get(key, (0, np.inf)) for key in MEASUREMENT_KEYS])[readings.key].T
+    undersized = readings.where(readings.value < low).counts() > 0
+    readings = readings.where((low <= readings.value) & (readings.value <= high))
+    small = smallness([""] * readings.people, readings, np.zeros(len(readings.key), dtype=bool))
+    reasons = child_reasons(child_probability(children, adults, readings), small, undersized)
+    return readings.counts() > 0, np.logical_or.reduce(list(reasons.values()))

@@ -1,0 +1,149 @@
+"""How often scans are named, sided and refused rightly, on the real meshes of docs/data.md, deformed and broken.
+
+python scripts/check_scans.py [DRAWS]
+"""
+
+import csv
+import sys
+from collections import Counter
+
+import numpy as np
+import trimesh
+
+from fieldsex.errors import FieldsexError
+from fieldsex.importers.meshes.mesh_file import read_mesh
+from fieldsex.importers.meshes.recognition import recognise
+from fieldsex.importers.meshes.surface import Surface
+from scripts.models.sources import find_data_folder
+from scripts.simulated_bones import broken
+
+
+def stand_upright(mesh):
+    """The mesh with its proximal end at z = 0, its distal end at -1, and anterior toward y."""
+    surface = Surface.welded(*mesh)
+    bone = recognise(surface)
+    up = bone.silhouette.axes[2]
+    vertices = (surface.vertices - bone.shaft.sections[2].centre) @ np.array(
+        [bone.x_axis, np.cross(up, bone.x_axis), up]
+    ).T
+    return (vertices - [0, 0, vertices[:, 2].max()]) / np.ptp(vertices[:, 2]), surface.corners.T
+
+
+def _change_across(mesh, change):
+    vertices, faces = mesh
+    across = change(vertices[:, 0] + 1j * vertices[:, 1], -vertices[:, 2])
+    return np.c_[across.real, across.imag, vertices[:, 2]], faces
+
+
+def thicken(mesh, random):
+    """Breadth and depth each by 0.87 to 1.15."""
+    return mesh[0] * [*random.uniform(0.87, 1.15, 2), 1], mesh[1]
+
+
+def add_bow(mesh, random):
+    """By up to 1.5% of the length, in any direction."""
+    bow = random.uniform(0, 0.015) * np.exp(2j * np.pi * random.random())
+    return _change_across(mesh, lambda across, level: across + 4 * bow * level * (1 - level))
+
+
+def add_twist(mesh, random):
+    """By up to 25 degrees either way."""
+    twist = np.radians(random.uniform(-25, 25))
+    return _change_across(mesh, lambda across, level: across * np.exp(1j * twist * np.clip(1.4 * level - 0.2, 0, 1)))
+
+
+def tilt_ends(mesh, random):
+    """Each end by up to 8 degrees, in any direction."""
+    x, y, z = mesh[0].T
+    slopes = np.tan(np.radians(random.uniform(0, 8, 2))) * np.exp(2j * np.pi * random.random(2))
+    return np.c_[x, y, z + ((x + 1j * y) * np.interp(z, (-0.8, -0.2), slopes)).real], mesh[1]
+
+
+def add_noise(mesh, random):
+    """SD 0.05% of the length: 0.2 mm on a femur."""
+    return mesh[0] + random.normal(0, 0.0005, mesh[0].shape), mesh[1]
+
+
+def decimate(mesh, random):
+    """The vertices in each cell of 0.6 to 1% of the length become one. This can pinch the surface."""
+    _, cell = np.unique(np.floor(mesh[0] / random.uniform(0.006, 0.01) + random.random(3)), axis=0, return_inverse=True)
+    return np.column_stack([np.bincount(cell, axis) / np.bincount(cell) for axis in mesh[0].T]), cell[mesh[1]]
+
+
+def subdivide(mesh, random):
+    return trimesh.remesh.subdivide(*mesh)
+
+
+def erode(mesh, random):
+    """Eight pits at the ends, each 0.5% of the length deep and about 5% wide."""
+    vertices, faces = mesh[0].copy(), mesh[1]
+    normals = trimesh.Trimesh(*mesh, process=False).vertex_normals
+    for spot in random.choice(np.flatnonzero(np.abs(vertices[:, 2] + 0.5) > 0.4), 8):
+        vertices -= 0.005 * normals[spot] * np.exp(-((vertices - vertices[spot]) ** 2).sum(axis=1) / 0.02**2)[:, None]
+    return vertices, faces
+
+
+def reshape(mesh, random):
+    """The ends by 0.9 to 1.1 and the shaft by 0.8 to 1.2, with six outgrowths of up to 1.2% of the length."""
+    vertices, faces = mesh[0].copy(), mesh[1]
+    normals = trimesh.Trimesh(*mesh, process=False).vertex_normals
+    normals = normals * np.sign((normals * vertices)[:, :2].sum())
+    for spot in random.choice(np.flatnonzero(np.abs(np.abs(vertices[:, 2] + 0.5) - 0.45) < 0.03), 6):
+        near = np.exp(-((vertices - vertices[spot]) ** 2).sum(axis=1) / 0.015**2)
+        vertices += random.uniform(0, 0.012) * normals[spot] * near[:, None]
+    scales = random.uniform(0.9, 1.1), *[random.uniform(0.8, 1.2)] * 2, random.uniform(0.9, 1.1)
+    return _change_across(
+        (vertices, faces), lambda across, level: across * np.interp(level, (0.1, 0.3, 0.7, 0.9), scales)
+    )
+
+
+def change_everything(mesh, random):
+    for change in (erode, thicken, tilt_ends, add_twist, add_bow, add_noise):
+        mesh = change(mesh, random)
+    return mesh
+
+
+def judge_recognition(mesh, element, side, random):
+    if random.random() < 0.5:
+        mesh, side = (mesh[0] * [-1, 1, 1], mesh[1]), {"left": "right", "right": "left"}[side]
+    surface = Surface.welded(400 * mesh[0], mesh[1]).pieces(0.1, 1)[0]
+    try:
+        with np.errstate(all="ignore"):
+            bone = recognise(surface)
+    except FieldsexError:
+        return "refused"
+    if bone.element != element or bone.shaft.tips[0, 2] < bone.shaft.tips[1, 2] or bone.side not in (side, ""):
+        return "wrong"
+    return "right" if bone.side else "unsided"
+
+
+def main(draws):
+    with (find_data_folder() / "expected" / "meshes.csv").open(newline="") as file:
+        rows = [row for row in csv.DictReader(file) if row["max_distance"]]
+    surfaces = [read_mesh(find_data_folder() / "meshes" / row["file"])[0] for row in rows]
+    meshes = [stand_upright((surface.vertices, surface.corners.T)) for surface in surfaces]
+    bones = [(mesh, row["element"], row["side"]) for mesh, row in zip(meshes, rows, strict=True)]
+    deformations = (
+        thicken,
+        add_bow,
+        add_twist,
+        tilt_ends,
+        add_noise,
+        decimate,
+        subdivide,
+        erode,
+        reshape,
+        change_everything,
+    )
+    changes = {change.__name__: change for change in deformations}
+    for share in (0.05, 0.1, 0.15, 0.3):
+        for kind in ("open", "flat", "jagged"):
+            changes[f"{share:.0%} lost, {kind}"] = lambda mesh, random, s=share, k=kind: broken(mesh, random, s, k)
+    random = np.random.default_rng(0)
+    for name, change in changes.items():
+        counts = Counter(judge_recognition(change(mesh, random), *truth, random) for mesh, *truth in bones * draws)
+        print(f"{name:20}", ", ".join(f"{count} {word}" for word, count in counts.most_common()), flush=True)
+
+
+if __name__ == "__main__":
+    main(int(sys.argv[1]) if len(sys.argv) > 1 else 10)
