@@ -1,5 +1,7 @@
 """Measure the `possible_child` flag on real children and adults, by the rules that the assessment applies."""
 
+from collections.abc import Iterator
+
 import numpy as np
 
 from fieldsex.assessment.maturity import child_reasons, smallness
@@ -11,12 +13,39 @@ from fieldsex.training.folds import assign_folds
 from scripts.models.build_children import COLUMNS, fit_children, load_reference_children
 from scripts.models.shipped_fits import fit_unburnt_reference
 from scripts.models.sources import load_reference_people
+from scripts.validation.markdown import format_table
 
 Shares = dict[str, dict[str, tuple[float, int]]]  # by row and column: a share, and of how many
 
 LENGTHS = ("femur_length", "tibia_length", "humerus_length", "radius_length")
 AGES = {"0 to 6": (0, 7), "7 to 9": (7, 10), "10 to 12": (10, 13), "13 to 16": (13, 17)}
 EXCAVATED = 0.91  # the femur of archaeological children, as a share of that of US children of their age
+
+
+def write_children_section() -> Iterator[str]:
+    """Yield the paragraphs and tables on the `possible_child` flag."""
+    yield (
+        "Modern children from the United States who are **still sexed**, with shaft lengths typed as lengths and no "
+        "age, in ten folds. The four lengths are femur, tibia, humerus and radius, as far as each child has them. "
+        f"Excavated children are shorter at the same age, which the last two rows simulate by taking {EXCAVATED} of "
+        "each length. No region is set."
+    )
+    yield _tabulate("Age in years", measure_children_sexed())
+    yield (
+        "A teenager's shafts are as long as a woman's bones, so size cannot tell them apart. **Always record the age "
+        "of a skeleton with unfused ends.**"
+    )
+    yield (
+        "Goldman's adults who are **held back** when no age is recorded, in three folds of whole sites. The shortest "
+        "child's femur that the model allows, 150 mm, was chosen to keep the share of all adults under 2.5%."
+    )
+    yield _tabulate("Given", measure_adults_held_back())
+
+
+def _tabulate(title: str, shares: Shares) -> str:
+    columns = [column.capitalize() for column in next(iter(shares.values()))]
+    rows = ([name, *(f"{100 * share:.1f} of {n}" for share, n in row.values())] for name, row in shares.items())
+    return format_table([title, *columns], rows)
 
 
 def measure_children_sexed() -> Shares:

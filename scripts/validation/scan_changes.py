@@ -1,11 +1,9 @@
-"""How often scans are named, sided and refused rightly, on the real meshes of docs/data.md, deformed and broken.
-
-python scripts/check_scans.py [DRAWS]
-"""
+"""Deform and break real scans, and count how often each bone is then named, sided and refused rightly."""
 
 import csv
-import sys
 from collections import Counter
+from collections.abc import Iterator
+from functools import partial
 
 import numpy as np
 import trimesh
@@ -16,6 +14,10 @@ from fieldsex.importers.meshes.recognition import recognise
 from fieldsex.importers.meshes.surface import Surface
 from scripts.models.sources import find_data_folder
 from scripts.simulated_bones import broken
+from scripts.validation.markdown import format_table
+
+DRAWS = 10  # how many times each bone is changed in each way
+OUTCOMES = {"right": "Named rightly", "unsided": "Unsided", "refused": "Refused", "wrong": "Wrong bone, end or side"}
 
 
 def stand_upright(mesh):
@@ -117,33 +119,49 @@ def judge_recognition(mesh, element, side, random):
     return "right" if bone.side else "unsided"
 
 
-def main(draws):
+def write_scan_section() -> Iterator[str]:
+    """Yield the paragraphs and tables on recognising scanned bones."""
     with (find_data_folder() / "expected" / "meshes.csv").open(newline="") as file:
         rows = [row for row in csv.DictReader(file) if row["max_distance"]]
     surfaces = [read_mesh(find_data_folder() / "meshes" / row["file"])[0] for row in rows]
     meshes = [stand_upright((surface.vertices, surface.corners.T)) for surface in surfaces]
     bones = [(mesh, row["element"], row["side"]) for mesh, row in zip(meshes, rows, strict=True)]
-    deformations = (
-        thicken,
-        add_bow,
-        add_twist,
-        tilt_ends,
-        add_noise,
-        decimate,
-        subdivide,
-        erode,
-        reshape,
-        change_everything,
+    rng = np.random.default_rng(0)
+
+    def tabulate(title, changes):
+        rows = []
+        for name, change in changes.items():
+            counts = Counter(judge_recognition(change(mesh, rng), *truth, rng) for mesh, *truth in bones * DRAWS)
+            rows.append([name, *(counts[outcome] for outcome in OUTCOMES)])
+        return format_table([title, *OUTCOMES.values()], rows)
+
+    yield (
+        "The check is 16 real bones: 8 femora, 4 tibiae, 2 humeri and 2 ulnae. No model is fitted to them, but the "
+        "anatomical bounds were checked against them as they were set, and the humeri and ulnae are one person's. "
+        "None is an excavated bone, so expect more refusals on other scans. Each bone is changed at random "
+        f"{DRAWS} times, and mirrored half of the time. These tables give numbers of scans, not per cent."
     )
-    changes = {change.__name__: change for change in deformations}
-    for share in (0.05, 0.1, 0.15, 0.3):
-        for kind in ("open", "flat", "jagged"):
-            changes[f"{share:.0%} lost, {kind}"] = lambda mesh, random, s=share, k=kind: broken(mesh, random, s, k)
-    random = np.random.default_rng(0)
-    for name, change in changes.items():
-        counts = Counter(judge_recognition(change(mesh, random), *truth, random) for mesh, *truth in bones * draws)
-        print(f"{name:20}", ", ".join(f"{count} {word}" for word, count in counts.most_common()), flush=True)
+    deformations = {
+        "Breadth and depth by 0.87 to 1.15": thicken,
+        "Bowed by up to 1.5% of the length": add_bow,
+        "Twisted by up to 25°": add_twist,
+        "Ends tilted by up to 8°": tilt_ends,
+        "Noise": add_noise,
+        "Coarsely decimated": decimate,
+        "Subdivided": subdivide,
+        "Pitted ends": erode,
+        "Shaft by 0.8 to 1.2 and ends by 0.9 to 1.1, with outgrowths": reshape,
+        "Thickened, bowed, twisted, tilted, pitted and noisy at once": change_everything,
+    }
+    yield tabulate("Change", deformations)
+    yield "A bone that has lost an end should be refused. One that is accepted is measured too short."
+    breaks = {
+        f"{share:.0%}, {kind} break": partial(_break_end, share, kind)
+        for share in (0.05, 0.1, 0.15, 0.3)
+        for kind in ("open", "flat", "jagged")
+    }
+    yield tabulate("Length lost at one end", breaks)
 
 
-if __name__ == "__main__":
-    main(int(sys.argv[1]) if len(sys.argv) > 1 else 10)
+def _break_end(share, kind, mesh, rng):
+    return broken(mesh, rng, share, kind)
