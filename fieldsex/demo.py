@@ -10,6 +10,7 @@ import numpy as np
 from fieldsex.anatomy import ELEMENTS, MEASUREMENT_TYPES, WHOLE
 from fieldsex.commingling.individuals import assign_individuals
 from fieldsex.methods.normal_model.reference import load_reference
+from fieldsex.methods.normal_model.simulation import draw_skeletons
 from fieldsex.records.burial import Burial, Dismissal, Fragment, Individual, Measurement, Side, Weights
 from fieldsex.records.site import Site
 
@@ -104,11 +105,8 @@ def write_demo(path: Path) -> Path:
 
 def _draw_endlessly(name: str, sex: str, generator: np.random.Generator) -> Iterator[Skeleton]:
     reference = load_reference(name)
-    centre = reference.mean + reference.difference * (0.5 if sex == "M" else -0.5)
     while True:
-        people = generator.multivariate_normal(centre, reference.within, (64, 1))
-        sides = generator.multivariate_normal(0 * centre, reference.side, (64, 2))
-        values = np.exp(people + sides + np.outer((-0.5, 0.5), reference.asymmetry))
+        values = draw_skeletons(reference, np.full(64, sex == "M"), generator)
         for left, right in np.where(values > 100, values.round(), values.round(1)).tolist():
             yield {
                 "left": dict(zip(reference.keys, left, strict=True)),

@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass
 
+REFITTED = "refitted"  # in place of a method's name: the fieldsex model, trained on the table that is evaluated
+
 
 @dataclass(frozen=True)
 class Proportion:
@@ -48,7 +50,7 @@ class Rating:
 
 @dataclass(frozen=True)
 class MethodEvaluation:
-    method: str  # one of `results.METHODS`, or "refitted"
+    method: str  # a method's name, or REFITTED
     bones: str  # a condition or, for a refitted model, its reference's name
     folds: str  # how the table was split, where the method was trained on it
     rating: Rating

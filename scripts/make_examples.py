@@ -1,11 +1,13 @@
 """Write the simulated tables in fieldsex/examples/, drawn from the shipped references."""
 
 import csv
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 
 from fieldsex.methods.normal_model.reference import load_reference
+from fieldsex.methods.normal_model.simulation import draw_skeletons
 
 EXAMPLES = Path(__file__).parent.parent / "fieldsex" / "examples"
 CALCINED = ("mandible_condyle_width", "humerus_trochlea_min", "radius_head_max", "patella_thickness")
@@ -17,12 +19,11 @@ SITES = {"Simulated A": 1.0, "Simulated B": 0.955, "Simulated C": 1.02, "Simulat
 def skeleton(generator: np.random.Generator, name: str, sex: str, scale: float = 1) -> dict[str, dict[str, float]]:
     """One person's measurements, by side and key."""
     reference = load_reference(name)
-    centre = reference.mean + reference.difference * (0.5 if sex == "M" else -0.5)
-    person = generator.multivariate_normal(centre, reference.within)
-    sides = {side: generator.multivariate_normal(person, reference.side) for side in ("left", "right")}
+    symmetric = replace(reference, asymmetry=np.zeros(len(reference.keys)))
+    (sides,) = (scale * draw_skeletons(symmetric, np.array([sex == "M"]), generator)).round(1).tolist()
     return {
-        side: dict(zip(reference.keys, (scale * np.exp(logs)).round(1).tolist(), strict=True))
-        for side, logs in sides.items()
+        side: dict(zip(reference.keys, values, strict=True))
+        for side, values in zip(("left", "right"), sides, strict=True)
     }
 
 
@@ -37,7 +38,8 @@ def graves() -> list[dict]:
             for side, values in skeleton(generator, name, sex).items():
                 if len(sexes) == 1:
                     kept = {key: values[key] for key in keys if generator.random() < 0.6}
-                    rows += [about | {"side": side, "age": "adult"} | kept] * bool(kept)
+                    if kept:
+                        rows.append(about | {"side": side, "age": "adult"} | kept)
                 elif side == "left":
                     kept = {key: values[key] for key in keys[2:]}
                     rows.append(about | {"side": side, "age": "adult", "notes": "two people in one urn"} | kept)

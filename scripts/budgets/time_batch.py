@@ -7,6 +7,7 @@ import numpy as np
 from fieldsex import assess, read_table
 from fieldsex.anatomy import MEASUREMENT_TYPES
 from fieldsex.methods.normal_model.reference import load_reference
+from fieldsex.methods.normal_model.simulation import draw_skeletons
 from fieldsex.reports.excel.writer import SheetContent, write_csv, write_workbook
 from scripts.budgets import Timing, time_call, time_command
 
@@ -14,9 +15,7 @@ from scripts.budgets import Timing, time_call, time_command
 def crisp_rows(graves: int) -> list[list]:
     """A header and a row a grave. Each grave has from one to all of the measurements, 40% on average."""
     reference, generator = load_reference("calcined"), np.random.default_rng(graves)
-    sexes = generator.choice((-0.5, 0.5), (graves, 1))
-    logs = generator.multivariate_normal(reference.mean, reference.within + reference.side, graves)
-    values = np.exp(logs + sexes * reference.difference).round(2)
+    values = draw_skeletons(reference, generator.choice((False, True), graves), generator)[:, 0].round(2)
     chance = generator.random(values.shape)
     kept = (chance < generator.beta(1.2, 1.8, (graves, 1))) | (chance == chance.min(axis=1, keepdims=True))
     headers = ["Site", "Grave", *(MEASUREMENT_TYPES[key].aliases[0] for key in reference.keys)]

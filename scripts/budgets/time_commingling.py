@@ -10,6 +10,7 @@ from fieldsex.anatomy import ELEMENTS, MEASUREMENT_TYPES, MIDLINE_LANDMARK
 from fieldsex.commingling.proposal import MAX_PEOPLE
 from fieldsex.demo import simulate_burials
 from fieldsex.methods.normal_model.reference import load_reference
+from fieldsex.methods.normal_model.simulation import draw_skeletons
 from fieldsex.methods.readings import Readings
 from fieldsex.records.burial import Burial, Fragment
 from scripts.budgets import Timing, time_call
@@ -20,12 +21,9 @@ from scripts.validation.mixtures import build_fragments
 def long_bones(people: int) -> list[Fragment]:
     """Both humeri, radii, femora and tibiae of each person, with every calliper measurement."""
     chance, reference = np.random.default_rng(people), load_reference("unburnt")
-    zero, sex = 0 * reference.mean, chance.choice([-0.5, 0.5], (people, 1, 1))
-    logs = reference.mean + sex * reference.difference + np.outer([-0.5, 0.5], reference.asymmetry)
-    logs = logs + chance.multivariate_normal(zero, reference.within, (people, 1))
-    logs = logs + chance.multivariate_normal(zero, reference.side, (people, 2))
+    values = draw_skeletons(reference, chance.choice([False, True], people), chance)
     long = [at for at, key in enumerate(reference.keys) if MEASUREMENT_TYPES[key].element in LONG_BONES]
-    readings = Readings.from_table([reference.keys[at] for at in long], np.exp(logs[..., long]).round(1))
+    readings = Readings.from_table([reference.keys[at] for at in long], values[..., long].round(1))
     return [fragment for own in build_fragments(readings) for fragment in own]
 
 
