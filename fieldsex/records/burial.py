@@ -219,7 +219,7 @@ class Weights:
 class Dismissal:
     """A decision to set a flag aside. It holds only while the flag's `evidence` stays the same."""
 
-    KIND: ClassVar = RecordKind("dismissal", noun="dismissed flag")
+    KIND: ClassVar = RecordKind("dismissal", noun="dismissed flag", matched_by=("kind", "evidence"))
 
     kind: Annotated[str, Field(TEXT, column="dismissed_kind")]
     evidence: Annotated[str, Field(TEXT, internal=True)]

@@ -34,6 +34,8 @@ class RecordKind:
     # The fields that tell a burial's records of this kind apart, if any do. Two laptops that fill in the same key are
     # then filling in one record, as with the weights of a spit.
     key: tuple[str, ...] = ()
+    # For a kind with no key: the fields by which an import knows a record again. By default that is all of them.
+    matched_by: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)

@@ -144,7 +144,17 @@ class Categories(Scale[str]):
 
 
 @dataclass(frozen=True)
+class Suggestions(Categories):
+    """Categories for typing. Any other text can be stored, and is judged where it is used."""
+
+    def accepts(self, value: object) -> bool:
+        return TEXT.accepts(value)
+
+
+@dataclass(frozen=True)
 class YesNo(Scale[bool]):
+    """Yes or no."""
+
     @property
     def options(self) -> tuple[str, ...]:
         return "yes", "no"
@@ -195,6 +205,10 @@ class Number(Scale[float]):
 @dataclass(frozen=True)
 class Share(Number):
     """A share from 0 to 1. Typed, 0.65, 65 and 65% are the same."""
+
+    @property
+    def expected(self) -> str:
+        return f"a share from {max(self.least, 0.01):g} to {min(self.most, 0.99):g}"
 
     def read(self, text: str) -> float | None:
         value = parse_amount(f"0{text}" if text.startswith((".", ",")) else text, "%")

@@ -1,11 +1,12 @@
 """A site and its settings. Each field is declared here and nowhere else: see `fields`."""
 
+import math
 from dataclasses import dataclass, field
 from typing import Annotated, ClassVar
 
 from fieldsex.anatomy import REGIONS
 from fieldsex.records.fields import Field, RecordKind
-from fieldsex.records.scales import LABEL, TEXT, YES_NO, Categories, Share
+from fieldsex.records.scales import LABEL, TEXT, YES_NO, Suggestions, Share
 
 
 @dataclass(frozen=True, slots=True)
@@ -21,7 +22,7 @@ class Site:
     region: Annotated[
         str,
         Field(
-            Categories(REGIONS),
+            Suggestions(REGIONS),
             column="site_region",
             help="People of this region as the reference for unburnt bone. Blank is worldwide.",
         ),
@@ -29,7 +30,7 @@ class Site:
     threshold: Annotated[
         float,
         Field(
-            Share(least=0.5, most=0.999),
+            Share(least=0.5, most=math.nextafter(1, 0)),
             column="site_threshold",
             hint="0.5 to 0.99",
             help="The lowest probability that names a sex.",
@@ -38,7 +39,7 @@ class Site:
     prior_male: Annotated[
         float,
         Field(
-            Share(least=0.0001, most=0.9999),
+            Share(least=math.nextafter(0, 1), most=math.nextafter(1, 0)),
             label="Expected share of men",
             column="site_prior_male",
             hint="0.5 unless there is a reason",

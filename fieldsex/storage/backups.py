@@ -8,14 +8,20 @@ from pathlib import Path
 from typing import NamedTuple
 
 from fieldsex.errors import FieldsexError
-from fieldsex.storage import database as file
+from fieldsex.storage.database import (
+    connect,
+    copy_database,
+    explain_errors,
+)
 
 KEPT = 10  # the latest backups, and as many days' last ones
-_ROLLING = ("closing", "before sync")
-_NAME = re.compile(r"(\d+)_(\d{4}-\d\d-\d\d)_(\d\d)(\d\d)_([a-z-]+)\.db")
+_ROLLING_OCCASIONS = ("closing", "before sync")
+_FILE_NAME = re.compile(r"(\d+)_(\d{4}-\d\d-\d\d)_(\d\d)(\d\d)_([a-z-]+)\.db")
 
 
 class Backup(NamedTuple):
+    """A backup, as its file's name describes it."""
+
     number: int  # counts up, whatever the clock says
     day: str
     time: str
@@ -24,17 +30,18 @@ class Backup(NamedTuple):
 
 
 def folder(season: Path) -> Path:
+    """Return the folder in which a season's backups are."""
     return season.absolute().with_name(f"{season.name}.backups")
 
 
 def backups(season: Path) -> list[Backup]:
-    """Newest first."""
-    named = ((_NAME.fullmatch(path.name), path) for path in folder(season).glob("*.db"))
+    """Return a season's backups, newest first."""
+    named = ((_FILE_NAME.fullmatch(path.name), path) for path in folder(season).glob("*.db"))
     found = (Backup(int(m[1]), m[2], f"{m[3]}:{m[4]}", m[5].replace("-", " "), path) for m, path in named if m)
     return sorted(found, reverse=True)
 
 
-def _next_path(season: Path, occasion: str) -> Path:
+def _make_next_path(season: Path, occasion: str) -> Path:
     try:
         folder(season).mkdir(exist_ok=True)
     except OSError as error:
@@ -47,27 +54,30 @@ def _next_path(season: Path, occasion: str) -> Path:
 
 
 def back_up(database: sqlite3.Connection, season: Path, occasion: str) -> None:
-    """A rolling backup is skipped if the last one holds the same. The others are never removed."""
-    if occasion in _ROLLING and any(_holds_the_same(backup.path, database) for backup in backups(season)[:1]):
+    """Make a backup. Those made on closing and before a sync are skipped if nothing is new, and thinned out."""
+    if occasion in _ROLLING_OCCASIONS and any(
+        _holds_same_changes(backup.path, database) for backup in backups(season)[:1]
+    ):
         return
-    file.copy(database, _next_path(season, occasion))
-    rolling = [backup for backup in backups(season) if backup.occasion in _ROLLING]
+    copy_database(database, _make_next_path(season, occasion))
+    rolling = [backup for backup in backups(season) if backup.occasion in _ROLLING_OCCASIONS]
     last_of_day = {backup.day: backup for backup in reversed(rolling)}
     for backup in set(rolling[KEPT:]) - set(sorted(last_of_day.values())[-KEPT:]):
         with suppress(OSError):
             backup.path.unlink()
 
 
-def _holds_the_same(backup: Path, database: sqlite3.Connection) -> bool:
+def _holds_same_changes(backup: Path, database: sqlite3.Connection) -> bool:
     query = "SELECT arrival, change FROM revision ORDER BY arrival DESC LIMIT 1"
-    with suppress(FieldsexError, sqlite3.Error), closing(file.connect(backup)) as copy:
+    with suppress(FieldsexError, sqlite3.Error), closing(connect(backup)) as copy:
         return copy.execute(query).fetchall() == database.execute(query).fetchall()
     return False
 
 
 def last_change(backup: Path) -> str:
+    """Return the summary of the last change that a backup holds."""
     try:
-        with closing(file.connect(backup)) as copy, file.faults(backup):
+        with closing(connect(backup)) as copy, explain_errors(backup):
             last = copy.execute("SELECT action, summary FROM revision ORDER BY arrival DESC LIMIT 1").fetchall()
     except FieldsexError:
         return "(cannot be read)"
@@ -79,13 +89,13 @@ def restore(season: Path, number: int) -> Path | None:
     chosen = next((backup for backup in backups(season) if backup.number == number), None)
     if chosen is None:
         raise FieldsexError(f"{season} has no backup {number}.", "Run `fieldsex restore` to list them.")
-    ready, kept = folder(season) / "restoring.part", _next_path(season, "before restore")
-    with closing(file.connect(chosen.path)) as backup:
-        with file.faults(chosen.path):
+    ready, kept = folder(season) / "restoring.part", _make_next_path(season, "before restore")
+    with closing(connect(chosen.path)) as backup:
+        with explain_errors(chosen.path):
             sound = backup.execute("PRAGMA quick_check").fetchone()[0] == "ok"
         if not sound:
             raise FieldsexError(f"{chosen.path} is damaged.", "Choose another backup.")
-        file.copy(backup, ready)
+        copy_database(backup, ready)
     try:
         for suffix in ("", "-journal"):  # a journal left by a crash belongs to the old file, and would ruin the new
             with suppress(FileNotFoundError):

@@ -1,52 +1,63 @@
-"""The season's burials and sites, kept up to date with the log by reading only what has arrived since.
+"""The season's burials and sites by name, kept up to date by reading only the revisions that have newly arrived.
 
-Each laptop that makes a burial becomes an owner of revisions. Owners with one site and label are one burial, for as
-long as they share that name: so a burial renamed on one laptop never swallows the one that another gives its old label.
+Each revision has an *owner*: the id that a laptop gave the burial when it created it. Two laptops that each create
+burial 112 make two owners. Owners with the same site and label are one burial for as long as they share that name.
+So a burial that is renamed on one laptop never swallows the one to which another laptop gives its old label.
 """
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import replace
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
 from fieldsex.errors import FieldsexError
+from fieldsex.formatting import clean_label
 from fieldsex.progress import pause_garbage_collection
 from fieldsex.records.burial import Burial, natural_order
 from fieldsex.records.site import Site
-from fieldsex.storage.database import UPDATE
-from fieldsex.storage.descriptions import questions
-from fieldsex.storage.loading import another_label, load
+from fieldsex.storage.database import UPDATE_ADVICE
+from fieldsex.storage.descriptions import describe_conflicts
+from fieldsex.storage.ids import make_site_id
+from fieldsex.storage.loading import find_free_label, load_burial
 from fieldsex.storage.merged_state import MergedState
-from fieldsex.storage.revisions import CHUNK, Revision, RevisionLog, StoredFields, revision_order
-from fieldsex.storage.stored_fields import BURIAL, SITE, from_stored_fields, new_id
+from fieldsex.storage.revisions import BURIALS_PER_QUERY, Revision, RevisionLog, StoredFields, revision_order
+from fieldsex.storage.stored_fields import BURIAL, SITE, from_stored_fields
 
 
 class BurialName(NamedTuple):
+    """What a burial is known by. Deleted burials may share a site and a label with a present one."""
+
     site: str
     label: str
-    ended: str = ""  # the change that deleted the burial, or whose undoing removed it
+    ended_by: str = ""  # the change that deleted the burial, or whose undoing removed it
+
+    @classmethod
+    def of(cls, burial: Burial) -> Self:
+        return cls(clean_label(burial.site.code), clean_label(burial.label))
 
     def __str__(self) -> str:
         return f"{self.site} burial {self.label}" if self.site else f"Burial {self.label}"
 
 
 class BurialIndex:
+    """Use it inside `reading`. A *header* is a burial's own fields, which can be listed without reading its bones."""
+
     def __init__(self, log: RevisionLog) -> None:
         self.log = log
-        self.end = 0
         self.names: dict[str, BurialName] = {}  # by owner
         self.owners: dict[BurialName, list[str]] = {}  # the earliest first: its id is the burial's
         self.sites: dict[str, Site] = {}
-        self._revisions: dict[str, list[Revision]] = defaultdict(list)  # headers, by owner
-        self._fields: dict[str, StoredFields] = {}
+        self._read_up_to = 0  # an arrival in the log
+        self._header_revisions: dict[str, list[Revision]] = defaultdict(list)  # by owner
+        self._header_fields: dict[str, StoredFields] = {}  # by owner
         self._headers: dict[BurialName, Burial] = {}
-        self._contested: dict[BurialName, bool] = {}
-        self._open: tuple[list[str], int, MergedState] | None = None  # the last burial read: owners, log's end, ledger
+        self._is_contested: dict[BurialName, bool] = {}  # of deleted burials
+        self._last_merged: tuple[list[str], int, MergedState] | None = None  # its owners, the log's end, and its state
 
     @contextmanager
     def reading(self) -> Iterator[None]:
-        """Catch up with the log, and report any record that cannot be understood."""
+        """Catch up with the log, and refuse to go on at any record that cannot be understood."""
         try:
             with pause_garbage_collection():
                 self._catch_up()
@@ -54,157 +65,158 @@ class BurialIndex:
         except (KeyError, TypeError, ValueError) as error:
             raise FieldsexError(
                 f"{self.log.path} holds a record that this fieldsex does not know ({error}).",
-                f"{UPDATE} If they have it, the file is damaged: run `fieldsex restore` to see its backups.",
+                f"{UPDATE_ADVICE} If they have it, the file is damaged: run `fieldsex restore` to see its backups.",
             ) from error
+
+    def get_site(self, code: str) -> Site:
+        """Return a site's settings, which are the defaults if none were saved."""
+        return self.sites.get(code) or Site(code)
+
+    def get_name(self, burial_id: str) -> BurialName:
+        if burial_id not in self.names:
+            raise FieldsexError(f"{self.log.path} has no burial with the id {burial_id!r}.")
+        return self.names[burial_id]
+
+    def map_former_names(self) -> dict[BurialName, list[BurialName]]:
+        """Return for each site and label the burials that have it or once had it."""
+        found = defaultdict(list)
+        for name in self.owners:
+            edits = [revision.fields_by_record.get(BURIAL, {}) for revision in self._list_header_revisions(name)]
+            for site in {fields.get("site", "") for fields in edits if "is" in fields or "site" in fields}:
+                for label in {fields["label"] for fields in edits if "label" in fields}:
+                    found[BurialName(site, label)].append(name)
+        return found
+
+    def filter_present(self, names: Iterable[BurialName] | None = None) -> list[BurialName]:
+        """Return those of the burials, or of all, that are not deleted or whose deletion is contested."""
+        names = list(self.owners if names is None else names)
+        for name, state in self.merge_burials(one for one in names if one.ended_by and one not in self._is_contested):
+            self._is_contested[name] = BURIAL in state.contested_deletions
+        return [name for name in names if not name.ended_by or self._is_contested[name]]
+
+    def list_in_order(self) -> list[BurialName]:
+        """Return the present burials by site and label."""
+        present = self.filter_present()
+        sites = {site: rank for rank, site in enumerate(sorted({name.site for name in present}, key=natural_order))}
+        return sorted(present, key=lambda name: (sites[name.site], natural_order(name.label), name.ended_by))
+
+    def load_header(self, name: BurialName) -> Burial:
+        """Return a burial without its contents."""
+        if name not in self._headers:
+            first, *others = self.owners[name]
+            fields = MergedState(self._list_header_revisions(name)).records.get(BURIAL) if others else None
+            self._headers[name] = from_stored_fields(
+                fields or self._header_fields[first], id=first, label=name.label, site=self.get_site(name.site)
+            )
+        if not name.ended_by:
+            return self._headers[name]
+        # Its deletion is contested, and the label may since have gone to another burial.
+        namesakes = sorted(self.filter_present(other for other in self.owners if other[:2] == name[:2]))
+        taken, label = {other.label for other in self.owners if other.site == name.site}, name.label
+        for namesake in namesakes:
+            if namesake < name:
+                label = find_free_label(name.label, taken)
+                taken.add(label)
+        return replace(self._headers[name], label=label)
+
+    def load_burial(self, name: BurialName, state: MergedState) -> Burial:
+        """Return the whole burial, with a sentence for each of its conflicts."""
+        if name.ended_by and BURIAL not in state.contested_deletions:
+            raise FieldsexError(f"{name} has been deleted.", "Restore it, or undo the deletion.")
+        burial = load_burial(state, self.load_header(name))
+        unsettled = tuple(sentence for _, _, sentence in describe_conflicts(state))
+        return replace(burial, unsettled=unsettled) if unsettled else burial
+
+    def merge_site(self, code: str) -> MergedState:
+        return MergedState(self._header_revisions.get(make_site_id(code), ()))
+
+    def merge_burial(self, name: BurialName) -> MergedState:
+        """Return one burial's state. The last one is remembered, since entry asks for it at every key."""
+        owners, end, state = self._last_merged or ([], 0, MergedState(()))
+        if owners != self.owners[name]:
+            owners, end, state = list(self.owners[name]), 0, MergedState(())
+        if end != self._read_up_to:
+            contents = [revision for revision in state.revisions if not revision.header]
+            contents += self.log.read_contents(owners, end, self._read_up_to)
+            state = MergedState(self._list_header_revisions(name) + contents)
+        self._last_merged = owners, self._read_up_to, state
+        return state
+
+    def merge_burials(self, names: Iterable[BurialName]) -> Iterator[tuple[BurialName, MergedState]]:
+        """Yield the states of many burials, with few queries."""
+        names = list(names)
+        for start in range(0, len(names), BURIALS_PER_QUERY):
+            revisions = {name: self._list_header_revisions(name) for name in names[start : start + BURIALS_PER_QUERY]}
+            owners = [owner for name in revisions for owner in self.owners[name]]
+            for revision in self.log.read_contents(owners, 0, self._read_up_to):
+                revisions[self.names[revision.owner]].append(revision)
+            for name, own in revisions.items():
+                yield name, MergedState(own)
+
+    def locate(self, record_id: str) -> tuple[BurialName, str]:
+        """Return the burial that holds a record, and the record's key in that burial's state."""
+        owner, _, key = record_id.partition(":")
+        if owner in self.names:
+            return self.names[owner], key or BURIAL
+        if self._last_merged and record_id in self._last_merged[2].records:
+            return self.names[self._last_merged[0][0]], record_id
+        for owner in self.log.find_owners_mentioning(f'"{record_id}":{{'):
+            if owner in self.names:
+                return self.names[owner], record_id
+        raise FieldsexError(f"{self.log.path} has no record with the id {record_id!r}.")
+
+    def _list_header_revisions(self, name: BurialName) -> list[Revision]:
+        return [revision for owner in self.owners[name] for revision in self._header_revisions[owner]]
 
     def _catch_up(self) -> None:
         end = self.log.end()
-        if end == self.end:
+        if end == self._read_up_to:
             return
         arrived = defaultdict(list)
-        for revision in self.log.headers(self.end, end):
+        for revision in self.log.read_headers(self._read_up_to, end):
             arrived[revision.owner].append(revision)
         for owner, revisions in arrived.items():
-            distinct = {revision_order(revision): revision for revision in self._revisions[owner] + revisions}
-            self._enter(owner, sorted(distinct.values(), key=revision_order))
-        if self._contested:
-            for owner in self.log.owners(self.end, end) & self.names.keys():
-                self._contested.pop(self.names[owner], None)
-        self.end = end
+            distinct = {revision_order(revision): revision for revision in self._header_revisions[owner] + revisions}
+            self._header_revisions[owner] = revisions = sorted(distinct.values(), key=revision_order)
+            if BURIAL in revisions[0].fields_by_record:
+                self._index_burial(owner, revisions)
+            else:
+                self._index_site(revisions)
+        if self._is_contested:
+            for owner in self.log.find_changed_owners(self._read_up_to, end) & self.names.keys():
+                self._is_contested.pop(self.names[owner], None)
+        self._read_up_to = end
 
-    def _enter(self, owner: str, revisions: list[Revision]) -> None:
-        self._revisions[owner] = revisions
-        fields, ended = revisions[0].sets.get(BURIAL), ""
-        if fields is None:
-            self._enter_site(revisions)
-            return
+    def _index_burial(self, owner: str, revisions: list[Revision]) -> None:
+        fields, ended_by = revisions[0].fields_by_record[BURIAL], ""
         if len(revisions) > 1:
-            ledger = MergedState(revisions)
-            fields = ledger.values.get(BURIAL, fields)
+            state = MergedState(revisions)
+            fields = state.records.get(BURIAL, fields)
             if fields.get("deleted"):
-                ended = ledger.deletions(BURIAL)[0][0].change
-            elif BURIAL in ledger.unmade or not ledger.values:
-                ended = revisions[0].change
-        name = BurialName(fields.get("site", ""), fields["label"], ended)
+                ended_by = state.list_deletions(BURIAL)[0][0].change
+            elif BURIAL in state.undone_creations or not state.records:
+                ended_by = revisions[0].change
+        name = BurialName(fields.get("site", ""), fields["label"], ended_by)
         if former := self.names.get(owner):
             self._forget(former)
             self.owners[former].remove(owner)
             if not self.owners[former]:
                 del self.owners[former]
         self._forget(name)
-        self.names[owner], self._fields[owner] = name, fields
+        self.names[owner], self._header_fields[owner] = name, fields
         self.owners.setdefault(name, []).append(owner)
         if len(self.owners[name]) > 1:
-            self.owners[name].sort(key=lambda owner: revision_order(self._revisions[owner][0]))
+            self.owners[name].sort(key=lambda owner: revision_order(self._header_revisions[owner][0]))
 
-    def _enter_site(self, revisions: list[Revision]) -> None:
-        code = revisions[0].sets[SITE].get("code", "")
+    def _index_site(self, revisions: list[Revision]) -> None:
+        code = revisions[0].fields_by_record[SITE].get("code", "")
         self._headers.clear()
         self.sites.pop(code, None)
-        if (ledger := MergedState(revisions)).values.get(SITE):
-            doubts = tuple(f"{said} The default is used until that is settled." for said in _unsettled(ledger))
-            self.sites[code] = from_stored_fields(ledger.agreed(SITE), unsettled=doubts)
+        if (state := MergedState(revisions)).records.get(SITE):
+            sentences = (sentence for _, _, sentence in describe_conflicts(state))
+            unsettled = tuple(f"{sentence} The default is used until that is settled." for sentence in sentences)
+            self.sites[code] = from_stored_fields(state.without_conflicts(SITE), unsettled=unsettled)
 
     def _forget(self, name: BurialName) -> None:
         self._headers.pop(name, None)
-        self._contested.pop(name, None)
-
-    def site(self, code: str) -> Site:
-        return self.sites.get(code) or Site(code)
-
-    def site_ledger(self, code: str) -> MergedState:
-        return MergedState(self._revisions.get(site_owner(code), ()))
-
-    def name(self, burial_id: str) -> BurialName:
-        if burial_id not in self.names:
-            raise FieldsexError(f"{self.log.path} has no burial with the id {burial_id!r}.")
-        return self.names[burial_id]
-
-    def former_names(self) -> dict[BurialName, list[BurialName]]:
-        """For each site and label, the burials that have or once had it."""
-        found = defaultdict(list)
-        for name, owners in self.owners.items():
-            given = [revision.sets.get(BURIAL, {}) for owner in owners for revision in self._revisions[owner]]
-            for site in {fields.get("site", "") for fields in given if "is" in fields or "site" in fields}:
-                for label in {fields["label"] for fields in given if "label" in fields}:
-                    found[BurialName(site, label)].append(name)
-        return found
-
-    def present(self, names: Iterable[BurialName] | None = None) -> list[BurialName]:
-        """Those that are not deleted, or whose deletion is contested."""
-        names = list(self.owners if names is None else names)
-        for name, ledger in self.ledgers(name for name in names if name.ended and name not in self._contested):
-            self._contested[name] = BURIAL in ledger.contested
-        return [name for name in names if not name.ended or self._contested[name]]
-
-    def listed(self) -> list[BurialName]:
-        present = self.present()
-        sites = {site: rank for rank, site in enumerate(sorted({name.site for name in present}, key=natural_order))}
-        return sorted(present, key=lambda name: (sites[name.site], natural_order(name.label), name.ended))
-
-    def header(self, name: BurialName) -> Burial:
-        if name not in self._headers:
-            first, *others = self.owners[name]
-            fields = MergedState(self._header_revisions(name)).values.get(BURIAL) if others else None
-            self._headers[name] = from_stored_fields(
-                fields or self._fields[first], id=first, label=name.label, site=self.site(name.site)
-            )
-        if not name.ended:
-            return self._headers[name]
-        # A deletion is contested, and the label may since have gone to another burial.
-        rivals = sorted(self.present(other for other in self.owners if other[:2] == name[:2] and other != name))
-        taken, label = {other.label for other in self.owners if other.site == name.site}, name.label
-        for rival in rivals:
-            if rival < name:
-                label = another_label(name.label, taken)
-                taken.add(label)
-        return replace(self._headers[name], label=label)
-
-    def _header_revisions(self, name: BurialName) -> list[Revision]:
-        return [revision for owner in self.owners[name] for revision in self._revisions[owner]]
-
-    def ledger(self, name: BurialName) -> MergedState:
-        """One burial's. The last one is remembered, since entry asks for it at every key."""
-        owners, end, ledger = self._open or ([], 0, MergedState(()))
-        if owners != self.owners[name]:
-            owners, end, ledger = list(self.owners[name]), 0, MergedState(())
-        if end != self.end:
-            contents = [r for r in ledger.revisions if not r.header] + self.log.contents(owners, end, self.end)
-            ledger = MergedState(self._header_revisions(name) + contents)
-        self._open = owners, self.end, ledger
-        return ledger
-
-    def ledgers(self, names: Iterable[BurialName]) -> Iterator[tuple[BurialName, MergedState]]:
-        names = list(names)
-        for start in range(0, len(names), CHUNK):
-            some = {name: self._header_revisions(name) for name in names[start : start + CHUNK]}
-            for revision in self.log.contents([owner for name in some for owner in self.owners[name]], 0, self.end):
-                some[self.names[revision.owner]].append(revision)
-            for name, revisions in some.items():
-                yield name, MergedState(revisions)
-
-    def burial(self, name: BurialName, ledger: MergedState) -> Burial:
-        if name.ended and BURIAL not in ledger.contested:
-            raise FieldsexError(f"{name} has been deleted.", "Restore it, or undo the deletion.")
-        burial, unsettled = load(ledger, self.header(name)), _unsettled(ledger)
-        return replace(burial, unsettled=unsettled) if unsettled else burial
-
-    def locate(self, record_id: str) -> tuple[BurialName, str]:
-        """The burial that holds a record, and the record's key in its ledger."""
-        owner, _, key = record_id.partition(":")
-        if owner in self.names:
-            return self.names[owner], key or BURIAL
-        if self._open and record_id in self._open[2].values:
-            return self.names[self._open[0][0]], record_id
-        for owner in self.log.owners_mentioning(f'"{record_id}":{{'):
-            if owner in self.names:
-                return self.names[owner], record_id
-        raise FieldsexError(f"{self.log.path} has no record with the id {record_id!r}.")
-
-
-def _unsettled(ledger: MergedState) -> tuple[str, ...]:
-    return tuple(message for _, _, message in questions(ledger))
-
-
-def site_owner(code: str) -> str:
-    return new_id(SITE, code)
+        self._is_contested.pop(name, None)

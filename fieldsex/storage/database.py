@@ -11,32 +11,32 @@ from fieldsex.errors import FieldsexError
 from fieldsex.files import write_atomically
 
 APPLICATION_ID = int.from_bytes(b"FSEX")
-FORMAT = "0001"  # the last migration
-PATIENCE = 5.0  # seconds to wait for another program's transaction
+FORMAT = "0002"  # the last migration
+LOCK_TIMEOUT = 5.0  # seconds to wait for another program's transaction
 
-UPDATE = "Install the same version of fieldsex on every laptop."
-_RESTORE = "Run `fieldsex restore` to see its backups."
-_FAULTS = {
+UPDATE_ADVICE = "Install the same version of fieldsex on every laptop."
+_RESTORE_ADVICE = "Run `fieldsex restore` to see its backups."
+_EXPLANATIONS = {
     "BUSY": ("is in use by another program", "Nothing was changed. Wait for that program to finish, then try again."),
     "FULL": ("cannot grow: the disk is full", "Nothing was changed. Free some space, then try again."),
     "READONLY_DBMOVED": ("was moved or replaced while it was open", "Nothing was changed. Open it again."),
     "READONLY": ("is read-only", "Nothing was changed. Allow writing to it and its folder, or work on a copy."),
     "CANTOPEN": ("cannot be opened", "Check that its drive is there, and that you may read and write in its folder."),
     "IOERR": ("cannot be read or written", "Check that its drive is there and has room, then try again."),
-    "CORRUPT": ("is damaged", _RESTORE),
-    "NOTADB": ("is not a fieldsex season, or is damaged", f"Name a season file with --db. {_RESTORE}"),
+    "CORRUPT": ("is damaged", _RESTORE_ADVICE),
+    "NOTADB": ("is not a fieldsex season, or is damaged", f"Name a season file with --db. {_RESTORE_ADVICE}"),
 }
 
 
 @contextmanager
-def faults(path: Path) -> Iterator[None]:
+def explain_errors(path: Path) -> Iterator[None]:
     """Turn SQLite's errors into the user's."""
     try:
         yield
     except sqlite3.Error as error:
         name = getattr(error, "sqlite_errorname", "").removeprefix("SQLITE_")
-        known = (fault for code, fault in _FAULTS.items() if name.startswith(code))
-        cause, remedy = next(known, (f"cannot be used: {error}", _RESTORE))
+        known = (fault for code, fault in _EXPLANATIONS.items() if name.startswith(code))
+        cause, remedy = next(known, (f"cannot be used: {error}", _RESTORE_ADVICE))
         raise FieldsexError(f"{path} {cause}.", remedy) from error
 
 
@@ -49,12 +49,12 @@ def connect(path: Path) -> sqlite3.Connection:
         )
     place = quote(os.fsencode(path.absolute().as_posix()))
     uri = f"file://{place}" if place.startswith("/") else f"file:///{place}"
-    with faults(path):
+    with explain_errors(path):
         # A look that takes no lock and replays no journal. It may catch a season halfway through a write.
-        with closing(sqlite3.connect(f"{uri}?immutable=1", uri=True)) as look:
-            look.execute("PRAGMA writable_schema = ON")  # tolerates a file that is shorter than its header says
-            _refuse_foreign(look, path)
-        database = sqlite3.connect(f"{uri}?mode=rw", uri=True, timeout=PATIENCE, isolation_level=None)
+        with closing(sqlite3.connect(f"{uri}?immutable=1", uri=True)) as peek:
+            peek.execute("PRAGMA writable_schema = ON")  # tolerates a file that is shorter than its header says
+            _refuse_foreign(peek, path)
+        database = sqlite3.connect(f"{uri}?mode=rw", uri=True, timeout=LOCK_TIMEOUT, isolation_level=None)
         try:
             # The default rollback journal stays: with a write-ahead log, a copy of the one file would lack work.
             for setting in ("synchronous = EXTRA", "fullfsync = ON", "foreign_keys = ON", "cache_spill = OFF"):
@@ -76,11 +76,12 @@ def is_current(database: sqlite3.Connection, path: Path) -> bool:
     _refuse_foreign(database, path)
     version = str(database.execute("SELECT coalesce(max(version_num), '') FROM alembic_version").fetchone()[0])
     if version > FORMAT:
-        raise FieldsexError(f"{path} was written by a newer fieldsex.", UPDATE)
+        raise FieldsexError(f"{path} was written by a newer fieldsex.", UPDATE_ADVICE)
     return version == FORMAT
 
 
 def migrate(database: sqlite3.Connection, path: Path) -> None:
+    """Bring a season up to this version's format."""
     from fieldsex.storage.migration import upgrade
 
     try:
@@ -92,7 +93,7 @@ def migrate(database: sqlite3.Connection, path: Path) -> None:
         ) from error
 
 
-def in_memory(source: sqlite3.Connection | None = None) -> sqlite3.Connection:
+def create_in_memory(source: sqlite3.Connection | None = None) -> sqlite3.Connection:
     """A copy of a season to try things on, or an empty one."""
     database = sqlite3.connect(":memory:", isolation_level=None)
     if source:
@@ -105,14 +106,15 @@ def in_memory(source: sqlite3.Connection | None = None) -> sqlite3.Connection:
     return database
 
 
-def copy(database: sqlite3.Connection, path: Path) -> None:
+def copy_database(database: sqlite3.Connection, path: Path) -> None:
     """Write a consistent copy, whole or not at all."""
-    with write_atomically(path) as scratch, faults(path):
+    with write_atomically(path) as scratch, explain_errors(path):
         database.execute("VACUUM INTO CAST(? AS TEXT)", (os.fsencode(scratch.absolute()),))
 
 
 @contextmanager
 def transaction(database: sqlite3.Connection) -> Iterator[None]:
+    """Commit what is done inside, or roll it back at any error."""
     database.execute("BEGIN IMMEDIATE")
     try:
         yield

@@ -1,84 +1,89 @@
-"""Stored records and values in an osteologist's words."""
+"""Describe stored records, values and conflicts in an osteologist's words."""
 
 from collections.abc import Iterator
 from typing import Any
 
 from fieldsex.anatomy import ELEMENTS, MEASUREMENT_TYPES
 from fieldsex.formatting import capitalise
-from fieldsex.storage.loading import individual_labels
+from fieldsex.records.observations import find_scale
+from fieldsex.storage.loading import label_individuals
 from fieldsex.storage.merged_state import MergedState
 from fieldsex.storage.revisions import StoredFields
-from fieldsex.storage.stored_fields import BURIAL, SITE
+from fieldsex.storage.stored_fields import BURIAL, KINDS, SITE
 from fieldsex.storage.twins import TWIN, find_twins
 
 
-def questions(ledger: MergedState) -> Iterator[tuple[str, str, str]]:
-    """Each conflict: its record, its field, and a sentence."""
-    if BURIAL in ledger.gone:
+def describe_conflicts(state: MergedState) -> Iterator[tuple[str, str, str]]:
+    """Yield for each conflict its record, its field, and a sentence."""
+    if BURIAL in state.deleted:
         return
-    for record, others in find_twins(ledger).items():
-        names = " or ".join(title(ledger, other) for other in others)
-        noun = "person" if ledger.values[record]["is"] == "individual" else "bone"
-        yield record, TWIN, f"{capitalise(title(ledger, record))} was recorded apart from {names}. Are they one {noun}?"
-    if not (ledger.disputes or ledger.contested):
+    for record, others in find_twins(state).items():
+        subject, names = describe_record(state, record), " or ".join(describe_record(state, one) for one in others)
+        noun = "person" if state.records[record]["is"] == "individual" else "bone"
+        yield record, TWIN, f"{capitalise(subject)} was recorded apart from {names}. Are they one {noun}?"
+    if not (state.conflicts or state.contested_deletions):
         return
-    for record in filter(ledger.stands, ledger.values):
-        if record in ledger.contested and record != SITE:
-            fate = "deleted" if ledger.values[record].get("deleted") else "removed by an undo"
-            what = capitalise(title(ledger, record))
-            yield record, "deleted", f"{what} was {fate}, but was changed or added to elsewhere."
-        for name, rivals in ledger.disputes.get(record, {}).items():
-            values = " and as ".join(shown(ledger, name, value) for _, value in rivals)
-            alone = ", by a catalogue that was exported before the conflict was settled" * (len(rivals) == 1)
-            verb = "are" if name in ("notes", "grave_goods", "landmarks") else "is"
-            yield record, name, f"{capitalise(field_title(ledger, record, name))} {verb} given as {values}{alone}."
+    for record in filter(state.exists, state.records):
+        if record in state.contested_deletions and record != SITE:
+            fate = "deleted" if state.records[record].get("deleted") else "removed by an undo"
+            subject = capitalise(describe_record(state, record))
+            yield record, "deleted", f"{subject} was {fate}, but was changed or added to elsewhere."
+        for name, versions in state.conflicts.get(record, {}).items():
+            values = " and as ".join(describe_value(state, record, name, value) for _, value in versions)
+            if len(versions) == 1:
+                values += ", by a catalogue that was exported before the conflict was settled"
+            verb = "are" if name.endswith("s") and name != "species" else "is"
+            yield record, name, f"{capitalise(describe_field(state, record, name))} {verb} given as {values}."
 
 
-def last_known(ledger: MergedState, record: str) -> StoredFields:
-    """A record's fields, even if its making was undone."""
-    made = (revision.sets[record] for revision in ledger.revisions if "is" in revision.sets.get(record, ()))
-    return ledger.values.get(record) or next(made, {})
+def find_last_known_fields(state: MergedState, record: str) -> StoredFields:
+    """Return a record's fields, even if its creation was undone."""
+    edits = (revision.fields_by_record.get(record, {}) for revision in state.revisions)
+    return state.records.get(record) or next((fields for fields in edits if "is" in fields), {})
 
 
-def title(ledger: MergedState, record: str) -> str:
-    """Such as "head diameter of left radius KMRD12"."""
-    fields = last_known(ledger, record)
+def describe_record(state: MergedState, record: str) -> str:
+    """Name a record, as in "head diameter of left radius KMRD12"."""
+    fields = find_last_known_fields(state, record)
     match fields.get("is"):
         case None:
             return "one in another burial"
+        case "burial" | "site":
+            return f"the {fields['is']}"
         case "measurement":
-            return f"{MEASUREMENT_TYPES[fields['key']].name} of {title(ledger, fields['fragment'])}"
+            return f"{MEASUREMENT_TYPES[fields['key']].name} of {describe_record(state, fields['fragment'])}"
         case "fragment":
             return f"{fields.get('side', '')} {ELEMENTS[fields['element']].name} {fields.get('number', '')}".strip()
         case "individual":
-            return f"individual {individual_labels(ledger).get(record, fields['label'])}"
-        case "weights":
-            return f"weights of spit {fields['spit']}" if fields.get("spit") else "weights"
-        case "dismissal":
-            return f"dismissal of a {fields['kind'].replace('_', ' ')} flag"
-    return "the site" if record == SITE else "the burial"
+            return f"individual {label_individuals(state).get(record, fields['label'])}"
+    kind = KINDS[fields["is"]].record_type.KIND
+    naming = (name for name in kind.key or kind.matched_by[:1] if fields.get(name))
+    parts = [f"{name} {describe_value(state, record, name, fields[name]).replace('_', ' ')}" for name in naming]
+    return f"{kind.name} of {', '.join(parts)}" if parts else kind.name
 
 
-def field_title(ledger: MergedState, record: str, name: str) -> str:
-    """Such as "side of left radius KMRD12"."""
+def describe_field(state: MergedState, record: str, name: str) -> str:
+    """Name a field of a record, as in "side of left radius KMRD12"."""
     if name == "reading":
-        return title(ledger, record)
+        return describe_record(state, record)
     words = name.replace("_", " ")
-    return words if record in (BURIAL, SITE) else f"{words} of {title(ledger, record)}"
+    return words if record in (BURIAL, SITE) else f"{words} of {describe_record(state, record)}"
 
 
-def shown(ledger: MergedState, name: str, value: Any) -> str:
+def describe_value(state: MergedState, record: str, name: str, value: Any) -> str:
+    """Write the stored value of a record's field."""
     if value in ("", None, []):
         return "blank"
+    fields = find_last_known_fields(state, record)
     if name == "reading":
         number, status, text = value
-        return (text if number is None else f"{number:.10g}") + ("" if status == "exact" else f" ({status})")
+        shown = text if number is None else find_scale(fields["key"]).format(number)
+        return shown if status == "exact" else f"{shown} ({status})"
     if name == "individual":
-        return title(ledger, value).removeprefix("individual ")
+        return describe_record(state, value).removeprefix("individual ")
     if name == "scan":
         return f"{value[0]} ({value[1][:8]})"
-    if isinstance(value, bool):
-        return "yes" if value else "no"
-    if isinstance(value, list):
-        return ", ".join(value).replace("_", " ")
-    return f"{value:.10g}" if isinstance(value, float) else str(value)
+    if field := KINDS[fields["is"]].fields.get(name):
+        shown = field.format(field.scale.from_json(value))
+        return shown.replace("_", " ") if isinstance(value, list) else shown
+    return str(value)

@@ -1,7 +1,7 @@
-"""A change in the making: fields to set, burial by burial, which become revisions that name what they replace.
+"""A change before it is stored: the fields to set, burial by burial, and the earlier changes that they replace.
 
-Nothing is locked while a change is drafted. What another program stores meanwhile is, like another laptop's work,
-simply not named, and so is never overwritten.
+Nothing is locked meanwhile. Whatever another program stores in that time is not among the replaced changes, just
+like another laptop's work, and so it is never overwritten.
 """
 
 import os
@@ -16,92 +16,114 @@ from fieldsex.storage.merged_state import MergedState
 from fieldsex.storage.revisions import Revision, RevisionLog, StoredFields
 from fieldsex.storage.stored_fields import BURIAL, SITE
 
-_NAMING = ("site", "label", "deleted")  # go to each owner of a burial, so that they stay one
+_NAMING_FIELDS = ("site", "label", "deleted")  # these go to every owner of a burial, so that the owners stay one burial
 
 
 class Draft:
-    """What a change does to one burial or site. New records go to the first of `owners`."""
+    """What a change does to one burial or site. New records go to the first of its `owners` (see `burial_index`)."""
 
-    def __init__(self, ledger: MergedState, owners: Sequence[str]) -> None:
-        self.ledger = ledger
+    def __init__(self, state: MergedState, owners: Sequence[str]) -> None:
+        self.state = state
         self.owners = list(owners)
         self.records: dict[str, StoredFields] = {}
-        self.replaces: dict[str, dict[str, list[str]]] = defaultdict(dict)
+        self.replaces: dict[str, dict[str, list[str]]] = defaultdict(dict)  # changes, by record and field
 
-    def offer(self, record: str, fields: StoredFields) -> None:
-        """Set fields without replacing anything: where one holds another value, the two are in dispute."""
+    def add(self, record: str, fields: StoredFields) -> None:
+        """Set fields without replacing anything. Where a field holds another value, the two will be in conflict."""
         if fields:
             self.records[record] = self.records[record] | fields if record in self.records else fields
 
-    def set(self, record: str, fields: StoredFields) -> None:
-        self.offer(record, fields)
+    def overwrite(self, record: str, fields: StoredFields) -> None:
+        """Set fields in place of every value that they are known to have."""
+        self.add(record, fields)
         for name in fields:
-            if earlier := {revision.change for revision, _ in self.ledger.given(record, name)}:
+            if earlier := {revision.change for revision, _ in self.state.list_versions(record, name)}:
                 self.replaces[record][name] = sorted(earlier)
 
     def delete(self, record: str) -> None:
-        self.offer(record, {"deleted": True})
-        seen = {
-            revision.change for part in self.ledger.family(record) for revision, _ in self.ledger.entries.get(part, ())
-        }
+        """Delete a record, noting every edit of it and of its children that is known now."""
+        self.add(record, {"deleted": True})
+        family = self.state.list_with_descendants(record)
+        seen = {revision.change for member in family for revision, _ in self.state.edits.get(member, ())}
         self.replaces[record]["deleted"] = sorted(seen)
 
     def keep(self, record: str) -> None:
-        """Overrule a deletion, or the undoing of a record's making."""
-        fields = self.ledger.values[record] if record in self.ledger.unmade else {}
-        self.offer(record, {name: value for name, value in fields.items() if not self.ledger.given(record, name)})
-        self.set(record, {"deleted": False})
+        """Overrule a deletion, or the undoing of a record's creation."""
+        fields = self.state.records[record] if record in self.state.undone_creations else {}
+        self.add(record, {name: value for name, value in fields.items() if not self.state.list_versions(record, name)})
+        self.overwrite(record, {"deleted": False})
 
-    def by_owner(self) -> dict[tuple[str, bool], dict[str, StoredFields]]:
-        """A record stays with the owner that made it, and so goes with that one if a burial comes apart again."""
-        found: dict[tuple[str, bool], dict[str, StoredFields]] = defaultdict(dict)
-        homes = {}
+    def split_by_owner(self) -> dict[tuple[str, bool], dict[str, StoredFields]]:
+        """Return the records for each revision, by its owner and by whether it is of the owner's own fields.
+
+        A record stays with the owner that created it, and so goes with that one if the burial comes apart again.
+        """
+        split: dict[tuple[str, bool], dict[str, StoredFields]] = defaultdict(dict)
+        creators = {}
         if len(self.owners) > 1:
-            homes = {record: revision.owner for revision in reversed(self.ledger.revisions) for record in revision.sets}
+            creators = {record: one.owner for one in reversed(self.state.revisions) for record in one.fields_by_record}
         for record, fields in self.records.items():
             if record not in (BURIAL, SITE):
-                home = homes.get(record) or homes.get(fields.get("fragment", "")) or self.owners[0]
-                found[home, False][record] = fields
+                owner = creators.get(record) or creators.get(fields.get("fragment", "")) or self.owners[0]
+                split[owner, False][record] = fields
                 continue
-            found[self.owners[0], True][record] = fields
-            naming = fields if record in self.ledger.unmade else {n: fields[n] for n in _NAMING if n in fields}
-            if naming:
+            split[self.owners[0], True][record] = fields
+            if record not in self.state.undone_creations:
+                fields = {name: fields[name] for name in _NAMING_FIELDS if name in fields}
+            if fields:
                 for owner in self.owners[1:]:
-                    found[owner, True][record] = naming
-        return found
+                    split[owner, True][record] = fields
+        return split
 
 
-class Step:
-    """One change by this laptop: stored whole or not at all, and undone as one."""
+class PendingChange:
+    """One change by this laptop, to any number of burials. It is stored whole or not at all, and undone as one."""
 
     def __init__(self, log: RevisionLog, laptop: Laptop, summary: str, action: str = "edit") -> None:
-        self.laptop, self.author, self.action = laptop, laptop.identity, action
         self.summary = summary.encode(errors="replace").decode()
-        self.change = os.urandom(8).hex()
-        self.depth = log.depth() + 1
-        self.made_at = datetime.now().isoformat(" ", "seconds")
-        self.numbered = 0
         self.revisions: list[Revision] = []
+        self._laptop, self._author, self._action = laptop, laptop.identity, action
+        self._id = os.urandom(8).hex()
+        self._depth = log.find_greatest_depth() + 1
+        self._made_at = datetime.now().isoformat(" ", "seconds")
+        self._highest_number = 0
 
-    def numbers(self, count: int) -> list[str]:
-        taken = self.laptop.take_numbers(count)
-        self.numbered = taken[-1]
-        return [f"{laptop_prefix(self.author)}{number}" for number in taken]
+    def take_numbers(self, count: int) -> list[str]:
+        """Return new bag numbers, such as "KMRD12"."""
+        numbers = self._laptop.take_numbers(count)
+        self._highest_number = numbers[-1]
+        return [f"{laptop_prefix(self._author)}{number}" for number in numbers]
 
     def add(self, draft: Draft) -> list[Revision]:
-        depth = max([self.depth, *(r.depth + 1 for r in draft.ledger.revisions[-1:])])  # one step may draft twice
+        """Turn a draft into revisions, and return them."""
+        # An import may draft one burial twice, and the second draft comes after the first.
+        depth = max([self._depth, *(revision.depth + 1 for revision in draft.state.revisions[-1:])])
         added = []
-        for (owner, header), records in draft.by_owner().items():
+        for (owner, header), records in draft.split_by_owner().items():
             replaces = {record: fields for record, fields in draft.replaces.items() if record in records}
-            added.append(self._revision(owner, header, depth, "", replaces, records))
+            added.append(self._make_revision(owner, header, depth, "", replaces, records))
         self.revisions += added
         return added
 
     def reverse(self, revisions: Sequence[Revision]) -> None:
+        """Make this change the undoing of the one that these revisions belong to."""
         for owner, header in dict.fromkeys((revision.owner, revision.header) for revision in revisions):
-            self.revisions.append(self._revision(owner, header, self.depth, revisions[0].change, {}, {}))
+            self.revisions.append(self._make_revision(owner, header, self._depth, revisions[0].change, {}, {}))
 
-    def _revision(self, owner: str, header: bool, depth: int, reverses: str, replaces: dict, records: dict) -> Revision:
-        stamp = self.author, self.numbered, self.made_at, self.summary
-        texts = orjson.dumps(replaces).decode(), orjson.dumps(records).decode()
-        return Revision(owner, header, self.change, depth, self.action, reverses, *stamp, *texts)
+    def _make_revision(
+        self, owner: str, header: bool, depth: int, reverses: str, replaces: dict, records: dict
+    ) -> Revision:
+        return Revision(
+            owner=owner,
+            header=header,
+            change=self._id,
+            depth=depth,
+            action=self._action,
+            reverses=reverses,
+            laptop=self._author,
+            numbered=self._highest_number,
+            made_at=self._made_at,
+            summary=self.summary,
+            replaces=orjson.dumps(replaces).decode(),
+            records=orjson.dumps(records).decode(),
+        )

@@ -9,10 +9,10 @@ from functools import cached_property
 from pathlib import Path
 
 from fieldsex.errors import FieldsexError
-from fieldsex.storage.database import PATIENCE, transaction
+from fieldsex.storage.database import LOCK_TIMEOUT, transaction
 
 _LETTERS = "BCDFGHJKLMNPQRSVWXZ"  # no vowels, so no words; no T, which marks numbers that came by a table
-_BLOCK = 50
+_RESERVED_AT_ONCE = 50
 
 
 def find_home_folder() -> Path:
@@ -25,60 +25,66 @@ def find_home_folder() -> Path:
 
 
 def laptop_prefix(identity: str) -> str:
+    """Return the letters with which a laptop's bag numbers begin."""
     return identity.partition("-")[0]
 
 
 class Laptop:
-    """Numbers are set aside a block at a time, so that entry seldom waits for a second write to the disk."""
+    """This laptop. Numbers are reserved a block at a time, so that entry seldom waits for a second write to the disk."""
 
     def __init__(self, highest_in_season: Callable[[str], int]) -> None:
         self._path = find_home_folder() / "laptop.db"
         self._highest_in_season = highest_in_season  # in case the count was put back with the rest of the disk
-        self._set_aside = range(0)
+        self._reserved = range(0)
 
     @cached_property
     def identity(self) -> str:
         """Such as "KMRD-4f1c09a2e7b3", made on first use."""
-        with self._record() as record:
-            return record.execute("SELECT identity FROM laptop").fetchone()[0]
+        with self._open_database() as database:
+            return database.execute("SELECT identity FROM laptop").fetchone()[0]
 
     def take_numbers(self, count: int) -> range:
         """Numbers that this laptop has never given in any season, and will not give again."""
-        if count > len(self._set_aside):
-            self.give_back()
-            size, floor = count + _BLOCK, self._highest_in_season(self.identity)
-            with self._record() as record:
-                record.execute("UPDATE laptop SET numbered = max(numbered, ?) + ?", (floor, size))
-                last = record.execute("SELECT numbered FROM laptop").fetchone()[0]
-            self._set_aside = range(last - size + 1, last + 1)
-        taken, self._set_aside = self._set_aside[:count], self._set_aside[count:]
+        if count > len(self._reserved):
+            self.return_unused_numbers()
+            size, floor = count + _RESERVED_AT_ONCE, self._highest_in_season(self.identity)
+            with self._open_database() as database:
+                database.execute("UPDATE laptop SET numbered = max(numbered, ?) + ?", (floor, size))
+                last = database.execute("SELECT numbered FROM laptop").fetchone()[0]
+            self._reserved = range(last - size + 1, last + 1)
+        taken, self._reserved = self._reserved[:count], self._reserved[count:]
         return taken
 
-    def give_back(self) -> None:
+    def return_unused_numbers(self) -> None:
         """Return what is unused, unless another program has counted on from it. A gap does no harm."""
-        unused, self._set_aside = self._set_aside, range(0)
+        unused, self._reserved = self._reserved, range(0)
         if unused:
-            with self._record() as record:
-                record.execute("UPDATE laptop SET numbered = ? WHERE numbered = ?", (unused[0] - 1, unused[-1]))
+            with self._open_database() as database:
+                database.execute("UPDATE laptop SET numbered = ? WHERE numbered = ?", (unused[0] - 1, unused[-1]))
 
-    def start_afresh(self) -> None:
+    def forget_identity(self) -> None:
         """Take new letters, and count from 1."""
-        with self._record() as record:
-            record.execute("DELETE FROM laptop")
-        self._set_aside = range(0)
+        with self._open_database() as database:
+            database.execute("DELETE FROM laptop")
+        self._reserved = range(0)
         self.__dict__.pop("identity", None)
 
     @contextmanager
-    def _record(self) -> Iterator[sqlite3.Connection]:
+    def _open_database(self) -> Iterator[sqlite3.Connection]:
         path = self._path
         try:
             path.parent.mkdir(parents=True, exist_ok=True)
-            with closing(sqlite3.connect(path, timeout=PATIENCE, isolation_level=None)) as record, transaction(record):
-                record.execute("CREATE TABLE IF NOT EXISTS laptop (identity TEXT NOT NULL, numbered INTEGER NOT NULL)")
-                if not record.execute("SELECT 1 FROM laptop").fetchone():
+            with (
+                closing(sqlite3.connect(path, timeout=LOCK_TIMEOUT, isolation_level=None)) as database,
+                transaction(database),
+            ):
+                database.execute(
+                    "CREATE TABLE IF NOT EXISTS laptop (identity TEXT NOT NULL, numbered INTEGER NOT NULL)"
+                )
+                if not database.execute("SELECT 1 FROM laptop").fetchone():
                     letters = "".join(secrets.choice(_LETTERS) for _ in range(4))
-                    record.execute("INSERT INTO laptop VALUES (?, 0)", (f"{letters}-{secrets.token_hex(6)}",))
-                yield record
+                    database.execute("INSERT INTO laptop VALUES (?, 0)", (f"{letters}-{secrets.token_hex(6)}",))
+                yield database
         except (OSError, sqlite3.Error) as error:
             raise FieldsexError(
                 f"Cannot keep this laptop's fragment numbers in {path}: {getattr(error, 'strerror', error)}.",

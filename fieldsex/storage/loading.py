@@ -1,107 +1,104 @@
-"""From a ledger to the plain values that the rest of fieldsex works on."""
+"""Build a `Burial` from the merged state of its records."""
 
 from collections import defaultdict
-from collections.abc import Container, Iterable
+from collections.abc import Container
 from dataclasses import replace
 from itertools import count
 from typing import Any
 
-from fieldsex.anatomy import ELEMENTS, MEASUREMENT_TYPES
 from fieldsex.records.burial import Burial, Measurement
 from fieldsex.storage.merged_state import MergedState
 from fieldsex.storage.revisions import StoredFields
-from fieldsex.storage.stored_fields import BURIAL, PROSE, from_stored_fields
+from fieldsex.storage.stored_fields import BURIAL, KINDS, PLAIN_CHILDREN, from_stored_fields
 from fieldsex.storage.twins import find_twins
 
-# While one of these is disputed, any estimate from the fragment would rest on an arbitrary choice.
-_DECISIVE = frozenset({"element", "side", "condition", "individual", "stray", "age", "species", "implied_condition"})
 
+def load_burial(state: MergedState, header: Burial) -> Burial:
+    """Return the header with all that the burial holds. A record that is not understood raises KeyError or TypeError.
 
-def load(ledger: MergedState, header: Burial) -> Burial:
-    """The whole burial, with most disputed fields blank. Raises KeyError or TypeError for an unknown kind of record."""
-    records: dict[str, list[str]] = defaultdict(list)
-    takes: dict[str, list[Measurement]] = defaultdict(list)
-    values, gone = ledger.values, ledger.gone
-    people = [record for record, fields in values.items() if fields["is"] == "individual" and record not in gone]
-    # An unassigned bone may be that of any individual, so doubt about one of them is doubt about it.
-    unsure_people = any("age" in ledger.disputes.get(record, ()) for record in people)
-    unsure_people |= len(people) > 1 and not find_twins(ledger).keys().isdisjoint(people)
-    troubled = ledger.disputes or ledger.contested or unsure_people
-    for record, fields in values.items():
-        if record in gone:
-            continue
-        if fields["is"] != "measurement":
-            records[fields["is"]].append(record)
-            continue
-        take = from_stored_fields(fields, id=record)
-        if take.key not in MEASUREMENT_TYPES:
-            raise KeyError(take.key)
-        takes[fields["fragment"]].append(
-            replace(take, status="conflict") if troubled and _in_doubt(ledger, record, unsure_people) else take
-        )
-    labels = individual_labels(ledger, records["individual"])
-    fragments = []
-    for record in records["fragment"]:
-        fields = _show_fields(ledger, record)
-        if fields["element"] not in ELEMENTS:
-            raise KeyError(fields["element"])
-        label = labels.get(fields.get("individual", ""), "")
-        fragments.append(
-            from_stored_fields(fields, id=record, individual=label, measurements=tuple(takes.get(record, ())))
-        )
-    parts: dict[str, Any] = {
-        "fragments": tuple(fragments),
-        "individuals": tuple(
-            from_stored_fields(_show_fields(ledger, record), id=record, label=label) for record, label in labels.items()
-        ),
-        "weights": tuple(
-            from_stored_fields(ledger.agreed(record), id=f"{header.id}:{record}") for record in records["weights"]
-        ),
-        "dismissals": tuple(from_stored_fields(values[record], id=record) for record in records["dismissal"]),
+    A field in conflict is blank, and a measurement that a conflict puts in doubt has the status "conflict".
+    """
+    by_kind: dict[str, list[str]] = {kind: [] for kind in KINDS}
+    for record, fields in state.records.items():
+        if record not in state.deleted:
+            by_kind[fields["is"]].append(record)
+    labels = label_individuals(state)
+    takes = _load_measurements(state, by_kind["measurement"], by_kind["individual"])
+
+    def load(record: str, **overrides: Any) -> Any:
+        fields = _fields_to_show(state, record)
+        if "individual" in fields:
+            overrides["individual"] = labels.get(fields["individual"], "")
+        return from_stored_fields(fields, **overrides)
+
+    contents: dict[str, Any] = {
+        "individuals": tuple(load(record, id=record, label=label) for record, label in labels.items()),
+        "fragments": tuple(load(one, id=one, measurements=tuple(takes.get(one, ()))) for one in by_kind["fragment"]),
     }
-    if BURIAL in ledger.disputes:
-        shown = _show_fields(ledger, BURIAL)
-        parts |= {name: shown.get(name, "") for name in values[BURIAL].keys() - ledger.agreed(BURIAL).keys()}
-    return replace(header, **parts)
+    for attribute, child_type in PLAIN_CHILDREN.items():
+        prefix = f"{header.id}:" if child_type.KIND.key else ""  # a key is unique only within its burial
+        contents[attribute] = tuple(load(record, id=prefix + record) for record in by_kind[child_type.KIND.name])
+    if BURIAL in state.conflicts:
+        header = load(BURIAL, id=header.id, label=header.label, site=header.site)
+    return replace(header, **contents)
 
 
-def _show_fields(ledger: MergedState, record: str) -> StoredFields:
-    """Of two texts in conflict both are shown, since either may say "child" or "cremated" and so stop a score."""
-    fields = ledger.agreed(record)
-    for name, rivals in ledger.disputes.get(record, {}).items():
-        if name in (*PROSE, "deposit"):
-            fields = fields | {name: " / ".join(text for _, text in rivals if text)}
-    return fields
-
-
-def _in_doubt(ledger: MergedState, take: str, unsure_people: bool) -> bool:
-    fragment = ledger.values[take]["fragment"]
-    fields = ledger.values[fragment]
-    return (
-        take in ledger.disputes
-        or not ledger.contested.isdisjoint((take, fragment))
-        or not _DECISIVE.isdisjoint(ledger.disputes.get(fragment, ()))
-        or "age" in ledger.disputes.get(fields.get("individual", ""), ())
-        or (unsure_people and not fields.get("individual"))
-        or ("rite" in ledger.disputes.get(BURIAL, ()) and not fields.get("condition"))
-    )
-
-
-def individual_labels(ledger: MergedState, individuals: Iterable[str] | None = None) -> dict[str, str]:
-    """Each individual's label, by id. Where two laptops gave the same one, the later reads "1 (2)"."""
-    if individuals is None:
-        individuals = (
-            r for r, fields in ledger.values.items() if fields["is"] == "individual" and r not in ledger.gone
-        )
-    labels = {record: ledger.values[record]["label"] for record in individuals}
+def label_individuals(state: MergedState) -> dict[str, str]:
+    """Return each individual's label, by id. Where two laptops gave the same one, the later reads "1 (2)"."""
+    labels = {record: state.records[record]["label"] for record in state.list_records("individual")}
     taken, shown = set(labels.values()), set()
     for record, label in labels.items():
         if label in shown:
-            labels[record] = label = another_label(label, taken)
+            labels[record] = label = find_free_label(label, taken)
             taken.add(label)
         shown.add(label)
     return labels
 
 
-def another_label(label: str, taken: Container[str]) -> str:
-    return next(other for n in count(2) if (other := f"{label} ({n})") not in taken)
+def find_free_label(label: str, taken: Container[str]) -> str:
+    """Return the first of "label (2)", "label (3)" and so on that is not taken."""
+    return next(other for number in count(2) if (other := f"{label} ({number})") not in taken)
+
+
+def _fields_to_show(state: MergedState, record: str) -> StoredFields:
+    """Of two texts in conflict both are shown, since either may say "child" or "cremated" and so stop a score."""
+    fields = state.without_conflicts(record)
+    for name, versions in state.conflicts.get(record, {}).items():
+        if name in state.kind_of(record).joinable:
+            fields = fields | {name: " / ".join(text for _, text in versions if text)}
+    return fields
+
+
+def _load_measurements(state: MergedState, records: list[str], people: list[str]) -> dict[str, list[Measurement]]:
+    """Return the measurements of each fragment, by its id."""
+    # An unassigned bone may be that of any individual, so doubt about one of them is doubt about it.
+    doubts_people = any(_has_conflict_over_estimates(state, person) for person in people)
+    doubts_people |= len(people) > 1 and not find_twins(state).keys().isdisjoint(people)
+    has_doubts = state.conflicts or state.contested_deletions or doubts_people
+    takes = defaultdict(list)
+    for record in records:
+        fields = state.records[record]
+        take = from_stored_fields(fields, id=record)
+        if has_doubts and _is_in_doubt(state, record, doubts_people):
+            take = replace(take, status="conflict")
+        takes[fields["fragment"]].append(take)
+    return takes
+
+
+def _is_in_doubt(state: MergedState, take: str, doubts_people: bool) -> bool:
+    """Say whether an estimate from this measurement would rest on one side of a conflict."""
+    fragment = state.records[take]["fragment"]
+    fields = state.records[fragment]
+    individual = fields.get("individual")
+    return (
+        take in state.conflicts
+        or not state.contested_deletions.isdisjoint((take, fragment))
+        or _has_conflict_over_estimates(state, fragment)
+        or (_has_conflict_over_estimates(state, individual) if individual else doubts_people)
+        or (_has_conflict_over_estimates(state, BURIAL) and not fields.get("condition"))
+    )
+
+
+def _has_conflict_over_estimates(state: MergedState, record: str) -> bool:
+    conflicts = state.conflicts.get(record)
+    return bool(conflicts) and not state.kind_of(record).affecting_estimates.isdisjoint(conflicts or ())

@@ -1,9 +1,10 @@
-"""From a burial's revisions to its present records. The result depends on the set of revisions and on nothing else.
+"""Work out a burial's present records from its revisions. The result depends only on the set of revisions.
 
-- An undo withdraws a change, and a redo withdraws the undo.
-- A field's value is that of the revision which no other replaces. Several such values that differ are a dispute.
-- A deletion holds only if it names every revision that the record and its parts rest on. If not, it is contested,
-  and the record stays until someone chooses. So does one whose making was undone after others had built on it.
+- An undo cancels a change, and a redo cancels the undo.
+- A field's value is that of the revision which no other replaces. Several such values that differ are a conflict.
+- A deletion holds only if its author had seen every revision of the record and of its children. If not, it is
+  contested, and the record stays until someone chooses. So does a record whose creation was undone after another
+  laptop had added to it.
 """
 
 from collections import defaultdict
@@ -12,151 +13,178 @@ from functools import cached_property
 from typing import Any
 
 from fieldsex.storage.revisions import Revision, StoredFields, revision_order
-from fieldsex.storage.stored_fields import BURIAL, QUIET
+from fieldsex.storage.stored_fields import BURIAL, KINDS, StoredKind
 
-Rival = tuple[Revision, Any]  # a value, and the revision that gave it
-Entry = tuple[Revision, StoredFields]
-_NEEDED = ("code", "site", "label", "element", "key", "reading", "kind", "evidence", "by", "reason")
+Version = tuple[Revision, Any]  # a revision, and the value that it gave to a field
 
 
 class MergedState:
+    """The records of one burial or site, by their ids."""
+
     def __init__(self, revisions: Iterable[Revision]) -> None:
         self.revisions = sorted(revisions, key=revision_order)
-        self.withdrawn: set[str] = set()
+        self.undone_changes: set[str] = set()
         for revision in reversed(self.revisions):
-            if revision.reverses and revision.change not in self.withdrawn:
-                self.withdrawn.add(revision.reverses)
-        self.entries: dict[str, list[Entry]] = {}  # what stands in the log for each record, oldest first
-        self.values: dict[str, StoredFields] = {}  # every record, deleted or not, in the order of their making
-        self.disputes: dict[str, dict[str, list[Rival]]] = {}
-        self.gone: set[str] = set()
-        self.contested: set[str] = set()
-        self.unmade: set[str] = set()  # their making was undone
-        self._gather()
-        self._recall_unmade()
-        self._weigh_deletions()
+            if revision.reverses and revision.change not in self.undone_changes:
+                self.undone_changes.add(revision.reverses)
+        self.edits: dict[str, list[tuple[Revision, StoredFields]]] = {}  # those not undone, oldest first
+        self.records: dict[str, StoredFields] = {}  # deleted or not, in the order of their creation
+        self.conflicts: dict[str, dict[str, list[Version]]] = {}  # by record and field
+        self.deleted: set[str] = set()
+        self.contested_deletions: set[str] = set()
+        self.undone_creations: set[str] = set()
+        self._apply_revisions()
+        self._recover_undone_creations()
+        self._judge_deletions()
 
-    def _gather(self) -> None:
-        entries, values, edited = self.entries, self.values, set()
+    def kind_of(self, record: str) -> StoredKind:
+        """Return the kind of a record. One that this version does not know raises KeyError."""
+        return KINDS[self.records[record]["is"]]
+
+    def exists(self, record: str) -> bool:
+        """Say whether a record is there, leaving aside what became of its burial."""
+        fields = self.records.get(record)
+        return fields is not None and record not in self.deleted and fields.get("fragment") not in self.deleted
+
+    def list_records(self, kind: str) -> list[str]:
+        """Return the records of one kind that have not been deleted."""
+        deleted = self.deleted
+        return [record for record, fields in self.records.items() if fields["is"] == kind and record not in deleted]
+
+    def without_conflicts(self, record: str) -> StoredFields:
+        """Return a record's fields but for those in conflict, unless the record cannot do without them."""
+        fields, conflicts = self.records[record], self.conflicts.get(record)
+        if not conflicts:
+            return fields
+        required = self.kind_of(record).required
+        return {name: value for name, value in fields.items() if name not in conflicts or name in required}
+
+    def list_versions(self, record: str, name: str) -> list[Version]:
+        """Return every value that a field has or once had, oldest first."""
+        return [(revision, fields[name]) for revision, fields in self.edits.get(record, ()) if name in fields]
+
+    def list_current_versions(self, record: str, name: str) -> list[Version]:
+        """Return the values that nothing replaces. A value corrected on one laptop does not return by an import."""
+        replaced_changes: set[str] = set()
+        current: list[Version] = []
+        replaced: list[Version] = []
+        for version in reversed(self.list_versions(record, name)):
+            (replaced if version[0].change in replaced_changes else current).append(version)
+            replaced_changes.update(version[0].list_replaced(record, name))
+        current.reverse()
+        fresh = [one for one in current if one[0].list_replaced(record, name) or not _is_reimport(one, replaced)]
+        return fresh or current
+
+    def list_deletions(self, record: str) -> list[Version]:
+        """Return the deletions of a record that nobody has overruled."""
+        return [version for version in self.list_current_versions(record, "deleted") if version[1]]
+
+    @cached_property
+    def children(self) -> dict[str, list[str]]:
+        """Each fragment's measurements, and all that is assigned to each individual. The rest is under ""."""
+        children = defaultdict(list)
+        for record, fields in self.records.items():
+            children[find_parent(fields)].append(record)
+        return children
+
+    def list_with_descendants(self, record: str, include_deleted: bool = True) -> list[str]:
+        """Return a record, its children, and theirs."""
+        found = [record]
+        for child in self.children.get("" if record == BURIAL else record, ()):
+            if child != BURIAL and (include_deleted or child not in self.deleted):
+                found += self.list_with_descendants(child, include_deleted)
+        return found
+
+    def _apply_revisions(self) -> None:
+        edits, records, changed = self.edits, self.records, set()
         for revision in self.revisions:
-            if revision.change not in self.withdrawn:
-                for record, fields in revision.sets.items():
-                    if record not in entries:
-                        entries[record], values[record] = [(revision, fields)], fields
+            if revision.change not in self.undone_changes:
+                for record, fields in revision.fields_by_record.items():
+                    if record not in edits:
+                        edits[record], records[record] = [(revision, fields)], fields
                     else:
-                        entries[record].append((revision, fields))
-                        if fields != values[record]:
-                            edited.add(record)
-        for record in edited:
-            values[record] = self._resolve(record)
-        for record, fields in values.items():
-            if "reading" in fields and fields["reading"][1] == "conflict":  # came so in a catalogue, without its rival
-                self.disputes.setdefault(record, {}).setdefault("reading", self.heads(record, "reading")[:1])
+                        edits[record].append((revision, fields))
+                        if fields != records[record]:
+                            changed.add(record)
+        for record in changed:
+            records[record] = self._merge_edits(record)
+        for record, fields in records.items():
+            if "reading" in fields and fields["reading"][1] == "conflict":  # a catalogue brought one side of a conflict
+                versions = self.list_current_versions(record, "reading")[:1]
+                self.conflicts.setdefault(record, {}).setdefault("reading", versions)
 
-    def _resolve(self, record: str) -> StoredFields:
-        present: StoredFields = {}
+    def _merge_edits(self, record: str) -> StoredFields:
+        merged: StoredFields = {}
         differing: dict[str, None] = {}
-        for _, fields in self.entries[record]:
+        for _, fields in self.edits[record]:
             for name, value in fields.items():
-                if present.setdefault(name, value) != value:
+                if merged.setdefault(name, value) != value:
                     differing[name] = None
         for name in differing:
-            rivals: list[Rival] = []
-            for revision, value in self.heads(record, name):
-                if all(value != other for _, other in rivals):
-                    rivals.append((revision, value))
+            versions: list[Version] = []
+            for revision, value in self.list_current_versions(record, name):
+                if all(value != other for _, other in versions):
+                    versions.append((revision, value))
             if name == "reading":  # what a catalogue says of a take in conflict adds nothing to the conflict itself
-                rivals = [rival for rival in rivals if rival[1][1] != "conflict"] or rivals
-            present[name] = any(value for _, value in rivals) if name == "deleted" else rivals[0][1]
-            if len(rivals) > 1 and name != "deleted" and name not in QUIET:
-                self.disputes.setdefault(record, {})[name] = rivals
-        return present
+                versions = [version for version in versions if version[1][1] != "conflict"] or versions
+            merged[name] = any(value for _, value in versions) if name == "deleted" else versions[0][1]
+            if len(versions) > 1 and name != "deleted" and name not in KINDS[self._find_kind_name(record)].quiet:
+                self.conflicts.setdefault(record, {})[name] = versions
+        return merged
 
-    def agreed(self, record: str) -> StoredFields:
-        """A record's fields, with those in dispute left blank where a record can do without them."""
-        fields, disputed = self.values[record], self.disputes.get(record)
-        return {n: v for n, v in fields.items() if n not in disputed or n in _NEEDED} if disputed else fields
+    def _find_kind_name(self, record: str) -> str:
+        """Find a record's kind, even if the change that created it was undone."""
+        every = (revision.fields_by_record.get(record, {}) for revision in self.revisions)
+        return next((fields["is"] for fields in every if "is" in fields), BURIAL)
 
-    def given(self, record: str, name: str) -> list[Rival]:
-        """Every value that a field has or once had, oldest first."""
-        return [(revision, fields[name]) for revision, fields in self.entries.get(record, ()) if name in fields]
-
-    def heads(self, record: str, name: str) -> list[Rival]:
-        """The values that nothing replaces. A value corrected on one laptop does not return by another's import."""
-        replaced: set[str] = set()
-        heads: list[Rival] = []
-        former: list[Rival] = []
-        for rival in reversed(self.given(record, name)):
-            (former if rival[0].change in replaced else heads).append(rival)
-            replaced.update(rival[0].replaced(record, name))
-        heads.reverse()
-        return [head for head in heads if head[0].replaced(record, name) or not _repeats(head, former)] or heads
-
-    def _recall_unmade(self) -> None:
-        """Bring back from the withdrawn revisions any record that standing ones refer to."""
-        if not self.withdrawn or not self.values:
+    def _recover_undone_creations(self) -> None:
+        """Bring back from the undone changes any record to which the remaining ones refer."""
+        if not self.undone_changes or not self.records:
             return
-        wanted = {BURIAL, *self.values, *map(holder, self.values.values())} - {""}
-        while lacking := {record for record in wanted - self.unmade if "is" not in self.values.get(record, ())}:
-            self.unmade |= lacking
+        wanted = {BURIAL, *self.records, *map(find_parent, self.records.values())} - {""}
+        while lacking := {one for one in wanted - self.undone_creations if "is" not in self.records.get(one, ())}:
+            self.undone_creations |= lacking
             for record in sorted(lacking):
                 last: StoredFields = {}
                 for revision in self.revisions:
-                    if revision.change in self.withdrawn:
-                        last |= revision.sets.get(record, {})
+                    if revision.change in self.undone_changes:
+                        last |= revision.fields_by_record.get(record, {})
                 last.pop("deleted", None)
                 if last:
-                    self.values[record] = last | self.values.get(record, {})
-                    wanted.add(holder(self.values[record]) or BURIAL)
-        self.unmade &= self.values.keys()
+                    self.records[record] = last | self.records.get(record, {})
+                    wanted.add(find_parent(self.records[record]) or BURIAL)
+        self.undone_creations &= self.records.keys()
 
-    @cached_property
-    def parts(self) -> dict[str, list[str]]:
-        """Each fragment's measurements, and each individual's fragments."""
-        parts = defaultdict(list)
-        for record, fields in self.values.items():
-            parts[holder(fields)].append(record)
-        return parts
+    def _judge_deletions(self) -> None:
+        """Sort each deletion into `deleted` or `contested_deletions`, children before their parents."""
+        marked = self.undone_creations.union(record for record, fields in self.records.items() if fields.get("deleted"))
+        turn = {"measurement": 0, "individual": 2, BURIAL: 3}
+        for record in sorted(marked, key=lambda record: turn.get(self.records[record]["is"], 1)):
+            deletions = self.list_deletions(record)
+            seen = {change for revision, _ in deletions for change in revision.list_replaced(record, "deleted")}
+            family = self.list_with_descendants(record, include_deleted=False)
+            is_contested = any(self._has_unseen_edit(member, seen) for member in family)
+            (self.contested_deletions if is_contested else self.deleted).add(record)
 
-    def family(self, record: str, with_gone: bool = True) -> list[str]:
-        """A record and all that rests on it."""
-        found = [record]
-        for part in self.parts.get("" if record == BURIAL else record, ()):
-            if part != BURIAL and (with_gone or part not in self.gone):
-                found += self.family(part, with_gone)
-        return found
-
-    def _weigh_deletions(self) -> None:
-        doubtful = self.unmade.union(record for record, fields in self.values.items() if fields.get("deleted"))
-        inside_out = {"measurement": 0, "fragment": 1, BURIAL: 3}
-        for record in sorted(doubtful, key=lambda record: inside_out.get(self.values[record]["is"], 2)):
-            seen = {change for revision, _ in self.deletions(record) for change in revision.replaced(record, "deleted")}
-            overtaken = any(self._has_news(part, seen) for part in self.family(record, with_gone=False))
-            (self.contested if overtaken else self.gone).add(record)
-
-    def deletions(self, record: str) -> list[Rival]:
-        return [head for head in self.heads(record, "deleted") if head[1]]
-
-    def _has_news(self, record: str, seen: set[str]) -> bool:
-        for revision, fields in self.entries.get(record, ()):
-            if revision.change not in seen:
-                for name, value in fields.items():
-                    if name not in QUIET and not (name == "deleted" and value):
-                        known = [rival for rival in self.given(record, name) if rival[0].change in seen]
-                        if (revision, value) in self.heads(record, name) and not _repeats((revision, value), known):
-                            return True
+    def _has_unseen_edit(self, record: str, seen_changes: set[str]) -> bool:
+        for revision, fields in self.edits.get(record, ()):
+            if revision.change in seen_changes:
+                continue
+            for name, value in fields.items():
+                if name in self.kind_of(record).quiet or (name == "deleted" and value):
+                    continue
+                seen = [version for version in self.list_versions(record, name) if version[0].change in seen_changes]
+                is_current = (revision, value) in self.list_current_versions(record, name)
+                if is_current and not _is_reimport((revision, value), seen):
+                    return True
         return False
 
-    def stands(self, record: str) -> bool:
-        """Whether a record is there, leaving aside what became of its burial."""
-        fields = self.values.get(record)
-        return fields is not None and record not in self.gone and fields.get("fragment") not in self.gone
 
-
-def holder(fields: StoredFields) -> str:
-    """The fragment of a measurement, or the individual of a fragment."""
+def find_parent(fields: StoredFields) -> str:
+    """Return the id of a measurement's fragment, or of the individual to whom a record is assigned, or a blank."""
     return fields.get("fragment") or fields.get("individual") or ""
 
 
-def _repeats(rival: Rival, others: list[Rival]) -> bool:
-    return rival[0].action == "import" and any(rival[1] == value for _, value in others)
+def _is_reimport(version: Version, earlier: list[Version]) -> bool:
+    """Say whether an import only brought a value that the field has had before."""
+    return version[0].action == "import" and any(version[1] == value for _, value in earlier)

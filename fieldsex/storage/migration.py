@@ -8,9 +8,10 @@ from fieldsex.files import find_bundled_folder
 
 
 def create_tables(database: sqlite3.Connection, version: str) -> None:
+    """Make the tables of an empty season, and mark them with this format."""
     from fieldsex.storage.schema import RevisionRow
 
-    RevisionRow.metadata.create_all(_wrapped(database))
+    RevisionRow.metadata.create_all(_wrap_for_sqlalchemy(database))
     database.execute("CREATE TABLE alembic_version (version_num VARCHAR(32) NOT NULL PRIMARY KEY)")
     database.execute("INSERT INTO alembic_version VALUES (?)", (version,))
 
@@ -22,7 +23,7 @@ def upgrade(database: sqlite3.Connection) -> None:
 
     config = Config()
     config.set_main_option("script_location", str(find_bundled_folder("migrations")).replace("%", "%%"))
-    config.attributes["connection"] = connection = _wrapped(database)
+    config.attributes["connection"] = connection = _wrap_for_sqlalchemy(database)
     database.execute("PRAGMA foreign_keys = OFF")  # with them on, rebuilding a table deletes its children
     try:
         with connection.begin():
@@ -34,7 +35,7 @@ def upgrade(database: sqlite3.Connection) -> None:
         database.execute("PRAGMA foreign_keys = ON")
 
 
-def _wrapped(database: sqlite3.Connection) -> Connection:
+def _wrap_for_sqlalchemy(database: sqlite3.Connection) -> Connection:
     return create_engine(
         "sqlite://", creator=lambda: database, poolclass=StaticPool, pool_reset_on_return=None
     ).connect()

@@ -1,4 +1,4 @@
-"""The tables of a season file. A change here needs a migration, and a new `file.FORMAT`."""
+"""The tables of a season file. A change here needs a migration, and a new `database.FORMAT`."""
 
 from sqlalchemy import Index
 from sqlmodel import Field, SQLModel
@@ -21,7 +21,7 @@ class RevisionRow(SQLModel, table=True):
     change: str  # shared by the revisions of one step
     depth: int  # greater than that of any revision that its author had seen
     action: str  # edit, import, undo or redo
-    reverses: str  # the change that an undo or a redo withdraws
+    reverses: str  # the change that an undo or a redo cancels
     laptop: str
     numbered: int  # the highest fragment number that the laptop gave in this change
     made_at: str  # by the laptop's clock, for display only

@@ -1,4 +1,4 @@
-"""The one door to a season."""
+"""`Season`: the one way to read and change a season file."""
 
 import os
 import sqlite3
@@ -10,23 +10,31 @@ from pathlib import Path
 from typing import Self
 
 from fieldsex.errors import FieldsexError
+from fieldsex.formatting import clean_label
 from fieldsex.progress import Progress
 from fieldsex.records.burial import Burial, natural_order
 from fieldsex.records.site import Site
-from fieldsex.storage import backups, conflicts, history
-from fieldsex.storage import database as file
-from fieldsex.storage.burial_index import BurialIndex, BurialName, site_owner
-from fieldsex.storage.conflicts import Conflict
-from fieldsex.storage.descriptions import title
-from fieldsex.storage.differences import BurialDifference, edit_site, name_of, tidy
-from fieldsex.storage.drafts import Draft, Step
-from fieldsex.storage.history import Change, Deleted, Event
-from fieldsex.storage.importing import Import, ImportSummary
+from fieldsex.storage import backups
+from fieldsex.storage.burial_index import BurialIndex, BurialName
+from fieldsex.storage.change_history import Change, Deleted, Event, find_change_to_reverse, list_deleted, list_events
+from fieldsex.storage.conflicts import Conflict, draft_answer, find_conflicts
+from fieldsex.storage.database import (
+    connect,
+    copy_database,
+    create_in_memory,
+    explain_errors,
+    is_current,
+    migrate,
+)
+from fieldsex.storage.differences import BurialDifference, draft_site_changes
+from fieldsex.storage.drafts import Draft, PendingChange
+from fieldsex.storage.ids import make_id, make_site_id
+from fieldsex.storage.import_run import ImportRun, ImportSummary
 from fieldsex.storage.laptop import Laptop, laptop_prefix
-from fieldsex.storage.loading import load
-from fieldsex.storage.merged_state import MergedState, holder
+from fieldsex.storage.loading import load_burial
+from fieldsex.storage.merged_state import MergedState, find_parent
 from fieldsex.storage.revisions import Revision, RevisionLog
-from fieldsex.storage.stored_fields import BURIAL, new_id
+from fieldsex.storage.stored_fields import BURIAL
 
 
 class Season:
@@ -36,23 +44,24 @@ class Season:
         self.path = path
         self._on_disk = on_disk
         self.log = RevisionLog(database, path)
-        self._register = BurialIndex(self.log)
-        self._last: tuple[MergedState, Burial] | None = None
-        self._written = False
-        self._laptop = Laptop(self.log.highest_number)
+        self._index = BurialIndex(self.log)
+        self._last_loaded: tuple[MergedState, Burial] | None = None
+        self._needs_backup = False
+        self._laptop = Laptop(self.log.find_highest_number)
 
     @classmethod
     def open(cls, path: str | os.PathLike[str], create: bool = False) -> Self:
+        """Open a season file. With `create`, one that is missing is made. An older format is backed up and migrated."""
         path = Path(path)
         if create and not os.path.lexists(path):
-            with closing(file.in_memory()) as empty:
+            with closing(create_in_memory()) as empty:
                 if not os.path.lexists(path):  # making the tables took a while
-                    file.copy(empty, path)
-        database = file.connect(path)
+                    copy_database(empty, path)
+        database = connect(path)
         try:
-            with file.faults(path):
-                if not file.is_current(database, path):
-                    database = _migrated(database, path)
+            with explain_errors(path):
+                if not is_current(database, path):
+                    database = _back_up_and_migrate(database, path)
         except BaseException:
             database.close()
             raise
@@ -62,15 +71,15 @@ class Season:
     def rehearsal(cls, of: "Season | None" = None) -> Self:
         """A season in memory, to try things on: a copy of another, or an empty one."""
         path = of.path if of else Path("the season")
-        with file.faults(path):
-            return cls(file.in_memory(of.log.database if of else None), path, on_disk=False)
+        with explain_errors(path):
+            return cls(create_in_memory(of.log.database if of else None), path, on_disk=False)
 
     def close(self) -> None:
         """After any change, this also makes a backup. If that fails, it says why on stderr."""
         with suppress(FieldsexError):
-            self._laptop.give_back()
-        if self._written:
-            self._written = False
+            self._laptop.return_unused_numbers()
+        if self._needs_backup:
+            self._needs_backup = False
             try:
                 self.back_up("closing")
             except FieldsexError as error:
@@ -84,182 +93,191 @@ class Season:
         self.close()
 
     def back_up(self, occasion: str) -> None:
+        """Copy the season into its folder of backups. `occasion` goes into the copy's name."""
         if self._on_disk and self.log.end():
             backups.back_up(self.log.database, self.path, occasion)
 
     @property
     def author(self) -> str:
+        """This laptop's identity, with which its changes are signed."""
         return self._laptop.identity
 
     @property
     def laptop(self) -> str:
-        """This laptop's prefix."""
+        """The letters with which this laptop's bag numbers begin."""
         return laptop_prefix(self.author)
 
     def take_new_prefix(self) -> None:
-        self._laptop.start_afresh()
+        """Give this laptop new letters, once it has turned out to be a clone of another."""
+        self._laptop.forget_identity()
 
     def sites(self) -> list[Site]:
-        register = self._register
-        with register.reading():
-            codes = {name.site for name in register.present()}.union(register.sites)
-            return [register.site(code) for code in sorted(codes, key=natural_order)]
+        """Every site that has burials or saved settings."""
+        index = self._index
+        with index.reading():
+            codes = {name.site for name in index.filter_present()}.union(index.sites)
+            return [index.get_site(code) for code in sorted(codes, key=natural_order)]
 
     def headers(self) -> list[Burial]:
         """Every burial without its contents, by site and label."""
-        with self._register.reading():
-            return [self._register.header(name) for name in self._register.listed()]
+        with self._index.reading():
+            return [self._index.load_header(name) for name in self._index.list_in_order()]
 
     def burial(self, burial_id: str) -> Burial:
-        register = self._register
-        with register.reading():
-            name = register.name(burial_id)
-            ledger = register.ledger(name)
-            if self._last is None or self._last[0] is not ledger:
-                self._last = ledger, register.burial(name, ledger)
-            return self._last[1]
+        """One whole burial."""
+        index = self._index
+        with index.reading():
+            name = index.get_name(burial_id)
+            state = index.merge_burial(name)
+            if self._last_loaded is None or self._last_loaded[0] is not state:
+                self._last_loaded = state, index.load_burial(name, state)
+            return self._last_loaded[1]
 
     def burials(self, ids: Iterable[str] | None = None) -> list[Burial]:
         """Whole burials: all of them by site and label, or those of `ids` that are still there, in that order."""
-        register = self._register
-        with register.reading():
-            names = register.listed() if ids is None else register.present(map(register.name, ids))
-            return [register.burial(name, ledger) for name, ledger in register.ledgers(names)]
+        index = self._index
+        with index.reading():
+            names = index.list_in_order() if ids is None else index.filter_present(map(index.get_name, ids))
+            return [index.load_burial(name, state) for name, state in index.merge_burials(names)]
 
     def standing(self, ids: Iterable[str]) -> list[str]:
         """The present ids of those of these burials that are still there. Two that a merge has joined give one."""
-        register = self._register
-        with register.reading():
-            names = dict.fromkeys(register.names[owner] for owner in ids if owner in register.names)
-            return [register.owners[name][0] for name in register.present(names)]
+        index = self._index
+        with index.reading():
+            names = dict.fromkeys(index.names[owner] for owner in ids if owner in index.names)
+            return [index.owners[name][0] for name in index.filter_present(names)]
 
     def save_site(self, site: Site) -> Site:
-        site = replace(site, code=tidy(site.code))
-        step = self._step(f"Change the settings of site {site.code}".strip())
-        with self._register.reading():
-            self._edit_site(step, self._register.site(site.code), site)
-        self.append(step.revisions)
+        """Store a site's settings."""
+        site = replace(site, code=clean_label(site.code))
+        pending = self._begin_change(f"Change the settings of site {site.code}".strip())
+        with self._index.reading():
+            self._draft_site(pending, self._index.get_site(site.code), site)
+        self.append(pending.revisions)
         return site
 
-    def _edit_site(self, step: Step, before: Site, after: Site) -> None:
-        draft = Draft(self._register.site_ledger(after.code), [site_owner(after.code)])
-        edit_site(draft, before, after)
-        step.add(draft)
+    def _draft_site(self, pending: PendingChange, before: Site, after: Site) -> None:
+        draft = Draft(self._index.merge_site(after.code), [make_site_id(after.code)])
+        draft_site_changes(draft, before, after)
+        pending.add(draft)
 
     def save(self, before: Burial | None, after: Burial, summary: str) -> Burial:
-        """Store what differs from `before`, as one step, and return the burial as the season now has it.
+        """Store what differs from `before`, as one change, and return the burial as the season now has it.
 
         A record with a blank id is new, and one that is missing is deleted. Where another program has changed the same
         field since `before` was read, both values are kept as a conflict.
         """
-        register, step, name = self._register, self._step(summary), name_of(after)
+        index, pending, name = self._index, self._begin_change(summary), BurialName.of(after)
         before = before if before and before.id else None
-        with register.reading():
-            draft, current, held = Draft(MergedState(()), [new_id()]), None, None
+        with index.reading():
+            draft, current, held = Draft(MergedState(()), [make_id()]), None, None
             if before:
-                draft = self._draft(held := register.name(before.id))
-                current = load(draft.ledger, register.header(held)) if held.ended else self.burial(before.id)
-            if name != held and (before is None or name != name_of(before)):
-                self._refuse_taken(name, "Open that one, or choose another label.")
+                draft = self._draft(held := index.get_name(before.id))
+                current = load_burial(draft.state, index.load_header(held)) if held.ended_by else self.burial(before.id)
+            if name != held and (before is None or name != BurialName.of(before)):
+                self._refuse_taken_name(name, "Open that one, or choose another label.")
             site = replace(after.site, code=name.site)
             if before and before.site.code == site.code:
                 if before.site != site:
-                    self._edit_site(step, before.site, site)
-            elif site.code not in register.sites and site != Site(site.code):
-                self._edit_site(step, Site(site.code), site)
-        BurialDifference(draft, before, current, after).run(step.numbers)
-        step.add(draft)
-        self.append(step.revisions)
+                    self._draft_site(pending, before.site, site)
+            elif site.code not in index.sites and site != Site(site.code):
+                self._draft_site(pending, Site(site.code), site)
+        BurialDifference(draft, before, current, after).run(pending.take_numbers)
+        pending.add(draft)
+        self.append(pending.revisions)
         return self.burial(draft.owners[0])
 
     def delete(self, burial: Burial) -> Change:
         """Delete a burial with all that is in it. `restore` or `undo` brings it back."""
         if burial.fragments and self.burial(burial.id).fragments != burial.fragments:
-            raise FieldsexError(f"{name_of(burial)} has changed since it was shown.", "Look at it again first.")
-        with self._register.reading():
-            draft = self._draft(name := self._register.name(burial.id))
-        if BURIAL not in draft.ledger.gone:
+            raise FieldsexError(f"{BurialName.of(burial)} has changed since it was shown.", "Look at it again first.")
+        with self._index.reading():
+            draft = self._draft(name := self._index.get_name(burial.id))
+        if BURIAL not in draft.state.deleted:
             draft.delete(BURIAL)
         return self._store(draft, f"Delete burial {name.label}")
 
     def deleted(self, burial_id: str | None = None) -> list[Deleted]:
         """What can be restored, in one burial or in all, the latest first."""
-        register = self._register
-        with register.reading():
-            owners = [burial_id] if burial_id else self.log.owners_mentioning('"deleted":true')
-            names = dict.fromkeys(register.names[owner] for owner in owners if owner in register.names)
+        index = self._index
+        with index.reading():
+            owners = [burial_id] if burial_id else self.log.find_owners_mentioning('"deleted":true')
+            names = dict.fromkeys(index.names[owner] for owner in owners if owner in index.names)
             found: list[Deleted] = []
-            for name, ledger in register.ledgers(names):
-                found += history.deleted(ledger, name, register.owners[name][0])
+            for name, state in index.merge_burials(names):
+                found += list_deleted(state, name, index.owners[name][0])
         return sorted(found, key=lambda record: record.when, reverse=True)
 
     def restore(self, record_id: str) -> Change:
         """Bring back a deleted record, and whatever it cannot be without."""
-        with self._register.reading():
-            name, record = self._register.locate(record_id)
+        with self._index.reading():
+            name, record = self._index.locate(record_id)
             draft = self._draft(name)
-        ledger = draft.ledger
-        if record not in ledger.values:
+        state = draft.state
+        if record not in state.records:
             raise FieldsexError("That record was removed by an undo.", "Redo brings it back.")
-        summary = f"Restore {f'burial {name.label}' if record == BURIAL else title(ledger, record)}"
-        if BURIAL in ledger.gone:
-            self._refuse_taken(name._replace(ended=""), "Rename that one first.")
+        summary = f"Restore {f'burial {name.label}' if record == BURIAL else title(state, record)}"
+        if BURIAL in state.deleted:
+            self._refuse_taken_name(name._replace(ended_by=""), "Rename that one first.")
             draft.keep(BURIAL)
         while record:
-            if record in ledger.gone:
+            if record in state.deleted:
                 draft.keep(record)
-            record = holder(ledger.values[record])
+            record = find_parent(state.records[record])
         return self._store(draft, summary)
 
     def history(self, record_id: str) -> list[Event]:
-        with self._register.reading():
-            name, record = self._register.locate(record_id)
-            return history.events(self._register.ledger(name), record)
+        """What has happened to a burial or to a record in it, newest first."""
+        with self._index.reading():
+            name, record = self._index.locate(record_id)
+            return list_events(self._index.merge_burial(name), record)
 
     def undo(self) -> Change | None:
-        """Withdraw this laptop's last change. None when there is none."""
+        """Cancel this laptop's last change. None when there is none."""
         return self._reverse("undo")
 
     def redo(self) -> Change | None:
+        """Cancel this laptop's last undo. None when there is none."""
         return self._reverse("redo")
 
     def _reverse(self, action: str) -> Change | None:
-        change = history.to_reverse(self.log, self.author, action)
+        change = find_change_to_reverse(self.log, self.author, action)
         if not change:
             return None
-        revisions = self.log.of_change(change)
-        step = self._step(revisions[0].summary, action)
-        step.reverse(revisions)
-        return self._commit(step)
+        revisions = self.log.read_change(change)
+        pending = self._begin_change(revisions[0].summary, action)
+        pending.reverse(revisions)
+        return self._commit(pending)
 
     def conflicts(self, burial_id: str | None = None) -> list[Conflict]:
         """Those of one burial; or of every site and burial, which takes reading the whole season."""
-        register, found = self._register, [] if burial_id else self.site_conflicts()
-        with register.reading():
-            one = register.name(burial_id) if burial_id else None
-            for name, ledger in [(one, register.ledger(one))] if one else register.ledgers(register.listed()):
-                header = register.header(name)
-                found += conflicts.find(ledger, header.id, name.site, header.label)
+        index, found = self._index, [] if burial_id else self.site_conflicts()
+        with index.reading():
+            one = index.get_name(burial_id) if burial_id else None
+            for name, state in [(one, index.merge_burial(one))] if one else index.merge_burials(index.list_in_order()):
+                header = index.load_header(name)
+                found += find_conflicts(state, header.id, name.site, header.label)
         return found
 
     def site_conflicts(self) -> list[Conflict]:
-        with self._register.reading():
-            codes = sorted(self._register.sites)
-            return [c for code in codes for c in conflicts.find(self._register.site_ledger(code), "", code, "")]
+        """The conflicts over sites' settings."""
+        with self._index.reading():
+            codes = sorted(self._index.sites)
+            return [c for code in codes for c in find_conflicts(self._index.merge_site(code), "", code, "")]
 
     def settle(self, conflict: Conflict, choice: int) -> Change:
         """Answer a conflict with one of its `choices`, counted from 0."""
         if not 0 <= choice < len(conflict.choices):
             raise FieldsexError(f"There is no choice {choice} for this conflict.")
-        register = self._register
-        with register.reading():
+        index = self._index
+        with index.reading():
             if conflict.burial_id:
-                draft = self._draft(register.name(conflict.burial_id))
+                draft = self._draft(index.get_name(conflict.burial_id))
             else:
-                draft = Draft(register.site_ledger(conflict.site), [site_owner(conflict.site)])
-        if conflict not in conflicts.find(draft.ledger, conflict.burial_id, conflict.site, conflict.burial):
+                draft = Draft(index.merge_site(conflict.site), [make_site_id(conflict.site)])
+        if conflict not in find_conflicts(draft.state, conflict.burial_id, conflict.site, conflict.burial):
             raise FieldsexError("That conflict has changed or been settled since it was shown.", "Look at it again.")
-        conflicts.settle(draft, conflict, choice)
+        draft_answer(draft, conflict, choice)
         return self._store(draft, f"Settle a conflict: {conflict.choices[choice]}")
 
     def import_burials(
@@ -275,49 +293,49 @@ class Season:
 
         A `summary` that names the file lets a later import under the same one say what the file no longer has.
         """
-        step, burials = self._step(summary or "Import", "import"), list(burials)
-        with self._register.reading():
-            importing = Import(self._register, step, update, step.summary if summary else "")
+        pending, burials = self._begin_change(summary or "Import", "import"), list(burials)
+        with self._index.reading():
+            importing = ImportRun(self._index, pending, update, pending.summary if summary else "")
             outcome = importing.run(burials, dry_run, progress)
         if not dry_run:
-            self.append(step.revisions)
+            self.append(pending.revisions)
         return outcome
 
     def append(self, revisions: Sequence[Revision]) -> None:
         """Store revisions, this laptop's or another's, in one transaction."""
         if revisions:
             self.log.append(revisions)
-            self._written = True
+            self._needs_backup = True
 
-    def _step(self, summary: str, action: str = "edit") -> Step:
-        return Step(self.log, self._laptop, summary, action)
+    def _begin_change(self, summary: str, action: str = "edit") -> PendingChange:
+        return PendingChange(self.log, self._laptop, summary, action)
 
     def _draft(self, name: BurialName) -> Draft:
-        return Draft(self._register.ledger(name), self._register.owners[name])
+        return Draft(self._index.merge_burial(name), self._index.owners[name])
 
     def _store(self, draft: Draft, summary: str) -> Change:
-        step = self._step(summary)
-        step.add(draft)
-        return self._commit(step)
+        pending = self._begin_change(summary)
+        pending.add(draft)
+        return self._commit(pending)
 
-    def _commit(self, step: Step) -> Change:
-        self.append(step.revisions)
-        burials = self.standing(revision.owner for revision in step.revisions)
-        return Change(step.summary, burials[0] if len(burials) == 1 else "")
+    def _commit(self, pending: PendingChange) -> Change:
+        self.append(pending.revisions)
+        burials = self.standing(revision.owner for revision in pending.revisions)
+        return Change(pending.summary, burials[0] if len(burials) == 1 else "")
 
-    def _refuse_taken(self, name: BurialName, remedy: str) -> None:
-        if name in self._register.owners:
+    def _refuse_taken_name(self, name: BurialName, remedy: str) -> None:
+        if name in self._index.owners:
             raise FieldsexError(f"{name} already exists.", remedy)
 
 
-def _migrated(database: sqlite3.Connection, path: Path) -> sqlite3.Connection:
+def _back_up_and_migrate(database: sqlite3.Connection, path: Path) -> sqlite3.Connection:
     """Back up, then migrate. A season that may not be written is read through a migrated copy in memory."""
     if os.access(path, os.W_OK) and os.access(path.absolute().parent, os.W_OK):
         backups.back_up(database, path, "before migration")
-        file.migrate(database, path)
+        migrate(database, path)
         return database
     with closing(database):
-        copy = file.in_memory(database)
-    file.migrate(copy, path)
+        copy = create_in_memory(database)
+    migrate(copy, path)
     copy.execute("PRAGMA query_only = ON")
     return copy

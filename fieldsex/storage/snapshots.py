@@ -13,39 +13,47 @@ import orjson
 
 from fieldsex.errors import FieldsexError
 from fieldsex.files import write_atomically
-from fieldsex.storage import database as file
+from fieldsex.storage import database as season_file
+from fieldsex.storage.database import (
+    UPDATE_ADVICE,
+    copy_database,
+    is_current,
+    migrate,
+)
+from fieldsex.storage.ids import make_id
 from fieldsex.storage.revisions import Revision, RevisionLog
 from fieldsex.storage.season import Season
-from fieldsex.storage.stored_fields import KINDS, find_fault, new_id
+from fieldsex.storage.stored_fields import KINDS, find_fault
 
 SUFFIX = ".fieldsex"
 LIMIT = 1000 * 2**20  # unpacked: ten times a season of 100,000 fragments typed one by one
 _BLOCK = 2**20
 
 
-def file_name(season: Season, attempt: int = 0) -> str:
-    """One for each season file on each laptop, so that no other's snapshot is ever written over."""
-    stem = f"{season.laptop}-{new_id(season.author, os.fspath(season.path.resolve()), file.FORMAT)[:8]}"
+def make_file_name(season: Season, attempt: int = 0) -> str:
+    """Name a snapshot. There is one for each season file on each laptop."""
+    stem = f"{season.laptop}-{make_id(season.author, os.fspath(season.path.resolve()), season_file.FORMAT)[:8]}"
     return f"{stem}-{attempt + 1}{SUFFIX}" if attempt else stem + SUFFIX
 
 
 def write(season: Season, path: Path) -> None:
+    """Write a snapshot of the season, whole or not at all."""
     with write_atomically(path) as scratch, TemporaryDirectory() as folder:
-        file.copy(season.log.database, plain := Path(folder, "season.db"))
+        copy_database(season.log.database, plain := Path(folder, "season.db"))
         with plain.open("rb") as source, gzip.open(scratch, "wb", compresslevel=1) as packed:
             shutil.copyfileobj(source, packed, _BLOCK)
 
 
 def read(path: Path, season: Season) -> tuple[list[Revision], int]:
-    """The revisions that the season lacks, and how many the snapshot has in all."""
+    """Return the revisions that the season lacks, and how many the snapshot has in all."""
     name = Path(path.name)
     try:
-        with TemporaryDirectory() as folder, closing(_unpacked(path, Path(folder, "season.db"))) as database:
-            if not file.is_current(database, name):
-                file.migrate(database, name)
+        with TemporaryDirectory() as folder, closing(_unpack(path, Path(folder, "season.db"))) as database:
+            if not is_current(database, name):
+                migrate(database, name)
             log = RevisionLog(database, name)
-            news, size = log.missing_from(season.log), log.end()
-        cause = next(filter(None, map(_fault, news)), "")
+            news, size = log.read_missing_from(season.log), log.end()
+        cause = next(filter(None, map(_find_unknown_content, news)), "")
     except (EOFError, zlib.error, gzip.BadGzipFile, sqlite3.Error, AttributeError, TypeError, ValueError) as error:
         raise FieldsexError(
             f"{name} is cut short, damaged or not a snapshot.",
@@ -54,11 +62,11 @@ def read(path: Path, season: Season) -> tuple[list[Revision], int]:
     except OSError as error:
         raise FieldsexError(f"{name} cannot be read: {error.strerror}.") from error
     if cause:
-        raise FieldsexError(f"{name} holds what this fieldsex does not know: {cause}.", file.UPDATE)
+        raise FieldsexError(f"{name} holds what this fieldsex does not know: {cause}.", UPDATE_ADVICE)
     return news, size
 
 
-def _unpacked(path: Path, plain: Path) -> sqlite3.Connection:
+def _unpack(path: Path, plain: Path) -> sqlite3.Connection:
     with gzip.open(path) as packed, plain.open("wb") as unpacked:
         while block := packed.read(_BLOCK):
             unpacked.write(block)
@@ -69,8 +77,8 @@ def _unpacked(path: Path, plain: Path) -> sqlite3.Connection:
     return sqlite3.connect(plain, isolation_level=None)
 
 
-def _fault(revision: Revision) -> str:
-    """An edit does not say what kind of record it is to, so it has to suit some kind."""
+def _find_unknown_content(revision: Revision) -> str:
+    """Name what this version cannot store, if anything. An edit does not say its kind, so it must suit some kind."""
     orjson.loads(revision.replaces)
     for fields in orjson.loads(revision.records).values():
         kind = fields.get("is")

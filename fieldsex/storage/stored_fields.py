@@ -1,158 +1,133 @@
-"""The values of burial.py as stored fields, and back. The lists of fields and their checks come from the dataclasses.
+"""Turn records into the dictionaries that are stored, and back. All of it follows from the field declarations.
 
-A stored record says what it `is`, and leaves out what is blank, so that two laptops which each fill in other fields
-never disagree. A measurement's value, status and text are one field, its `reading`: they only make sense together.
+A stored record has its kind under "is", and leaves out its blank fields, so that two laptops which fill in different
+fields never disagree. A measurement's value, status and text are stored together, as its "reading".
 """
 
-import copy
-import dataclasses
-import hashlib
-import math
-import os
-import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from operator import attrgetter
 from sys import intern
-from typing import Any, Literal, get_args, get_origin, get_type_hints
+from typing import Any
 
-from fieldsex.anatomy import ELEMENTS, LANDMARKS, MEASUREMENT_TYPES
+from fieldsex.anatomy import ELEMENTS, MEASUREMENT_TYPES
 from fieldsex.errors import FieldsexError
-from fieldsex.records.burial import Burial, Dismissal, Fragment, Individual, Measurement, Scan, Status, Weights
+from fieldsex.records.burial import Burial, Fragment, Individual, Measurement, Scan
+from fieldsex.records.fields import Field, Merge, list_child_types, list_fields
+from fieldsex.records.observations import find_scale
+from fieldsex.records.scales import TEXT, YES_NO, Categories, Number, Scale
 from fieldsex.records.site import Site
 from fieldsex.storage.revisions import StoredFields
 
-BURIAL, SITE = "burial", "site"  # the keys of an owner's own record, and their kinds
-# Bookkeeping, which nobody is asked to choose between. For "unnamed" and "separate", see `twins`.
-QUIET = frozenset({"is", "source", "identity", "number", "unnamed", "separate"})
-PROSE = ("note", "notes", "grave_goods")  # two texts in conflict can both be kept
-KINDS: dict[str, Any] = {
-    kind.__name__.lower(): kind for kind in (Site, Burial, Fragment, Measurement, Individual, Weights, Dismissal)
+BURIAL, SITE = "burial", "site"  # each is a kind of record, and also the key of an owner's own record
+
+# The records in a burial that need no code of their own, such as its weights, by the attribute that holds them.
+PLAIN_CHILDREN: dict[str, Any] = {
+    attribute: child for attribute, child in list_child_types(Burial).items() if child not in (Fragment, Individual)
 }
-_KIND_OF = {cls: kind for kind, cls in KINDS.items()}
-_STATUSES = get_args(Status)
-_REPEATED = {"element", "side", "condition", "source"}  # from fragment to fragment, and so worth holding once
+RECORD_TYPES: dict[str, Any] = {
+    record_type.KIND.name: record_type
+    for record_type in (Site, Burial, Individual, Fragment, Measurement, *PLAIN_CHILDREN.values())
+}
 
-Check = Callable[[Any], bool]
-
-is_uuid = re.compile(r"[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}").fullmatch
-
-
-def new_id(*names: str) -> str:
-    """A UUID: random, or given names the one that every laptop makes of them."""
-    text = hashlib.blake2b(
-        "\0".join(names).encode(errors="replace") if names else os.urandom(16), digest_size=16
-    ).hexdigest()
-    return f"{text[:8]}-{text[8:12]}-8{text[13:16]}-8{text[17:20]}-{text[20:]}"
+_READING = ("value", "status", "text")
+_ANY_NUMBER = Number(least=-float("inf"))
+# Fields that only storage knows. "identity" is a fragment's place in a table; for the other two, see `twins`.
+_BOOKKEEPING: dict[str, dict[str, Scale[Any]]] = {
+    "fragment": {"identity": TEXT, "separate": YES_NO},
+    "individual": {"unnamed": YES_NO},
+}
 
 
-def table_number(fragment_id: str) -> str:
-    """The number of a fragment that no one laptop made. Each works out the same, so that a merge never changes it."""
-    bits = int(fragment_id[-10:], 16)
-    return "T" + "".join(["0123456789ABCDEFGHJKMNPQRSTVWXYZ"[bits >> shift & 31] for shift in range(0, 40, 5)])
+def _accepts_reading(reading: Any) -> bool:
+    value, status, text = reading
+    has_sound_value = status in ("unreadable", "conflict") if value is None else _ANY_NUMBER.accepts(value)
+    return has_sound_value and list_fields(Measurement)["status"].accepts(status) and TEXT.accepts(text)
 
 
-def burial_seed(site: str, label: str, attempt: int = 0) -> str:
-    """The id that every laptop makes of a site and a label. The ids of the burial's records are made from it."""
-    return new_id(BURIAL, site, label, str(attempt))
-
-
-def weights_key(spit: str) -> str:
-    """A spit is weighed once, so two laptops' weights of it are one record."""
-    return f"weights:{spit}"
-
-
-def _is_text(value: Any) -> bool:
-    return isinstance(value, str) and (value.isascii() or not any("\ud800" <= char <= "\udfff" for char in value))
-
-
-def _is_number(value: Any) -> bool:
-    return isinstance(value, int | float) and not isinstance(value, bool) and math.isfinite(value)
-
-
-def _is_reading(value: Any) -> bool:
-    number, status, text = value
-    return (
-        (status in ("unreadable", "conflict") if number is None else _is_number(number))
-        and status in _STATUSES
-        and _is_text(text)
-    )
-
-
-def _is_scan(value: Any) -> bool:
-    if value is None:
+def _accepts_scan(scan: Any) -> bool:
+    if scan is None:
         return True
-    file, checksum, outlines = value
-    points = (point for outline in outlines for point in outline)
-    return _is_text(file) and _is_text(checksum) and all(_is_number(x) and _is_number(y) for x, y in points)
+    file, checksum, outlines = scan
+    coordinates = (number for outline in outlines for x, y in outline for number in (x, y))
+    return TEXT.accepts(file) and TEXT.accepts(checksum) and all(map(_ANY_NUMBER.accepts, coordinates))
 
 
-def _check_of(annotation: Any) -> Check:
-    if get_origin(annotation) is Literal:
-        return get_args(annotation).__contains__
-    checks: dict[Any, Check] = {
-        str: _is_text,
-        bool: lambda value: isinstance(value, bool),
-        float: _is_number,
-        float | None: lambda value: value is None or (_is_number(value) and value >= 0),
-        tuple[str, ...]: lambda value: isinstance(value, list) and all(map(_is_text, value)),
-        Scan | None: _is_scan,
-    }
-    return checks[annotation]
+def _accepts_label(label: Any) -> bool:
+    return TEXT.accepts(label) and bool(label.strip())
 
 
-def _own_fields(cls: Any) -> list[dataclasses.Field]:
-    """Those that are stored, and are neither the id, nor other records, nor part of a reading."""
-    apart = {"id", "value", "status", "text"} if cls is Measurement else {"id", "unsettled"}
-    hints = get_type_hints(cls)
-    plain = [copy.copy(f) for f in dataclasses.fields(cls)]
-    for f in plain:
-        f.type = hints[f.name]
-    return [f for f in plain if f.name not in apart and not _KIND_OF.keys() & {f.type, *get_args(f.type)}]
+def _to_json(field: Field, value: Any) -> Any:
+    """Convert a sound value. An unsound one is passed on, for `find_fault` to name."""
+    if hasattr(value, "__float__") and not isinstance(value, int):  # such as one of numpy's
+        value = float(value)
+    return field.scale.to_json(value) if field.scale.accepts(value) else value
 
 
-def _plain(value: Any) -> Any:
-    """As it comes back from JSON."""
-    if isinstance(value, Scan):
-        return [value.file, value.checksum, [[[float(x), float(y)] for x, y in outline] for outline in value.outlines]]
-    if isinstance(value, tuple):
-        return list(value)
-    return float(value) if hasattr(value, "__float__") and not isinstance(value, bool) else value
+class StoredKind:
+    """How the records of one kind are stored and merged."""
+
+    def __init__(self, record_type: Any) -> None:
+        self.record_type, self.name = record_type, record_type.KIND.name
+        declared = list_fields(record_type)
+        is_measurement = record_type is Measurement
+        self.fields = {name: field for name, field in declared.items() if not (is_measurement and name in _READING)}
+        self.read_values = attrgetter(*self.fields, "__class__")  # the last makes it return a tuple even for one field
+        self.blanks = {name: _to_json(f, f.default) for name, f in self.fields.items() if not f.is_required}
+        self.checks: dict[str, Callable[[Any], bool]] = {name: field.accepts for name, field in self.fields.items()}
+        self.checks |= {name: scale.accepts for name, scale in _BOOKKEEPING.get(self.name, {}).items()}
+        self.checks |= {"is": RECORD_TYPES.__contains__, "deleted": YES_NO.accepts}
+        self.storage_only = ("deleted", *_BOOKKEEPING.get(self.name, ()))
+        # Fields over which there is never a conflict, and those that keep a value during one.
+        self.quiet = {"is", *_BOOKKEEPING.get(self.name, ())} | self._names(lambda f: f.merge is Merge.KEEP_FIRST)
+        self.required = {"code", "site", "reading", *record_type.KIND.key} | self._names(lambda f: f.is_required)
+        self.joinable = self._names(lambda field: field.merge is Merge.CHOOSE_OR_JOIN)
+        self.affecting_estimates = self._names(lambda field: field.affects_estimates)
+        # Words that recur from record to record are held once in memory.
+        self.interned = self._names(lambda field: isinstance(field.scale, Categories))
+        self.converted = self._names(lambda field: type(field.scale).from_json is not Scale.from_json)
+
+    def _names(self, test: Callable[[Field], bool]) -> set[str]:
+        return {name for name, field in self.fields.items() if test(field)}
 
 
-_OWN = {kind: _own_fields(cls) for kind, cls in KINDS.items()}
-_READ = {kind: (attrgetter(*(f.name for f in own)), [(f.name, f.default) for f in own]) for kind, own in _OWN.items()}
-_TUPLES = {kind: [f.name for f in own if get_origin(f.type) is tuple] for kind, own in _OWN.items()}
-BLANK: dict[str, StoredFields] = {
-    kind: {f.name: _plain(f.default) for f in own if f.default is not dataclasses.MISSING} for kind, own in _OWN.items()
-}
-BLANK[BURIAL]["site"] = ""
-
-_CHECKS = {kind: {f.name: _check_of(f.type) for f in own} for kind, own in _OWN.items()}
-for _checks in _CHECKS.values():
-    _checks |= {"is": KINDS.__contains__, "deleted": _check_of(bool)}
-_CHECKS[SITE] |= {
-    "threshold": lambda p: _is_number(p) and 0.5 <= p < 1,
-    "prior_male": lambda p: _is_number(p) and 0 < p < 1,
-}
-_CHECKS[BURIAL] |= {"site": _is_text, "label": lambda label: _is_text(label) and bool(label.strip())}
-_CHECKS["individual"] |= {"label": _CHECKS[BURIAL]["label"], "unnamed": _check_of(bool)}
-_CHECKS["measurement"] |= {"key": MEASUREMENT_TYPES.__contains__, "fragment": _is_text, "reading": _is_reading}
-_CHECKS["fragment"] |= {"element": ELEMENTS.__contains__, "identity": _is_text, "separate": _check_of(bool)}
-_CHECKS["fragment"] |= dict.fromkeys(("landmarks", "slight"), LANDMARKS.issuperset)
+KINDS = {name: StoredKind(record_type) for name, record_type in RECORD_TYPES.items()}
+KINDS[BURIAL].blanks["site"] = ""
+KINDS[BURIAL].checks |= {"site": TEXT.accepts, "label": _accepts_label}
+KINDS["individual"].checks["label"] = _accepts_label
+KINDS["measurement"].checks |= {"fragment": TEXT.accepts, "reading": _accepts_reading}
+KINDS["fragment"].checks["scan"] = _accepts_scan
+KINDS["fragment"].blanks["scan"] = None
 
 
-def to_stored_fields(value: Any, **links: str) -> StoredFields:
-    """A value's own fields that are not blank. `links` are ids of other records, and stand in for labels."""
-    kind = _KIND_OF[type(value)]
-    read, blanks = _READ[kind]
+def list_plain_children(burial: Burial) -> Iterator[Any]:
+    """Yield a burial's records but for its individuals and fragments."""
+    for attribute in PLAIN_CHILDREN:
+        yield from getattr(burial, attribute)
+
+
+def make_record_key(fields: StoredFields) -> str:
+    """Return the key of a record whose kind declares one, such as "weights:2" for spit 2, and otherwise a blank."""
+    key_fields = RECORD_TYPES[fields["is"]].KIND.key
+    return f"{fields['is']}:{'|'.join(str(fields.get(name, '')) for name in key_fields)}" if key_fields else ""
+
+
+def to_stored_fields(record: Any, **links: str) -> StoredFields:
+    """Return a record's fields that are not blank. `links` take the place of fields, such as an id for a label."""
+    kind = KINDS[record.KIND.name]
     fields = {
-        name: part if type(part) is str else _plain(part)
-        for (name, blank), part in zip(blanks, read(value), strict=True)
-        if part != blank
+        name: value if type(value) is str else _to_json(field, value)
+        for (name, field), value in zip(kind.fields.items(), kind.read_values(record), strict=False)
+        if value != field.default
     }
-    fields["is"] = kind
-    if kind == "measurement":
-        fields["reading"] = [_plain(value.value), value.status, value.text]
+    fields["is"] = kind.name
+    if isinstance(record, Measurement):
+        value = record.value
+        if type(value) is not float:
+            value = _to_json(list_fields(Measurement)["value"], value)
+        fields["reading"] = [value, record.status, record.text]
+    elif isinstance(record, Fragment) and (scan := record.scan):
+        outlines = [[[float(x), float(y)] for x, y in outline] for outline in scan.outlines]
+        fields["scan"] = [scan.file, scan.checksum, outlines]
     for name, link in links.items():
         if link:
             fields[name] = link
@@ -161,57 +136,55 @@ def to_stored_fields(value: Any, **links: str) -> StoredFields:
     return fields
 
 
-def from_stored_fields(fields: StoredFields, **parts: Any) -> Any:
-    """The value that stored fields stand for. `parts` add to them or take their place."""
-    arguments = fields | parts
-    kind = arguments.pop("is")
-    if "deleted" in arguments:
-        del arguments["deleted"]
-    if kind == "measurement":
+def from_stored_fields(fields: StoredFields, **overrides: Any) -> Any:
+    """Build the record that stored fields stand for. A kind or field that is unknown raises KeyError or TypeError."""
+    arguments = fields | overrides
+    kind = KINDS[arguments.pop("is")]
+    for name in kind.storage_only:
+        arguments.pop(name, None)
+    if kind.record_type is Measurement:
         del arguments["fragment"]
         arguments["value"], status, arguments["text"] = arguments.pop("reading")
-        arguments["key"], arguments["status"] = intern(arguments["key"]), intern(status)
-    elif kind == "fragment":
-        arguments.pop("identity", None)
-        arguments.pop("separate", None)
-        for name in arguments.keys() & _REPEATED:
-            arguments[name] = intern(arguments[name])
+        arguments["key"], arguments["status"] = MEASUREMENT_TYPES[arguments["key"]].key, intern(status)
+        return Measurement(**arguments)
+    if kind.record_type is Fragment:
+        arguments["element"] = ELEMENTS[arguments["element"]].key
         if scan := arguments.get("scan"):
             arguments["scan"] = Scan(scan[0], scan[1], tuple(tuple(map(tuple, outline)) for outline in scan[2]))
-    elif kind == "individual":
-        arguments.pop("unnamed", None)
-    for name in _TUPLES[kind]:
-        if name in arguments:
-            arguments[name] = tuple(arguments[name])
-    return KINDS[kind](**arguments)
+    for name in arguments.keys() & kind.interned:
+        arguments[name] = intern(arguments[name])
+    for name in arguments.keys() & kind.converted:
+        if arguments[name] is not None:
+            arguments[name] = kind.fields[name].scale.from_json(arguments[name])
+    return kind.record_type(**arguments)
 
 
 def find_fault(fields: StoredFields, kind: str) -> str:
-    """Why these fields cannot be stored, or blank if they can."""
-    checks = _CHECKS[kind]
+    """Say why a record of this kind cannot hold these fields, or return a blank if it can."""
+    checks = KINDS[kind].checks
     for name, value in fields.items():
         try:
-            sound = checks[name](value)
+            is_sound = checks[name](value)
         except (KeyError, TypeError, ValueError):
-            sound = False
-        if not sound:
+            is_sound = False
+        if not is_sound:
             return f"the {kind}'s {name.replace('_', ' ')} cannot be {value[0] if name == 'reading' else value!r}"
     if "reading" in fields and "key" in fields:
-        size, measure = fields["reading"][0], MEASUREMENT_TYPES[fields["key"]]
-        if size is not None and size <= 0 and not measure.signed:
-            return f"the {measure.title} cannot be {size:g}"
+        value = fields["reading"][0]
+        if value is not None and not find_scale(fields["key"]).accepts(value):
+            return f"the {MEASUREMENT_TYPES[fields['key']].title} cannot be {value:g}"
     return ""
 
 
-def to_validated_fields(value: Any, place: str, **links: str) -> StoredFields:
-    """As `stored`, but refusing what no record may hold."""
-    fields = to_stored_fields(value, **links)
-    cause = find_fault(fields, fields["is"])
-    if isinstance(value, Fragment) and not cause:
-        for take in value.measurements:
-            if take.key in MEASUREMENT_TYPES and MEASUREMENT_TYPES[take.key].element != value.element:
-                cause = f"a {ELEMENTS[value.element].name} has no {MEASUREMENT_TYPES[take.key].title}"
-    if cause:
-        source = f", {value.source}" if getattr(value, "source", "") else ""
-        raise FieldsexError(f"{place}{source}: {cause}.", "Nothing was saved. Correct it and try again.")
+def to_validated_fields(record: Any, place: str, **links: str) -> StoredFields:
+    """Like `to_stored_fields`, but refuse what no record may hold. `place` names the burial in the message."""
+    fields = to_stored_fields(record, **links)
+    fault = find_fault(fields, fields["is"])
+    if isinstance(record, Fragment) and not fault:
+        for take in record.measurements:
+            if take.key in MEASUREMENT_TYPES and MEASUREMENT_TYPES[take.key].element != record.element:
+                fault = f"a {ELEMENTS[record.element].name} has no {MEASUREMENT_TYPES[take.key].title}"
+    if fault:
+        source = f", {record.source}" if getattr(record, "source", "") else ""
+        raise FieldsexError(f"{place}{source}: {fault}.", "Nothing was saved. Correct it and try again.")
     return fields

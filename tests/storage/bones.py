@@ -84,6 +84,6 @@ def correct(season, value, burial=None, **fields):
 
 def exchange(*seasons):
     for taker, giver in itertools.permutations(seasons, 2):
-        taker.append(giver.log.missing_from(taker.log))
+        taker.append(giver.log.read_missing_from(taker.log))
     assert all(season.burials() == seasons[0].burials() for season in seasons)
     assert all(season.conflicts() == seasons[0].conflicts() for season in seasons)

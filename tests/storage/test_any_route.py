@@ -166,7 +166,7 @@ def test_a_snapshot_that_cannot_be_read_is_never_replaced(run, tmp_path, monkeyp
         def refuse(*_):
             raise OSError(28, "No space left on device")
 
-        full_disk.setattr(snapshots, "_unpacked", refuse)
+        full_disk.setattr(snapshots, "_unpack", refuse)
         assert run("sync", stick, "--db", path).status == 2
     assert all(file.read_bytes() == content for file, content in before.items())
     assert run("sync", stick, "--db", path).status == 0

@@ -123,7 +123,7 @@ def test_a_full_or_read_only_file_keeps_what_it_had_and_takes_the_same_entry_lat
 @pytest.mark.parametrize("lock", ["BEGIN IMMEDIATE", "BEGIN; SELECT * FROM revision"])
 def test_another_programs_lock_gets_a_message(season, monkeypatch, lock):
     season.save(None, urn("1"), "Add")
-    monkeypatch.setattr(file, "PATIENCE", 0.02)
+    monkeypatch.setattr(file, "LOCK_TIMEOUT", 0.02)
     with Season.open(season.path) as ours, closing(sqlite3.connect(season.path, isolation_level=None)) as other:
         other.executescript(lock)
         with pytest.raises(FieldsexError, match="in use by another program"):

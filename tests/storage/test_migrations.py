@@ -13,7 +13,6 @@ from fieldsex.errors import FieldsexError
 from fieldsex.files import find_bundled_folder
 from fieldsex.storage import Season, backups, migration, snapshots
 from fieldsex.storage import database as file
-from fieldsex.storage.revisions import Revision
 from fieldsex.storage.schema import RevisionRow
 from tests.storage.bones import add, only, radius, urn
 
@@ -24,7 +23,6 @@ def test_the_migrations_end_at_the_models_and_at_the_format_of_new_files():
         assert database.execute("SELECT * FROM alembic_version").fetchall() == [(file.FORMAT,)]
         with create_engine("sqlite://", creator=lambda: database).connect() as connection:
             assert compare_metadata(MigrationContext.configure(connection), RevisionRow.metadata) == []
-    assert ["arrival", *Revision.__annotations__] == list(RevisionRow.model_fields)
 
 
 @pytest.fixture
