@@ -56,7 +56,7 @@ def sync(season: Season, folder: Path | str, dry_run: bool = False, progress: Pr
 
 
 def _list_reference_checksums(season: Season) -> list[dict[str, str]]:
-    """Return the checksums of the sites' own references. One that is trained again changes the estimates and no record."""
+    """Return the checksums of the sites' own references, since training again changes estimates and no record."""
     folders = [Path(site.reference) for site in season.sites() if site.reference and not lacks_reference(site)]
     return [
         read_card(name, folder).checksums

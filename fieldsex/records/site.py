@@ -6,7 +6,7 @@ from typing import Annotated, ClassVar
 
 from fieldsex.anatomy import REGIONS
 from fieldsex.records.fields import Field, RecordKind
-from fieldsex.records.scales import LABEL, TEXT, YES_NO, Suggestions, Share
+from fieldsex.records.scales import LABEL, TEXT, YES_NO, Share, Suggestions
 
 
 @dataclass(frozen=True, slots=True)

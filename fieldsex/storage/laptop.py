@@ -30,7 +30,7 @@ def laptop_prefix(identity: str) -> str:
 
 
 class Laptop:
-    """This laptop. Numbers are reserved a block at a time, so that entry seldom waits for a second write to the disk."""
+    """This laptop. Numbers are reserved in blocks, so that entry seldom waits for a second write to the disk."""
 
     def __init__(self, highest_in_season: Callable[[str], int]) -> None:
         self._path = find_home_folder() / "laptop.db"

@@ -126,7 +126,8 @@ class RevisionLog:
         names = self._column_names
         query = f"INSERT INTO revision ({', '.join(names)}) VALUES ({', '.join('?' * len(names))})"
         with explain_errors(self.path), transaction(self.database):
-            self.database.executemany(f"{query} ON CONFLICT DO NOTHING", map(attrgetter(*names), revisions))
+            rows = (tuple(map(vars(revision).get, names)) for revision in revisions)
+            self.database.executemany(f"{query} ON CONFLICT DO NOTHING", rows)
 
     @cached_property
     def _column_names(self) -> list[str]:

@@ -216,7 +216,7 @@ class Season:
         state = draft.state
         if record not in state.records:
             raise FieldsexError("That record was removed by an undo.", "Redo brings it back.")
-        summary = f"Restore {f'burial {name.label}' if record == BURIAL else title(state, record)}"
+        summary = f"Restore burial {name.label}" if record == BURIAL else f"Restore {describe_record(state, record)}"
         if BURIAL in state.deleted:
             self._refuse_taken_name(name._replace(ended_by=""), "Rename that one first.")
             draft.keep(BURIAL)

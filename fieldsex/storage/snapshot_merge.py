@@ -134,7 +134,8 @@ def _warn_of_doubled_burials(headers: list[Burial], before: set[str]) -> list[st
             if codes[0].casefold() in ("", codes[1].casefold()) and not before.issuperset((one.id, other.id)):
                 found[codes].append(label)
     return [
-        f"The same labels are at site {other} and at {f'site {one}' if one else 'no site'}: {join_first_few(labels)}. If "
-        "they are the same burials, they now count twice: delete one set, and record it under the other's site."
+        f"The same labels are at site {other} and at {f'site {one}' if one else 'no site'}: "
+        f"{join_first_few(labels)}. If they are the same burials, they now count twice: delete one set, and record it "
+        "under the other's site."
         for (one, other), labels in found.items()
     ]

@@ -24,10 +24,8 @@ BURIAL, SITE = "burial", "site"  # each is a kind of record, and also the key of
 PLAIN_CHILDREN: dict[str, Any] = {
     attribute: child for attribute, child in list_child_types(Burial).items() if child not in (Fragment, Individual)
 }
-RECORD_TYPES: dict[str, Any] = {
-    record_type.KIND.name: record_type
-    for record_type in (Site, Burial, Individual, Fragment, Measurement, *PLAIN_CHILDREN.values())
-}
+_TYPES: list[Any] = [Site, Burial, Individual, Fragment, Measurement, *PLAIN_CHILDREN.values()]
+RECORD_TYPES = {record_type.KIND.name: record_type for record_type in _TYPES}
 
 _READING = ("value", "status", "text")
 _ANY_NUMBER = Number(least=-float("inf"))

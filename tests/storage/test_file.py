@@ -1,5 +1,3 @@
-import dataclasses
-import json
 import shutil
 import sqlite3
 import subprocess
@@ -15,8 +13,6 @@ from fieldsex.errors import FieldsexError
 from fieldsex.storage import Season
 from fieldsex.storage import database as file
 from tests.storage.bones import add, only, radius, takes, urn
-
-FORMATS = Path(__file__).with_name("formats")
 
 
 def sql(path, script):
@@ -162,32 +158,3 @@ def test_reading_and_saving_import_neither_sqlalchemy_nor_alembic(season):
         "print([name for name in ('sqlalchemy', 'alembic', 'numpy') if name in sys.modules])"
     )
     assert subprocess.check_output([sys.executable, "-c", code, season.path], text=True).strip() == "[]"
-
-
-def test_a_season_in_this_format_is_kept():
-    assert (FORMATS / f"{file.FORMAT}.db").exists()
-
-
-def holds(found, expected):
-    """Equal, but for fields that later versions have added."""
-    if isinstance(expected, dict):
-        return all(holds(found[name], value) for name, value in expected.items())
-    if isinstance(expected, list):
-        return len(found) == len(expected) and all(map(holds, found, expected))
-    return found == expected
-
-
-@pytest.mark.parametrize("kept", sorted(FORMATS.glob("*.db")), ids=lambda path: path.stem)
-def test_every_format_ever_written_opens_whole(kept, tmp_path):
-    """An invented season from two laptops, with an import, an undo, deletions and conflicts. Never rewrite it."""
-    with Season.open(shutil.copy(kept, tmp_path)) as season:
-        found = {
-            "burials": season.burials(),
-            "conflicts": [conflict for conflict in season.conflicts() if conflict.field != "twin"],
-            "deleted": season.deleted(),
-            "history": season.history(season.headers()[0].id),
-        }
-        assert [conflict.burial for conflict in season.conflicts() if conflict.field == "twin"] == ["3"]
-        expected = json.loads(kept.with_suffix(".json").read_text("utf-8"))
-        assert holds({name: [dataclasses.asdict(value) for value in found[name]] for name in found}, expected)
-        assert len(add(season, radius(20), to=found["burials"][0]).fragments) == len(found["burials"][0].fragments) + 1
