@@ -26,6 +26,7 @@ from fieldsex.storage.database import (
     is_current,
     migrate,
 )
+from fieldsex.storage.descriptions import describe_record
 from fieldsex.storage.differences import BurialDifference, draft_site_changes
 from fieldsex.storage.drafts import Draft, PendingChange
 from fieldsex.storage.ids import make_id, make_site_id
