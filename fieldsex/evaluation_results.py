@@ -18,7 +18,7 @@ class Proportion:
 
 @dataclass(frozen=True)
 class ThresholdAccuracy:
-    """With the people whose probability is under a threshold set aside as ambiguous."""
+    """The accuracy when people whose probability is under a threshold are set aside as ambiguous."""
 
     threshold: float
     accuracy: Proportion  # among the others
@@ -50,6 +50,8 @@ class Rating:
 
 @dataclass(frozen=True)
 class MethodEvaluation:
+    """How one method did on one kind of bone."""
+
     method: str  # a method's name, or REFITTED
     bones: str  # a condition or, for a refitted model, its reference's name
     folds: str  # how the table was split, where the method was trained on it
@@ -58,6 +60,8 @@ class MethodEvaluation:
 
 @dataclass(frozen=True)
 class SampleMoments:
+    """One measurement in one sex."""
+
     n: int
     mean: float
     sd: float
@@ -96,6 +100,8 @@ class ClassifierComparison:
 
 @dataclass(frozen=True)
 class Evaluation:
+    """Everything that `evaluate` found on one table."""
+
     table: str
     men: int
     women: int

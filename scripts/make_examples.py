@@ -16,7 +16,7 @@ KNOWN = (*UNBURNT, "femur_length", "tibia_plateau_breadth", "patella_height", "p
 SITES = {"Simulated A": 1.0, "Simulated B": 0.955, "Simulated C": 1.02, "Simulated D": 0.99}  # relative sizes
 
 
-def skeleton(generator: np.random.Generator, name: str, sex: str, scale: float = 1) -> dict[str, dict[str, float]]:
+def draw_skeleton(generator: np.random.Generator, name: str, sex: str, scale: float = 1) -> dict[str, dict[str, float]]:
     """One person's measurements, by side and key."""
     reference = load_reference(name)
     symmetric = replace(reference, asymmetry=np.zeros(len(reference.keys)))
@@ -27,7 +27,7 @@ def skeleton(generator: np.random.Generator, name: str, sex: str, scale: float =
     }
 
 
-def graves() -> list[dict]:
+def simulate_graves() -> list[dict]:
     generator, rows = np.random.default_rng(11), []
     for burial, (rite, sexes) in enumerate(
         zip("ccicciccci", ["M", "F", "M", "F", "MF", "F", "M", "F", "M", "F"], strict=True), 1
@@ -35,7 +35,7 @@ def graves() -> list[dict]:
         name, keys = ("calcined", CALCINED) if rite == "c" else ("unburnt", UNBURNT)
         about = {"site": "Simulated", "burial": burial, "rite": "cremation" if rite == "c" else "inhumation"}
         for sex in sexes:
-            for side, values in skeleton(generator, name, sex).items():
+            for side, values in draw_skeleton(generator, name, sex).items():
                 if len(sexes) == 1:
                     kept = {key: values[key] for key in keys if generator.random() < 0.6}
                     if kept:
@@ -47,18 +47,18 @@ def graves() -> list[dict]:
     return [*rows, {"site": "Simulated"} | child]
 
 
-def known_sex() -> list[dict]:
+def simulate_known_sex() -> list[dict]:
     generator, rows = np.random.default_rng(12), []
     for site, scale in SITES.items():
         for burial in range(1, 51):
             sex = "MF"[generator.integers(2)]
-            for side, values in skeleton(generator, "unburnt", sex, scale).items():
+            for side, values in draw_skeleton(generator, "unburnt", sex, scale).items():
                 about = {"site": site, "burial": burial, "side": side, "condition": "unburnt", "sex": sex}
                 rows.append(about | {"age": "adult"} | {key: values[key] for key in KNOWN if generator.random() < 0.75})
     return rows
 
 
-def write(name: str, headers: tuple[str, ...], rows: list[dict]) -> None:
+def write_example(name: str, headers: tuple[str, ...], rows: list[dict]) -> None:
     with (EXAMPLES / name).open("w", encoding="utf-8", newline="") as file:
         writer = csv.DictWriter(file, dict.fromkeys(headers), lineterminator="\n")
         writer.writeheader()
@@ -66,5 +66,7 @@ def write(name: str, headers: tuple[str, ...], rows: list[dict]) -> None:
 
 
 if __name__ == "__main__":
-    write("graves.csv", ("site", "burial", "rite", "age", "side", *CALCINED, *UNBURNT, "notes"), graves())
-    write("known_sex.csv", ("site", "burial", "side", "condition", "sex", "age", *KNOWN), known_sex())
+    write_example(
+        "graves.csv", ("site", "burial", "rite", "age", "side", *CALCINED, *UNBURNT, "notes"), simulate_graves()
+    )
+    write_example("known_sex.csv", ("site", "burial", "side", "condition", "sex", "age", *KNOWN), simulate_known_sex())

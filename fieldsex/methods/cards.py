@@ -15,7 +15,7 @@ SHIPPED_MODELS = find_bundled_folder("models_onnx")
 
 @dataclass(frozen=True)
 class Card:
-    """`accuracy` maps the description of a check to its figures, shares from 0 to 1 (see `training.scoring`)."""
+    """What is known of a model. `accuracy` maps the description of each check to its figures, as shares from 0 to 1."""
 
     name: str
     title: str
@@ -27,6 +27,7 @@ class Card:
 
 
 def read_card(name: str, folder: Path = SHIPPED_MODELS) -> Card:
+    """Read the card of the model with this name."""
     path = folder / f"{name}.card.json"
     try:
         return Card(**json.loads(path.read_bytes()))
@@ -35,11 +36,12 @@ def read_card(name: str, folder: Path = SHIPPED_MODELS) -> Card:
 
 
 def list_cards(folder: Path = SHIPPED_MODELS) -> list[str]:
+    """Return the names of the models in a folder."""
     return sorted(path.name.removesuffix(".card.json") for path in folder.glob("*.card.json"))
 
 
 def read_model_file(name: str, file: str, folder: Path = SHIPPED_MODELS) -> bytes:
-    """The bytes of one of a model's files, checked against its card."""
+    """Read one of a model's files, and check it against the checksum on its card."""
     expected = read_card(name, folder).checksums.get(file)
     try:
         content = (folder / file).read_bytes()

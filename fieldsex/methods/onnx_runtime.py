@@ -1,4 +1,4 @@
-"""The one door to onnxruntime. It is imported only when a graph is to be run, and never with its telemetry on."""
+"""Run ONNX graphs. Only this module imports onnxruntime: when a graph is first needed, and with telemetry off."""
 
 import os
 from collections.abc import Callable
@@ -15,7 +15,7 @@ _ROWS = 128  # at a time, which bounds the memory
 
 
 def load_graph(content: bytes) -> Graph:
-    """A graph with the input `values`, (rows, measurements), and the output `probabilities`, (rows, any)."""
+    """Load a graph whose input is `values` (rows, measurements) and whose output is `probabilities` (rows, any)."""
     os.environ["ORT_DISABLE_TELEMETRY"] = "1"  # read at import
     import onnxruntime
 
@@ -35,4 +35,5 @@ def load_graph(content: bytes) -> Graph:
 
 @cache
 def load_shipped_graph(card: str, file: str) -> Graph:
+    """Load one of the graphs in `models_onnx/`, once."""
     return load_graph(read_model_file(card, file))

@@ -23,16 +23,20 @@ SIDE_NUMBER = {"left": LEFT, "right": RIGHT, "": UNSIDED}
 class Readings:
     """One row per value, repeated takes already averaged, with each person's rows together and people in order."""
 
-    people: int  # some may have no row
-    person: Ints
+    people: int  # how many; some may have no row
+    person: Ints  # this and the arrays below have one entry for each row
     fragment: Ints  # which physical fragment; the numbering is the caller's
-    key: Ints  # a place in KEYS
+    key: Ints  # an index into MEASUREMENT_KEYS
     side: Ints  # LEFT, RIGHT, UNSIDED, or UNSIDED + 1 for a second unsided copy of the same measurement
     value: Floats
 
     @classmethod
     def from_table(cls, keys: Sequence[str], values: Floats) -> Self:
-        """From (people, keys) unsided or (people, 2, keys) left and right, NaN where missing. A bone is a fragment."""
+        """Build from a table with NaN for missing values.
+
+        It is (people, keys) for unsided bones, or (people, 2, keys) for left and right. Each bone counts as one
+        fragment.
+        """
         sided = values if values.ndim == 3 else values[:, None]
         person, side, column = np.nonzero(~np.isnan(sided))
         _, element = np.unique([MEASUREMENT_TYPES[key].element for key in keys], return_inverse=True)
@@ -42,51 +46,55 @@ class Readings:
         return cls(len(values), person, fragment, key, side if values.ndim == 3 else side + UNSIDED, value)
 
     def where(self, rows: Bools | Ints) -> Self:
-        """The same people, with only these rows."""
+        """Keep only these rows. The people keep their numbers."""
         columns = (self.person, self.fragment, self.key, self.side)
         person, fragment, key, side = (column[rows] for column in columns)
         return type(self)(self.people, person, fragment, key, side, self.value[rows])
 
     def of(self, people: Ints) -> Self:
-        """These people alone, numbered from 0 in the order given."""
+        """Keep only these people, and number them from 0 in the order given."""
         starts = np.searchsorted(self.person, people)
         counts = np.searchsorted(self.person, people, side="right") - starts
         rows = np.repeat(starts - np.cumsum(counts) + counts, counts) + np.arange(counts.sum())
         return replace(self.where(rows), people=len(people), person=np.repeat(np.arange(len(people)), counts))
 
     def regrouped(self, person: Ints, people: int) -> Self:
-        """The same rows, each given to another person."""
+        """Give each row to the person named for it, out of so many `people`."""
         return replace(self, people=people, person=person).where(np.argsort(person, kind="stable"))
 
     def counts(self) -> Ints:
+        """Return how many rows each person has."""
         return np.bincount(self.person, minlength=self.people)
 
     def table(self, keys: Sequence[str]) -> Floats:
-        """(people, keys): the mean of each person's sides, NaN where missing."""
+        """Return (people, keys): the mean of each person's sides, or NaN where missing."""
         column = map_columns(keys)[self.key]
         cell, size = (self.person * len(keys) + column)[column >= 0], self.people * len(keys)
         total, count = np.bincount(cell, self.value[column >= 0], size), np.bincount(cell, minlength=size)
         return np.where(count > 0, total / np.maximum(count, 1), np.nan).reshape(self.people, len(keys))
 
     def blocks(self) -> Iterator[tuple[Ints, Ints]]:
-        """People with the same number n of rows, as (people (b,), rows (b, n)), few enough for (b, n, n) arrays."""
+        """Yield batches of b people who all have n rows, as their numbers (b,) and their rows (b, n).
+
+        A batch is small enough for arrays of shape (b, n, n).
+        """
         counts = self.counts()
         starts = np.cumsum(counts) - counts
         for n in np.flatnonzero(np.bincount(counts)[1:]) + 1:
             people = np.flatnonzero(counts == n)
             step = max(1, 500_000 // int(n) ** 2)
             for first in range(0, len(people), step):
-                some = people[first : first + step]
-                yield some, starts[some, None] + np.arange(n)
+                chunk = people[first : first + step]
+                yield chunk, starts[chunk, None] + np.arange(n)
 
 
 def map_columns(keys: Sequence[str]) -> Ints:
-    """For each of KEYS, its place among `keys`, or -1."""
+    """Return, for each of MEASUREMENT_KEYS, its index in `keys`, or -1."""
     columns = np.full(len(MEASUREMENT_KEYS), -1, dtype=np.intp)
     columns[[KEY_NUMBER[key] for key in keys]] = np.arange(len(keys))
     return columns
 
 
 def sigmoid(log_odds: Floats) -> Floats:
-    """Log-odds to a probability, without overflow and without the cost of importing scipy."""
+    """Turn log-odds into a probability, without overflow and without the cost of importing scipy."""
     return np.exp(-np.logaddexp(0, -log_odds))

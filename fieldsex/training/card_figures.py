@@ -6,7 +6,7 @@ from fieldsex.methods.readings import Bools, Floats
 
 
 def summarise_accuracy(p_male: Floats, male: Bools) -> dict[str, float | None]:
-    """Accuracy overall and by sex, and the calls at 95% or more. People with NaN were not estimated."""
+    """Return the accuracy overall, by sex, and among calls at 95% or more. People with NaN were not estimated."""
     p_male, male = p_male[~np.isnan(p_male)], male[~np.isnan(p_male)]
     right = is_right(p_male, male)
     sure = np.maximum(p_male, 1 - p_male) >= 0.95
@@ -21,7 +21,7 @@ def summarise_accuracy(p_male: Floats, male: Bools) -> dict[str, float | None]:
 
 
 def is_right(p_male: Floats, male: Bools) -> Bools:
-    """Even odds call neither sex, and so count as wrong."""
+    """Return whether each call is right. Even odds call neither sex, and so count as wrong."""
     return np.where(male, p_male > 0.5, p_male < 0.5)
 
 

@@ -44,12 +44,12 @@ CLASSIFIERS: dict[str, tuple[Any, dict[str, list[Any]]]] = {
 
 
 def fit_tuned(name: str, values: Floats, male: Bools, **weights: Floats) -> Any:
-    """One of CLASSIFIERS, fitted with the settings that do best in three inner folds."""
+    """Fit one of CLASSIFIERS with the settings that do best in three inner folds."""
     return _make_grid_search(*CLASSIFIERS[name]).fit(values, male, **weights).best_estimator_
 
 
 def fit_stacked(forests: Sequence[Any], values: Floats, male: Bools, **weights: Floats) -> StackingClassifier:
-    """Gradient boosting over the five-fold predictions of the tuned random forest and extra trees."""
+    """Fit gradient boosting over the five-fold predictions of the tuned random forest and extra trees."""
     boosting = GradientBoostingClassifier(min_samples_leaf=10, random_state=0)
     search = _make_grid_search(boosting, {"max_depth": [1, 2], "n_estimators": [30, 60]})
     stack = StackingClassifier(list(zip(("forest", "extra"), forests, strict=True)), search, cv=5)

@@ -23,30 +23,32 @@ FOLDS, CLASSIFIER_INPUTS, MAX_RANKED_INPUTS = (
 _SMALLEST_PART = 12  # of each sex in a training part, which is split again for tuning
 
 
-def compare_classifiers(bones: str, known: People, step: Callable[[int, int], None]) -> ClassifierComparison | None:
-    """None where too few people have a measurement in common."""
+def compare_classifiers(
+    bones: str, known: People, report_progress: Callable[[int, int], None]
+) -> ClassifierComparison | None:
+    """Rank the measurements and rate each classifier, or return None if too few people share a measurement."""
     people = _keep_complete_cases(known[np.lexsort((known.label, known.site))])
     if not people.keys:
         return None
     values, male = people.readings().table(people.keys), people.male
     folds = np.unique(assign_folds(people), return_inverse=True)[1] % FOLDS
-    parts = [folds != fold for fold in np.unique(folds)]
-    if any(_count_rarer_sex(male[part]) < _SMALLEST_PART for part in parts):
+    training_sets = [folds != fold for fold in np.unique(folds)]
+    if any(_count_rarer_sex(male[training]) < _SMALLEST_PART for training in training_sets):
         return None
-    few = np.empty((min(MAX_RANKED_INPUTS, len(people.keys)), len(male)))
-    found: dict[str, Floats] = defaultdict(lambda: np.empty(len(male)))
-    for done, part in enumerate(parts):
-        step(done, len(parts))
-        ranked = values[:, np.argsort(-_measure_importance(FOREST, values[part], male[part]), kind="stable")]
-        for count in range(len(few)):
-            forest = clone(CLASSIFIERS[FOREST][0]).fit(ranked[part, : count + 1], male[part])
-            few[count, ~part] = forest.predict_proba(ranked[~part, : count + 1])[:, 1]
-        fitted = {name: fit_tuned(name, ranked[part, :CLASSIFIER_INPUTS], male[part]) for name in CLASSIFIERS}
+    by_input_count = np.empty((min(MAX_RANKED_INPUTS, len(people.keys)), len(male)))
+    predictions: dict[str, Floats] = defaultdict(lambda: np.empty(len(male)))
+    for done, training in enumerate(training_sets):
+        report_progress(done, len(training_sets))
+        ranked = values[:, np.argsort(-_measure_importance(FOREST, values[training], male[training]), kind="stable")]
+        for count in range(len(by_input_count)):
+            forest = clone(CLASSIFIERS[FOREST][0]).fit(ranked[training, : count + 1], male[training])
+            by_input_count[count, ~training] = forest.predict_proba(ranked[~training, : count + 1])[:, 1]
+        fitted = {name: fit_tuned(name, ranked[training, :CLASSIFIER_INPUTS], male[training]) for name in CLASSIFIERS}
         fitted["Stack"] = fit_stacked(
-            [fitted[FOREST], fitted[EXTRA_TREES]], ranked[part, :CLASSIFIER_INPUTS], male[part]
+            [fitted[FOREST], fitted[EXTRA_TREES]], ranked[training, :CLASSIFIER_INPUTS], male[training]
         )
         for name, classifier in fitted.items():
-            found[name][~part] = classifier.predict_proba(ranked[~part, :CLASSIFIER_INPUTS])[:, 1]
+            predictions[name][~training] = classifier.predict_proba(ranked[~training, :CLASSIFIER_INPUTS])[:, 1]
     shares = {name: _measure_importance(name, values, male) for name in (FOREST, EXTRA_TREES, XGBOOST)}
     order = np.argsort(-shares[FOREST], kind="stable")
     return ClassifierComparison(
@@ -54,23 +56,29 @@ def compare_classifiers(bones: str, known: People, step: Callable[[int, int], No
         int(male.sum()),
         int((~male).sum()),
         describe_folds(people, folds),
-        {people.keys[at]: {name: float(own[at]) for name, own in shares.items()} for at in order},
-        tuple(rate_predictions(p_male, male) for p_male in few),
+        {
+            people.keys[index]: {name: float(importances[index]) for name, importances in shares.items()}
+            for index in order
+        },
+        tuple(rate_predictions(p_male, male) for p_male in by_input_count),
         min(CLASSIFIER_INPUTS, len(people.keys)),
-        {name: rate_predictions(p_male, male) for name, p_male in found.items()},
+        {name: rate_predictions(p_male, male) for name, p_male in predictions.items()},
     )
 
 
 def _keep_complete_cases(people: People) -> People:
-    """The classifiers take no gaps. Measurements join, commonest first, while half the first one's people remain."""
-    seen = ~np.isnan(people.readings().table(people.keys))
-    whole, keys = np.ones(len(people), dtype=bool), []
-    for column in np.argsort(-seen.sum(axis=0), kind="stable"):
-        left = whole & seen[:, column]
-        if 2 * left.sum() >= seen.sum(axis=0).max() and _count_rarer_sex(people.male[left]) >= MIN_PEOPLE:
-            whole = left
+    """Keep measurements and people with no gaps, which the classifiers cannot take.
+
+    Measurements are added, commonest first, as long as half of the people remain.
+    """
+    measured = ~np.isnan(people.readings().table(people.keys))
+    complete, keys = np.ones(len(people), dtype=bool), []
+    for column in np.argsort(-measured.sum(axis=0), kind="stable"):
+        remaining = complete & measured[:, column]
+        if 2 * remaining.sum() >= measured.sum(axis=0).max() and _count_rarer_sex(people.male[remaining]) >= MIN_PEOPLE:
+            complete = remaining
             keys.append(people.keys[column])
-    return people[whole].with_keys(keys)
+    return people[complete].with_keys(keys)
 
 
 def _count_rarer_sex(male: Bools) -> int:
@@ -78,7 +86,10 @@ def _count_rarer_sex(male: Bools) -> int:
 
 
 def _measure_importance(name: str, values: Floats, male: Bools) -> Floats:
-    """Shares that add up to 1. Histogram boosting keeps none of its own, so each measurement is shuffled in turn."""
+    """Return each measurement's share of the importance.
+
+    Histogram boosting reports none, so for it each measurement is shuffled in turn.
+    """
     fitted = clone(CLASSIFIERS[name][0]).fit(values, male)
     if name != XGBOOST:
         return fitted.feature_importances_

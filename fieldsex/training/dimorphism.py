@@ -4,23 +4,27 @@ from statistics import NormalDist
 
 import numpy as np
 from scipy.special import stdtr
+from sklearn.metrics import roc_auc_score
 
 from fieldsex.evaluation_results import SampleMoments, TraitEvaluation
 from fieldsex.methods.readings import Bools, Floats, sigmoid
 from fieldsex.methods.sex.cutoff import find_crossing
-from fieldsex.training.rating import area_under, estimate_proportion, roc
+from fieldsex.training.rating import estimate_proportion
 
 MIN_VALUES = 3  # of each sex, so that an SD remains with one left out
 _RIDGE = 1e-3  # keeps a logistic curve finite where the sexes do not overlap
 
 
 def evaluate_trait(key: str, condition: str, values: Floats, male: Bools) -> TraitEvaluation | None:
-    """None where either sex has too few values, or no spread. NaN is missing."""
+    """Describe how well one measurement separates the sexes.
+
+    NaN is a missing value. Returns None where either sex has too few values, or no spread.
+    """
     values, male = values[~np.isnan(values)], male[~np.isnan(values)]
     sexes = (values[male], values[~male])
-    if any(len(own) < MIN_VALUES or not np.ptp(own) for own in sexes):
+    if any(len(of_sex) < MIN_VALUES or not np.ptp(of_sex) for of_sex in sexes):
         return None
-    men, women = (SampleMoments(len(own), float(own.mean()), float(own.std(ddof=1))) for own in sexes)
+    men, women = (SampleMoments(len(of_sex), float(of_sex.mean()), float(of_sex.std(ddof=1))) for of_sex in sexes)
     freedom = len(values) - 2
     variance = ((men.n - 1) * men.sd**2 + (women.n - 1) * women.sd**2) / freedom
     t = (men.mean - women.mean) / (variance * (1 / men.n + 1 / women.n)) ** 0.5
@@ -32,7 +36,7 @@ def evaluate_trait(key: str, condition: str, values: Floats, male: Bools) -> Tra
         t,
         float(2 * stdtr(freedom, -abs(t))),
         compute_d_value(men, women),
-        area_under(roc(values if t >= 0 else -values, male)),
+        float(roc_auc_score(male, values if t >= 0 else -values)),
         float(_find_cutoff(*np.array([men.mean, men.sd, women.mean, women.sd]))),
         estimate_proportion(predict_by_cutoff(values, male) == male),
         estimate_proportion(predict_by_logistic(values, male) == male),
@@ -40,29 +44,29 @@ def evaluate_trait(key: str, condition: str, values: Floats, male: Bools) -> Tra
 
 
 def compute_d_value(men: SampleMoments, women: SampleMoments) -> float:
-    """Chakraborty and Majumder's D: 1 minus the overlap of two normals, each with its own SD."""
+    """Return Chakraborty and Majumder's D: 1 minus the overlap of two normal curves, each with its own SD."""
     return 1 - NormalDist(men.mean, men.sd).overlap(NormalDist(women.mean, women.sd))
 
 
 def predict_by_cutoff(values: Floats, male: Bools) -> Bools:
-    """Whether each person is called male by the cut-off of all the others."""
+    """Return whether each person is called male by the cut-off of all the others."""
     moments = []
     for sex in (male, ~male):
-        n, apart = sex.sum() - sex, np.where(sex, values - values[sex].mean(), 0)
-        squares = (apart**2).sum() - apart**2 * (n + 1) / n
-        moments += [values[sex].mean() - apart / n, np.sqrt(np.maximum(squares, 0) / (n - 1))]
+        n, deviation = sex.sum() - sex, np.where(sex, values - values[sex].mean(), 0)
+        squares = (deviation**2).sum() - deviation**2 * (n + 1) / n
+        moments += [values[sex].mean() - deviation / n, np.sqrt(np.maximum(squares, 0) / (n - 1))]
     return (values - _find_cutoff(*moments)) * (moments[0] - moments[2]) > 0
 
 
 def _find_cutoff(male_mean: Floats, male_sd: Floats, female_mean: Floats, female_sd: Floats) -> Floats:
-    """Where the densities cross between the means; midway if they do not."""
+    """Find where the two densities cross between the means, or the midpoint if they do not."""
     with np.errstate(divide="ignore", invalid="ignore"):
         point = find_crossing(male_mean, male_sd, female_mean, female_sd)
     return np.where((point - male_mean) * (point - female_mean) < 0, point, (male_mean + female_mean) / 2)
 
 
 def predict_by_logistic(values: Floats, male: Bools) -> Bools:
-    """Whether each person is called male by the logistic regression of all the others.
+    """Return whether each person is called male by the logistic regression of all the others.
 
     Leaving a person out only moves the curve against them, and by about one Newton step. So the curve is fitted again
     only for those whom it gets right by a margin of less than a few such steps.
@@ -79,6 +83,7 @@ def predict_by_logistic(values: Floats, male: Bools) -> Bools:
 
 
 def _fit_logistic(design: Floats, male: Bools) -> Floats:
+    """Fit the intercept and slope by Newton's method."""
     weights = np.zeros(2)
     for _ in range(50):
         p = sigmoid(design @ weights)

@@ -9,12 +9,13 @@ import numpy as np
 
 from fieldsex.assessment import assess
 from fieldsex.errors import FieldsexError
-from fieldsex.evaluation_results import ClassifierComparison, Evaluation, MethodEvaluation, TraitEvaluation
+from fieldsex.evaluation_results import REFITTED, ClassifierComparison, Evaluation, MethodEvaluation, TraitEvaluation
+from fieldsex.methods import HEADLINE_METHOD
 from fieldsex.methods.normal_model.reference import reference_condition
-from fieldsex.methods.registry import list_methods
+from fieldsex.methods.registry import list_headline_names, load_methods
 from fieldsex.progress import Progress, track_stage
 from fieldsex.records.burial import Burial
-from fieldsex.results import METHODS, Estimate
+from fieldsex.results import Estimate
 from fieldsex.training import dimorphism
 from fieldsex.training.folds import assign_folds, cross_validate, describe_folds
 from fieldsex.training.known_people import collect_known_people
@@ -22,7 +23,6 @@ from fieldsex.training.own_reference import MIN_PEOPLE, fit_own_reference, selec
 from fieldsex.training.people import People
 from fieldsex.training.rating import rate_predictions
 
-_CONDITION_OF = {method.name: method.conditions[0] for method in list_methods()}
 _P_MALE_OF_CALL = {"M": 1.0, "F": 0.0}
 _OVERLAP_NOTE = (
     "Only a refitted model is trained on this table. The others are scored as they ship: if this table is, or "
@@ -32,7 +32,10 @@ _OVERLAP_NOTE = (
 
 
 def evaluate(burials: Sequence[Burial], table: str, *, compare: bool = False, progress: Progress = None) -> Evaluation:
-    """`table` names the source. With `compare`, the classifiers of the patella paper are trained on it too."""
+    """Rate every method that applies to these burials.
+
+    `table` names their source. With `compare`, the classifiers of the patella paper are trained on them too.
+    """
     estimates: list[Estimate] = []
     known: list[tuple[Estimate, bool]] = []
     for burial, assessment in zip(burials, assess(map(_hide_sexes, burials)), strict=True):
@@ -49,16 +52,16 @@ def evaluate(burials: Sequence[Burial], table: str, *, compare: bool = False, pr
         )
     scored = [(estimate, male) for estimate, male in known if estimate.p_male is not None or estimate.published]
     notes = [_OVERLAP_NOTE, *_describe_exclusions(estimates, len(known), len(scored))]
-    trials = [*_evaluate_shipped(scored), *_evaluate_refitted(samples, notes)]
-    trials.sort(key=lambda trial: trial.method not in ("fieldsex", "refitted"))
+    evaluations = [*_evaluate_shipped(scored), *_evaluate_refitted(samples, notes)]
+    evaluations.sort(key=lambda evaluation: evaluation.method not in (HEADLINE_METHOD, REFITTED))
     traits = tuple(_evaluate_traits(samples, notes))
     comparisons = tuple(_compare_classifiers(samples, notes, progress)) if compare else ()
     men = sum(male for _, male in known)
-    return Evaluation(table, men, len(known) - men, tuple(trials), traits, comparisons, tuple(notes))
+    return Evaluation(table, men, len(known) - men, tuple(evaluations), traits, comparisons, tuple(notes))
 
 
 def _hide_sexes(burial: Burial) -> Burial:
-    """Known sexes would anchor the calibration, and flatter the model for a site that has none."""
+    """Blank the known sexes, which would anchor the calibration and so flatter the model."""
     people = tuple(replace(person, sex="", morphology="", molecular="") for person in burial.individuals)
     return replace(burial, individuals=people)
 
@@ -72,24 +75,33 @@ def _describe_exclusions(estimates: Sequence[Estimate], known: int, scored: int)
         yield f"People left out for want of a plain known sex: {unknown:,}."
     if known > scored:
         yield f"People of known sex who have no estimate (mixed, non-adult, or nothing to score): {known - scored:,}."
-    if slips := sum(flag.kind in ("implausible", "unreadable") for estimate in estimates for flag in estimate.flags):
-        yield f"Values left out as implausible or unreadable: {slips:,}. “fieldsex sex” names them."
+    if left_out := sum(flag.kind in ("implausible", "unreadable") for estimate in estimates for flag in estimate.flags):
+        yield f"Values left out as implausible or unreadable: {left_out:,}. “fieldsex sex” names them."
 
 
 def _evaluate_shipped(known: Sequence[tuple[Estimate, bool]]) -> Iterator[MethodEvaluation]:
-    found: dict[tuple[str, str], list[tuple[float, bool]]] = defaultdict(list)
+    """Rate the fieldsex model and each published method on the people for whom it gave a result."""
+    predictions: dict[tuple[str, str], list[tuple[float, bool]]] = defaultdict(list)
+    without_probability = set()
     for estimate, male in known:
         if estimate.p_male is not None:
-            found["fieldsex", estimate.condition].append((estimate.p_male, male))
-        for name, answer in estimate.published.items():
-            p = _P_MALE_OF_CALL.get(answer.sex, 0.5) if answer.p_male is None else answer.p_male
-            found[name, _CONDITION_OF[name]].append((p, male))
-    for name, condition in sorted(found, key=lambda method: (METHODS.index(method[0]), method[1])):
-        p_male, sexes = map(np.array, zip(*found[name, condition], strict=True))
-        yield MethodEvaluation(name, condition, "", rate_predictions(p_male, sexes, graded=name != "cutoff"))
+            predictions[HEADLINE_METHOD, estimate.condition].append((estimate.p_male, male))
+        for name, result in estimate.published.items():
+            conditions, p = load_methods()[name].conditions, result.p_male
+            if p is None:
+                without_probability.add(name)
+                p = _P_MALE_OF_CALL.get(result.sex, 0.5)
+            condition = estimate.condition if estimate.condition in conditions else conditions[0]
+            predictions[name, condition].append((p, male))
+    order = list_headline_names()
+    for name, bones in sorted(predictions, key=lambda key: (order.index(key[0]), key[1])):
+        p_male, sexes = map(np.array, zip(*predictions[name, bones], strict=True))
+        rating = rate_predictions(p_male, sexes, has_probabilities=name not in without_probability)
+        yield MethodEvaluation(name, bones, "", rating)
 
 
 def _evaluate_refitted(samples: dict[str, People], notes: list[str]) -> Iterator[MethodEvaluation]:
+    """Cross-validate the fieldsex model on each sample. Where that cannot be done, add the reason to `notes`."""
     for name, known in samples.items():
         refusal = f"No model was refitted for {_describe_bones(name)}."
         if (people := select_trainable(known)) is None:
@@ -101,12 +113,11 @@ def _evaluate_refitted(samples: dict[str, People], notes: list[str]) -> Iterator
         except FieldsexError as error:
             notes.append(f"{refusal} {error}")
         else:
-            yield MethodEvaluation(
-                "refitted", name, describe_folds(people, folds), rate_predictions(p_male, people.male)
-            )
+            yield MethodEvaluation(REFITTED, name, describe_folds(people, folds), rate_predictions(p_male, people.male))
 
 
 def _evaluate_traits(samples: dict[str, People], notes: list[str]) -> Iterator[TraitEvaluation]:
+    """Rate each measurement by itself, and add to `notes` how many have too few values."""
     rare = 0
     for name, people in samples.items():
         for key, values in zip(people.keys, people.readings().table(people.keys).T, strict=True):
@@ -121,6 +132,7 @@ def _evaluate_traits(samples: dict[str, People], notes: list[str]) -> Iterator[T
 def _compare_classifiers(
     samples: dict[str, People], notes: list[str], progress: Progress
 ) -> Iterator[ClassifierComparison]:
+    """Run the patella paper's study on each sample. Where that cannot be done, add the reason to `notes`."""
     from fieldsex.training.comparison import compare_classifiers  # scikit-learn is slow to import
 
     for number, (name, people) in enumerate(samples.items()):

@@ -1,4 +1,4 @@
-"""Splitting people for cross-validation, both sides of a person together."""
+"""Cross-validation, with both sides of a person in one fold."""
 
 from collections.abc import Callable
 
@@ -13,7 +13,11 @@ Predictor = Callable[[Reference, People, np.random.Generator], Floats]  # P(male
 
 
 def assign_folds(people: People) -> np.ndarray:
-    """The `fold` column; else whole sites, where there are five or more of a fair size; else people at random."""
+    """Return each person's fold.
+
+    That is the `fold` column if there is one; else whole sites, where there are five or more and none holds half the
+    people; else people at random.
+    """
     if all(people.fold) and len(set(people.fold)) > 1:
         return people.fold
     _, site, sizes = np.unique(people.site, return_inverse=True, return_counts=True)
@@ -25,23 +29,30 @@ def assign_folds(people: People) -> np.ndarray:
 
 
 def describe_folds(people: People, folds: np.ndarray) -> str:
-    """What was kept together, such as "10 folds of whole sites"."""
+    """Say what was kept together, as in "10 folds of whole sites"."""
 
-    def whole(groups: np.ndarray) -> bool:
+    def stay_together(groups: np.ndarray) -> bool:
         return len(set(zip(groups, folds, strict=True))) == len(set(groups))
 
-    kind = "from the fold column" if whole(people.fold) else "of whole sites" if whole(people.site) else "of people"
+    kind = (
+        "from the fold column"
+        if stay_together(people.fold)
+        else "of whole sites"
+        if stay_together(people.site)
+        else "of people"
+    )
     return f"{len(set(folds))} folds {kind}"
 
 
 def predict_out_of_fold(folds: np.ndarray, predict: Callable[[Bools, Bools], Floats]) -> Floats:
-    """Each row's prediction by a model that was fitted without its fold. `predict` takes (training, test) rows."""
+    """Predict each row by a model fitted without its fold. `predict` takes the training rows and the test rows."""
     tests = [folds == fold for fold in np.unique(folds)]
     predicted = np.concatenate([predict(~test, test) for test in tests])
     return predicted[np.argsort(np.concatenate([np.flatnonzero(test) for test in tests]))]
 
 
 def predict_uncalibrated(reference: Reference, people: People, _: object = None) -> Floats:
+    """Return each person's P(male), or NaN if the reference has none of their measurements."""
     found = score_people(reference, people.readings())
     return np.where(found.count > 0, sigmoid(found.log_odds), np.nan)
 
@@ -49,5 +60,6 @@ def predict_uncalibrated(reference: Reference, people: People, _: object = None)
 def cross_validate(
     fit: Callable[[People], Reference], people: People, folds: np.ndarray, method: Predictor = predict_uncalibrated
 ) -> Floats:
-    chance = np.random.default_rng(0)
-    return predict_out_of_fold(folds, lambda training, test: method(fit(people[training]), people[test], chance))
+    """Return each person's P(male) from a reference that `fit` made without their fold."""
+    rng = np.random.default_rng(0)
+    return predict_out_of_fold(folds, lambda training, test: method(fit(people[training]), people[test], rng))

@@ -13,15 +13,18 @@ from fieldsex.training.people import People
 
 
 def collect_known_people(burials: Iterable[Burial]) -> dict[str, People]:
-    """By reference name: the adults of known sex who have measurements for it. Mixed individuals are left out."""
+    """Return the adults of known sex for each reference that has measurements of theirs.
+
+    Mixed individuals are left out.
+    """
     batch = build_batch(list(burials), keep_small=True)
     sex = np.array(
         [g.person.record.known_sex if g.pooled and g.person and g.person.record else "" for g in batch.groups]
     )
-    homes = [batch.burials[group.burial] for group in batch.groups]
-    rows = [(b.site.code, b.site.region, b.label, b.fold) for b in homes]
+    owners = [batch.burials[group.burial] for group in batch.groups]
+    rows = [(burial.site.code, burial.site.region, burial.label, burial.fold) for burial in owners]
     site, region, label, fold = np.array(rows, dtype=str).reshape(-1, 4).T
-    found = {}
+    samples = {}
     for name in REFERENCE_NAMES:
         readings = batch.screened.of(reference_condition(name))
         bone = name.removeprefix("sections_")
@@ -36,12 +39,12 @@ def collect_known_people(burials: Iterable[Burial]) -> dict[str, People]:
         if measured.any():
             keys = [key for key, present in zip(wanted, measured.any(axis=(0, 1)), strict=True) if present]
             people = People(tuple(wanted), values, sex == "M", site, region, label, fold)
-            found[name] = people[measured.any(axis=(1, 2))].with_keys(keys)
-    return found
+            samples[name] = people[measured.any(axis=(1, 2))].with_keys(keys)
+    return samples
 
 
 def _tabulate_sides(readings: Readings, keys: Sequence[str]) -> np.ndarray:
-    """An unsided value takes the left if that is free, else the right."""
+    """Return (people, 2, keys). An unsided value stands as the left if that is free, else as the right."""
     left, right, first, second = (
         readings.where(readings.side == side).table(keys) for side in (LEFT, RIGHT, UNSIDED, UNSIDED + 1)
     )
@@ -50,6 +53,6 @@ def _tabulate_sides(readings: Readings, keys: Sequence[str]) -> np.ndarray:
 
 
 def list_section_keys(bone: str) -> tuple[str, ...]:
-    """What the joint model reads of a scan. The ulna's x axis is unstable, so its Ix and Iy are left out."""
+    """List what the fieldsex model reads of a scan. The ulna's x axis is unstable, so its Ix and Iy are left out."""
     kinds = ("area", "perimeter", "imin", "imax") + (() if bone == "ulna" else ("ix", "iy"))
     return (f"{bone}_max_distance", *(f"{bone}_{kind}_{level}" for level in SECTION_LEVELS for kind in kinds))

@@ -1,4 +1,4 @@
-"""References from means and SDs alone: calcined bone, and the patella's facets."""
+"""Fit the reference for calcined bone, which needs only means and SDs."""
 
 from dataclasses import dataclass
 
@@ -17,7 +17,7 @@ MIN_EFFECT_SD = 0.2  # true standardised sex differences vary among traits at le
 
 @dataclass(frozen=True)
 class Moments:
-    """Of log measurements; each array is (2, keys), women then men."""
+    """The means, variances and counts of log measurements. Each array is (2, keys), women then men."""
 
     keys: tuple[str, ...]
     mean: Floats
@@ -26,6 +26,7 @@ class Moments:
 
 
 def compute_moments(people: People) -> Moments:
+    """Compute each sex's moments, taking a person as the mean of their two sides."""
     seen = ~np.isnan(people.values)
     logs = np.nansum(np.log(people.values), axis=1) / np.where(seen.any(axis=1), seen.sum(axis=1), np.nan)
     sexes = logs[~people.male], logs[people.male]
@@ -34,7 +35,9 @@ def compute_moments(people: People) -> Moments:
 
 
 def fit_calcined_reference(moments: Moments) -> Reference:
-    """Sex acts through size, and every trait loads on each shared factor in proportion to its sex difference.
+    """Build a reference in which sex acts through size.
+
+    Every trait loads on each shared factor in proportion to its sex difference.
 
     That keeps the weight of every measurement positive in every subset. Samples are small, so the standardised sex
     differences are first shrunk toward their mean.

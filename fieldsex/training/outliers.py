@@ -28,13 +28,13 @@ def blank_inconsistent_values(people: People, reference: Reference) -> People:
     """Blank, worst first, the values that contradict the rest of their skeleton."""
     values, suspects = people.values.copy(), np.arange(len(people))
     while len(suspects):
-        some = replace(people, values=values)[suspects]
-        surprise = np.zeros_like(some.values)
-        surprise[~np.isnan(some.values)] = np.abs(split_log_odds(reference, some.readings())[1])
+        checked = replace(people, values=values)[suspects]
+        surprise = np.zeros_like(checked.values)
+        surprise[~np.isnan(checked.values)] = np.abs(split_log_odds(reference, checked.readings())[1])
         surprise = surprise.reshape(len(suspects), -1)
-        slipped = surprise.max(axis=1) > MAX_SDS_FROM_PREDICTION
-        suspects = suspects[slipped]
-        values.reshape(len(values), -1)[suspects, surprise.argmax(axis=1)[slipped]] = np.nan
+        inconsistent = surprise.max(axis=1) > MAX_SDS_FROM_PREDICTION
+        suspects = suspects[inconsistent]
+        values.reshape(len(values), -1)[suspects, surprise.argmax(axis=1)[inconsistent]] = np.nan
     return replace(people, values=values)
 
 

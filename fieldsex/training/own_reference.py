@@ -41,7 +41,7 @@ def train(burials: Iterable[Burial], folder: Path, source: str) -> tuple[list[Ca
                 f"In {source} the men's bones are on average no larger than the women's.",
                 "Check the `sex` column: are M and F exchanged?",
             )
-        checked = summarise_accuracy(
+        accuracy = summarise_accuracy(
             cross_validate(partial(fit_own_reference, name), people, assign_folds(people)), people.male
         )
         titles = ", ".join(MEASUREMENT_TYPES[key].title for key in people.keys)
@@ -50,7 +50,7 @@ def train(burials: Iterable[Burial], folder: Path, source: str) -> tuple[list[Ca
             f"Your own reference: {name.replace('_', ' of the ')}",
             source,
             f"{_describe_sample(people)}; measurements: {titles}.",
-            {"Cross-validated on this sample": checked},
+            {"Cross-validated on this sample": accuracy},
             "It replaces the shipped reference of its kind, and scores only these measurements. "
             "Its accuracy is known only for people like this sample.",
         )
@@ -74,9 +74,9 @@ def train(burials: Iterable[Burial], folder: Path, source: str) -> tuple[list[Ca
 
 
 def select_trainable(people: People, values: int = MIN_VALUES, least: int = MIN_PEOPLE) -> People | None:
-    """The sample without its rare or constant measurements, or None where what is left is too small."""
-    seen = people.measured()
-    enough = np.minimum(seen[people.male].sum(axis=0), seen[~people.male].sum(axis=0)) >= values
+    """Drop the rare or constant measurements. Returns None if the sample that is left is too small."""
+    measured = people.measured()
+    enough = np.minimum(measured[people.male].sum(axis=0), measured[~people.male].sum(axis=0)) >= values
     for sex in (people.values[people.male], people.values[~people.male]):
         enough &= np.fmax.reduce(sex, (0, 1), initial=0) > np.fmin.reduce(sex, (0, 1), initial=np.inf)
     people = people.with_keys(np.array(people.keys)[enough].tolist()).with_values()
@@ -99,4 +99,5 @@ def _describe_sample(people: People) -> str:
 
 
 def write_reference(reference: Reference, card: Card, folder: Path) -> None:
+    """Write a reference as JSON, with its card."""
     write_model(card, {f"{reference.name}.json": reference.to_json()}, folder)

@@ -12,6 +12,8 @@ from fieldsex.methods.readings import Bools, Floats, Ints, Readings
 
 @dataclass(frozen=True)
 class People:
+    """A sample of known sex. Index it with a mask or with row numbers, and join two samples with `+`."""
+
     keys: tuple[str, ...]
     values: Floats  # (people, 2, keys): left then right, NaN where missing; an unsided bone stands as a left
     male: Bools
@@ -28,7 +30,7 @@ class People:
         return type(self)(self.keys, self.values[chosen], male, *(column[chosen] for column in labels))
 
     def with_keys(self, keys: Sequence[str]) -> Self:
-        """The same people over other measurements, NaN for those that they lack."""
+        """Return the same people over other measurements, with NaN for those that they lack."""
         values = np.full((len(self), 2, len(keys)), np.nan)
         for column, key in enumerate(keys):
             if key in self.keys:
@@ -42,12 +44,13 @@ class People:
         return type(self)(keys, *(np.concatenate([getattr(people, name) for people in both]) for name in names))
 
     def measured(self) -> Bools:
-        """(people, keys): whether either side has a value."""
+        """Return (people, keys): whether either side has a value."""
         return ~np.isnan(self.values[:, 0]) | ~np.isnan(self.values[:, -1])
 
     def with_values(self) -> Self:
-        """Without the people who have no measurement."""
+        """Leave out the people who have no measurement."""
         return self[np.flatnonzero(self.measured().sum(axis=1))]
 
     def readings(self) -> Readings:
+        """Return the values in the form that methods take."""
         return Readings.from_table(self.keys, self.values)

@@ -3,44 +3,50 @@
 import math
 
 import numpy as np
+from sklearn.metrics import f1_score, precision_score, roc_auc_score, roc_curve
 
 from fieldsex.evaluation_results import Proportion, Rating, ReliabilityBand, ThresholdAccuracy
 from fieldsex.methods.readings import Bools, Floats
 from fieldsex.training.card_figures import is_right
 
 THRESHOLDS = (0.5, 0.65, 0.75, 0.85, 0.9)
-_Z = 1.959964
+_Z = 1.959964  # SDs on each side of a 95% interval
 _ROC_POINTS = 100
 
 
-def rate_predictions(p_male: Floats, male: Bools, *, graded: bool = True) -> Rating:
-    """People with NaN were not estimated. Where the method is not `graded`, it gives only 0, 0.5 or 1."""
+def rate_predictions(p_male: Floats, male: Bools, *, has_probabilities: bool = True) -> Rating:
+    """Rate each person's P(male) against their true sex. People with NaN were not estimated, and are left out.
+
+    A method without probabilities gives only 0, 0.5 or 1, and so gets no curves and only the lowest threshold.
+    """
     p_male, male = p_male[~np.isnan(p_male)], male[~np.isnan(p_male)]
-    right, sure = is_right(p_male, male), np.maximum(p_male, 1 - p_male)
-    found, called_male = int(right[male].sum()), int((p_male > 0.5).sum())
-    thresholds = THRESHOLDS if graded else THRESHOLDS[:1]
-    called = {threshold: (sure >= threshold) & (sure > 0.5) for threshold in thresholds}
+    right, confidence, called_male = is_right(p_male, male), np.maximum(p_male, 1 - p_male), p_male > 0.5
+    by_threshold = []
+    for threshold in THRESHOLDS if has_probabilities else THRESHOLDS[:1]:
+        called = (confidence >= threshold) & (confidence > 0.5)
+        by_threshold.append(
+            ThresholdAccuracy(threshold, estimate_proportion(right[called]), estimate_proportion(~called))
+        )
     tenth = np.minimum(p_male * 10, 9).astype(int)
-    bands = [tenth == band for band in np.unique(tenth)] if graded else []
-    curve = roc(p_male, male) if graded else np.empty((2, 0))
-    kept = np.unique(np.linspace(0, curve.shape[1] - 1, min(_ROC_POINTS, curve.shape[1])).round().astype(int))
+    bands = [tenth == band for band in np.unique(tenth)] if has_probabilities else []
+    has_curve = has_probabilities and male.any() and not male.all()
     return Rating(
         estimate_proportion(right),
         estimate_proportion(right[male]),
         estimate_proportion(right[~male]),
-        found / called_male if called_male else None,
-        2 * found / (called_male + int(male.sum())) if male.any() else None,
-        area_under(curve),
-        tuple(
-            ThresholdAccuracy(threshold, estimate_proportion(right[some]), estimate_proportion(~some))
-            for threshold, some in called.items()
+        precision=float(precision_score(male, called_male)) if called_male.any() else None,
+        f1=float(f1_score(male, called_male)) if male.any() else None,
+        auc=float(roc_auc_score(male, p_male)) if has_curve else None,
+        thresholds=tuple(by_threshold),
+        reliability=tuple(
+            ReliabilityBand(float(p_male[band].mean()), estimate_proportion(male[band])) for band in bands
         ),
-        tuple(ReliabilityBand(float(p_male[band].mean()), estimate_proportion(male[band])) for band in bands),
-        tuple(zip(*curve[:, kept].tolist(), strict=True)),
+        roc=_sample_roc_curve(p_male, male) if has_curve else (),
     )
 
 
 def estimate_proportion(hits: Bools) -> Proportion:
+    """Return the share of true values, with Wilson's 95% interval."""
     count, n = int(hits.sum()), len(hits)
     if not n:
         return Proportion(0, 0, None, None, None)
@@ -50,13 +56,8 @@ def estimate_proportion(hits: Bools) -> Proportion:
     )
 
 
-def roc(scores: Floats, male: Bools) -> Floats:
-    """(2, points): the shares of women and of men at or above each score. Empty unless both sexes are there."""
-    if male.all() or not male.any():
-        return np.empty((2, 0))
-    _, rank = np.unique(-scores, return_inverse=True)
-    return np.array([np.append(0, np.bincount(rank, sex).cumsum()) / sex.sum() for sex in (~male, male)])
-
-
-def area_under(curve: Floats) -> float | None:
-    return float(np.trapezoid(curve[1], curve[0])) if curve.size else None
+def _sample_roc_curve(p_male: Floats, male: Bools) -> tuple[tuple[float, float], ...]:
+    """Return enough points of the curve to draw it: the shares of women and of men who are called male."""
+    women, men, _ = roc_curve(male, p_male, drop_intermediate=False)
+    kept = np.unique(np.linspace(0, len(men) - 1, min(_ROC_POINTS, len(men))).round().astype(int))
+    return tuple(zip(women[kept].tolist(), men[kept].tolist(), strict=True))

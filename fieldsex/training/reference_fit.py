@@ -17,7 +17,7 @@ PRIOR_PEOPLE = 20  # covariances are shrunk as if by this many people whose meas
 
 
 def fit_reference(name: str, people: People) -> Reference:
-    """The reference called `name` (see `reference.NAMES`) over `people.keys`, robust to typing errors."""
+    """Fit the reference called `name`, one of REFERENCE_NAMES, over `people.keys`. Typing errors are left out."""
     people = blank_extreme_values(people)
     if name == "calcined":
         return fit_calcined_reference(compute_moments(people))
@@ -25,6 +25,11 @@ def fit_reference(name: str, people: People) -> Reference:
 
 
 def _run_em(name: str, people: People, rounds: int) -> Reference:
+    """Alternate between the means and the covariances for so many rounds.
+
+    Each person's evidence is kept as a precision matrix and that matrix times their log values, so that a missing
+    value is a row of zeros.
+    """
     people = people.with_values()
     logs, sex = np.log(people.values), np.where(people.male, 0.5, -0.5)
     k = len(people.keys)
@@ -33,7 +38,7 @@ def _run_em(name: str, people: People, rounds: int) -> Reference:
     total = _estimate_covariance((logs - mean - sex[:, None, None] * difference).reshape(-1, k))
     asymmetry, side = _fit_side_differences(people.keys, logs[:, 1] - logs[:, 0], total)
 
-    sure, told = _combine_sides(logs, asymmetry, side)
+    bone_precision, bone_weighted = _combine_sides(logs, asymmetry, side)
 
     _, first, site = np.unique(people.site, return_index=True, return_inverse=True)
     widespread = (_sum_by_group(site, people.measured().astype(float)) >= SITE_PEOPLE).sum(axis=0) >= MIN_SITES
@@ -43,32 +48,40 @@ def _run_em(name: str, people: People, rounds: int) -> Reference:
     offsets, centres = np.zeros((len(first), k)), np.zeros((len(regions), k))
     within, between = (0.6 * total, 0.4 * total) if widespread.any() else (total, 1e-6 * total)
     for remaining in reversed(range(rounds)):
-        solved = np.linalg.solve(np.eye(k) + sure @ within, np.concatenate([sure, told], axis=2))
-        precision, pull = solved[..., :k], solved[..., k]
-        pull = pull - _multiply(precision, centres[region][site])
-        mean, difference, doubt = _fit_means(precision, pull, site, sex, between)
-        pull = pull - _multiply(precision, mean + sex[:, None] * difference)
-        apart = _multiply(doubt, _sum_by_group(site, pull))
-        pull = pull - _multiply(precision, apart[site])
-        whole = _sum_by_group(site, precision).sum(axis=0)
-        gain = pull.T @ pull - whole + (precision @ doubt[site] @ precision).sum(axis=0)
+        solved = np.linalg.solve(
+            np.eye(k) + bone_precision @ within, np.concatenate([bone_precision, bone_weighted], axis=2)
+        )
+        precision, weighted_residual = solved[..., :k], solved[..., k]
+        weighted_residual = weighted_residual - _multiply(precision, centres[region][site])
+        mean, difference, uncertainty = _fit_means(precision, weighted_residual, site, sex, between)
+        weighted_residual = weighted_residual - _multiply(precision, mean + sex[:, None] * difference)
+        site_offset = _multiply(uncertainty, _sum_by_group(site, weighted_residual))
+        weighted_residual = weighted_residual - _multiply(precision, site_offset[site])
+        total_precision = _sum_by_group(site, precision).sum(axis=0)
+        gain = (
+            weighted_residual.T @ weighted_residual
+            - total_precision
+            + (precision @ uncertainty[site] @ precision).sum(axis=0)
+        )
         within = within + within @ gain @ within / len(people)
         within = within if remaining else _shrink(within, len(people))
         if widespread.any():
             # Measurements taken at few sites follow the others from site to site as they do from person to person.
-            follow = np.linalg.solve(within[np.ix_(widespread, widespread)], within[widespread]).T
-            offsets = (centres[region] + apart)[:, widespread]
-            centres = _sum_by_group(region, offsets) / np.bincount(region)[:, None] @ follow.T
+            regression = np.linalg.solve(within[np.ix_(widespread, widespread)], within[widespread]).T
+            offsets = (centres[region] + site_offset)[:, widespread]
+            centres = _sum_by_group(region, offsets) / np.bincount(region)[:, None] @ regression.T
             spread = offsets - centres[region][:, widespread]
-            fitted = spread.T @ spread / len(first) + doubt.mean(axis=0)[np.ix_(widespread, widespread)]
-            between = follow @ fitted @ follow.T + 0.15 * (within - follow @ within[widespread]) + 1e-4 * within
+            fitted = spread.T @ spread / len(first) + uncertainty.mean(axis=0)[np.ix_(widespread, widespread)]
+            between = (
+                regression @ fitted @ regression.T + 0.15 * (within - regression @ within[widespread]) + 1e-4 * within
+            )
     if not widespread.any():
         between = borrow_site_covariance(people.keys, difference, within + side)
         return Reference(name, people.keys, mean, difference, asymmetry, within, side, between, between)
 
     # The default is the body size of the average archaeological person.
-    old = people.region != "modern"
-    centre = (offsets @ follow.T)[site][old if old.any() else slice(None)].mean(axis=0)
+    archaeological = people.region != "modern"
+    centre = (offsets @ regression.T)[site][archaeological if archaeological.any() else slice(None)].mean(axis=0)
     centres = centres - centre
     overall = between + centres[region].T @ centres[region] / len(first)
     named = {str(label): offset for label, offset in zip(regions, centres, strict=True) if label in REGIONS}
@@ -76,44 +89,54 @@ def _run_em(name: str, people: People, rounds: int) -> Reference:
 
 
 def _combine_sides(logs: Floats, asymmetry: Floats, side: Floats) -> tuple[Floats, Floats]:
-    """What each person's bones say of that person's true values: a precision (n, k, k) and its product with them."""
+    """Return what each person's two sides say of their true values.
+
+    That is a precision (people, k, k), and its product with those values.
+    """
     k = len(side)
     patterns, pattern = np.unique(~np.isnan(logs).reshape(-1, k), axis=0, return_inverse=True)
     both = patterns[:, :, None] & patterns[:, None, :]
     bone = (np.linalg.inv(np.where(both, side, np.eye(k))) * both)[pattern.reshape(-1, 2)]
-    told = (bone @ np.nan_to_num(logs - np.outer([-0.5, 0.5], asymmetry))[..., None]).sum(axis=1)
-    return bone.sum(axis=1), told
+    bone_weighted = (bone @ np.nan_to_num(logs - np.outer([-0.5, 0.5], asymmetry))[..., None]).sum(axis=1)
+    return bone.sum(axis=1), bone_weighted
 
 
 def _fit_means(
-    precision: Floats, pull: Floats, site: Ints, sex: Floats, between: Floats
+    precision: Floats, weighted_residual: Floats, site: Ints, sex: Floats, between: Floats
 ) -> tuple[Floats, Floats, Floats]:
-    """The mean and the sex difference by generalised least squares, and the covariance of each site's offset."""
+    """Fit the mean and the sex difference by generalised least squares.
+
+    Also returns the covariance of each site's offset.
+    """
     site_precision, site_contrast = _sum_by_group(site, precision), _sum_by_group(site, sex[:, None, None] * precision)
-    doubt = np.linalg.inv(np.linalg.inv(between) + site_precision)
+    uncertainty = np.linalg.inv(np.linalg.inv(between) + site_precision)
     design = np.concatenate([site_precision, site_contrast], axis=1)
-    contrast, whole = site_contrast.sum(axis=0), site_precision.sum(axis=0)
-    normal = np.block([[whole, contrast], [contrast, whole / 4]]) - (design @ doubt @ design.mT).sum(axis=0)
-    moment = np.r_[pull.sum(axis=0), sex @ pull] - _multiply(design @ doubt, _sum_by_group(site, pull)).sum(axis=0)
+    contrast, total_precision = site_contrast.sum(axis=0), site_precision.sum(axis=0)
+    normal = np.block([[total_precision, contrast], [contrast, total_precision / 4]]) - (
+        design @ uncertainty @ design.mT
+    ).sum(axis=0)
+    moment = np.r_[weighted_residual.sum(axis=0), sex @ weighted_residual] - _multiply(
+        design @ uncertainty, _sum_by_group(site, weighted_residual)
+    ).sum(axis=0)
     mean, difference = np.linalg.solve(normal, moment).reshape(2, -1)
-    return mean, difference, doubt
+    return mean, difference, uncertainty
 
 
-def _fit_side_differences(keys: tuple[str, ...], gaps: Floats, total: Floats) -> tuple[Floats, Floats]:
-    """From right less left (people, k): its mean, and the covariance of one bone about the person's true values."""
+def _fit_side_differences(keys: tuple[str, ...], right_less_left: Floats, total: Floats) -> tuple[Floats, Floats]:
+    """Return the mean of right less left, and the covariance of one bone about the person's true values."""
     element = np.array([MEASUREMENT_TYPES[key].element for key in keys])
     asymmetry, side = np.zeros(len(keys)), SIDE_SHARE * total * (element[:, None] == element)
-    paired = (~np.isnan(gaps)).sum(axis=0) >= MIN_PAIRS
+    paired = (~np.isnan(right_less_left)).sum(axis=0) >= MIN_PAIRS
     for bone in np.unique(element[paired]):
-        own = (element == bone) & paired
-        side[own], side[:, own] = 0, 0
-        asymmetry[own] = np.nanmean(gaps[:, own], axis=0)
-        side[np.ix_(own, own)] = _estimate_covariance(gaps[:, own] - asymmetry[own]) / 2
+        of_bone = (element == bone) & paired
+        side[of_bone], side[:, of_bone] = 0, 0
+        asymmetry[of_bone] = np.nanmean(right_less_left[:, of_bone], axis=0)
+        side[np.ix_(of_bone, of_bone)] = _estimate_covariance(right_less_left[:, of_bone] - asymmetry[of_bone]) / 2
     return asymmetry, side
 
 
 def _estimate_covariance(residuals: Floats) -> Floats:
-    """From the pairs that are present in centred (rows, k), made positive definite."""
+    """Estimate a positive definite covariance from centred (rows, k) values, using the pairs that are present."""
     present, filled = 1.0 * ~np.isnan(residuals), np.nan_to_num(residuals)
     count, squares = present.T @ present, (filled**2).T @ present
     sd = np.sqrt(np.maximum(squares.diagonal() / count.diagonal(), 1e-6))
@@ -126,6 +149,7 @@ def _estimate_covariance(residuals: Floats) -> Floats:
 
 
 def _shrink(covariance: Floats, people: float) -> Floats:
+    """Move a covariance toward correlations of 0.5, the more so the fewer the people."""
     sd, weight = np.sqrt(covariance.diagonal()), PRIOR_PEOPLE / (PRIOR_PEOPLE + people)
     return (1 - weight) * (covariance + covariance.T) / 2 + weight * (np.outer(sd, sd) + np.diag(sd**2)) / 2
 
@@ -136,4 +160,5 @@ def _sum_by_group(group: np.ndarray, values: Floats) -> Floats:
 
 
 def _multiply(matrices: Floats, vectors: Floats) -> Floats:
+    """Multiply each matrix by its own vector."""
     return (matrices @ vectors[..., None])[..., 0]

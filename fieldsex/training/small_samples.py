@@ -16,8 +16,8 @@ def shrink_for_small_sample(reference: Reference, people: People) -> Reference:
     With 20 of each sex and 22 measurements, chance alone supplies a third of the apparent distance between the sexes.
     """
     total, k = reference.within + reference.side, len(reference.keys)
-    seen = people.measured().astype(float)
-    shares = [sex / np.maximum(sex.sum(axis=0), 1) for sex in (seen[people.male], seen[~people.male])]
+    measured = people.measured().astype(float)
+    shares = [sex / np.maximum(sex.sum(axis=0), 1) for sex in (measured[people.male], measured[~people.male])]
     noise = total * sum(share.T @ share for share in shares)  # the covariance of the differences' sampling error
 
     sd = np.sqrt(total.diagonal())
@@ -29,6 +29,6 @@ def shrink_for_small_sample(reference: Reference, people: People) -> Reference:
 
     # Weights taken from an estimated covariance score new people less tightly than they do the sample.
     # The amount is from simulation, with calibration on: that takes away the slack of the spread between sites.
-    gap, n = difference @ precision @ difference, seen.sum(axis=0).mean()
-    within = reference.within + 2 * k / (n + 10) / max(gap, 1) * np.outer(difference, difference)
+    separation_squared, n = difference @ precision @ difference, measured.sum(axis=0).mean()
+    within = reference.within + 2 * k / (n + 10) / max(separation_squared, 1) * np.outer(difference, difference)
     return replace(reference, difference=difference, within=within)

@@ -12,7 +12,7 @@ from fieldsex.reports.excel.writer import SheetContent, write_csv, write_workboo
 from scripts.budgets import Timing, time_call, time_command
 
 
-def crisp_rows(graves: int) -> list[list]:
+def simulate_crisp_rows(graves: int) -> list[list]:
     """A header and a row a grave. Each grave has from one to all of the measurements, 40% on average."""
     reference, generator = load_reference("calcined"), np.random.default_rng(graves)
     values = draw_skeletons(reference, generator.choice((False, True), graves), generator)[:, 0].round(2)
@@ -27,7 +27,7 @@ def run_timings(scratch: Path, scale: int) -> list[Timing]:
     few, many = 20 * scale, 10_000 * scale
     small, large, text = (scratch / name for name in ("few_graves.xlsx", "many_graves.xlsx", "many_graves.csv"))
     for path, graves in ((small, few), (large, many)):
-        table = crisp_rows(graves)
+        table = simulate_crisp_rows(graves)
         write_workbook(path, [SheetContent("graves", table[0], table[1:])])
     write_csv(text, table)
     usual, repeats = scale == 1, 3 if scale == 1 else 1

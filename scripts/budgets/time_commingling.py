@@ -18,7 +18,7 @@ from scripts.validation.known_burials import LONG_BONES
 from scripts.validation.mixtures import build_fragments
 
 
-def long_bones(people: int) -> list[Fragment]:
+def draw_long_bones(people: int) -> list[Fragment]:
     """Both humeri, radii, femora and tibiae of each person, with every calliper measurement."""
     chance, reference = np.random.default_rng(people), load_reference("unburnt")
     values = draw_skeletons(reference, chance.choice([False, True], people), chance)
@@ -27,7 +27,7 @@ def long_bones(people: int) -> list[Fragment]:
     return [fragment for own in build_fragments(readings) for fragment in own]
 
 
-def burial_of(fragments: list[Fragment], size: int = 0) -> Burial:
+def make_burial(fragments: list[Fragment], size: int = 0) -> Burial:
     """Made up to `size` with one person's other landmarks, and then with ribs."""
     others = [
         Fragment(key, side, landmarks=(landmark,))
@@ -41,19 +41,19 @@ def burial_of(fragments: list[Fragment], size: int = 0) -> Burial:
 
 
 def run_timings(scratch, scale):
-    odd = long_bones(1)[:-1] + long_bones(2)[-1:]
+    odd = draw_long_bones(1)[:-1] + draw_long_bones(2)[-1:]
     checks = [
-        ("one person and a stranger's bone, 30 fragments", 0.02, burial_of(odd, 30)),
-        ("3 people mixed, 30 fragments", 0.02, burial_of(long_bones(3), 30)),
-        ("one person, 500 fragments", 0.1, burial_of(odd, 500)),
-        ("62 people mixed, 500 fragments", 0.1, burial_of(long_bones(62), 500)),
+        ("one person and a stranger's bone, 30 fragments", 0.02, make_burial(odd, 30)),
+        ("3 people mixed, 30 fragments", 0.02, make_burial(draw_long_bones(3), 30)),
+        ("one person, 500 fragments", 0.1, make_burial(odd, 500)),
+        ("62 people mixed, 500 fragments", 0.1, make_burial(draw_long_bones(62), 500)),
     ]
     found: list[Timing] = []
     if scale == 1:
         assess([checks[0][2]])
         found += [time_call(f"Check a burial: {what}", limit, partial(assess, [one]), 9) for what, limit, one in checks]
     for people, budget in [(2, None), (20, 5)] if scale == 1 else [(MAX_PEOPLE, None)]:
-        mixed = burial_of(long_bones(people))
+        mixed = make_burial(draw_long_bones(people))
         found.append(time_call(f"Sort {people} people's long bones", budget, partial(sort_burial, mixed), 1))
     site = simulate_burials(500 * scale, 3)
     return [

@@ -32,15 +32,15 @@ def run_timings(scratch: Path, scale: int) -> Iterator[Timing]:
 
     means = load_published_table("patella_moments").only(patella_stack.KEYS).numbers("female_mean", "male_mean")
     patellae = means[male] * rng.normal(rng.normal(1, 0.05, (count, 1)), 0.04, (count, 3))
-    known = _table(scratch / "known.csv", patella_stack.KEYS, patellae)
+    known = _write_table(scratch / "known.csv", patella_stack.KEYS, patellae)
     yield time_command(f"Evaluate {count:,} people, to PDF", None, "evaluate", known, "-o", scratch / "known.pdf")
     yield time_command(f"Evaluate {count:,} people, with --compare", None, "evaluate", known, "--compare", repeats=1)
     if scale == 1:
-        few = _table(scratch / "few.csv", [*patella_stack.KEYS, *keys], np.hstack([patellae, *bones])[:20])
+        few = _write_table(scratch / "few.csv", [*patella_stack.KEYS, *keys], np.hstack([patellae, *bones])[:20])
         yield time_command("Sex 20 people, with all five ONNX graphs", 0.8, "sex", few, "--json")
 
 
-def _table(path: Path, keys: list[str] | tuple[str, ...], values: np.ndarray) -> Path:
+def _write_table(path: Path, keys: list[str] | tuple[str, ...], values: np.ndarray) -> Path:
     lines = (f"{n},unburnt,{'FM'[n % 2]}," + ",".join(f"{v:.6g}" for v in row) for n, row in enumerate(values))
     path.write_text("\n".join(["burial,condition,sex," + ",".join(keys), *lines]), encoding="utf-8")
     return path

@@ -52,6 +52,7 @@ def fit_children(values: Floats, adults: Reference) -> ChildModel:
 
 
 def build(folder: Path) -> None:
+    """Fit and measure the models, and write their files and cards into the folder."""
     _, values = load_reference_children()
     card = Card(
         MODEL,

@@ -16,6 +16,7 @@ _CAVAZZUTI_SAMPLE = f"124 {_SAMPLE}; 6 to 38 of each sex for a measurement."
 
 
 def build(folder: Path) -> None:
+    """Write the cards into the folder."""
     for card in (*_CREMATION, _make_patella_card()):
         write_model(card, {}, folder)
 

@@ -50,7 +50,8 @@ class Checker(NamedTuple):
     thresholds: Floats
     people: People
 
-    def false_alarms(self, readings: Readings) -> Figures:
+    def count_false_alarms(self, readings: Readings) -> Figures:
+        """Return how many single people could be checked, and the share of them who are flagged."""
         evidence = weigh_bones(self.reference, readings)
         compared = evidence.counts() > 0
         return {
@@ -58,44 +59,46 @@ class Checker(NamedTuple):
             "false_alarms": _share(exceeds_threshold(evidence, self.thresholds)[compared]),
         }
 
-    def trial(self, people: People, readings: Readings, chance: Generator) -> Figures:
-        """Flags on single people, and on the same people with one fragment a neighbour's."""
-        mixed, stranger, donor = burials.swap_in_stranger(people, readings, chance)
+    def try_strangers(self, people: People, readings: Readings, rng: Generator) -> Figures:
+        """Measure the flags on single people, and on the same people with one fragment swapped for a neighbour's."""
+        mixed, stranger, donor = burials.swap_in_stranger(people, readings, rng)
         evidence = weigh_bones(self.reference, mixed)
         found, compared = exceeds_threshold(evidence, self.thresholds), evidence.counts() > 0
         suspect = np.zeros(len(people), dtype=np.intp)
         order = np.argsort(evidence.log_factor)
         suspect[evidence.person[order]] = evidence.fragment[order]
-        return self.false_alarms(readings) | {
+        return self.count_false_alarms(readings) | {
             "found": _share(found[compared]),
             "found_of_other_sex": _share(found[compared & (people.male[donor] != people.male)]),
             "named": _share((suspect == stranger)[found]),
         }
 
-    def designed(self, names: tuple[str, ...], sides: int, chance: Generator) -> Figures:
+    def try_design(self, names: tuple[str, ...], sides: int, rng: Generator) -> Figures:
+        """Run `try_strangers` on the people who have all of these bones or measurements."""
         people = burials.select_complete(self.people, names, sides)
-        return self.trial(people, people.readings(), chance)
+        return self.try_strangers(people, people.readings(), rng)
 
-    def wrong_pairs_accepted(self, bone: str, chance: Generator) -> float:
-        """The share of left and right bones from two neighbours that pass where 5% of true pairs do not."""
+    def try_wrong_pairs(self, bone: str, rng: Generator) -> float:
+        """Return the share of left and right bones of two neighbours that pass, where 5% of true pairs do not."""
         people = burials.select_complete(self.people, (bone,), 2)
         true = weigh_bones(self.reference, people.readings()).overall()
-        wrong = weigh_bones(self.reference, burials.swap_in_stranger(people, people.readings(), chance)[0]).overall()
+        wrong = weigh_bones(self.reference, burials.swap_in_stranger(people, people.readings(), rng)[0]).overall()
         return _share(wrong[np.isfinite(wrong)] <= np.quantile(true, 1 - PAIRS_LOST))
 
 
 def build(folder: Path) -> None:
-    chance = np.random.default_rng(0)
-    calcined = fit_cremation_checker(chance)
-    unburnt = _set_unburnt_thresholds(load_reference_people("goldman"), load_reference_people("modern"), chance)
+    """Fit and measure the models, and write their files and cards into the folder."""
+    rng = np.random.default_rng(0)
+    calcined = fit_cremation_checker(rng)
+    unburnt = _set_unburnt_thresholds(load_reference_people("goldman"), load_reference_people("modern"), rng)
     checkers = [fit_held_out(seed)[0] for seed in range(3)]
     accuracy = {
-        f"{title}, on sites held out": average_figures(checker.designed(*design, chance) for checker in checkers)
+        f"{title}, on sites held out": average_figures(checker.try_design(*design, rng) for checker in checkers)
         for title, design in DESIGNS.items()
     }
     for n in (2, 4, 8):
-        readings = burials.sample_fragments(burials.break_bones(calcined.people), n, chance)
-        accuracy[f"Simulated cremations, {n} fragments"] = calcined.trial(calcined.people, readings, chance)
+        readings = burials.sample_fragments(burials.break_bones(calcined.people), n, rng)
+        accuracy[f"Simulated cremations, {n} fragments"] = calcined.try_strangers(calcined.people, readings, rng)
     whole = next(iter(accuracy.values()))
     card = Card(
         THRESHOLDS_CARD,
@@ -114,25 +117,28 @@ def build(folder: Path) -> None:
 
 
 def fit_held_out(seed: int) -> tuple[Checker, People]:
-    """A checker without a third of Goldman's sites, and the third of the modern people whom it has not seen either."""
-    chance, goldman, modern = (
+    """Fit a checker without a third of Goldman's sites and a third of the modern people.
+
+    Also returns those modern people.
+    """
+    rng, goldman, modern = (
         np.random.default_rng(seed),
         load_reference_people("goldman"),
         load_reference_people("modern"),
     )
-    unseen, new = _assign_thirds(goldman.site, chance) == 0, _assign_thirds(modern.label, chance) == 0
+    unseen, new = _assign_thirds(goldman.site, rng) == 0, _assign_thirds(modern.label, rng) == 0
     reference = fit_reference("unburnt", goldman[~unseen] + modern[~new])
-    thresholds = _set_unburnt_thresholds(goldman[~unseen], modern[~new], chance)
+    thresholds = _set_unburnt_thresholds(goldman[~unseen], modern[~new], rng)
     return Checker(reference, thresholds, burials.blank_implausible(goldman[unseen])), burials.blank_implausible(
         modern[new]
     )
 
 
-def fit_cremation_checker(chance: Generator) -> Checker:
-    """The correlation of calcined bones is unknown, so the threshold is set over a range of them."""
+def fit_cremation_checker(rng: Generator) -> Checker:
+    """Set the thresholds for calcined bone over a range of correlations, since the true one is unknown."""
     reference = fit_calcined_reference(load_cremation_moments())
-    cemeteries = [(reference, simulate_cemeteries(correlation, 50, chance)) for correlation in CORRELATIONS]
-    return Checker(reference, _set_thresholds(cemeteries, 1, chance), simulate_cemeteries(0.5, 200, chance))
+    cemeteries = [(reference, simulate_cemeteries(correlation, 50, rng)) for correlation in CORRELATIONS]
+    return Checker(reference, _set_thresholds(cemeteries, 1, rng), simulate_cemeteries(0.5, 200, rng))
 
 
 def weigh_bones(reference: Reference, readings: Readings) -> StrangerEvidence:
@@ -145,38 +151,37 @@ def average_figures(trials: Iterable[Figures]) -> Figures:
     return means | ({"n": round(means["n"])} if "n" in means else {})
 
 
-def _set_unburnt_thresholds(goldman: People, modern: People, chance: Generator) -> Floats:
-    fold = _assign_thirds(goldman.site, chance)
+def _set_unburnt_thresholds(goldman: People, modern: People, rng: Generator) -> Floats:
+    """Set the thresholds on Goldman's people, each weighed by a reference fitted without their site."""
+    fold = _assign_thirds(goldman.site, rng)
     references = [fit_reference("unburnt", goldman[fold != third] + modern) for third in range(3)]
-    return _set_thresholds(
-        [(references[n], burials.blank_implausible(goldman[fold == n])) for n in range(3)], 2, chance
-    )
+    return _set_thresholds([(references[n], burials.blank_implausible(goldman[fold == n])) for n in range(3)], 2, rng)
 
 
-def _set_thresholds(samples: Sequence[tuple[Reference, People]], draws: int, chance: Generator) -> Floats:
-    """What few single people exceed, over all ways of recording; never a factor below 1.
+def _set_thresholds(samples: Sequence[tuple[Reference, People]], draws: int, rng: Generator) -> Floats:
+    """Find the log Bayes factors that few single people exceed, over all ways of recording. None is below 0.
 
     Where a kind is too rare, it takes the highest of the other kinds with that number of fragments.
     """
     found = []
     for reference, people in list(samples) * draws:
-        for _, readings in burials.list_recording_styles(people, chance):
+        for _, readings in burials.list_recording_styles(people, rng):
             for n in FRAGMENT_COUNTS:
-                evidence = weigh_bones(reference, burials.sample_fragments(readings, n, chance))
+                evidence = weigh_bones(reference, burials.sample_fragments(readings, n, rng))
                 found.append(
                     np.c_[classify_comparisons(evidence), evidence.counts(), evidence.overall()][evidence.counts() > 0]
                 )
     kind, fragments, log_factor = np.concatenate(found).T
     table = np.full((COMPARISON_KINDS, len(FRAGMENT_COUNTS)), np.nan)
     for row, column in np.ndindex(table.shape):
-        if len(own := log_factor[(kind == row) & (fragments == FRAGMENT_COUNTS[column])]) >= MIN_BURIALS:
-            table[row, column] = np.quantile(own, 1 - FALSE_ALARMS)
+        if len(of_kind := log_factor[(kind == row) & (fragments == FRAGMENT_COUNTS[column])]) >= MIN_BURIALS:
+            table[row, column] = np.quantile(of_kind, 1 - FALSE_ALARMS)
     return np.where(np.isnan(table), np.nanmax(table, axis=0), table).clip(0).round(3)
 
 
-def _assign_thirds(names: np.ndarray, chance: Generator) -> np.ndarray:
+def _assign_thirds(names: np.ndarray, rng: Generator) -> np.ndarray:
     distinct, place = np.unique(names, return_inverse=True)
-    return chance.permutation(len(distinct))[place] % 3
+    return rng.permutation(len(distinct))[place] % 3
 
 
 def _share(hits: np.ndarray) -> float:

@@ -27,6 +27,7 @@ PAPER_ACCURACY = {
 
 
 def build(folder: Path) -> None:
+    """Fit and measure the models, and write their files and cards into the folder."""
     files, levels, figures, excavated, atypical = {}, {}, {}, [], []
     for bone in LONG_BONES:
         people = load_reference_people(f"sections_{bone}")

@@ -1,4 +1,4 @@
-"""Build the joint model's references, each with a card of its measured accuracy."""
+"""Build the fieldsex model's references, each with a card of its measured accuracy."""
 
 from dataclasses import replace
 from functools import partial
@@ -20,6 +20,7 @@ from scripts.validation import sex_accuracy as accuracy
 
 
 def build(folder: Path) -> None:
+    """Fit and measure the models, and write their files and cards into the folder."""
     for reference, card in (_fit_calcined(), _fit_unburnt(), *map(_fit_sections, LONG_BONES)):
         write_reference(reference, card, folder)
 
@@ -87,7 +88,7 @@ def _fit_sections(bone: str) -> tuple[Reference, Card]:
 
 
 def rate_on_archaeological_bones(*references: Reference, method: Predictor = predict_uncalibrated) -> accuracy.Figures:
-    """Each bone by itself. Nothing is fitted to these."""
+    """Rate the references on each archaeological bone by itself. Nothing is fitted to these bones."""
     people = load_reference_people("sections_archaeological")
     sides = [replace(people, values=people.values[:, [side]]) for side in (0, 1)]
     found = [method(reference, side, np.random.default_rng(0)) for reference in references for side in sides]

@@ -13,6 +13,7 @@ from scripts.models.sources import load_reference_people
 
 
 def build(folder: Path) -> None:
+    """Fit and measure the models, and write their files and cards into the folder."""
     shapes, lengths, folds = {}, {}, {}
     for bone in LONG_BONES:
         people = load_reference_people(f"sections_{bone}")

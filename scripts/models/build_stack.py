@@ -18,9 +18,10 @@ from scripts.models.sources import load_reference_people
 
 
 def build(folder: Path) -> None:
+    """Fit and measure the models, and write their files and cards into the folder."""
     people = load_whole_patellae()
     values, male, folds = people.readings().table(KEYS), people.male, assign_folds(people)
-    found = predict_out_of_fold(
+    p_male = predict_out_of_fold(
         folds, lambda rest, test: fit_stack(values[rest], male[rest]).predict_proba(values[test])[:, 1]
     )
     card = Card(
@@ -29,7 +30,7 @@ def build(folder: Path) -> None:
         "The design of Bidmos, Olateju, Latiff, Rahman and Chowdhury, Int J Legal Med 137:471, "
         "doi:10.1007/s00414-022-02899-7, trained anew on the reference files of OsteoSort 1.4.0 (J. J. Lynch).",
         f"The patellae of {male.sum()} modern men and {(~male).sum()} modern women, the sexes weighted equally.",
-        {"Ten folds, tuned within each": summarise_accuracy(found, male)},
+        {"Ten folds, tuned within each": summarise_accuracy(p_male, male)},
         "The paper's bones are not public, so this is not its model, and it does not reach the 90.8% that the paper "
         "reports. It does no better than a discriminant function. Archaeological people are often smaller than "
         "modern ones, and their men then tend to be called female.",

@@ -1,4 +1,4 @@
-"""Models as ONNX graphs, each let through only if it gives the probabilities of its scikit-learn source.
+"""Turn fitted models into ONNX graphs, and check that each gives the probabilities of its scikit-learn source.
 
 The ensemble's graph is written out by hand in float64. Converters double a two-class discriminant's log-odds, break
 neighbours' ties in another way, and would ship the training rows.
@@ -21,7 +21,10 @@ _OPSETS, _IR_VERSION = {"": 18, "ai.onnx.ml": 3}, 8
 
 
 def serialise_verified(model: ModelProto, source: Callable[[Any], Floats], values: NDArray[np.floating]) -> bytes:
-    """The graph's bytes. It is tried on the values, and on the same rounded to 0.1, where ties are likeliest."""
+    """Return the graph's bytes, or raise if it disagrees with `source`.
+
+    It is tried on the values, and on the same rounded to 0.1, where ties are likeliest.
+    """
     content, tried = model.SerializeToString(), np.vstack([values, values.round(1)])
     gap = np.abs(runtime.load_graph(content)(tried) - source(tried)).max()
     if not gap <= TOLERANCE:
@@ -30,7 +33,7 @@ def serialise_verified(model: ModelProto, source: Callable[[Any], Floats], value
 
 
 def build_classifier_graph(name: str, classifier: BaseEstimator, width: int) -> ModelProto:
-    """For trees, which take float32 and need no scaler."""
+    """Convert a model made of trees, which takes float32 and needs no scaler."""
     from skl2onnx import convert_sklearn
     from skl2onnx.common.data_types import FloatTensorType
 
@@ -39,7 +42,7 @@ def build_classifier_graph(name: str, classifier: BaseEstimator, width: int) -> 
 
 
 def build_ensemble_graph(name: str, ensemble: Ensemble, mean: Floats, sd: Floats) -> ModelProto:
-    """From (bones, 31) measurements to (bones, 65) probabilities."""
+    """Build the graph from (bones, 31) measurements to (bones, 65) probabilities."""
     graph, voters = _GraphBuilder(), ensemble.voters
     z = graph.op("Div", graph.op("Sub", "values", mean), sd)
     slopes, intercepts = np.array([(lda.coef_[0, 0], lda.intercept_[0]) for lda in voters.discriminants]).T
@@ -64,6 +67,8 @@ def build_ensemble_graph(name: str, ensemble: Ensemble, mean: Floats, sd: Floats
 
 
 class _GraphBuilder:
+    """Collects the nodes and constants of a graph."""
+
     def __init__(self) -> None:
         self.nodes: list[Any] = []
         self.constants: list[TensorProto] = []

@@ -10,7 +10,7 @@ from fieldsex.training.moments import Moments
 
 
 def load_cremation_moments() -> Moments:
-    """CRISP's 19 traits, with patella height and width as Cavazzuti, who measured the bones, labels them."""
+    """Return CRISP's 19 traits, with patella height and width labelled as by Cavazzuti, who measured the bones."""
     crisp = {key: dict(row) for key, row in load_published_table("crisp").rows.items()}
     cavazzuti = load_published_table("cavazzuti").rows
     crisp["patella_height"], crisp["patella_width"] = crisp["patella_width"], crisp["patella_height"]

@@ -12,10 +12,12 @@ from scripts.models.published_moments import add_patella_facets
 
 
 def fit_unburnt_reference(goldman: People, modern: People) -> Reference:
+    """Fit the calliper reference to both samples, and add the patella's facets."""
     return add_patella_facets(fit_reference("unburnt", goldman + modern))
 
 
 def fit_sections_reference(bone: str, bones: People) -> Reference:
+    """Fit the reference for one bone's cross-sections."""
     return fit_reference(f"sections_{bone}", _join_sides(bones.with_keys(list_section_keys(bone))))
 
 

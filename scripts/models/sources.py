@@ -15,6 +15,7 @@ VARIABLE = "FIELDSEX_REFERENCE_DATA"
 
 
 def find_data_folder() -> Path:
+    """Return the folder of reference data that the environment names."""
     if not os.environ.get(VARIABLE):
         raise FieldsexError(f"{VARIABLE} is not set.", "Set it to the folder that docs/data.md describes.")
     return Path(os.environ[VARIABLE])
@@ -22,7 +23,7 @@ def find_data_folder() -> Path:
 
 @cache
 def load_reference_people(name: str) -> People:
-    """The people of `reference/<name>.csv`, such as "goldman" or "sections_femur"."""
+    """Read `reference/<name>.csv`, such as "goldman" or "sections_femur"."""
     with (find_data_folder() / "reference" / f"{name}.csv").open(encoding="utf-8", newline="") as file:
         rows = list(csv.DictReader(file))
     keys = tuple(key for key in rows[0] if key in MEASUREMENT_TYPES)

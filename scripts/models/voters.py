@@ -20,6 +20,8 @@ _PASSES = 15  # the network then fits its training bones as closely as the paper
 
 
 class _ShrunkCovariance(BaseEstimator):
+    """A covariance estimator that shrinks 0.3 of the way toward the diagonal."""
+
     def fit(self, values: Floats) -> Self:
         covariance = np.atleast_2d(np.cov(values.T, bias=True))
         self.covariance_ = 0.7 * covariance + 0.3 * np.diag(np.diag(covariance))
@@ -28,6 +30,8 @@ class _ShrunkCovariance(BaseEstimator):
 
 @dataclass(frozen=True)
 class Voters:
+    """The 64 fitted voters of one bone."""
+
     z: Floats  # the training bones
     male: Bools
     discriminants: list[LinearDiscriminantAnalysis]  # one for each measurement
@@ -36,7 +40,7 @@ class Voters:
     members: Floats  # (clusters, 2): the men's bones in each, and all its bones
 
     def votes(self, z: Floats) -> Floats:
-        """(bones, 64) P(male), in the order that `published.longbone_ensemble` names."""
+        """(bones, 64) P(male), in the order that `longbone_ensemble` names."""
         neighbours = [KNeighborsClassifier(NEAREST_BONES).fit(column[:, None], self.male) for column in self.z.T]
         alone = [
             voter.predict_proba(z[:, [column]])[:, 1]
@@ -50,6 +54,8 @@ class Voters:
 
 @dataclass(frozen=True)
 class Ensemble:
+    """The voters, and the network that reads their votes."""
+
     voters: Voters
     network: MLPClassifier
 
@@ -59,6 +65,7 @@ class Ensemble:
 
 
 def fit_ensemble(z: Floats, male: Bools) -> Ensemble:
+    """Fit the voters and then the network to standardised measurements (bones, 31)."""
     alone = [_fit_discriminant(column[:, None], male) for column in z.T]
     voters = Voters(z, male, alone, _fit_discriminant(z, male), *_fit_clusters(z, male))
     network = MLPClassifier((80, 40, 20), "logistic", learning_rate_init=0.005, max_iter=_PASSES, random_state=0)

@@ -49,7 +49,7 @@ def _tabulate(title: str, shares: Shares) -> str:
 
 
 def measure_children_sexed() -> Shares:
-    """By age, in ten folds, with shaft lengths given as lengths."""
+    """Return the share of children who are still sexed, by age, in ten folds, with shaft lengths typed as lengths."""
     ages, values = load_reference_children()
     adults, folds = load_reference("unburnt"), np.arange(len(ages)) % 10
     models = [fit_children(values[folds != fold], adults) for fold in range(10)]
@@ -63,12 +63,12 @@ def measure_children_sexed() -> Shares:
                 sexed[folds == fold] = scored & ~flagged
             measured = ~np.isnan(table).all(axis=1)
             bands = {name: sexed[measured & (low <= ages) & (ages < high)] for name, (low, high) in AGES.items()}
-            shares[f"{size}, {given}"] = {name: (float(own.mean()), len(own)) for name, own in bands.items()}
+            shares[f"{size}, {given}"] = {name: (float(group.mean()), len(group)) for name, group in bands.items()}
     return shares
 
 
 def measure_adults_held_back() -> Shares:
-    """Goldman's adults, in three folds of whole sites that the adult reference is fitted without. No region is set."""
+    """Return the share of Goldman's adults who are flagged, in three folds of whole sites, with no region."""
     goldman, modern = load_reference_people("goldman"), load_reference_people("modern")
     folds = assign_folds(goldman) % 3
     references = [fit_unburnt_reference(goldman[folds != fold], modern) for fold in range(3)]
@@ -80,7 +80,7 @@ def measure_adults_held_back() -> Shares:
             readings = goldman[folds == fold].with_keys(keys).readings()
             scored[folds == fold], flagged[folds == fold] = _screen(load_child_model(), adults, readings)
         groups = {"all": scored, "women": scored & ~goldman.male, "men": scored & goldman.male}
-        shares[given] = {name: (float(flagged[own].mean()), int(own.sum())) for name, own in groups.items()}
+        shares[given] = {name: (float(flagged[group].mean()), int(group.sum())) for name, group in groups.items()}
     return shares
 
 

@@ -55,19 +55,23 @@ def write_commingling_section() -> Iterator[str]:
 def _measure_flags(checkers, cremations, rng):
     """Yield a row for each kind of burial: how often it is flagged with and without a stranger's bone."""
     for title, design in DESIGNS.items():
-        figures = average_figures(checker.designed(*design, rng) for checker in checkers)
+        figures = average_figures(checker.try_design(*design, rng) for checker in checkers)
         yield [title, *map(figures.get, FLAG_FIGURES)]
     for correlation in (0.5, 0.3, 0.7):
         people = simulate_cemeteries(correlation, 200, rng)
         for n in (2, 4, 8) if correlation == 0.5 else (4,):
-            figures = cremations.trial(people, burials.sample_fragments(burials.break_bones(people), n, rng), rng)
+            figures = cremations.try_strangers(
+                people, burials.sample_fragments(burials.break_bones(people), n, rng), rng
+            )
             yield [f"Simulated cremation, {n} fragments, correlation {correlation}", *map(figures.get, FLAG_FIGURES)]
 
 
 def _write_false_alarms(splits, rng):
     def measure_by_size(cases):
         for n in SIZES:
-            trials = [checker.false_alarms(burials.sample_fragments(readings, n, rng)) for checker, readings in cases]
+            trials = [
+                checker.count_false_alarms(burials.sample_fragments(readings, n, rng)) for checker, readings in cases
+            ]
             yield average_figures(trials)["false_alarms"] if min(trial["n"] for trial in trials) >= 30 else None
 
     recorded = [(checker, dict(burials.list_recording_styles(checker.people, rng))) for checker, _ in splits]
@@ -78,7 +82,7 @@ def _write_false_alarms(splits, rng):
     modern = [(checker, people.readings()) for checker, people in splits]
     rows.append(["Other observers", *measure_by_size(modern)])
     yield format_table(["Single people flagged, by number of fragments", *map(str, SIZES)], rows)
-    whole = average_figures(checker.false_alarms(readings) for checker, readings in modern)["false_alarms"]
+    whole = average_figures(checker.count_false_alarms(readings) for checker, readings in modern)["false_alarms"]
     yield (
         "The last row is a third of the modern people, held out from the fit and never used for a threshold. With "
         f"all of each person's bones, {whole:.1%} of them are flagged."
@@ -87,8 +91,8 @@ def _write_false_alarms(splits, rng):
 
 def _write_pairs(checkers, cremations, rng):
     yield "Left and right bones of two neighbours that pass as a pair, where 5% of true pairs are lost:"
-    real = [[checker.wrong_pairs_accepted(bone, rng) for bone in burials.LONG_BONES] for checker in checkers]
-    simulated = [cremations.wrong_pairs_accepted(bone, rng) for bone in burials.LONG_BONES[:3]]
+    real = [[checker.try_wrong_pairs(bone, rng) for bone in burials.LONG_BONES] for checker in checkers]
+    simulated = [cremations.try_wrong_pairs(bone, rng) for bone in burials.LONG_BONES[:3]]
     rows = [["Whole bones", *np.mean(real, axis=0).tolist()], ["Simulated cremations, joint ends", *simulated, None]]
     yield format_table(["Wrong pairs accepted", *(bone.capitalize() for bone in burials.LONG_BONES)], rows)
 

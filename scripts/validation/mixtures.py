@@ -18,51 +18,55 @@ _SIDES: tuple[Side, ...] = ("left", "right", "", "")
 
 
 def build_fragments(readings: Readings) -> list[list[Fragment]]:
-    """Each person's readings as they would be recorded."""
+    """Turn each person's readings into fragments, as they would be recorded."""
     takes: dict[tuple[int, int, int], list[Measurement]] = {}
     columns = (readings.person, readings.fragment, readings.side, readings.key, readings.value)
     for person, fragment, side, key, value in zip(*(column.tolist() for column in columns), strict=True):
         takes.setdefault((person, fragment, side), []).append(Measurement(MEASUREMENT_KEYS[key], value))
     found: list[list[Fragment]] = [[] for _ in range(readings.people)]
-    for (person, _, side), own in takes.items():
-        found[person].append(Fragment(MEASUREMENT_TYPES[own[0].key].element, _SIDES[side], tuple(own)))
+    for (person, _, side), belonging in takes.items():
+        found[person].append(Fragment(MEASUREMENT_TYPES[belonging[0].key].element, _SIDES[side], tuple(belonging)))
     return found
 
 
-def mix_burials(
-    people: People, readings: Readings, size: int, rite: Rite, chance: Generator
-) -> list[tuple[Burial, Ints]]:
-    """Burials of `size` people from one site, nobody twice, each with the true owner of every fragment."""
-    own = build_fragments(readings)
+def mix_burials(people: People, readings: Readings, size: int, rite: Rite, rng: Generator) -> list[tuple[Burial, Ints]]:
+    """Make burials of `size` people from one site, using nobody twice.
+
+    Each comes with the true owner of every fragment.
+    """
+    belonging = build_fragments(readings)
     found: list[tuple[Burial, Ints]] = []
-    for site in chance.permutation(np.unique(people.site)):
-        neighbours = chance.permutation(np.flatnonzero((people.site == site) & (readings.counts() > 0)))
+    for site in rng.permutation(np.unique(people.site)):
+        neighbours = rng.permutation(np.flatnonzero((people.site == site) & (readings.counts() > 0)))
         for group in neighbours[: len(neighbours) // size * size].reshape(-1, size):
-            bones = [(owner, fragment) for owner, person in enumerate(group) for fragment in own[person]]
-            bones = [bones[at] for at in chance.permutation(len(bones))]
+            bones = [(owner, fragment) for owner, person in enumerate(group) for fragment in belonging[person]]
+            bones = [bones[index] for index in rng.permutation(len(bones))]
             fragments = tuple(replace(fragment, number=str(n)) for n, (_, fragment) in enumerate(bones, 1))
             found.append((Burial(str(len(found)), fragments, rite=rite), np.array([owner for owner, _ in bones])))
-    return [found[at] for at in chance.permutation(len(found))]
+    return [found[index] for index in rng.permutation(len(found))]
 
 
-def sort_and_score(burial: Burial, owner: Ints, using: Sequence[Reference], chance: Generator) -> Floats:
-    """A row for each fragment: its probability; and whether it is placed, right, and right by a random split.
+def sort_and_score(burial: Burial, owner: Ints, using: Sequence[Reference], rng: Generator) -> Floats:
+    """Sort a burial, and return a row for each fragment.
+
+    It holds the probability, and whether the fragment is assigned, right, and right by a random split.
 
     A fragment is right if its likeliest individual is the one who has most of its owner's bones.
     """
     sorting = sort_burial(burial, using=using)
-    guess = np.unique(sorting.likeliest, return_inverse=True)[1]
-    dealt = np.zeros_like(owner)
+    likeliest = np.unique(sorting.likeliest, return_inverse=True)[1]
+    random_split = np.zeros_like(owner)
     kinds = [(f.element, f.side, f.proven_landmarks()) for f in burial.fragments]
     for kind in dict.fromkeys(kinds):
-        same = [at for at, other in enumerate(kinds) if other == kind]
-        dealt[same] = chance.permutation(owner.max() + 1)[: len(same)]
-    people, weight = max(guess.max(), owner.max()) + 1, np.ones(len(owner))
-    right = [align_labels(owner[None], split, weight, people)[0] == split for split in (guess, dealt)]
+        same = [index for index, other in enumerate(kinds) if other == kind]
+        random_split[same] = rng.permutation(owner.max() + 1)[: len(same)]
+    people, weight = max(likeliest.max(), owner.max()) + 1, np.ones(len(owner))
+    right = [align_labels(owner[None], split, weight, people)[0] == split for split in (likeliest, random_split)]
     return np.c_[[(p, bool(label)) for _, label, p in sorting.placements], *right]
 
 
 def summarise_sorting(rows: Floats) -> dict[str, float]:
+    """Average the rows that `sort_and_score` returns."""
     probability, placed, right, by_chance = rows.T
     return {
         "right": right.mean(),

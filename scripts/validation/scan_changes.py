@@ -21,7 +21,7 @@ OUTCOMES = {"right": "Named rightly", "unsided": "Unsided", "refused": "Refused"
 
 
 def stand_upright(mesh):
-    """The mesh with its proximal end at z = 0, its distal end at -1, and anterior toward y."""
+    """Move a mesh so that its proximal end is at z = 0, its distal end at -1, and anterior is toward y."""
     surface = Surface.welded(*mesh)
     bone = recognise(surface)
     up = bone.silhouette.axes[2]
@@ -32,81 +32,83 @@ def stand_upright(mesh):
 
 
 def _change_across(mesh, change):
+    """Change each x + iy as a function of itself and of the level along the bone."""
     vertices, faces = mesh
     across = change(vertices[:, 0] + 1j * vertices[:, 1], -vertices[:, 2])
     return np.c_[across.real, across.imag, vertices[:, 2]], faces
 
 
-def thicken(mesh, random):
-    """Breadth and depth each by 0.87 to 1.15."""
-    return mesh[0] * [*random.uniform(0.87, 1.15, 2), 1], mesh[1]
+def thicken(mesh, rng):
+    """Scale breadth and depth, each by 0.87 to 1.15."""
+    return mesh[0] * [*rng.uniform(0.87, 1.15, 2), 1], mesh[1]
 
 
-def add_bow(mesh, random):
-    """By up to 1.5% of the length, in any direction."""
-    bow = random.uniform(0, 0.015) * np.exp(2j * np.pi * random.random())
+def add_bow(mesh, rng):
+    """Bow the shaft by up to 1.5% of the length, in any direction."""
+    bow = rng.uniform(0, 0.015) * np.exp(2j * np.pi * rng.random())
     return _change_across(mesh, lambda across, level: across + 4 * bow * level * (1 - level))
 
 
-def add_twist(mesh, random):
-    """By up to 25 degrees either way."""
-    twist = np.radians(random.uniform(-25, 25))
+def add_twist(mesh, rng):
+    """Twist the shaft by up to 25 degrees either way."""
+    twist = np.radians(rng.uniform(-25, 25))
     return _change_across(mesh, lambda across, level: across * np.exp(1j * twist * np.clip(1.4 * level - 0.2, 0, 1)))
 
 
-def tilt_ends(mesh, random):
-    """Each end by up to 8 degrees, in any direction."""
+def tilt_ends(mesh, rng):
+    """Tilt each end by up to 8 degrees, in any direction."""
     x, y, z = mesh[0].T
-    slopes = np.tan(np.radians(random.uniform(0, 8, 2))) * np.exp(2j * np.pi * random.random(2))
+    slopes = np.tan(np.radians(rng.uniform(0, 8, 2))) * np.exp(2j * np.pi * rng.random(2))
     return np.c_[x, y, z + ((x + 1j * y) * np.interp(z, (-0.8, -0.2), slopes)).real], mesh[1]
 
 
-def add_noise(mesh, random):
-    """SD 0.05% of the length: 0.2 mm on a femur."""
-    return mesh[0] + random.normal(0, 0.0005, mesh[0].shape), mesh[1]
+def add_noise(mesh, rng):
+    """Add noise with an SD of 0.05% of the length: 0.2 mm on a femur."""
+    return mesh[0] + rng.normal(0, 0.0005, mesh[0].shape), mesh[1]
 
 
-def decimate(mesh, random):
+def decimate(mesh, rng):
     """The vertices in each cell of 0.6 to 1% of the length become one. This can pinch the surface."""
-    _, cell = np.unique(np.floor(mesh[0] / random.uniform(0.006, 0.01) + random.random(3)), axis=0, return_inverse=True)
+    _, cell = np.unique(np.floor(mesh[0] / rng.uniform(0.006, 0.01) + rng.random(3)), axis=0, return_inverse=True)
     return np.column_stack([np.bincount(cell, axis) / np.bincount(cell) for axis in mesh[0].T]), cell[mesh[1]]
 
 
-def subdivide(mesh, random):
+def subdivide(mesh, rng):
     return trimesh.remesh.subdivide(*mesh)
 
 
-def erode(mesh, random):
-    """Eight pits at the ends, each 0.5% of the length deep and about 5% wide."""
+def erode(mesh, rng):
+    """Make eight pits at the ends, each 0.5% of the length deep and about 5% wide."""
     vertices, faces = mesh[0].copy(), mesh[1]
     normals = trimesh.Trimesh(*mesh, process=False).vertex_normals
-    for spot in random.choice(np.flatnonzero(np.abs(vertices[:, 2] + 0.5) > 0.4), 8):
+    for spot in rng.choice(np.flatnonzero(np.abs(vertices[:, 2] + 0.5) > 0.4), 8):
         vertices -= 0.005 * normals[spot] * np.exp(-((vertices - vertices[spot]) ** 2).sum(axis=1) / 0.02**2)[:, None]
     return vertices, faces
 
 
-def reshape(mesh, random):
-    """The ends by 0.9 to 1.1 and the shaft by 0.8 to 1.2, with six outgrowths of up to 1.2% of the length."""
+def reshape(mesh, rng):
+    """Scale the ends by 0.9 to 1.1 and the shaft by 0.8 to 1.2, and add six outgrowths of up to 1.2% of the length."""
     vertices, faces = mesh[0].copy(), mesh[1]
     normals = trimesh.Trimesh(*mesh, process=False).vertex_normals
     normals = normals * np.sign((normals * vertices)[:, :2].sum())
-    for spot in random.choice(np.flatnonzero(np.abs(np.abs(vertices[:, 2] + 0.5) - 0.45) < 0.03), 6):
+    for spot in rng.choice(np.flatnonzero(np.abs(np.abs(vertices[:, 2] + 0.5) - 0.45) < 0.03), 6):
         near = np.exp(-((vertices - vertices[spot]) ** 2).sum(axis=1) / 0.015**2)
-        vertices += random.uniform(0, 0.012) * normals[spot] * near[:, None]
-    scales = random.uniform(0.9, 1.1), *[random.uniform(0.8, 1.2)] * 2, random.uniform(0.9, 1.1)
+        vertices += rng.uniform(0, 0.012) * normals[spot] * near[:, None]
+    scales = rng.uniform(0.9, 1.1), *[rng.uniform(0.8, 1.2)] * 2, rng.uniform(0.9, 1.1)
     return _change_across(
         (vertices, faces), lambda across, level: across * np.interp(level, (0.1, 0.3, 0.7, 0.9), scales)
     )
 
 
-def change_everything(mesh, random):
+def change_everything(mesh, rng):
     for change in (erode, thicken, tilt_ends, add_twist, add_bow, add_noise):
-        mesh = change(mesh, random)
+        mesh = change(mesh, rng)
     return mesh
 
 
-def judge_recognition(mesh, element, side, random):
-    if random.random() < 0.5:
+def judge_recognition(mesh, element, side, rng):
+    """Recognise a mesh, mirrored half of the time, and return one of OUTCOMES."""
+    if rng.random() < 0.5:
         mesh, side = (mesh[0] * [-1, 1, 1], mesh[1]), {"left": "right", "right": "left"}[side]
     surface = Surface.welded(400 * mesh[0], mesh[1]).pieces(0.1, 1)[0]
     try:

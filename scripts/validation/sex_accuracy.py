@@ -1,4 +1,4 @@
-"""The joint model's accuracy, always on people that it was not fitted to."""
+"""The fieldsex model's accuracy, always on people whom it was not fitted to."""
 
 from collections.abc import Callable, Mapping
 from dataclasses import replace
@@ -22,17 +22,20 @@ Figures = dict[str, float | None]
 Selector = Callable[[People, np.random.Generator], People]  # which people and measurements of a site to score
 
 
-def predict_calibrated(reference: Reference, people: People, chance: np.random.Generator, anchors: int = 0) -> Floats:
-    """As one file, with the sex of `anchors` people known. Uncalibrated where calibration declines."""
+def predict_calibrated(reference: Reference, people: People, rng: np.random.Generator, anchors: int = 0) -> Floats:
+    """Predict the people as one file, with the sex of `anchors` of them known.
+
+    Where calibration declines, the uncalibrated answer counts.
+    """
     measured = reference.covered(people.readings()).counts() > 0
     if not measured.all():
         p = np.full(len(people), np.nan)
-        p[measured] = predict_calibrated(reference, people[measured], chance, anchors) if measured.any() else []
+        p[measured] = predict_calibrated(reference, people[measured], rng, anchors) if measured.any() else []
         return p
     _, site, counts = np.unique(people.site, return_inverse=True, return_counts=True)
     order, names = np.argsort(site, kind="stable"), range(len(people))
     readings = reference.covered(people[order].readings())
-    sex = np.where(chance.permutation(len(people)) < anchors, 2.0 * people.male - 1, 0)
+    sex = np.where(rng.permutation(len(people)) < anchors, 2.0 * people.male - 1, 0)
     offsets = fit_offsets(reference, readings, counts.tolist(), sex[order], names)
     evidence, prior, _ = estimate(offsets, site[order], readings, names)
     applies = [offsets[number].applies(name) for name, number in enumerate(site[order])]
@@ -42,7 +45,7 @@ def predict_calibrated(reference: Reference, people: People, chance: np.random.G
 
 
 def predict_naive_product(_: Reference, people: People, __: object = None) -> Floats:
-    """The product of single-trait likelihoods, as CRISP takes it, from the moments of the other Goldman sites."""
+    """Multiply single-trait likelihoods, as CRISP does, using the moments of the other Goldman sites."""
     goldman = load_reference_people("goldman")
     moments = _compute_other_sites_moments(str(people.site[0]))
     logs = np.log(people.readings().table(goldman.keys))[:, None]
@@ -64,16 +67,16 @@ def keep_femoral_head(people: People, _: object = None) -> People:
     return keep_everything(people.with_keys(["femur_head_diameter"]))
 
 
-def keep_three_at_random(people: People, chance: np.random.Generator) -> People:
-    """Three of each person's measurements, on whichever sides they were taken."""
-    order = chance.random((len(people), len(people.keys))) + ~people.measured()
+def keep_three_at_random(people: People, rng: np.random.Generator) -> People:
+    """Keep three of each person's measurements, on whichever sides they were taken."""
+    order = rng.random((len(people), len(people.keys))) + ~people.measured()
     kept = order <= np.sort(order, axis=1)[:, 2:3]
     return keep_everything(replace(people, values=np.where(kept[:, None], people.values, np.nan)))
 
 
 @cache
 def fit_without_each_site() -> Mapping[str, Reference]:
-    """For each Goldman site of 15 people or more, dissecting rooms aside: `unburnt`, fitted without it."""
+    """Fit `unburnt` without each Goldman site of 15 people or more, dissecting rooms aside."""
     goldman, modern = load_reference_people("goldman"), load_reference_people("modern")
     sites, sizes = np.unique(goldman.site, return_counts=True)
     chosen = [str(site) for site in sites[sizes >= 15] if "Hamann-Todd" not in site and site != "Unknown"]
@@ -81,47 +84,47 @@ def fit_without_each_site() -> Mapping[str, Reference]:
 
 
 def rate_on_sites_left_out(choose: Selector, method: Predictor, draws: int = 1) -> Figures:
-    """The same people and measurements are drawn whatever the method."""
+    """Rate a method on each site left out in turn. The same people and measurements are drawn whatever the method."""
     goldman, choosing, anchoring = load_reference_people("goldman"), np.random.default_rng(0), np.random.default_rng(1)
-    found, male = [], []
+    predictions, male = [], []
     for _ in range(draws):
         for site, reference in fit_without_each_site().items():
             if len(people := choose(goldman[goldman.site == site], choosing)):
-                found.append(method(reference, people, anchoring))
+                predictions.append(method(reference, people, anchoring))
                 male.append(people.male)
-    figures = summarise_accuracy(np.concatenate(found), np.concatenate(male))
+    figures = summarise_accuracy(np.concatenate(predictions), np.concatenate(male))
     return figures | {"n": sum(map(len, male)) // draws}
 
 
 @cache
 def fit_without_each_third() -> list[tuple[Reference, People]]:
-    """Every third Goldman site, dissecting rooms aside, and `unburnt` fitted without them."""
+    """Fit `unburnt` without every third Goldman site, and return each reference with the people left out."""
     goldman, modern = load_reference_people("goldman"), load_reference_people("modern")
     sites = [site for site in np.unique(goldman.site) if "Hamann-Todd" not in site and site != "Unknown"]
     thirds = [np.isin(goldman.site, sites[first::3]) for first in range(3)]
     return [(fit_unburnt_reference(goldman[~third], modern), goldman[third]) for third in thirds]
 
 
-def predict_each_site_alone(reference: Reference, people: People, chance: np.random.Generator) -> Floats:
-    """Calibrated, with each site in a file of its own."""
+def predict_each_site_alone(reference: Reference, people: People, rng: np.random.Generator) -> Floats:
+    """Predict with calibration, as if each site were in a file of its own."""
     p = np.zeros(len(people))
     for site in np.unique(people.site):
-        p[people.site == site] = predict_calibrated(reference, people[people.site == site], chance)
+        p[people.site == site] = predict_calibrated(reference, people[people.site == site], rng)
     return p
 
 
-def split_sites(size: int, people: People, chance: np.random.Generator) -> People:
-    """The same people, with each site cut at random into sites of this size."""
-    people = people[np.lexsort((chance.random(len(people)), people.site))]
+def split_sites(size: int, people: People, rng: np.random.Generator) -> People:
+    """Cut each site at random into sites of this size."""
+    people = people[np.lexsort((rng.random(len(people)), people.site))]
     part = (np.arange(len(people)) - np.searchsorted(people.site, people.site)) // size
     return replace(people, site=np.char.add(people.site, np.char.mod("/%d", part)))
 
 
 def rate_on_worldwide_files(choose: Selector, method: Predictor) -> Figures:
-    """Three files of unrelated sites, with no region."""
-    chance = np.random.default_rng(0)
-    files = [(reference, choose(people, chance)) for reference, people in fit_without_each_third()]
-    p = np.concatenate([method(reference, people, chance) for reference, people in files])
+    """Rate a method on three files of unrelated sites, with no region."""
+    rng = np.random.default_rng(0)
+    files = [(reference, choose(people, rng)) for reference, people in fit_without_each_third()]
+    p = np.concatenate([method(reference, people, rng) for reference, people in files])
     return summarise_accuracy(p, np.concatenate([people.male for _, people in files]))
 
 

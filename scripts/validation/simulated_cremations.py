@@ -25,19 +25,19 @@ def resample_moments(moments: Moments, populations: int, rng: Generator) -> tupl
     return rng.normal(moments.mean, np.sqrt(moments.variance / moments.n), shape), variance
 
 
-def simulate_cemeteries(correlation: float, sites: int, chance: Generator) -> People:
-    """Cemeteries of 20, each with true moments that differ from the published as samples of their size may."""
+def simulate_cemeteries(correlation: float, sites: int, rng: Generator) -> People:
+    """Draw cemeteries of 20 people with both sides, whose bones correlate as given."""
     moments = load_cremation_moments()
     k, male = len(moments.keys), np.arange(20) % 2
-    mean, variance = resample_moments(moments, sites, chance)
+    mean, variance = resample_moments(moments, sites, rng)
     _, element = np.unique([MEASUREMENT_TYPES[key].element for key in moments.keys], return_inverse=True)
     bone, side = WITHIN_BONE - BETWEEN_BONES, (1 - LEFT_RIGHT) * (1 - correlation) / (1 - BETWEEN_BONES)
     noise = (
-        chance.normal(0, SITE_SHARE**0.5, (sites, 1, 1, 1))
-        + chance.normal(0, (correlation - SITE_SHARE) ** 0.5, (sites, 20, 1, 1))
-        + chance.normal(0, bone**0.5, (sites, 20, 1, k))[..., element]
-        + chance.normal(0, (1 - correlation - bone - side) ** 0.5, (sites, 20, 1, k))
-        + chance.normal(0, side**0.5, (sites, 20, 2, k))
+        rng.normal(0, SITE_SHARE**0.5, (sites, 1, 1, 1))
+        + rng.normal(0, (correlation - SITE_SHARE) ** 0.5, (sites, 20, 1, 1))
+        + rng.normal(0, bone**0.5, (sites, 20, 1, k))[..., element]
+        + rng.normal(0, (1 - correlation - bone - side) ** 0.5, (sites, 20, 1, k))
+        + rng.normal(0, side**0.5, (sites, 20, 2, k))
     )
     values = np.exp(mean[:, male, None] + np.sqrt(variance[:, male, None]) * noise).reshape(-1, 2, k)
     values[:, 1, [MEASUREMENT_TYPES[key].element == "axis" for key in moments.keys]] = np.nan

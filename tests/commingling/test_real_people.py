@@ -21,14 +21,14 @@ def checkers(reference_data):
 )
 def test_strangers_are_found_on_sites_held_out(checkers, design, floor):
     chance = np.random.default_rng(0)
-    figures = average_figures(checker.designed(*DESIGNS[design], chance) for checker in checkers * 5)
+    figures = average_figures(checker.try_design(*DESIGNS[design], chance) for checker in checkers * 5)
     assert figures["found"] >= floor and figures["false_alarms"] <= 0.07
 
 
 @pytest.mark.parametrize(("bone", "most"), [("humerus", 0.10), ("femur", 0.08), ("radius", 0.19), ("tibia", 0.19)])
 def test_few_wrong_pairs_are_accepted(checkers, bone, most):
     chance = np.random.default_rng(0)
-    assert np.mean([checker.wrong_pairs_accepted(bone, chance) for checker in checkers * 5]) <= most
+    assert np.mean([checker.try_wrong_pairs(bone, chance) for checker in checkers * 5]) <= most
 
 
 @pytest.mark.parametrize(("source", "most"), [("goldman", 0.055), ("modern", 0.07), ("sections_archaeological", 0.1)])

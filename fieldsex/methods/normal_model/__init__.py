@@ -1,1 +1,1 @@
-"""The joint model: per sex, a multivariate normal over log measurements, with one covariance for both."""
+"""The fieldsex model: per sex, a multivariate normal over log measurements, with one covariance for both."""

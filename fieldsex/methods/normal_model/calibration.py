@@ -15,15 +15,15 @@ from fieldsex.methods.normal_model.reference import Reference
 from fieldsex.methods.normal_model.sharing import infer_site_priors
 from fieldsex.methods.normal_model.site_grid import (
     CHUNK,
-    SHARES,
+    MALE_SHARE_GRID,
     STEPS,
     Terms,
     is_one_sex,
-    log_sum,
-    mixture,
-    project,
+    log_sum_exp,
+    mix_sexes,
+    project_onto_sex_axis,
     share_prior,
-    site_slices,
+    slice_by_site,
 )
 from fieldsex.methods.readings import Floats, Ints, Readings
 
@@ -35,13 +35,17 @@ _NEUTRAL_TERMS = (0.0, 0.0, 1.0, 0.0)  # the terms of a person who did not contr
 
 @dataclass(frozen=True)
 class SiteOffset:
-    """The site's offset is `centre + direction * step`, give or take `rest`."""
+    """How much larger or smaller a site's log measurements are than the reference's.
+
+    The offset is `centre + direction * step`, where `step` runs over STEPS, plus normal noise with the covariance
+    `rest`.
+    """
 
     reference: Reference
     centre: Floats
     direction: Floats
     rest: Floats
-    grid: Floats  # (STEPS, SHARES): the posterior, with each row scaled so that its greatest value is 1
+    grid: Floats  # (STEPS, MALE_SHARE_GRID): the posterior, with each row scaled so that its greatest value is 1
     log_scale: Floats  # (STEPS,): what each row was divided by
     one_sex: bool  # the people's spread or known sexes point to one sex, against the expected mixture
     exceptions: frozenset[Hashable]  # people for whom that is reversed once their own known sex is set aside
@@ -53,22 +57,23 @@ class SiteOffset:
 
     @property
     def posterior(self) -> Floats:
+        """The probability of each step and share of men, as (STEPS, MALE_SHARE_GRID)."""
         weight = self.grid * np.exp(self.log_scale - self.log_scale.max())[:, None]
         return weight / weight.sum()
 
     def applies(self, name: Hashable) -> bool:
-        """Whether this person is calibrated. Nobody's own known sex decides that for them."""
+        """Return whether this person is calibrated. Their own known sex never decides that."""
         return (name in self.exceptions) == self.one_sex
 
     def moments(self) -> tuple[Floats, Floats]:
-        """The mean (k,) and the covariance (k, k) of the offset."""
+        """Return the mean (k,) and the covariance (k, k) of the offset."""
         weight = self.posterior.sum(axis=1)
         step = weight @ STEPS
         variance = weight @ (STEPS - step) ** 2
         return self.centre + step * self.direction, self.rest + variance * np.outer(self.direction, self.direction)
 
     def fitted(self) -> Reference:
-        """The reference moved to this site, for drawing and explaining."""
+        """Return the reference moved to this site, for drawing and explaining."""
         mean, covariance = self.moments()
         return replace(self.reference, mean=self.reference.mean + mean, between=covariance)
 
@@ -81,32 +86,32 @@ def fit_offsets(
     names: Sequence[Hashable],
     prior_male: float = 0.5,
 ) -> list[SiteOffset]:
-    """An offset for each site, from people who all have rows in the reference and are in the order of their sites.
+    """Fit each site's offset. Everyone must have rows in the reference, and be in the order of their sites.
 
     `counts` says how many each site has, which may be none. `sex` is +1 for a known man, -1 for a known woman, else 0.
     """
     site = np.repeat(np.arange(len(counts)), counts)
-    people, precisions, pulls = project(reference, readings, site, len(counts))
-    ratio, sites = share_prior(prior_male), site_slices(site, len(counts))
-    priors = infer_site_priors(reference.between, people, sex, sites, ratio)
+    people, precisions, weighted_residuals = project_onto_sex_axis(reference, readings, site, len(counts))
+    log_share_prior, sites = share_prior(prior_male), slice_by_site(site, len(counts))
+    priors = infer_site_priors(reference.between, people, sex, sites, log_share_prior)
     shared, identity = np.outer(priors.direction, priors.direction), np.eye(len(reference.keys))
-    log_prior, peopled = ratio - STEPS[:, None] ** 2 / 2, int(np.count_nonzero(counts))
+    log_prior, sites_with_people = log_share_prior - STEPS[:, None] ** 2 / 2, int(np.count_nonzero(counts))
     offsets = []
-    for own, count, precision, pull, mean, variance in zip(
-        sites, counts, precisions, pulls, priors.mean, priors.variance, strict=True
+    for members, count, precision, weighted_residual, mean, variance in zip(
+        sites, counts, precisions, weighted_residuals, priors.mean, priors.variance, strict=True
     ):
         expected, between = mean * priors.direction, reference.between + (variance - 1) * shared
-        doubt = np.linalg.solve(identity + between @ precision, between)
-        centre = expected + doubt @ (pull - precision @ expected)
-        lean = people.lean[own if count else slice(None)].mean(axis=0)
-        direction = doubt @ lean / np.sqrt(lean @ doubt @ lean)
-        rest = doubt - direction[:, None] * direction
-        terms = people.terms(own, centre, direction, rest, sex)
-        grid = terms.summed()
-        one_sex, exceptions = _check_one_sex(grid, ratio, terms, names[own])
+        uncertainty = np.linalg.solve(identity + between @ precision, between)
+        centre = expected + uncertainty @ (weighted_residual - precision @ expected)
+        lean = people.lean[members if count else slice(None)].mean(axis=0)
+        direction = uncertainty @ lean / np.sqrt(lean @ uncertainty @ lean)
+        rest = uncertainty - direction[:, None] * direction
+        terms = people.terms(members, centre, direction, rest, sex)
+        grid = terms.log_likelihood_total()
+        one_sex, exceptions = _check_one_sex(grid, log_share_prior, terms, names[members])
         grid += log_prior
         log_scale = grid.max(axis=1)
-        contributors = dict(zip(names[own], zip(*(column.tolist() for column in terms), strict=True), strict=True))
+        contributors = dict(zip(names[members], zip(*(column.tolist() for column in terms), strict=True), strict=True))
         offsets.append(
             SiteOffset(
                 reference,
@@ -119,63 +124,66 @@ def fit_offsets(
                 exceptions,
                 contributors,
                 terms,
-                people.score[own],
+                people.score[members],
                 lean,
-                peopled - (count > 0),
+                sites_with_people - (count > 0),
             )
         )
     return offsets
 
 
 def _check_one_sex(
-    grid: Floats, ratio: Floats, terms: Terms, names: Sequence[Hashable]
+    grid: Floats, log_share_prior: Floats, terms: Terms, names: Sequence[Hashable]
 ) -> tuple[bool, frozenset[Hashable]]:
-    """Whether a site looks like one sex, and the people of known sex without whose sex the answer is the other."""
+    """Return whether a site looks like one sex.
+
+    Also returns the people for whom that answer changes when their own known sex is hidden.
+    """
     if len(names) < 2:  # one person is no sign of what a group holds
         return False, frozenset()
-    one_sex, anchors = bool(is_one_sex(grid, ratio)), np.flatnonzero(terms.sex)
+    one_sex, anchors = bool(is_one_sex(grid, log_share_prior)), np.flatnonzero(terms.sex)
     exceptions = []
     for first in range(0, len(anchors), CHUNK):
-        known = terms.of(some := anchors[first : first + CHUNK])
-        hidden = grid - known.on_grid() + known._replace(sex=0 * known.sex).on_grid()
-        exceptions += [names[place] for place in some[is_one_sex(hidden, ratio) != one_sex]]
+        known = terms.select(chunk := anchors[first : first + CHUNK])
+        with_sex_hidden = grid - known.log_likelihood_each() + known._replace(sex=0 * known.sex).log_likelihood_each()
+        exceptions += [names[place] for place in chunk[is_one_sex(with_sex_hidden, log_share_prior) != one_sex]]
     return one_sex, frozenset(exceptions)
 
 
 def estimate(
     offsets: Sequence[SiteOffset], site: Ints, readings: Readings, names: Sequence[Hashable]
 ) -> tuple[Floats, Floats, Floats]:
-    """Each person's log likelihood ratio, prior log-odds and separation.
+    """Return each person's log likelihood ratio, prior log-odds and separation of the sexes, at their site.
 
     The offsets have one reference, in which everyone has rows. `site` is each person's offset, in rising order.
     """
     reference = offsets[0].reference
     margin = reference.between * (CALCINED_MARGIN if reference.name == "calcined" else 0)
-    people, unknown = project(reference, readings, site, 0)[0], np.zeros(len(site))
+    people, unknown = project_onto_sex_axis(reference, readings, site, 0)[0], np.zeros(len(site))
     by_site = [
-        people.terms(own, offset.centre, offset.direction, offset.rest + margin, unknown)
-        for offset, own in zip(offsets, site_slices(site, len(offsets)), strict=True)
+        people.terms(members, offset.centre, offset.direction, offset.rest + margin, unknown)
+        for offset, members in zip(offsets, slice_by_site(site, len(offsets)), strict=True)
     ]
     terms = Terms(*map(np.concatenate, zip(*by_site, strict=True)))
     fitted = [offsets[number] for number in site.tolist()]
     contributed = Terms(
         *np.array([o.contributors.get(name, _NEUTRAL_TERMS) for o, name in zip(fitted, names, strict=True)]).T
     )
-    evidence, prior, doubt = np.zeros((3, readings.people))
+    evidence, prior, uncertainty = np.zeros((3, readings.people))
     for first in range(0, readings.people, CHUNK):
-        some = slice(first, first + CHUNK)
-        both, male = contributed.of(some).likelihoods()
+        chunk = slice(first, first + CHUNK)
+        log_either, male_part = contributed.select(chunk).likelihoods()
         # The posterior from everyone else, summed over the share of men, for a man and for a woman.
-        others = np.array([offset.grid for offset in fitted[some]]) / mixture(male)
-        scale = np.array([offset.log_scale for offset in fitted[some]]) - both
-        men, women = np.log(others @ SHARES) + scale, np.log(others @ (1 - SHARES)) + scale
-        prior[some] = log_sum(men) - log_sum(women)
-        weight = np.exp((either := np.logaddexp(men, women)) - log_sum(either)[:, None])
-        doubt[some] = weight @ STEPS**2 - (weight @ STEPS) ** 2
-        residual = terms.score[some, None] - terms.slope[some, None] * STEPS
+        others = np.array([offset.grid for offset in fitted[chunk]]) / mix_sexes(male_part)
+        scale = np.array([offset.log_scale for offset in fitted[chunk]]) - log_either
+        men, women = np.log(others @ MALE_SHARE_GRID) + scale, np.log(others @ (1 - MALE_SHARE_GRID)) + scale
+        prior[chunk] = log_sum_exp(men) - log_sum_exp(women)
+        weight = np.exp((either := np.logaddexp(men, women)) - log_sum_exp(either)[:, None])
+        uncertainty[chunk] = weight @ STEPS**2 - (weight @ STEPS) ** 2
+        residual = terms.score[chunk, None] - terms.slope[chunk, None] * STEPS
         men, women = (
-            logs - (residual - half) ** 2 / (2 * terms.variance[some, None])
+            logs - (residual - half) ** 2 / (2 * terms.variance[chunk, None])
             for logs, half in ((men, 0.5), (women, -0.5))
         )
-        evidence[some] = log_sum(men) - log_sum(women) - prior[some]
-    return evidence, prior, (terms.variance + terms.slope**2 * doubt) ** -0.5
+        evidence[chunk] = log_sum_exp(men) - log_sum_exp(women) - prior[chunk]
+    return evidence, prior, (terms.variance + terms.slope**2 * uncertainty) ** -0.5

@@ -38,7 +38,10 @@ def load_child_model() -> ChildModel:
 
 
 def child_probability(children: ChildModel, adults: Reference, readings: Readings) -> Floats:
-    """Each person's probability of being a child, from unburnt bone. NaN with no length of a long bone."""
+    """Return each person's probability of being a child, from unburnt bone.
+
+    It is NaN without the length of a long bone.
+    """
     is_length = np.array([key.endswith("_length") for key in children.keys])
     table = adults.covered(readings).table(children.keys)
     table[np.isnan(table[:, is_length]).all(axis=1)] = np.nan
@@ -57,9 +60,12 @@ def child_probability(children: ChildModel, adults: Reference, readings: Reading
 
 
 def _log_density(logs: Floats, columns: np.ndarray, centres: Floats, covariance: Floats) -> Floats:
-    """Of each row of `logs` (b, n), under an even mixture of normals about `centres` (k, m), less a constant."""
-    own = covariance[columns[:, :, None], columns[:, None, :]]
-    gaps = logs[..., None] - centres[columns]
-    distance = (gaps * (np.linalg.inv(own) @ gaps)).sum(axis=1)
+    """Return the log density of each row of `logs` (b, n), less a constant.
+
+    The distribution is an even mixture of normals about the columns of `centres` (k, m).
+    """
+    marginal = covariance[columns[:, :, None], columns[:, None, :]]
+    residuals = logs[..., None] - centres[columns]
+    distance = (residuals * (np.linalg.inv(marginal) @ residuals)).sum(axis=1)
     nearest = distance.min(axis=1, keepdims=True)
-    return np.log(np.exp((nearest - distance) / 2).mean(axis=1)) - (nearest[:, 0] + np.linalg.slogdet(own)[1]) / 2
+    return np.log(np.exp((nearest - distance) / 2).mean(axis=1)) - (nearest[:, 0] + np.linalg.slogdet(marginal)[1]) / 2

@@ -11,7 +11,7 @@ from fieldsex.methods.readings import Bools, Floats, Ints, Readings
 
 @dataclass(frozen=True)
 class Scores:
-    """For each person, with equal priors; zero where there is no data."""
+    """Each person's result under equal priors. The entries are zero where there is no data."""
 
     log_odds: Floats
     separation: Floats  # the distance between the sexes over this person's measurements, in SDs
@@ -21,7 +21,7 @@ class Scores:
 
 @dataclass(frozen=True)
 class Block:
-    """b people with n values each."""
+    """A batch of b people who have n values each."""
 
     people: Ints  # (b,)
     rows: Ints  # (b, n)
@@ -31,7 +31,11 @@ class Block:
 
 
 def blocks(reference: Reference, readings: Readings, shared: Floats) -> Iterator[Block]:
-    """`readings` holds only rows that the reference covers; `shared` is the covariance common to a person's bones."""
+    """Yield the people in batches, with their residuals and covariances.
+
+    `readings` must hold only rows that the reference covers. `shared` is the covariance that is common to all of a
+    person's bones.
+    """
     for people, rows in readings.blocks():
         column = reference.columns[readings.key[rows]]
         residual = np.log(readings.value[rows]) - reference.mean[column]
@@ -39,31 +43,36 @@ def blocks(reference: Reference, readings: Readings, shared: Floats) -> Iterator
 
 
 def score_people(reference: Reference, readings: Readings) -> Scores:
-    """For people from a site whose size is unknown, so that between-site spread counts."""
+    """Score people from a site of unknown size, so that the spread between sites counts."""
     readings = reference.covered(readings)
-    odds, gap, misfit = np.zeros((3, readings.people))
+    odds, separation_squared, misfit = np.zeros((3, readings.people))
     for block in blocks(reference, readings, reference.within + reference.between):
-        both = np.stack([reference.difference[block.column], block.residual], axis=-1)
-        products = both.mT @ np.linalg.solve(block.covariance, both)
-        gap[block.people] = products[:, 0, 0]
+        vectors = np.stack([reference.difference[block.column], block.residual], axis=-1)
+        products = vectors.mT @ np.linalg.solve(block.covariance, vectors)
+        separation_squared[block.people] = products[:, 0, 0]
         odds[block.people] = products[:, 0, 1]
         misfit[block.people] = products[:, 1, 1]
-    return Scores(odds, np.sqrt(gap), misfit - np.abs(odds) + gap / 4, readings.counts())
+    return Scores(odds, np.sqrt(separation_squared), misfit - np.abs(odds) + separation_squared / 4, readings.counts())
 
 
 def split_log_odds(reference: Reference, readings: Readings) -> tuple[Floats, Floats]:
-    """For each covered row: its share of the log-odds, and how many SDs it lies from what the other rows predict."""
+    """Return for each covered row its share of the log-odds, and its SDs from what the other rows predict."""
     share, surprise = np.zeros((2, len(readings.key)))
     for block in blocks(reference, readings, reference.within + reference.between):
         precision, difference = np.linalg.inv(block.covariance), reference.difference[block.column]
         parts = (precision @ difference[..., None])[..., 0] * block.residual
-        own = block.residual - np.sign(parts.sum(axis=1, keepdims=True)) * difference / 2
+        from_nearer_sex = block.residual - np.sign(parts.sum(axis=1, keepdims=True)) * difference / 2
         share[block.rows] = parts
-        surprise[block.rows] = (precision @ own[..., None])[..., 0] / np.sqrt(precision.diagonal(axis1=1, axis2=2))
+        surprise[block.rows] = (precision @ from_nearer_sex[..., None])[..., 0] / np.sqrt(
+            precision.diagonal(axis1=1, axis2=2)
+        )
     return share, surprise
 
 
 def is_atypical(misfit: Floats, count: Floats) -> Bools:
-    """Beyond the chi-square's 99.9th percentile (Wilson and Hilferty), widened since real skeletons have long tails."""
+    """Return whether each misfit is beyond the chi-square's 99.9th percentile.
+
+    That is found after Wilson and Hilferty, and widened because real skeletons have long tails.
+    """
     n = np.maximum(count, 1)
     return misfit > n * (1 - 2 / (9 * n) + 3.09 * np.sqrt(2 / (9 * n))) ** 3 * (1 + 0.18 * np.log(n))

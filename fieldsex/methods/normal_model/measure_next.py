@@ -9,16 +9,19 @@ from fieldsex.methods.readings import Readings, sigmoid
 
 
 def rank_missing_measurements(reference: Reference, readings: Readings, log_odds: float) -> list[tuple[str, float]]:
-    """For one person: each missing key, with the expected rise in the chance of a right call. Best first."""
+    """List one person's missing keys, best first, each with the expected rise in the chance of a right call."""
     readings = reference.covered(readings)
     column, shared = reference.columns[readings.key], reference.within + reference.between
     slope = np.linalg.solve(reference.covariance(column, readings.side, shared), shared[column])
     unexplained = (shared + reference.side).diagonal() - (slope * shared[column]).sum(axis=0)
-    step = np.abs(reference.difference - reference.difference[column] @ slope) / np.sqrt(unexplained) + 1e-9
+    added_separation = np.abs(reference.difference - reference.difference[column] @ slope) / np.sqrt(unexplained) + 1e-9
     p, cdf = float(sigmoid(np.array(log_odds))), NormalDist().cdf
     gains = [
         (p * cdf(d / 2 + log_odds / d) + (1 - p) * cdf(d / 2 - log_odds / d) - max(p, 1 - p), d, key)
-        for at, (key, d) in enumerate(zip(reference.keys, step.tolist(), strict=True))
-        if at not in column
+        for index, (key, d) in enumerate(zip(reference.keys, added_separation.tolist(), strict=True))
+        if index not in column
     ]
-    return [(key, max(gain, 0)) for gain, _, key in sorted(gains, key=lambda g: (round(g[0], 9), g[1]), reverse=True)]
+    return [
+        (key, max(gain, 0))
+        for gain, _, key in sorted(gains, key=lambda entry: (round(entry[0], 9), entry[1]), reverse=True)
+    ]

@@ -1,4 +1,4 @@
-"""What adults measure: each sex's curve, and the limits beyond which a value must be a slip."""
+"""What adults measure: each sex's curve, and the limits beyond which a value must be a mistake."""
 
 import math
 from collections.abc import Sequence
@@ -17,24 +17,28 @@ _CALCINED_UNSCORED = {"axis_dens_transverse": (6.2, 12.9), "talus_head_neck_leng
 
 
 def compute_curve(reference: Reference, key: str) -> Curve:
-    at = reference.keys.index(key)
-    spread = math.sqrt(reference.within[at, at] + reference.side[at, at] + reference.between[at, at])
-    female, male = (math.exp(reference.mean[at] + sex * reference.difference[at]) for sex in (-0.5, 0.5))
+    """Return the two sexes' medians and the spread of one measurement, with a range for drawing them."""
+    index = reference.keys.index(key)
+    spread = math.sqrt(reference.within[index, index] + reference.side[index, index] + reference.between[index, index])
+    female, male = (math.exp(reference.mean[index] + sex * reference.difference[index]) for sex in (-0.5, 0.5))
     low, high = min(female, male) * math.exp(-1.7 * spread), max(female, male) * math.exp(1.7 * spread)
     return Curve(key, female, male, spread, low, high)
 
 
 def compute_plausible_limits(references: Sequence[Reference]) -> dict[str, Limits]:
-    """By condition and key. Where a condition has no reference for a measurement, the other condition's is scaled."""
-    found: dict[str, Limits] = {"calcined": dict(_CALCINED_UNSCORED), "unburnt": {}}
+    """Return the lowest and highest plausible value, by condition and key.
+
+    Where a condition has no reference for a measurement, the other condition's limits are scaled.
+    """
+    limits: dict[str, Limits] = {"calcined": dict(_CALCINED_UNSCORED), "unburnt": {}}
     for reference in references:
         for key in reference.keys:
             curve = compute_curve(reference, key)
             reach = math.exp(IMPLAUSIBLE * curve.spread)
             low, high = min(curve.female, curve.male) / reach, max(curve.female, curve.male) * reach
-            other = found[reference.condition].get(key, (low, high))
-            found[reference.condition][key] = min(low, other[0]), max(high, other[1])
-    calcined, unburnt = found["calcined"], found["unburnt"]
+            other = limits[reference.condition].get(key, (low, high))
+            limits[reference.condition][key] = min(low, other[0]), max(high, other[1])
+    calcined, unburnt = limits["calcined"], limits["unburnt"]
     # The sources disagree on which of these two is which, so either's range is allowed for both.
     lows, highs = zip(calcined["patella_height"], calcined["patella_width"], strict=True)
     calcined["patella_height"] = calcined["patella_width"] = min(lows), max(highs)
@@ -48,6 +52,7 @@ def compute_plausible_limits(references: Sequence[Reference]) -> dict[str, Limit
 
 
 def _scale_limits(known: Limits, factor: float) -> Limits:
+    """Scale limits by a linear factor, and widen them by _MARGIN."""
     return {
         key: (
             low * (factor / _MARGIN) ** MEASUREMENT_TYPES[key].power,

@@ -1,4 +1,4 @@
-"""A reference: the parameters of the joint model for one kind of bone, and its JSON file."""
+"""A reference: the parameters of the fieldsex model for one kind of bone, and its JSON file."""
 
 import json
 from collections.abc import Mapping
@@ -31,8 +31,8 @@ class Reference:
     name: str
     keys: tuple[str, ...]
     mean: Floats  # (k,), midway between the sexes
-    difference: Floats  # (k,)
-    asymmetry: Floats  # (k,)
+    difference: Floats  # (k,), men less women
+    asymmetry: Floats  # (k,), right less left
     within: Floats  # (k, k)
     side: Floats  # (k, k)
     between: Floats  # (k, k)
@@ -45,20 +45,23 @@ class Reference:
 
     @cached_property
     def columns(self) -> Ints:
-        """For each of `readings.KEYS`, its place in this reference, or -1."""
+        """For each of MEASUREMENT_KEYS, its index in this reference, or -1."""
         return map_columns(self.keys)
 
     def covered(self, readings: Readings) -> Readings:
-        """The rows that this reference knows."""
+        """Keep the rows whose measurement this reference has."""
         return readings.where(self.columns[readings.key] >= 0)
 
     def covariance(self, column: Ints, side: Ints, shared: Floats) -> Floats:
-        """(..., n, n) for one person's values (..., n): `shared` (k, k), plus `side` among those of one bone."""
+        """Return the covariance (..., n, n) of one person's n values.
+
+        It is `shared`, plus this reference's `side` among the values of one bone.
+        """
         rows, columns = column[..., :, None], column[..., None, :]
         return shared[rows, columns] + self.side[rows, columns] * (side[..., :, None] == side[..., None, :])
 
     def in_region(self, region: str) -> Self:
-        """The reference for a site of this region; itself where the region is unknown."""
+        """Return the reference for a site of this region, or this one if it does not know the region."""
         if region not in self.regions:
             return self
         return replace(self, mean=self.mean + self.regions[region], between=self.between_in_region, regions={})
@@ -70,13 +73,13 @@ class Reference:
 
 
 def reference_condition(name: str) -> Condition:
-    """Of the bone that one of NAMES scores."""
+    """Return the condition of the bone that the reference of this name scores."""
     return "calcined" if name == "calcined" else "unburnt"
 
 
 @cache
 def load_reference(name: str, folder: Path = SHIPPED_MODELS) -> Reference:
-    """One of NAMES, checked against its card."""
+    """Read one of REFERENCE_NAMES, checked against its card."""
     stored = json.loads(read_model_file(name, f"{name}.json", folder))
     regions = {region: np.array(offset) for region, offset in stored["regions"].items()}
     return Reference(name, tuple(stored["keys"]), regions=regions, **{part: np.array(stored[part]) for part in _ARRAYS})

@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from fieldsex.methods.normal_model.site_grid import CHUNK, STEPS, Projection, is_one_sex, log_sum
+from fieldsex.methods.normal_model.site_grid import CHUNK, STEPS, Projection, is_one_sex, log_sum_exp
 from fieldsex.methods.readings import Floats
 
 COMMON_PARTS = (0.0, 0.4, 0.8)  # of the variance between sites; equally likely beforehand
@@ -29,9 +29,9 @@ class SitePriors(NamedTuple):
 
 
 def infer_site_priors(
-    between: Floats, people: Projection, sex: Floats, sites: Sequence[slice], ratio: Floats
+    between: Floats, people: Projection, sex: Floats, sites: Sequence[slice], log_share_prior: Floats
 ) -> SitePriors:
-    """`sites` holds each site's people, and `ratio` is the log prior of the share of men."""
+    """Infer each site's prior from the other sites. `sites` holds each site's people."""
     lean = people.lean.mean(axis=0)
     direction = between @ lean / np.sqrt(lean @ between @ lean)
     mean, variance = np.zeros(len(sites)), np.ones(len(sites))
@@ -42,29 +42,29 @@ def infer_site_priors(
     kernel = np.exp(-((STEPS - common[:, None]) ** 2) / (2 * own_variance[:, None]))
     kernel /= kernel.sum(axis=1, keepdims=True)
     terms = people.terms(slice(None), 0 * direction, direction, between - np.outer(direction, direction), sex)
-    evidence = np.empty((len(sites), len(common), len(ratio)))
-    for number, own in enumerate(sites):
-        grid = terms.of(own).summed()
+    evidence = np.empty((len(sites), len(common), len(log_share_prior)))
+    for number, members in enumerate(sites):
+        grid = terms.select(members).log_likelihood_total()
         likelihood = kernel @ np.exp(grid - grid.max())
         evidence[number] = np.log((1 - OWN_RATIO) * likelihood + OWN_RATIO * likelihood.mean(axis=1, keepdims=True))
 
     total = evidence.sum(axis=0) + log_prior[:, None]
     for first in range(0, len(sites), CHUNK):
-        some = slice(first, first + CHUNK)
-        others = total - evidence[some]
-        logs = log_sum(others + ratio)
-        weight = np.exp(logs - log_sum(logs)[:, None])
-        centre, mixed = weight @ common, ~is_one_sex(others, ratio)
-        mean[some] = np.where(mixed, centre, 0)
-        variance[some] = np.where(mixed, weight @ (common**2 + own_variance) - centre**2, 1)
+        chunk = slice(first, first + CHUNK)
+        others = total - evidence[chunk]
+        logs = log_sum_exp(others + log_share_prior)
+        weight = np.exp(logs - log_sum_exp(logs)[:, None])
+        centre, both_sexes = weight @ common, ~is_one_sex(others, log_share_prior)
+        mean[chunk] = np.where(both_sexes, centre, 0)
+        variance[chunk] = np.where(both_sexes, weight @ (common**2 + own_variance) - centre**2, 1)
     return SitePriors(direction, mean, variance)
 
 
 def _list_hypotheses() -> Floats:
-    """Three rows, with a column for each hypothesis: the common offset, a site's own variance, and the log prior."""
+    """Return three rows, with a column for each hypothesis: common offset, a site's own variance, and log prior."""
     columns = []
     for part in COMMON_PARTS:
         steps = _COMMON_STEPS if part else np.zeros(1)
-        log_prior = -(steps**2) / 2 - log_sum(-(steps**2) / 2)
+        log_prior = -(steps**2) / 2 - log_sum_exp(-(steps**2) / 2)
         columns.append(np.stack([np.sqrt(part) * steps, np.full(len(steps), 1 - part), log_prior]))
     return np.hstack(columns)

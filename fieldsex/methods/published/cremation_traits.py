@@ -16,13 +16,16 @@ _NAMES = np.array(TRAITS, dtype=object)
 
 
 def tabulate_traits(readings: Readings) -> tuple[list[int], Floats]:
-    """The people who have a trait, and their (people, 19) values: the mean of the sides, NaN where missing."""
+    """Return the people who have any trait, and their (people, 19) values.
+
+    A value is the mean of the sides, or NaN where missing.
+    """
     values = readings.table(TRAITS)
     people = np.flatnonzero(~np.isnan(values).all(axis=1))
     return people.tolist(), values[people]
 
 
 def label_by_trait(figures: NDArray[Any], measured: Bools) -> Iterator[dict[str, Any]]:
-    """For each person, the figure of each trait that was measured."""
+    """Yield for each person a dictionary from each measured trait to its figure."""
     pairs = zip(_NAMES[np.nonzero(measured)[1]].tolist(), figures[measured].tolist(), strict=True)
     return (dict(islice(pairs, count)) for count in measured.sum(axis=1).tolist())

@@ -1,4 +1,4 @@
-"""The 31 measurements that the long-bone ensemble reads of each bone, and their fences."""
+"""The 31 measurements that the long-bone ensemble reads of each bone, and the limits ("fences") of a typical bone."""
 
 from dataclasses import replace
 from functools import cache
@@ -15,37 +15,39 @@ _SIGNS = np.array([1, 1, -1, -1])  # Ix + Iy - Imin - Imax = 0
 
 @cache
 def load_fences(bone: str) -> PublishedTable:
-    """Its `names` are the bone's 31 keys."""
+    """Return the published means, SDs and limits of a bone's 31 measurements."""
     table = load_published_table("sections_fences")
     return table.only([key for key in table.names if key.startswith(f"{bone}_")])
 
 
 def standardise(bone: str, values: Floats) -> Floats:
+    """Turn (bones, 31) values into SDs from the published means."""
     mean, sd = load_fences(bone).numbers("mean", "sd")
     return (values - mean) / sd
 
 
 def is_typical(bone: str, values: Floats) -> Bools:
-    """Whether all 31 lie within the male fences, or all within the female."""
+    """Return for each bone whether all 31 values lie within the male limits, or all within the female."""
     limits = load_fences(bone).numbers("male_low", "female_low", "male_high", "female_high")[:, None]
     return np.asarray(((limits[:2] <= values) & (values <= limits[2:])).all(axis=2).any(axis=0))
 
 
 def collect_whole_bones(bone: str, readings: Readings) -> tuple[Ints, Ints, Floats]:
-    """Each physical bone that has all 31, or enough to derive them: its person, its side and its (bones, 31) values."""
+    """Return the person, side and 31 values of each physical bone that has them all, or enough to derive them."""
     keys, columns = _list_source_keys(bone)
-    own = readings.where(columns[readings.key] >= 0)
-    if not len(own.key):
-        return own.person, own.side, np.empty((0, 31))
-    _, first, number = np.unique(own.person * (own.fragment.max() + 1) + own.fragment, True, True)
-    known = _derive_missing(replace(own, people=len(first), person=number).table(keys))
+    rows = readings.where(columns[readings.key] >= 0)
+    if not len(rows.key):
+        return rows.person, rows.side, np.empty((0, 31))
+    _, first, number = np.unique(rows.person * (rows.fragment.max() + 1) + rows.fragment, True, True)
+    known = _derive_missing(replace(rows, people=len(first), person=number).table(keys))
     values = known[:, [keys.index(key) for key in load_fences(bone).names]]
-    whole = (values > 0).all(axis=1)
-    return own.person[first][whole], own.side[first][whole], values[whole]
+    complete = (values > 0).all(axis=1)
+    return rows.person[first][complete], rows.side[first][complete], values[complete]
 
 
 @cache
 def _list_source_keys(bone: str) -> tuple[tuple[str, ...], Ints]:
+    """Return the keys from which the 31 can be derived, and `map_columns` of them."""
     kinds = ("area", "perimeter", "arper", *_MOMENTS)
     keys = (f"{bone}_max_distance", *(f"{bone}_{kind}_{level}" for level in SECTION_LEVELS for kind in kinds))
     return keys, map_columns(keys)

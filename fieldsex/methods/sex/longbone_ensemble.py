@@ -27,43 +27,45 @@ _SIDES = {number: side for side, number in SIDE_NUMBER.items()}
 
 
 class Decisions(NamedTuple):
+    """The outcome for each bone."""
+
     call: Ints  # 1 male, -1 female, 0 undetermined
     level: Ints
     deciding: Bools  # (bones, 31): the measurements whose own voters gave the call at that level's strength
 
 
 def decide(bone: str, votes: Floats, typical: Bools) -> Decisions:
-    """The four decision levels, from the graph's (bones, 65) probabilities."""
+    """Apply the four decision levels to the graph's (bones, 65) probabilities."""
     voters, network = votes[:, VOTERS], votes[:, NETWORK]
-    backing = np.stack([voters, 1 - voters])  # for male, for female
-    certain, strong = (backing == 1).sum(axis=2), (backing >= 0.9).sum(axis=2)
-    fair = (backing >= 0.8).sum(axis=2) - strong
-    says = np.where(network > 0.5, 1, -1)
+    support = np.stack([voters, 1 - voters])  # for male, for female
+    certain, strong = (support == 1).sum(axis=2), (support >= 0.9).sum(axis=2)
+    moderate = (support >= 0.8).sum(axis=2) - strong
+    network_call = np.where(network > 0.5, 1, -1)
 
     def for_network(counts: Ints) -> Ints:
-        return np.where(says > 0, counts[0], counts[1])
+        return np.where(network_call > 0, counts[0], counts[1])
 
     def majority(counts: Ints) -> Ints:
         return np.sign(counts[0] - counts[1])
 
-    unopposed = says * ((for_network(strong) > 0) & (strong.min(axis=0) == 0))
+    unopposed = network_call * ((for_network(strong) > 0) & (strong.min(axis=0) == 0))
     calls = np.stack(
         [
-            says * (for_network(certain) > 0),
+            network_call * (for_network(certain) > 0),
             majority(strong) if bone == "femur" else unopposed,
-            np.where((network > 0.5) | (1 - 2 * network >= 0.25), says, majority(fair)),
-            majority((backing[..., DISCRIMINANTS] > 0.9).sum(axis=2)),
+            np.where((network > 0.5) | (1 - 2 * network >= 0.25), network_call, majority(moderate)),
+            majority((support[..., DISCRIMINANTS] > 0.9).sum(axis=2)),
         ]
     )
     rule = np.select([~typical, calls[0] != 0, calls[1] != 0], [3, 0, 1], 2)
     call = calls[rule, np.arange(len(rule))]
-    agreeing = np.where(call[:, None] > 0, *backing) * (call[:, None] != 0)
+    agreeing = np.where(call[:, None] > 0, *support) * (call[:, None] != 0)
     strength = np.maximum(agreeing[:, DISCRIMINANTS], agreeing[:, NEIGHBOURS] * typical[:, None])
     return Decisions(call, rule + 1, strength >= np.array([1, 0.9, 0.8, 0.9])[rule, None])
 
 
 def compute_p_male(decisions: Decisions, accuracies: Sequence[float]) -> Floats:
-    """P(male): a call is as probable as its level is accurate."""
+    """Return each bone's P(male). A call is as probable as its level is accurate."""
     return 0.5 + decisions.call * (np.array(accuracies)[decisions.level - 1] - 0.5)
 
 
@@ -75,14 +77,14 @@ def score(readings: Readings, thresholds: Sequence[float]) -> Iterator[tuple[int
     """Each physical bone is scored by itself. Of several, the surest speaks for the person, and all are listed."""
     bones = defaultdict(list)
     for bone in LONG_BONES:
-        for person, found in _score_bones(bone, readings):
-            bones[person].append(found)
-    for person, own in bones.items():
-        surest = max(own, key=lambda found: abs(found["p_male"] - 0.5))
-        p = _combine_bones([found["p_male"] for found in own])
+        for person, bone_result in _score_bones(bone, readings):
+            bones[person].append(bone_result)
+    for person, results in bones.items():
+        surest = max(results, key=lambda bone_result: abs(bone_result["p_male"] - 0.5))
+        p = _combine_bones([bone_result["p_male"] for bone_result in results])
         details = {name: value for name, value in surest.items() if name != "p_male"}
-        if len(own) > 1:
-            details["bones"] = own
+        if len(results) > 1:
+            details["bones"] = results
         yield person, MethodResult(choose_sex_word(p, thresholds[person]), p, details)
 
 
@@ -96,6 +98,7 @@ def describe(result: MethodResult) -> str:
 
 
 def _score_bones(bone: str, readings: Readings) -> Iterator[tuple[int, dict[str, Any]]]:
+    """Yield the person and the details of each whole bone of this kind."""
     people, sides, values = sections.collect_whole_bones(bone, readings)
     if not len(people):
         return
@@ -103,13 +106,21 @@ def _score_bones(bone: str, readings: Readings) -> Iterator[tuple[int, dict[str,
     decisions = decide(bone, runtime.load_shipped_graph(NAME, graph_file_name(bone))(values), typical)
     columns = (people, sides, compute_p_male(decisions, _load_level_probabilities()[bone]), typical, *decisions)
     keys = sections.load_fences(bone).names
-    for person, side, p, usual, call, level, deciding in zip(*(column.tolist() for column in columns), strict=True):
-        found = {"bone": f"{_SIDES.get(side, '')} {bone}".strip(), "call": ("undetermined", "M", "F")[call]}
-        yield person, found | {"p_male": p, "level": level, "typical": usual, "deciding": [*compress(keys, deciding)]}
+    for person, side, p, is_typical, call, level, deciding in zip(
+        *(column.tolist() for column in columns), strict=True
+    ):
+        bone_result = {"bone": f"{_SIDES.get(side, '')} {bone}".strip(), "call": ("undetermined", "M", "F")[call]}
+        yield (
+            person,
+            bone_result | {"p_male": p, "level": level, "typical": is_typical, "deciding": [*compress(keys, deciding)]},
+        )
 
 
 def _combine_bones(p_male: Sequence[float]) -> float:
-    """The surest bone's odds, lessened by those of the surest that calls the other sex. Agreeing bones add nothing."""
+    """Return the surest bone's P(male), weakened by the surest that calls the other sex.
+
+    Bones that agree add nothing.
+    """
     male, female = max(0.5, *p_male), 1 - min(0.5, *p_male)
     odds = male / (1 - male) / (female / (1 - female))
     return round(odds / (1 + odds), 4)
