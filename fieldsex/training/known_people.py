@@ -18,9 +18,8 @@ def collect_known_people(burials: Iterable[Burial]) -> dict[str, People]:
     Mixed individuals are left out.
     """
     batch = build_batch(list(burials), keep_small=True)
-    sex = np.array(
-        [g.person.record.known_sex if g.pooled and g.person and g.person.record else "" for g in batch.groups]
-    )
+    records = [group.person.record if group.pooled and group.person else None for group in batch.groups]
+    sex = np.array([record.known_sex if record else "" for record in records])
     owners = [batch.burials[group.burial] for group in batch.groups]
     rows = [(burial.site.code, burial.site.region, burial.label, burial.fold) for burial in owners]
     site, region, label, fold = np.array(rows, dtype=str).reshape(-1, 4).T

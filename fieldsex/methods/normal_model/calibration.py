@@ -15,7 +15,7 @@ from fieldsex.methods.normal_model.reference import Reference
 from fieldsex.methods.normal_model.sharing import infer_site_priors
 from fieldsex.methods.normal_model.site_grid import (
     CHUNK,
-    MALE_SHARE_GRID,
+    SHARES,
     STEPS,
     Terms,
     is_one_sex,
@@ -45,7 +45,7 @@ class SiteOffset:
     centre: Floats
     direction: Floats
     rest: Floats
-    grid: Floats  # (STEPS, MALE_SHARE_GRID): the posterior, with each row scaled so that its greatest value is 1
+    grid: Floats  # (STEPS, SHARES): the posterior, with each row scaled so that its greatest value is 1
     log_scale: Floats  # (STEPS,): what each row was divided by
     one_sex: bool  # the people's spread or known sexes point to one sex, against the expected mixture
     exceptions: frozenset[Hashable]  # people for whom that is reversed once their own known sex is set aside
@@ -57,7 +57,7 @@ class SiteOffset:
 
     @property
     def posterior(self) -> Floats:
-        """The probability of each step and share of men, as (STEPS, MALE_SHARE_GRID)."""
+        """The probability of each step and share of men, as (STEPS, SHARES)."""
         weight = self.grid * np.exp(self.log_scale - self.log_scale.max())[:, None]
         return weight / weight.sum()
 
@@ -176,7 +176,7 @@ def estimate(
         # The posterior from everyone else, summed over the share of men, for a man and for a woman.
         others = np.array([offset.grid for offset in fitted[chunk]]) / mix_sexes(male_part)
         scale = np.array([offset.log_scale for offset in fitted[chunk]]) - log_either
-        men, women = np.log(others @ MALE_SHARE_GRID) + scale, np.log(others @ (1 - MALE_SHARE_GRID)) + scale
+        men, women = np.log(others @ SHARES) + scale, np.log(others @ (1 - SHARES)) + scale
         prior[chunk] = log_sum_exp(men) - log_sum_exp(women)
         weight = np.exp((either := np.logaddexp(men, women)) - log_sum_exp(either)[:, None])
         uncertainty[chunk] = weight @ STEPS**2 - (weight @ STEPS) ** 2

@@ -10,7 +10,7 @@ from fieldsex.methods.normal_model.reference import Reference
 from fieldsex.methods.readings import Bools, Floats, Ints, Readings
 
 STEPS = np.linspace(-5, 5, 101)  # along the open direction, in its prior SDs
-MALE_SHARE_GRID = np.linspace(0.025, 0.975, 20)  # of men
+SHARES = np.linspace(0.025, 0.975, 20)  # of men
 RATIO_WEIGHT = 10  # the prior on the share of men counts as this many people: Beta(5, 5) at 1:1
 ONE_SEX = 5  # the Bayes factor from which a site is taken to hold one sex
 CHUNK = 64  # so many people's likelihoods multiply without underflow
@@ -56,13 +56,13 @@ class Terms(NamedTuple):
         return log_either, np.exp(men - log_either)
 
     def log_likelihood_each(self) -> Floats:
-        """Return each person's log likelihood, as (people, STEPS, MALE_SHARE_GRID)."""
+        """Return each person's log likelihood, as (people, STEPS, SHARES)."""
         log_either, male_part = self.likelihoods()
         return log_either[..., None] + np.log(mix_sexes(male_part))
 
     def log_likelihood_total(self) -> Floats:
-        """Return the log likelihood of all the people, as (STEPS, MALE_SHARE_GRID)."""
-        grid = np.zeros((len(STEPS), len(MALE_SHARE_GRID)))
+        """Return the log likelihood of all the people, as (STEPS, SHARES)."""
+        grid = np.zeros((len(STEPS), len(SHARES)))
         for first in range(0, len(self.score), CHUNK):
             log_either, male_part = self.select(slice(first, first + CHUNK)).likelihoods()
             grid += log_either.sum(axis=0)[:, None] + np.log(mix_sexes(male_part).prod(axis=0))
@@ -106,13 +106,11 @@ def share_prior(prior_male: float) -> Floats:
 
     Cutting a Beta distribution into cells moves its mean, so it is tilted back to the stated one.
     """
-    logs = (RATIO_WEIGHT * prior_male - 1) * np.log(MALE_SHARE_GRID) + (RATIO_WEIGHT * (1 - prior_male) - 1) * np.log1p(
-        -MALE_SHARE_GRID
-    )
+    logs = (RATIO_WEIGHT * prior_male - 1) * np.log(SHARES) + (RATIO_WEIGHT * (1 - prior_male) - 1) * np.log1p(-SHARES)
     for _ in range(8):  # Newton's method
         weight = np.exp(logs - log_sum_exp(logs))
-        mean = weight @ MALE_SHARE_GRID
-        logs += MALE_SHARE_GRID * (np.clip(prior_male, 0.03, 0.97) - mean) / (weight @ (MALE_SHARE_GRID - mean) ** 2)
+        mean = weight @ SHARES
+        logs += SHARES * (np.clip(prior_male, 0.03, 0.97) - mean) / (weight @ (SHARES - mean) ** 2)
     return logs - log_sum_exp(logs)
 
 
@@ -127,8 +125,8 @@ def is_one_sex(grid: Floats, log_share_prior: Floats) -> Bools:
 
 def mix_sexes(male_part: Floats) -> Floats:
     """Return the likelihood at each share of men, divided by the sum of the two sexes' likelihoods."""
-    mixed = male_part[..., None] * (2 * MALE_SHARE_GRID - 1)
-    mixed += 1 - MALE_SHARE_GRID
+    mixed = male_part[..., None] * (2 * SHARES - 1)
+    mixed += 1 - SHARES
     return mixed
 
 
