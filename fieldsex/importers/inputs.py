@@ -1,4 +1,4 @@
-"""Whatever the user names: tables, meshes and folders of meshes."""
+"""Reading whatever files the user names: tables, meshes and folders of meshes."""
 
 import os
 from collections import defaultdict
@@ -8,7 +8,7 @@ from pathlib import Path
 
 from fieldsex.errors import FieldsexError
 from fieldsex.formatting import clean_label, join_first_few
-from fieldsex.importers import meshes as geometry
+from fieldsex.importers import meshes
 from fieldsex.importers.tables.reading import Table, TableReader
 from fieldsex.parsing.scan_names import parse_scan_name
 from fieldsex.progress import Progress, pause_garbage_collection
@@ -17,6 +17,8 @@ from fieldsex.records.burial import Burial
 
 @dataclass(frozen=True)
 class Inputs:
+    """The burials in some files, with notes on how they were read and the meshes that failed."""
+
     table: Table
     failures: tuple[str, ...]  # a message for each mesh that could not be measured
 
@@ -39,11 +41,14 @@ def read_files(
     age: str = "",
     progress: Progress = None,
 ) -> Inputs:
-    """A bad table stops the reading. A bad mesh does not, unless nothing else is left."""
+    """Read tables and meshes into one set of burials.
+
+    A bad table stops the reading. A bad mesh does not, unless nothing else is left.
+    """
     reader, failures = TableReader(condition, element, side, age), []
-    named = (path for given in map(Path, paths) for path in (geometry.meshes_in(given) if given.is_dir() else [given]))
+    named = (path for given in map(Path, paths) for path in (meshes.meshes_in(given) if given.is_dir() else [given]))
     files = list({path.resolve(): path for path in named}.values())
-    labels = _label_scans([path for path in files if path.suffix.lower() in geometry.MESH_SUFFIXES], reader)
+    labels = _label_scans([path for path in files if path.suffix.lower() in meshes.MESH_SUFFIXES], reader)
     for done, path in enumerate(files):
         if progress:
             progress(done, len(files))
@@ -51,7 +56,7 @@ def read_files(
             reader.add_table(path)
             continue
         try:
-            bone = geometry.measure(path, reader.element, reader.side)
+            bone = meshes.measure(path, reader.element, reader.side)
         except FieldsexError as error:
             failures.append(str(error))
         else:
@@ -60,32 +65,32 @@ def read_files(
         raise FieldsexError("\n".join(failures))
     if progress:
         progress(len(files), len(files))
-    return Inputs(reader.table(), tuple(failures))
+    return Inputs(reader.build_table(), tuple(failures))
 
 
 def _label_scans(paths: list[Path], reader: TableReader) -> dict[Path, str]:
     """Name each scan's burial. One label in two folders is two burials, unless the folders are named after bones."""
-    labels = {path: clean_label(parse_scan_name(path.name)[0]) or _folder_label(path) for path in paths}
+    labels = {path: clean_label(parse_scan_name(path.name)[0]) or _label_after_folder(path) for path in paths}
     folders: dict[str, dict[Path, Path]] = defaultdict(dict)
     for path, label in labels.items():
         folder = path.resolve().parent
         while folder.name and not parse_scan_name(folder.name)[0]:  # such as "left femora"
             folder = folder.parent
         folders[label][path] = folder
-    apart = [label for label, own in folders.items() if len(set(own.values())) > 1]
-    for label in apart:
-        own = folders[label]
-        shared_depth = len(os.path.commonprefix([folder.parts for folder in own.values()]))
-        for path, folder in own.items():
+    repeated_labels = [label for label, folder_of_path in folders.items() if len(set(folder_of_path.values())) > 1]
+    for label in repeated_labels:
+        folder_of_path = folders[label]
+        shared_depth = len(os.path.commonprefix([folder.parts for folder in folder_of_path.values()]))
+        for path, folder in folder_of_path.items():
             labels[path] = "/".join((*folder.parts[shared_depth:], label))
-    if apart:
+    if repeated_labels:
         reader.add_note(
-            f"Scans in different folders have the same label, and were read as different burials: {join_first_few(apart)}. "
-            "If they are one person's, put them in one folder."
+            "Scans in different folders have the same label, and were read as different burials: "
+            f"{join_first_few(repeated_labels)}. If they are one person's, put them in one folder."
         )
     return labels
 
 
-def _folder_label(path: Path) -> str:
-    """For `grave 12/femur_left.obj`. The file's name stays in, since the folder need not hold one person."""
+def _label_after_folder(path: Path) -> str:
+    """Label a scan such as `grave 12/femur_left.obj`. The file's name stays, as a folder may hold several people."""
     return f"{path.resolve().parent.name}/{path.stem}"

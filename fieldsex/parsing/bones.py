@@ -1,143 +1,219 @@
-"""Shortened words for bones, measurements and landmarks. Words that fit several things give them all."""
+"""Names of bones, measurements and landmarks, for the entry line and for tables.
+
+The `match_` functions accept shortened words and return everything that fits, for the entry line to show. The `parse_`
+functions know the same names, but only in whole words, since nobody watches a table being read.
+"""
 
 import re
 from collections.abc import Iterator, Sequence
 from functools import cache, lru_cache
+from typing import NamedTuple
 
 from fieldsex.anatomy import ELEMENTS, MEASUREMENT_TYPES, WHOLE
 from fieldsex.errors import FieldsexError
+from fieldsex.parsing.profiles import list_aliases
+from fieldsex.parsing.words import find_element, normalise_name, parse_side
 
 Words = tuple[str, ...]
 
-_FILLERS = {"at", "of", "the"}
-_SAME = {"breadth": "width", "width": "breadth"}
+_FILLER_WORDS = {"at", "of", "the"}
+_INTERCHANGEABLE = {"breadth": "width", "width": "breadth"}
 _ADJECTIVES = "cranial|mandibular|scapular|humeral|radial|ulnar|femoral|patellar|tibial|fibular|talar|calcaneal"
 _NOUNS = "cranium|mandible|scapula|humerus|radius|ulna|femur|patella|tibia|fibula|talus|calcaneus"
-_OTHERWISE = dict(zip(_ADJECTIVES.split("|"), _NOUNS.split("|"), strict=True))
-_OTHERWISE |= {"first": "1st", "second": "2nd", "third": "3rd", "fourth": "4th", "fifth": "5th"}
-_OTHERWISE |= {"dp": "dorsoplantar", "ml": "mediolateral", "odontoid": "dens", "capitellum": "capitulum"}
+_SYNONYMS = dict(zip(_ADJECTIVES.split("|"), _NOUNS.split("|"), strict=True))
+_SYNONYMS |= {"first": "1st", "second": "2nd", "third": "3rd", "fourth": "4th", "fifth": "5th"}
+_SYNONYMS |= {"dp": "dorsoplantar", "ml": "mediolateral", "odontoid": "dens", "capitellum": "capitulum"}
 
 
 def split_words(text: str) -> Words:
-    """`MT1: head-neck` is mt, 1, head, neck."""
-    return tuple(word for word in re.findall(r"[^\W\d_]+|\d+", text.casefold()) if word not in _FILLERS)
+    """Split text into lower-case words and numbers: `MT1: head-neck` is mt, 1, head, neck."""
+    return tuple(word for word in re.findall(r"[^\W\d_]+|\d+", text.casefold()) if word not in _FILLER_WORDS)
 
 
-def _begins(typed: str, word: str) -> bool:
+def _abbreviates(typed: str, word: str) -> bool:
     return typed == word or (word.startswith(typed) and not typed.isdigit())
 
 
-def _closeness(typed: Words, spellings: Sequence[Words]) -> int:
-    """2 for a spelling in full, 1 for one with each word shortened, else 0."""
+def _score_spelling(typed: Words, spellings: Sequence[Words]) -> int:
+    """Return 2 if the words are one of the spellings, 1 if they abbreviate one, and otherwise 0."""
     if typed in spellings:
         return 2
-    return int(any(len(typed) == len(words) and all(map(_begins, typed, words)) for words in spellings))
+    return int(any(len(typed) == len(words) and all(map(_abbreviates, typed, words)) for words in spellings))
 
 
-def _closest(scores: dict[str, int]) -> list[str]:
+def _pick_best(scores: dict[str, int]) -> list[str]:
     best = max(scores.values(), default=0)
     return [key for key, score in scores.items() if score == best]
 
 
 @cache
-def _element_spellings() -> dict[str, list[Words]]:
-    return {key: [split_words(name) for name in (e.name, key, *e.aliases)] for key, e in ELEMENTS.items()}
+def _list_element_spellings() -> dict[str, list[Words]]:
+    return {
+        key: [split_words(name) for name in (element.name, key, *element.aliases)] for key, element in ELEMENTS.items()
+    }
 
 
 @lru_cache(maxsize=1024)
 def match_elements(typed: Words) -> list[str]:
-    scores = {key: _closeness(typed, spellings) for key, spellings in _element_spellings().items()}
-    return _closest({key: score for key, score in scores.items() if score})
+    """Return the keys of the bones that the words name best."""
+    scores = {key: _score_spelling(typed, spellings) for key, spellings in _list_element_spellings().items()}
+    return _pick_best({key: score for key, score in scores.items() if score})
 
 
 def leading_bones(words: Words) -> list[str]:
-    """Those that the first words may name."""
+    """Return the bones that the first words may name."""
     return next(filter(None, (match_elements(words[:length]) for length in (4, 3, 2, 1))), [])
 
 
 def rephrased(tokens: Sequence[str]) -> list[str]:
-    """In the catalogue's words and order: `femoral head 44`, `head of femur 44` and `femur 44 head` come out alike."""
-    text = " ".join(_OTHERWISE.get(token.casefold(), token) for token in tokens)
+    """Put an entry into fieldsex's words and order: `femoral head 44` and `head of femur 44` come out alike."""
+    text = " ".join(_SYNONYMS.get(token.casefold(), token) for token in tokens)
     name = re.sub(r"\b(\d+)(?:st|nd|rd|th) (\S+)", r"\2 \1", text).split()
-    numbers = [at for at, token in enumerate(name) if re.fullmatch(r"\d+[.,]?\d+(mm)?", token)]
+    numbers = [index for index, token in enumerate(name) if re.fullmatch(r"\d+[.,]?\d+(mm)?", token)]
     is_value = len(numbers) == 1 and not match_elements(split_words(" ".join(name[: numbers[0] + 1])))  # unlike rib 12
     value = [name.pop(numbers[0])] if is_value else []
     if not leading_bones(split_words(" ".join(name))):
-        at = next((at for at in range(len(name)) if match_elements(split_words(" ".join(name[at:])))), 0)
-        name = name[at:] + name[:at]
+        index = next((index for index in range(len(name)) if match_elements(split_words(" ".join(name[index:])))), 0)
+        name = name[index:] + name[:index]
     return name + value
 
 
 @cache
-def _measure_words(element: str) -> dict[str, tuple[list[Words], set[str]]]:
-    """For each of a bone's measurements: its names, and every word that may describe it."""
+def _list_measurement_words(element: str) -> dict[str, tuple[list[Words], set[str]]]:
+    """Return, for each of a bone's measurements, its names and every word that may describe it."""
     found = {}
-    for key, measure in MEASUREMENT_TYPES.items():
-        if measure.element == element:
-            name = split_words(measure.name)
-            names = [name, tuple(_SAME.get(word, word) for word in name), split_words(key.partition("_")[2])]
-            described = [split_words(alias.partition(":")[2]) for alias in measure.aliases]
-            greatest = {"maximum", "greatest"} if "greatest" in measure.definition.casefold() else set()
+    for key, kind in MEASUREMENT_TYPES.items():
+        if kind.element == element:
+            name = split_words(kind.name)
+            names = [name, tuple(_INTERCHANGEABLE.get(word, word) for word in name), split_words(key.partition("_")[2])]
+            described = [split_words(alias.partition(":")[2]) for alias in list_aliases(key)]
+            greatest = {"maximum", "greatest"} if "greatest" in kind.definition.casefold() else set()
             found[key] = names, greatest.union(*names, *described)
     return found
 
 
 def match_measurements(element: str, typed: Words) -> list[str]:
-    """A whole name wins over part of one, so `length` is not `bicondylar length`."""
-    return _closest(
+    """Return the bone's measurements that fit best. A whole name wins, so `length` is not `bicondylar length`."""
+    return _pick_best(
         {
-            key: _closeness(typed, names)
-            for key, (names, known) in _measure_words(element).items()
-            if all(any(_begins(word, other) for other in known) for word in typed)
+            key: _score_spelling(typed, names)
+            for key, (names, known) in _list_measurement_words(element).items()
+            if all(any(_abbreviates(word, other) for other in known) for word in typed)
         }
     )
 
 
 def match_landmarks(element: str, typed: Words) -> Iterator[Words]:
-    """Every list of the bone's landmarks that the words may mean."""
+    """Yield every list of the bone's landmarks that the words may mean."""
     if not typed:
         yield ()
         return
-    marks = {mark: split_words(mark) for mark in ELEMENTS[element].landmarks} | {WHOLE: (WHOLE,)}
+    landmarks = {landmark: split_words(landmark) for landmark in ELEMENTS[element].landmarks} | {WHOLE: (WHOLE,)}
     for length in (2, 1):
-        some = (WHOLE,) if typed[:length] == ("complete",) else typed[:length]
+        leading = (WHOLE,) if typed[:length] == ("complete",) else typed[:length]
         scores = {
-            mark: _closeness(some, [words]) or -1
-            for mark, words in marks.items()
-            if _closeness(some, [words, *zip(words)])
+            landmark: _score_spelling(leading, [words]) or -1
+            for landmark, words in landmarks.items()
+            if _score_spelling(leading, [words, *zip(words)])
         }
         if scores:
             for rest in match_landmarks(element, typed[length:]):
-                yield from ((mark, *rest) for mark in _closest(scores))
+                yield from ((landmark, *rest) for landmark in _pick_best(scores))
             return
 
 
-def format_landmarks(marks: Sequence[str]) -> str:
-    return ", ".join(mark.replace("_", " ") for mark in marks)
+class NamedBone(NamedTuple):
+    """What a phrase such as "left femoral head" says."""
+
+    element: str
+    side: str = ""
+    landmarks: Words = ()
+
+
+@lru_cache(maxsize=4096)
+def parse_bone(text: str) -> NamedBone | None:
+    """Read "femur", "L femur" or "head of left femur". Return None unless every word is understood."""
+    if element := find_element(text):
+        return NamedBone(element)
+    words = re.split(r"[\s,_()]+", text.strip(" ()"))[:12]
+    sides = {side for word in words if (side := parse_side(word))}
+    if len(sides) > 1:
+        return None
+    words = [word for word in words if not parse_side(word) and word.casefold() not in _FILLER_WORDS]
+    side = "".join(sides)
+    return _parse_bone_words(words, side) or _parse_bone_words(rephrased(words), side)
+
+
+def _parse_bone_words(words: Sequence[str], side: str) -> NamedBone | None:
+    """Read a bone's name followed by its landmarks."""
+    for length in range(len(words), 0, -1):
+        if element := find_element(" ".join(words[:length])):
+            landmarks, unknown = parse_landmarks(element, " ".join(words[length:]))
+            return None if unknown else NamedBone(element, side, landmarks)
+    return None
+
+
+@lru_cache(maxsize=4096)
+def parse_landmarks(element: str, text: str) -> tuple[Words, str]:
+    """Return the bone's landmarks that a list names, and the part of the list that was not understood."""
+    known = {normalise_name(name): name for name in (*ELEMENTS[element].landmarks, WHOLE)} | {"complete": WHOLE}
+    named, unknown = set[str](), []
+    for part in filter(str.strip, re.split(r"[,;|/+&]|\band\b", text.casefold())):
+        words = [part] if normalise_name(part) in known else part.split()
+        names = [normalise_name(_SYNONYMS.get(word, word)) for word in words]
+        if "?" not in part and all(name in known for name in names):
+            named.update(known[name] for name in names)
+        else:
+            unknown.append(part.strip())
+    return tuple(landmark for landmark in dict.fromkeys(known.values()) if landmark in named), ", ".join(unknown)
+
+
+def parse_measurement_name(text: str) -> str | None:
+    """Return the key of the measurement whose full name this is, in any order: "diameter of femoral head"."""
+    words = (_SYNONYMS.get(word, word) for word in split_words(text))
+    return _index_measurement_names().get(tuple(sorted(words)))
+
+
+@cache
+def _index_measurement_names() -> dict[Words, str | None]:
+    """Map the sorted words of each name to its measurement, or to None where two measurements share them."""
+    index: dict[Words, str | None] = {}
+    for key, kind in MEASUREMENT_TYPES.items():
+        if not kind.section:
+            for name in _list_measurement_words(kind.element)[key][0]:
+                words = split_words(ELEMENTS[kind.element].name) + name
+                words = tuple(sorted(_SYNONYMS.get(word, word) for word in words))
+                index[words] = key if index.get(words, key) == key else None
+    return index
+
+
+def format_landmarks(landmarks: Sequence[str]) -> str:
+    return ", ".join(landmark.replace("_", " ") for landmark in landmarks)
 
 
 def words_after(elements: Sequence[str]) -> set[str]:
-    """The words that may follow these bones' names or, with no bone, begin one."""
+    """Return the words that may follow these bones' names or, with no bone, begin one."""
     if not elements:
         return {word for element in ELEMENTS.values() for word in split_words(element.name)[:1]}
-    names = [names[0] for element in elements for names, _ in _measure_words(element).values()]
-    names += [split_words(mark) for element in elements for mark in (*ELEMENTS[element].landmarks, WHOLE)]
+    names = [names[0] for element in elements for names, _ in _list_measurement_words(element).values()]
+    names += [split_words(landmark) for element in elements for landmark in (*ELEMENTS[element].landmarks, WHOLE)]
     return set().union(*names)
 
 
 def parse_choice(text: str, options: Sequence[str]) -> str:
-    """The option that the text spells or begins; blank for blank text."""
+    """Return the option that the text spells or begins. Blank text gives a blank."""
     typed = text.strip().casefold().replace("_", " ")
-    spelt = {option.casefold().replace("_", " "): option for option in options}
-    if not typed or typed in spelt:
-        return spelt.get(typed, "")
-    begun = [option for name, option in spelt.items() if name.startswith(typed)]
-    if len(begun) != 1:
-        raise FieldsexError(f"“{text.strip()}” is not clear.", f"Type {join_with_or(begun or options, 9)}.")
-    return begun[0]
+    by_spelling = {option.casefold().replace("_", " "): option for option in options}
+    if not typed or typed in by_spelling:
+        return by_spelling.get(typed, "")
+    candidates = [option for name, option in by_spelling.items() if name.startswith(typed)]
+    if len(candidates) != 1:
+        raise FieldsexError(f"“{text.strip()}” is not clear.", f"Type {join_with_or(candidates or options, 9)}.")
+    return candidates[0]
 
 
 def join_with_or(options: Sequence[str], most: int = 7) -> str:
+    """Write the options as "a, b or c"."""
     if len(options) > most:
         return f"{', '.join(options[:most])}, …"
     return " or ".join(filter(None, (", ".join(options[:-1]), options[-1])))

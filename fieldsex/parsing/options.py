@@ -10,26 +10,28 @@ from fieldsex.parsing.words import find_element, parse_condition, parse_side
 
 
 def parse_condition_option(text: str) -> str:
-    return _option(text, parse_condition, "condition", "unburnt, charred or calcined")
+    """Read --condition."""
+    return _parse_option(text, parse_condition, "condition", "unburnt, charred or calcined")
 
 
-def given_age(text: str) -> str:
+def parse_age_option(text: str) -> str:
+    """Check --age, and return it as it was typed."""
     if age_span(text) is None:
         raise FieldsexError(f"“{text}” is not an age.", "Give a class, such as adult or child, or years: 30-40, 18+.")
     return text.strip()
 
 
 def parse_bone_options(element: str, side: str) -> tuple[str, Side]:
-    """For a scan, or a table of scans."""
-    bone = _option(element, _long_bone, "bone that can be scanned", "one of " + ", ".join(LONG_BONES))
-    return bone, cast(Side, _option(side, parse_side, "side", "left or right"))
+    """Read --element and --side, which describe a scan or a table of scans."""
+    bone = _parse_option(element, _find_long_bone, "bone that can be scanned", "one of " + ", ".join(LONG_BONES))
+    return bone, cast(Side, _parse_option(side, parse_side, "side", "left or right"))
 
 
-def _long_bone(text: str) -> str | None:
+def _find_long_bone(text: str) -> str | None:
     return element if (element := find_element(text)) in LONG_BONES else None
 
 
-def _option(text: str, read: Callable[[str], str | None], kind: str, choices: str) -> str:
-    if text and not read(text):
+def _parse_option(text: str, parse: Callable[[str], str | None], kind: str, choices: str) -> str:
+    if text and not parse(text):
         raise FieldsexError(f"“{text}” is not a {kind}.", f"Give {choices}.")
-    return read(text) or ""
+    return parse(text) or ""

@@ -8,131 +8,157 @@ from dataclasses import replace
 from typing import Any
 
 from fieldsex.anatomy import ELEMENTS, MEASUREMENT_TYPES
-from fieldsex.importers.catalogue.columns import COLUMNS, FRAGMENT_ORDER, IMPLIED, ORDER, OUTLINES
-from fieldsex.importers.catalogue.records import CatalogueRow, catalogue_rows, outline
+from fieldsex.importers.catalogue.catalogue_row import CatalogueRow
+from fieldsex.importers.catalogue.columns import CHILD_SHEETS, FRAGMENT_ORDER, IMPLIED, ORDER, OUTLINES
+from fieldsex.importers.catalogue.structure import list_catalogue_rows
 from fieldsex.importers.tables.sheets import Sheet
-from fieldsex.parsing.numbers import parse_value
-from fieldsex.records.burial import Burial, Dismissal, Fragment, Individual, Measurement, Scan, Weights, natural_order
+from fieldsex.records.burial import Burial, Dismissal, Fragment, Individual, Measurement, Scan, Status, natural_order
+from fieldsex.records.fields import list_child_types, list_fields
+from fieldsex.records.observations import parse_observation
+from fieldsex.records.scales import YES_NO, Number
 from fieldsex.records.site import Site
 
-Name = tuple[str, str]  # a site's code and a burial's label
+_ORDER_SCALE = Number()
 
 
 def read_catalogue(sheets: Sequence[Sheet], notes: list[str]) -> list[Burial] | None:
-    """The burials by site and label, or None where the sheets are not a catalogue. `notes` gets what was not read."""
-    rows = catalogue_rows(sheets, notes)
+    """Return the burials, sorted by site and label, or None if this is no catalogue. `notes` gets what was not read."""
+    rows = list_catalogue_rows(sheets, notes)
     if rows is None:
         return None
-    sites = _sites(rows["burials"])
-    headers: dict[Name, CatalogueRow] = {}
-    for row in rows["burials"]:
-        if (first := headers.setdefault(row.name, row)) is not row:
-            raise row.error("burial", f"burial {row.name[1]} is also in row {first.number + 1}", "Remove one of them.")
-    retyped = {_tidied(name): name for name in headers}
-    parts: dict[str, dict[Name, list[CatalogueRow]]] = {sheet: defaultdict(list) for sheet in rows}
-    for sheet in rows.keys() - {"burials"}:
-        for row in sorted(rows[sheet], key=lambda row: row.value(ORDER, float | None) or math.inf):
-            name = row.name if row.name in headers else retyped.get(_tidied(row.name))
+    sites = _read_sites(rows["burials"])
+    burial_rows: dict[tuple[str, str], CatalogueRow] = {}
+    for row in rows.pop("burials"):
+        if (first := burial_rows.setdefault(row.name, row)) is not row:
+            problem = f"burial {row.name[1]} is also in row {first.index + 1}"
+            raise row.make_error("burial", problem, "Remove one of them.")
+    tidy_names = {_tidy_name(name): name for name in burial_rows}
+    child_rows: dict[tuple[str, str], dict[str, list[CatalogueRow]]] = defaultdict(lambda: defaultdict(list))
+    for sheet, sheet_rows in rows.items():
+        for row in sorted(sheet_rows, key=lambda row: row.read_value(ORDER, _ORDER_SCALE) or math.inf):
+            name = row.name if row.name in burial_rows else tidy_names.get(_tidy_name(row.name))
             if name is None:
                 problem = f"burial {row.name[1]} of site “{row.name[0]}” is not among the burials"
-                raise row.error("burial", problem, "Correct the site or the label, or add a row for the burial.")
-            parts[sheet][name].append(row)
+                raise row.make_error("burial", problem, "Correct the site or the label, or add a row for the burial.")
+            child_rows[name][sheet].append(row)
     return [
         Burial(
-            **headers[name].fields(Burial),
+            name[1],
+            **burial_rows[name].read_fields(Burial, skip="label"),
             site=sites[name[0]],
-            individuals=tuple(_individuals(parts["individuals"][name])),
-            fragments=tuple(_fragments(parts["fragments"][name], parts["measurements"][name])),
-            weights=tuple(Weights(**row.fields(Weights)) for row in parts["weights"][name]),
-            dismissals=tuple(_dismissals(parts["flags"][name])),
+            **_read_children(child_rows[name]),
         )
-        for name in sorted(headers, key=lambda name: [natural_order(part) for part in name])
+        for name in sorted(burial_rows, key=lambda name: [natural_order(part) for part in name])
     ]
 
 
-def _tidied(name: Name) -> tuple[str, ...]:
+def _tidy_name(name: tuple[str, str]) -> tuple[str, ...]:
+    """Remove what differs when a site and a label are typed again by hand."""
     return tuple(unicodedata.normalize("NFC", part).strip() for part in name)
 
 
-def _sites(rows: Sequence[CatalogueRow]) -> dict[str, Site]:
-    """Every burial repeats its site's settings. A blank takes those of the other rows."""
-    given: dict[str, dict[str, tuple[Any, CatalogueRow]]] = defaultdict(dict)
-    headers = {column.name: column.header for column in COLUMNS[Site]}
+def _read_sites(rows: Sequence[CatalogueRow]) -> dict[str, Site]:
+    """Read the sites, whose settings every burial's row repeats. A blank takes the value in the site's other rows."""
+    sites: dict[str, dict[str, tuple[Any, CatalogueRow]]] = defaultdict(dict)
     for row in rows:
-        settings = given[row.name[0]]
-        for name, value in row.fields(Site).items():
+        settings = sites[row.name[0]]
+        for name, value in row.read_fields(Site).items():
             earlier, first = settings.setdefault(name, (value, row))
             if earlier != value:
-                problem = f"{headers[name]} differs from that in row {first.number + 1}, which is of the same site"
-                raise row.error(headers[name], problem, "Make it the same in all of the site's rows.")
-    return {code: Site(**{name: value for name, (value, _) in own.items()}) for code, own in given.items()}
+                header = list_fields(Site)[name].column
+                problem = f"{header} differs from that in row {first.index + 1}, which is of the same site"
+                raise row.make_error(header, problem, "Make it the same in all of the site's rows.")
+    return {code: Site(**{name: value for name, (value, _) in settings.items()}) for code, settings in sites.items()}
 
 
-def _individuals(rows: Sequence[CatalogueRow]) -> Iterator[Individual]:
-    """An implied individual becomes a record once something is written about them."""
+def _read_children(rows: dict[str, list[CatalogueRow]]) -> dict[str, Any]:
+    """Read one burial's rows, given by sheet, as its tuples of records."""
+    children = {}
+    for name, record_type in list_child_types(Burial).items():
+        own_rows = rows[CHILD_SHEETS[name]]
+        records: Iterator[object]
+        if record_type is Individual:
+            records = _read_individuals(own_rows)
+        elif record_type is Fragment:
+            records = _read_fragments(own_rows, rows["measurements"])
+        elif record_type is Dismissal:
+            records = _read_dismissals(own_rows)
+        else:
+            records = (record_type(**row.read_complete_fields(record_type)) for row in own_rows)
+        children[name] = tuple(records)
+    return children
+
+
+def _read_individuals(rows: Sequence[CatalogueRow]) -> Iterator[Individual]:
+    """Yield the individuals. One who was only implied becomes a record once something is written about them."""
     labels = set()
     for row in rows:
-        fields = row.fields(Individual)
-        if fields.keys() - {"label"} or not row.value(IMPLIED, bool):
-            if (label := row.required("individual", str)) in labels:
-                raise row.error("individual", f"the burial already has an individual {label}", "Give another label.")
+        fields = row.read_fields(Individual)
+        if fields.keys() - {"label"} or not row.read_value(IMPLIED, YES_NO):
+            if (label := row.require_text("individual")) in labels:
+                problem = f"the burial already has an individual {label}"
+                raise row.make_error("individual", problem, "Give another label.")
             labels.add(label)
-            yield Individual(**fields)
+            yield Individual(**fields | {"label": label})
 
 
-def _dismissals(rows: Sequence[CatalogueRow]) -> Iterator[Dismissal]:
+def _read_dismissals(rows: Sequence[CatalogueRow]) -> Iterator[Dismissal]:
+    """Yield the dismissals from the sheet of flags, whose other rows are results."""
     for row in rows:
-        if fields := row.fields(Dismissal):
+        if fields := row.read_fields(Dismissal):
             if "evidence" not in fields or "kind" not in fields:
-                raise row.error(
-                    "reason", "a flag cannot be dismissed here", "Clear the cells and dismiss it in the app."
-                )
+                remedy = "Clear the cells and dismiss it in the app."
+                raise row.make_error("reason", "a flag cannot be dismissed here", remedy)
             yield Dismissal(**{"by": "", "reason": ""} | fields)
 
 
-def _fragments(rows: Sequence[CatalogueRow], measurements: Sequence[CatalogueRow]) -> Iterator[Fragment]:
-    found = [(row.fields(Fragment), list[Measurement]()) for row in rows]
-    known: dict[tuple[Any, Any], list[int]] = defaultdict(list)  # a measurement may give the number, the order or both
-    for place, row in enumerate(rows):
-        row.required("element", str)
-        number, order = row.value("fragment", str), row.value(ORDER, float | None)
-        for key in {(number, order), (number, None), (None, order)}:
-            known[key].append(place)
-    for row in measurements:
-        if take := _measurement(row):
-            places = known[row.value("fragment", str), row.value(FRAGMENT_ORDER, float | None)]
-            if len(places) != 1:
-                problem = f"{len(places) or 'no'} fragments of this burial have this number and {FRAGMENT_ORDER}"
+def _read_fragments(rows: Sequence[CatalogueRow], measurement_rows: Sequence[CatalogueRow]) -> Iterator[Fragment]:
+    """Yield the fragments with their measurements, each of which names its fragment by number, by order or by both."""
+    fragments = [(row.read_complete_fields(Fragment), list[Measurement]()) for row in rows]
+    indexes: dict[tuple[str, float | None], list[int]] = defaultdict(list)
+    for index, row in enumerate(rows):
+        number, order = row.get_text("fragment"), row.read_value(ORDER, _ORDER_SCALE)
+        for key in {(number, order), (number, None), ("", order)}:
+            indexes[key].append(index)
+    for row in measurement_rows:
+        if measurement := _read_measurement(row):
+            matches = indexes[row.get_text("fragment"), row.read_value(FRAGMENT_ORDER, _ORDER_SCALE)]
+            if len(matches) != 1:
+                problem = f"{len(matches) or 'no'} fragments of this burial have this number and {FRAGMENT_ORDER}"
                 remedy = f"Give the fragment a number of its own, put that here, and clear {FRAGMENT_ORDER}."
-                raise row.error("fragment", problem, remedy)
-            fields, takes = found[places[0]]
-            if MEASUREMENT_TYPES[take.key].element != fields["element"]:
-                problem = f"this fragment's element is {ELEMENTS[fields['element']].name}, which has no {take.key}"
-                raise row.error("measurement", problem, "Correct the measurement or the fragment.")
-            takes.append(take)
-    for row, (fields, takes) in zip(rows, found, strict=True):
-        yield Fragment(**fields, measurements=tuple(takes), scan=_scan(row))
+                raise row.make_error("fragment", problem, remedy)
+            fields, measurements = fragments[matches[0]]
+            if MEASUREMENT_TYPES[measurement.key].element != fields["element"]:
+                element = ELEMENTS[fields["element"]].name
+                problem = f"this fragment's element is {element}, which has no {measurement.key}"
+                raise row.make_error("measurement", problem, "Correct the measurement or the fragment.")
+            measurements.append(measurement)
+    for row, (fields, measurements) in zip(rows, fragments, strict=True):
+        yield Fragment(**fields, measurements=tuple(measurements), scan=_read_scan(row))
 
 
-def _scan(row: CatalogueRow) -> Scan | None:
-    if not (fields := row.fields(Scan)):
+def _read_scan(row: CatalogueRow) -> Scan | None:
+    if not (fields := row.read_fields(Scan)):
         return None
-    outlines = tuple(outline(row, header) for header in OUTLINES if row.cell(header) != "")
+    outlines = tuple(row.read_outline(header) for header in OUTLINES if row.get_cell(header) != "")
     return Scan(**{"file": "", "checksum": ""} | fields, outlines=outlines)
 
 
-def _measurement(row: CatalogueRow) -> Measurement | None:
-    """A value is read as in any table. With none, the row stands only for unreadable text."""
-    key, fields, cell = row.required("measurement", str), row.fields(Measurement, but="value"), row.cell("value")
-    take = Measurement(**fields, value=None)
-    if (value := row.number_in("value")) is not None:
-        read: tuple[float | None, str] | None = (value, "exact") if value or MEASUREMENT_TYPES[key].signed else None
+def _read_measurement(row: CatalogueRow) -> Measurement | None:
+    """Read a measurement, whose value may have been typed over as in any table. Return None if it was cleared."""
+    fields, text = row.read_complete_fields(Measurement, skip="value"), row.get_text("value")
+    kind, status = MEASUREMENT_TYPES[fields["key"]], fields.get("status")
+    observation: tuple[float | None, Status] | None
+    if not kind.is_score and (number := row.get_plain_number("value")) is not None:
+        observation = (number, "exact") if number or kind.signed else None
     else:
-        read = parse_value(str(cell), key)
-    if read is None:
-        return take if take.status in ("unreadable", "conflict") else None
-    if read[0] is None:
-        return replace(take, status="unreadable", text=str(cell), source=row.address("value"))
-    if take.status == "unreadable" or (read[1] == "estimated" and take.status != "pathological"):
-        return Measurement(key, read[0], read[1], "", take.source, take.id)  # type: ignore[arg-type]
-    return Measurement(key, read[0], take.status, take.text, take.source, take.id)
+        observation = parse_observation(text, kind.key)
+    if observation is None:
+        return Measurement(**fields, value=None) if status in ("unreadable", "conflict") else None
+    value, typed_status = observation
+    measurement = Measurement(**fields, value=value)
+    if value is None:
+        return replace(measurement, status="unreadable", text=text, source=row.format_address("value"))
+    if status == "unreadable" or (typed_status == "estimated" and status != "pathological"):
+        return replace(measurement, status=typed_status, text="")
+    return measurement

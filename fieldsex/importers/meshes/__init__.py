@@ -24,16 +24,18 @@ def measure(path: str | Path, element: str = "", side: str = "") -> Fragment:
 
 
 def meshes_in(folder: Path) -> list[Path]:
-    """The meshes in a folder and below it, in natural order, but for hidden files and what lies in the bin."""
-    found = []
+    """List the meshes in a folder and below it, in natural order, but for hidden files and what is in the bin."""
+    meshes = []
     for parent, folders, files in os.walk(folder):
-        folders[:] = filter(_is_users, folders)
-        found += [Path(parent, name) for name in files if _is_users(name) and name.lower().endswith(MESH_SUFFIXES)]
-    if not found:
+        folders[:] = filter(_belongs_to_user, folders)
+        meshes += [
+            Path(parent, name) for name in files if _belongs_to_user(name) and name.lower().endswith(MESH_SUFFIXES)
+        ]
+    if not meshes:
         raise FieldsexError(f"{folder} holds no mesh.", "Give OBJ, PLY or STL files, or a folder of them.")
-    return sorted(found, key=lambda path: natural_order(str(path)))
+    return sorted(meshes, key=lambda path: natural_order(str(path)))
 
 
-def _is_users(name: str) -> bool:
+def _belongs_to_user(name: str) -> bool:
     """Say whether a file or folder is the user's, and not one that the system keeps, such as `.Trashes`."""
     return not name.startswith(".") and name.casefold() not in _SYSTEM_FOLDERS

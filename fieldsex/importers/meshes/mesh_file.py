@@ -1,4 +1,4 @@
-"""A mesh file as a surface, within the limits: or why it cannot be read."""
+"""Reading a mesh file as a surface, within the limits on its size."""
 
 import hashlib
 import re
@@ -16,23 +16,25 @@ from fieldsex.parsing.scan_names import MESH_SUFFIXES
 MAX_MEGABYTES = 250
 MAX_TRIANGLES = 3_000_000
 
-_EXPORT = "Export the scan again as a triangle mesh in OBJ, PLY or STL."
-_DECIMATE = "Decimate it in your scanning program: 100,000 triangles are ample."
+_EXPORT_ADVICE = "Export the scan again as a triangle mesh in OBJ, PLY or STL."
+_DECIMATE_ADVICE = "Decimate it in your scanning program: 100,000 triangles are ample."
 
 
 def read_mesh(path: Path) -> tuple[Surface, str]:
-    """The file's surface and its SHA-256."""
+    """Return the file's surface and its SHA-256."""
     suffix = path.suffix.lower()
     try:
         size = path.stat().st_size
         if suffix not in MESH_SUFFIXES or not path.is_file():
-            raise FieldsexError("it is not an OBJ, PLY or STL file.", _EXPORT)
+            raise FieldsexError("it is not an OBJ, PLY or STL file.", _EXPORT_ADVICE)
         if size > MAX_MEGABYTES * 10**6:
-            raise FieldsexError(f"the file has {size / 10**6:,.0f} MB, and the limit is {MAX_MEGABYTES} MB.", _DECIMATE)
+            raise FieldsexError(
+                f"the file has {size / 10**6:,.0f} MB, and the limit is {MAX_MEGABYTES} MB.", _DECIMATE_ADVICE
+            )
         content = path.read_bytes()
     except OSError as error:
         raise FieldsexError(f"cannot read it ({error.strerror}).", "Check the name and the folder.") from error
-    _check_count(declared := _declared_faces(content, suffix))
+    _check_triangle_count(declared := _count_declared_faces(content, suffix))
     try:
         with warnings.catch_warnings(action="ignore"):
             vertices, faces = PARSERS[suffix](content)
@@ -41,24 +43,24 @@ def read_mesh(path: Path) -> tuple[Surface, str]:
         if len(faces) and (faces.min() < 0 or faces.max() >= len(vertices) or not np.abs(vertices).max() < 1e12):
             raise ValueError("a face has no vertex, or a vertex is not a number")
     except MemoryError as error:
-        raise FieldsexError("there is not enough memory to read it.", _DECIMATE) from error
+        raise FieldsexError("there is not enough memory to read it.", _DECIMATE_ADVICE) from error
     except Exception as error:  # the parsers have no error type of their own
         other = "mixes triangles with quads" if suffix == ".ply" else f"not a mesh in {suffix[1:].upper()} format"
-        raise FieldsexError(f"it is damaged, cut short, or {other}.", _EXPORT) from error
+        raise FieldsexError(f"it is damaged, cut short, or {other}.", _EXPORT_ADVICE) from error
     if not len(faces):
-        raise FieldsexError("it holds no triangles: it is a point cloud, or was cut short.", _EXPORT)
-    _check_count(len(faces))
+        raise FieldsexError("it holds no triangles: it is a point cloud, or was cut short.", _EXPORT_ADVICE)
+    _check_triangle_count(len(faces))
     _check_precision(vertices)
     return Surface.welded(vertices, faces), hashlib.sha256(content).hexdigest()
 
 
-def _check_count(triangles: int) -> None:
+def _check_triangle_count(triangles: int) -> None:
     if triangles > MAX_TRIANGLES:
-        raise FieldsexError(f"it has {triangles:,} triangles, and the limit is {MAX_TRIANGLES:,}.", _DECIMATE)
+        raise FieldsexError(f"it has {triangles:,} triangles, and the limit is {MAX_TRIANGLES:,}.", _DECIMATE_ADVICE)
 
 
 def _check_precision(vertices: Floats) -> None:
-    """STL and most PLY files keep seven digits, which a site grid's coordinates use up."""
+    """Refuse a mesh that rounding has spoilt: STL and most PLY keep seven digits, which a site grid uses up."""
     step = np.spacing(np.float32(np.abs(vertices).max()))
     if (vertices[:100].astype(np.float32) == vertices[:100]).all() and step > np.ptp(vertices, axis=0).max() / 5000 > 0:
         raise FieldsexError(
@@ -67,8 +69,8 @@ def _check_precision(vertices: Floats) -> None:
         )
 
 
-def _declared_faces(content: bytes, suffix: str) -> int:
-    """A count that needs no parsing, so that too large a mesh is refused at once."""
+def _count_declared_faces(content: bytes, suffix: str) -> int:
+    """Count the faces without parsing, so that too large a mesh is refused at once."""
     if suffix == ".obj":
         return content.count(b"\nf ")
     if suffix == ".ply":

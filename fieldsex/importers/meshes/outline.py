@@ -5,24 +5,24 @@ import numpy as np
 from fieldsex.methods.readings import Floats
 
 
-def _edges(outline: Floats) -> tuple[Floats, Floats, Floats]:
-    """Each edge's two ends, and twice the area that it sweeps, positive in total."""
+def _list_edges(outline: Floats) -> tuple[Floats, Floats, Floats]:
+    """Return each edge's two ends, and twice the area that it sweeps, positive in total."""
     following = np.roll(outline, -1, axis=0)
     swept = outline[:, 0] * following[:, 1] - following[:, 0] * outline[:, 1]
     return outline, following, swept * np.sign(swept.sum())
 
 
-def centroid(outline: Floats) -> Floats:
-    start, end, swept = _edges(outline - outline[0])
+def find_centroid(outline: Floats) -> Floats:
+    start, end, swept = _list_edges(outline - outline[0])
     return outline[0] + swept @ (start + end) / (3 * swept.sum())
 
 
-def properties(outline: Floats) -> dict[str, float]:
-    """The eleven values of a section. Theta is the angle from x to the axis about which the moment is Imax."""
-    start, end, swept = _edges(outline - centroid(outline))
+def compute_section_properties(outline: Floats) -> dict[str, float]:
+    """Return the eleven values of a section. Theta is the angle from x to the axis of the greatest moment."""
+    start, end, swept = _list_edges(outline - find_centroid(outline))
     area, perimeter = swept.sum() / 2, np.linalg.norm(end - start, axis=1).sum()
     (iy, ixy), (_, ix) = np.sum([(points.T * swept) @ points for points in (start, end, start + end)], axis=0) / 24
-    mean, swing = (ix + iy) / 2, np.hypot((ix - iy) / 2, ixy)
+    mean, half_difference = (ix + iy) / 2, np.hypot((ix - iy) / 2, ixy)
     values = {
         "area": area,
         "perimeter": perimeter,
@@ -31,22 +31,22 @@ def properties(outline: Floats) -> dict[str, float]:
         "iy": iy,
         "ixy": ixy,
         "ix_iy": ix / iy,
-        "imin": mean - swing,
-        "imax": mean + swing,
-        "imax_imin": (mean + swing) / (mean - swing),
+        "imin": mean - half_difference,
+        "imax": mean + half_difference,
+        "imax_imin": (mean + half_difference) / (mean - half_difference),
         "theta": np.degrees(np.arctan2(-2 * ixy, ix - iy)) / 2,
     }
     return {name: float(value) for name, value in values.items()}
 
 
-def girth(outline: Floats) -> float:
-    """What a tape would measure: pi times the mean width."""
+def measure_girth(outline: Floats) -> float:
+    """Return what a tape would measure: pi times the mean width."""
     turns = np.linspace(0, np.pi, 32, endpoint=False)
     return float(np.pi * np.ptp(outline @ np.array([np.cos(turns), np.sin(turns)]), axis=0).mean())
 
 
-def resampled(outline: Floats, count: int) -> Floats:
-    """Evenly spaced points, anticlockwise from the one with the greatest y."""
+def resample_outline(outline: Floats, count: int) -> Floats:
+    """Return evenly spaced points, anticlockwise from the one with the greatest y."""
     x, y = outline.T
     outline = outline if x @ np.roll(y, -1) > y @ np.roll(x, -1) else outline[::-1]
     outline = np.roll(outline, -outline[:, 1].argmax(), axis=0)

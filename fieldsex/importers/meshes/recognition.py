@@ -1,85 +1,90 @@
-"""Which whole long bone a surface is, which way up and from which side: or why it is none."""
+"""Recognising which whole long bone a surface is, which end is proximal, and its side."""
 
 from dataclasses import dataclass
 
 import numpy as np
 
 from fieldsex.errors import FieldsexError
-from fieldsex.importers.meshes.breaks import stops_short
-from fieldsex.importers.meshes.long_bones import FORMS, Form, Signs, vote
-from fieldsex.importers.meshes.proportions import shape_of, shipped_proportions
-from fieldsex.importers.meshes.shaft import Gap, Shaft
+from fieldsex.importers.meshes.breaks import is_end_cut_off
+from fieldsex.importers.meshes.long_bones import FORM_READERS, BoneForm, Checks, combine_cues
+from fieldsex.importers.meshes.proportions import load_shipped_proportions, shape_of
+from fieldsex.importers.meshes.shaft import OpenOutline, Shaft
 from fieldsex.importers.meshes.silhouette import Silhouette
 from fieldsex.importers.meshes.surface import Surface
 from fieldsex.methods.readings import Floats
 from fieldsex.records.burial import Side
 
-SLENDER = 2.6  # length over breadth; the stoutest of the four bones, the femur, has about 4
+MIN_SLENDERNESS = 2.6  # length over breadth; the stoutest of the four bones, the femur, has about 4
 MAX_DISTANCE = 16  # of the shaft's proportions from a bone's; no bone of the fitted sample is beyond 7.3
-RIVAL = 3  # how much farther than the nearest bone another may be and still be considered
+RIVAL_MARGIN = 3  # how much farther than the nearest bone another may be and still be considered
 SIZE_RANGE = 1.45  # an adult's bone is within this factor of the mean length
-CLEAR = 0.3  # the least vote that settles a direction
+MIN_CLEAR_VOTE = 0.3  # the least vote that settles a direction
 UNITS = {"metres": 1000, "centimetres": 10, "inches": 25.4}
 
-_WHOLE_ONLY = "Only a whole femur, humerus, tibia or ulna can be measured from a scan: use callipers for this one."
-_ANOTHER = "it is another bone than a femur, humerus, tibia or ulna, or a broken piece of one."
+_USE_CALLIPERS = "Only a whole femur, humerus, tibia or ulna can be measured from a scan: use callipers for this one."
+_NOT_A_LONG_BONE = "it is another bone than a femur, humerus, tibia or ulna, or a broken piece of one."
 
 
 @dataclass(frozen=True)
-class Bone:
-    """One reading of a surface: as `element`, with the shaft's first tip as its proximal end."""
+class RecognisedBone:
+    """A surface taken to be `element`, with the shaft's first tip as its proximal end."""
 
     element: str
     shaft: Shaft
     silhouette: Silhouette
-    form: Form
+    form: BoneForm
     distance: float
 
     @property
-    def lacking(self) -> list[str]:
+    def missing_ends(self) -> list[str]:
         """The ends that do not have this bone's form."""
         ends = {"proximal": self.form.proximal, "distal": self.form.distal}
-        return [end for end, signs in ends.items() if _failures(signs)]
+        return [end for end, checks in ends.items() if _count_failures(checks)]
 
     @property
     def front_is_clear(self) -> bool:
-        return abs(vote(self.form.anterior)) >= CLEAR
+        return abs(combine_cues(self.form.anterior)) >= MIN_CLEAR_VOTE
 
     @property
     def side(self) -> Side:
-        anterior, medial = vote(self.form.anterior), vote(self.form.medial)
-        if not self.front_is_clear or abs(medial) < CLEAR:
+        anterior, medial = combine_cues(self.form.anterior), combine_cues(self.form.medial)
+        if not self.front_is_clear or abs(medial) < MIN_CLEAR_VOTE:
             return ""
         return "right" if anterior * medial > 0 else "left"
 
     @property
     def x_axis(self) -> Floats:
         """From side to side, so that y is anterior as seen from the proximal end."""
-        return self.silhouette.in_space(self.form.front / 1j) * np.copysign(1, vote(self.form.anterior))
+        return self.silhouette.to_world_direction(self.form.front / 1j) * np.copysign(
+            1, combine_cues(self.form.anterior)
+        )
 
 
-def recognise(surface: Surface, element: str = "") -> Bone:
-    """`element` vouches for a shaft of unusual proportions, but never for missing ends."""
+def recognise(surface: Surface, element: str = "") -> RecognisedBone:
+    """Return the bone that the surface is, or raise an error that says why it is none.
+
+    Naming the `element` excuses a shaft of unusual proportions, but never a missing end.
+    """
     length, breadth, depth = surface.extents
-    if not (length > SLENDER * breadth and depth > length / 50):
-        raise FieldsexError(_ANOTHER, _WHOLE_ONLY)
+    if not (length > MIN_SLENDERNESS * breadth and depth > length / 50):
+        raise FieldsexError(_NOT_A_LONG_BONE, _USE_CALLIPERS)
     try:
         shaft = Shaft.cut(surface)
-    except Gap as gap:
-        raise _hole(gap.level) from gap
-    readings = readings_of(surface, shaft)
-    near = min(MAX_DISTANCE, readings[0].distance + RIVAL)
-    likely = [bone for bone in readings if bone.distance <= near or bone.element == element]
-    whole = [bone for bone in likely if not bone.lacking]
+    except OpenOutline as error:
+        raise _make_hole_error(error.level) from error
+    candidates = list_candidates(surface, shaft)
+    max_distance = min(MAX_DISTANCE, candidates[0].distance + RIVAL_MARGIN)
+    likely = [bone for bone in candidates if bone.distance <= max_distance or bone.element == element]
+    whole = [bone for bone in likely if not bone.missing_ends]
     whole = [bone for bone in whole if bone.element == element] or whole
     if not whole:
-        partial = next((bone for bone in likely if len(bone.lacking) == 1), None)
-        raise _broken(partial.element) if partial else FieldsexError(_ANOTHER, _WHOLE_ONLY)
+        partial = next((bone for bone in likely if len(bone.missing_ends) == 1), None)
+        raise _make_broken_bone_error(partial.element) if partial else FieldsexError(_NOT_A_LONG_BONE, _USE_CALLIPERS)
     if len(whole) > 1:
         raise FieldsexError("its shape does not settle which bone it is, or which way up.", "Name it with --element.")
     best = whole[0]
     for end, toward in (("proximal", best.shaft), ("distal", best.shaft.reversed())):
-        if stops_short(surface, toward):
+        if is_end_cut_off(surface, toward):
             raise FieldsexError(
                 f"the {end} tip of this {best.element} is broken off, or the mesh is open or cut flat there.",
                 "If the bone is whole, scan that end again. Otherwise use callipers for this one.",
@@ -87,18 +92,21 @@ def recognise(surface: Surface, element: str = "") -> Bone:
     return best
 
 
-def readings_of(surface: Surface, shaft: Shaft) -> list[Bone]:
-    """The surface as each bone, each way up, the best in proportions first."""
-    silhouette, readings = Silhouette.of(surface, shaft), []
+def list_candidates(surface: Surface, shaft: Shaft) -> list[RecognisedBone]:
+    """List the surface as each bone and each way up, the best fit in proportions first."""
+    silhouette, candidates = Silhouette.from_surface(surface, shaft), []
     for cuts, slices in ((shaft, silhouette), (shaft.reversed(), silhouette.reversed())):
         shape = shape_of(cuts.values())
-        for element, proportions in shipped_proportions().items():
-            readings.append(Bone(element, cuts, slices, FORMS[element](slices), float(proportions.distance(shape))))
-    return sorted(readings, key=lambda bone: bone.distance)
+        for element, proportions in load_shipped_proportions().items():
+            candidates.append(
+                RecognisedBone(element, cuts, slices, FORM_READERS[element](slices), float(proportions.distance(shape)))
+            )
+    return sorted(candidates, key=lambda bone: bone.distance)
 
 
-def check_size(bone: Bone) -> None:
-    length, usual = bone.shaft.length, shipped_proportions()[bone.element].length
+def check_size(bone: RecognisedBone) -> None:
+    """Refuse a bone that is not of an adult's length in millimetres, naming the unit if another one fits."""
+    length, usual = bone.shaft.length, load_shipped_proportions()[bone.element].length
     least, most = usual / SIZE_RANGE, usual * SIZE_RANGE
     if least <= length <= most:
         return
@@ -112,17 +120,17 @@ def check_size(bone: Bone) -> None:
     )
 
 
-def _failures(signs: Signs) -> int:
-    return sum(not least <= found <= most for least, found, most in signs.values())
+def _count_failures(checks: Checks) -> int:
+    return sum(not least <= found <= most for least, found, most in checks.values())
 
 
-def _broken(element: str) -> FieldsexError:
+def _make_broken_bone_error(element: str) -> FieldsexError:
     return FieldsexError(
-        f"it is a broken bone, or another bone: it is nearest to the {element}, but lacks an end.", _WHOLE_ONLY
+        f"it is a broken bone, or another bone: it is nearest to the {element}, but lacks an end.", _USE_CALLIPERS
     )
 
 
-def _hole(level: int) -> FieldsexError:
+def _make_hole_error(level: int) -> FieldsexError:
     place = "at midshaft" if level == 50 else f"{min(level, 100 - level)}% of the length from one end"
     return FieldsexError(
         f"the mesh has a hole or a fault at the section {place}, so that its outline is open or runs into the bone.",

@@ -1,97 +1,107 @@
-"""One burial's rows as fragments: which measurements are of one bone, and what each fragment is known by."""
+"""Building one burial's fragments from its rows: which measurements are of one bone, and each fragment's id."""
 
 import sys
 from collections import ChainMap, Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from typing import Any
 
 from fieldsex.anatomy import ELEMENTS, MEASUREMENT_TYPES, WHOLE
 from fieldsex.importers.tables.remarks import Remarks
+from fieldsex.importers.tables.roles import FRAGMENT_FIELDS
 from fieldsex.importers.tables.rows import TableRow
 from fieldsex.records.burial import CONDITION_OF_RITE, FIRST_OF_SECOND, Fragment, Measurement, Rite
 
-_SHARED = ("fragment", "spit", "stray", "refit", "species")
-_MARK = {key: measure.landmarks[0] for key, measure in MEASUREMENT_TYPES.items()}
-_SPANNING = {key for key, measure in MEASUREMENT_TYPES.items() if measure.landmarks == (WHOLE,)}
-_BRIDGES = {key: measure.landmarks[1:] for key, measure in MEASUREMENT_TYPES.items() if len(measure.landmarks) > 1}
-# The landmark that an identity leaves unsaid, so that a bone stays itself when its length is measured later.
-_USUAL = {"patella": "ridge", "talus": "trochlea", "radius": "head", "femur": "head", "humerus": "head"}
+_MAIN_LANDMARK = {key: kind.landmarks[0] if kind.landmarks else "" for key, kind in MEASUREMENT_TYPES.items()}
+_WHOLE_BONE_KEYS = {key for key, kind in MEASUREMENT_TYPES.items() if kind.landmarks == (WHOLE,)}
+_FURTHER_LANDMARKS = {key: kind.landmarks[1:] for key, kind in MEASUREMENT_TYPES.items() if len(kind.landmarks) > 1}
+# The landmark that is left out of a fragment's id, so that the id stays the same when the length is measured later.
+_USUAL_LANDMARK = {"patella": "ridge", "talus": "trochlea", "radius": "head", "femur": "head", "humerus": "head"}
 
 
-@dataclass(slots=True)
-class _Bone:
+@dataclass(slots=True, eq=False)
+class _BoneInRows:
+    """What one or more rows say of one bone. Calcined, it may become several fragments."""
+
     element: str
     side: str
-    takes: list[Measurement]
+    measurements: list[Measurement]
     rows: list[TableRow]
     is_named: bool  # the row is about this bone, so its landmarks, weight and notes are this bone's
 
     @property
     def is_described(self) -> bool:
-        """As one piece, which is neither joined to another nor parted."""
+        """Whether its row describes it as one piece, which is then neither joined to another nor split."""
         row = self.rows[0]
-        return self.is_named and bool(row.landmarks or "weight" in row.grams or "refit" in row.facts or not self.takes)
+        return self.is_named and bool(
+            row.landmarks or "weight" in row.grams or "refit" in row.facts or not self.measurements
+        )
 
 
-def fragments_of(rows: Sequence[TableRow], rite: Rite, remarks: Remarks) -> tuple[Fragment, ...]:
-    """Each row's `fragments` are filled in."""
-    bones = [bone for row in rows for bone in _bones(row, remarks)]
+def build_fragments(rows: Sequence[TableRow], rite: Rite, remarks: Remarks) -> tuple[Fragment, ...]:
+    """Return the fragments of one burial's rows, and fill in each row's `fragments`.
+
+    A fragment's id says whose it is and which bone, so that a later import of the same table finds it again.
+    """
+    bones = [bone for row in rows for bone in _list_bones(row, remarks)]
     if len(rows) > 1:
-        bones = _joined(bones, pooling=rite != "disarticulated")
-    found, places, by_rite = [], dict[str, int](), CONDITION_OF_RITE.get(rite)
+        bones = _join_rows(bones, is_articulated=rite != "disarticulated")
+    fragments, id_counts, condition_of_rite = [], dict[str, int](), CONDITION_OF_RITE.get(rite)
     for bone in bones:
-        row = bone.rows[0]
-        facts = row.facts if len(bone.rows) == 1 else ChainMap(*(row.facts for row in bone.rows))
-        get = facts.get
-        condition, number, individual = get("condition", ""), get("fragment", ""), get("individual", "")
-        implied, species = "" if condition else row.implied, get("species", "")
-        parts = _by_landmark(bone) if "calcined" in (condition, implied) and not number else {"": bone.takes}
-        for mark, takes in parts.items():
-            unusual = "" if mark == _USUAL.get(bone.element) else mark
-            like = f"{species or individual or 1}|{bone.element}|{bone.side}|{number}|{unusual}"
-            places[like] = places.get(like, 0) + 1
+        first = bone.rows[0]
+        facts = first.facts if len(bone.rows) == 1 else dict(ChainMap(*(row.facts for row in bone.rows)))
+        condition, number = facts.get("condition", ""), facts.get("fragment", "")
+        individual, species = facts.get("individual", ""), facts.get("species", "")
+        implied_condition: Any = "" if condition else first.implied_condition
+        fields = {FRAGMENT_FIELDS[role].name: value for role, value in facts.items() if role in FRAGMENT_FIELDS}
+        if bone.is_named or len(bone.rows) > 1 or species:
+            fields |= _describe(bone)
+        is_in_pieces = "calcined" in (condition, implied_condition) and not number
+        pieces = _split_by_landmark(bone) if is_in_pieces else {"": bone.measurements}
+        for landmark, measurements in pieces.items():
+            landmark_in_id = "" if landmark == _USUAL_LANDMARK.get(bone.element) else landmark
+            id_stem = f"{species or individual or 1}|{bone.element}|{bone.side}|{number}|{landmark_in_id}"
+            id_counts[id_stem] = id_counts.get(id_stem, 0) + 1
             fragment = Fragment(
                 bone.element,
                 bone.side,  # type: ignore[arg-type]
-                tuple(takes),
-                "" if condition == by_rite else condition,  # type: ignore[arg-type]
+                tuple(measurements),
+                "" if condition == condition_of_rite else condition,
                 individual="" if species else individual,
-                stray="stray" in facts,
-                age=get("age", ""),
-                number=number,
-                refit=get("refit", ""),
-                spit=get("spit", ""),
-                source=row.source,
-                id=sys.intern(f"{like}|{places[like]}"),
-                implied_condition=implied,
-                species=species,
-                **(_described(bone) if bone.is_named or len(bone.rows) > 1 or species else {}),
+                age=facts.get("age", ""),
+                source=first.source,
+                id=sys.intern(f"{id_stem}|{id_counts[id_stem]}"),
+                implied_condition=implied_condition,
+                **fields,
             )
-            found.append(fragment)
+            fragments.append(fragment)
             for row in bone.rows:
-                if len(bone.rows) == 1 or len(parts) == 1 or _has_any(row, takes):
+                if len(bone.rows) == 1 or len(pieces) == 1 or _holds_any(row, measurements):
                     row.fragments.append(fragment)
-    return tuple(found)
+    return tuple(fragments)
 
 
-def _has_any(row: TableRow, takes: list[Measurement]) -> bool:
-    return any(take is other for own in row.bones.values() for take in own for other in takes)
+def _holds_any(row: TableRow, measurements: list[Measurement]) -> bool:
+    """Say whether any of these measurements came from this row."""
+    return any(measurement is other for own in row.bones.values() for measurement in own for other in measurements)
 
 
-def _bones(row: TableRow, remarks: Remarks) -> Iterator[_Bone]:
+def _list_bones(row: TableRow, remarks: Remarks) -> Iterator[_BoneInRows]:
+    """Yield each bone that the row measures or, if it measures none, the one that it names."""
     named = row.facts.get("element", "")
     if named and not row.bones:
-        yield _Bone(named, row.facts.get("side", "") if ELEMENTS[named].paired else "", [], [row], True)
-    for (element, side), takes in row.bones.items():
+        yield _BoneInRows(named, row.facts.get("side", "") if ELEMENTS[named].paired else "", [], [row], True)
+    for (element, side), measurements in row.bones.items():
         if named not in ("", "unidentified", element):
             remarks.add(f"{row.title}: a measurement of another bone than the row's was read by its header", row.place)
-        yield _Bone(element, side, takes, [row], element == named)
+        yield _BoneInRows(element, side, measurements, [row], element == named)
 
 
-def _described(bone: _Bone) -> dict:
+def _describe(bone: _BoneInRows) -> dict[str, Any]:
+    """Return the landmarks, weight, note and scan from the rows that are about this bone."""
     rows = [row for row in bone.rows if row.facts.get("element") == bone.element or "species" in row.facts]
-    landmarks = tuple(dict.fromkeys(mark for row in rows for mark in row.landmarks))
-    if not bone.takes and len(ELEMENTS[bone.element].landmarks) == 1:
+    landmarks = tuple(dict.fromkeys(landmark for row in rows for landmark in row.landmarks))
+    if not bone.measurements and len(ELEMENTS[bone.element].landmarks) == 1:
         landmarks = ELEMENTS[bone.element].landmarks
     return {
         "landmarks": landmarks,
@@ -101,64 +111,79 @@ def _described(bone: _Bone) -> dict:
     }
 
 
-def _joined(bones: list[_Bone], pooling: bool) -> list[_Bone]:
-    """Rows join unless a measurement repeats. They are tried in an order that does not depend on the table's."""
-    alike: dict[tuple, list[_Bone]] = {}
+def _join_rows(bones: list[_BoneInRows], is_articulated: bool) -> list[_BoneInRows]:
+    """Join rows of the same bone unless a measurement repeats. The table's order does not change the result."""
+    groups: dict[tuple, list[_BoneInRows]] = {}
     named = {bone.rows[0].facts.get("individual", "") for bone in bones} - {""}
-    only_person = min(named) if pooling and len(named) == 1 and named.isdisjoint(FIRST_OF_SECOND) else ""
+    only_person = min(named) if is_articulated and len(named) == 1 and named.isdisjoint(FIRST_OF_SECOND) else ""
     for bone in bones:
         facts = bone.rows[0].facts
-        condition = facts.get("condition") or bone.rows[0].implied
-        if "fragment" in facts or ((pooling or "individual" in facts) and not bone.is_described):
-            whose = facts.get("individual", only_person)
-            alike.setdefault((bone.element, bone.side, condition, whose, *map(facts.get, _SHARED)), []).append(bone)
+        condition = facts.get("condition") or bone.rows[0].implied_condition
+        if "fragment" in facts or ((is_articulated or "individual" in facts) and not bone.is_described):
+            owner = facts.get("individual", only_person)
+            groups.setdefault((bone.element, bone.side, condition, owner, *map(facts.get, FRAGMENT_FIELDS)), []).append(
+                bone
+            )
     absorbed = set()
-    for group in (group for group in alike.values() if len(group) > 1):
-        repeats = Counter(take.key for bone in group for take in bone.takes)
+    for group in (group for group in groups.values() if len(group) > 1):
+        repeats = Counter(measurement.key for bone in group for measurement in bone.measurements)
         if max(repeats.values(), default=0) > 50:  # nothing says which of so many pieces belong together
             continue
-        kept: list[_Bone] = []
-        for bone in sorted(group, key=_content):
-            if host := next((host for host in kept[:100] if _takes_in(host, bone)), None):
-                absorbed.add(id(bone))
+        kept: list[_BoneInRows] = []
+        for bone in sorted(group, key=_sort_key):
+            if host := next((host for host in kept[:100] if _try_to_join(host, bone)), None):
+                absorbed.add(bone)
                 host.rows += bone.rows
                 host.is_named |= bone.is_named
             else:
                 kept.append(bone)
-    return [bone for bone in bones if id(bone) not in absorbed]
+    return [bone for bone in bones if bone not in absorbed]
 
 
-def _content(bone: _Bone) -> tuple:
-    return sorted((take.key, take.value or 0, take.status) for take in bone.takes), bone.rows[0].landmarks
+def _sort_key(bone: _BoneInRows) -> tuple:
+    return sorted(
+        (measurement.key, measurement.value or 0, measurement.status) for measurement in bone.measurements
+    ), bone.rows[0].landmarks
 
 
-def _takes_in(host: _Bone, bone: _Bone) -> bool:
-    """Add the bone's measurements to the host's, if they can be one bone's."""
+def _try_to_join(host: _BoneInRows, bone: _BoneInRows) -> bool:
+    """If the two can be one bone, add the bone's measurements to the host's and return True."""
     if len({row.facts["age"] for row in (*host.rows, *bone.rows) if "age" in row.facts}) > 1:
         return False
-    held = {take.key: take.value for take in host.takes}
+    existing = {measurement.key: measurement.value for measurement in host.measurements}
     # The pelvis's breadth may stand in both the left row and the right row of one person.
     sides = [row.facts.get("side") for row in (*host.rows, *bone.rows)]
-    copied = not ELEMENTS[bone.element].paired and sides in (["left", "right"], ["right", "left"])
-    if any(take.key in held and not (copied and held[take.key] == take.value) for take in bone.takes):
+    is_repeated_on_both_sides = not ELEMENTS[bone.element].paired and sides in (["left", "right"], ["right", "left"])
+    if any(
+        measurement.key in existing
+        and not (is_repeated_on_both_sides and existing[measurement.key] == measurement.value)
+        for measurement in bone.measurements
+    ):
         return False
-    if not host.takes and not bone.takes:
+    if not host.measurements and not bone.measurements:
         return False
-    host.takes = host.takes + [take for take in bone.takes if take.key not in held]
+    host.measurements = host.measurements + [
+        measurement for measurement in bone.measurements if measurement.key not in existing
+    ]
     return True
 
 
-def _by_landmark(bone: _Bone) -> dict[str, list[Measurement]]:
-    """Calcined landmarks are separate pieces, unless a measurement or the row's description spans them."""
-    takes = bone.takes
-    if len(takes) == 1 and takes[0].key not in _SPANNING:
-        return {_MARK[takes[0].key]: takes}
+def _split_by_landmark(bone: _BoneInRows) -> dict[str, list[Measurement]]:
+    """Split calcined bone into a piece for each landmark, unless a measurement or a description spans them."""
+    measurements = bone.measurements
+    if len(measurements) == 1 and measurements[0].key not in _WHOLE_BONE_KEYS:
+        return {_MAIN_LANDMARK[measurements[0].key]: measurements}
     parts: dict[str, list[Measurement]] = {}
-    joins = {other: _MARK[take.key] for take in takes if take.key in _BRIDGES for other in _BRIDGES[take.key]}
-    for take in takes:
-        mark = _MARK[take.key]
-        parts.setdefault(joins.get(mark, mark), []).append(take)
+    joined_to = {
+        other: _MAIN_LANDMARK[measurement.key]
+        for measurement in measurements
+        if measurement.key in _FURTHER_LANDMARKS
+        for other in _FURTHER_LANDMARKS[measurement.key]
+    }
+    for measurement in measurements:
+        landmark = _MAIN_LANDMARK[measurement.key]
+        parts.setdefault(joined_to.get(landmark, landmark), []).append(measurement)
     if WHOLE in parts or bone.is_described or bone.rows[0].scan:
-        marks = parts.keys() - {WHOLE}
-        return {marks.pop() if len(marks) == 1 else "": takes}
+        landmarks = parts.keys() - {WHOLE}
+        return {landmarks.pop() if len(landmarks) == 1 else "": measurements}
     return parts

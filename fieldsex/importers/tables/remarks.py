@@ -7,6 +7,8 @@ from fieldsex.formatting import join_first_few, make_printable
 
 
 class Remarks:
+    """Sentences about how a file was read. Iterating gives each once, with the places that it concerns."""
+
     def __init__(self) -> None:
         self._places: dict[str, list[str]] = defaultdict(list)
 
@@ -18,7 +20,7 @@ class Remarks:
             yield f"{remark}: {join_first_few(dict.fromkeys(places))}." if places else f"{remark}."
 
 
-def quoted(text: str) -> str:
-    """A user's text, on one line and short enough for a message."""
+def quote(text: str) -> str:
+    """Put a user's text in quotation marks, on one line and short enough for a message."""
     text = " ".join(make_printable(text[:200]).split())
     return f"“{text if len(text) <= 50 else text[:49] + '…'}”"

@@ -1,50 +1,69 @@
-"""A table's cells, read: one Row for each record, before rows are gathered into burials."""
+"""Reading a table's cells into one `TableRow` for each record, before the rows are gathered into burials."""
 
 import datetime
 import math
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass, field
-from functools import cache
 from itertools import product
 from pathlib import PurePath
+from typing import Any
 
 from fieldsex.anatomy import ELEMENTS, MEASUREMENT_TYPES
 from fieldsex.errors import FieldsexError
-from fieldsex.importers.tables.cells import Cell, cell_text
-from fieldsex.importers.tables.headers import WEIGHTS, Header, bare_key
-from fieldsex.importers.tables.labels import fill_down, role_texts
+from fieldsex.importers.tables.cells import Cell, cell_text, is_recorded
+from fieldsex.importers.tables.headers import Header, find_key_for_bone
+from fieldsex.importers.tables.labels import fill_down, read_role_texts
 from fieldsex.importers.tables.layout import Layout
-from fieldsex.importers.tables.remarks import Remarks, quoted
-from fieldsex.importers.tables.row_words import READERS, goldman_sex, read_bone, read_landmarks
+from fieldsex.importers.tables.remarks import Remarks, quote
+from fieldsex.importers.tables.roles import FIELD_OF_ROLE, INDIVIDUAL_FIELDS, WEIGHT_FIELDS, WEIGHT_ROLES
+from fieldsex.parsing.bones import parse_bone, parse_landmarks
 from fieldsex.parsing.hints import find_child_words, find_condition_words
-from fieldsex.parsing.numbers import may_be_thousands, parse_grams, parse_value
+from fieldsex.parsing.numbers import may_be_thousands, parse_grams
 from fieldsex.parsing.scan_names import parse_scan_name
-from fieldsex.parsing.words import parse_rite
-from fieldsex.records.burial import Condition, Fragment, Measurement, Scan
+from fieldsex.parsing.words import parse_rite, parse_sex
+from fieldsex.records.burial import Fragment, Measurement, Scan
+from fieldsex.records.observations import parse_observation
+from fieldsex.records.scales import Number
 
-Bone = tuple[str, str]  # an element and a side
-_DATA = ("element", "age", "sex", "individual", *WEIGHTS)
-_ONE_BONE = ("side", "element", "fragment", "individual")  # a table with none of these has a person in each row
+BoneKey = tuple[str, str]  # an element and a side
+_DATA_ROLES = ("element", "individual", "age", *INDIVIDUAL_FIELDS, *WEIGHT_FIELDS)
+_BONE_NAMING_ROLES = (
+    "side",
+    "element",
+    "fragment",
+    "individual",
+)  # a table with none of these has a person in each row
 _NO_LABEL = re.compile(r"[-–—?`]+|#?n/a|unknown|#(REF!|VALUE!|NAME\?)", re.IGNORECASE)
-_BONES = {bone: bone for bone in product(ELEMENTS, ("", "left", "right"))}  # one copy of each, for all rows
-_ORDER = {key: place for place, key in enumerate(MEASUREMENT_TYPES)}
+_SHARED_BONE_KEYS = {bone: bone for bone in product(ELEMENTS, ("", "left", "right"))}  # one copy of each, for all rows
+_REMARK_IF_UNREADABLE = {
+    "side": "a side that is not left or right was read as unsided",
+    "rite": "a rite that is not cremation, inhumation or disarticulated was kept as a note",
+    "sex": "a sex that is not a plain male or female was kept as a note",
+    "stray": "a stray mark that is not yes or no was kept as a note",
+}
+# An age that cannot be read is flagged by the assessment, and a bone's name is read together with its landmarks.
+_KEPT_AS_TYPED = ("age", "element", "landmarks", "site", "burial", "individual", "fragment")
+_MEASUREMENT_ORDER = {key: place for place, key in enumerate(MEASUREMENT_TYPES)}
 
 
 @dataclass(slots=True, eq=False)
 class TableRow:
+    """What one row of a table says. A scan is given a row too."""
+
     title: str  # its file and sheet
     source: str  # "Sheet1 row 7"
-    number: int
-    facts: dict[str, str]  # by role, and never blank
-    bones: dict[Bone, list[Measurement]] = field(default_factory=dict)  # the one that `element` names may have none
-    implied: Condition = ""  # by the layout or by --condition; a condition or a rite on record outranks it
-    is_person: bool = False
+    number: int  # as the spreadsheet counts, from 1
+    facts: dict[str, Any]  # the values of its fields by role, and never blank
+    bones: dict[BoneKey, list[Measurement]] = field(default_factory=dict)  # only those that are measured
+    implied_condition: str = ""  # by the layout or by --condition; a condition or a rite on record outranks it
+    is_person: bool = False  # the table has one row for each person
     landmarks: tuple[str, ...] = ()
-    grams: dict[str, float] = field(default_factory=dict)
+    grams: dict[str, float] = field(default_factory=dict)  # its weights by role
     notes: list[str] = field(default_factory=list)
     scan: Scan | None = None
-    # Where it went, once the rows are gathered.
-    burial: int = 0
+    # These two are filled in when the rows are gathered into burials.
+    burial: int = 0  # the index of its burial
     fragments: list[Fragment] = field(default_factory=list)
 
     @property
@@ -55,30 +74,34 @@ class TableRow:
     def place(self) -> str:
         return f"row {self.number}"
 
+    def add_fact_to_notes(self, role: str) -> None:
+        """Keep a value that no record can take as a note."""
+        self.notes.append(f"{role}: {FIELD_OF_ROLE[role].format(self.facts[role])}")
+
 
 def read_rows(layout: Layout, element: str, side: str, remarks: Remarks) -> dict[int, TableRow]:
-    """By their places in the sheet. `element` and `side` override those of a table of scans."""
-    columns, is_scans = role_texts(layout, remarks), layout.is_scans
-    has_data = _have_data(layout, columns)
+    """Return the records by their rows' indexes. `element` and `side` override those of a table of scans."""
+    columns, holds_scans = read_role_texts(layout, remarks), layout.holds_scans
+    has_data = _mark_rows_with_data(layout, columns)
     fill_down(layout, columns, has_data, remarks)
-    rows = _noted_rows(layout)
+    rows = _create_rows(layout)
     for role, values in columns.items():
-        read = _amounts if role in (*WEIGHTS, "weight") else _facts
+        read = _read_weight_column if role in WEIGHT_ROLES else _read_field_column
         read(layout, role, values, rows, remarks)
     _read_sheet_name(layout, rows, remarks)
-    if is_scans or "element" in columns or "landmarks" in columns:
-        for row, has in zip(rows, has_data, strict=True):
-            _name_bone(row, remarks)
-            if is_scans and has:
-                _name_scan(layout, row, element, side)
-    for column, header in sorted(layout.measures.items(), key=lambda item: _ORDER.get(item[1].key, 0)):
-        _measurements(layout, column, header, rows, remarks)
-    names_bones = any(any(columns.get(role, ())) for role in _ONE_BONE)
-    names_bones |= is_scans and any(role in row.facts for row in rows for role in _ONE_BONE)
+    if holds_scans or "element" in columns or "landmarks" in columns:
+        for row, is_filled in zip(rows, has_data, strict=True):
+            _read_bone_name(row, remarks)
+            if holds_scans and is_filled:
+                _read_scan_name(layout, row, element, side)
+    for column, header in sorted(layout.measures.items(), key=lambda item: _MEASUREMENT_ORDER.get(item[1].key, 0)):
+        _read_measurement_column(layout, column, header, rows, remarks)
+    names_bones = any(any(columns.get(role, ())) for role in _BONE_NAMING_ROLES)
+    names_bones |= holds_scans and any(role in row.facts for row in rows for role in _BONE_NAMING_ROLES)
     if layout.measures and not names_bones:
         for row in rows:
             row.is_person = (bool(row.bones) or not row.grams) and "species" not in row.facts
-    return _labelled(layout, rows, has_data, "burial" in columns, remarks)
+    return _select_records(layout, rows, has_data, "burial" in columns, remarks)
 
 
 def _read_sheet_name(layout: Layout, rows: list[TableRow], remarks: Remarks) -> None:
@@ -98,17 +121,25 @@ def _read_sheet_name(layout: Layout, rows: list[TableRow], remarks: Remarks) -> 
             row.notes.append(f"sheet: {name}")
 
 
-def _have_data(layout: Layout, columns: dict[str, list[str]]) -> list[bool]:
-    """For each row, whether it says anything of a bone, a person or a weight."""
-    data = [layout.cells[column] for column in layout.measures] + [columns[role] for role in _DATA if role in columns]
-    has_data = [any(cells) and any(_says(cell) for cell in cells if cell) for cells in zip(*data, strict=True)]
+def _mark_rows_with_data(layout: Layout, columns: dict[str, list[str]]) -> list[bool]:
+    """Say for each row whether it tells anything of a bone, a person or a weight."""
+    data: list[Sequence[Cell]] = [columns[role] for role in _DATA_ROLES if role in columns]
+    for column, header in layout.measures.items():
+        cells = layout.cells[column]
+        if not header.lacks_bone and MEASUREMENT_TYPES[header.key].is_score:  # where 0 may be a score
+            cells = [parse_observation(cell_text(cell), header.key) is not None for cell in cells]
+        data.append(cells)
+    has_data = [any(map(is_recorded, filter(None, cells))) for cells in zip(*data, strict=True)]
     return has_data or [False] * len(layout.body)
 
 
-def _noted_rows(layout: Layout) -> list[TableRow]:
-    """The rows, with nothing in them yet but their notes and the cells of columns that were not understood."""
-    prefix, title, implied = _prefix(layout), layout.sheet.title, layout.implied
-    rows = [TableRow(title, f"{prefix}row {at + 1}", at + 1, {}, implied=implied) for at in layout.body]
+def _create_rows(layout: Layout) -> list[TableRow]:
+    """Create the rows, with only their notes and the cells of columns that were not understood."""
+    prefix, title, implied_condition = _format_sheet_prefix(layout), layout.sheet.title, layout.implied_condition
+    rows = [
+        TableRow(title, f"{prefix}row {index + 1}", index + 1, {}, implied_condition=implied_condition)
+        for index in layout.body
+    ]
     for column in sorted(layout.notes + layout.unknown):
         start = f"{layout.name(column)}: " if column in layout.unknown else ""
         for row, cell in zip(rows, layout.cells[column], strict=True):
@@ -117,60 +148,78 @@ def _noted_rows(layout: Layout) -> list[TableRow]:
     return rows
 
 
-def _labelled(
+def _select_records(
     layout: Layout, rows: list[TableRow], has_data: list[bool], has_labels: bool, remarks: Remarks
 ) -> dict[int, TableRow]:
-    """The rows that are records, each with a burial."""
-    last, found = max((at for at, has in enumerate(has_data) if has), default=len(rows)), {}
-    for at, (place, row) in enumerate(zip(layout.body, rows, strict=True)):
+    """Return the rows that are records. One that has no burial is named after its file and row."""
+    last, records = max((index for index, is_filled in enumerate(has_data) if is_filled), default=len(rows)), {}
+    for index, (place, row) in enumerate(zip(layout.body, rows, strict=True)):
         label = row.facts.get("burial", "")
         label = "" if _NO_LABEL.fullmatch(label) else label  # rows whose burial is unknown are not of one burial
-        is_footnote = at > last and label.count(" ") > 2 and len(row.facts) == 1
-        if not has_data[at] and (not label or is_footnote):
+        is_footnote = index > last and label.count(" ") > 2 and len(row.facts) == 1
+        if not has_data[index] and (not label or is_footnote):
             if row.facts or row.notes:
                 remarks.add(f"{row.title}: rows with no burial and no bone were left out", row.place)
             continue
         if not label:
-            row.facts["burial"] = f"{layout.sheet.file}:{_prefix(layout)}{place + 1}"
+            row.facts["burial"] = f"{layout.sheet.file}:{_format_sheet_prefix(layout)}{place + 1}"
             if has_labels:
                 remarks.add(f"{row.title}: a row with no burial is named after the file", row.place)
-        found[place] = row
-    return found
+        records[place] = row
+    return records
 
 
-def _prefix(layout: Layout) -> str:
+def _format_sheet_prefix(layout: Layout) -> str:
     return f"{layout.sheet.name} " if layout.sheet.name else ""
 
 
-def _says(cell: Cell) -> bool:
-    return not isinstance(cell, str) or parse_value(cell, "femur_length") is not None
-
-
-def _facts(layout: Layout, role: str, values: list[str], rows: list[TableRow], remarks: Remarks) -> None:
-    read, otherwise = READERS.get(role, (str, ""))
-    read = cache(goldman_sex if role == "sex" and layout.is_goldman else read)
-    for at, (row, text) in enumerate(zip(rows, values, strict=True)):
+def _read_field_column(layout: Layout, role: str, texts: list[str], rows: list[TableRow], remarks: Remarks) -> None:
+    """Put a field's values into the rows' facts. What its scale cannot read becomes a note."""
+    declared, column = FIELD_OF_ROLE[role], layout.roles[role]
+    values = {text: _parse_field(role, text, layout.codes.get(role, {})) for text in set(texts) if text}
+    for index, (row, text) in enumerate(zip(rows, texts, strict=True)):
         if not text:
             continue
-        if word := read(text):
-            row.facts[role] = word
-        elif word is None and role == "condition":
+        value = values[text]
+        if value is None and isinstance(declared.scale, Number):  # the number 1.125 is clear, though its text is not
+            cell = layout.cells[column][index]
+            value = cell if declared.scale.accepts(cell) else None
+        if value is not None:
+            if value != "" and value != declared.default:
+                row.facts[role] = value
+        elif role == "condition":
             raise FieldsexError(
-                f"{layout.sheet.place(layout.body[at], layout.roles[role])}: {quoted(text)} is not a condition.",
+                f"{layout.sheet.place(layout.body[index], column)}: {quote(text)} is not a condition.",
                 "Write unburnt, charred or calcined. If the column is about something else, rename it.",
             )
-        elif word is None:
-            _keep(row, layout.name(layout.roles[role]), text, otherwise, remarks)
+        else:
+            name, expected = role.replace("_", " "), declared.scale.expected
+            reason = f"a {name} that is not {'one of ' if declared.scale.options else ''}{expected} was kept as a note"
+            _keep_as_note(row, layout.name(column), text, _REMARK_IF_UNREADABLE.get(role, reason), remarks)
             if role == "rite":  # "cremation?" must not be scored as the layout's unburnt bone
-                row.implied = ""
+                row.implied_condition = ""
 
 
-def _keep(row: TableRow, name: str, text: str, why: str, remarks: Remarks) -> None:
+def _parse_field(role: str, text: str, codes: dict[str, str]) -> Any:
+    """Return the value that a cell's text means, or None. `codes` are a profile's, such as 0 for male."""
+    text = codes.get(text.removesuffix(".0").removesuffix(",0"), text)
+    if role in _KEPT_AS_TYPED:
+        return text
+    if role == "sex":  # only a certain sex may anchor a calibration or train a model
+        return parse_sex(text)
+    if role == "stray" and text.casefold() == "stray":
+        return True
+    return FIELD_OF_ROLE[role].scale.read(text)
+
+
+def _keep_as_note(row: TableRow, name: str, text: str, reason: str, remarks: Remarks) -> None:
+    """Keep a cell that cannot be used as a note of its row, and tell the user why."""
     row.notes.append(f"{name}: {text}")
-    remarks.add(f"{row.title}: {why}", f"{quoted(text)} in {row.place}")
+    remarks.add(f"{row.title}: {reason}", f"{quote(text)} in {row.place}")
 
 
-def _amounts(layout: Layout, role: str, values: list[str], rows: list[TableRow], remarks: Remarks) -> None:
+def _read_weight_column(layout: Layout, role: str, values: list[str], rows: list[TableRow], remarks: Remarks) -> None:
+    """Put a column's weights into the rows. One that is unclear becomes a note."""
     name = layout.name(layout.roles[role])
     for row, text, cell in zip(rows, values, layout.cells[layout.roles[role]], strict=True):
         if not text:
@@ -178,39 +227,44 @@ def _amounts(layout: Layout, role: str, values: list[str], rows: list[TableRow],
         grams = cell if isinstance(cell, float) and 0 <= cell < math.inf else parse_grams(text)
         if grams is None and may_be_thousands(text):
             question = "is the mark for thousands or decimals? Write 12500 or 12.5. Until then these weights are notes"
-            _keep(row, name, text, question, remarks)
+            _keep_as_note(row, name, text, question, remarks)
         elif grams is None:
-            _keep(row, name, text, "a weight that is no plain number is a note", remarks)
+            _keep_as_note(row, name, text, "a weight that is no plain number is a note", remarks)
         elif role == "weight" and "element" not in layout.roles:
             row.notes.append(f"{name}: {text}")  # of no one bone, and of no one sieve
         else:
             row.grams[role] = grams
 
 
-def _name_bone(row: TableRow, remarks: Remarks) -> None:
+def _read_bone_name(row: TableRow, remarks: Remarks) -> None:
+    """Replace the row's element and landmarks, as they were typed, with what they mean."""
     facts = row.facts
     if text := facts.pop("element", ""):
-        element, side, row.landmarks = read_bone(text) or ("", "", ())
+        element, side, row.landmarks = parse_bone(text) or ("", "", ())
         if not element:
-            _keep(row, "element", text, "a bone that fieldsex does not know counts only by its measurements", remarks)
+            _keep_as_note(
+                row, "element", text, "a bone that fieldsex does not know counts only by its measurements", remarks
+            )
         facts["element"] = element or "unidentified"
         if side and facts.setdefault("side", side) != side:
-            _keep(row, "element", text, "a bone given both sides was read as unsided", remarks)
+            _keep_as_note(row, "element", text, "a bone given both sides was read as unsided", remarks)
             del facts["side"]
     if text := facts.pop("landmarks", ""):
-        landmarks, rest = read_landmarks(facts.get("element", "unidentified"), text)
-        row.landmarks += tuple(mark for mark in landmarks if mark not in row.landmarks)
-        if rest:
-            _keep(row, "landmarks", rest, "a landmark that the row's element lacks does not count toward MNI", remarks)
+        landmarks, unknown = parse_landmarks(facts.get("element", "unidentified"), text)
+        row.landmarks += tuple(landmark for landmark in landmarks if landmark not in row.landmarks)
+        if unknown:
+            _keep_as_note(
+                row, "landmarks", unknown, "a landmark that the row's element lacks does not count toward MNI", remarks
+            )
 
 
-def _name_scan(layout: Layout, row: TableRow, element: str, side: str) -> None:
-    """csg-toolkit's table names each sample as the scan was named."""
-    facts, is_bare = row.facts, any(header.bare for header in layout.measures.values())
-    label, named, named_side = parse_scan_name(facts.get("burial", "")) if is_bare else ("", "", "")
-    given = {"burial": label, "element": (element if is_bare else "") or facts.get("element") or named}
+def _read_scan_name(layout: Layout, row: TableRow, element: str, side: str) -> None:
+    """Read the burial, bone and side from a sample's name, which in a table of scans is the scan's."""
+    facts, lacks_bone = row.facts, any(header.lacks_bone for header in layout.measures.values())
+    label, named, named_side = parse_scan_name(facts.get("burial", "")) if lacks_bone else ("", "", "")
+    given = {"burial": label, "element": (element if lacks_bone else "") or facts.get("element") or named}
     given["side"] = side or facts.get("side") or named_side
-    if is_bare and not given["element"]:
+    if lacks_bone and not given["element"]:
         raise FieldsexError(
             f"{row.title}, {row.place}: nothing says which bone these sections are of.",
             "Put the bone in the sample's name or in an element column, or give --element.",
@@ -218,44 +272,48 @@ def _name_scan(layout: Layout, row: TableRow, element: str, side: str) -> None:
     facts.update((role, word) for role, word in given.items() if word)
 
 
-def _measurements(layout: Layout, column: int, header: Header, rows: list[TableRow], remarks: Remarks) -> None:
+def _read_measurement_column(
+    layout: Layout, column: int, header: Header, rows: list[TableRow], remarks: Remarks
+) -> None:
+    """Add a column's measurements to the bones of the rows."""
     address, key = layout.sheet.column_address(column), header.key
     cells = layout.cells[column]
     if header.unit == "cm":
-        remarks.add(f"{layout.sheet.title}: centimetres were turned into millimetres", quoted(layout.name(column)))
-    for at, (row, cell) in enumerate(zip(rows, cells, strict=True)):
+        remarks.add(f"{layout.sheet.title}: centimetres were turned into millimetres", quote(layout.name(column)))
+    for index, (row, cell) in enumerate(zip(rows, cells, strict=True)):
         if cell == "":
             continue
-        if header.bare:
-            key = bare_key(row.facts.get("element", "unidentified"), header.key) or ""
+        if header.lacks_bone:
+            key = find_key_for_bone(row.facts.get("element", "unidentified"), header.key) or ""
             if not key:
-                if _says(cell) and cell:
-                    why = "a value was kept as a note, since the row's element has no such measurement"
-                    _keep(row, layout.name(column), cell_text(cell), why, remarks)
+                if is_recorded(cell):
+                    reason = "a value was kept as a note, since the row's element has no such measurement"
+                    _keep_as_note(row, layout.name(column), cell_text(cell), reason, remarks)
                 continue
-        measure, source = MEASUREMENT_TYPES[key], f"{address}{layout.body[at] + 1}"
-        if type(cell) is float and 0 < cell < 1e12 and header.unit != "cm":
-            take = Measurement(key, cell, "exact", "", source)
-        elif not (take := _take(cell, key, header.unit, source)):  # type: ignore[assignment]
+        kind, source = MEASUREMENT_TYPES[key], f"{address}{layout.body[index] + 1}"
+        measurement: Measurement | None
+        if type(cell) is float and 0 < cell < 1e12 and header.unit != "cm" and not kind.levels:  # the usual cell
+            measurement = Measurement(key, cell, "exact", "", source)
+        elif not (measurement := _read_measurement(cell, key, header.unit, source)):
             continue
         side = row.facts.get("side", "")
         if header.side and side and side != header.side:
             remarks.add(f"{row.title}: where a header and its row give different sides, the header's was used", source)
-        side = (header.side or side) if ELEMENTS[measure.element].paired else ""
-        row.bones.setdefault(_BONES[measure.element, side], []).append(take)
+        side = (header.side or side) if ELEMENTS[kind.element].paired else ""
+        row.bones.setdefault(_SHARED_BONE_KEYS[kind.element, side], []).append(measurement)
 
 
-def _take(cell: Cell, key: str, unit: str, source: str) -> Measurement | None:
+def _read_measurement(cell: Cell, key: str, unit: str, source: str) -> Measurement | None:
+    """Read one cell on its measurement's scale. Return None if nothing was observed."""
     text = cell_text(cell).strip()
     if isinstance(cell, datetime.date | datetime.time):
         return Measurement(key, None, "unreadable", f"{text} (Excel has made it a date)", source)
-    if unit == "cm":
-        read = parse_value(text.removesuffix("cm"), key) if "mm" not in text.casefold() else (None, "unreadable")
-    else:
-        read = parse_value(text, key)
-    if read is None:
+    if unit == "cm" and "mm" in text.casefold():
+        return Measurement(key, None, "unreadable", text, source)
+    observation = parse_observation(text.removesuffix("cm") if unit == "cm" else text, key)
+    if observation is None:
         return None
-    value, status = read
+    value, status = observation
     if value and unit == "cm":
         value = round(value * 10 ** MEASUREMENT_TYPES[key].power, 9)
-    return Measurement(key, value, status, text if value is None else "", source)  # type: ignore[arg-type]
+    return Measurement(key, value, status, text if value is None else "", source)

@@ -1,4 +1,4 @@
-"""A file as sheets of raw cells. Nothing is stripped or converted here."""
+"""Loading a file as sheets of raw cells. Nothing is stripped or converted here."""
 
 import csv
 import locale
@@ -8,39 +8,44 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from io import BytesIO, StringIO
 from pathlib import Path
+from typing import TYPE_CHECKING
 from zipfile import ZipFile
 
 from fieldsex.errors import FieldsexError
-from fieldsex.importers.tables.cells import Cell, Merged, cell_text, column_letters, unguard_formula
+from fieldsex.importers.tables.cells import Cell, MergedRange, cell_text, column_letters, unguard_formula
 from fieldsex.importers.tables.headers import read_header
 from fieldsex.importers.tables.limits import (
-    TEXT_CELLS,
-    PackedFacts,
+    MAX_TEXT_CELLS,
+    ArchiveFacts,
     check_bytes,
     check_extent,
     check_lines,
-    check_packed,
+    inspect_archive,
 )
 
-HEADER_SEARCH = 100  # rows
-KINDS = "Give a table saved as xlsx, xls, ods, CSV UTF-8 or tsv."
-_PACKED, _OLD_EXCEL = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
-_PADDING = re.compile(rb'formatCode="00+[".]')
+if TYPE_CHECKING:
+    from pandas import DataFrame
+
+HEADER_SEARCH_ROWS = 100
+_FORMAT_ADVICE = "Give a table saved as xlsx, xls, ods, CSV UTF-8 or tsv."
+_ZIP_SIGNATURE, _XLS_SIGNATURE = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
+_ZERO_PADDED_FORMAT = re.compile(rb'formatCode="00+[".]')
 # A few names cannot tell one code page from another, so the only one tried is that of this laptop's Excel.
 CODE_PAGE = locale.getencoding() if locale.getencoding().startswith("cp125") else "cp1252"
 
 
 @dataclass(slots=True)
 class Sheet:
-    """`rows[0][0]` is A1, and a blank cell is "". A text file's rows may differ in length, and hold only text.
+    """A grid of cells. `rows[0][0]` is A1, and a blank cell is "".
 
-    An error cell is its text, such as "#DIV/0!", and so is a formula that was never calculated.
+    A text file's rows may differ in length, and hold only text. An error cell is its text, such as "#DIV/0!", and
+    so is a formula that was never calculated.
     """
 
     file: str
     name: str  # blank for a text file
     rows: list[list[Cell]]
-    merged: list[Merged] = field(default_factory=list)
+    merged: list[MergedRange] = field(default_factory=list)
     delimiter: str = ""
     encoding: str = ""
     xlsx: bytes = b""  # the whole file, for its number formats
@@ -55,11 +60,12 @@ class Sheet:
         return (f"{self.name}!" if self.name else "") + column_letters(column)
 
     def place(self, row: int, column: int) -> str:
-        """A cell, for the start of a message."""
+        """Name a cell, for the start of a message."""
         return f"{self.file}, cell {self.column_address(column)}{row + 1}"
 
 
 def load_sheets(path: Path) -> list[Sheet]:
+    """Load every worksheet of a workbook, or a text file as one sheet."""
     try:
         check_bytes(path.name, path.stat().st_size)
         data = path.read_bytes()
@@ -68,44 +74,55 @@ def load_sheets(path: Path) -> list[Sheet]:
         raise FieldsexError(f"Cannot read {path}: {error.strerror or error}.", remedy) from error
     if not data.strip():
         raise FieldsexError(f"{path.name} is empty.", "Save the table again.")
-    if data.startswith((_PACKED, _OLD_EXCEL)) or path.suffix.lower() in (".xlsx", ".xlsm", ".ods"):
-        return _workbook(path.name, data)
-    return [_text(path.name, data)]
+    if data.startswith((_ZIP_SIGNATURE, _XLS_SIGNATURE)) or path.suffix.lower() in (".xlsx", ".xlsm", ".ods"):
+        return _load_workbook(path.name, data)
+    return [_load_text(path.name, data)]
 
 
-def _workbook(file: str, data: bytes) -> list[Sheet]:
+def load_frame(frame: "DataFrame") -> Sheet:
+    """Return a pandas DataFrame as a sheet, with its headers in row 1. An index that has a name is a column."""
+    if any(name is not None and name not in frame.columns for name in frame.index.names):
+        frame = frame.reset_index()
+    check_extent("DataFrame", len(frame), len(frame.columns), MAX_TEXT_CELLS)
+    headers = [" ".join(map(str, name)) if isinstance(name, tuple) else str(name) for name in frame.columns]
+    cells = frame.astype(object).where(frame.notna(), "").to_numpy().tolist()
+    rows = [[cell if isinstance(cell, Cell) else str(cell) for cell in row] for row in (headers, *cells)]
+    return Sheet("DataFrame", "", rows)
+
+
+def _load_workbook(file: str, data: bytes) -> list[Sheet]:
     from python_calamine import CalamineWorkbook, CellError, PasswordError, SheetTypeEnum, SheetVisibleEnum
 
     try:
-        facts = check_packed(file, data) if data.startswith(_PACKED) else PackedFacts()
+        facts = inspect_archive(file, data) if data.startswith(_ZIP_SIGNATURE) else ArchiveFacts()
         ods_merges, hidden_rows = facts.ods_merges, iter(facts.hidden_rows)
         book, sheets = CalamineWorkbook.from_filelike(BytesIO(data)), []
-        xlsx = data if data.startswith(_PACKED) and not ods_merges else b""
-        for place, about in enumerate(book.sheets_metadata):
-            if about.typ != SheetTypeEnum.WorkSheet:
+        xlsx = data if data.startswith(_ZIP_SIGNATURE) and not ods_merges else b""
+        for place, metadata in enumerate(book.sheets_metadata):
+            if metadata.typ != SheetTypeEnum.WorkSheet:
                 continue
-            found = book.get_sheet_by_name(about.name, load_merged_cells=not ods_merges)
-            check_extent(file, *(last + 1 for last in found.end or (0, 0)))
-            rows: list[list] = found.to_python(skip_empty_area=False, preserve_errors=True)
+            worksheet = book.get_sheet_by_name(metadata.name, load_merged_cells=not ods_merges)
+            check_extent(file, *(last + 1 for last in worksheet.end or (0, 0)))
+            rows: list[list] = worksheet.to_python(skip_empty_area=False, preserve_errors=True)
             for row in rows:
                 if CellError in map(type, row):
                     row[:] = [cell.value if isinstance(cell, CellError) else cell for cell in row]
-            merged = ods_merges[place] if ods_merges else found.merged_cell_ranges
-            sheet = Sheet(file, about.name, rows, merged, xlsx=xlsx, hidden_rows=next(hidden_rows, 0))
-            sheet.is_hidden = about.visible != SheetVisibleEnum.Visible
+            merged = ods_merges[place] if ods_merges else worksheet.merged_cell_ranges
+            sheet = Sheet(file, metadata.name, rows, merged, xlsx=xlsx, hidden_rows=next(hidden_rows, 0))
+            sheet.is_hidden = metadata.visible != SheetVisibleEnum.Visible
             sheets.append(sheet)
         if facts.has_uncalculated_formulas:
-            _show_formulas(sheets, data)
+            _fill_in_uncalculated_formulas(sheets, data)
     except (FieldsexError, KeyboardInterrupt):
         raise
     except PasswordError as error:
         raise FieldsexError(f"{file} is locked with a password.", "Save a copy without one.") from error
     except BaseException as error:  # a damaged file raises anything, even a panic of the library's Rust code
-        raise FieldsexError(f"{file} is damaged, or is not a workbook.", KINDS) from error
+        raise FieldsexError(f"{file} is damaged, or is not a workbook.", _FORMAT_ADVICE) from error
     return sheets
 
 
-def _show_formulas(sheets: list[Sheet], data: bytes) -> None:
+def _fill_in_uncalculated_formulas(sheets: list[Sheet], data: bytes) -> None:
     """A formula with no stored result would pass for a blank, so put its text in its place."""
     from openpyxl import load_workbook
 
@@ -121,33 +138,37 @@ def _show_formulas(sheets: list[Sheet], data: bytes) -> None:
                     sheet.rows[row][column] = getattr(cell.value, "text", cell.value)
 
 
-def show_zeros(sheet: Sheet, column: int, rows: Sequence[int]) -> None:
+def restore_label_zeros(sheet: Sheet, column: int, rows: Sequence[int]) -> None:
     """Where a number format shows the label 7 as 007, or 12.1 as 12.10, put that text in the number's place."""
     numbers = {row: cell for row in rows if isinstance(cell := sheet.rows[row][column], float)}
     if not sheet.xlsx or not numbers:
         return
-    with ZipFile(BytesIO(sheet.xlsx)) as packed, suppress(Exception):  # with unreadable formats, the numbers stand
-        if all(map(float.is_integer, numbers.values())) and not _PADDING.search(packed.read("xl/styles.xml")):
+    with ZipFile(BytesIO(sheet.xlsx)) as archive, suppress(Exception):  # with unreadable formats, the numbers stand
+        if all(map(float.is_integer, numbers.values())) and not _ZERO_PADDED_FORMAT.search(
+            archive.read("xl/styles.xml")
+        ):
             return
-        from openpyxl import load_workbook  # slow, but the quick reader knows no formats
+        from openpyxl import load_workbook  # slow, but calamine knows no formats
 
-        page = load_workbook(BytesIO(sheet.xlsx), read_only=True, data_only=True)[sheet.name]
-        for row, (cell,) in enumerate(page.iter_rows(1, max(numbers) + 1, column + 1, column + 1)):
+        worksheet = load_workbook(BytesIO(sheet.xlsx), read_only=True, data_only=True)[sheet.name]
+        for row, (cell,) in enumerate(worksheet.iter_rows(1, max(numbers) + 1, column + 1, column + 1)):
             if row in numbers and (zeros := re.fullmatch(r"(0+)(?:\.(0+))?", cell.number_format)):
                 whole, point, part = cell_text(numbers[row]).partition(".")
                 shown = whole.zfill(len(zeros[1])) + point + (part and part.ljust(len(zeros[2] or ""), "0"))
                 sheet.rows[row][column] = shown
 
 
-def _text(file: str, data: bytes) -> Sheet:
+def _load_text(file: str, data: bytes) -> Sheet:
+    """Load a CSV or TSV file, whatever its encoding and its delimiter."""
     from charset_normalizer import from_bytes
 
     check_lines(file, data)
     readings = from_bytes(data, cp_isolation=["utf_8", "utf_16", CODE_PAGE], threshold=100, preemptive_behaviour=False)
-    best = min(readings, key=lambda one: one.encoding == CODE_PAGE, default=None)  # its own best reads "N°" as "NÂ°"
+    # Unicode wins where it fits: the library's own first choice reads "N°" as "NÂ°".
+    best = min(readings, key=lambda reading: reading.encoding == CODE_PAGE, default=None)
     if best is None or "\0" in (text := str(best).lstrip("\ufeff")) or text.startswith("%PDF"):
-        raise FieldsexError(f"{file} is not a table, or its text is in another language's code page.", KINDS)
-    delimiter, is_spaced = _separator(text[:200_000].splitlines()[:HEADER_SEARCH])
+        raise FieldsexError(f"{file} is not a table, or its text is in another language's code page.", _FORMAT_ADVICE)
+    delimiter, is_spaced = _detect_delimiter(text[:200_000].splitlines()[:HEADER_SEARCH_ROWS])
     reader = csv.reader(StringIO(text, newline=""), delimiter=delimiter, skipinitialspace=is_spaced, strict=True)
     rows: list[list] = []
     widest = lines_read = 0
@@ -162,7 +183,7 @@ def _text(file: str, data: bytes) -> Sheet:
             lines_read = reader.line_num
             rows.append(row)
             if len(row) > widest or len(rows) % 1000 == 1:
-                check_extent(file, len(rows), widest := max(widest, len(row)), TEXT_CELLS)
+                check_extent(file, len(rows), widest := max(widest, len(row)), MAX_TEXT_CELLS)
     except csv.Error as error:
         raise FieldsexError(
             f"{file}, row {len(rows) + 1}: a quotation mark is out of place, or a cell is far too long.",
@@ -182,13 +203,15 @@ def _swallows_rows(row: list[str], delimiter: str, is_spaced: bool, width: int) 
     return False
 
 
-def _separator(lines: list[str]) -> tuple[str, bool]:
-    """The one that lays bare the most headers, and whether a space always follows it there."""
+def _detect_delimiter(lines: list[str]) -> tuple[str, bool]:
+    """Return the delimiter that reveals the most known headers, and whether a space always follows it there."""
+    # On a tie the one in most lines wins. A comma loses every tie, since it may be a decimal comma.
+    line_counts = {",": 0} | {mark: sum(mark in line for line in lines) for mark in ";\t|"}
 
-    def known(way: tuple[str, str]) -> tuple[int, int]:
-        mark, line = way
-        return sum(bool(read_header(cell.strip('" '))) for cell in line.split(mark)[:2000]), counts[mark]
+    def rank(candidate: tuple[str, str]) -> tuple[int, int]:
+        mark, line = candidate
+        return sum(bool(read_header(cell.strip('" '))) for cell in line.split(mark)[:2000]), line_counts[mark]
 
-    counts = {mark: sum(mark in line for line in lines) * (mark != ",") for mark in ",;\t|"}
-    mark, line = max(((mark, line) for mark in counts for line in lines if mark in line), key=known, default=(",", ""))
+    candidates = ((mark, line) for mark in line_counts for line in lines if mark in line)
+    mark, line = max(candidates, key=rank, default=(",", ""))
     return mark, 0 < line.count(mark) == f"{line} ".count(f"{mark} ")

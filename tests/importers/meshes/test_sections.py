@@ -6,8 +6,8 @@ from scipy.spatial.distance import pdist
 from scipy.special import ellipe
 
 from fieldsex.anatomy import MEASUREMENT_TYPES, SECTION_LEVELS
-from fieldsex.importers.meshes.outline import properties, resampled
-from fieldsex.importers.meshes.shaft import Gap, Shaft
+from fieldsex.importers.meshes.outline import compute_section_properties, resample_outline
+from fieldsex.importers.meshes.shaft import OpenOutline, Shaft
 from fieldsex.importers.meshes.surface import Surface
 from scripts.simulated_bones import femur, together, tossed, tube
 
@@ -52,7 +52,7 @@ def test_ix_is_the_integral_of_the_squared_front_back_distance():
 @pytest.mark.parametrize("order", [1, -1])
 def test_a_rectangle_turned_by_30_degrees(order):
     corners = (np.array([5 + 10j, -5 + 10j, -5 - 10j, 5 - 10j]) * np.exp(1j * np.pi / 6) + 70)[::order]
-    values = properties(np.c_[corners.real, corners.imag])
+    values = compute_section_properties(np.c_[corners.real, corners.imag])
     low, high = 20 * 10**3 / 12, 10 * 20**3 / 12
     assert [values[key] for key in ("imin", "imax", "theta")] == pytest.approx([low, high, 30])
     assert values["ixy"] == pytest.approx((low - high) * np.sin(np.pi / 3) / 2)
@@ -88,7 +88,7 @@ def test_the_outer_outline_is_taken_as_solid():
 def test_the_inner_outline_never_stands_in_for_an_open_outer_one():
     vertices, faces = prism(CIRCLE * 12)
     holed = faces[np.linalg.norm(vertices[faces].mean(axis=1) - [12, 0, 203], axis=1) > 8]
-    with pytest.raises(Gap):
+    with pytest.raises(OpenOutline):
         cut(together((vertices, holed), prism(CIRCLE * 7)))
 
 
@@ -108,5 +108,5 @@ def test_the_greatest_distance_is_exact(seed):
 
 
 def test_resampling_spaces_the_points_evenly():
-    points = resampled(CIRCLE[::-1] * 10, 8)
+    points = resample_outline(CIRCLE[::-1] * 10, 8)
     assert points[:3] == pytest.approx(np.array([[0, 10], [-(50**0.5), 50**0.5], [-10, 0]]), abs=1e-6)

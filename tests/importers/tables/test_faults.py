@@ -12,7 +12,7 @@ from hypothesis import strategies as st
 
 from fieldsex import FieldsexError, assess, read_table
 from fieldsex.importers.tables import limits
-from tests.importers.tables.sheets import DATA, ods, xlsx
+from tests.file_builders import DATA, write_ods, write_xlsx
 
 WORKBOOK = (DATA / "crisp_template_200.xlsx").read_bytes()
 
@@ -60,10 +60,10 @@ def test_limits_on_size(tmp_path, text, monkeypatch):
         file.truncate(101 * 10**6)
     with pytest.raises(FieldsexError, match="limit is 100 MB"):
         read_table(tmp_path / "large.csv")
-    monkeypatch.setattr(limits, "VALUES", 3)
+    monkeypatch.setattr(limits, "MAX_VALUES", 3)
     with pytest.raises(FieldsexError, match="2 rows and 4 measurements"):
         read_table(text("grave,FHD,HHD", "1,44,44", "2,44,44"))
-    monkeypatch.setattr(limits, "UNPACKED_MEGABYTES", 1)
+    monkeypatch.setattr(limits, "MAX_UNPACKED_MEGABYTES", 1)
     with zipfile.ZipFile(tmp_path / "packed.xlsx", "w", zipfile.ZIP_DEFLATED) as packed:
         packed.writestr("xl/sharedStrings.xml", bytes(2 * 10**6))
     with pytest.raises(FieldsexError, match="unpacks to 2 MB"):
@@ -75,10 +75,10 @@ def test_limits_on_size(tmp_path, text, monkeypatch):
 def test_one_far_cell_is_refused_under_a_memory_cap(tmp_path, kind):
     rows, path = [["grave", "FHD"], [1, 44]], tmp_path / f"far.{kind}"
     if kind == "xlsx":
-        xlsx(path, S=[*rows, *[[]] * 90_000, {"ZZ": 1}])
+        write_xlsx(path, S=[*rows, *[[]] * 90_000, {"ZZ": 1}])
     else:
         cell = '<table:table-cell table:number-columns-repeated="900" office:value-type="float" office:value="1"/>'
-        ods(path, rows, f'<table:table-row table:number-rows-repeated="90000">{cell}</table:table-row>')
+        write_ods(path, rows, f'<table:table-row table:number-rows-repeated="90000">{cell}</table:table-row>')
     code = "import resource as r, sys; r.setrlimit(r.RLIMIT_AS, (2**29, 2**29)); import fieldsex as f; "
     done = subprocess.run([sys.executable, "-c", code + "f.read_table(sys.argv[1])", path], capture_output=True)
     assert b"FieldsexError" in done.stderr and b"Ctrl+End" in done.stderr

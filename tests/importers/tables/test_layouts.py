@@ -8,7 +8,7 @@ import pytest
 
 from fieldsex import FieldsexError, read_table
 from fieldsex.importers.tables import ConditionNeeded, sheets
-from tests.importers.tables.sheets import DATA, ods, values, xlsx
+from tests.file_builders import DATA, list_values, write_ods, write_xlsx
 
 RADIUS, PATELLA = "Radius: max. head diameter", "Patella: max. thickness"
 CLEAN = {"1": [("patella_thickness", "", 16.5), ("radius_head_max", "", 20.5)], "2": [("radius_head_max", "", 17)]}
@@ -47,7 +47,7 @@ CLEAN = {"1": [("patella_thickness", "", 16.5), ("radius_head_max", "", 20.5)], 
 )
 def test_ordinary_variants_read_alike(read, lines):
     table = read(*lines)
-    assert values(table) == CLEAN
+    assert list_values(table) == CLEAN
     assert {burial.condition_of(f) for burial in table for f in burial.fragments} == {"calcined"}
 
 
@@ -67,7 +67,7 @@ def test_text_in_unicode_or_in_this_laptops_code_page(text, monkeypatch, code_pa
 def test_another_laptops_code_page_is_named(text, monkeypatch):
     monkeypatch.setattr(sheets, "CODE_PAGE", "cp1252")
     table = read_table(text("site;grave;FHD", "Łódź;1;44", encoding="cp1250"))
-    assert values(table) == {"1": [("femur_head_diameter", "", 44)]} and "CSV UTF-8" in table.notes[0]
+    assert list_values(table) == {"1": [("femur_head_diameter", "", 44)]} and "CSV UTF-8" in table.notes[0]
     with pytest.raises(FieldsexError, match="code page.*CSV UTF-8"):
         read_table(text("site;grave;FHD", "Šťáhlavy;1;44", encoding="cp1250"))
 
@@ -76,14 +76,14 @@ def test_another_laptops_code_page_is_named(text, monkeypatch):
     ("last", "takes"), [(",,43.7,41.3", 2), (",,131,124", 2), (",,43.7,44", 4), (",R,43.7,41.3", 4)]
 )
 def test_a_last_row_with_no_label_is_left_out_only_if_it_adds_up(read, last, takes):
-    assert len(values(read("grave,side,FHD,HHD", "1,L,40,38", "2,L,44,41", "3,L,47,45", last))["3"]) == takes
+    assert len(list_values(read("grave,side,FHD,HHD", "1,L,40,38", "2,L,44,41", "3,L,47,45", last))["3"]) == takes
 
 
 def test_workbooks_of_each_kind(tmp_path):
     rows = [["Grave", RADIUS, PATELLA], [1, 20.5, 16.5], [2.0, "17"]]
-    assert values(read_table(xlsx(tmp_path / "a.xlsx", S=[["Title"], [], *rows]))) == CLEAN
-    assert values(read_table(DATA / "two_graves.xls")) == CLEAN
-    assert values(read_table(ods(tmp_path / "a.ods", rows))) == CLEAN
+    assert list_values(read_table(write_xlsx(tmp_path / "a.xlsx", S=[["Title"], [], *rows]))) == CLEAN
+    assert list_values(read_table(DATA / "two_graves.xls")) == CLEAN
+    assert list_values(read_table(write_ods(tmp_path / "a.ods", rows))) == CLEAN
 
 
 def test_goldman(read):
@@ -96,7 +96,7 @@ def test_goldman(read):
     assert [(b.site.code, b.label, b.individuals[0].sex) for b in table] == [
         *(("Cave", "A 1", "M"), ("Cave", "B 1", "F"), ("Cave", "B 2", ""))
     ]
-    assert values(table)["A 1"] == [
+    assert list_values(table)["A 1"] == [
         ("femur_head_diameter", "left", 47),
         ("femur_head_diameter", "right", 47.5),
         ("humerus_length", "left", 320),
@@ -107,7 +107,7 @@ def test_goldman(read):
 
 def test_sexest_has_no_sides_and_no_sex_codes(read):
     table = read("RML,FHD,sex", "245,47,1", "215,40,0")
-    assert values(table)["graves.csv:2"] == [("femur_head_diameter", "", 47), ("radius_length", "", 245)]
+    assert list_values(table)["graves.csv:2"] == [("femur_head_diameter", "", 47), ("radius_length", "", 245)]
     assert not any(burial.individuals for burial in table)
 
 
@@ -120,10 +120,10 @@ def test_osteosort_ids_name_bones(read):
 
 def test_sections_take_their_bone_from_the_name_or_the_option(read):
     header = "sample,Max Distance,Area 50%,diaphyseal bending"
-    assert values(read(header, "K_7_Tibia_L,360,420,9")) == {
+    assert list_values(read(header, "K_7_Tibia_L,360,420,9")) == {
         "K_7": [("tibia_area_50", "left", 420), ("tibia_bending", "left", 9), ("tibia_max_distance", "left", 360)]
     }
-    assert values(read(header, "K7,,420,", element="femur", side="R")) == {"K7": [("femur_area_50", "right", 420)]}
+    assert list_values(read(header, "K7,,420,", element="femur", side="R")) == {"K7": [("femur_area_50", "right", 420)]}
     with pytest.raises(FieldsexError, match="row 2.*--element"):
         read(header, "K7,360,420,9")
 
@@ -133,7 +133,7 @@ def test_the_reference_tables_keep_every_value(reference_data):
         path = reference_data / "reference" / f"{name}.csv"
         rows = list(csv.DictReader(path.read_text("utf-8").splitlines()))
         cells = [(r["burial"], k, float(v)) for r in rows for k, v in r.items() if "_" in k and v and float(v)]
-        found = [(label, key, value) for label, own in values(read_table(path)).items() for key, _, value in own]
+        found = [(label, key, value) for label, own in list_values(read_table(path)).items() for key, _, value in own]
         assert sorted(found) == sorted(cells)
     assert len(read_table(reference_data / "samples" / "CSG Data.csv")) == 11
 
@@ -172,7 +172,7 @@ def test_a_bone_with_no_id_joins_no_other(read):
 def test_what_excel_does_to_cells_is_named(tmp_path):
     day = datetime.date(2026, 5, 17)
     rows = [["Grave", "FHD"], [day, 44], [12.1, "#DIV/0!"], ["007", day], [7, "=40+4"], [8, True]]
-    table = read_table(xlsx(tmp_path / "a.xlsx", S=rows))
+    table = read_table(write_xlsx(tmp_path / "a.xlsx", S=rows))
     assert [burial.label for burial in table] == ["2026-05-17", "12.1", "007", "7", "8"]
     takes = [burial.fragments[0].measurements[0] for burial in table[1:]]
     assert [(take.status, take.source, take.text[:7]) for take in takes] == [
@@ -193,7 +193,7 @@ def test_a_label_is_what_its_number_format_shows(run, tmp_path):
     run("sex", tmp_path / "a.xlsx", "-o", tmp_path / "b.xlsx")
     for name in ("a.xlsx", "b.xlsx"):
         assert [burial.label for burial in read_table(tmp_path / name)] == list(shown)
-    assert "zeros" in read_table(ods(tmp_path / "a.ods", [["grave", "FHD"], [7, 44]])).notes[0]
+    assert "zeros" in read_table(write_ods(tmp_path / "a.ods", [["grave", "FHD"], [7, 44]])).notes[0]
 
 
 def test_a_forgotten_label_is_not_the_grave_above(read):
@@ -204,7 +204,7 @@ def test_a_forgotten_label_is_not_the_grave_above(read):
 def test_merged_and_blank_labels_read_as_the_one_above(tmp_path, read):
     header = ["site", "grave", "individual", "side", "FHD"]
     rows = [["A", 1, 1, "L", 44], [None, None, None, "R", 45], [None, None, 2, "L", 39], [None, 2, 1, "L", 40]]
-    merged = read_table(xlsx(tmp_path / "a.xlsx", merge=("A2:A5", "B2:B4", "C2:C3"), S=[header, *rows]))
+    merged = read_table(write_xlsx(tmp_path / "a.xlsx", merge=("A2:A5", "B2:B4", "C2:C3"), S=[header, *rows]))
     blank = read(",".join(header), "A,1,1,L,44", ",,,R,45", ",ditto,2,L,39", ",2,1,L,40")
     for table in (merged, blank):
         assert [(b.site.code, b.label, [f.individual for f in b.fragments]) for b in table] == [
@@ -220,8 +220,8 @@ def test_merged_cells_of_an_ods(tmp_path):
     left = '<table:table-cell table:number-rows-spanned="2" office:value-type="string"><text:p>L</text:p>'
     one, size = (f'<table:table-cell office:value-type="float" office:value="{n}"/>' for n in (1, 44))
     tail = row(one, left + "</table:table-cell>", size) + row(one, "<table:covered-table-cell/>", size)
-    table = read_table(ods(tmp_path / "a.ods", [["grave", "side", "FHD"]], tail))
-    assert values(table) == {"1": [("femur_head_diameter", "left", 44)] * 2}
+    table = read_table(write_ods(tmp_path / "a.ods", [["grave", "side", "FHD"]], tail))
+    assert list_values(table) == {"1": [("femur_head_diameter", "left", 44)] * 2}
 
 
 def test_unknown_measurements_under_their_bones_are_notes(read):
@@ -229,13 +229,14 @@ def test_unknown_measurements_under_their_bones_are_notes(read):
         "Grave,Femur,Ulna,Fibula", "," + ",".join(["midshaft AP diameter"] * 3), "1,28,14,15", condition="unburnt"
     )
     assert (
-        values([burial]) == {"1": [("femur_midshaft_ap", "", 28)]} and "Fibula midshaft AP diameter: 15" in burial.notes
+        list_values([burial]) == {"1": [("femur_midshaft_ap", "", 28)]}
+        and "Fibula midshaft AP diameter: 15" in burial.notes
     )
 
 
 def test_sides_under_a_merged_header(tmp_path):
     rows = [["Grave", "FHD", None], [None, "L", "R"], [1, 44, 45]]
-    assert values(read_table(xlsx(tmp_path / "a.xlsx", merge=("B1:C1",), S=rows))) == {
+    assert list_values(read_table(write_xlsx(tmp_path / "a.xlsx", merge=("B1:C1",), S=rows))) == {
         "1": [("femur_head_diameter", "left", 44), ("femur_head_diameter", "right", 45)]
     }
 
@@ -247,7 +248,7 @@ def test_every_sheet_with_known_headers_is_read(tmp_path):
         "Legs": [["grave", "FHD", "femur_head_diam"], [1, 47, 3]],
         "Graves": [["site", "grave", "age", "trench"], ["A", 1, "30-40", "B2"]],
     }
-    table = read_table(xlsx(tmp_path / "a.xlsx", **pages))
+    table = read_table(write_xlsx(tmp_path / "a.xlsx", **pages))
     (burial,) = table
     assert (len(burial.fragments), burial.area, [person.age for person in burial.individuals]) == (2, "B2", ["30-40"])
     assert burial.notes == "femur_head_diam: 3"

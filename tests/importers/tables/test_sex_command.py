@@ -11,7 +11,7 @@ from pypdf import PdfReader
 
 import fieldsex
 from scripts.simulated_bones import femur, save
-from tests.importers.tables.sheets import DATA, xlsx
+from tests.file_builders import DATA, write_xlsx
 
 EXAMPLES = Path(fieldsex.__file__).parent / "examples"
 
@@ -71,7 +71,7 @@ def test_the_screen_fits_the_terminal(run, text, monkeypatch):
 
 def test_the_output_is_easy_to_read(run, tmp_path):
     day, name = datetime.date(2026, 5, 17), "A rather long site name"
-    path = xlsx(tmp_path / "in.xlsx", S=[["Title"], ["Site", "Grave", "Date", "FHD"], [name, 1, day, 44]])
+    path = write_xlsx(tmp_path / "in.xlsx", S=[["Title"], ["Site", "Grave", "Date", "FHD"], [name, 1, day, 44]])
     run("sex", path, "-o", tmp_path / "out.xlsx")
     sheet = openpyxl.load_workbook(tmp_path / "out.xlsx").active
     assert (sheet.freeze_panes, sheet["C3"].value.date()) == ("C3", day)
@@ -81,7 +81,7 @@ def test_the_output_is_easy_to_read(run, tmp_path):
 def test_the_users_cells_come_back_unchanged(run, tmp_path):
     own = [["Grave", "individual", "FHD", "Mine"], ["007", 2, 39.5, "<r>a</r>"], [7, None, "44,5", True]]
     own += [["007", 1, 52, "=1+1"], ["Mean", None, 45, "http://x"]]
-    path = xlsx(tmp_path / "in.xlsx", Graves=own, Other=[["Kept", 1.5]])
+    path = write_xlsx(tmp_path / "in.xlsx", Graves=own, Other=[["Kept", 1.5]])
     book = openpyxl.load_workbook(path)
     book["Graves"]["D4"].data_type = "s"
     book.save(path)

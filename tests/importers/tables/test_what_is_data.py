@@ -7,11 +7,11 @@ from fieldsex import FieldsexError, Fragment, Measurement, read_table
 from fieldsex.importers import meshes as geometry
 from fieldsex.importers.inputs import read_files
 from fieldsex.parsing.numbers import parse_grams
-from tests.importers.tables.sheets import xlsx
+from tests.file_builders import write_xlsx
 
 
 def test_hidden_rows_are_read_and_counted(tmp_path):
-    path = xlsx(tmp_path / "graves.xlsx", Graves=[["burial", "FHD"], ["1", 47], ["2", 40], ["3", 41]])
+    path = write_xlsx(tmp_path / "graves.xlsx", Graves=[["burial", "FHD"], ["1", 47], ["2", 40], ["3", 41]])
     book = openpyxl.load_workbook(path)
     for row in (2, 3):
         book.active.row_dimensions[row].hidden = True

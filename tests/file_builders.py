@@ -1,4 +1,4 @@
-"""Files for the tests to read."""
+"""Writing the files that tests read, and listing what was read from them."""
 
 import zipfile
 from pathlib import Path
@@ -6,10 +6,11 @@ from xml.sax.saxutils import escape
 
 import openpyxl
 
-DATA = Path(__file__).parents[2] / "data"
+DATA = Path(__file__).parent / "data"
 
 
-def xlsx(path, merge=(), **sheets):
+def write_xlsx(path, merge=(), **sheets):
+    """Write a workbook with a sheet for each keyword, and return its path."""
     book = openpyxl.Workbook()
     book.remove(book.active)
     for name, rows in sheets.items():
@@ -22,7 +23,9 @@ def xlsx(path, merge=(), **sheets):
     return path
 
 
-def ods(path, rows, tail=""):
+def write_ods(path, rows, tail=""):
+    """Write a one-sheet OpenDocument file, with `tail` as raw XML after its rows, and return its path."""
+
     def cell(value):
         if isinstance(value, str):
             return f'<table:table-cell office:value-type="string"><text:p>{escape(value)}</text:p></table:table-cell>'
@@ -41,9 +44,13 @@ def ods(path, rows, tail=""):
     return path
 
 
-def values(table):
-    """Each burial's label with its (key, side, value), in no order."""
+def list_values(table):
+    """Return each burial's label with its sorted (key, side, value)."""
     return {
-        burial.label: sorted((m.key, f.side, m.value) for f in burial.fragments for m in f.measurements)
+        burial.label: sorted(
+            (measurement.key, fragment.side, measurement.value)
+            for fragment in burial.fragments
+            for measurement in fragment.measurements
+        )
         for burial in table
     }

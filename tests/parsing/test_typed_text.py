@@ -6,7 +6,9 @@ from hypothesis import strategies as st
 
 from fieldsex.anatomy import ELEMENTS, MEASUREMENT_TYPES
 from fieldsex.importers.tables.headers import read_header
+from fieldsex.parsing.bones import parse_bone
 from fieldsex.parsing.numbers import parse_value
+from fieldsex.parsing.profiles import list_aliases
 from fieldsex.parsing.words import find_element, find_measurement, parse_condition, parse_sex, parse_side
 
 
@@ -57,7 +59,7 @@ def test_a_doubtful_word_is_not_understood():
 
 def test_no_name_in_the_catalogue_hides_another():
     for key, measure in MEASUREMENT_TYPES.items():
-        for name in (key, measure.title, *measure.aliases):
+        for name in (key, measure.title, *measure.aliases, *list_aliases(key)):
             assert find_measurement(name) == key
             assert read_header(name.upper())[:3] == ("measurement", key, "")
     for key, element in ELEMENTS.items():
@@ -70,6 +72,8 @@ def test_no_name_in_the_catalogue_hides_another():
         ("RML", "radius_length", ""),
         ("RRML", "radius_length", "right"),
         ("lafb", "patella_lateral_facet_width", ""),
+        ("Humeral head diameter (L)", "humerus_head_vertical", "left"),
+        ("diameter of right femoral head", "femur_head_diameter", "right"),
         ("LFHD", "femur_head_diameter", "left"),
         ("femur_head_diameter_left", "femur_head_diameter", "left"),
         ("Femur head diameter (R) [mm]", "femur_head_diameter", "right"),
@@ -77,3 +81,13 @@ def test_no_name_in_the_catalogue_hides_another():
 )
 def test_sides_in_headers(header, key, side):
     assert read_header(header)[1:3] == (key, side)
+
+
+@pytest.mark.parametrize("text", ["left femoral head", "head of left femur", "femur head (L)"])
+def test_a_bone_is_named_in_a_table_as_on_the_entry_line(text):
+    assert parse_bone(text) == ("femur", "left", ("head",))
+
+
+@pytest.mark.parametrize("text", ["femur he", "left right femur", "femur head?", "the"])
+def test_a_table_gets_no_guess(text):
+    assert parse_bone(text) is None
