@@ -1,1 +1,1 @@
-"""Recording without a screen: what typed text means, and the edits that turn one Burial into the next."""
+"""What the app's keys and typed text do to a season, with no screen: the entry line, forms and edits."""

@@ -1,4 +1,8 @@
-"""Reading and assessing burials for the notebook. The statistics are imported here, after the first screen is up."""
+"""Slow work for an EditSession: reading and assessing burials, and fitting the season.
+
+A job is a generator of results that runs in another thread. It calls `pause` wherever it can wait for the user.
+The statistics are imported inside the functions, so that the first screen does not wait for them.
+"""
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
@@ -12,75 +16,79 @@ from fieldsex.records.site import Site
 from fieldsex.results import Assessment, SiteFit
 from fieldsex.storage import Conflict, Season
 
-CHUNK = 12  # burials: few enough that a key pressed meanwhile is not kept waiting
+_BURIALS_AT_A_TIME = 12  # few enough that a key pressed meanwhile is not kept waiting
+
+Pause = Callable[[], None]
 
 
 @dataclass
 class JobResult:
-    tick: int  # the notebook's, when the work began
+    version: int  # of the session when the work began
     assessments: list[Assessment] = field(default_factory=list)
-    conflicts: dict[str, list[Conflict]] = field(default_factory=dict)
-    faults: dict[str, str] = field(default_factory=dict)
+    conflicts: dict[str, list[Conflict]] = field(default_factory=dict)  # by burial id
+    site_errors: dict[str, str] = field(default_factory=dict)  # by site code
     fits: dict[str, SiteFit] | None = None  # by site code, where the whole season was assessed
 
 
-def read_burials(season: Season, ids: Sequence[str], fits: Mapping[str, SiteFit], tick: int) -> JobResult:
-    """A site that is not in `fits` is left uncalibrated."""
+Job = Callable[[Pause], Iterator[JobResult]]
+
+
+def assess_burials(season: Season, ids: Sequence[str], fits: Mapping[str, SiteFit], version: int) -> JobResult:
+    """Read these burials and assess them under the given fits. A site that has none is left uncalibrated."""
     from fieldsex.assessment import assess
     from fieldsex.commingling.individuals import assign_individuals
     from fieldsex.reports.selection import replace_missing_references
 
-    found, burials = JobResult(tick), []
-    for burial_id in ids:
-        burials.append(season.burial(burial_id))
-        found.conflicts[burial_id] = season.conflicts(burial_id)
-    for site, group in groupby(replace_missing_references(burials), lambda burial: burial.site):
-        own = list(group)
+    result = JobResult(version, conflicts={burial_id: season.conflicts(burial_id) for burial_id in ids})
+    burials = replace_missing_references([season.burial(burial_id) for burial_id in ids])
+    for site, group in groupby(burials, lambda burial: burial.site):
+        at_site = list(group)
         try:
-            found.assessments += assess(own, sites={site.code: fits.get(site.code) or _unfitted(site)})
-        except FieldsexError as error:  # such as a setting from a newer version: recording goes on
-            found.faults[site.code] = str(error)
-            partings = zip(own, map(assign_individuals, own), strict=True)
-            found.assessments += [Assessment(burial, (), who.mni, who.counts, who.flags) for burial, who in partings]
-    return found
+            result.assessments += assess(at_site, sites={site.code: fits.get(site.code) or _make_empty_fit(site)})
+        except FieldsexError as error:  # such as a setting from a newer version. People are still counted
+            result.site_errors[site.code] = str(error)
+            for burial in at_site:
+                people = assign_individuals(burial)
+                result.assessments.append(Assessment(burial, (), people.mni, people.counts, people.flags))
+    return result
 
 
-def read_season(
-    path: Path, ids: Sequence[str], fits: Mapping[str, SiteFit], tick: int, rest: Callable[[], None]
+def assess_in_batches(
+    path: Path, ids: Sequence[str], fits: Mapping[str, SiteFit], version: int, pause: Pause
 ) -> Iterator[JobResult]:
-    rest()
+    """Do what `assess_burials` does, a few burials at a time, on the job's own connection to the season."""
+    pause()
     with Season.open(path) as season:
-        for start in range(0, len(ids), CHUNK):
-            rest()
-            yield read_burials(season, season.standing(ids[start : start + CHUNK]), fits, tick)
+        for start in range(0, len(ids), _BURIALS_AT_A_TIME):
+            pause()
+            yield assess_burials(season, season.standing(ids[start : start + _BURIALS_AT_A_TIME]), fits, version)
 
 
-def fit_season(
-    sites: Sequence[Site], burials: Sequence[Burial], tick: int, rest: Callable[[], None]
-) -> Iterator[JobResult]:
-    """All the burials at once, exactly as a report assesses them, because sites inform each other's calibration."""
+def fit_season(sites: Sequence[Site], burials: Sequence[Burial], version: int, pause: Pause) -> Iterator[JobResult]:
+    """Assess all the burials at once, exactly as a report does, because sites inform each other's calibration."""
     from fieldsex.assessment import assess
 
-    rest()
-    fits = {site.code: _unfitted(site) for site in sites}
+    pause()
+    fits = {site.code: _make_empty_fit(site) for site in sites}
     try:
         with pause_garbage_collection():
             findings = assess(burials)
             fits |= findings.sites
-        yield JobResult(tick, list(findings), fits=fits)
+        yield JobResult(version, list(findings), fits=fits)
     except FieldsexError as error:
-        yield JobResult(tick, faults=dict.fromkeys(fits, str(error)), fits=fits)
+        yield JobResult(version, site_errors=dict.fromkeys(fits, str(error)), fits=fits)
 
 
-def warm_up(rest: Callable[[], None]) -> Iterator[JobResult]:
+def warm_up_methods(pause: Pause) -> Iterator[JobResult]:
     """Load what the first entry would otherwise wait for."""
-    from fieldsex.methods import onnx_runtime as runtime
-    from fieldsex.methods.sex import patella_stack
+    from fieldsex.methods.registry import load_methods
 
-    rest()
-    runtime.load_shipped_graph(patella_stack.NAME, patella_stack.FILE)
+    for method in load_methods().values():
+        if method.warm_up:
+            pause()
+            method.warm_up()
     yield from ()
 
 
-def _unfitted(site: Site) -> SiteFit:
+def _make_empty_fit(site: Site) -> SiteFit:
     return SiteFit(site, (), "", "")

@@ -1,34 +1,67 @@
-"""The entry line: `rad head L 19,8` and its kin, read as an edit of a burial."""
+"""Turn a typed line, such as `rad head L 19,8` or `conclusion F?`, into an edit of a burial."""
 
 import os
 import re
 from dataclasses import replace
 
-from fieldsex.editing.bone_line import MODIFIERS, BoneToMeasure, bone_edit, bones_begun, named_bone
-from fieldsex.editing.edits import Edit, people_of, with_individual, with_weights
-from fieldsex.editing.typed_values import EVIDENCE, WEIGHTS, is_age_word, read_age, read_amount, read_sex
+from fieldsex.editing.bone_line import (
+    DETAIL_WORDS,
+    BoneToMeasure,
+    match_leading_bones,
+    parse_bone_entry,
+    parse_bone_name,
+)
+from fieldsex.editing.edits import Edit, list_individuals, update_individual, update_weights
+from fieldsex.editing.entry_text import describe_field, format_label_in_sentence
+from fieldsex.editing.typed_values import is_age_word, list_editable_fields, parse_field
 from fieldsex.errors import FieldsexError
 from fieldsex.formatting import clean_label
+from fieldsex.parsing.ages import age_span
 from fieldsex.parsing.bones import join_with_or, words_after
-from fieldsex.records.burial import Burial
+from fieldsex.records.burial import Burial, Individual, Weights
 from fieldsex.reports.weights import SIEVE_FRACTIONS
 
-MOST_WORDS = 30  # before any note
+_MOST_WORDS = 30  # before any note
 
-_NAMED = {"ind": "individual", "individual": "individual", "person": "individual", "spit": "spit"}
-_PERSON = {"age": "age", "conclusion": "conclusion", "concl": "conclusion", "sex": "conclusion"}
-_PERSON |= {"morphology": "morphology", "morph": "morphology", "gender": "grave_goods", "goods": "grave_goods"}
-_PERSON |= dict.fromkeys(("dna", "adna", "peptides"), "molecular")
-_WEIGHED = {">10": "over_10", "5-10": "from_5_to_10", "2-5": "from_2_to_5", "longest": "longest_fragment"}
-_WEIGHED |= {"skull": "skull", "axial": "axial", "upper": "upper_limb", "lower": "lower_limb"}
-_SIEVES = {f"{mesh}mm": _WEIGHED[name] for mesh, name in ((10, ">10"), (5, "5-10"), (2, "2-5"))}
-_SIEVES |= {f"{name}mm": _WEIGHED[name] for name in (">10", "5-10", "2-5")}
-_WEIGHING = ("sieve", "weight", "weights", "longest")
-_OPENERS = {"sieve", "weight", "longest", "conclusion", "morphology", "peptides", "gender", "individual", "note"}
+_BURIAL_FIELDS = {name: field for name, field in list_editable_fields(Burial).items() if name not in ("label", "notes")}
+_PERSON_FIELDS = {name: field for name, field in list_editable_fields(Individual).items() if name != "label"}
+_WEIGHT_FIELDS = {name: field for name, field in list_editable_fields(Weights).items() if name != "spit"}
 
-_GAPS = re.compile(
-    r"[=:;] | ,(?!\d) | (?<=[^\W\d_]),"
-    r"| (?<=[^\W\d_])(?=\d+[.,]\d)"
+# Each table maps a typed word to a field. Every field answers to its own name, and some also to shorter words.
+_LABEL_WORDS = {"ind": "individual", "individual": "individual", "person": "individual", "spit": "spit"}
+_PERSON_WORDS = {
+    **{name: name for name in _PERSON_FIELDS},
+    **dict.fromkeys(("concl", "sex"), "conclusion"),  # the field `sex` is for imported tables
+    **dict.fromkeys(("dna", "adna", "peptides"), "molecular"),
+    **dict.fromkeys(("gender", "goods"), "grave_goods"),
+    "morph": "morphology",
+}
+_FRACTION_WORDS = {">10": "over_10", "5-10": "from_5_to_10", "2-5": "from_2_to_5"}
+_WEIGHT_WORDS = {
+    **{name: name for name in _WEIGHT_FIELDS},
+    **_FRACTION_WORDS,
+    **{"longest": "longest_fragment", "upper": "upper_limb", "lower": "lower_limb"},
+}
+_MESH_WORDS = {
+    **{f"{word}mm": name for word, name in _FRACTION_WORDS.items()},
+    **{"10mm": "over_10", "5mm": "from_5_to_10", "2mm": "from_2_to_5"},
+}
+_WEIGHT_OPENERS = ("sieve", "weight", "weights", "longest")
+_COMPLETED_OPENERS = {
+    "sieve",
+    "weight",
+    "longest",
+    "conclusion",
+    "morphology",
+    "peptides",
+    "gender",
+    "individual",
+    "note",
+}
+
+_SEPARATORS = re.compile(
+    r"[=:;] | ,(?!\d) | (?<=[^\W\d_]),"  # punctuation, but not a decimal comma
+    r"| (?<=[^\W\d_])(?=\d+[.,]\d)"  # callipers type straight after a word: L19.80
     r"| (?<=\b[lr])(?=\d\d) | (?<=\d)(?=[lr]\b)"  # L44 and 44L, but L5 is a vertebra
     r"| (?<=\bind)(?=\d) | (?<=\bspit)(?=\d)",
     re.IGNORECASE | re.VERBOSE,
@@ -36,108 +69,125 @@ _GAPS = re.compile(
 
 
 def parse_line(text: str, burial: Burial) -> Edit:
-    """What Enter would do. A line that could mean several things is an error that names them."""
-    line, *noted = re.split(r"(?:^|\s)note(?::|\s|$)", text, maxsplit=1, flags=re.IGNORECASE)
-    note, tokens = "".join(noted).strip(), _tokens(line)
-    if len(tokens) > MOST_WORDS:
+    """Return what Enter would do. A line that could mean several things raises an error that names them."""
+    if edit := _parse_burial_field(text, burial):
+        return edit
+    entry, *after_note = re.split(r"(?:^|\s)note(?::|\s|$)", text, maxsplit=1, flags=re.IGNORECASE)
+    note, tokens = "".join(after_note).strip(), _split_tokens(entry)
+    if len(tokens) > _MOST_WORDS:
         raise FieldsexError("That is too long for one entry.", "Put the word note before free text.")
     if not tokens:
         if not note:
             raise FieldsexError("There is nothing to record.", "Type a bone, or the note's text.")
         return Edit(replace(burial, notes=f"{burial.notes} {note}".strip()), f"Note on the burial: {note}")
-    tokens, named = _labelled(tokens)
+    tokens, labels = _split_off_labels(tokens)
     first = tokens[0].casefold() if tokens else ""
-    if first in _WEIGHING and not note and "individual" not in named:
-        return _weights(tokens, named.get("spit", ""), burial)
-    aged = _is_age(tokens[:1]) if named else len(tokens) == 1 and is_age_word(first)
-    if "spit" not in named and (first in _PERSON or (aged and not bones_begun(tokens[1:2]))):
-        return _person(tokens, named.get("individual", ""), note, burial)
-    return bone_edit(tokens, named | {"note": note}, burial)
+    if first in _WEIGHT_OPENERS and not note and "individual" not in labels:
+        return _parse_weights(tokens, labels.get("spit", ""), burial)
+    starts_with_age = age_span(first) is not None if labels else len(tokens) == 1 and is_age_word(first)
+    if "spit" not in labels and (first in _PERSON_WORDS or (starts_with_age and not match_leading_bones(tokens[1:2]))):
+        return _parse_individual(tokens, labels.get("individual", ""), note, burial)
+    return parse_bone_entry(tokens, labels | {"note": note}, burial)
 
 
 def parse_bone_to_measure(text: str) -> BoneToMeasure | None:
-    """What a line such as `femur L ind 2` asks of a form. None where it says more than that."""
-    return None if re.search(r"\bnote\b", text, re.IGNORECASE) else named_bone(*_labelled(_tokens(text)))
+    """Read a line such as `femur L ind 2` as the bone for a measuring form. Return None if it says more than that."""
+    if re.search(r"\bnote\b", text, re.IGNORECASE):
+        return None
+    return parse_bone_name(*_split_off_labels(_split_tokens(text)))
 
 
-def _labelled(tokens: list[str]) -> tuple[list[str], dict[str, str]]:
-    """The tokens but for an individual and a spit, and the labels of those."""
-    rest, named = list(tokens), {}
-    for at in reversed(range(len(rest))):
-        if name := _NAMED.get(rest[at].casefold()):
-            if at + 1 == len(rest) or name in named:
-                raise FieldsexError(f"Which {name}?", f"Give one label, such as: {rest[at]} 2")
-            named[name] = rest[at + 1]
-            del rest[at : at + 2]
-    return rest, named
+def _split_tokens(text: str) -> list[str]:
+    """Split at spaces and separators, keeping a unit with its number."""
+    text = _SEPARATORS.sub(" ", clean_label(text))
+    return re.sub(r"(?<=\d)\s+(?=(?:mm[24²⁴]?|cm|g)(?:\s|$))", "", text, flags=re.IGNORECASE).split()
 
 
-def _tokens(line: str) -> list[str]:
-    """Callipers may type straight after a word (`L19.80`), and may add their unit."""
-    line = _GAPS.sub(" ", clean_label(line))
-    return re.sub(r"(?<=\d)\s+(?=(?:mm[24²⁴]?|cm|g)(?:\s|$))", "", line, flags=re.IGNORECASE).split()
+def _split_off_labels(tokens: list[str]) -> tuple[list[str], dict[str, str]]:
+    """Take out `ind 2` and `spit 3`. Return the other tokens, and these labels by field."""
+    others, labels = list(tokens), {}
+    for index in reversed(range(len(others))):
+        if name := _LABEL_WORDS.get(others[index].casefold()):
+            if index + 1 == len(others) or name in labels:
+                raise FieldsexError(f"Which {name}?", f"Give one label, such as: {others[index]} 2")
+            labels[name] = others[index + 1]
+            del others[index : index + 2]
+    return others, labels
 
 
-def _is_age(tokens: list[str]) -> bool:
-    """Or the start of a person's other details. True for no tokens."""
-    try:
-        read_age(" ".join(tokens))
-    except FieldsexError:
-        return False
-    return True
+def _parse_burial_field(text: str, burial: Burial) -> Edit | None:
+    """Read a line such as `deposit: urn`. The colon is needed, because `area 50 512` is a measurement."""
+    name, colon, typed = text.partition(":")
+    field = _BURIAL_FIELDS.get("_".join(name.casefold().split()))
+    if not (colon and field):
+        return None
+    if not typed.strip():
+        raise FieldsexError(f"The {format_label_in_sentence(field)} is missing.", f"Type {field.scale.expected}.")
+    old, new = getattr(burial, field.name), parse_field(field, typed)
+    remark = "" if old == field.default else f"replaces {field.format(old)}"
+    return Edit(replace(burial, **{field.name: new}), f"Burial {burial.label}: {describe_field(field, new)}", remark)
 
 
-def _weights(tokens: list[str], spit: str, burial: Burial) -> Edit:
+def _parse_weights(tokens: list[str], spit: str, burial: Burial) -> Edit:
     """`sieve 512 300 88` gives the fractions from the coarsest, and `weight skull 120` names what was weighed."""
     usage = "Type: sieve 512 300 88 (over 10, 5-10, 2-5 mm), or: weight skull 120 (axial, upper, lower, longest)"
-    waiting = list(SIEVE_FRACTIONS) if tokens[0].casefold() == "sieve" else []
-    changes: dict[str, float | None] = {}
-    for token in (token.casefold() for token in tokens):
-        if token in _WEIGHED or (token in _SIEVES and waiting != ["longest_fragment"]):
-            waiting = [(_WEIGHED | _SIEVES)[token]]
-        elif token not in (*_WEIGHING, "limb", "fragment"):
-            if not waiting:
+    awaited = list(SIEVE_FRACTIONS) if tokens[0].casefold() == "sieve" else []  # the fields that the next values fill
+    changes = {}
+    for token in map(str.casefold, tokens):
+        if token in _WEIGHT_WORDS:
+            awaited = [_WEIGHT_WORDS[token]]
+        elif token in _MESH_WORDS and awaited != ["longest_fragment"]:
+            awaited = [_MESH_WORDS[token]]
+        elif token not in (*_WEIGHT_OPENERS, "limb", "fragment"):
+            if not awaited:
                 raise FieldsexError(f"What does “{token}” weigh?", usage)
-            name = waiting.pop(0)
-            changes |= {} if token == "-" else {name: read_amount(token, WEIGHTS[name][1])}
+            name = awaited.pop(0)
+            if token != "-":
+                changes[name] = parse_field(_WEIGHT_FIELDS[name], token)
     if not changes:
         raise FieldsexError("No weight yet.", usage)
-    old = next((weights for weights in burial.weights if weights.spit == spit), None)
-    lost = [f"{value:g}" for name in changes if (value := getattr(old, name, None)) is not None]
-    said = (f"{WEIGHTS[name][0]} {value:g} {WEIGHTS[name][1]}" for name, value in changes.items())
-    summary = f"Weights{f' of spit {spit}' if spit else ''}: {', '.join(said)}"
-    return Edit(with_weights(burial, spit, **changes), summary, f"replaces {', '.join(lost)}" if lost else "")
+    old = next((weights for weights in burial.weights if weights.spit == spit), Weights())
+    replaced = ", ".join(filter(None, (_WEIGHT_FIELDS[name].format(getattr(old, name)) for name in changes)))
+    values = ", ".join(describe_field(_WEIGHT_FIELDS[name], value) for name, value in changes.items())
+    summary = f"Weights of spit {spit}: {values}" if spit else f"Weights: {values}"
+    return Edit(update_weights(burial, spit, **changes), summary, f"replaces {replaced}" if replaced else "")
 
 
-def _person(tokens: list[str], label: str, note: str, burial: Burial) -> Edit:
-    labels = [person.label for person in people_of(burial)]
+def _parse_individual(tokens: list[str], label: str, note: str, burial: Burial) -> Edit:
+    """Read a line such as `conclusion F? age 30-40`. Words before any field's name are the age."""
+    labels = [person.label for person in list_individuals(burial)]
     if not label and len(labels) != 1:
         raise FieldsexError("Which individual?", f"Add {join_with_or([f'ind {one}' for one in labels or ['1']])}.")
-    label, typed, name = label or labels[0], {"note": note} if note else {}, "age"
+    label = label or labels[0]
+    typed, name = {"note": note} if note else {}, "age"
     for token in tokens:
-        if token.casefold() in _PERSON:
-            name = _PERSON[token.casefold()]
+        if token.casefold() in _PERSON_WORDS:
+            name = _PERSON_WORDS[token.casefold()]
             typed[name] = ""
         else:
             typed[name] = f"{typed.get(name, '')} {token}".strip()
     changes = {}
     for name, text in typed.items():
+        field = _PERSON_FIELDS[name]
         if not text:
-            raise FieldsexError(f"The {EVIDENCE.get(name, name)} is missing.", "Such as: age 30-40, or: conclusion F?")
-        changes[name] = text if name == "note" else read_age(text) if name == "age" else read_sex(text)
-    said = ", ".join(f"{EVIDENCE.get(name, name)} {value}" for name, value in changes.items())
-    summary = f"Individual {label}: {said}" if said else f"Individual {label}"
-    return Edit(with_individual(burial, label, **changes), summary, "" if label in labels else "a new individual")
+            problem = f"The {format_label_in_sentence(field)} is missing."
+            raise FieldsexError(problem, "Such as: age 30-40, or: conclusion F?")
+        changes[name] = parse_field(field, text)
+    values = ", ".join(describe_field(_PERSON_FIELDS[name], value) for name, value in changes.items())
+    summary = f"Individual {label}: {values}" if values else f"Individual {label}"
+    return Edit(update_individual(burial, label, **changes), summary, "" if label in labels else "a new individual")
 
 
 def complete_line(text: str) -> str:
-    """The line with its last word spelt out as far as it is certain."""
+    """Return the line with its last word spelt out as far as that is certain."""
     match = re.fullmatch(r"(.*?)([A-Za-z]{2,})", text)
     if not match or re.search(r"\b(note\b.*|(ind|individual|spit|refit) +)$", match[1], re.IGNORECASE):
         return text
-    before, word = match[1].split(), match[2].casefold()
-    bones = bones_begun(before)
-    for known in (words_after(bones) | (set() if bones else _OPENERS), MODIFIERS if before else ()):
-        if begun := [other for other in known if other.startswith(word)]:
-            return text + os.path.commonprefix(begun)[len(word) :] + " " * (len(begun) == 1)
+    earlier_words, last_word = match[1].split(), match[2].casefold()
+    bones = match_leading_bones(earlier_words)
+    name_words = words_after(bones) if bones else words_after(bones) | _COMPLETED_OPENERS
+    for vocabulary in (name_words, DETAIL_WORDS if earlier_words else ()):
+        if candidates := [word for word in vocabulary if word.startswith(last_word)]:
+            ending = os.path.commonprefix(candidates)[len(last_word) :]
+            return f"{text}{ending} " if len(candidates) == 1 else text + ending
     return text

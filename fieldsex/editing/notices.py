@@ -1,138 +1,180 @@
-"""What a burial asks of the osteologist now: its conflicts and open flags, each with the ways to settle it."""
+"""What the banner shows: a burial's conflicts and open flags, each with the ways to settle it."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
+from enum import Enum, auto
 from functools import partial
-from typing import Literal, NamedTuple
+from typing import NamedTuple
 
-from fieldsex.anatomy import MEASUREMENT_TYPES
 from fieldsex.assessment.note_flags import IMPLIED_CONDITION
 from fieldsex.assessment.sorting import sort_burial
 from fieldsex.editing import edits
 from fieldsex.editing.edits import Edit
-from fieldsex.editing.joining import as_one_bone, repeated_by
+from fieldsex.editing.joining import find_repeated_fragment, merge_repeat
 from fieldsex.errors import FieldsexError
-from fieldsex.records.burial import Burial, Fragment
+from fieldsex.records.burial import Burial, Fragment, Measurement
 from fieldsex.reports.phrases import flag_name
 from fieldsex.results import Assessment, Flag, format_probability
 from fieldsex.storage import Conflict
 
-AMONG_EQUALS = ("duplicate", "pair_mismatch")  # flags in which no fragment is more to blame than another
 
-Question = Literal["sort", "edit", "assign", "people", "rite", "dismiss"]
+class Step(Enum):
+    """An answer that needs more from the screen than one key."""
+
+    SORT = auto()
+    EDIT_FRAGMENT = auto()
+    ASSIGN_FRAGMENT = auto()
+    EDIT_INDIVIDUAL = auto()
+    EDIT_RITE = auto()
+    DISMISS = auto()
 
 
-class Choice(NamedTuple):
+class Answer(NamedTuple):
+    """One way to settle a notice."""
+
     label: str
-    answer: Callable[[], Edit] | Question | int  # an edit, something more to ask, or one of a conflict's choices
+    action: Callable[[], Edit] | Step | int  # an int is the index of one of a conflict's choices
 
 
 class Notice(NamedTuple):
     title: str
     message: str
-    choices: tuple[Choice | None, ...]  # a gap keeps each kind of answer on its own key
-    fragment: Fragment | None = None
+    answers: tuple[Answer | None, ...]  # one for each key; None leaves a key free, so that Dismiss is always F8
+    fragment: Fragment | None = None  # the one most in question
     flag: Flag | None = None
     conflict: Conflict | None = None
 
+    @property
+    def identity(self) -> object:
+        """What stays the same when the burial is assessed again, although the message may change."""
+        problem = self.flag or self.conflict
+        return identify(problem) if problem else self.fragment
 
-def conflict_notice(conflict: Conflict) -> Notice:
-    choices = tuple(Choice(label, place) for place, label in enumerate(conflict.choices))
-    return Notice("Conflict", conflict.message, choices, conflict=conflict)
+
+def identify(problem: Flag | Conflict) -> object:
+    """Return the identity of the notice that shows a flag or a conflict."""
+    return problem.evidence if isinstance(problem, Flag) else problem
+
+
+_EDIT = Answer("Edit", Step.EDIT_FRAGMENT)
+_SORT = Answer("Sort into individuals", Step.SORT)
+_ASSIGN = Answer("Assign by hand", Step.ASSIGN_FRAGMENT)
+_DISMISS = Answer("Dismiss", Step.DISMISS)
+
+
+def list_suspects(flag: Flag) -> Sequence[Fragment]:
+    """Return the fragment most in question or, where none is more to blame than another, all of the flag's."""
+    return flag.fragments if flag.kind in ("duplicate", "pair_mismatch") else flag.fragments[:1]
+
+
+def find_flagged_individual(assessment: Assessment, flag: Flag) -> str:
+    """Return the label of the individual whom the flag is about, or a blank."""
+    return next((estimate.individual for estimate in assessment.estimates if flag in estimate.flags), "")
+
+
+def make_conflict_notice(conflict: Conflict) -> Notice:
+    answers = tuple(Answer(label, index) for index, label in enumerate(conflict.choices))
+    return Notice("Conflict", conflict.message, answers, conflict=conflict)
 
 
 def list_notices(
     assessment: Assessment, conflicts: Sequence[Conflict] = (), latest: Fragment | None = None
 ) -> list[Notice]:
-    """Those about the fragment that was just entered come first, and doubts about its values before all."""
-    found = [_flag_notice(assessment, flag) for flag in assessment.open_flags]
-    if latest and not any(n.flag and n.flag.kind == "duplicate" and n.fragment is latest for n in found):
-        found += _unflagged_repeat(assessment.burial, latest)
-
-    def urgency(notice: Notice) -> tuple[bool, bool]:
-        about = notice.flag.fragments if notice.flag else (notice.fragment,)
-        return not any(fragment is latest for fragment in about), not (notice.flag and notice.flag.measurement)
-
-    return sorted([*map(conflict_notice, conflicts), *found], key=urgency)
-
-
-def _unflagged_repeat(burial: Burial, latest: Fragment) -> Iterator[Notice]:
-    if earlier := repeated_by(burial, latest):
+    """Notices about `latest`, the fragment that was just entered, come first, and doubts about a value before others."""
+    notices = [*map(make_conflict_notice, conflicts)]
+    notices += [_make_flag_notice(assessment, flag) for flag in assessment.open_flags]
+    is_duplicate = any(one.flag and one.flag.kind == "duplicate" and one.fragment is latest for one in notices)
+    if latest and not is_duplicate and (earlier := find_repeated_fragment(assessment.burial, latest)):
         message = f"Saved as another bone, since the {earlier.name} has this measurement. If it is the same bone:"
-        yield Notice("Measured again", message, (None, *_one_bone(burial, earlier, latest)), latest)
+        answers = (None, *_offer_merge(assessment.burial, earlier, latest))
+        notices.append(Notice("Measured again", message, answers, latest))
+
+    def rank(notice: Notice) -> tuple[bool, bool]:
+        fragments = notice.flag.fragments if notice.flag else (notice.fragment,)
+        return not edits.is_among(latest, fragments), not (notice.flag and notice.flag.measurement)
+
+    return sorted(notices, key=rank)
 
 
-def _one_bone(burial: Burial, earlier: Fragment, later: Fragment) -> tuple[Choice, Choice]:
-    join = partial(as_one_bone, burial, earlier, later)
-    return Choice("Second take", partial(join, False)), Choice("Correction", partial(join, True))
+def _offer_merge(burial: Burial, earlier: Fragment, later: Fragment) -> tuple[Answer, Answer]:
+    merge = partial(merge_repeat, burial, earlier, later)
+    return Answer("Second take", partial(merge, False)), Answer("Correction", partial(merge, True))
 
 
-def _flag_notice(assessment: Assessment, flag: Flag) -> Notice:
+def _make_flag_notice(assessment: Assessment, flag: Flag) -> Notice:
+    """Any flag can be dismissed, and its fragment edited. Some kinds have a quicker answer too."""
     burial, message = assessment.burial, flag.message
     fragment = flag.fragments[0] if flag.fragments else None
-    edit, sort = Choice("Edit", "edit"), Choice("Sort into individuals", "sort")
-    choices: tuple[Choice | None, ...] = (None, None, edit)
-    if flag.kind == "implausible" and flag.measurement:
-        keep = Choice(f"Keep {flag.measurement.value:g}", partial(edits.confirmed, burial, flag.measurement))
-        meant = Choice(f"Yes, {flag.suggestion:g}", partial(_as_meant, assessment, flag)) if flag.suggestion else None
-        choices = (meant, keep, edit)
-    elif flag.kind == "duplicate" and fragment and (earlier := repeated_by(burial, fragment)):
+    edit = _EDIT if fragment else None
+    answers: tuple[Answer | None, ...] = (None, None, edit)
+    if flag.kind == "implausible" and (take := flag.measurement):
+        keep = Answer(f"Keep {take.value:g}", partial(edits.confirm_value, burial, take))
+        answers = (None, keep, edit)
+        if meant := flag.suggestion:
+            answers = (Answer(f"Yes, {meant:g}", partial(_accept_suggestion, assessment, take, meant)), keep, edit)
+    elif flag.kind == "duplicate" and fragment and (earlier := find_repeated_fragment(burial, fragment)):
         message += " Or is it a second take, or a correction?"
-        choices = (sort, *_one_bone(burial, earlier, fragment))
+        answers = (_SORT, *_offer_merge(burial, earlier, fragment))
     elif (flag.kind, flag.subject) == ("age_conflict", "size") and len(assessment.estimates) == 1:
-        choices = (Choice("It is an adult's", partial(_as_adult, assessment, flag)), None, edit)
+        answers = (Answer("It is an adult's", partial(_mark_bone_adult, assessment, flag)), None, edit)
     elif flag.subject == IMPLIED_CONDITION:
-        choices = (Choice("Record the rite", "rite"), None, edit)
+        answers = (Answer("Record the rite", Step.EDIT_RITE), None, edit)
     elif flag.kind == "sex_conflict":
-        choices = (Choice("Review the evidence", "people"), Choice("Assign by hand", "assign"), edit)
-        choices = choices if fragment else (choices[0], None, None)
+        answers = (Answer("Review the evidence", Step.EDIT_INDIVIDUAL), _ASSIGN if fragment else None, edit)
     elif flag.kind == "possible_child":
-        person = next((one.individual for one in assessment.estimates if flag in one.flags), "")
-        adult = Choice("It is an adult", partial(_aged_adult, burial, person, flag))
-        choices = (adult, Choice("Record the age", "people" if person else "edit"), edit if fragment else None)
+        individual = find_flagged_individual(assessment, flag)
+        adult = Answer("It is an adult", partial(_mark_adult, burial, individual, flag.fragments))
+        answers = (adult, Answer("Record the age", Step.EDIT_INDIVIDUAL if individual else Step.EDIT_FRAGMENT), edit)
     elif flag.kind in ("duplicate", "age_conflict", "condition_conflict", "pair_mismatch", "size_mismatch"):
-        choices = (sort, Choice("Assign by hand", "assign"), edit)
-    return Notice(flag_name(flag).capitalize(), message, (*choices, Choice("Dismiss", "dismiss")), fragment, flag)
+        answers = (_SORT, _ASSIGN, edit)
+    return Notice(flag_name(flag).capitalize(), message, (*answers, _DISMISS), fragment, flag)
 
 
-def _as_meant(assessment: Assessment, flag: Flag) -> Edit:
-    """Two values that were exchanged are put right together."""
-    takes = [(f.measurement, f.suggestion) for f in assessment.open_flags if f.measurement and f.suggestion]
-    [(take, meant)] = [pair for pair in takes if pair[0] is flag.measurement]
-    partner = [
-        (other, its)
-        for other, its in takes
-        if (other.value, its) == (meant, take.value) and MEASUREMENT_TYPES[other.key] != MEASUREMENT_TYPES[take.key]
-    ]
-    return edits.corrected(assessment.burial, (take, meant), *partner[:1])
+def _accept_suggestion(assessment: Assessment, take: Measurement, meant: float) -> Edit:
+    """Correct the value. If it was exchanged with another, correct that one too."""
+    for flag in assessment.open_flags:
+        other = flag.measurement
+        if (
+            other
+            and flag.suggestion
+            and other.key != take.key
+            and (other.value, flag.suggestion) == (meant, take.value)
+        ):
+            return edits.correct_values(assessment.burial, (take, meant), (other, flag.suggestion))
+    return edits.correct_values(assessment.burial, (take, meant))
 
 
-def _as_adult(assessment: Assessment, flag: Flag) -> Edit:
-    """Where only another bone gave the age, the individual is the adult, and keeps the bones that have no age."""
+def _mark_bone_adult(assessment: Assessment, flag: Flag) -> Edit:
+    """Set an adult-sized bone apart from a child.
+
+    Where only another bone gave the child's age, the individual becomes the adult and keeps the bones with no age.
+    """
     burial, bone, person = assessment.burial, flag.fragments[0], assessment.estimates[0]
     if bone.age or bone.individual or (person.record and person.record.age):
-        return Edit(edits.swapped(burial, bone, replace(bone, age="adult", individual="")), f"The {bone.name} is adult")
-    return Edit(
-        edits.with_individual(burial, person.individual, age="adult"), f"Individual {person.individual} is adult"
-    )
+        after = edits.replace_fragment(burial, bone, replace(bone, age="adult", individual=""))
+        return Edit(after, f"The {bone.name} is adult")
+    return _mark_adult(burial, person.individual, ())
 
 
-def _aged_adult(burial: Burial, individual: str, flag: Flag) -> Edit:
-    """The individual takes the age, or the bones themselves where they are nobody's."""
+def _mark_adult(burial: Burial, individual: str, bones: Sequence[Fragment]) -> Edit:
+    """Record the individual as adult or, where the bones are nobody's, the bones themselves."""
     if individual:
-        return Edit(edits.with_individual(burial, individual, age="adult"), f"Individual {individual} is adult")
-    for bone in flag.fragments:
-        burial = edits.swapped(burial, bone, replace(bone, age="adult"))
-    return Edit(burial, f"Adult: {', '.join(bone.name for bone in flag.fragments)}")
+        return Edit(edits.update_individual(burial, individual, age="adult"), f"Individual {individual} is adult")
+    for bone in bones:
+        burial = edits.replace_fragment(burial, bone, replace(bone, age="adult"))
+    return Edit(burial, f"Adult: {', '.join(bone.name for bone in bones)}")
 
 
-def sorted_out(burial: Burial) -> Edit:
+def sort_into_individuals(burial: Burial) -> Edit:
+    """Assign the fragments as `fieldsex sort` proposes. The remark names the least certain one."""
     sorting = sort_burial(burial)
     after = sorting.applied()
     if after == burial or len(sorting.individuals) < 2:
         raise FieldsexError(" ".join(["Sorting finds nobody to set apart.", *sorting.notes]), "Assign by hand instead.")
     placed = [placement for placement in sorting.placements if placement.individual]
     summary = f"Sort {len(placed)} of {len(sorting.placements)} fragments into {len(sorting.individuals)} individuals"
-    unsure = sorted((one for one in placed if one.probability < 0.99), key=lambda one: one.probability)
-    doubt = [f"Least sure: the {one.fragment.name}, {format_probability(one.probability)}." for one in unsure[:1]]
-    return Edit(after, summary, " ".join([*doubt, *sorting.notes]))
+    remarks = list(sorting.notes)
+    weakest = min(placed, key=lambda placement: placement.probability, default=None)
+    if weakest and weakest.probability < 0.99:
+        remarks.insert(0, f"Least sure: the {weakest.fragment.name}, {format_probability(weakest.probability)}.")
+    return Edit(after, summary, " ".join(remarks))

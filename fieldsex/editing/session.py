@@ -1,131 +1,151 @@
-"""An open season with what is known of its burials so far: what the app shows, and the one way it writes."""
+"""An open season with what has been worked out so far. The app reads from it, and writes only through it."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable
 from dataclasses import replace
 from functools import partial
 
-from fieldsex.editing.background_jobs import JobResult, fit_season, read_burials, read_season
+from fieldsex.editing.background_jobs import Job, JobResult, assess_burials, assess_in_batches, fit_season
 from fieldsex.records.burial import Burial
+from fieldsex.records.fields import list_child_types
 from fieldsex.records.site import Site
 from fieldsex.results import Assessment, SiteFit
 from fieldsex.storage import Change, Conflict, Season
 
-Job = Callable[[Callable[[], None]], Iterator[JobResult]]  # it calls its argument wherever it can wait
-
 
 class EditSession:
-    """For the thread that opened the season. Slow work is handed out as jobs, whose results come back to `take`."""
+    """Use it only in the thread that opened the season. Slow work is handed out as jobs, and comes back to `accept`."""
 
     def __init__(self, season: Season) -> None:
         self.season = season
-        self.tick = 0  # counts changes, so that a result which began before one is known to be stale
+        self.version = 0  # counts changes, so that a result which began before one is known to be stale
         self.reload()
 
     def reload(self) -> None:
-        """Forget all that was worked out."""
-        self.tick += 1
-        self._end, self.reloaded = self.season.log.end(), self.tick
+        """Read the sites and the list of burials again, and forget all that was worked out."""
+        self.version += 1
+        self.reloaded_version = self.version
         self.sites = {site.code: site for site in self.season.sites()}
-        self.assessed: dict[str, Assessment] = {}
-        self.conflicts: dict[str, list[Conflict]] = {"": self.season.site_conflicts()}  # by burial
-        self.fits: dict[str, SiteFit] = {}
-        self.faults: dict[str, str] = {}  # why a site's people cannot be estimated
-        self._changed: dict[str, int] = {}  # when each burial last changed
-        self._fitted_at = 0  # the tick at which the latest fit of the season began
-        self._list()
+        self.site_conflicts = self.season.site_conflicts()
+        self.site_errors: dict[str, str] = {}  # by site code: why its people cannot be estimated
+        self.fits: dict[str, SiteFit] = {}  # by site code
+        # These four are by burial id, and hold only the burials that have been read.
+        self.assessments: dict[str, Assessment] = {}
+        self.conflicts: dict[str, list[Conflict]] = {}
+        self.search_words: dict[str, str] = {}
+        self._changed_versions: dict[str, int] = {}
+        self._fitted_version = 0
+        self._log_end = self.season.log.end()
+        self._read_headers()
 
-    def _list(self) -> None:
+    def _read_headers(self) -> None:
+        """A header is a burial without its fragments and other child records."""
         self.headers = {header.id: header for header in self.season.headers()}
-        self.assessed = {burial_id: found for burial_id, found in self.assessed.items() if burial_id in self.headers}
+        for deleted_id in self.assessments.keys() - self.headers.keys():
+            del self.assessments[deleted_id]
 
-    def catch_up(self) -> bool:
-        """Reload if another program has written to the season."""
-        behind = self.season.log.end() != self._end
-        if behind:
+    def _is_changed_elsewhere(self) -> bool:
+        return self.season.log.end() != self._log_end
+
+    def reload_if_changed(self) -> bool:
+        """Reload if another program has written to the season, and say whether one has."""
+        if is_changed := self._is_changed_elsewhere():
             self.reload()
-        return behind
+        return is_changed
 
-    def assessment(self, burial_id: str) -> Assessment:
-        self.look_at([burial_id])
-        return self.assessed[burial_id]
+    def assess(self, burial_id: str) -> Assessment:
+        """Return the burial's assessment, working it out now if need be."""
+        self.assess_missing([burial_id])
+        return self.assessments[burial_id]
 
-    def look_at(self, ids: Iterable[str]) -> None:
-        if missing := [burial_id for burial_id in ids if burial_id not in self.assessed]:
-            self.take(read_burials(self.season, missing, self.fits, self.tick))
+    def assess_missing(self, burial_ids: Iterable[str]) -> None:
+        if missing := [burial_id for burial_id in burial_ids if burial_id not in self.assessments]:
+            self.accept(assess_burials(self.season, missing, self.fits, self.version))
 
-    def unsettled(self, burial_id: str) -> int:
-        """The open flags and conflicts of a burial that has been assessed."""
-        return len(self.assessed[burial_id].open_flags) + len(self.conflicts[burial_id])
+    def count_unsettled(self, burial_id: str) -> int:
+        """Count the open flags and conflicts of a burial that has been assessed."""
+        return len(self.assessments[burial_id].open_flags) + len(self.conflicts[burial_id])
 
-    def advice(self, code: str) -> str:
-        """What the user should hear of a site, once it has been fitted."""
+    def advise_on_site(self, code: str) -> str:
+        """Return what the user should hear about a site, or a blank."""
         fit = self.fits.get(code)
-        return self.faults.get(code) or (" ".join([*fit.site.unsettled, fit.advice]).strip() if fit else "")
+        return self.site_errors.get(code) or (" ".join([*fit.site.unsettled, fit.advice]).strip() if fit else "")
 
     @property
     def is_fitted(self) -> bool:
-        """Whether the fit includes the latest changes. A change at one site can move the calibration of all."""
-        return self._fitted_at == self.tick
+        """Whether the fits include the latest changes. A change at one site can move the calibration of all."""
+        return self._fitted_version == self.version
 
     def is_provisional(self, site: Site) -> bool:
-        """Whether its estimates wait for a calibration that includes the latest changes."""
+        """Say whether the site's estimates wait for a calibration that includes the latest changes."""
         return site.calibrated and not self.is_fitted
 
-    def reading_job(self) -> Job | None:
-        """Read the burials that have not been read yet, if there are any."""
-        missing = [burial_id for burial_id in self.headers if burial_id not in self.assessed]
-        return partial(read_season, self.season.path, missing, dict(self.fits), self.tick) if missing else None
+    def make_reading_job(self) -> Job | None:
+        """Return a job that assesses the burials that have not been read yet, if there are any."""
+        missing = [burial_id for burial_id in self.headers if burial_id not in self.assessments]
+        return partial(assess_in_batches, self.season.path, missing, dict(self.fits), self.version) if missing else None
 
-    def fitting_job(self) -> Job:
-        """Fit the season, once every burial has been read. Sites whose settings cannot be used are left out."""
-        burials = [self.assessed[i].burial for i, one in self.headers.items() if one.site.code not in self.faults]
-        return partial(fit_season, list(self.sites.values()), burials, self.tick)
+    def make_fitting_job(self) -> Job:
+        """Return a job that fits the season, once every burial has been read. Sites with an error are left out."""
+        usable = (header for header in self.headers.values() if header.site.code not in self.site_errors)
+        burials = [self.assessments[header.id].burial for header in usable]
+        return partial(fit_season, list(self.sites.values()), burials, self.version)
 
-    def take(self, found: JobResult) -> None:
-        if found.tick < self.reloaded:
+    def accept(self, result: JobResult) -> None:
+        """Keep a job's result, except for what has changed since the job began."""
+        if result.version < self.reloaded_version:
             return
-        for assessment in found.assessments:
+        for assessment in result.assessments:
             burial_id = assessment.burial.id
-            wanted = found.fits or burial_id not in self.assessed  # what is on the screen keeps its very objects
-            if wanted and self._changed.get(burial_id, 0) <= found.tick and burial_id in self.headers:
-                self.assessed[burial_id] = assessment
-                if burial_id in found.conflicts:
-                    self.conflicts[burial_id] = found.conflicts[burial_id]
-        self.faults |= found.faults
-        if found.fits is not None:
-            self.fits, self._fitted_at = found.fits, found.tick
+            is_stale = self._changed_versions.get(burial_id, 0) > result.version or burial_id not in self.headers
+            # Screens point at the very records that they show, so a second copy of a burial must not replace them.
+            is_second_copy = burial_id in self.assessments and not result.fits
+            if not is_stale and not is_second_copy:
+                self.assessments[burial_id] = assessment
+                if burial_id in result.conflicts:
+                    self.conflicts[burial_id] = result.conflicts[burial_id]
+        self.site_errors |= result.site_errors
+        if result.fits is not None:
+            self.fits, self._fitted_version = result.fits, result.version
 
     def save(self, before: Burial | None, after: Burial, summary: str) -> Burial:
-        alone = self.season.log.end() == self._end
+        """Save an edit, or with no `before` a new burial. Return the burial as it is stored."""
+        was_changed_elsewhere = self._is_changed_elsewhere()
         saved = self.season.save(before, after, summary)
-        self._wrote(saved.id if alone else "", before is None or _header(before) != _header(saved))
+        if was_changed_elsewhere:
+            self.reload()
+        else:
+            self._forget(saved.id, before is None or _strip_children(before) != _strip_children(saved))
         return saved
 
     def save_site(self, site: Site) -> None:
         self.season.save_site(site)
         self.reload()
 
-    def change(self, make: Callable[[Season], Change | None]) -> Change | None:
-        """Undo, redo, delete, restore or settle."""
-        alone = self.season.log.end() == self._end
-        if change := make(self.season):
-            self._wrote(change.burial_id if alone else "", True)
+    def apply(self, operation: Callable[[Season], Change | None]) -> Change | None:
+        """Run an operation of the season: undo, redo, delete, restore or settle."""
+        was_changed_elsewhere = self._is_changed_elsewhere()
+        change = operation(self.season)
+        if change and (was_changed_elsewhere or not change.burial_id):
+            self.reload()
+        elif change:
+            self._forget(change.burial_id, is_header_changed=True)
         return change
 
-    def _wrote(self, burial_id: str, listing: bool) -> None:
-        """With no burial, anything may have changed."""
-        former = self.headers.get(burial_id)
-        if listing and burial_id:
-            self._list()
-        now = self.headers.get(burial_id)
-        if not now or self.sites.get(now.site.code) != now.site or (former and former.site != now.site):
+    def _forget(self, burial_id: str, is_header_changed: bool) -> None:
+        """Drop what was worked out for a changed burial, or everything if it has been deleted or its site has changed."""
+        old = self.headers.get(burial_id)
+        if is_header_changed:
+            self._read_headers()
+        new = self.headers.get(burial_id)
+        if not new or self.sites.get(new.site.code) != new.site or (old and old.site != new.site):
             self.reload()
             return
-        self.tick += 1
-        self._end = self.season.log.end()
-        self._changed[burial_id] = self.tick
-        self.assessed.pop(burial_id, None)
+        self.version += 1
+        self._log_end = self.season.log.end()
+        self._changed_versions[burial_id] = self.version
+        self.assessments.pop(burial_id, None)
+        self.search_words.pop(burial_id, None)
 
 
-def _header(burial: Burial) -> Burial:
-    return replace(burial, fragments=(), individuals=(), weights=(), dismissals=())
+def _strip_children(burial: Burial) -> Burial:
+    return replace(burial, **dict.fromkeys(list_child_types(Burial), ()))  # type: ignore[arg-type]

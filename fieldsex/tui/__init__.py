@@ -1,4 +1,4 @@
-"""The terminal app. It draws, and passes keys on: `recording` decides what they mean."""
+"""The terminal app. The app opens screens, screens use widgets, and `editing` decides what typed text means."""
 
 import os
 

@@ -1,230 +1,271 @@
-"""The app: opening and closing the season, and what happens when something goes wrong."""
+"""The app: it opens and closes the season, passes keys to the top screen, and opens the main screens."""
 
+import io
 import time
-import zlib
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
+from functools import cached_property
 from pathlib import Path
 from typing import Any, cast
 
+from rich.console import Console
 from textual import events
 from textual.app import App
 from textual.widget import AwaitMount
 
 from fieldsex.crash import log_crash
 from fieldsex.editing import preferences
+from fieldsex.editing.closing_backup import ClosingBackup
 from fieldsex.editing.session import EditSession
 from fieldsex.errors import FieldsexError
 from fieldsex.formatting import make_printable
 from fieldsex.storage import Change, Season
-from fieldsex.tui.background_assessor import BackgroundAssessor
-from fieldsex.tui.closing import on_window_close
-from fieldsex.tui.season_screen import SeasonScreen
-from fieldsex.tui.text import line
+from fieldsex.tui.background_assessor import BackgroundAssessor, JobEnded, JobProgressed
+from fieldsex.tui.screens.base_screen import BaseScreen, Dialog
+from fieldsex.tui.screens.season_screen import SeasonScreen
+from fieldsex.tui.screens.text_page import TextPage
+from fieldsex.tui.styled_text import make_line
 from fieldsex.tui.themes import HUT, SUNLIGHT
-from fieldsex.tui.view import Dialog, View
+from fieldsex.tui.window_close import on_window_close
 
-WATCH = 2  # seconds between looks for what another program has written
+WATCH_SECONDS = 2  # between looks for what another program has written
+_PROGRESS_SECONDS = 0.5  # between redraws while burials are read in the background
 
 
 class FieldApp(App[None]):
-    """With no season at `path`, it offers to start one. A file that cannot be opened raises FieldsexError at once."""
+    """With no season at `path`, it offers to start one. A file that cannot be opened raises FieldsexError at once.
+
+    Screens call the methods that `AppServices` lists. Screens that the first one does not need are imported when they
+    are opened, because they load the statistics.
+    """
 
     TITLE = "fieldsex"
-    ENABLE_COMMAND_PALETTE = False  # the screens' own lists their keys, and cannot be set off by callipers
+    ENABLE_COMMAND_PALETTE = False  # the screens' own palette lists their keys, and cannot be set off by callipers
 
-    notebook: EditSession
-    home: SeasonScreen
-    farewell = ""  # to be printed once it has closed
-    _shown: View | None = None  # the top screen, when it was last brought up to date
+    session: EditSession  # these three exist once a season is open
+    assessor: BackgroundAssessor
+    season_screen: SeasonScreen
 
     def __init__(self, path: Path, demo: bool = False) -> None:
         super().__init__()
-        self.path, self.demo = path, demo
-        self.surveyor, self._handlers = BackgroundAssessor(self), ExitStack()
-        self._backed_up_at = 0  # the end of the season's log when it was last known to need no backup
-        self._backup_page: View | None = None
-        self.season = Season.open(path) if path.exists() else None
-        if self.season:
-            self.notebook = EditSession(self.season)
+        self.path, self.is_demo = path, demo
+        self.has_season = False
+        self._closing_backup: ClosingBackup | None = None
+        self._backup_page: TextPage | None = None
+        self._backup_failure = self._unsaved_text = ""
+        self._up_to_date_screen: BaseScreen | None = None
+        self._progress_shown_at = 0.0
+        self._close_handlers = ExitStack()
+        # Textual prints the traceback of an unexpected error here. It would fill the terminal, so it goes to a log.
+        self._traceback = io.StringIO()
+        self.error_console = Console(file=self._traceback, width=200)
+        if path.exists():
+            self._open_season()
         for theme in (HUT, SUNLIGHT):
             self.register_theme(theme)
         self.theme = SUNLIGHT.name if preferences.recall("theme") == SUNLIGHT.name else HUT.name
 
     @property
-    def view(self) -> View:
-        return cast(View, self.screen)
+    def top_screen(self) -> BaseScreen:
+        return cast(BaseScreen, self.screen)
+
+    def _list_screens(self) -> list[BaseScreen]:
+        return [screen for screen in self.screen_stack if isinstance(screen, BaseScreen)]
+
+    # Opening and closing
 
     def on_mount(self) -> None:
-        self._handlers.enter_context(on_window_close(self._window_closed))
-        if self.season:
-            self._open()
+        self._close_handlers.enter_context(on_window_close(self._close_with_window))
+        if self.has_season:
+            self._show_season()
         else:
-            from fieldsex.tui.questions import Start
+            from fieldsex.tui.screens.questions import NewSeasonQuestion
 
-            self.push_screen(Start(self))
+            self.push_screen(NewSeasonQuestion(self.path, self._begin_new_season))
 
-    def begin(self, season: Season) -> None:
-        self.season, self.notebook = season, EditSession(season)
+    def _begin_new_season(self) -> None:
+        self._open_season()
         self.pop_screen()
-        self._open()
+        self._show_season()
 
-    def _open(self) -> None:
-        self.home = SeasonScreen()
-        self.push_screen(self.home)
-        self.set_interval(WATCH, self.look_for_changes)
-        if missed := preferences.recall(self._missed_backup_name()):
-            self._show_backup_failure(f"The last time that this season was closed: {missed}", "Esc goes on.")
-        else:
-            self._backed_up_at = self.notebook.season.log.end()
+    def _open_season(self) -> None:
+        self.session = EditSession(Season.open(self.path))
+        self.assessor = BackgroundAssessor(self, self.session, self._is_burial_open)
+        self._closing_backup = None if self.is_demo else ClosingBackup(self.session.season)
+        self.has_season = True
 
-    def _missed_backup_name(self) -> str:
-        """The preference that keeps the message of this season's failed backup for the next start."""
-        return f"missed backup {zlib.crc32(bytes(self.path.resolve())):08x}"
+    def _is_burial_open(self) -> bool:
+        return any(screen.burial_id for screen in self._list_screens())
+
+    def _show_season(self) -> None:
+        self.season_screen = SeasonScreen()
+        self.push_screen(self.season_screen)
+        self.set_interval(WATCH_SECONDS, self.look_for_changes)
+        if self._closing_backup and (failure := self._closing_backup.earlier_failure):
+            self._show_backup_failure(f"The last time that this season was closed: {failure}", "Esc goes on.")
 
     def _back_up(self) -> str:
-        """Back up what has changed. Return why that failed, or blank."""
-        if not self.season or self.demo:
-            return ""
-        try:
-            if (end := self.season.log.end()) != self._backed_up_at:
-                self.season.back_up("closing")
-                self._backed_up_at = end
-                preferences.remember(self._missed_backup_name(), "")
-        except FieldsexError as error:
-            preferences.remember(self._missed_backup_name(), str(error))
-            return str(error)
-        return ""
+        """Return why the backup failed, or a blank."""
+        return self._closing_backup.make() if self._closing_backup else ""
 
     def _show_backup_failure(self, failure: str, keys: str) -> None:
-        from fieldsex.tui.page import Page
-
-        lines = [line((failure, "warning")), line(f"Your entries are saved in {self.path.absolute()}."), line(keys)]
-        self._backup_page = Page("No backup was made", lambda: lines)
+        saved = f"Your entries are saved in {self.path.absolute()}."
+        lines = [make_line((failure, "warning")), make_line(saved), make_line(keys)]
+        self._backup_page = TextPage("No backup was made", lambda: lines)
         self.push_screen(self._backup_page)
-
-    def _window_closed(self) -> None:
-        """The backup comes first, because the process may be ended at any moment."""
-        self._back_up()
-        self.exit()
-
-    def on_unmount(self) -> None:
-        if failure := self._back_up():
-            self.farewell = f"{self.farewell}\nNo backup was made. {failure}".strip()
-        if self.season:
-            self.season.close()
-        self._handlers.close()
-
-    def look_for_changes(self) -> None:
-        if not self.view.holds_season:
-            with self.reporting():
-                if self.notebook.catch_up():
-                    self.view.say("Another program has changed the season. This shows it as it is now.", "warning")
-                    self.changed()
-
-    def over_home(self, view: View) -> None:
-        while self.screen is not self.home:
-            self.pop_screen()
-        self.home.say("")
-        self.push_screen(view)
-
-    def changed(self) -> None:
-        """Bring the screen up to date with the notebook, first closing any whose record has gone."""
-        if not self.season or not self.is_running:
-            return
-        with self.reporting():
-            while (gone := self.view).is_gone():
-                self.pop_screen()
-                if gone.unsaved:
-                    self.view.say(f"“{gone.unsaved}” was not saved: its record has been deleted.", "warning")
-            self._shown = self.view if self.view.is_mounted else None
-            for view in reversed(self.screen_stack):
-                if isinstance(view, View) and view.is_mounted and not view.is_gone():
-                    view.show()
-                if not isinstance(view, Dialog):  # what is beneath a dialog shows through
-                    break
-        self.call_after_refresh(self.surveyor.nudge)
-
-    def change(self, done: str, make: Callable[[Season], Change | None], back: str = "Ctrl+Z undoes it.") -> None:
-        """A change that is not in the open burial cannot be seen, so it is called out."""
-        if not (change := self.notebook.change(make)):
-            self.view.say("There is nothing to reverse.", "")
-            return
-        self.changed()
-        header = self.notebook.headers.get(change.burial_id)
-        if self.view.burial_id not in ("", change.burial_id):
-            place = f"in burial {header.label}" if header else "outside this burial"
-            self.view.say(f"! {done} {place}: {change.summary}. {back}", "warning")
-            self.bell()
-        else:
-            unnamed = header and not self.view.burial_id and header.label not in change.summary.split()
-            place = f" (burial {header.label})" if header and unnamed else ""
-            self.view.say(f"✓ {done}: {change.summary}{place}. {back}")
-
-    def action_undo(self) -> None:
-        if typed := self.view.unsaved:
-            self.view.take_back()
-            self.view.say(f"Cleared “{typed[:40]}”. Ctrl+Z again undoes the last saved change.", "")
-        else:
-            self.change("Undone", Season.undo, "Ctrl+Y redoes it.")
-
-    def action_redo(self) -> None:
-        self.change("Redone", Season.redo)
-
-    def action_next_theme(self) -> None:
-        self.theme = HUT.name if self.theme == SUNLIGHT.name else SUNLIGHT.name
-        preferences.remember("theme", self.theme)
 
     async def action_quit(self) -> None:
         """A failed backup is shown here, since a window that was opened by a double click closes with the app."""
         if self.screen is not self._backup_page and (failure := self._back_up()):
             self._show_backup_failure(failure, "Esc goes back. Ctrl+Q tries once more, and quits.")
-            return
-        self.farewell = self._unsaved()
+        else:
+            self.exit()
+
+    def _close_with_window(self) -> None:
+        """The backup comes first, because the process may be ended at any moment."""
+        self._back_up()
         self.exit()
 
-    def _unsaved(self) -> str:
-        typed = [
-            make_printable(screen.unsaved)
-            for screen in self.screen_stack
-            if isinstance(screen, View) and screen.unsaved
-        ]
-        return f"Typed but not saved: {'; '.join(typed)}" if typed else ""
+    def on_unmount(self) -> None:
+        self._backup_failure = self._back_up()
+        if self.has_season:
+            self.session.season.close()
+        self._close_handlers.close()
+
+    @cached_property
+    def farewell(self) -> str:
+        """What to print once the app has closed. After an unexpected error, this also writes the log."""
+        lines = [f"Typed but not saved: {self._unsaved_text}"] if self._unsaved_text else []
+        if traceback := self._traceback.getvalue():
+            stopped = f"fieldsex has stopped on an unexpected error. All that was shown as saved is in {self.path}."
+            lines = [stopped, *lines, log_crash(traceback)]
+        if self._backup_failure:
+            lines.append(f"No backup was made. {self._backup_failure}")
+        return "\n".join(lines)
+
+    # Keys and errors
 
     async def on_event(self, event: events.Event) -> None:
-        """Each key is finished with before the next is read, and goes to the screen that the last one left on top.
+        """Finish each key before reading the next, and give it to the screen that the last one left on top.
 
         Textual would queue keys at the widget that has the focus. Callipers type a number and Enter within
         milliseconds, so one value could run into the next, or be lost with a form that has just closed.
         """
-        if not isinstance(event, events.Key | events.Paste) or not isinstance(self.screen, View):
+        if not isinstance(event, events.Key | events.Paste) or not isinstance(self.screen, BaseScreen):
             await super().on_event(event)
             return
-        self.surveyor.last_key, self.app_focus = time.monotonic(), True
-        while not self.view.is_mounted:
-            await AwaitMount(self.view, [self.view])
-        if self.view is not self._shown:
-            self.changed()
-        await self.view.take(event)
+        self.app_focus = True
+        if self.has_season:
+            self.assessor.last_key_time = time.monotonic()
+        while not self.top_screen.is_mounted:
+            await AwaitMount(self.top_screen, [self.top_screen])
+        if self.top_screen is not self._up_to_date_screen:
+            self.update_screens()
+        await self.top_screen.handle_input(event)
+        unsaved = (screen.unsaved_text for screen in self._list_screens())
+        self._unsaved_text = make_printable("; ".join(filter(None, unsaved)))
 
     @contextmanager
-    def reporting(self) -> Iterator[None]:
+    def showing_errors(self) -> Iterator[None]:
         try:
             yield
         except FieldsexError as error:
-            self.view.complain(error)
+            self.top_screen.show_error(error)
             self.bell()  # the user's eyes may be on the callipers
 
-    async def run_action(self, *arguments: Any, **named: Any) -> bool:
-        with self.reporting():
-            return await super().run_action(*arguments, **named)
+    async def run_action(self, *arguments: Any, **options: Any) -> bool:
+        with self.showing_errors():
+            return await super().run_action(*arguments, **options)
         return True
 
-    def _handle_exception(self, error: Exception) -> None:
-        """In place of Textual's traceback, which fills the terminal and shows every local variable."""
-        if self._exception is None:
-            cause = getattr(error, "error", error)  # a worker's is wrapped
-            said = f"fieldsex has stopped on an unexpected error. All that was shown as saved is in {self.path}."
-            self.farewell = "\n".join(filter(None, [said, self._unsaved(), log_crash(cause)]))
-        super()._handle_exception(error)
-        self._exit_renderables.clear()
+    # Opening screens and keeping them up to date
+
+    def open_burial(self, burial_id: str, notice: object = None) -> None:
+        from fieldsex.tui.screens.burial_screen import BurialScreen
+
+        self.session.assess(burial_id)
+        self.season_screen.select_burial(burial_id)
+        self._open_over_season(BurialScreen(burial_id, notice))
+
+    def open_site(self, code: str) -> None:
+        from fieldsex.tui.screens.site_screen import SiteScreen
+
+        self._open_over_season(SiteScreen(code))
+
+    def _open_over_season(self, screen: BaseScreen) -> None:
+        while self.screen is not self.season_screen:
+            self.pop_screen()
+        self.season_screen.show_status("")
+        self.push_screen(screen)
+
+    def update_screens(self) -> None:
+        if not self.has_season or not self.is_running:
+            return
+        with self.showing_errors():
+            while (closed := self.top_screen).is_record_deleted():
+                self.pop_screen()
+                if closed.unsaved_text:
+                    warning = f"“{closed.unsaved_text}” was not saved: its record has been deleted."
+                    self.top_screen.show_status(warning, "warning")
+            self._up_to_date_screen = self.top_screen if self.top_screen.is_mounted else None
+            for screen in reversed(self._list_screens()):
+                if screen.is_mounted and not screen.is_record_deleted():
+                    screen.update_content()
+                if not isinstance(screen, Dialog):  # only a dialog lets the screen beneath it show through
+                    break
+        self.call_after_refresh(self.assessor.start_next_job)
+
+    def look_for_changes(self) -> None:
+        if not self.top_screen.is_working_on_season:
+            with self.showing_errors():
+                if self.session.reload_if_changed():
+                    warning = "Another program has changed the season. This shows it as it is now."
+                    self.top_screen.show_status(warning, "warning")
+                    self.update_screens()
+
+    def on_job_progressed(self, message: JobProgressed) -> None:
+        self.session.accept(message.result)
+        is_due = time.monotonic() > self._progress_shown_at + _PROGRESS_SECONDS
+        if is_due and self._list_screens() and not self.top_screen.burial_id:
+            self._progress_shown_at = time.monotonic()
+            self.update_screens()
+
+    def on_job_ended(self, message: JobEnded) -> None:
+        self.assessor.is_busy = False
+        if message.error:
+            self.top_screen.show_error(message.error)
+        self.update_screens()
+
+    # Commands that work on every screen
+
+    def apply_change(
+        self, operation: Callable[[Season], Change | None], verb: str = "Saved", way_back: str = "Ctrl+Z undoes it."
+    ) -> None:
+        if not (change := self.session.apply(operation)):
+            self.top_screen.show_status("There is nothing to reverse.", "")
+            return
+        self.update_screens()
+        screen, header = self.top_screen, self.session.headers.get(change.burial_id)
+        if screen.burial_id not in ("", change.burial_id):  # the change cannot be seen, so it is called out
+            place = f"in burial {header.label}" if header else "outside this burial"
+            screen.show_status(f"! {verb} {place}: {change.summary}. {way_back}", "warning")
+            self.bell()
+        else:
+            is_named = not header or screen.burial_id or header.label in change.summary.split()
+            place = f" (burial {header.label})" if header and not is_named else ""
+            screen.show_status(f"✓ {verb}: {change.summary}{place}. {way_back}")
+
+    def action_undo(self) -> None:
+        screen = self.top_screen
+        if typed := screen.unsaved_text:
+            screen.discard_typing()
+            screen.show_status(f"Cleared “{typed[:40]}”. Ctrl+Z again undoes the last saved change.", "")
+        else:
+            self.apply_change(Season.undo, "Undone", "Ctrl+Y redoes it.")
+
+    def action_redo(self) -> None:
+        self.apply_change(Season.redo, "Redone")
+
+    def action_next_theme(self) -> None:
+        self.theme = HUT.name if self.theme == SUNLIGHT.name else SUNLIGHT.name
+        preferences.remember("theme", self.theme)

@@ -1,88 +1,95 @@
-"""The thread that checks burials and fits sites in the background, and stands back while anyone types."""
+"""Run the session's slow jobs in a thread, one at a time, and hold them back while the user types."""
 
 import gc
 import sys
 import time
+from collections.abc import Callable
 from functools import partial
-from typing import TYPE_CHECKING
 
+from textual.dom import DOMNode
+from textual.message import Message
 from textual.worker import get_current_worker
 
-from fieldsex.editing.background_jobs import JobResult, warm_up
-from fieldsex.editing.session import Job
+from fieldsex.editing.background_jobs import Job, JobResult, warm_up_methods
+from fieldsex.editing.session import EditSession
 from fieldsex.errors import FieldsexError
 
-if TYPE_CHECKING:
-    from fieldsex.tui.app import FieldApp
-
-QUIET = 0.4  # seconds without a key before it goes on
+IDLE_SECONDS = 0.4  # without a key, before a job goes on
 SMALL_SEASON = 100  # burials: few enough to be fitted between two entries
-PAUSE = 2.0  # seconds without a key before a larger season is fitted again during entry
-TURN = 0.0005  # seconds for which it may keep the screen waiting; a save waits this long at each database call
-REDRAW = 0.5  # seconds between showing its progress
+LONG_IDLE_SECONDS = 2.0  # without a key, before a larger season is fitted again while a burial is open
+_THREAD_SWITCH_SECONDS = 0.0005  # while a job runs, a save waits this long at each database call
 
 
-class _Cancelled(Exception):
+class JobProgressed(Message):
+    """A job has a result for the session."""
+
+    def __init__(self, result: JobResult) -> None:
+        super().__init__()
+        self.result = result
+
+
+class JobEnded(Message):
+    """A job has finished, been dropped, or failed with this error."""
+
+    def __init__(self, error: FieldsexError | None) -> None:
+        super().__init__()
+        self.error = error
+
+
+class _JobDropped(Exception):
     pass
 
 
 class BackgroundAssessor:
-    def __init__(self, app: "FieldApp") -> None:
-        self.app = app
-        self.busy = False
-        sys.setswitchinterval(TURN)
-        self.last_key = self._shown = 0.0
-        self._first: list[Job] = [warm_up]
-        self._failed_at = 0  # the notebook's tick when a job failed; it is tried again after the next change
+    """It posts its messages to `owner`, which clears `is_busy` at JobEnded."""
 
-    def nudge(self) -> None:
-        """Start the next job, if there is one."""
-        if self.busy or not self.app.season or self._failed_at == self.app.notebook.tick:
+    def __init__(self, owner: DOMNode, session: EditSession, is_burial_open: Callable[[], bool]) -> None:
+        sys.setswitchinterval(_THREAD_SWITCH_SECONDS)
+        self.is_busy = False
+        self.last_key_time = 0.0
+        self._owner, self._session, self._is_burial_open = owner, session, is_burial_open
+        self._is_warm = False
+        self._failed_version = 0  # a job that failed is tried again after the next change
+
+    def start_next_job(self) -> None:
+        """Load the methods, then read the burials, then fit the season: whichever is the first still to do."""
+        session = self._session
+        if self.is_busy or self._failed_version == session.version:
             return
-        notebook, quiet = self.app.notebook, QUIET
-        job = self._first.pop() if self._first else notebook.reading_job()
-        fitting = not job and not notebook.is_fitted
-        if fitting:
-            job = notebook.fitting_job()
-            if notebook.fits and len(notebook.headers) > SMALL_SEASON and self._entering():
-                quiet = PAUSE
-        if job:
-            self.busy = True
-            self.app.run_worker(partial(self._run, job, notebook.tick, quiet, fitting), thread=True)
+        if not self._is_warm:
+            self._is_warm = True
+            self._start(warm_up_methods, IDLE_SECONDS, is_fit=False)
+        elif job := session.make_reading_job():
+            self._start(job, IDLE_SECONDS, is_fit=False)
+        elif not session.is_fitted:
+            would_slow_entry = session.fits and len(session.headers) > SMALL_SEASON and self._is_burial_open()
+            self._start(
+                session.make_fitting_job(), LONG_IDLE_SECONDS if would_slow_entry else IDLE_SECONDS, is_fit=True
+            )
 
-    def _entering(self) -> bool:
-        return any(getattr(screen, "burial_id", "") for screen in self.app.screen_stack)
+    def _start(self, job: Job, idle_seconds: float, is_fit: bool) -> None:
+        self.is_busy = True
+        self._owner.run_worker(partial(self._run, job, self._session.version, idle_seconds, is_fit), thread=True)
 
-    def _run(self, job: Job, tick: int, quiet: float, fitting: bool) -> None:
-        """A fit is dropped if the season changes while it waits, since it would be out of date at once."""
-        worker, later = get_current_worker(), self.app.call_later
+    def _run(self, job: Job, version: int, idle_seconds: float, is_fit: bool) -> None:
+        worker, session = get_current_worker(), self._session
 
-        def rest() -> None:
-            while not worker.is_cancelled and time.monotonic() < self.last_key + quiet:
+        def pause() -> None:
+            while not worker.is_cancelled and time.monotonic() < self.last_key_time + idle_seconds:
                 time.sleep(0.05)
-            notebook = self.app.notebook
-            if worker.is_cancelled or (notebook.tick if fitting else notebook.reloaded) > tick:
-                raise _Cancelled
-            gc.collect()  # now that it is quiet, so that closed screens are not frozen with the results
+            # Any change outdates a fit. Burials that have been read stay good until the session is reloaded.
+            if worker.is_cancelled or (session.version if is_fit else session.reloaded_version) > version:
+                raise _JobDropped
+            gc.collect()  # so that closed screens are not frozen along with the results
 
+        failure = None
         try:
-            for found in job(rest):
-                if not fitting or len(found.assessments) > SMALL_SEASON:
+            for result in job(pause):
+                if not is_fit or len(result.assessments) > SMALL_SEASON:
                     gc.freeze()  # burials hold no cycles, and a collection through all of them would stall typing
-                later(self._take, found)
-        except _Cancelled:
+                self._owner.post_message(JobProgressed(result))
+        except _JobDropped:
             pass
         except FieldsexError as error:
-            self._failed_at = tick
-            later(lambda error=error: self.app.view.complain(error))
-        later(self._finish)
-
-    def _take(self, found: JobResult) -> None:
-        self.app.notebook.take(found)
-        if time.monotonic() > self._shown + REDRAW and not self.app.view.burial_id:
-            self._shown = time.monotonic()
-            self.app.changed()
-
-    def _finish(self) -> None:
-        self.busy = False
-        self.app.changed()
+            self._failed_version, failure = version, error
+        self._owner.post_message(JobEnded(failure))

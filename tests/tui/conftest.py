@@ -2,18 +2,16 @@ import asyncio
 import inspect
 import re
 from contextlib import asynccontextmanager
-from dataclasses import replace
 
 import pytest
 from textual import events
 from textual.widget import Widget
 
 from fieldsex.demo import write_demo
-from fieldsex.editing.entry_line import parse_line
 from fieldsex.records.burial import Burial
 from fieldsex.records.site import Site
 from fieldsex.storage import Season
-from fieldsex.tui import background_assessor as surveyor
+from fieldsex.tui import background_assessor
 from fieldsex.tui.app import FieldApp
 
 
@@ -54,7 +52,13 @@ class User:
         nodes = screen.walk_children(Widget, with_self=True)
         drawing = screen._callbacks or screen._dirty_widgets or screen._layout_required or screen._repaint_required
         waiting = any(node.message_queue_size or node._next_callbacks or not node._is_mounted for node in nodes)
-        return app.message_queue_size or app.surveyor.busy or screen.holds_season or drawing or waiting
+        return (
+            app.message_queue_size
+            or (app.has_season and app.assessor.is_busy)
+            or screen.is_working_on_season
+            or drawing
+            or waiting
+        )
 
     @property
     def sees(self):
@@ -71,9 +75,9 @@ def path(tmp_path, monkeypatch):
 
 @pytest.fixture
 def using(path, monkeypatch):
-    monkeypatch.setattr(surveyor, "QUIET", 0)
-    monkeypatch.setattr(surveyor, "PAUSE", 0)
-    monkeypatch.setattr("fieldsex.tui.app.WATCH", 1e6)
+    monkeypatch.setattr(background_assessor, "IDLE_SECONDS", 0)
+    monkeypatch.setattr(background_assessor, "LONG_IDLE_SECONDS", 0)
+    monkeypatch.setattr("fieldsex.tui.app.WATCH_SECONDS", 1e6)
 
     @asynccontextmanager
     async def using(size=(80, 24)):
@@ -104,17 +108,3 @@ def stored(path):
             return next(burial for burial in season.burials() if burial.label == label)
 
     return stored
-
-
-@pytest.fixture(scope="session")
-def typed():
-    def typed(*lines, rite="cremation"):
-        """The burial after these entries, with fragments numbered A1, A2, …"""
-        burial = Burial("1", rite=rite)
-        for line in lines:
-            burial = parse_line(line, burial).burial
-            numbered = (replace(f, number=f.number or f"A{n}") for n, f in enumerate(burial.fragments, 1))
-            burial = replace(burial, fragments=tuple(numbered))
-        return burial
-
-    return typed

@@ -122,7 +122,7 @@ async def test_records_are_edited_deleted_and_restored(using, urn, stored):
         await user.type("19.6 est\n\nr\n")
         await user.press("escape f4")
         await user.type("soon\n")
-        assert "“soon” is not an age" in user.sees
+        assert "“soon” cannot be read as age" in user.sees
         await user.press("ctrl+u")
         await user.type("30-40\nm?")
         await user.press("escape ctrl+w")
@@ -182,13 +182,13 @@ async def test_a_failed_save_keeps_what_was_typed(using, urn, stored, pragma, sa
     line = "rad head L 19.8 note " + "x" * 5000
     async with using() as user:
         await user.press("enter")
-        database = user.app.notebook.season.log.database
+        database = user.app.session.season.log.database
         database.execute(f"PRAGMA {pragma}")
-        user.app.view.entry.put(line)
+        user.app.top_screen.text_line.set_text(line)
         await user.press("enter")
         assert said in user.sees
         assert "Saved" not in user.sees
-        assert user.app.view.entry.value == line
+        assert user.app.top_screen.text_line.value == line
         database.executescript("PRAGMA query_only = OFF; PRAGMA max_page_count = 100000")
         await user.press("enter")
     assert values(stored()) == [[19.8]]
@@ -197,7 +197,7 @@ async def test_a_failed_save_keeps_what_was_typed(using, urn, stored, pragma, sa
 async def test_a_second_program_is_waited_for_and_its_work_shown(using, urn, path, stored):
     async with using() as user:
         await user.press("enter")
-        user.app.notebook.season.log.database.execute("PRAGMA busy_timeout = 10")
+        user.app.session.season.log.database.execute("PRAGMA busy_timeout = 10")
         await user.type("rad head L 19.8")
         with closing(sqlite3.connect(path)) as other:
             other.execute("BEGIN IMMEDIATE")
@@ -225,7 +225,8 @@ async def test_an_unexpected_error_keeps_the_data_and_names_its_log(using, urn, 
             await user.type("rad head L 19.8\ndens ap 9")
             monkeypatch.setattr(Season, "save", lambda *_: 1 / 0)
             await user.pilot.press("enter")
-    [log], said = (find_home_folder() / "logs").iterdir(), user.app.farewell
+    said = user.app.farewell
+    [log] = (find_home_folder() / "logs").iterdir()
     assert "ZeroDivisionError" in log.read_text()
     assert str(log) in said
     assert "dens ap 9" in said

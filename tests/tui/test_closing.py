@@ -20,7 +20,7 @@ async def test_closing_the_window_makes_a_backup(using, urn, path, name):
     async with using() as user:
         await user.type("\ndens\n")
         signal.raise_signal(getattr(signal, name))
-        while not user.app._exit:
+        while user.app.return_code is None:
             await asyncio.sleep(0.001)
         assert backed_up_fragments(path) == 1
 

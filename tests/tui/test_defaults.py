@@ -29,7 +29,7 @@ async def test_a_new_season_accepts_that_the_region_is_not_known(using, path):
         assert "don't know" in user.sees
         assert not path.exists()
         await user.type("d\n")
-        assert list(user.app.notebook.sites.values()) == [Site("NAR", calibrated=True)]
+        assert list(user.app.session.sites.values()) == [Site("NAR", calibrated=True)]
 
 
 async def test_every_estimate_is_the_reports_or_is_marked_provisional(using, path, monkeypatch):
@@ -38,21 +38,21 @@ async def test_every_estimate_is_the_reports_or_is_marked_provisional(using, pat
     with Season.open(path, create=True) as season:
         season.import_burials(replace(one, site=Site("B" if n > 2 else "A")) for n, one in enumerate(graves))
     async with using() as user:
-        notebook = user.app.notebook
+        session = user.app.session
         for keys in ("\n", "clavicle L length 150\n", "dna F\n", "<ctrl+z>"):
             await user.type(keys)
             expected = reported(path)
-            for burial_id, found in notebook.assessed.items():
+            for burial_id, found in session.assessments.items():
                 assert [one.p_male for one in found.estimates] == pytest.approx(expected[burial_id])
-            [estimate] = notebook.assessed[user.app.view.burial_id].estimates
+            [estimate] = session.assessments[user.app.top_screen.burial_id].estimates
             assert estimate.calibrated
             assert format_sex_result(estimate.sex, estimate.p_male) in user.sees
             assert "provisional" not in user.sees
         assert "Calibration assumes both sexes" in user.sees
-        monkeypatch.setattr(BackgroundAssessor, "nudge", lambda _: None)
+        monkeypatch.setattr(BackgroundAssessor, "start_next_job", lambda _: None)
         await user.type("hyoid\n")
         assert "provisional" in user.sees
-        assert all(map(notebook.is_provisional, notebook.sites.values()))
+        assert all(map(session.is_provisional, session.sites.values()))
 
 
 async def test_dna_outranks_size(using, path):

@@ -13,7 +13,7 @@ def bones(burial):
 async def test_keys_typed_ahead_go_to_the_screen_that_is_about_to_open(using, urn, stored):
     async with using() as user:
         await user.type("\ndens ap 9.1\n<ctrl+n>113\nrad head L 19.8\nlunate R<f2>14.10\n13.20\nFHD 41\n17.70\n")
-        assert user.app.view.entry.value == "17.70"
+        assert user.app.top_screen.text_line.value == "17.70"
     assert bones(stored()) == [("", "", [9.1])]
     assert bones(stored("113")) == [("left", "", [19.8]), ("right", "", [14.1, 13.2]), ("", "", [41])]
 

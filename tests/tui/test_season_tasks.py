@@ -91,7 +91,7 @@ async def test_calibration_is_warned_of_and_gives_the_figures_of_a_report(using,
         assert format_sex_result(estimate.sex, estimate.p_male) in user.sees
         assert "calibrated" in user.sees
         assert "provisional" not in user.sees
-        monkeypatch.setattr(BackgroundAssessor, "nudge", lambda _: None)
+        monkeypatch.setattr(BackgroundAssessor, "start_next_job", lambda _: None)
         await user.type("hyoid\n")
         assert "provisional" in user.sees
 
@@ -204,7 +204,7 @@ async def test_an_import_fills_only_blank_ages(using, urn, path, stored):
 
 async def test_the_demo_never_syncs(using, demo):
     async with using() as user:
-        user.app.demo = True
+        user.app.is_demo = True
         await user.press("f4")
         assert "The demo does not sync" in user.sees
 

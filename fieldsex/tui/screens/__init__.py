@@ -1,0 +1,1 @@
+"""Screens and dialogs. They reach the app only through `base_screen.AppServices`."""

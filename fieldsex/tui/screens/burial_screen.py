@@ -1,0 +1,198 @@
+"""The screen of one burial: its fragments, the entry line, the panel and the banner."""
+
+import re
+
+from textual.app import ComposeResult
+from textual.binding import Binding
+from textual.containers import Horizontal
+
+from fieldsex.editing import edits
+from fieldsex.editing.bone_line import BoneToMeasure
+from fieldsex.editing.entry_line import complete_line, parse_bone_to_measure, parse_line
+from fieldsex.errors import FieldsexError
+from fieldsex.formatting import format_count
+from fieldsex.records.burial import Burial, Fragment
+from fieldsex.reports.phrases import format_site_name
+from fieldsex.reports.weights import SIEVE_FRACTIONS, sum_burial_weights
+from fieldsex.tui.screens.banner_screen import BannerScreen
+from fieldsex.tui.screens.base_screen import CURSOR_KEYS
+from fieldsex.tui.screens.history_page import HistoryPage
+from fieldsex.tui.screens.main_screen import MainScreen, bind_command
+from fieldsex.tui.screens.measuring_form import open_measuring_form
+from fieldsex.tui.screens.record_forms import FragmentForm, make_individuals_form, make_weights_form
+from fieldsex.tui.styled_text import make_line
+from fieldsex.tui.widgets.banner import Banner
+from fieldsex.tui.widgets.bars import KeyHints, TitleBar
+from fieldsex.tui.widgets.estimate_panel import EstimatePanel
+from fieldsex.tui.widgets.fragment_list import FragmentList
+from fieldsex.tui.widgets.panel_text import PanelText
+from fieldsex.tui.widgets.text_line import TextLine
+
+_HINTED_KEYS = ("f1", "f2", "f3", "f4", "ctrl+z", "ctrl+p", "escape", "ctrl+w", "ctrl+n", "ctrl+a", "ctrl+d", "ctrl+b")
+_FIRST_STEPS = """Type below, then Enter:
+
+rad head L 19,8    a measurement
+temporal R petrous unmeasured
+sieve 512 300 88   grams by sieve
+age 30-40          or: child
+conclusion F?      your own
+
+Or F2 for a form, bone by bone."""
+
+
+class BurialScreen(MainScreen, BannerScreen):
+    """It opens at the notice whose identity is `first_notice`, or else at the most urgent."""
+
+    BINDINGS = [
+        *CURSOR_KEYS,
+        Binding("enter", "record", show=False),
+        Binding("tab", "complete", show=False),
+        bind_command("f2", "measure", "Form", "Measure a bone in a form, with definitions"),
+        bind_command("f3", "open", "Edit", "Edit the fragment under the cursor"),
+        bind_command("f4", "edit_individuals", "People", "Individuals: age, other evidence, conclusion"),
+        bind_command("ctrl+w", "edit_weights", "Weights", "Sieve weights, by spit"),
+        bind_command("ctrl+b", "edit_details", "Burial", "Burial details: rite, area, goods, notes"),
+        bind_command("ctrl+a", "assign", "Assign", "Assign the fragment to an individual, or as a stray"),
+        bind_command("ctrl+k", "sort", "", "Sort the fragments into individuals"),
+        bind_command("ctrl+d", "delete", "Delete", "Delete the measurement or fragment under the cursor"),
+        bind_command("ctrl+r", "history", "", "History of this burial, and restore what was deleted"),
+    ]
+
+    def __init__(self, burial_id: str, first_notice: object = None) -> None:
+        super().__init__()
+        self.burial_id, self._first_notice = burial_id, first_notice
+        self.title_bar, self.panel, self.banner = TitleBar(), EstimatePanel(), Banner()
+        self.fragments = FragmentList(_FIRST_STEPS)
+        self.text_line = TextLine("Type an entry, such as:  rad head L 19,8", complete_line)
+        self._is_first_update = True
+        self._followed_fragment_id = ""  # the cursor goes to the latest fragment once, and is then left to the user
+
+    def compose(self) -> ComposeResult:
+        yield self.title_bar
+        yield Horizontal(self.fragments, self.panel, classes="body")
+        yield from (self.banner, self.text_line, self.status, KeyHints(*_HINTED_KEYS))
+
+    @property
+    def unsaved_text(self) -> str:
+        return self.text_line.value
+
+    @property
+    def current_burial(self) -> Burial:
+        return self.burial
+
+    @property
+    def selected_fragment_id(self) -> str:
+        return self._require_fragment().id
+
+    def _require_fragment(self) -> Fragment:
+        if not (fragment := self.fragments.selected[0]):
+            raise FieldsexError("There is no fragment yet.", "Type one, such as: rad head L 19.8")
+        return fragment
+
+    def make_panel_text(self, in_full: bool = False) -> PanelText:
+        return PanelText(self.session, self.burial_id, *self.fragments.selected, in_full=in_full)
+
+    def update_content(self) -> None:
+        self.update_banner(self._first_notice if self._is_first_update else None)
+        self.fragments.show(self.session.assess(self.burial_id))
+        if self._is_first_update:
+            self.fragments.move_cursor_to(self.fragments.row_count)
+            self._select_flagged_fragment()
+        elif self.latest_fragment_id != self._followed_fragment_id:
+            self.fragments.select(self.find_fragment(self.latest_fragment_id))
+        self._is_first_update, self._followed_fragment_id = False, self.latest_fragment_id
+        self._update_title()
+        self.panel.show(self.make_panel_text())
+
+    def _select_flagged_fragment(self) -> None:
+        if self.banner.notice:
+            self.fragments.select(self.banner.notice.fragment)
+
+    def _update_title(self) -> None:
+        burial, unsettled = self.burial, self.session.count_unsettled(self.burial_id)
+        facts = [burial.rite or "no rite", format_count(len(burial.fragments), "fragment")]
+        grams, is_complete = sum_burial_weights(burial, SIEVE_FRACTIONS)
+        if grams:
+            facts.append(f"{grams:,.0f} g" if is_complete else f"at least {grams:,.0f} g")
+        warning = f"! {unsettled} to settle  " if unsettled else ""
+        self.title_bar.show(
+            make_line((f"Burial {burial.label}", "strong"), *(f" · {fact}" for fact in facts)),
+            make_line((warning, "warning"), (format_site_name(burial.site)[:30], "muted")),
+        )
+
+    def respond_to_typing(self) -> None:
+        """Show how the line is read, or why it cannot be yet."""
+        if not self.text_line.value.strip():
+            self.show_status("")
+            return
+        try:
+            edit = parse_line(self.text_line.value, self.burial)
+        except FieldsexError as error:
+            self.status.show(make_line(f"{error.problem} ", (error.remedy, "muted")))
+        else:
+            remark = f" · {edit.remark}" if edit.remark else ""
+            self.status.show(make_line(("Enter saves: ", "muted"), (edit.summary, "strong"), (remark, "muted")))
+
+    def action_record(self) -> None:
+        if self.text_line.value.strip():
+            confirmation = self.save_edit(parse_line(self.text_line.value, self.burial))
+            self.text_line.set_text("")
+            self._followed_fragment_id = ""
+            self.show_status(confirmation)
+            self.services.update_screens()
+
+    def action_complete(self) -> None:
+        if re.search(r"\d[.,]\d\d$", self.text_line.value):  # some callipers end their value with Tab
+            self.action_record()
+        elif self.text_line.complete():
+            self.respond_to_typing()
+
+    def action_move(self, step: int, by_pages: bool = False) -> None:
+        self.fragments.move_cursor_by(step, by_pages)
+        self.panel.show(self.make_panel_text())
+
+    def action_back(self) -> None:
+        if self.text_line.value:
+            self.discard_typing()
+        else:
+            super().action_back()
+
+    def action_next_notice(self) -> None:
+        super().action_next_notice()
+        self._select_flagged_fragment()
+        self.panel.show(self.make_panel_text())
+
+    def action_open(self) -> None:
+        self.app.push_screen(FragmentForm(self.burial, self._require_fragment()))
+
+    def action_assign(self) -> None:
+        self.require_saved()
+        self.ask_for_owner(self._require_fragment())
+
+    def action_sort(self) -> None:
+        self.require_saved()
+        self.sort_fragments()
+
+    def action_delete(self) -> None:
+        """Delete one measurement of several, or else the whole fragment."""
+        self.require_saved()
+        fragment, take = self._require_fragment(), self.fragments.selected[1]
+        if take and len(fragment.measurements) > 1:
+            self.apply_edit(edits.delete_measurement(self.burial, take))
+        else:
+            self.apply_edit(edits.delete_fragment(self.burial, fragment))
+
+    def action_measure(self) -> None:
+        if not (bone := parse_bone_to_measure(self.text_line.value)):
+            self.require_saved()
+        self.discard_typing()
+        open_measuring_form(self, self.burial, bone or BoneToMeasure())
+
+    def action_edit_individuals(self) -> None:
+        self.app.push_screen(make_individuals_form(self.burial))
+
+    def action_edit_weights(self) -> None:
+        self.app.push_screen(make_weights_form(self.burial))
+
+    def action_history(self) -> None:
+        self.app.push_screen(HistoryPage(self.session.season, self.burial, self.fragments.selected[0]))

@@ -1,0 +1,55 @@
+"""The help page."""
+
+from collections.abc import Sequence
+
+from textual.binding import Binding
+
+from fieldsex.tui.screens.text_page import TextPage
+from fieldsex.tui.styled_text import BLANK_LINE, format_key, make_line
+
+EXAMPLES = {
+    "rad head L 19,8": "a measurement; Tab completes a word",
+    "FHD R 44.5": "by its code",
+    "femur area 50 512": "a cross-section",
+    "patella L width 38 est": "estimated (or path), and so not scored",
+    "femur L head": "unmeasured, with its landmarks or whole",
+    "rib 3 R head": "ribs and vertebrae count when numbered",
+    "temporal L petrous infant": "an age class, or age 30-40",
+    "tibia R whole stray": "a stray counts toward MNI only",
+    "talus L head ind 2 spit 3": "its individual and its spit",
+    "axis dens charred 4 g": "another condition, and a weight",
+    "femur L distal refit 1": "joins the fragment numbered 1",
+    "hum head L 41 slight": "under half is there, so it is not counted",
+    "femur L length 431 new": "another bone, not the current one",
+    "#1 note cut marks": "adds to the fragment numbered 1",
+    "sieve 512 300 88 spit 1": "grams over 10, 5-10 and 2-5 mm",
+    "weight skull 120 axial 45": "also upper, lower and longest",
+    "conclusion F? age 30-40": "also morphology, dna, gender; add ind 2",
+    "deposit: urn": "any of the burial's details, with a colon",
+    "note urn cracked": "a note on the burial",
+}
+_SIGNS = "! flagged  × left out  ~ estimated  † pathological  ✓ confirmed  ? conflict"
+_SEX_WORDS = "M or F from 90%, M? or F? from 80%, M?? or F?? from the site's threshold."
+_COMMON_KEYS = {
+    "↑ ↓": "Move the cursor; on the season screen, Enter opens a burial",
+    "Esc": "Clear the line, or go back",
+    "F5 to F8": "Settle the flag in the banner",
+}
+
+
+def make_help_page(commands: Sequence[Binding]) -> TextPage:
+    keys = _COMMON_KEYS | {format_key(command.key): command.tooltip for command in commands}
+    lines = [
+        make_line("Typing always goes to the line. Enter saves at once: there is no Save key."),
+        BLANK_LINE,
+        make_line(("In a burial, type", "strong")),
+        *(make_line((f" {example:27}", "key"), meaning) for example, meaning in EXAMPLES.items()),
+        BLANK_LINE,
+        make_line(("Keys on this screen", "strong")),
+        *(make_line((f" {key:10}", "key"), meaning) for key, meaning in keys.items()),
+        BLANK_LINE,
+        make_line(("Signs and words", "strong")),
+        make_line(f" {_SIGNS}"),
+        make_line(f" {_SEX_WORDS}"),
+    ]
+    return TextPage("Help", lambda: lines)

@@ -1,0 +1,122 @@
+"""Import from within the app: ask which file, preview what it would add, and then import it."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from typing import NamedTuple
+
+from textual.binding import Binding
+from textual.content import Content
+
+from fieldsex.anatomy import LONG_BONES
+from fieldsex.editing.form_fields import FormField, parse_path
+from fieldsex.errors import FieldsexError
+from fieldsex.formatting import format_count
+from fieldsex.importers.inputs import Inputs, read_files
+from fieldsex.importers.tables import ConditionNeeded
+from fieldsex.progress import Progress
+from fieldsex.records.burial import CONDITIONS, Burial
+from fieldsex.records.scales import AGE, LABEL, YES_NO, Categories
+from fieldsex.storage import ImportSummary, Season
+from fieldsex.tui.screens.form_dialog import Question
+from fieldsex.tui.screens.progress_dialog import ProgressDialog
+from fieldsex.tui.screens.text_page import TextPage
+from fieldsex.tui.styled_text import BLANK_LINE, make_line, replace_commands_with_keys
+
+_BURIALS_PREVIEWED = 12
+
+
+class PlannedImport(NamedTuple):
+    """A file that has been read, with what importing it would do."""
+
+    file_name: str
+    inputs: Inputs
+    burials: list[Burial]
+    update: bool
+    summary: ImportSummary
+
+
+class ImportQuestion(Question):
+    def __init__(self, site_code: str) -> None:
+        super().__init__("Import", {"Site": site_code, "Update": False})
+
+    def build_fields(self) -> Iterator[FormField]:
+        advice = "A table, a scan or a folder of scans. Tab completes a name, or drag the file here."
+        yield self.ask_for_path("File", help=advice)
+        yield self.ask("Condition", Categories(CONDITIONS), help="Only where the file does not say.")
+        yield self.ask("Age", AGE, "adult, child, 30-40", "For people whose age the file does not give.")
+        yield self.ask("Site", LABEL, help="For burials whose site the file does not name.")
+        advice = "For a scan or its table, in place of what fieldsex recognises."
+        yield self.ask("Bone", Categories(LONG_BONES), help=advice)
+        yield self.ask("Side", Categories(("left", "right")), help=advice)
+        advice = "Yes: where a value differs, the file is right. No: it becomes a conflict."
+        yield self.ask("Update", YES_NO, help=advice)
+
+    def finish(self) -> None:
+        if not self.answers["File"]:
+            raise FieldsexError("Which file?", "Type its name, or drag it here.")
+        self.app.push_screen(ProgressDialog("Reading", self._plan, self._show_preview))
+
+    def _plan(self, season: Season, progress: Progress) -> PlannedImport | str:
+        """Read the file. If its condition must be given first, return the reason."""
+        answers, path = self.answers, parse_path(self.answers["File"])
+        try:
+            inputs = read_files(
+                [path],
+                condition=answers["Condition"],
+                age=answers["Age"],
+                element=answers["Bone"],
+                side=answers["Side"],
+                progress=progress,
+            )
+        except ConditionNeeded as error:
+            return error.problem
+        burials = [
+            replace(burial, site=replace(burial.site, code=burial.site.code or answers["Site"]))
+            for burial in inputs.burials
+        ]
+        update = bool(answers["Update"])
+        summary = season.import_burials(burials, update=update, dry_run=True, progress=progress)
+        return PlannedImport(path.absolute().name, inputs, burials, update, summary)
+
+    def _show_preview(self, plan: PlannedImport | str) -> None:
+        if isinstance(plan, str):
+            self.go_to_answer("Condition")
+            raise FieldsexError(plan, "Type its condition here.")
+        self.app.push_screen(ImportPreview(plan))
+
+
+class ImportPreview(TextPage):
+    BINDINGS = [Binding("f5", "import", "Import"), Binding("escape", "back", "Cancel")]
+
+    def __init__(self, plan: PlannedImport) -> None:
+        super().__init__(f"Import {plan.file_name}?", lambda: list(_write_preview(plan)))
+        self.plan = plan
+
+    def action_import(self) -> None:
+        self.app.push_screen(ProgressDialog("Importing", self._import, self._show_outcome))
+
+    def _import(self, season: Season, progress: Progress) -> ImportSummary:
+        plan = self.plan
+        summary = f"Import {plan.file_name}"
+        return season.import_burials(plan.burials, update=plan.update, progress=progress, summary=summary)
+
+    def _show_outcome(self, summary: ImportSummary) -> None:
+        self.app.pop_screen()  # this preview
+        self.app.pop_screen()  # the question
+        way_back = " Ctrl+Z undoes it." if summary.changed else ""
+        self.services.top_screen.show_status(f"✓ {replace_commands_with_keys(summary)}{way_back}")
+
+
+def _write_preview(plan: PlannedImport) -> Iterator[Content]:
+    yield from (make_line((text, "strong")) for text in replace_commands_with_keys(plan.summary).splitlines())
+    yield from (make_line((f"✗ Left out: {failure}", "error")) for failure in plan.inputs.failures)
+    yield from map(make_line, plan.inputs.notes)
+    yield BLANK_LINE
+    for burial in plan.burials[:_BURIALS_PREVIEWED]:
+        bones = [replace(fragment, number="", source="").name for fragment in burial.fragments[:2]]
+        if len(burial.fragments) > 2:
+            bones.append("…")
+        contents = f"  {format_count(len(burial.fragments), 'fragment')}: {', '.join(bones)}"
+        yield make_line(f"{burial.site.code} {burial.label}".strip(), (contents, "muted"))
+    if len(plan.burials) > _BURIALS_PREVIEWED:
+        yield make_line((f"and {len(plan.burials) - _BURIALS_PREVIEWED:,} more burials", "muted"))

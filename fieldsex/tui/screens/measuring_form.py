@@ -1,0 +1,111 @@
+"""The measuring form, and the questions that lead to it: which condition, which bone and which side."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from functools import partial
+
+from textual.binding import Binding
+from textual.widget import Widget
+
+from fieldsex.anatomy import ELEMENTS, MEASUREMENT_TYPES, Side
+from fieldsex.editing.bone_line import BoneToMeasure
+from fieldsex.editing.edits import Edit
+from fieldsex.editing.entry_text import describe_owner_and_details
+from fieldsex.editing.form_fields import FormField
+from fieldsex.editing.joining import fill_usual_condition
+from fieldsex.editing.measuring import ALL_SCORED_BONES, build_measuring_form, group_measurements
+from fieldsex.formatting import capitalise
+from fieldsex.records.burial import CONDITIONS, Burial, Condition
+from fieldsex.reports.phrases import format_sex_result
+from fieldsex.tui.screens.banner_screen import BannerScreen
+from fieldsex.tui.screens.base_screen import BaseScreen
+from fieldsex.tui.screens.form_dialog import Form
+from fieldsex.tui.screens.picker import Picker, PickerItem
+from fieldsex.tui.screens.record_forms import UNDO_KEYS
+from fieldsex.tui.widgets.banner import Banner
+
+
+class MeasuringForm(Form, BannerScreen):
+    """A number and Enter saves and moves on, so callipers that type need no other key. Flags show at once."""
+
+    BINDINGS = [*BannerScreen.BINDINGS, *UNDO_KEYS, Binding("ctrl+n", "another_bone", "Another bone")]
+
+    def __init__(self, title: str, burial_id: str, keys: list[str], bone: BoneToMeasure) -> None:
+        super().__init__(title)
+        self.burial_id, self.keys, self.bone, self.banner = burial_id, keys, bone, Banner()
+
+    def build_fields(self) -> Iterator[FormField]:
+        return build_measuring_form(self.burial, self.keys, self.bone)
+
+    def compose_below_fields(self) -> Iterator[Widget]:
+        yield self.banner
+
+    @property
+    def max_visible_rows(self) -> int:
+        banner_height = self.banner.count_lines(self.box_width - 6) + 2 if self.banner.notices else 0
+        return super().max_visible_rows - banner_height
+
+    def update_content(self) -> None:
+        self.update_banner()
+        super().update_content()
+
+    def save(self, change: Edit) -> str:
+        """The form covers the panel, so the confirmation gives the estimate too."""
+        confirmation = self.save_edit(change)
+        self.bone = self.bone._replace(is_new=False, in_hand_id=self.latest_fragment_id)
+        for estimate in self.session.assess(self.burial_id).estimates:
+            if estimate.individual and any(fragment.id == self.latest_fragment_id for fragment in estimate.fragments):
+                confirmation += f" · bones: {format_sex_result(estimate.sex, estimate.p_male)}"
+                if self.session.is_provisional(self.burial.site):
+                    confirmation += ", provisional"
+        return confirmation
+
+    def action_another_bone(self) -> None:
+        self.save_row()
+        self.bone, self.rows.cursor = self.bone._replace(is_new=True), 0
+        self.update_content()
+        self.show_status("The next value starts another bone.")
+
+    def action_back(self) -> None:
+        super().action_back()
+        if isinstance(beneath := self.services.top_screen, BannerScreen) and self.latest_fragment_id:
+            beneath.latest_fragment_id = self.latest_fragment_id
+
+
+def open_measuring_form(screen: BaseScreen, burial: Burial, bone: BoneToMeasure) -> None:
+    """Open the bone's form, after asking for its condition if that is not known."""
+
+    def open_in_condition(condition: Condition) -> None:
+        _choose_form(screen, burial, bone._replace(fragment=replace(bone.fragment, condition=condition)))
+
+    fragment = fill_usual_condition(burial, bone.fragment)
+    if burial.condition_of(fragment):
+        _choose_form(screen, burial, bone._replace(fragment=fragment))
+    else:
+        items = [PickerItem([name], partial(open_in_condition, name)) for name in CONDITIONS]  # type: ignore[arg-type]
+        screen.app.push_screen(Picker("What condition is the bone in?", items))
+
+
+def _choose_form(screen: BaseScreen, burial: Burial, bone: BoneToMeasure) -> None:
+    """Open the form at once if the bone and its side are known, and otherwise list the forms."""
+    fragment = bone.fragment
+
+    def open_form(name: str, keys: list[str], side: Side) -> None:
+        title = ", ".join([name, *describe_owner_and_details(fragment)])
+        sided = bone._replace(fragment=replace(fragment, side=side))
+        screen.app.push_screen(MeasuringForm(title, burial.id, keys, sided))
+
+    items = []
+    for name, keys in group_measurements(burial.site, burial.condition_of(fragment)).items():
+        element = ELEMENTS[MEASUREMENT_TYPES[keys[0]].element]
+        has_sides = element.paired or name == ALL_SCORED_BONES
+        sides: tuple[Side, ...] = ("left", "right", "") if has_sides else ("",)
+        for side in sides:
+            title = capitalise(f"{name}, {side or 'side unknown'}" if has_sides else name)
+            if (fragment.element, fragment.side, name) == (element.key, side, element.name) and (side or not has_sides):
+                open_form(title, keys, side)
+                return
+            items.append(PickerItem([title], partial(open_form, title, keys, side)))
+    picker = Picker("Measure which bone?", items, empty_text="fieldsex knows no measurement of that bone.")
+    picker.text_line.set_text(f"{ELEMENTS[fragment.element].name} " if fragment.element else "")
+    screen.app.push_screen(picker)

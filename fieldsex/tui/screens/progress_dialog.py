@@ -1,0 +1,71 @@
+"""A dialog that runs a long task in its own thread, behind a progress bar."""
+
+from collections.abc import Callable
+from typing import Generic, TypeVar
+
+from textual.app import ComposeResult
+from textual.binding import Binding
+from textual.widgets import ProgressBar
+
+from fieldsex.errors import FieldsexError
+from fieldsex.progress import Progress
+from fieldsex.storage import Season
+from fieldsex.tui.screens.base_screen import Dialog
+from fieldsex.tui.widgets.bars import KeyHints
+
+TaskResult = TypeVar("TaskResult")
+
+
+class ProgressDialog(Dialog, Generic[TaskResult]):
+    """`work` gets its own connection to the season, and `finish` gets its result. An error goes to the screen beneath."""
+
+    BINDINGS = [Binding("escape", "back", "Stop")]
+    DEFAULT_CSS = "ProgressDialog ProgressBar { padding: 1; width: 100%; } ProgressDialog Bar { width: 1fr; }"
+    is_working_on_season = True
+
+    def __init__(
+        self, title: str, work: Callable[[Season, Progress], TaskResult], finish: Callable[[TaskResult], object]
+    ) -> None:
+        super().__init__(title)
+        self.work, self.finish = work, finish
+        self.bar = ProgressBar(show_eta=False)
+        self.steps_done = 0
+        self.steps_total: int | None = None
+        self.is_stopped = False
+
+    def compose(self) -> ComposeResult:
+        with self.make_box():
+            yield from (self.bar, KeyHints())
+
+    def on_mount(self) -> None:
+        self.set_interval(0.1, lambda: self.bar.update(progress=self.steps_done, total=self.steps_total))
+        self.run_worker(self._run_work, thread=True)
+
+    def on_unmount(self) -> None:
+        self.is_stopped = True
+
+    def action_back(self) -> None:
+        """The dialog stays open until the task has stopped."""
+        self.is_stopped = True
+
+    def _note_progress(self, done: int, total: int) -> None:
+        if self.is_stopped:
+            raise FieldsexError("Stopped before the end.")
+        self.steps_done, self.steps_total = done, total
+
+    def _run_work(self) -> None:
+        outcome: TaskResult | FieldsexError
+        try:
+            with Season.open(self.services.path) as season:
+                outcome = self.work(season, self._note_progress)
+        except FieldsexError as error:
+            outcome = error
+        self.app.call_later(self._close_with, outcome)
+
+    def _close_with(self, outcome: TaskResult | FieldsexError) -> None:
+        super().action_back()
+        with self.services.showing_errors():
+            self.session.reload_if_changed()
+            if isinstance(outcome, FieldsexError):
+                raise outcome
+            self.finish(outcome)

@@ -1,0 +1,92 @@
+"""The questions that start a new season and a new burial."""
+
+import re
+from collections.abc import Callable, Iterator
+from datetime import date
+from pathlib import Path
+
+from fieldsex.anatomy import REGIONS
+from fieldsex.editing import preferences
+from fieldsex.editing.form_fields import FormField
+from fieldsex.editing.session import EditSession
+from fieldsex.errors import FieldsexError
+from fieldsex.parsing.bones import join_with_or
+from fieldsex.records.burial import RITES, Burial
+from fieldsex.records.scales import LABEL, Categories
+from fieldsex.records.site import Site
+from fieldsex.storage import Season
+from fieldsex.tui.screens.form_dialog import Question
+
+_REGION = Categories((*REGIONS, "don't know"))
+_REGION_QUESTION = "Where are these people from?"
+_REGION_ADVICE = f"Type {join_with_or(_REGION.options)}. With don't know, they are compared with people worldwide."
+
+
+class NewSeasonQuestion(Question):
+    """It creates the season's file, and then calls `begin`."""
+
+    def __init__(self, path: Path, begin: Callable[[], None]) -> None:
+        super().__init__("Start a season here?", {"Your name": preferences.recall("recorder")})
+        self.path, self.begin = path, begin
+
+    def build_fields(self) -> Iterator[FormField]:
+        advice = f"There is no season at {self.path.absolute()}. Enter starts one, and Esc leaves."
+        yield self.ask("Site code", LABEL, "the same on every laptop", advice)
+        yield self.ask("Region", _REGION, "such as europe, or don't know", f"{_REGION_QUESTION} {_REGION_ADVICE}")
+        yield self.ask("Site name", help=advice)
+        yield self.ask("Your name", hint="as the recorder", help=advice)
+
+    def finish(self) -> None:
+        answers = self.answers
+        if not answers["Region"]:
+            self.go_to_answer("Region")
+            raise FieldsexError(_REGION_QUESTION, _REGION_ADVICE)
+        region = answers["Region"] if answers["Region"] in REGIONS else ""
+        with Season.open(self.path, create=True) as season:
+            season.save_site(Site(answers["Site code"], answers["Site name"], region=region))
+        preferences.remember("recorder", answers["Your name"])
+        self.begin()
+
+    def action_back(self) -> None:
+        self.app.exit()
+
+
+class NewBurialQuestion(Question):
+    """It offers the site, rite and area of the `model` burial and, with no `label`, the next number at that site."""
+
+    def __init__(self, session: EditSession, model: Burial | None, label: str = "") -> None:
+        model = model or Burial("", site=next(iter(session.sites.values()), Site()), rite="cremation")
+        labels = (header.label for header in session.headers.values() if header.site.code == model.site.code)
+        last_number = max((int(one) for one in labels if re.fullmatch("[0-9]{1,9}", one)), default=0)
+        answers = {
+            "Burial": label or str(last_number + 1),
+            "Rite": model.rite,
+            "Area": model.area,
+            "Site": model.site.code,
+            "Recorder": preferences.recall("recorder"),
+        }
+        super().__init__("New burial", answers)
+
+    def build_fields(self) -> Iterator[FormField]:
+        yield self.ask("Burial", LABEL, "its label")
+        yield self.ask("Rite", Categories(RITES), help="One letter is enough. A cremation's bone counts as calcined.")
+        yield self.ask("Area", hint="trench or area")
+        site = self.ask("Site", LABEL, help="A new code starts another site.")
+        yield site._replace(complete=lambda _: list(self.session.sites))
+        yield self.ask("Recorder")
+
+    def finish(self) -> None:
+        answers = self.answers
+        if not answers["Burial"]:
+            raise FieldsexError("A burial needs a label.", "Type one, such as 112.")
+        burial = Burial(
+            answers["Burial"],
+            site=self.session.sites.get(answers["Site"], Site(answers["Site"])),
+            rite=answers["Rite"],
+            area=answers["Area"],
+            recorder=answers["Recorder"],
+            date=date.today().isoformat(),
+        )
+        saved = self.session.save(None, burial, f"Add burial {burial.label}")
+        preferences.remember("recorder", burial.recorder)
+        self.services.open_burial(saved.id)
