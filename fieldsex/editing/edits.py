@@ -15,7 +15,7 @@ from fieldsex.records.burial import Burial, Dismissal, Fragment, Individual, Mea
 from fieldsex.reports.phrases import flag_name
 from fieldsex.results import Flag
 
-KeyedRecord = TypeVar("KeyedRecord", Individual, Weights)
+KeyedRecord = TypeVar("KeyedRecord", bound=Individual | Weights)
 
 
 class Edit(NamedTuple):

@@ -70,8 +70,10 @@ def describe_details(fragment: Fragment) -> list[str]:
             details.append(_DETAIL_WORDING[name].format(format_field_value(field, value)))
         elif name == "age" and not value[0].isdigit():
             details.append(value)
+        elif value is True:  # a mark such as "stray" comes first
+            details.insert(0, format_label_in_sentence(field))
         else:
-            details.append(format_label_in_sentence(field) if value is True else describe_field(field, value))
+            details.append(describe_field(field, value))
     if fragment.scan:
         details.append(f"scan {fragment.scan.file}")
     return details

@@ -156,7 +156,7 @@ def find_repeated_fragment(burial: Burial, later: Fragment) -> Fragment | None:
 
 
 def merge_repeat(burial: Burial, earlier: Fragment, later: Fragment, is_correction: bool) -> Edit:
-    """Make two fragments one. The later values are second takes of the earlier ones or, in a correction, replace them."""
+    """Make two fragments one. The later values become second takes or, in a correction, replace the earlier."""
     takes = tuple(replace(take, id="") for take in later.measurements)
     replaced_keys = {take.key for take in takes} if is_correction else set()
     kept = tuple(take for take in earlier.measurements if take.key not in replaced_keys)

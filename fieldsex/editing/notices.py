@@ -80,7 +80,7 @@ def make_conflict_notice(conflict: Conflict) -> Notice:
 def list_notices(
     assessment: Assessment, conflicts: Sequence[Conflict] = (), latest: Fragment | None = None
 ) -> list[Notice]:
-    """Notices about `latest`, the fragment that was just entered, come first, and doubts about a value before others."""
+    """Put notices about `latest`, the fragment just entered, first, and doubts about a value before others."""
     notices = [*map(make_conflict_notice, conflicts)]
     notices += [_make_flag_notice(assessment, flag) for flag in assessment.open_flags]
     is_duplicate = any(one.flag and one.flag.kind == "duplicate" and one.fragment is latest for one in notices)

@@ -132,7 +132,7 @@ class EditSession:
         return change
 
     def _forget(self, burial_id: str, is_header_changed: bool) -> None:
-        """Drop what was worked out for a changed burial, or everything if it has been deleted or its site has changed."""
+        """Drop what was worked out for a changed burial, or everything if it is deleted or its site has changed."""
         old = self.headers.get(burial_id)
         if is_header_changed:
             self._read_headers()

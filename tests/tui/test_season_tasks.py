@@ -202,6 +202,24 @@ async def test_an_import_fills_only_blank_ages(using, urn, path, stored):
     assert [assess_selection([stored(label)])[0].estimates[0].age for label in "78"] == ["adult", "child"]
 
 
+async def test_search_reaches_the_fields_of_fragments_and_follows_an_edit(using, urn):
+    async with using() as user:
+        await user.type("cattle")
+        assert "No burial matches" in user.sees
+        await user.type("<escape>\nfemur L head species cattle\n<escape>cattle")
+        assert "1 burial of 1" in user.sees
+
+
+async def test_a_click_selects_a_row_or_runs_a_hinted_key(using, demo):
+    async with using() as user:
+        await user.pilot.click("RowList", offset=(5, 3))
+        await user.settle()
+        assert "▸ 3 " in user.sees
+        await user.pilot.click("KeyHints", offset=(2, 0))
+        await user.settle()
+        assert "Typing always goes to the line" in user.sees
+
+
 async def test_the_demo_never_syncs(using, demo):
     async with using() as user:
         user.app.is_demo = True

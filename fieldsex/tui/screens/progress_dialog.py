@@ -17,7 +17,7 @@ TaskResult = TypeVar("TaskResult")
 
 
 class ProgressDialog(Dialog, Generic[TaskResult]):
-    """`work` gets its own connection to the season, and `finish` gets its result. An error goes to the screen beneath."""
+    """`work` gets its own connection to the season, and `finish` its result. Errors go to the screen beneath."""
 
     BINDINGS = [Binding("escape", "back", "Stop")]
     DEFAULT_CSS = "ProgressDialog ProgressBar { padding: 1; width: 100%; } ProgressDialog Bar { width: 1fr; }"
