@@ -1,5 +1,4 @@
 import csv
-from pathlib import Path
 
 import numpy as np
 import pytest
@@ -9,7 +8,8 @@ from fieldsex.importers.meshes import measure
 from fieldsex.importers.meshes.mesh_file import read_mesh
 from fieldsex.methods.cards import SHIPPED_MODELS
 from scripts.models.build_shapes import build
-from scripts.simulated_bones import save, tossed
+from scripts.simulated_bones import broken, save, tossed
+from scripts.validation.scan_changes import change_everything, judge_recognition, reshape, stand_upright
 
 OTHER_SIDE = {"left": "right", "right": "left"}
 # csg-toolkit's x axis for this femur is 71 degrees from the condyles: it has the lower shaft deeper than broad.
@@ -60,16 +60,13 @@ def test_other_bones_are_refused(reference_data, name, element):
 
 
 @pytest.mark.parametrize("number", range(16))
-def test_a_real_bone_deformed_is_known_and_broken_is_refused(bones, monkeypatch, number):
-    monkeypatch.syspath_prepend(Path(__file__).parents[3] / "scripts")
-    from check_scans import all_at_once, broken, outcome, reshaped, upright
-
+def test_a_real_bone_deformed_is_known_and_broken_is_refused(bones, number):
     (row, mesh), random = bones[number], np.random.default_rng(number)
-    mesh, truth = upright(mesh), (row["element"], row["side"], random)
-    assert outcome(all_at_once(mesh, random), *truth) == "right"
-    assert outcome(reshaped(mesh, random), *truth) == "right"
+    mesh, truth = stand_upright(mesh), (row["element"], row["side"], random)
+    assert judge_recognition(change_everything(mesh, random), *truth) == "right"
+    assert judge_recognition(reshape(mesh, random), *truth) == "right"
     for kind in ("open", "flat", "jagged"):
-        assert outcome(broken(mesh, random, 0.1, kind), *truth) == "refused"
+        assert judge_recognition(broken(mesh, random, 0.1, kind), *truth) == "refused"
 
 
 def test_the_shipped_proportions_are_those_that_training_gives(reference_data, tmp_path):
