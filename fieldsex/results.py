@@ -1,25 +1,16 @@
-"""What `assess` finds, as plain frozen values. None of it is ever stored."""
+"""The results of `assess`, as frozen values. They are computed afresh each time, and never stored."""
 
 import hashlib
-from collections.abc import Mapping
+from collections.abc import Hashable, Mapping
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
+from fieldsex.messages import Message, flag_sentences, site_sentences
+from fieldsex.messages.flag_kinds import IMPLAUSIBLE, FlagKind
 from fieldsex.records.burial import Burial, Condition, Dismissal, Fragment, Individual, Measurement
 from fieldsex.records.site import Site
 
-FlagKind = Literal[
-    "duplicate",
-    "age_conflict",
-    "condition_conflict",
-    "sex_conflict",
-    "possible_child",
-    "pair_mismatch",
-    "size_mismatch",
-    "implausible",
-    "atypical",
-    "unreadable",
-]
+MIN_PEOPLE_TO_EXAMINE = 5  # an uncalibrated site with fewer is not compared with the references
 
 AMBIGUOUS, MIXED, NOT_ASSESSABLE = "ambiguous", "mixed", "not assessable"
 RESULT_WORDS = ("M", "M?", "M??", AMBIGUOUS, "F??", "F?", "F", MIXED, NOT_ASSESSABLE)
@@ -36,7 +27,7 @@ BASIS_NAMES: dict[SexBasis, str] = {
 
 
 def list_recorded_sexes(record: Individual | None) -> dict[SexBasis, str]:
-    """Each sex that is recorded for a person, as one of WORDS, the highest in rank first. Grave goods are no sex."""
+    """Each sex that is recorded for a person, the highest in rank first. Grave goods do not count."""
     if record is None:
         return {}
     words: dict[SexBasis, str] = {
@@ -49,30 +40,30 @@ def list_recorded_sexes(record: Individual | None) -> dict[SexBasis, str]:
 
 
 def choose_sex_word(p_male: float | None, threshold: float = 0.65) -> str:
-    """The cremation paper's words: M or F from 0.90, M? from 0.80, M?? from the threshold."""
+    """Return the cremation paper's word: M or F from 0.90, M? from 0.80, and M?? from the threshold."""
     if p_male is None:
         return NOT_ASSESSABLE
-    sure = p_male if p_male > 0.5 else 1 - p_male
-    if sure < threshold or sure == 0.5:
+    confidence = p_male if p_male > 0.5 else 1 - p_male
+    if confidence < threshold or confidence == 0.5:
         return AMBIGUOUS
-    return ("M" if p_male > 0.5 else "F") + ("" if sure >= 0.9 else "?" if sure >= 0.8 else "??")
+    return ("M" if p_male > 0.5 else "F") + ("" if confidence >= 0.9 else "?" if confidence >= 0.8 else "??")
 
 
 def format_probability(p: float | None) -> str:
-    """A probability for print. It never claims certainty, nor rounds up into a word that it has not earned."""
+    """Write a probability in per cent. It never claims certainty, nor rounds up past the limit of a sex word."""
     if p is None:
         return ""
-    sure = max(p, 1 - p)
-    if sure > 0.99:
+    confidence = max(p, 1 - p)
+    if confidence > 0.99:
         return ">99%" if p > 0.5 else "<1%"
-    shown = round(100 * sure)
-    if shown in (65, 80, 90) and sure < shown / 100:
+    shown = round(100 * confidence)
+    if shown in (65, 80, 90) and confidence < shown / 100:
         shown -= 1
     return f"{shown if p > 0.5 else 100 - shown}%"
 
 
 def format_sex_with_probability(p_male: float | None, threshold: float = 0.65) -> str:
-    """The word with the probability of the likelier sex: "F? (84% female)"."""
+    """Write the sex word with the probability of the likelier sex, as in "F? (84% female)"."""
     if p_male is None:
         return NOT_ASSESSABLE
     likelier = f"{format_probability(p_male)} male" if p_male >= 0.5 else f"{format_probability(1 - p_male)} female"
@@ -80,7 +71,7 @@ def format_sex_with_probability(p_male: float | None, threshold: float = 0.65) -
 
 
 def describe_reference(reference: str) -> str:
-    """What the reference of this name scores: "calcined bone", "femur sections"."""
+    """Name what a reference scores, as in "calcined bone" or "femur sections"."""
     bone = reference.removeprefix("sections_")
     return f"{reference} bone" if bone == reference else f"{bone} sections"
 
@@ -90,7 +81,7 @@ class Flag:
     """Something for the osteologist to settle. The fragment most in question comes first."""
 
     kind: FlagKind
-    message: str
+    message: Message
     fragments: tuple[Fragment, ...]
     subject: str = ""  # the landmark or the measurement's key, where the flag is about one
     measurement: Measurement | None = None
@@ -98,22 +89,42 @@ class Flag:
     dismissal: Dismissal | None = None
 
     @property
+    def identity(self) -> Hashable:
+        """What tells this flag from the burial's others. It does not change with the wording or the calibration."""
+        return self.message.code, self.subject, self.fragments, self.measurement
+
+    @property
+    def suggests_second_person(self) -> bool:
+        """Whether sorting could settle it. A note that contradicts an implied condition is settled by a rite."""
+        return self.kind.suggests_second_person and self.message.code != flag_sentences.contradicted_condition.code
+
+    @property
     def evidence(self) -> str:
-        """A fingerprint of what raised the flag, the same on every laptop."""
+        """A fingerprint of what raised the flag, the same on every laptop. Seasons store it: never change it."""
         facts = sorted(
             repr((f.number, f.element, f.side, f.age, sorted(repr((m.key, m.value, m.text)) for m in f.measurements)))
             for f in self.fragments
         )
-        return hashlib.sha256(repr((self.kind, self.subject, facts)).encode()).hexdigest()[:16]
+        return hashlib.sha256(repr((str(self.kind), self.subject, facts)).encode()).hexdigest()[:16]
 
 
 @dataclass(frozen=True, slots=True)
 class MethodResult:
-    """One published method's answer. `cutoff` gives a sex with no probability."""
+    """One published method's answer. A method may give a sex with no probability."""
 
     sex: str
     p_male: float | None
     details: Mapping[str, object] = field(default_factory=dict)  # plain JSON, such as `warnings` or `level`
+
+
+@dataclass(frozen=True, slots=True)
+class RangeEstimate:
+    """An age in years or a stature in cm, with its 95% interval."""
+
+    estimate: float
+    low: float
+    high: float
+    basis: str  # what it was estimated from, in print
 
 
 @dataclass(frozen=True, slots=True)
@@ -132,7 +143,7 @@ class Estimate:
     """One individual's sex. With a blank `individual` it holds the unassigned fragments, which are not pooled."""
 
     individual: str
-    sex: str  # one of WORDS
+    sex: str  # one of RESULT_WORDS
     p_male: float | None
     method: str
     condition: Condition
@@ -142,22 +153,24 @@ class Estimate:
     published: Mapping[str, MethodResult] = field(default_factory=dict)
     parts: tuple[PartialEstimate, ...] = ()  # for mixed or unassigned fragments, and for a condition conflict
     age: str = ""  # an age class, "non-adult", or blank when unknown
-    notes: tuple[str, ...] = ()  # such as "adult assumed", or why there is no estimate
+    notes: tuple[Message, ...] = ()  # such as "adult assumed", or why there is no estimate
     references: tuple[str, ...] = ()  # the references that scored it, by their cards' names
     calibrated: bool = False
     record: Individual | None = None
+    age_estimate: RangeEstimate | None = None
+    stature_cm: RangeEstimate | None = None
 
     @property
     def final_sex(self) -> str:
-        """What the person is counted and headed as: one of WORDS. `sex` stays the estimate from the bones."""
-        return self._final()[1]
+        """What the person is counted and headed as: one of RESULT_WORDS. `sex` stays the estimate from the bones."""
+        return self._choose_final_sex()[1]
 
     @property
     def final_sex_basis(self) -> SexBasis:
         """Where `final_sex` comes from."""
-        return self._final()[0]
+        return self._choose_final_sex()[0]
 
-    def _final(self) -> tuple[SexBasis, str]:
+    def _choose_final_sex(self) -> tuple[SexBasis, str]:
         """A conclusion always stands. Other evidence that names no sex gives way to the next that does."""
         on_record = list_recorded_sexes(self.record)
         for basis, word in on_record.items():
@@ -187,10 +200,25 @@ class Assessment:
     mni: int
     counts: tuple[MniEvidence, ...]  # the evidence, where MNI is above 1
     flags: tuple[Flag, ...]
+    stray_flags: tuple[Flag, ...] = ()  # those of `flags` that are about stray bone, and so belong to no estimate
 
     @property
     def open_flags(self) -> tuple[Flag, ...]:
+        """The flags that nobody has dismissed."""
         return tuple(flag for flag in self.flags if flag.dismissal is None)
+
+    def map_owners(self) -> dict[Fragment, str]:
+        """Return the individual that each fragment is counted with. Equal fragments always have the same one."""
+        return {fragment: estimate.individual for estimate in self.estimates for fragment in estimate.fragments}
+
+    def find_implausible_values(self) -> set[tuple[Fragment, Measurement]]:
+        """Return the values that are left out as implausible. Dismissing a value's flag does not bring it back in."""
+        return {(f.fragments[0], f.measurement) for f in self.flags if f.kind == IMPLAUSIBLE and f.measurement}
+
+    def list_open_flags(self, estimate: Estimate) -> list[Flag]:
+        """Return the flags to print beside an estimate. Stray bone is nobody's, so its flags go with the first."""
+        strays = self.stray_flags if estimate is self.estimates[0] else ()
+        return [flag for flag in (*estimate.flags, *strays) if flag.dismissal is None]
 
 
 @dataclass(frozen=True, slots=True)
@@ -217,6 +245,8 @@ class Contribution:
 
 @dataclass(frozen=True, slots=True)
 class Explanation:
+    """Why an estimate is what it is, and what would improve it most."""
+
     contributions: tuple[Contribution, ...]  # heaviest first
     measure_next: tuple[tuple[str, float], ...]  # keys with the expected gain in accuracy (0 to 1), best first
 
@@ -235,22 +265,59 @@ class SiteSize:
     percent: float  # how much larger than the reference
     percent_sd: float
     male_share: float
-    declined: str  # why calibration is refused, if it is
+    declined: Message | None  # why calibration is refused, if it is
     scores: tuple[float, ...]
     shift: float
     spread: float
 
     @property
     def margin(self) -> float:
-        """Of `percent`, as it is printed after ±."""
+        """The uncertainty of `percent`, as it is printed after ±."""
         return max(2 * self.percent_sd, 1)
 
 
 @dataclass(frozen=True, slots=True)
 class SiteFit:
+    """How a site compares with the references, and the settings under which its people were estimated."""
+
     site: Site
     sizes: tuple[SiteSize, ...]
-    used: str  # a sentence for reports: the region and the calibration that were applied
-    advice: str  # what the user should hear about this site; blank when nothing stands out
-    offsets: Mapping[str, Any] = field(default_factory=dict, repr=False)  # `bayes.site.Offset`, if calibration is on
+    settings: tuple[Message, ...] = ()  # the region and the calibration that were applied, as parts of a sentence
+    remarks: tuple[Message, ...] = ()  # further sentences on the calibration
+    warnings: tuple[Message, ...] = ()  # what the user should hear about this site
+    offsets: Mapping[str, Any] = field(default_factory=dict, repr=False)  # a `SiteOffset` for each reference's name
     misread: Condition = ""  # the recorded condition, where the site's sizes fit the other one far better
+
+    @property
+    def is_calibrated(self) -> bool:
+        """Whether a calibration was applied. It may be turned on and yet be impossible or unsafe."""
+        return any(not offset.one_sex for offset in self.offsets.values())
+
+    @property
+    def description_without_title(self) -> str:
+        """The settings and the remarks, for where several sites share them."""
+        return " ".join([f"{'; '.join(self.settings)}.", *self.remarks]) if self.settings else ""
+
+    @property
+    def description(self) -> str:
+        """The site's title, its settings and the remarks."""
+        title = site_sentences.site_title(self.site.code, self.site.region)
+        return f"{title}: {self.description_without_title}" if self.settings else ""
+
+    @property
+    def used(self) -> str:
+        """The description, and what a calibration assumes if one was applied."""
+        return f"{self.description} {site_sentences.one_sex_caveat()}" if self.is_calibrated else self.description
+
+    @property
+    def advice(self) -> str:
+        """The warnings as one text, which is blank when nothing stands out."""
+        return " ".join(self.warnings)
+
+
+def find_site_fit(site: Site, fits: Mapping[str, SiteFit]) -> SiteFit | None:
+    """Find a site in `Findings.sites`, where one code may stand under several settings."""
+    named = fits.get(site.code)
+    if named and named.site == site:
+        return named
+    return next((fit for fit in fits.values() if fit.site == site), named)

@@ -1,5 +1,6 @@
-"""A batch of burials cut into the groups of pieces that are each scored as one person."""
+"""Cut a batch of burials into groups: the sets of bone that are each scored as one person."""
 
+from collections import Counter
 from collections.abc import Hashable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -7,8 +8,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from fieldsex.assessment.note_flags import note_flags
-from fieldsex.assessment.screening import Screened, screen, without_children
+from fieldsex.assessment.note_flags import flag_notes
+from fieldsex.assessment.screening import ScreenedValues, screen_values, withhold_possible_children
 from fieldsex.commingling.individuals import Assignment, Person, assign_individuals
 from fieldsex.commingling.mni import Piece
 from fieldsex.methods.readings import Ints, Readings
@@ -18,9 +19,9 @@ from fieldsex.records.site import Site
 
 
 class Group(NamedTuple):
-    """All of one person's pieces when `pooled`; else one measured piece that is mixed, unassigned or a stray."""
+    """All of one person's pieces if `pooled`. Otherwise one measured piece that is mixed, unassigned or stray."""
 
-    burial: int
+    burial: int  # its place in the batch
     person: Person | None  # None for a stray
     pieces: Sequence[Piece]
     pooled: bool
@@ -28,78 +29,94 @@ class Group(NamedTuple):
 
 @dataclass(frozen=True)
 class Batch:
+    """Burials that are ready to be scored. In its readings, each group is a person, numbered as in `groups`."""
+
     burials: Sequence[Burial]
-    partings: Sequence[Assignment]
+    assignments: Sequence[Assignment]  # one for each burial
     groups: Sequence[Group]  # in the order of the burials and of their people
-    screened: Screened
+    screened: ScreenedValues
 
     @cached_property
     def readings(self) -> dict[Condition, Readings]:
-        """For each condition that has any."""
-        found = {condition: self.screened.of(condition) for condition in SCORED_CONDITIONS}
-        return {condition: readings for condition, readings in found.items() if len(readings.key)}
+        """The sizes that may be scored, for each condition that has any."""
+        by_condition = {condition: self.screened.of(condition) for condition in SCORED_CONDITIONS}
+        return {condition: readings for condition, readings in by_condition.items() if len(readings.key)}
 
     @cached_property
     def sites(self) -> dict[Site, Ints]:
-        """Each site's groups."""
-        places: dict[int, tuple[Site, list[int]]] = {}
+        """The numbers of each site's groups. Sites that have none come first."""
+        numbers: dict[Site, list[int]] = {}
+        site, site_groups = None, []
         for number, group in enumerate(self.groups):
-            site = self.burials[group.burial].site
-            places.setdefault(id(site), (site, []))[1].append(number)
-        merged: dict[Site, list[int]] = {burial.site: [] for burial in self.burials if id(burial.site) not in places}
-        for site, numbers in places.values():
-            merged.setdefault(site, []).extend(numbers)
-        return {site: np.array(sorted(numbers), dtype=np.intp) for site, numbers in merged.items()}
+            if self.burials[group.burial].site is not site:  # a site is slow to hash, and seldom changes
+                site = self.burials[group.burial].site
+                site_groups = numbers.setdefault(site, [])
+            site_groups.append(number)
+        empty: dict[Site, list[int]] = {burial.site: [] for burial in self.burials if burial.site not in numbers}
+        return {site: np.array(groups, dtype=np.intp) for site, groups in (empty | numbers).items()}
+
+    @cached_property
+    def thresholds(self) -> list[float]:
+        """For each group, the lowest probability that names a sex."""
+        return [self.burials[group.burial].site.threshold for group in self.groups]
 
     @cached_property
     def names(self) -> list[Hashable]:
         """What each pooled group is known by from one assessment to the next. Namesakes are told apart by order."""
         names: list[Hashable] = []
-        seen: dict[Hashable, int] = {}
+        seen: Counter[Hashable] = Counter()
         for number, person, _, pooled in self.groups:
             burial = self.burials[number]
             name = burial.site.code, burial.id or burial.label, person and person.label
-            seen[name] = seen.get(name, 0) + 1
+            seen[name] += 1
             names.append((name, seen[name]) if pooled else None)
         return names
 
 
 def build_batch(burials: Sequence[Burial], *, keep_small: bool = False) -> Batch:
-    """With `keep_small`, nobody is taken for a child by size: a reference must be fitted to its smallest women too."""
-    partings, groups = [assign_individuals(burial) for burial in burials], []
-    for number, parting in enumerate(partings):
-        for person in parting.people:
-            pieces = person.pieces
-            if unreadable_age(person):
-                pieces = tuple(
-                    _unscored(piece) if person.label or unreadable_age(Person("", (piece,))) else piece
-                    for piece in pieces
-                )
-            if person.label and not person.mixed:
-                groups.append(Group(number, person, pieces, True))
-            else:
-                groups += [Group(number, person, (piece,), False) for piece in pieces if piece.is_measured]
-        groups += [Group(number, None, (piece,), False) for piece in parting.strays if piece.is_measured]
-    noted = {}
+    """Assign each burial's bone to people, and screen its values.
+
+    With `keep_small`, nobody is taken for a child by size: a reference must be fitted to its smallest women too.
+    """
+    assignments = [assign_individuals(burial) for burial in burials]
+    groups = [group for number, assignment in enumerate(assignments) for group in _list_groups(number, assignment)]
+    note_flags = {}
     for number, group in enumerate(groups):
-        if flags := note_flags(burials[group.burial], group.person.record if group.person else None, group.pieces):
-            noted[number] = flags
-            groups[number] = group._replace(pieces=tuple(map(_unscored, group.pieces)))
-    owners, contents = [burials[group.burial] for group in groups], [group.pieces for group in groups]
-    screened = screen(owners, contents)
+        if flags := flag_notes(burials[group.burial], group.person.record if group.person else None, group.pieces):
+            note_flags[number] = flags
+            groups[number] = group._replace(pieces=tuple(map(exclude_from_scoring, group.pieces)))
+    group_burials, group_pieces = [burials[group.burial] for group in groups], [group.pieces for group in groups]
+    screened = screen_values(group_burials, group_pieces)
     if not keep_small:
-        screened = without_children(screened, owners, contents)
-    for number, flags in noted.items():
+        screened = withhold_possible_children(screened, group_burials, group_pieces)
+    for number, flags in note_flags.items():
         screened.flags.setdefault(number, []).extend(flags)
-    return Batch(burials, partings, groups, screened)
+    return Batch(burials, assignments, groups, screened)
 
 
-def _unscored(piece: Piece) -> Piece:
-    """To be screened as a non-adult's is: its cells are checked, and nothing is scored."""
+def exclude_from_scoring(piece: Piece) -> Piece:
+    """Have a piece screened like a non-adult's: its cells are checked, and nothing is scored."""
     return piece._replace(age=NON_ADULT)
 
 
-def unreadable_age(person: Person) -> str:
-    """The text of an age of this person that cannot be read, if there is one."""
+def find_unreadable_age(person: Person) -> str:
+    """Return the text of an age of this person or their bones that cannot be read, or a blank."""
     ages = [fragment.age for piece in person.pieces for fragment in piece.fragments if fragment.age]
     return next((age for age in [person.record.age if person.record else "", *ages] if age_span(age) is None), "")
+
+
+def _list_groups(burial: int, assignment: Assignment) -> list[Group]:
+    """An unreadable age stops all of an individual's bone from being scored, but only itself of unassigned bone."""
+    groups = []
+    for person in assignment.people:
+        pieces = person.pieces
+        if find_unreadable_age(person):
+            pieces = tuple(
+                exclude_from_scoring(piece) if person.label or find_unreadable_age(Person("", (piece,))) else piece
+                for piece in pieces
+            )
+        if person.label and not person.mixed:
+            groups.append(Group(burial, person, pieces, True))
+        else:
+            groups += [Group(burial, person, (piece,), False) for piece in pieces if piece.is_measured]
+    return groups + [Group(burial, None, (piece,), False) for piece in assignment.strays if piece.is_measured]

@@ -1,20 +1,19 @@
-"""Put a batch's scores and flags together as one Assessment for each burial."""
+"""Put a batch's results and flags together as one Assessment for each burial."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
-from typing import NamedTuple
 
-import numpy as np
-
-from fieldsex.assessment.batch import Batch, unreadable_age
-from fieldsex.assessment.note_flags import IMPLIED_CONDITION
-from fieldsex.assessment.scoring import Scored
-from fieldsex.assessment.sex_conflict import sex_conflict_flags
+from fieldsex.anatomy import MEASUREMENT_TYPES
+from fieldsex.assessment.batch import Batch, find_unreadable_age
+from fieldsex.assessment.group_results import GroupResult
+from fieldsex.assessment.method_results import estimate_ranges
+from fieldsex.assessment.sex_conflict import flag_sex_conflict
 from fieldsex.commingling.individuals import Person
-from fieldsex.formatting import join_first_few
+from fieldsex.messages import Message, flag_sentences, note_sentences
+from fieldsex.messages.flag_kinds import DUPLICATE, POSSIBLE_CHILD, UNREADABLE
+from fieldsex.methods import HEADLINE_METHOD
 from fieldsex.methods.normal_model.reference import REFERENCE_NAMES
-from fieldsex.methods.registry import run_methods
 from fieldsex.parsing.ages import ADULT, ANY_AGE, format_age_classes
 from fieldsex.records.burial import SCORED_STATUSES, Burial, Condition, Fragment
 from fieldsex.records.site import Site
@@ -24,121 +23,90 @@ from fieldsex.results import (
     Assessment,
     Estimate,
     Flag,
-    MethodResult,
     PartialEstimate,
-    choose_sex_word,
     format_sex_with_probability,
 )
 
-# Each set of references, at the number that has a bit for each of them.
-_USED = [
-    tuple(name for at, name in enumerate(REFERENCE_NAMES) if bits >> at & 1)
-    for bits in range(1 << len(REFERENCE_NAMES))
-]
+_ADULT_ASSUMED = note_sentences.adult_assumed()  # most estimates have it, so they share one
+_MOST_FRAGMENTS_DESCRIBED = 4  # a `duplicate` flag with more does not say how each looks alone
 
 
-class Answer(NamedTuple):
-    """One group's result in one condition."""
-
-    sex: str
-    p_male: float | None
-    condition: Condition
-    n_measurements: int = 0
-    references: tuple[str, ...] = ()
-    calibrated: bool = False
-    published: Mapping[str, MethodResult] = {}
-    separation: float = 0
-
-
-def answers(batch: Batch, scored: Mapping[Condition, Scored], method: str) -> dict[int, list[Answer]]:
-    """For each group that has any: its answer in each condition, the best-founded first."""
-    found = defaultdict(list)
-    thresholds = [batch.burials[group.burial].site.threshold for group in batch.groups]
-    for condition, scores in scored.items():
-        columns = (
-            scores.p_male,
-            scores.count.sum(axis=1).astype(int),
-            (scores.count > 0) @ (1 << np.arange(len(REFERENCE_NAMES))),
-            scores.calibrated.any(axis=1),
-            scores.separation.max(axis=1),
-        )
-        others = run_methods(batch.readings[condition], condition, thresholds)
-        rows = zip(*(column.tolist() for column in columns), strict=True)
-        for group, (p, count, used, calibrated, separation) in enumerate(rows):
-            if method in others[group]:
-                sex, p, calibrated = others[group][method].sex, others[group][method].p_male, False
-            elif count and method == "fieldsex":
-                sex = choose_sex_word(p, thresholds[group])
-            elif count or others[group]:
-                sex, p, calibrated = NOT_ASSESSABLE, None, False
-            else:
-                continue
-            found[group].append(Answer(sex, p, condition, count, _USED[used], calibrated, others[group], separation))
-            if len(found[group]) > 1:
-                found[group].sort(key=lambda answer: (answer.sex == NOT_ASSESSABLE, -answer.separation))
-    return found
-
-
-def assessments(
-    batch: Batch, answered: Mapping[int, list[Answer]], flags: Mapping[int, list[Flag]], method: str
+def build_assessments(
+    batch: Batch, results: Mapping[int, list[GroupResult]], flags: Mapping[int, list[Flag]], method: str
 ) -> Iterator[Assessment]:
-    groups_of: dict[int, list[int]] = defaultdict(list)  # by the person's identity; a stray's by its burial's
+    """Yield each burial's assessment. `results` and `flags` are by the number of the group."""
+    groups_by_person: dict[tuple[int, str | None], list[int]] = defaultdict(list)  # strays have None for a label
     for number, group in enumerate(batch.groups):
-        groups_of[id(group.person or batch.partings[group.burial])].append(number)
-    for burial, parting in zip(batch.burials, batch.partings, strict=True):
+        groups_by_person[group.burial, group.person.label if group.person else None].append(number)
+    ages, statures = estimate_ranges(batch, "age"), estimate_ranges(batch, "stature")
+
+    for place, (burial, assignment) in enumerate(zip(batch.burials, batch.assignments, strict=True)):
         estimates = []
-        animals = {fragment.species for fragment in burial.fragments if fragment.species}
-        for person in parting.people:
-            groups = groups_of[id(person)]
-            raised = [*person.flags, *_age_flags(person), *(flag for n in groups for flag in flags.get(n, ()))]
+        for person in assignment.people:
+            groups = groups_by_person[place, person.label]
+            raised = [*person.flags, *_flag_unreadable_age(person), *(f for n in groups for f in flags.get(n, ()))]
             if person.label and not person.mixed:
-                estimate = _pooled(burial, person, answered.get(groups[0], ()), method, raised)
+                (pooled,) = groups
+                estimate = _estimate_person(burial, person, results.get(pooled, ()), method, raised)
+                if pooled in ages or pooled in statures:
+                    estimate = replace(estimate, age_estimate=ages.get(pooled), stature_cm=statures.get(pooled))
             else:
-                parts = [(batch.groups[n].pieces[0].fragments, answered.get(n)) for n in groups]
-                estimate = _unpooled(burial, person, parts, method)
-            if animals and person is parting.people[-1]:
-                estimate = _with_animals(estimate, animals)
-            raised += sex_conflict_flags(estimate)
-            if raised:
-                estimate = replace(
-                    estimate, flags=apply_dismissals(burial, (_with_parts(f, estimate, burial) for f in raised))
-                )
+                pieces = [(batch.groups[n].pieces[0].fragments, results.get(n)) for n in groups]
+                estimate = _estimate_each_piece(burial, person, pieces, method)
+            if raised := raised + flag_sex_conflict(estimate):
+                described = (_add_estimates_alone(flag, estimate, burial.site.threshold) for flag in raised)
+                estimate = replace(estimate, flags=apply_dismissals(burial, described))
             estimates.append(estimate)
-        every = [flag for estimate in estimates for flag in estimate.flags]
-        if len(estimates) > 1:  # people who parted by age share the flag that says so
-            every = list({(flag.message, *map(id, flag.fragments)): flag for flag in every}.values())
-        if parting.strays:
-            every += apply_dismissals(burial, (flag for n in groups_of[id(parting)] for flag in flags.get(n, ())))
-        yield Assessment(burial, tuple(estimates), parting.mni, parting.counts, tuple(every))
+        if species := {fragment.species for fragment in burial.fragments if fragment.species}:
+            estimates[-1] = _note_animal_bone(estimates[-1], species)
+        stray_flags: tuple[Flag, ...] = ()
+        if assignment.strays:
+            stray_flags = apply_dismissals(burial, (f for n in groups_by_person[place, None] for f in flags.get(n, ())))
+        all_flags = (*_merge_flags(estimates), *stray_flags)
+        yield Assessment(burial, tuple(estimates), assignment.mni, assignment.counts, all_flags, stray_flags)
 
 
 def apply_dismissals(burial: Burial, flags: Iterable[Flag]) -> tuple[Flag, ...]:
-    """The flags, each with the dismissal that still holds for it."""
+    """Return the flags, each with the dismissal that still holds for it."""
     if not burial.dismissals:
         return tuple(flags)
     dismissals = {dismissal.evidence: dismissal for dismissal in burial.dismissals}
     return tuple(replace(flag, dismissal=dismissals.get(flag.evidence)) for flag in flags)
 
 
-def _pooled(burial: Burial, person: Person, found: Sequence[Answer], method: str, flags: Sequence[Flag]) -> Estimate:
+def _merge_flags(estimates: Sequence[Estimate]) -> list[Flag]:
+    """List the estimates' flags. People who were told apart by age share the flag that says so: it is listed once."""
+    merged = list(estimates[0].flags)
+    for estimate in estimates[1:]:
+        earlier = {flag.identity for flag in merged} if estimate.flags else set()
+        merged += [flag for flag in estimate.flags if flag.identity not in earlier]
+    return merged
+
+
+def _estimate_person(
+    burial: Burial, person: Person, results: Sequence[GroupResult], method: str, flags: Sequence[Flag]
+) -> Estimate:
+    """Estimate an individual from all of their bone. With two conditions, the better founded one is the headline."""
     fragments = person.fragments
-    best = found[0] if found else Answer(NOT_ASSESSABLE, None, _condition(burial, fragments))
-    others, parts = best.published, []
-    if len(found) > 1:
-        others = {**found[1].published, **others}
-        for answer in found:
-            own = tuple(fragment for fragment in fragments if burial.condition_of(fragment) == answer.condition)
-            parts.append(PartialEstimate(f"{answer.condition} bone", own, answer.condition, answer.sex, answer.p_male))
-    notes: tuple[str, ...] = ()
-    if best.sex == NOT_ASSESSABLE:
-        notes = (f"no measurement that {method} reads" if found else _why_not(burial, person, flags),)
+    best = results[0] if results else GroupResult(NOT_ASSESSABLE, None, _find_commonest_condition(burial, fragments))
+    published, parts = best.published, []
+    if len(results) > 1:
+        published = {**results[1].published, **published}
+        for result in results:
+            own = tuple(fragment for fragment in fragments if burial.condition_of(fragment) == result.condition)
+            parts.append(PartialEstimate(f"{result.condition} bone", own, result.condition, result.sex, result.p_male))
+    notes = []
+    if not results:
+        notes.append(_explain_missing_estimate(burial, person, flags))
+    elif best.sex == NOT_ASSESSABLE:
+        notes.append(note_sentences.nothing_for_method(method))
     else:
         if person.age == ANY_AGE:
-            notes += ("adult assumed",)
+            notes.append(_ADULT_ASSUMED)
         if parts:
-            notes += (f"from the {best.condition} bone",)
-        if method != "fieldsex" and _adjusted(burial.site):
-            notes += ("as published: no prior, region, calibration or own reference",)
+            notes.append(note_sentences.from_one_condition(best.condition))
+        if method != HEADLINE_METHOD and _has_model_settings(burial.site):
+            notes.append(note_sentences.as_published())
     return Estimate(
         person.label,
         best.sex,
@@ -147,102 +115,106 @@ def _pooled(burial: Burial, person: Person, found: Sequence[Answer], method: str
         best.condition,
         best.n_measurements,
         fragments,
-        published=others,
+        published=published,
         parts=tuple(parts),
         age=format_age_classes(person.age),
-        notes=notes,
+        notes=tuple(notes),
         references=best.references,
         calibrated=best.calibrated,
         record=person.record,
     )
 
 
-def _unpooled(
-    burial: Burial, person: Person, pieces: Sequence[tuple[tuple[Fragment, ...], list[Answer] | None]], method: str
+def _estimate_each_piece(
+    burial: Burial, person: Person, pieces: Sequence[tuple[tuple[Fragment, ...], list[GroupResult] | None]], method: str
 ) -> Estimate:
-    found = [
-        (own, alone[0] if alone else Answer(NOT_ASSESSABLE, None, _condition(burial, own))) for own, alone in pieces
+    """Estimate mixed or unassigned bone piece by piece, with no probability for the whole."""
+    best = [
+        results[0] if results else GroupResult(NOT_ASSESSABLE, None, _find_commonest_condition(burial, fragments))
+        for fragments, results in pieces
     ]
-    why = "the bones cannot be one person's" if person.mixed else "not assigned to an individual"
+    parts = tuple(
+        PartialEstimate(fragments[0].name, fragments, result.condition, result.sex, result.p_male)
+        for (fragments, _), result in zip(pieces, best, strict=True)
+    )
+    reason = note_sentences.mixed_bones if person.mixed else note_sentences.unassigned_bones
     return Estimate(
         person.label,
         MIXED if person.mixed else NOT_ASSESSABLE,
         None,
         method,
-        _condition(burial, person.fragments),
-        sum(answer.n_measurements for _, answer in found),
+        _find_commonest_condition(burial, person.fragments),
+        sum(result.n_measurements for result in best),
         person.fragments,
-        parts=tuple(
-            PartialEstimate(own[0].name, own, answer.condition, answer.sex, answer.p_male) for own, answer in found
-        ),
+        parts=parts,
         age=format_age_classes(person.age),
-        notes=(f"{why}, so each bone is estimated alone" if person.pieces else "no fragments",),
-        references=tuple(name for name in REFERENCE_NAMES if any(name in answer.references for _, answer in found)),
-        calibrated=any(answer.calibrated for _, answer in found),
+        notes=(reason() if person.pieces else note_sentences.no_fragments(),),
+        references=tuple(name for name in REFERENCE_NAMES if any(name in result.references for result in best)),
+        calibrated=any(result.calibrated for result in best),
         record=person.record,
     )
 
 
-def _with_animals(estimate: Estimate, species: set[str]) -> Estimate:
-    note = f"animal bone ({join_first_few(sorted(species))}) is neither scored nor counted"
+def _note_animal_bone(estimate: Estimate, species: set[str]) -> Estimate:
+    """Add the note. With no human bone, it replaces the note that there is nothing to estimate."""
+    note = note_sentences.animal_bone(sorted(species))
     return replace(estimate, notes=(*estimate.notes, note) if estimate.fragments else (note,))
 
 
-def _adjusted(site: Site) -> bool:
+def _has_model_settings(site: Site) -> bool:
+    """Say whether the site has a setting that the fieldsex model follows and a published method ignores."""
     return bool(site.region or site.calibrated or site.reference or site.prior_male != 0.5)
 
 
-def _with_parts(flag: Flag, estimate: Estimate, burial: Burial) -> Flag:
-    """Add to a certain flag how each of its few fragments, or each condition, looks alone."""
-    shown = [part for part in estimate.parts if part.p_male is not None]
-    if flag.kind == "duplicate" and len(flag.fragments) <= 4:
-        shown = [part for part in shown if any(own is other for own in part.fragments for other in flag.fragments)]
-    elif flag.kind != "condition_conflict" or flag.subject == IMPLIED_CONDITION or estimate.sex == MIXED:
+def _add_estimates_alone(flag: Flag, estimate: Estimate, threshold: float) -> Flag:
+    """Add to a flag how each of its repeated fragments, or each of the two conditions, looks alone."""
+    parts = [part for part in estimate.parts if part.p_male is not None]
+    if flag.kind == DUPLICATE and len(flag.fragments) <= _MOST_FRAGMENTS_DESCRIBED:
+        parts = [part for part in parts if any(own is other for own in part.fragments for other in flag.fragments)]
+    elif flag.message.code != flag_sentences.two_conditions.code or estimate.sex == MIXED:
         return flag
-    looks = (
-        f"{_short(part)} looks {format_sex_with_probability(part.p_male, burial.site.threshold)}" for part in shown
-    )
-    return replace(flag, message=f"{flag.message} Alone, {'; '.join(looks)}.") if shown else flag
+    alone = [(_name_briefly(part), format_sex_with_probability(part.p_male, threshold)) for part in parts]
+    return replace(flag, message=flag.message.followed_by(flag_sentences.estimates_alone(alone))) if alone else flag
 
 
-def _short(part: PartialEstimate) -> str:
+def _name_briefly(part: PartialEstimate) -> str:
+    """Name a part so that it can be told from others of its kind: by its number, its row or its first size."""
     first = part.fragments[0]
     if part.name != first.name:
         return f"the {part.name}"
-    values = [f"{take.value:g}" for take in first.measurements if take.value is not None]
+    sizes = [m.value for m in first.measurements if m.value is not None and not MEASUREMENT_TYPES[m.key].is_score]
     number = f"fragment {first.number}" if first.number.isdigit() else first.number
-    return number or first.source or (f"the one of {values[0]}" if values else first.name)
+    return number or first.source or (f"the one of {sizes[0]:g}" if sizes else first.name)
 
 
-def _age_flags(person: Person) -> list[Flag]:
-    if not (age := unreadable_age(person)):
+def _flag_unreadable_age(person: Person) -> list[Flag]:
+    if not (age := find_unreadable_age(person)):
         return []
-    message = f"“{age}” is not an age, so nothing is scored. Write years (30-40, 50+) or a class, such as adult."
-    return [Flag("unreadable", message, person.fragments[:1], f"age {age}")]
+    return [Flag(UNREADABLE, flag_sentences.unreadable_age(age), person.fragments[:1], f"age {age}")]
 
 
-def _condition(burial: Burial, fragments: Sequence[Fragment]) -> Condition:
-    """The commonest."""
+def _find_commonest_condition(burial: Burial, fragments: Sequence[Fragment]) -> Condition:
+    """With no fragments, it is the condition that the rite implies."""
     conditions = [burial.condition_of(fragment) for fragment in fragments or (Fragment("unidentified"),)]
     return max(sorted(set(conditions), reverse=True), key=conditions.count)
 
 
-def _why_not(burial: Burial, person: Person, flags: Sequence[Flag]) -> str:
-    if unreadable_age(person):
-        return "the age cannot be read"
-    if any(flag.kind == "possible_child" for flag in flags):
-        return "possibly a child: record the age"
-    if any(flag.subject == IMPLIED_CONDITION for flag in flags):
-        return "the condition is in doubt: record the rite"
+def _explain_missing_estimate(burial: Burial, person: Person, flags: Sequence[Flag]) -> Message:
+    if find_unreadable_age(person):
+        return note_sentences.age_not_read()
+    if any(flag.kind == POSSIBLE_CHILD for flag in flags):
+        return note_sentences.possibly_a_child()
+    if any(flag.message.code == flag_sentences.contradicted_condition.code for flag in flags):
+        return note_sentences.condition_in_doubt()
     if person.age not in (ANY_AGE, ADULT):
-        return f"{format_age_classes(person.age)}: only adults are scored"
-    takes = [(burial.condition_of(fragment), take) for fragment in person.fragments for take in fragment.measurements]
-    conditions = {condition for condition, take in takes if take.status in SCORED_STATUSES}
-    if not takes:
+        return note_sentences.not_adult(format_age_classes(person.age))
+    values = [(burial.condition_of(f), measurement.status) for f in person.fragments for measurement in f.measurements]
+    if not values:
         has_strays = any(fragment.stray and fragment.measurements for fragment in burial.fragments)
-        return "stray bone is not scored" if has_strays else "no measurements"
+        return note_sentences.only_strays() if has_strays else note_sentences.no_measurements()
+    conditions = {condition for condition, status in values if status in SCORED_STATUSES}
     if not conditions:
-        return f"{' or '.join(sorted({take.status for _, take in takes}))} values are not scored"
+        return note_sentences.unscored_statuses(sorted({status for _, status in values}))
     if conditions <= {"charred", ""}:
-        return "charred bone is not scored" if "charred" in conditions else "no condition is recorded"
-    return "no plausible measurement that the reference for this condition covers"
+        return note_sentences.charred_bone() if "charred" in conditions else note_sentences.no_condition()
+    return note_sentences.nothing_plausible()

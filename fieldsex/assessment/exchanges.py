@@ -13,16 +13,16 @@ from fieldsex.assessment.settings import load_references
 from fieldsex.methods.readings import KEY_NUMBER, Bools, Floats, Ints
 from fieldsex.records.burial import Measurement
 
-_FAR = 4.0  # SDs from the usual ratio of two measurements, beyond which a bone does not have it
-_FIXED_ORDER = 3.0  # SDs by which one exceeds the other, from which it always does
+_UNUSUAL_SDS = 4.0  # SDs from the usual ratio of two measurements, beyond which a bone does not have it
+_FIXED_ORDER_SDS = 3.0  # SDs by which one exceeds the other, from which it always does
 _LEAST_GAP = 0.05  # between two log sizes, below which an exchange can neither be seen nor do harm
-_OBSERVER = 0.02  # SD of a log ratio, for ways of measuring that the references have not seen
+_OBSERVER_SD = 0.02  # SD of a log ratio, for ways of measuring that the references have not seen
 
 
-class Ratio(NamedTuple):
-    """The log of the usually larger measurement over the smaller."""
+class UsualRatio(NamedTuple):
+    """How two measurements of one bone usually compare: the log of the larger over the smaller."""
 
-    larger: int  # places in KEYS
+    larger: int  # places in MEASUREMENT_KEYS
     smaller: int
     mean: float
     spread: float
@@ -30,17 +30,19 @@ class Ratio(NamedTuple):
 
     def is_reversed(self, logs: Floats) -> Bools:
         """Whether bones with these log ratios have the two the wrong way round, and would be usual if exchanged."""
-        unusual = (self.mean - logs > _FAR * self.spread) | (self.mean > _FIXED_ORDER * self.spread)
-        return (logs < -_LEAST_GAP) & unusual & (np.abs(-logs - self.mean) < _FAR * self.spread)
+        unusual = (self.mean - logs > _UNUSUAL_SDS * self.spread) | (self.mean > _FIXED_ORDER_SDS * self.spread)
+        return (logs < -_LEAST_GAP) & unusual & (np.abs(-logs - self.mean) < _UNUSUAL_SDS * self.spread)
 
 
 class Exchange(NamedTuple):
+    """Where a value belongs: under `other_key`."""
+
     other_key: int
     other_row: int | None  # None where the other column is empty in this row
 
 
 def find_exchanges(
-    takes: Sequence[Measurement], keys: Ints, values: Floats, bones: Ints, sites: Sequence[str]
+    measurements: Sequence[Measurement], keys: Ints, values: Floats, bones: Ints, sites: Sequence[str]
 ) -> dict[int, Exchange]:
     """The rows that hold another measurement's value. Rows with the same `bones` are one side of one person.
 
@@ -48,7 +50,7 @@ def find_exchanges(
     """
     found: dict[int, Exchange] = {}
     rows_of = {key: np.flatnonzero(keys == key) for key in np.flatnonzero(np.bincount(keys)).tolist()}
-    for ratio in _ratios():
+    for ratio in _list_usual_ratios():
         if ratio.larger not in rows_of or ratio.smaller not in rows_of:
             continue
         row_of_bone = np.full(bones.max() + 1, -1)
@@ -62,38 +64,40 @@ def find_exchanges(
         if np.count_nonzero(is_reversed) > 1:
             rows = np.r_[rows_of[ratio.larger], rows_of[ratio.smaller]].tolist()
             in_order = set(pairs[ratio.is_reversed(-logs)].ravel().tolist())
-            suspects |= _rest_of_columns(takes, sites, rows, reversed_rows, set(pairs.ravel().tolist())) - in_order
+            suspects |= (
+                _extend_to_columns(measurements, sites, rows, reversed_rows, set(pairs.ravel().tolist())) - in_order
+            )
         partner = dict(pairs.tolist()) | dict(pairs[:, ::-1].tolist()) if suspects else {}
         for row in suspects:
             other = partner.get(row)
-            if takes[row].status != "confirmed" and (other is None or takes[other].status != "confirmed"):
+            if measurements[row].status != "confirmed" and (other is None or measurements[other].status != "confirmed"):
                 found.setdefault(row, Exchange(ratio.smaller if keys[row] == ratio.larger else ratio.larger, other))
     return found
 
 
-def _rest_of_columns(
-    takes: Sequence[Measurement], sites: Sequence[str], rows: list[int], exchanged: set[int], compared: set[int]
+def _extend_to_columns(
+    measurements: Sequence[Measurement], sites: Sequence[str], rows: list[int], exchanged: set[int], compared: set[int]
 ) -> set[int]:
     """All rows of each column in which at least two, and most of those that could be compared, are exchanged."""
     columns: dict[tuple[str, str, str], set[int]] = defaultdict(set)
     for row in rows:
-        if takes[row].source:
-            columns[sites[row], takes[row].key, takes[row].source.rstrip("0123456789")].add(row)
+        if measurements[row].source:
+            columns[sites[row], measurements[row].key, measurements[row].source.rstrip("0123456789")].add(row)
     wrong = (own for own in columns.values() if len(own & exchanged) > max(1, len(own & compared) / 2))
     return set().union(*wrong)
 
 
 @cache
-def _ratios() -> list[Ratio]:
-    """For each two calliper measurements of one bone. Burning leaves a ratio much as it was."""
+def _list_usual_ratios() -> list[UsualRatio]:
+    """Return the ratio of each two calliper measurements of one bone. Burning leaves a ratio much as it was."""
     ratios = {}
     for reference in load_references():  # the unburnt one comes later, and so is used where both have the pair
         covariance = reference.within + reference.side + reference.between
         callipers = [(at, key) for at, key in enumerate(reference.keys) if not MEASUREMENT_TYPES[key].section]
         for (i, larger), (j, smaller) in permutations(callipers, 2):
             if MEASUREMENT_TYPES[larger].element == MEASUREMENT_TYPES[smaller].element:
-                spread = np.sqrt(covariance[i, i] + covariance[j, j] - 2 * covariance[i, j] + _OBSERVER**2)
+                spread = np.sqrt(covariance[i, i] + covariance[j, j] - 2 * covariance[i, j] + _OBSERVER_SD**2)
                 mean = reference.mean[i] - reference.mean[j]
                 is_shape = "midshaft" in larger and "midshaft" in smaller
-                ratios[larger, smaller] = Ratio(KEY_NUMBER[larger], KEY_NUMBER[smaller], mean, spread, is_shape)
+                ratios[larger, smaller] = UsualRatio(KEY_NUMBER[larger], KEY_NUMBER[smaller], mean, spread, is_shape)
     return [ratio for ratio in ratios.values() if ratio.mean > _LEAST_GAP]

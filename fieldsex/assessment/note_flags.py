@@ -3,45 +3,41 @@
 from collections.abc import Iterator, Sequence
 
 from fieldsex.commingling.mni import Piece, list_fragments, list_measured_fragments
+from fieldsex.messages import flag_sentences
+from fieldsex.messages.flag_kinds import CONDITION_CONFLICT, POSSIBLE_CHILD
 from fieldsex.parsing.ages import ANY_AGE
 from fieldsex.parsing.hints import find_child_words, find_condition_words
 from fieldsex.records.burial import CONDITION_OF_RITE, Burial, Fragment, Individual
 from fieldsex.results import Flag
 
-IMPLIED_CONDITION = "implied condition"  # the subject of the flag for a condition that a note contradicts
 _LONGEST_QUOTE = 100  # characters
 
 
-def note_flags(burial: Burial, record: Individual | None, group: Sequence[Piece]) -> list[Flag]:
-    """The flags that stop these pieces from being scored. A recorded age, rite or condition outranks any words."""
-    notes = [fragment.note for fragment in list_fragments(group) if fragment.note]
+def flag_notes(burial: Burial, record: Individual | None, pieces: Sequence[Piece]) -> list[Flag]:
+    """Return the flags that stop these pieces from being scored. A recorded age, rite or condition outranks words."""
+    notes = [fragment.note for fragment in list_fragments(pieces) if fragment.note]
     notes += filter(None, (record.note if record else "", burial.notes, burial.deposit))
-    if not notes or not (measured := list_measured_fragments(group)):
+    if not notes or not (measured := list_measured_fragments(pieces)):
         return []
     flags = []
-    if all(piece.age == ANY_AGE for piece in group) and (note := next(filter(find_child_words, notes), "")):
-        quote = _quote(note, find_child_words(note))
-        message = f"No age is recorded, and the record says {quote}. Only adults are sexed: record the age."
-        flags.append(Flag("possible_child", message, measured, "note"))
-    if burial.rite not in CONDITION_OF_RITE and (found := next(_contradictions(measured, notes), None)):
-        implied, quote = found
-        message = (
-            f"No rite or condition is recorded. The bone was taken as {implied}, but the record says {quote}. "
-            "Nothing is scored until the rite or the condition is recorded."
-        )
-        flags.append(Flag("condition_conflict", message, measured, IMPLIED_CONDITION))
+    if all(piece.age == ANY_AGE for piece in pieces) and (note := next(filter(find_child_words, notes), "")):
+        message = flag_sentences.child_in_note(_choose_quote(note, find_child_words(note)))
+        flags.append(Flag(POSSIBLE_CHILD, message, measured, "note"))
+    if burial.rite not in CONDITION_OF_RITE and (found := next(_find_contradictions(measured, notes), None)):
+        message = flag_sentences.contradicted_condition(*found)
+        flags.append(Flag(CONDITION_CONFLICT, message, measured, "implied condition"))
     return flags
 
 
-def _contradictions(fragments: Sequence[Fragment], notes: Sequence[str]) -> Iterator[tuple[str, str]]:
+def _find_contradictions(fragments: Sequence[Fragment], notes: Sequence[str]) -> Iterator[tuple[str, str]]:
     """Each implied condition, with a quote from a note that says otherwise."""
     implied = {fragment.implied_condition for fragment in fragments if not fragment.condition}
     for condition, opposite in (("unburnt", "calcined"), ("calcined", "unburnt")):
         for note in notes if condition in implied else ():
             if words := find_condition_words(note).get(opposite):
-                yield condition, _quote(note, words)
+                yield condition, _choose_quote(note, words)
 
 
-def _quote(note: str, words: str) -> str:
+def _choose_quote(note: str, words: str) -> str:
     """A short note whole, and of a long one only the words that matter."""
-    return f"“{note if len(note) <= _LONGEST_QUOTE else words}”"
+    return note if len(note) <= _LONGEST_QUOTE else words

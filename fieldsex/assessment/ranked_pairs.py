@@ -1,4 +1,4 @@
-"""Ranked left-right partners, within a burial or across a site."""
+"""Rank each bone's likeliest partners from the other side, within a burial or across a site."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
@@ -8,20 +8,23 @@ from typing import NamedTuple
 import numpy as np
 
 from fieldsex.anatomy import ELEMENT_ORDER, ELEMENTS
-from fieldsex.assessment.screening import screen
+from fieldsex.assessment.batch import exclude_from_scoring
+from fieldsex.assessment.screening import screen_values
 from fieldsex.assessment.settings import load_references
 from fieldsex.commingling.individuals import assign_individuals
-from fieldsex.commingling.mismatch import describe_bayes_factor
 from fieldsex.commingling.mni import Piece
 from fieldsex.commingling.pairs import find_partners
 from fieldsex.commingling.skeleton_reference import build_skeleton_reference
+from fieldsex.messages.flag_sentences import describe_bayes_factor
 from fieldsex.methods.normal_model.reference import Reference
 from fieldsex.methods.readings import SIDE_NUMBER, UNSIDED, Ints, Readings
-from fieldsex.parsing.ages import ANY_AGE, NON_ADULT, age_span
+from fieldsex.parsing.ages import ANY_AGE, age_span
 from fieldsex.records.burial import SCORED_CONDITIONS, Burial, Fragment
 
 
 class Pair(NamedTuple):
+    """A bone and one of its possible partners."""
+
     burial: Burial
     fragment: Fragment
     partner_burial: Burial
@@ -37,6 +40,12 @@ class Pair(NamedTuple):
         )
 
 
+class _Bone(NamedTuple):
+    burial_number: int
+    burial: Burial
+    piece: Piece
+
+
 def rank_pairs(
     burials: Iterable[Burial], fragment: Fragment | None = None, *, among: Iterable[Burial] = (), top: int = 3
 ) -> list[Pair]:
@@ -46,34 +55,45 @@ def rank_pairs(
     ranked too. Two bones are compared if they share a site, a measurement and a condition, and are not assigned to
     two individuals of one burial.
     """
-    kinds: dict[tuple[str, str], list[tuple[Burial, Piece]]] = defaultdict(list)
-    own = {id(burial): burial for burial in burials}
-    everywhere = own | {id(burial): burial for burial in among}
-    for burial in everywhere.values():
-        parting = assign_individuals(burial)
-        for piece in (*(piece for person in parting.people for piece in person.pieces), *parting.strays):
+    own = list(burials)
+    own_by_label = defaultdict(list)
+    for burial in own:
+        own_by_label[burial.label].append(burial)
+    others = [burial for burial in among if not any(burial is same for same in own_by_label[burial.label])]
+    bones: dict[tuple[str, str], list[_Bone]] = defaultdict(list)  # by site and element
+    for number, burial in enumerate(own + others):
+        assignment = assign_individuals(burial)
+        for piece in (*(piece for person in assignment.people for piece in person.pieces), *assignment.strays):
             if ELEMENTS[piece.element].paired and piece.is_measured:
-                kinds[burial.site.code, piece.element].append((burial, piece))
-    ordered = sorted(kinds.items(), key=lambda item: (item[0][0], ELEMENT_ORDER[item[0][1]]))
+                bones[burial.site.code, piece.element].append(_Bone(number, burial, piece))
 
-    def seeks(burial: Burial, piece: Piece) -> bool:
-        if fragment:
-            return any(other is fragment for other in piece.fragments) if present else fragment in piece.fragments
-        return id(burial) in own and (piece.side != "right" or len(everywhere) > len(own))
+    # Two fragments can be equal, so the very object is preferred. A copy of it is found by its value.
+    is_present = any(other is fragment for burial in own for other in burial.fragments)
 
-    present = any(other is fragment for burial in own.values() for other in burial.fragments)
-    return [pair for _, bones in ordered for pair in _ranked(bones, np.flatnonzero([seeks(*b) for b in bones]), top)]
+    def needs_partner(bone: _Bone) -> bool:
+        if not fragment:
+            return bone.burial_number < len(own) and (bone.piece.side != "right" or bool(others))
+        return any(other is fragment if is_present else other == fragment for other in bone.piece.fragments)
+
+    pairs: list[Pair] = []
+    for site, element in sorted(bones, key=lambda key: (key[0], ELEMENT_ORDER[key[1]])):
+        alike = bones[site, element]
+        pairs += _rank_partners(alike, np.flatnonzero([needs_partner(bone) for bone in alike]), top)
+    return pairs
 
 
-def scored(
-    burials: Sequence[Burial], found: Sequence[Piece], using: Sequence[Reference]
+def read_pieces(
+    burials: Sequence[Burial], pieces: Sequence[Piece], using: Sequence[Reference]
 ) -> list[tuple[Reference, Readings]]:
-    """For each condition that has any, the usable values of `found[i]` from `burials[i]`, each piece as a person."""
+    """Return a reference and the usable values for each condition that has any. Each piece is read as a person.
+
+    `pieces[i]` is from `burials[i]`.
+    """
     groups = [
-        [piece._replace(age=NON_ADULT) if _age_unreadable(burial, piece) else piece]
-        for burial, piece in zip(burials, found, strict=True)
+        [exclude_from_scoring(piece) if _has_unreadable_age(burial, piece) else piece]
+        for burial, piece in zip(burials, pieces, strict=True)
     ]
-    screened, measured = screen(burials, groups), []
+    screened, measured = screen_values(burials, groups), []
     for condition in SCORED_CONDITIONS:
         readings = screened.of(condition)
         if len(readings.key):
@@ -82,25 +102,26 @@ def scored(
     return [(reference, readings) for reference, readings in measured if len(readings.key)]
 
 
-def _age_unreadable(burial: Burial, piece: Piece) -> bool:
+def _has_unreadable_age(burial: Burial, piece: Piece) -> bool:
     ages = {individual.label: individual.age for individual in burial.individuals}
     unknown = piece.age == ANY_AGE
     return unknown and any(age_span(own.age or ages.get(own.individual, "")) is None for own in piece.fragments)
 
 
-def _ranked(bones: Sequence[tuple[Burial, Piece]], seekers: Ints, top: int) -> Iterator[Pair]:
-    burials, found = zip(*bones, strict=True)
-    side = np.array([SIDE_NUMBER[piece.side] for piece in found])
+def _rank_partners(bones: Sequence[_Bone], seekers: Ints, top: int) -> Iterator[Pair]:
+    """Rank the partners of the `seekers`, which are places among these bones of one site and element."""
+    burial_numbers, burials, pieces = zip(*bones, strict=True)
+    side = np.array([SIDE_NUMBER[piece.side] for piece in pieces])
     if not len(seekers) or len(bones) == 1:
         return
     allowed = (side[seekers, None] != side) | (side == UNSIDED)
     allowed[np.arange(len(seekers)), seekers] = False
-    grave = np.unique([id(burial) for burial in burials], return_inverse=True)[1]
-    label = np.unique(["", *(piece.individual for piece in found)], return_inverse=True)[1][1:]
+    grave = np.array(burial_numbers)
+    label = np.unique(["", *(piece.individual for piece in pieces)], return_inverse=True)[1][1:]
     named = (label[seekers, None] > 0) & (label > 0)
     allowed &= ~(named & (grave[seekers, None] == grave) & (label[seekers, None] != label))
-    for reference, readings in scored(burials, found, load_references()):
+    for reference, readings in read_pieces(burials, pieces, load_references()):
         for bone, others, factors in find_partners(reference, readings, seekers, allowed):
             for rank, (other, factor) in enumerate(zip(others[:top], factors, strict=False), 1):
-                own, theirs = found[bone].fragments[0], found[other].fragments[0]
+                own, theirs = pieces[bone].fragments[0], pieces[other].fragments[0]
                 yield Pair(burials[bone], own, burials[other], theirs, rank, exp(np.clip(factor, -200, 200)))

@@ -1,4 +1,4 @@
-"""A site's settings, checked, and the references that they select."""
+"""Check a site's settings, and load the references that they select."""
 
 from dataclasses import replace
 from functools import lru_cache
@@ -13,7 +13,7 @@ from fieldsex.records.site import Site
 
 
 def validate_site(site: Site) -> Site:
-    """The site with its region as the references spell it; an error where a setting cannot be used."""
+    """Return the site with its region spelled as in the references. Raise an error if a setting cannot be used."""
     region = "_".join(site.region.casefold().replace("-", " ").split())
     if region and region not in REGIONS:
         raise FieldsexError(f"There is no region called {site.region!r}.", f"Use one of: {', '.join(REGIONS)}.")
@@ -29,7 +29,7 @@ def validate_site(site: Site) -> Site:
 
 @lru_cache(maxsize=64)
 def load_references(folder: str = "", region: str = "") -> tuple[Reference, ...]:
-    """One for each of NAMES: the user's own where `folder` has it, else the shipped one."""
+    """Return a reference for each of REFERENCE_NAMES: the user's own if `folder` has it, else the shipped one."""
     own = set(list_cards(Path(folder))) & set(REFERENCE_NAMES) if folder else set()
     if folder and not own:
         raise FieldsexError(
@@ -48,5 +48,5 @@ def clear_reference_cache() -> None:
 
 @lru_cache(maxsize=16)
 def load_plausible_limits(folder: str) -> dict[str, Limits]:
-    """A value is plausible if it is so in the shipped references or in the user's own."""
+    """Return the limits by condition. A value is plausible if it is so in the shipped references or the user's own."""
     return compute_plausible_limits(load_references() + (load_references(folder) if folder else ()))

@@ -1,94 +1,101 @@
-"""The flags for single values: unreadable, disputed or implausible, with the slip that would explain them."""
+"""Flags for single values that are unreadable, inconsistent or implausible, with the mistake that would explain them."""
 
 import math
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 
 from fieldsex.anatomy import MEASUREMENT_TYPES
 from fieldsex.commingling.mni import Piece, list_fragments
-from fieldsex.formatting import capitalise
+from fieldsex.messages import Message, flag_sentences
+from fieldsex.messages.flag_kinds import ATYPICAL, IMPLAUSIBLE, UNREADABLE
 from fieldsex.methods.normal_model.ranges import Limits
 from fieldsex.methods.readings import Floats
 from fieldsex.records.burial import SCORED_CONDITIONS, Burial, Condition, Fragment, Measurement
 from fieldsex.results import Flag
 
-ANY_SIZE = (1e-9, 1e12)
+ANY_SIZE = (1e-9, 1e12)  # the limits of a measurement that no reference covers
 
 
-def unreadable_flag(fragment: Fragment, take: Measurement) -> Flag:
-    message = f"{_place(fragment, take)}: “{take.text}” is not a measurement. It is kept as text and not scored."
-    return Flag("unreadable", message, (fragment,), take.key, take)
+def flag_unreadable_value(fragment: Fragment, measurement: Measurement) -> Flag:
+    message = flag_sentences.unreadable_value(*_name_and_locate(fragment, measurement), measurement.text)
+    return Flag(UNREADABLE, message, (fragment,), measurement.key, measurement)
 
 
-def disputed_flag(piece: Piece, key: str, takes: Floats) -> Flag:
-    message = (
-        f"The {piece.fragments[0].name} has takes of its {MEASUREMENT_TYPES[key].name} that disagree "
-        f"({' and '.join(f'{value:g}' for value in sorted(takes))}). Their mean is scored. "
-        "Is one of them a slip, or another bone?"
-    )
-    return Flag("atypical", message, piece.fragments, key)
+def flag_disagreeing_repeats(piece: Piece, key: str, values: Floats) -> Flag:
+    name = MEASUREMENT_TYPES[key].name
+    message = flag_sentences.repeats_disagree(piece.fragments[0].name, name, sorted(values.tolist()))
+    return Flag(ATYPICAL, message, piece.fragments, key)
 
 
-def exchanged_flag(fragment: Fragment, take: Measurement, other_key: str, other: Measurement | None) -> Flag:
-    """`other` is the value that stands under `other_key`, if this row has one."""
-    what, name = "columns" if take.source else "values", MEASUREMENT_TYPES[other_key].name
-    if other:
-        why = f"{take.value:g} fits the {name}, and the {other.value:g} given for that fits here. Neither is scored"
-    else:
-        why = f"in other rows, this column holds the {name}. The {take.value:g} is not scored"
-    message = f"{_place(fragment, take)}: These two {what} look exchanged: {why} until corrected or confirmed."
-    return Flag("implausible", message, (fragment,), take.key, take, other.value if other else None)
-
-
-def implausible_flag(
-    burial: Burial, group: Sequence[Piece], fragment: Fragment, take: Measurement, limits: dict[str, Limits]
+def flag_exchanged_value(
+    fragment: Fragment, measurement: Measurement, other_key: str, other_value: float | None
 ) -> Flag:
-    condition, unit = burial.condition_of(fragment), MEASUREMENT_TYPES[take.key].unit
-    low, high = limits[condition].get(take.key, ANY_SIZE)
-    reach = (
-        f"{_rounded(low, math.ceil)} to {_rounded(high, math.floor)} {unit}".strip()
-        if take.key in limits[condition]
-        else "above 0"
+    """`other_value` is what stands under `other_key`, if this row has anything there."""
+    message = flag_sentences.exchanged_values(
+        *_name_and_locate(fragment, measurement),
+        measurement.value or 0,
+        MEASUREMENT_TYPES[other_key].name,
+        other_value,
+        in_table=bool(measurement.source),
     )
-    others = [other for part in list_fragments(group) for other in part.measurements]
-    hint, suggestion = next(_slips(take, others, condition, limits), ("", None))
-    message = (
-        f"{_place(fragment, take)}: {take.value:g} is outside what {f'{condition} ' if condition else ''}adult bone "
-        f"measures ({reach}). {hint}It is left out until corrected or confirmed."
-    )
-    return Flag("implausible", message, (fragment,), take.key, take, suggestion)
+    return Flag(IMPLAUSIBLE, message, (fragment,), measurement.key, measurement, other_value)
 
 
-def _slips(
-    take: Measurement, others: Sequence[Measurement], condition: Condition, limits: dict[str, Limits]
-) -> Iterator[tuple[str, float | None]]:
-    """The slips that would explain an implausible value, the likeliest first, each with the value that was meant."""
+def flag_implausible_value(
+    burial: Burial, pieces: Sequence[Piece], fragment: Fragment, measurement: Measurement, limits: dict[str, Limits]
+) -> Flag:
+    """`pieces` are all of the person's bone, and `limits` are by condition."""
+    condition = burial.condition_of(fragment)
+    allowed = limits[condition].get(measurement.key)
+    others = [other for part in list_fragments(pieces) for other in part.measurements]
+    hint, suggestion = next(_suggest_mistakes(measurement, others, condition, limits), (None, None))
+    message = flag_sentences.implausible_value(
+        *_name_and_locate(fragment, measurement),
+        measurement.value or 0,
+        condition,
+        _round_inward(*allowed) if allowed else None,
+        MEASUREMENT_TYPES[measurement.key].unit,
+        hint,
+    )
+    return Flag(IMPLAUSIBLE, message, (fragment,), measurement.key, measurement, suggestion)
+
+
+def _suggest_mistakes(
+    measurement: Measurement, others: Sequence[Measurement], condition: Condition, limits: dict[str, Limits]
+) -> Iterator[tuple[Message, float | None]]:
+    """Yield the mistakes that would explain a value, the likeliest first, each with the value that was meant."""
 
     def fits(key: str, value: float | None, condition: Condition = condition) -> bool:
         low, high = limits[condition].get(key, (math.inf, 0))
         return value is not None and low <= value <= high
 
-    value, power = take.value or 0, MEASUREMENT_TYPES[take.key].power
+    key, value = measurement.key, measurement.value or 0
     for other in others:
-        if not fits(other.key, other.value) and fits(take.key, other.value) and fits(other.key, value):
-            yield f"Was it exchanged with the {MEASUREMENT_TYPES[other.key].title}? ", other.value
-    factors = [(10**power, "Is it in centimetres, for {}? "), (1000**power, "Is it in metres, for {}? ")]
-    for factor, question in factors + [(10.0**shift, "Did you mean {}? ") for shift in (-1, -2, 1, 2, -3, 3)]:
-        if fits(take.key, meant := float(f"{value * factor:.12g}")):
-            yield question.format(f"{meant:g}"), meant
-    for instead in SCORED_CONDITIONS:
-        if fits(take.key, value, instead):
-            smaller = " or a non-adult" if instead == "calcined" else ""
-            yield f"It would fit {instead} bone{smaller}: is that what it is? ", None
-    if 0 < value < limits[condition].get(take.key, ANY_SIZE)[0]:
-        yield "Is it a non-adult's? ", None
+        if not fits(other.key, other.value) and fits(key, other.value) and fits(other.key, value):
+            yield flag_sentences.hint_exchanged(MEASUREMENT_TYPES[other.key].title), other.value
+    for unit, millimetres in (("centimetres", 10), ("metres", 1000)):
+        if fits(key, meant := _multiply(value, millimetres ** MEASUREMENT_TYPES[key].power)):
+            yield flag_sentences.hint_wrong_unit(unit, meant), meant
+    for places in (-1, -2, 1, 2, -3, 3):
+        if fits(key, meant := _multiply(value, 10.0**places)):
+            yield flag_sentences.hint_decimal_point(meant), meant
+    for other_condition in SCORED_CONDITIONS:
+        if fits(key, value, other_condition):
+            yield flag_sentences.hint_other_condition(other_condition), None
+    if 0 < value < limits[condition].get(key, ANY_SIZE)[0]:
+        yield flag_sentences.hint_non_adult(), None
 
 
-def _place(fragment: Fragment, take: Measurement) -> str:
-    what = f"{fragment.side} {MEASUREMENT_TYPES[take.key].title}".strip()
-    where = take.source or fragment.place
-    return capitalise(what) + (f" ({where})" if where else "")
+def _multiply(value: float, factor: float) -> float:
+    """Multiply without floating-point noise in the last digits, since the result may be saved as a correction."""
+    return float(f"{value * factor:.12g}")
 
 
-def _rounded(limit: float, inward: Callable[[float], int]) -> str:
-    step = 10.0 ** (math.floor(math.log10(limit)) - 2)
-    return f"{inward(limit / step) * step:g}"
+def _name_and_locate(fragment: Fragment, measurement: Measurement) -> tuple[str, str]:
+    name = f"{fragment.side} {MEASUREMENT_TYPES[measurement.key].title}".strip()
+    return name, measurement.source or fragment.place
+
+
+def _round_inward(low: float, high: float) -> tuple[float, float]:
+    """Round limits to three figures, so that the rounded ones are themselves plausible."""
+    low_step, high_step = (10.0 ** (math.floor(math.log10(limit)) - 2) for limit in (low, high))
+    return math.ceil(low / low_step) * low_step, math.floor(high / high_step) * high_step

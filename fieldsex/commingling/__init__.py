@@ -1,1 +1,1 @@
-"""Whose bone is it: MNI, the flags that point to a second person, and sorting into individuals."""
+"""Tell whose bone is whose: the MNI, the signs of a second person, and sorting into individuals."""

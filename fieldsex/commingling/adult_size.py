@@ -13,20 +13,22 @@ CHILD = AGE_CLASSES.index("child")
 _EARLY_GROWING = ("midshaft", "_dens_", "mandible_")  # in these, a young child is already near a small adult
 
 
-def outgrown(burial: Burial, piece: Piece, oldest: int) -> Iterator[tuple[Fragment, Measurement]]:
-    """The values that are too large for the age class `oldest`, a child's or younger, and plausible for an adult."""
+def find_outgrown_values(burial: Burial, piece: Piece, oldest: int) -> Iterator[tuple[Fragment, Measurement]]:
+    """Yield the values that are plausible for an adult, but too large for the class `oldest` (child or younger)."""
     for fragment in piece.fragments:
         is_calcined = burial.condition_of(fragment) == "calcined"
-        for take in fragment.measurements:
-            if take.status in SCORED_STATUSES and (sizes := _largest_sizes().get((is_calcined, take.key))):
+        for measurement in fragment.measurements:
+            if measurement.status in SCORED_STATUSES and (
+                sizes := _compute_largest_sizes().get((is_calcined, measurement.key))
+            ):
                 infant, child, adult = sizes
-                if (child if oldest == CHILD else infant) < (take.value or 0) <= adult:
-                    yield fragment, take
+                if (child if oldest == CHILD else infant) < (measurement.value or 0) <= adult:
+                    yield fragment, measurement
 
 
-def aged_by_size(burial: Burial, piece: Piece) -> Piece:
-    """The piece without the age classes that it is too large for. An age recorded on the bone itself stands."""
-    oldest = next((oldest for oldest in (CHILD, CHILD - 1) if any(outgrown(burial, piece, oldest))), None)
+def narrow_age_by_size(burial: Burial, piece: Piece) -> Piece:
+    """Take from a piece's age the classes that it is too large for. An age recorded on the bone itself stands."""
+    oldest = next((oldest for oldest in (CHILD, CHILD - 1) if any(find_outgrown_values(burial, piece, oldest))), None)
     if oldest is None:
         return piece
     by_size: Span = oldest + 1, ADULT[1]
@@ -35,8 +37,8 @@ def aged_by_size(burial: Burial, piece: Piece) -> Piece:
 
 
 @cache
-def _largest_sizes() -> dict[tuple[bool, str], tuple[float, float, float]]:
-    """By whether it is calcined and by key: the most that an infant, a child and an adult can measure."""
+def _compute_largest_sizes() -> dict[tuple[bool, str], tuple[float, float, float]]:
+    """Return the most that an infant, a child and an adult can measure, by (is calcined, measurement key)."""
     references = [load_reference(name) for name in REFERENCE_NAMES]
     plausible, sizes = compute_plausible_limits(references), {}
     for reference in references:

@@ -1,4 +1,4 @@
-"""What sorting moves about, and the certain rules on which of these lots one person can have."""
+"""Rules that stop two bones from belonging to one person."""
 
 from collections import Counter
 from collections.abc import Sequence
@@ -14,7 +14,7 @@ from fieldsex.parsing.ages import Span
 
 
 class BoneGroup(NamedTuple):
-    """Pieces that stay together. With a label it is a recorded individual, and all that is assigned to them."""
+    """Pieces that sorting keeps together. With a label, it is a recorded individual and their assigned bone."""
 
     pieces: tuple[Piece, ...]
     age: Span
@@ -25,64 +25,79 @@ class BoneGroup(NamedTuple):
 
 
 def count_landmark_use(pieces: Sequence[Piece]) -> Counter[tuple[str, str, str]]:
-    """How much of one person's stock of each landmark these pieces take, in halves."""
-    taken: Counter[tuple[str, str, str]] = Counter()
+    """Count how much of one person's supply of each (element, landmark, side) these pieces use, in halves.
+
+    A person has two halves of each. A paired bone uses one half of the unsided entry, and all of its own side's.
+    """
+    uses: Counter[tuple[str, str, str]] = Counter()
     for piece in pieces:
         for landmark in sorted(piece.landmarks):
             paired = ELEMENTS[piece.element].paired and landmark != MIDLINE_LANDMARK
-            taken[piece.element, landmark, ""] += 1 if paired else 2
+            uses[piece.element, landmark, ""] += 1 if paired else 2
             if paired and piece.side:
-                taken[piece.element, landmark, piece.side] += 2
-    return taken
+                uses[piece.element, landmark, piece.side] += 2
+    return uses
 
 
 @dataclass(frozen=True)
 class Constraints:
-    load: Floats  # (lots, landmarks), from `shares`: no person holds more than 2
-    clash: Floats  # (lots, lots), 1 where ages, conditions or labels keep two lots apart
+    """Which bone groups one person can have together."""
+
+    load: Floats  # (groups, landmarks), from `count_landmark_use`: no person holds more than 2
+    clash: Floats  # (groups, groups), 1 where ages, conditions or labels keep two groups apart
 
     @classmethod
-    def of(cls, lots: Sequence[BoneGroup]) -> Self:
-        taken = [count_landmark_use(lot.pieces) for lot in lots]
+    def from_groups(cls, groups: Sequence[BoneGroup]) -> Self:
+        uses = [count_landmark_use(group.pieces) for group in groups]
         total: Counter[tuple[str, str, str]] = Counter()
-        for some in taken:
-            total.update(some)
+        for use in uses:
+            total.update(use)
         contested = [landmark for landmark, halves in total.items() if halves > 2]
-        load = np.array([[min(some[landmark], 2.0) for landmark in contested] for some in taken])
-        youngest, oldest = np.array([lot.age for lot in lots]).T
+        load = np.array([[min(use[landmark], 2.0) for landmark in contested] for use in uses])
+        youngest, oldest = np.array([group.age for group in groups]).T
         calcined, unburnt = (
-            np.array([name in lot.conditions and other not in lot.conditions for lot in lots])
+            np.array([name in group.conditions and other not in group.conditions for group in groups])
             for name, other in (("calcined", "unburnt"), ("unburnt", "calcined"))
         )
-        named = np.array([bool(lot.label) for lot in lots])
+        named = np.array([bool(group.label) for group in groups])
         clash = (youngest[:, None] > oldest) | np.outer(calcined, unburnt) | np.outer(named, named)
-        return cls(load, 1.0 * ((clash | clash.T) & ~np.eye(len(lots), dtype=bool)))
+        return cls(load, 1.0 * ((clash | clash.T) & ~np.eye(len(groups), dtype=bool)))
 
-    def forbidden(self, moving: Ints, inside: Floats, outside: Floats) -> Bools:
-        """(..., i, j): whether person i's lots among `moving` cannot join person j's others.
+    def find_forbidden(self, moving: Ints, inside: Floats, outside: Floats) -> Bools:
+        """Return (..., i, j): whether person i's groups among `moving` cannot join the groups that person j keeps.
 
-        `inside` (..., people, moving) and `outside` (..., people, lots) are 1 where a person has a lot.
+        `inside` (..., people, moving) and `outside` (..., people, groups) are 1 where a person has a group.
         """
         load = self.load[:, self.load[moving].any(axis=0)]
         over = (inside @ load[moving])[..., :, None, :] + (outside @ load)[..., None, :, :] > 2
         return over.any(axis=-1) | (inside @ self.clash[moving] @ outside.mT > 0)
 
-    def first_split(self, lots: Sequence[BoneGroup]) -> Ints:
-        """A person for each lot, by giving it to the first who can take it. Recorded individuals come first."""
-        person = np.full(len(lots), -1)
+    def find_first_split(self, groups: Sequence[BoneGroup]) -> Ints:
+        """Give each group to the first person who can take it, and return each group's person."""
+        person = np.full(len(groups), -1)
         held = np.zeros_like(self.load)
-        for lot in sorted(range(len(lots)), key=lambda lot: _turn(lots[lot])):
-            free = (held[: person.max() + 2] + self.load[lot] <= 2).all(axis=1)
-            free[person[(self.clash[lot] > 0) & (person >= 0)]] = False
-            person[lot] = free.argmax()
-            held[person[lot]] += self.load[lot]
+        for group in sorted(range(len(groups)), key=lambda group: _placing_order(groups[group])):
+            free = (held[: person.max() + 2] + self.load[group] <= 2).all(axis=1)
+            free[person[(self.clash[group] > 0) & (person >= 0)]] = False
+            person[group] = free.argmax()
+            held[person[group]] += self.load[group]
         return person
 
 
-def _turn(lot: BoneGroup) -> tuple[object, ...]:
-    """The hardest to place go first, and a bone's pieces from one end to the other, so that few people are needed."""
-    if lot.label:
+def _placing_order(group: BoneGroup) -> tuple[object, ...]:
+    """A sort key that keeps the number of people low.
+
+    Recorded individuals come first, then the groups that are hardest to place, and a bone's pieces from end to end.
+    """
+    if group.label:
         return (0,)
-    piece = lot.pieces[0]
+    piece = group.pieces[0]
     start = min(map(ELEMENTS[piece.element].landmarks.index, piece.landmarks), default=0)
-    return 1, lot.age[1] - lot.age[0], lot.age, not lot.conditions & {"calcined", "unburnt"}, not piece.side, start
+    return (
+        1,
+        group.age[1] - group.age[0],
+        group.age,
+        not group.conditions & {"calcined", "unburnt"},
+        not piece.side,
+        start,
+    )

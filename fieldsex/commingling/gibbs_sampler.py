@@ -1,7 +1,8 @@
-"""Split lots of bone among people by Gibbs sampling, and say how probable each placing is.
+"""Split groups of bone among people by Gibbs sampling, and say how probable each placing is.
 
-A move takes a set of bones, such as all left femora or all arms, and deals them out again among the people. Several
-chains run side by side from one seed, so the same lots always give the same answer.
+A split is an array that gives each group's person. A move takes a set of bones, such as all left femora or all arms,
+and shares them out again. Several chains run side by side from one seed, so that the same groups always give the same
+answer.
 """
 
 from collections import defaultdict
@@ -11,94 +12,110 @@ import numpy as np
 
 from fieldsex.anatomy import ELEMENTS
 from fieldsex.commingling.constraints import BoneGroup, Constraints
-from fieldsex.commingling.likelihood import Likeness
+from fieldsex.commingling.likelihood import JointLikelihood
 from fieldsex.methods.readings import Floats, Ints
 
-TRUST = 0.8  # the power of the likelihood: at 1 the probabilities are too bold for real skeletons
-SETTLING, SAMPLING = 20, 25  # sweeps
+LIKELIHOOD_POWER = 0.8  # the power of the likelihood: at 1 the probabilities are too bold for real skeletons
+BURN_IN_SWEEPS, SAMPLING_SWEEPS = 20, 25
 
 
 class Sampler:
     """Chains of splits among a fixed number of people, of whom some may be left with nothing."""
 
     def __init__(
-        self, lots: Sequence[BoneGroup], rules: Constraints, likeness: Likeness, start: Ints, people: int
+        self,
+        groups: Sequence[BoneGroup],
+        constraints: Constraints,
+        likelihood: JointLikelihood,
+        start: Ints,
+        people: int,
     ) -> None:
-        self.lots, self.rules, self.likeness, self.people = lots, rules, likeness, people
-        self.chance = np.random.default_rng(0)
-        work = people**2 * max(1, len(likeness.difference) / 20) ** 2  # of one chain
+        self.groups, self.constraints, self.likelihood, self.people = groups, constraints, likelihood, people
+        self.generator = np.random.default_rng(0)
+        work = people**2 * max(1, len(likelihood.difference) / 20) ** 2  # of one chain
         self.person = np.tile(start, (int(np.clip(3200 / work, 2, 24)), 1))
-        self.offset = np.zeros((len(self.person), len(likeness.difference)))
-        self.measured = np.array([float(lot.measured) for lot in lots])
+        self.offset = np.zeros((len(self.person), len(likelihood.difference)))
+        self.measured = np.array([float(group.measured) for group in groups])
         # Each person's share of the measured bone is unknown, and equally likely to be anything.
         self.log_factorial = np.cumsum(np.log(np.arange(self.measured.sum() + 1).clip(1)))
 
-    def settle(self) -> Ints:
-        """Cool the chains into probable splits, and return the most typical of them."""
-        for trust in np.geomspace(0.3, 1.2, SETTLING).clip(max=1) * TRUST:
-            self._sweep(trust)
-        return typical(self.person, _weights(self.lots), self.people)
+    def burn_in(self) -> Ints:
+        """Anneal the chains into probable splits, and return the most typical of those."""
+        for power in np.geomspace(0.3, 1.2, BURN_IN_SWEEPS).clip(max=1) * LIKELIHOOD_POWER:
+            self._sweep(power)
+        return choose_typical_split(self.person, _weigh_groups(self.groups), self.people)
 
-    def probabilities(self) -> Floats:
-        """(lots, people). A person is whoever holds most of the same bones from one sample to the next."""
-        samples, weight = np.concatenate([self._sweep(TRUST) for _ in range(SAMPLING)]), _weights(self.lots)
-        split = typical(samples, weight, self.people)
+    def sample_probabilities(self) -> Floats:
+        """Return (groups, people): the probability that each group is each person's.
+
+        From one sample to the next, a person is recognised by holding most of the same bones.
+        """
+        samples, weight = (
+            np.concatenate([self._sweep(LIKELIHOOD_POWER) for _ in range(SAMPLING_SWEEPS)]),
+            _weigh_groups(self.groups),
+        )
+        split = choose_typical_split(samples, weight, self.people)
         for _ in range(2):
-            found = _members(align_labels(samples, split, weight, self.people), self.people).mean(axis=0).T
+            found = _to_membership(align_labels(samples, split, weight, self.people), self.people).mean(axis=0).T
             split = np.where(found.max(axis=1) > 2 / 3, found.argmax(axis=1), split)
         return found
 
-    def _sweep(self, trust: float) -> Ints:
-        self.offset = self.likeness.draw_offset(self.offset, _members(self.person, self.people), self.chance)
-        prior = self.likeness.prior(self.offset)
-        for moving in self._sets():
-            outside = _members(self.person, self.people)
+    def _sweep(self, power: float) -> Ints:
+        """Draw a new site offset, make every move once, and return each chain's split."""
+        self.offset = self.likelihood.draw_offset(self.offset, _to_membership(self.person, self.people), self.generator)
+        prior = self.likelihood.build_prior(self.offset)
+        for moving in self._list_moves():
+            outside = _to_membership(self.person, self.people)
             inside = outside[..., moving]
             outside[..., moving] = 0
             sizes = (inside @ self.measured[moving])[:, :, None] + (outside @ self.measured)[:, None]
             scores = (
-                trust * self.likeness.scores(prior, moving, inside, outside) + self.log_factorial[sizes.astype(int)]
+                power * self.likelihood.score_moves(prior, moving, inside, outside)
+                + self.log_factorial[sizes.astype(int)]
             )
-            scores[self.rules.forbidden(moving, inside, outside)] = -np.inf
-            self.person[:, moving] = np.take_along_axis(self._deal(scores), self.person[:, moving], axis=1)
+            scores[self.constraints.find_forbidden(moving, inside, outside)] = -np.inf
+            self.person[:, moving] = np.take_along_axis(self._redistribute(scores), self.person[:, moving], axis=1)
         return self.person.copy()
 
-    def _sets(self) -> Iterator[Ints]:
-        """Like pieces, then both sides of a bone, then a limb: bones that fit each other well must move together."""
+    def _list_moves(self) -> Iterator[Ints]:
+        """Yield the sets of groups that move at once: like pieces, both sides of a bone, and a whole limb.
+
+        Bones that fit each other well would never move if they had to move one at a time.
+        """
         sets: dict[object, list[int]] = defaultdict(list)
-        for number, lot in enumerate(self.lots):
-            if not lot.label:
-                piece = lot.pieces[0]
-                sets[piece.element, piece.side, piece.landmarks, bool(lot.measured)].append(number)
-                if lot.measured:
+        for number, group in enumerate(self.groups):
+            if not group.label:
+                piece = group.pieces[0]
+                sets[piece.element, piece.side, piece.landmarks, bool(group.measured)].append(number)
+                if group.measured:
                     sets[piece.element].append(number)
                     sets["region", ELEMENTS[piece.element].region].append(number)
-        if self.lots[0].label and not self.lots[-1].label:  # whole people change places among the recorded ones
-            yield np.flatnonzero([not lot.label for lot in self.lots])
+        if self.groups[0].label and not self.groups[-1].label:  # whole people change places among the recorded ones
+            yield np.flatnonzero([not group.label for group in self.groups])
         for numbers in dict.fromkeys(map(tuple, sets.values())):
             moving = np.array(numbers)
             yield moving
-            kinds = {(self.lots[lot].pieces[0].element, self.lots[lot].pieces[0].side) for lot in numbers}
-            if len(moving) > 1 and len(kinds) == 1 and not (self.rules.load[moving] == 2).all(axis=0).any():
-                yield self.chance.permutation(moving)[: len(moving) // 2]  # one person can have two of these
+            kinds = {(self.groups[group].pieces[0].element, self.groups[group].pieces[0].side) for group in numbers}
+            if len(moving) > 1 and len(kinds) == 1 and not (self.constraints.load[moving] == 2).all(axis=0).any():
+                yield self.generator.permutation(moving)[: len(moving) // 2]  # one person can have two of these
 
-    def _deal(self, scores: Floats) -> Ints:
-        """(chains, i): to whom person i's moving lots go, after rounds of exchanges between random pairs of people."""
+    def _redistribute(self, scores: Floats) -> Ints:
+        """Return (chains, i): who gets person i's moving groups, after rounds of swaps between random pairs."""
         chains, people, _ = scores.shape
         rounds, half = 2 * people - 3, people // 2
-        pairings = self.chance.permuted(np.tile(np.arange(people), (rounds, 1)), axis=1)[:, : 2 * half]
+        pairings = self.generator.permuted(np.tile(np.arange(people), (rounds, 1)), axis=1)[:, : 2 * half]
         taker, chain = np.tile(np.arange(people), (chains, 1)), np.arange(chains)[:, None]
-        for givers, hurdle in zip(pairings, self.chance.logistic(size=(rounds, chains, half)), strict=True):
+        for givers, noise in zip(pairings, self.generator.logistic(size=(rounds, chains, half)), strict=True):
             now = taker[:, givers]
             gain = scores[chain, givers, now[:, ::-1]] - scores[chain, givers, now]
-            swap = (gain + gain[:, ::-1])[:, :half] > hurdle
+            swap = (gain + gain[:, ::-1])[:, :half] > noise
             taker[:, givers] = np.where(np.concatenate([swap, swap[:, ::-1]], axis=1), now[:, ::-1], now)
         return taker
 
 
-def typical(samples: Ints, weight: Floats, people: int) -> Ints:
-    """The split (lots,) that agrees best with all of `samples` on which lots go together."""
-    member = _members(samples, people).reshape(-1, samples.shape[1])
+def choose_typical_split(samples: Ints, weight: Floats, people: int) -> Ints:
+    """Return the sample that agrees best with all the others on which groups go together."""
+    member = _to_membership(samples, people).reshape(-1, samples.shape[1])
     light = weight.clip(max=1)
     agreement = (member.T @ member / len(samples) - 0.5) * np.outer(light, light)
     return samples[((member @ agreement) * member).reshape(len(samples), -1).sum(axis=1).argmax()]
@@ -106,7 +123,7 @@ def typical(samples: Ints, weight: Floats, people: int) -> Ints:
 
 def align_labels(samples: Ints, split: Ints, weight: Floats, people: int) -> Ints:
     """Number each sample's people as in `split`, pairing first those who have the most bone in common."""
-    common = (_members(samples, people) * weight) @ _members(split[None], people)[0].T
+    common = (_to_membership(samples, people) * weight) @ _to_membership(split[None], people)[0].T
     name, each = np.zeros((len(samples), people), dtype=np.intp), np.arange(len(samples))
     for _ in range(people):
         own, theirs = np.divmod(common.reshape(len(samples), -1).argmax(axis=1), people)
@@ -115,12 +132,19 @@ def align_labels(samples: Ints, split: Ints, weight: Floats, people: int) -> Int
     return np.take_along_axis(name, samples, axis=1)
 
 
-def _weights(lots: Sequence[BoneGroup]) -> Floats:
-    """What makes a person who they are: assigned bone above all, then measured bone. Earlier lots break ties."""
-    weight = [1e6 if lot.label and lot.pieces else 1 if lot.measured else 1e-3 * bool(lot.pieces) for lot in lots]
-    return np.array(weight) * np.linspace(1.001, 1, len(lots))
+def _weigh_groups(groups: Sequence[BoneGroup]) -> Floats:
+    """Weigh groups for recognising a person: assigned bone most, then measured bone. Earlier groups break ties."""
+    weight = []
+    for group in groups:
+        if group.label and group.pieces:
+            weight.append(1e6)
+        elif group.measured:
+            weight.append(1)
+        else:
+            weight.append(1e-3 if group.pieces else 0)
+    return np.array(weight) * np.linspace(1.001, 1, len(groups))
 
 
-def _members(person: Ints, people: int) -> Floats:
-    """(splits, people, lots), 1 where a person has a lot."""
+def _to_membership(person: Ints, people: int) -> Floats:
+    """Turn splits into an array (splits, people, groups) that is 1 where a person has a group."""
     return 1.0 * (person[:, None] == np.arange(people)[:, None])

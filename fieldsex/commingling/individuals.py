@@ -1,13 +1,14 @@
-"""Who is who in a burial, by certain evidence alone: assignments, landmarks, ages and conditions."""
+"""Assign a burial's bone to individuals by certain evidence alone: the record, landmarks, ages and conditions."""
 
 from collections.abc import Sequence
 from dataclasses import replace
 from itertools import count
 from typing import NamedTuple
 
-from fieldsex.commingling.adult_size import CHILD, aged_by_size
-from fieldsex.commingling.mni import PERSON, Piece, build_pieces, count_minimum_number, list_fragments, repeats
-from fieldsex.formatting import join_first_few
+from fieldsex.commingling.adult_size import CHILD, narrow_age_by_size
+from fieldsex.commingling.mni import PERSON, Piece, build_pieces, count_minimum_number, find_repeats, list_fragments
+from fieldsex.messages import flag_sentences
+from fieldsex.messages.flag_kinds import AGE_CONFLICT, CONDITION_CONFLICT, DUPLICATE
 from fieldsex.parsing.ages import ANY_AGE, Span, age_span, format_age_classes, overlap
 from fieldsex.records.burial import FIRST_OF_SECOND, Burial, Fragment, Individual, list_places, natural_order
 from fieldsex.results import Flag, MniEvidence
@@ -29,6 +30,8 @@ class Person(NamedTuple):
 
 
 class Assignment(NamedTuple):
+    """A burial's people and stray bone, with its MNI."""
+
     people: tuple[Person, ...]  # at least one
     strays: tuple[Piece, ...]
     mni: int
@@ -40,10 +43,11 @@ class Assignment(NamedTuple):
 
 
 def assign_individuals(burial: Burial) -> Assignment:
+    """Work out who is in a burial. Unassigned bone goes to the only individual, unless it is disarticulated."""
     records = {individual.label: individual for individual in burial.individuals}
     assigned: dict[str, list[Piece]] = {label: [] for label in records}
-    loose, strays, everything = [], [], build_pieces(burial)
-    for piece in everything:
+    loose, strays, all_pieces = [], [], build_pieces(burial)
+    for piece in all_pieces:
         if piece.is_stray:
             strays.append(piece)
         elif label := piece.individual:
@@ -52,46 +56,49 @@ def assign_individuals(burial: Burial) -> Assignment:
             loose.append(piece)
 
     pooling = burial.rite != "disarticulated"
-    parted: tuple[Flag, ...] = ()
+    age_flags: tuple[Flag, ...] = ()
     if pooling and len(assigned) <= 1 and (loose or not assigned):
-        loose, parted = _pool(assigned, loose, records)
-    people = [_person(burial, label, own, records.get(label), parted) for label, own in assigned.items()]
-    has_young = any(person.age[1] <= CHILD for person in people) or any(piece.age[1] <= CHILD for piece in everything)
+        loose, age_flags = _assign_loose_pieces(assigned, loose, records)
+    people = [_build_person(burial, label, own, records.get(label), age_flags) for label, own in assigned.items()]
+    has_young = any(person.age[1] <= CHILD for person in people) or any(piece.age[1] <= CHILD for piece in all_pieces)
     if len(people) == 1 and not (people[0].mixed or loose or strays or has_young):
-        only_animals = burial.fragments and not everything
+        only_animals = burial.fragments and not all_pieces
         return Assignment(
-            (people[0],), (), int(bool(everything or burial.weights or (records and not only_animals))), ()
+            (people[0],), (), int(bool(all_pieces or burial.weights or (records and not only_animals))), ()
         )
 
     counted = [piece for person in people for piece in person.pieces] + loose + strays
     if has_young:  # only then can a size rule anybody out
-        counted = [aged_by_size(burial, piece) for piece in counted]
+        counted = [narrow_age_by_size(burial, piece) for piece in counted]
     present = [Piece((), PERSON, "", frozenset({PERSON}), person.age) for person in people]
     mni, counts = count_minimum_number(counted + present)
     people.sort(key=lambda person: natural_order(person.label))
     if loose or not people:
-        flags = _beyond(people, [piece for piece in counted if not piece.is_stray]) if pooling else ()
+        flags = _flag_surplus_pieces(people, [piece for piece in counted if not piece.is_stray]) if pooling else ()
         people.append(Person("", tuple(loose), flags=flags))
     return Assignment(tuple(people), tuple(strays), mni, counts)
 
 
-def _pool(
+def _assign_loose_pieces(
     assigned: dict[str, list[Piece]], loose: list[Piece], records: dict[str, Individual]
 ) -> tuple[list[Piece], tuple[Flag, ...]]:
-    """Give the loose pieces to the first individual, but for those of another age. Returns those left, and a flag."""
+    """Add the unassigned pieces to `assigned`: to the first individual, or to a new one if their age differs.
+
+    Return the pieces that are left over, and a flag if the ages show a second person.
+    """
     first = next(iter(assigned), "1")
     first = FIRST_OF_SECOND.get(first, first)  # where the user has set only a second individual apart
     own = assigned.setdefault(first, [])
-    stated = _stated_age(records.get(first))
-    if overlap([stated, *(piece.age for piece in own + loose)]):
+    recorded_age = _read_recorded_age(records.get(first))
+    if overlap([recorded_age, *(piece.age for piece in own + loose)]):
         own += loose
         return [], ()
     if len(assigned) > 1:  # any of these ages may be that second individual's, so they add nobody
         del assigned[first]
-        return loose, (_age_conflict(loose, stated),)
+        return loose, (_flag_exclusive_ages(loose, recorded_age),)
 
     # Exclusive ages part by themselves, the oldest first. A piece that fits several of them belongs to none.
-    anchor = overlap([stated, *(piece.age for piece in own)]) or ANY_AGE
+    anchor = overlap([recorded_age, *(piece.age for piece in own)]) or ANY_AGE
     ages = [] if anchor == ANY_AGE else [anchor]
     for span in sorted({piece.age for piece in loose}, key=lambda span: (span[1] - span[0], -span[0])):
         if not any(overlap([span, age]) for age in ages):
@@ -99,9 +106,9 @@ def _pool(
     fresh = (str(number) for number in count(2) if str(number) not in assigned)
     labels = [first, *(next(fresh) for _ in ages[1:])]
     left: list[Piece] = []
-    flag = _age_conflict(own + loose, stated)
+    flag = _flag_exclusive_ages(own + loose, recorded_age)
     for piece in loose:
-        age = stated if piece.age == ANY_AGE else piece.age
+        age = recorded_age if piece.age == ANY_AGE else piece.age
         fitting = [label for label, span in zip(labels, ages, strict=False) if overlap([span, age])]
         if len(fitting) == 1:
             assigned.setdefault(fitting[0], []).append(piece)
@@ -110,78 +117,72 @@ def _pool(
     return left, (flag,) if len(ages) > 1 else ()
 
 
-def _person(burial: Burial, label: str, own: list[Piece], record: Individual | None, flags: tuple[Flag, ...]) -> Person:
-    stated = _stated_age(record)
-    age = overlap([stated, *(piece.age for piece in own)])
-    impossible = _duplicates(own, 1) + (() if age else (_age_conflict(own, stated),))
-    shared = age if age and not impossible else stated  # which the pieces with no age take
+def _build_person(
+    burial: Burial, label: str, own: list[Piece], record: Individual | None, flags: tuple[Flag, ...]
+) -> Person:
+    """Check that one person can have these pieces, and give the person's age to those that have none."""
+    recorded_age = _read_recorded_age(record)
+    age = overlap([recorded_age, *(piece.age for piece in own)])
+    impossible = _flag_duplicates(own, 1) + (() if age else (_flag_exclusive_ages(own, recorded_age),))
+    shared = age if age and not impossible else recorded_age  # which the pieces with no age take
     if shared != ANY_AGE:
         own = [piece._replace(age=shared) if piece.age == ANY_AGE else piece for piece in own]
-    flags += impossible + _condition_conflict(burial, own)
+    flags += impossible + _flag_two_conditions(burial, own)
     return Person(label, tuple(own), age or ANY_AGE, bool(impossible), flags, record)
 
 
-def _beyond(people: Sequence[Person], among: Sequence[Piece]) -> tuple[Flag, ...]:
-    """Flags for pieces that the recorded individuals cannot supply: all of them together, or those of the right age."""
+def _flag_surplus_pieces(people: Sequence[Person], pieces: Sequence[Piece]) -> tuple[Flag, ...]:
+    """Flag pieces that the recorded individuals cannot supply, either all together or those of the right age."""
     known = {flag.subject for person in people for flag in person.flags}
     ages_flagged = any(flag.kind == "age_conflict" for person in people for flag in person.flags)
     flags: list[Flag] = []
-    for age in dict.fromkeys([ANY_AGE, *sorted(piece.age for piece in among)]):
-        inside = [piece for piece in among if overlap([age, piece.age]) == piece.age]
+    for age in dict.fromkeys([ANY_AGE, *sorted(piece.age for piece in pieces)]):
+        inside = [piece for piece in pieces if overlap([age, piece.age]) == piece.age]
         if suppliers := sum(overlap([age, person.age]) is not None for person in people):
-            found = [flag for flag in _duplicates(inside, suppliers) if flag.subject not in known]
+            found = [flag for flag in _flag_duplicates(inside, suppliers) if flag.subject not in known]
             known.update(flag.subject for flag in found)
             if age != ANY_AGE:
-                why = f" By size or age they are {format_age_classes(age)}, which fits only {suppliers} of those recorded."
-                found = [replace(flag, message=flag.message + why) for flag in found]
+                reason = flag_sentences.too_few_of_that_age(format_age_classes(age), suppliers)
+                found = [replace(flag, message=flag.message.followed_by(reason)) for flag in found]
             flags += found
         elif not ages_flagged and (unassigned := list_fragments(piece for piece in inside if not piece.individual)):
-            message = (
-                f"By its size or age the {unassigned[0].name} is {format_age_classes(age)}, which fits none of the recorded "
-                "individuals. That takes one more person."
-            )
-            flags.append(Flag("age_conflict", message, unassigned, format_age_classes(age)))
+            message = flag_sentences.nobody_of_that_age(unassigned[0].name, format_age_classes(age))
+            flags.append(Flag(AGE_CONFLICT, message, unassigned, format_age_classes(age)))
             ages_flagged = True
     return tuple(flags)
 
 
-def _duplicates(among: Sequence[Piece], people: int) -> tuple[Flag, ...]:
-    """One flag for each landmark that `people` cannot supply. Landmarks repeated by the very same pieces share one."""
-    flags: dict[tuple[int, ...], Flag] = {}
-    for repeat in repeats(among):
+def _flag_duplicates(pieces: Sequence[Piece], people: int) -> tuple[Flag, ...]:
+    """Flag each landmark that this many people cannot supply. Landmarks on the very same pieces share a flag."""
+    flags: dict[tuple[Fragment, ...], Flag] = {}
+    for repeat in find_repeats(pieces):
         if repeat.people > people:
             fragments, element = repeat.fragments, repeat.pieces[0].element
-            same = flags.get(key := tuple(map(id, fragments)))
-            what = repeat.what.split(" (")[0] if same else repeat.what
-            places = join_first_few(list_places(fragments))
-            message = f"{what}{f': {places}' if places else ''}. That takes at least {repeat.people} people."
-            flags[key] = Flag("duplicate", message, fragments[::-1], f"{element} {repeat.landmark}")
+            what = repeat.bones if fragments in flags else repeat.what
+            message = flag_sentences.repeated_landmark(what, list_places(fragments), repeat.people)
+            flags[fragments] = Flag(DUPLICATE, message, fragments[::-1], f"{element} {repeat.landmark}")
     return tuple(flags.values())
 
 
-def _age_conflict(among: Sequence[Piece], stated: Span) -> Flag:
-    shown = {piece.age: piece for piece in among if piece.age != ANY_AGE}
-    facts = [f"the {shown[age].fragments[0].name} is recorded as {format_age_classes(age)}" for age in sorted(shown)]
-    if stated != ANY_AGE and stated not in shown:
-        facts.append(f"the individual is recorded as {format_age_classes(stated)}")
-    message = f"One person cannot have these ages: {'; '.join(facts)}. That takes at least 2 people."
-    return Flag(
-        "age_conflict", message, list_fragments(shown[age] for age in sorted(shown)), format_age_classes(stated)
-    )
+def _flag_exclusive_ages(pieces: Sequence[Piece], recorded_age: Span) -> Flag:
+    """Name one piece of each age, and the individual's own age if no piece has it."""
+    examples = dict(sorted({piece.age: piece for piece in pieces if piece.age != ANY_AGE}.items()))
+    bone_ages = [(piece.fragments[0].name, format_age_classes(age)) for age, piece in examples.items()]
+    age = format_age_classes(recorded_age)
+    message = flag_sentences.exclusive_ages(bone_ages, "" if recorded_age in examples else age)
+    return Flag(AGE_CONFLICT, message, list_fragments(examples.values()), age)
 
 
-def _condition_conflict(burial: Burial, among: Sequence[Piece]) -> tuple[Flag, ...]:
-    fragments = list_fragments(among)
+def _flag_two_conditions(burial: Burial, pieces: Sequence[Piece]) -> tuple[Flag, ...]:
+    """Where there is both calcined and unburnt bone, flag the rarer kind."""
+    fragments = list_fragments(pieces)
     if not {"calcined", "unburnt"} <= {burial.condition_of(fragment) for fragment in fragments}:
         return ()
     conditions = {name: [f for f in fragments if burial.condition_of(f) == name] for name in ("calcined", "unburnt")}
-    (odd, few), (usual, _) = sorted(conditions.items(), key=lambda item: len(item[1]))
-    message = (
-        f"{odd.capitalize()} among {usual} bone: {join_first_few(fragment.name for fragment in few)}. "
-        "That may be a second person, or a pyre that burnt unevenly. The two kinds are estimated apart."
-    )
-    return (Flag("condition_conflict", message, tuple(few)),)
+    rarer, commoner = sorted(conditions, key=lambda name: len(conditions[name]))
+    message = flag_sentences.two_conditions(rarer, commoner, [fragment.name for fragment in conditions[rarer]])
+    return (Flag(CONDITION_CONFLICT, message, tuple(conditions[rarer])),)
 
 
-def _stated_age(record: Individual | None) -> Span:
+def _read_recorded_age(record: Individual | None) -> Span:
     return (record and age_span(record.age)) or ANY_AGE

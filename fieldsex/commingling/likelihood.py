@@ -1,8 +1,8 @@
-"""How well lots of bone fit together as one person, for every pairing at once.
+"""How well groups of bone fit together as one person, computed for every pairing at once.
 
-A person's true log sizes z, their sex σ (±½) and the constant 1 make a vector x = (z, 1, σ). Each measured lot, and
-the reference itself, adds a quadratic form in x to minus twice the log density. Putting lots together is therefore
-adding matrices, and integrating z out is a Cholesky factor.
+A person's true log sizes z, the constant 1 and their sex σ (±½) make a vector x = (z, 1, σ). Each measured group, and
+the reference itself, adds a quadratic form in x to minus twice the log density. Putting groups together is therefore
+adding matrices, and integrating z out is a Cholesky factorisation.
 """
 
 from collections.abc import Sequence
@@ -11,7 +11,7 @@ from typing import Self
 
 import numpy as np
 
-from fieldsex.commingling.skeleton_reference import covariance_of, residuals
+from fieldsex.commingling.skeleton_reference import build_covariance, compute_residuals
 from fieldsex.methods.normal_model.reference import Reference
 from fieldsex.methods.readings import Floats, Ints, Readings, sigmoid
 
@@ -19,16 +19,18 @@ KNOWN_SEX = 3.0  # the log-odds given to a sex that is on record
 
 
 @dataclass(frozen=True)
-class Likeness:
-    forms: Floats  # (lots, k + 2, k + 2)
-    lean: Floats  # (lots,), log-odds of male from other evidence
+class JointLikelihood:
+    """The quadratic form of each bone group, over the k measurements that occur in the burial."""
+
+    forms: Floats  # (groups, k + 2, k + 2)
+    known_log_odds: Floats  # (groups,), log-odds of male from other evidence
     difference: Floats  # (k,)
     within_precision: Floats  # (k, k)
     between_precision: Floats  # (k, k)
 
     @classmethod
-    def of(cls, measured: Sequence[tuple[Reference, Readings]], sexes: Sequence[str]) -> Self:
-        """`measured` has one entry for each condition, in which each lot is a person."""
+    def from_readings(cls, measured: Sequence[tuple[Reference, Readings]], sexes: Sequence[str]) -> Self:
+        """Build it from one reference and its readings for each condition. Each person in those is a bone group."""
         used = [np.unique(reference.columns[readings.key]) for reference, readings in measured]
         k, first = sum(map(len, used)), 0
         forms, difference = np.zeros((len(sexes), k + 2, k + 2)), np.zeros(k)
@@ -39,24 +41,27 @@ class Likeness:
             within[own, own], between[own, own] = reference.within[among], reference.between[among]
             column = reference.columns[readings.key]
             design = -np.eye(k + 2)[first + np.searchsorted(columns, column)]
-            design[:, k] = residuals(reference, readings)
-            for lots, rows in readings.blocks():
-                noise = covariance_of(reference, readings, rows, 0 * reference.side)
-                forms[lots] += design[rows].mT @ np.linalg.solve(noise, design[rows])
+            design[:, k] = compute_residuals(reference, readings)
+            for groups, rows in readings.blocks():
+                noise = build_covariance(reference, readings, rows, 0 * reference.side)
+                forms[groups] += design[rows].mT @ np.linalg.solve(noise, design[rows])
             first = own.stop
-        lean = np.array([KNOWN_SEX * ((sex == "M") - (sex == "F")) for sex in sexes])
-        return cls(forms, lean, difference, *np.linalg.inv([within + 1e-7 * np.eye(k), between]))
+        known_log_odds = np.array([KNOWN_SEX * ((sex == "M") - (sex == "F")) for sex in sexes])
+        return cls(forms, known_log_odds, difference, *np.linalg.inv([within + 1e-7 * np.eye(k), between]))
 
-    def prior(self, offset: Floats) -> Floats:
-        """The reference's form (chains, k + 2, k + 2) at each chain's site offset (chains, k)."""
+    def build_prior(self, offset: Floats) -> Floats:
+        """Return the reference's form (chains, k + 2, k + 2) at each chain's site offset (chains, k)."""
         k = len(self.difference)
         design = np.tile(np.c_[np.eye(k), np.zeros(k), -self.difference], (len(offset), 1, 1))
         design[..., k] = -offset
         # Adding to the last two places shifts every score alike, and keeps the form positive definite.
         return design.mT @ self.within_precision @ design + np.diag(np.arange(k + 2) >= k)
 
-    def scores(self, prior: Floats, moving: Ints, inside: Floats, outside: Floats) -> Floats | float:
-        """(chains, i, j): the log likelihood of person i's `moving` lots with person j's others, less a term in j."""
+    def score_moves(self, prior: Floats, moving: Ints, inside: Floats, outside: Floats) -> Floats | float:
+        """Return (chains, i, j): the log likelihood of giving person i's `moving` groups to person j.
+
+        A term that depends only on j is left out. `inside` and `outside` are as in `Constraints.find_forbidden`.
+        """
         touched = self.forms[moving].diagonal(axis1=1, axis2=2).sum(axis=0) > 0
         if not touched.any():
             return 0.0
@@ -67,20 +72,20 @@ class Likeness:
         own = np.tensordot(inside, self.forms[np.ix_(moving, touched, touched)], 1)
         factor = np.linalg.cholesky(own[:, :, None] + (factor @ factor.mT)[:, None])
         level, slope = factor[..., -2, -2], factor[..., -1, -2]
-        log_odds = (outside @ self.lean)[:, None] - level * slope
+        log_odds = (outside @ self.known_log_odds)[:, None] - level * slope
         log_det = np.log(factor.diagonal(axis1=-2, axis2=-1)[..., :-2]).sum(axis=-1)
         misfit = level**2 + (slope**2 + factor[..., -1, -1] ** 2) / 4
         return np.logaddexp(log_odds / 2, -log_odds / 2) - log_det - misfit / 2
 
-    def draw_offset(self, offset: Floats, member: Floats, chance: np.random.Generator) -> Floats:
+    def draw_offset(self, offset: Floats, member: Floats, generator: np.random.Generator) -> Floats:
         """Draw the people's sexes given the site offset (chains, k), then a new offset given those."""
         k, within = len(self.difference), self.within_precision
         held = np.tensordot(member, self.forms, 1)[..., :k, : k + 1]
-        told = within @ np.linalg.solve(within + held[..., :k], held)
-        precision, pull = told[..., :k], -told[..., k]
+        marginal = within @ np.linalg.solve(within + held[..., :k], held)
+        precision, pull = marginal[..., :k], -marginal[..., k]
         step = precision @ self.difference
-        log_odds = pull @ self.difference - (step * offset[:, None]).sum(axis=-1) + member @ self.lean
-        sex = (chance.random(log_odds.shape) < sigmoid(log_odds)) - 0.5
-        doubt = np.linalg.inv(self.between_precision + precision.sum(axis=1))
-        centre = doubt @ (pull - sex[..., None] * step).sum(axis=1)[..., None]
-        return (centre + np.linalg.cholesky(doubt) @ chance.standard_normal(centre.shape))[..., 0]
+        log_odds = pull @ self.difference - (step * offset[:, None]).sum(axis=-1) + member @ self.known_log_odds
+        sex = (generator.random(log_odds.shape) < sigmoid(log_odds)) - 0.5
+        covariance = np.linalg.inv(self.between_precision + precision.sum(axis=1))
+        centre = covariance @ (pull - sex[..., None] * step).sum(axis=1)[..., None]
+        return (centre + np.linalg.cholesky(covariance) @ generator.standard_normal(centre.shape))[..., 0]

@@ -1,4 +1,4 @@
-"""The minimum number of individuals, from landmarks, sides, age classes and refits."""
+"""Count the minimum number of individuals (MNI), from landmarks, sides, age classes and refits."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
@@ -15,7 +15,7 @@ _NO_REFIT = {"", "no", "n", "none", "false", "0", "?"}  # a column of these name
 
 
 class Piece(NamedTuple):
-    """A fragment, or several that refit, of which the most measured comes first and names the piece."""
+    """One physical piece of bone: a fragment, or several that refit. The most measured fragment comes first."""
 
     fragments: tuple[Fragment, ...]
     element: str
@@ -25,7 +25,7 @@ class Piece(NamedTuple):
 
     @property
     def individual(self) -> str:
-        """The label that any of its fragments has. They never have two."""
+        """The individual that its fragments are assigned to, or a blank. They are never assigned to two."""
         for fragment in self.fragments:
             if fragment.individual:
                 return fragment.individual
@@ -40,47 +40,55 @@ class Piece(NamedTuple):
         return any(fragment.measurements for fragment in self.fragments)
 
 
-def list_fragments(among: Iterable[Piece]) -> tuple[Fragment, ...]:
-    return tuple(fragment for piece in among for fragment in piece.fragments)
+def list_fragments(pieces: Iterable[Piece]) -> tuple[Fragment, ...]:
+    return tuple(fragment for piece in pieces for fragment in piece.fragments)
 
 
-def list_measured_fragments(among: Iterable[Piece]) -> tuple[Fragment, ...]:
-    return tuple(fragment for fragment in list_fragments(among) if fragment.measurements)
+def list_measured_fragments(pieces: Iterable[Piece]) -> tuple[Fragment, ...]:
+    return tuple(fragment for fragment in list_fragments(pieces) if fragment.measurements)
 
 
-class Repeat(NamedTuple):
+class RepeatedLandmark(NamedTuple):
     """A landmark that takes more than one person to supply."""
 
     people: int
     landmark: str
     pieces: tuple[Piece, ...]
-    what: str  # "2 × left femur (head)"
+    bones: str  # "2 × left femur"
+
+    @property
+    def what(self) -> str:
+        """The bones with the landmark, if they have several, as in "2 × left femur (head)"."""
+        element = self.pieces[0].element
+        if element == PERSON or len(ELEMENTS[element].landmarks) == 1:
+            return self.bones
+        return f"{self.bones} ({self.landmark.replace('_', ' ')})"
 
     @property
     def fragments(self) -> tuple[Fragment, ...]:
         return list_fragments(self.pieces)
 
 
-def refitted(fragments: Sequence[Fragment]) -> list[tuple[Fragment, ...]]:
-    """The fragments, with those that join one another together. Those are of one element, side and individual."""
-    named = {fragment.refit.strip().casefold() for fragment in fragments if fragment.refit} - _NO_REFIT
-    if not named:
+def group_refits(fragments: Sequence[Fragment]) -> list[tuple[Fragment, ...]]:
+    """Group the fragments that join one another. Only those of one element, side and individual can join."""
+    refit_tags = {fragment.refit.strip().casefold() for fragment in fragments if fragment.refit} - _NO_REFIT
+    if not refit_tags:
         return [(fragment,) for fragment in fragments]
-    tagged: dict[tuple[str, object], list[int]] = {}  # for each element and tag, the places of all that it joins
+    places_by_tag: dict[tuple[str, object], list[int]] = {}  # for each element and tag, the places of all that it joins
     for place, fragment in enumerate(fragments):
         own = {fragment.number.strip().casefold(), fragment.refit.strip().casefold()}
-        tags = [(fragment.element, tag) for tag in own & named]
-        joined = sorted({place}.union(*(tagged.get(tag, ()) for tag in tags)))
-        earlier = [tag for tag, places in tagged.items() if places[0] in joined]
+        tags = [(fragment.element, tag) for tag in own & refit_tags]
+        joined = sorted({place}.union(*(places_by_tag.get(tag, ()) for tag in tags)))
+        earlier = [tag for tag, places in places_by_tag.items() if places[0] in joined]
         for tag in (*earlier, *tags, ("", place)):  # the last keeps a fragment that has no tag
-            tagged[tag] = joined
-    groups = [tuple(fragments[place] for place in places) for places in sorted(set(map(tuple, tagged.values())))]
+            places_by_tag[tag] = joined
+    groups = [tuple(fragments[place] for place in places) for places in sorted(set(map(tuple, places_by_tag.values())))]
     for field in ("side", "individual"):
-        groups = [part for group in groups for part in _apart(group, field)]
+        groups = [part for group in groups for part in _split_by_field(group, field)]
     return groups
 
 
-def _apart(group: tuple[Fragment, ...], field: str) -> list[tuple[Fragment, ...]]:
+def _split_by_field(group: tuple[Fragment, ...], field: str) -> list[tuple[Fragment, ...]]:
     """Split fragments that disagree on a field. Those that leave it blank go with its first value."""
     first = min(filter(None, (getattr(fragment, field) for fragment in group)), default="")
     parts = defaultdict(list)
@@ -90,10 +98,10 @@ def _apart(group: tuple[Fragment, ...], field: str) -> list[tuple[Fragment, ...]
 
 
 def build_pieces(burial: Burial) -> list[Piece]:
-    """The human bone. A fragment with no age takes that of its individual."""
+    """Return a burial's human bone as pieces. A fragment with no age takes that of its individual."""
     ages = {individual.label: individual.age for individual in burial.individuals}
-    found = []
-    for group in refitted([fragment for fragment in burial.fragments if not fragment.species]):
+    pieces = []
+    for group in group_refits([fragment for fragment in burial.fragments if not fragment.species]):
         if len(group) > 1:
             group = tuple(sorted(group, key=lambda one: (-len(one.measurements), natural_order(one.number))))
         first = group[0]
@@ -103,16 +111,19 @@ def build_pieces(burial: Burial) -> list[Piece]:
             side, landmarks = side or other.side, landmarks | other.proven_landmarks()
             spans = age, age_span(other.age or ages.get(other.individual, "")) or ANY_AGE
             age = overlap(spans) or (min(span[0] for span in spans), max(span[1] for span in spans))
-        found.append(Piece(group, first.element, side, landmarks, age))
-    return found
+        pieces.append(Piece(group, first.element, side, landmarks, age))
+    return pieces
 
 
-def repeats(among: Sequence[Piece]) -> list[Repeat]:
-    """L left, R right and U unsided copies of a paired landmark need max(L, R, ceil((L + R + U) / 2)) people."""
-    if len({piece.element for piece in among}) == len(among):
+def find_repeats(pieces: Sequence[Piece]) -> list[RepeatedLandmark]:
+    """Return the landmarks that one person cannot supply, those that need the most people first.
+
+    L left, R right and U unsided copies of a paired landmark need max(L, R, ceil((L + R + U) / 2)) people.
+    """
+    if len({piece.element for piece in pieces}) == len(pieces):
         return []
     copies = defaultdict(list)
-    for piece in among:
+    for piece in pieces:
         for landmark in piece.landmarks:
             copies[piece.element, landmark].append(piece)
     found = []
@@ -125,43 +136,44 @@ def repeats(among: Sequence[Piece]) -> list[Repeat]:
             options = [*((len(own), side, own) for side, own in sided.items()), ((len(same) + 1) // 2, "", same)]
         people, side, counted = max(options, key=lambda option: option[0])
         if people > 1:
-            found.append(Repeat(people, landmark, tuple(counted), _what(len(counted), side, element, landmark)))
+            found.append(
+                RepeatedLandmark(people, landmark, tuple(counted), _describe_repeat(len(counted), side, element))
+            )
     return sorted(found, key=lambda repeat: (-repeat.people, -len(repeat.pieces), repeat.what))
 
 
-def count_minimum_number(among: Sequence[Piece]) -> tuple[int, tuple[MniEvidence, ...]]:
-    """The MNI, with the fragments that set it where it is above 1.
+def count_minimum_number(pieces: Sequence[Piece]) -> tuple[int, tuple[MniEvidence, ...]]:
+    """Return the MNI and, where it is above 1, the fragments that set it.
 
-    Exclusive ages add up. A piece whose age is vague adds nobody that the people already counted can supply.
+    Ages that exclude one another add up. A piece of vague age adds nobody if those already counted can supply it.
     """
-    if all(piece.age == ANY_AGE for piece in among) and not repeats(among):
-        return min(len(among), 1), ()
+    if all(piece.age == ANY_AGE for piece in pieces) and not find_repeats(pieces):
+        return min(len(pieces), 1), ()
 
     @cache
-    def count(youngest: int, oldest: int) -> tuple[MniEvidence, ...]:
-        inside = [piece for piece in among if youngest <= piece.age[0] and piece.age[1] <= oldest]
+    def count_between(youngest: int, oldest: int) -> tuple[MniEvidence, ...]:
+        """Count the pieces within these age classes together, or split by age if that needs more people."""
+        inside = [piece for piece in pieces if youngest <= piece.age[0] and piece.age[1] <= oldest]
         if not inside:
             return ()
         age = format_age_classes((min(piece.age[0] for piece in inside), max(piece.age[1] for piece in inside)))
-        if most := repeats(inside):
+        if most := find_repeats(inside):
             together = MniEvidence(most[0].people, age, most[0].what, most[0].fragments)
         else:
             shown = next((piece.fragments for piece in inside if piece.fragments), ())
             together = MniEvidence(1, age, shown[0].name if shown else "1 recorded individual", shown)
-        splits = (count(youngest, last) + count(last + 1, oldest) for last in range(youngest, oldest))
-        return max((together,), *splits, key=_total) if youngest < oldest else (together,)
+        splits = (count_between(youngest, last) + count_between(last + 1, oldest) for last in range(youngest, oldest))
+        return max((together,), *splits, key=_count_people) if youngest < oldest else (together,)
 
-    counts = count(*ANY_AGE)
-    return _total(counts), counts if _total(counts) > 1 else ()
+    counts = count_between(*ANY_AGE)
+    return _count_people(counts), counts if _count_people(counts) > 1 else ()
 
 
-def _total(counts: tuple[MniEvidence, ...]) -> int:
+def _count_people(counts: tuple[MniEvidence, ...]) -> int:
     return sum(count.people for count in counts)
 
 
-def _what(copies: int, side: str, element: str, landmark: str) -> str:
+def _describe_repeat(copies: int, side: str, element: str) -> str:
     if element == PERSON:
         return f"{copies} recorded individuals"
-    bone = f"{side} {ELEMENTS[element].name}".strip()
-    part = bone if len(ELEMENTS[element].landmarks) == 1 else f"{bone} ({landmark.replace('_', ' ')})"
-    return f"{copies} × {part}"
+    return f"{copies} × " + f"{side} {ELEMENTS[element].name}".strip()

@@ -1,4 +1,4 @@
-"""One reference for the whole skeleton, as other people measure it: scans joined on, and observer error added."""
+"""One reference for the whole skeleton, which joins scans to calliper measurements and allows for observer error."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -11,8 +11,8 @@ from fieldsex.methods.normal_model.reference import Reference
 from fieldsex.methods.readings import LEFT, RIGHT, UNSIDED, Floats, Ints, Readings
 
 # SDs of the log of a linear measurement.
-OBSERVER_HABIT = 0.01  # one observer's way of taking it, the same on all of a site's bones
-OBSERVER_SLIP = 0.003  # of each take, beyond what the reference's own observers show
+OBSERVER_BIAS = 0.01  # one observer's way of taking it, the same on all of a site's bones
+OBSERVER_ERROR = 0.003  # of each take, beyond what the reference's own observers show
 SCAN_ERROR = {"length": (0.005, 0.003), "midshaft": (0.05, 0.025)}  # scan against callipers: on all bones, on one
 SHAPE_BETWEEN_SITES = 0.3  # as a share of the variance within a site, for what callipers do not see of a scan
 
@@ -22,39 +22,42 @@ _REDUNDANT = ("_ix_", "_iy_", "_imin_")  # they add next to nothing to a section
 
 
 def build_skeleton_reference(references: Sequence[Reference], readings: Readings) -> Reference:
-    """From one condition's references, the calliper one first. Scans are joined on only if `readings` has any."""
-    return _skeleton(*(references if _SECTION[readings.key].any() else references[:1]))
+    """Join one condition's references, of which the calliper one is first. Scans are added if `readings` has any."""
+    return _build_reference(*(references if _SECTION[readings.key].any() else references[:1]))
 
 
-def residuals(reference: Reference, readings: Readings) -> Floats:
+def compute_residuals(reference: Reference, readings: Readings) -> Floats:
     """Log values less the midpoint between the sexes, and less the usual lead of the right side."""
     column = reference.columns[readings.key]
     rightward = 0.5 * (readings.side == RIGHT) - 0.5 * (readings.side == LEFT)
     return np.log(readings.value) - reference.mean[column] - rightward * reference.asymmetry[column]
 
 
-def covariance_of(reference: Reference, readings: Readings, rows: Ints, shared: Floats) -> Floats:
-    """(b, n, n) for b people's `rows` (b, n). An unsided fragment may be from either side, so it is a bone apart."""
+def build_covariance(reference: Reference, readings: Readings, rows: Ints, shared: Floats) -> Floats:
+    """Return the covariance (b, n, n) of b people's `rows` (b, n). `shared` is the part common to a person's bones.
+
+    An unsided fragment may be from either side, so it counts as a bone of its own.
+    """
     column, unsided = reference.columns[readings.key[rows]], readings.side[rows] >= UNSIDED
     bone = np.where(unsided, UNSIDED + readings.fragment[rows], readings.side[rows])
     lead = unsided * reference.asymmetry[column]
     either = lead[:, :, None] * lead[:, None] * (bone[:, :, None] == bone[:, None]) / 2 if lead.any() else 0
-    slip = (OBSERVER_SLIP * _POWER[readings.key[rows], None]) ** 2 * np.eye(rows.shape[1])
-    return reference.covariance(column, bone, shared) + either + slip
+    noise = (OBSERVER_ERROR * _POWER[readings.key[rows], None]) ** 2 * np.eye(rows.shape[1])
+    return reference.covariance(column, bone, shared) + either + noise
 
 
 @lru_cache(maxsize=16)
-def _skeleton(callipers: Reference, *scans: Reference) -> Reference:
+def _build_reference(callipers: Reference, *scans: Reference) -> Reference:
     for scan in scans:
-        callipers = _joined(callipers, scan)
+        callipers = _join_scan_reference(callipers, scan)
     power = np.diag([MEASUREMENT_TYPES[key].power ** 2 for key in callipers.keys])
-    between = callipers.between + OBSERVER_HABIT**2 * power
+    between = callipers.between + OBSERVER_BIAS**2 * power
     return replace(callipers, between=between, between_in_region=between, regions={})
 
 
-def _joined(callipers: Reference, scan: Reference) -> Reference:
-    """A scan follows the calliper values that it implies. The rest of its shape keeps the scan reference's spread."""
-    implied, offset, places, (habit, slip) = _calliper_equivalents(scan, callipers.keys)
+def _join_scan_reference(callipers: Reference, scan: Reference) -> Reference:
+    """Add a scan's values, which follow the calliper values that they imply. The rest of the shape varies freely."""
+    implied, offset, places, (bias, noise) = _derive_calliper_values(scan, callipers.keys)
     total = scan.within + scan.side
     slope = np.linalg.solve(implied @ total @ implied.T, implied @ total).T
     kept = np.array([not any(moment in key for moment in _REDUNDANT) for key in scan.keys])
@@ -71,13 +74,13 @@ def _joined(callipers: Reference, scan: Reference) -> Reference:
         mean=extend @ callipers.mean + np.pad(rest @ scan.mean - slope @ offset, (k, 0)),
         difference=extend @ callipers.difference + np.pad(rest @ scan.difference, (k, 0)),
         asymmetry=extend @ callipers.asymmetry,
-        within=covariance(callipers.within, scan.within, slip),
-        side=covariance(callipers.side, scan.side, slip / 2),
-        between=covariance(callipers.between, SHAPE_BETWEEN_SITES * scan.within, habit),
+        within=covariance(callipers.within, scan.within, noise),
+        side=covariance(callipers.side, scan.side, noise / 2),
+        between=covariance(callipers.between, SHAPE_BETWEEN_SITES * scan.within, bias),
     )
 
 
-def _calliper_equivalents(scan: Reference, known: tuple[str, ...]) -> tuple[Floats, Floats, list[int], Floats]:
+def _derive_calliper_values(scan: Reference, known: tuple[str, ...]) -> tuple[Floats, Floats, list[int], Floats]:
     """Log calliper values as `matrix @ log scan + offset`, with their places in `known` and their errors.
 
     The greatest distance is the length. The midshaft is taken as an ellipse, whose diameter is 4 √(I / area).

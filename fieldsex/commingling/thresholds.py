@@ -20,16 +20,17 @@ COMPARISON_KINDS = 3 * (len(INFORMATION) + 1)
 
 
 def classify_comparisons(evidence: StrangerEvidence) -> Ints:
-    """For each person: how well the fragments predict one another, and whether any has its other side there."""
+    """Return each person's kind of comparison: how well the bones predict one another, and whether any is paired."""
     return 3 * np.digitize(-evidence.log_mean(-evidence.information), INFORMATION) + evidence.paired
 
 
 def exceeds_threshold(evidence: StrangerEvidence, thresholds: Floats) -> Bools:
-    """For each person. `thresholds` (KINDS, FRAGMENTS) are log Bayes factors."""
+    """Say who gets a flag. `thresholds` (COMPARISON_KINDS, FRAGMENT_COUNTS) are log Bayes factors."""
     by_kind = [np.interp(evidence.counts(), FRAGMENT_COUNTS, row) for row in thresholds]
     return evidence.overall() > np.choose(classify_comparisons(evidence), by_kind)
 
 
 @cache
-def shipped_thresholds(condition: str) -> Floats:
+def load_thresholds(condition: str) -> Floats:
+    """Read the shipped thresholds for bone in this condition."""
     return np.array(json.loads(read_model_file(THRESHOLDS_CARD, THRESHOLDS_FILE))[condition])

@@ -6,7 +6,7 @@ from typing import Literal
 
 from fieldsex.methods.readings import Readings
 from fieldsex.records.burial import Condition
-from fieldsex.results import MethodResult
+from fieldsex.results import MethodResult, RangeEstimate
 
 Target = Literal["sex", "age", "stature"]
 
@@ -25,7 +25,8 @@ class Method:
     target: Target
     conditions: tuple[Condition, ...]  # of the bone that it reads
     # From a batch and each person's threshold, to (person, result) for those who have what the method reads.
-    score: Callable[[Readings, Sequence[float]], Iterator[tuple[int, MethodResult]]]
+    # The result is a MethodResult for sex, and a RangeEstimate for age or stature.
+    score: Callable[[Readings, Sequence[float]], Iterator[tuple[int, MethodResult | RangeEstimate]]]
     describe: Callable[[MethodResult], str] = _say_nothing  # what to print beside a result, such as its warnings
     detail_columns: tuple[str, ...] = ()  # the keys of `MethodResult.details` that get a column in a workbook
     source: str = ""  # the citation, for a method that has no card in `models_onnx/`
@@ -33,6 +34,7 @@ class Method:
     libraries: tuple[str, ...] = ()  # those that a report credits when the method was used
     in_brief_lists: bool = True  # whether it has a column where room is short, as in a terminal
     warm_up: Callable[[], object] | None = None  # loads whatever the first call of `score` would wait for
+    reads_scores: bool = False  # whether its readings hold scores as well as sizes, as an age method's always do
     position: int = 100  # methods are listed by this, and then by name
 
 

@@ -6,13 +6,13 @@ from functools import lru_cache
 from fieldsex.parsing.ages import ADULT, ANY_AGE, age_span
 
 
-def _whole_words(pattern: str) -> re.Pattern[str]:
-    """A digit may follow, as in the name of a sheet."""
+def _compile_whole_words(pattern: str) -> re.Pattern[str]:
+    """Match only whole words. A digit may follow, as in the name of a sheet."""
     return re.compile(rf"\b(?:{pattern})(?![^\W\d])", re.IGNORECASE)
 
 
 _NOT = r"(not|not yet|partly|partially|incompletely)"
-_CHILD = _whole_words(
+_CHILD = _compile_whole_words(
     r"child(ren)?s?|infan(ts?|s|tile?)|bab(y|ies)|newborns?|(neo|peri)nat(es?|al|us)|fo?et(us(es)?|al)|toddlers?"
     r"|boys?|girls?|juv(eniles?|enis|enil)?|adolescents?|teen(age(rs?|d)?|s)?|(sub|non)[- ]?adult[seio]*|immature"
     rf"|not (an |yet )?adult|un-?fused|{_NOT} fused|fusing|open epiphys[ie]s|epiphys[ie]s (are |is |still )?open"
@@ -20,14 +20,14 @@ _CHILD = _whole_words(
     r"|enfants?|bambin[aeio]|niñ[ao]s?"
 )
 _YEARS = r"\d{1,2}(?:[.,]\d)?(?: ?(?:-|–|to) ?\d{1,2})?"
-_AGE = _whole_words(
+_AGE = _compile_whole_words(
     rf"(?<!iron )(?<!bronze )aged?:? (?:about |ca?\.? ?)?({_YEARS})\b|({_YEARS})[ -]?y(?:ea)?rs?[ -]old"
 )
 _CONDITIONS = {
-    "calcined": _whole_words(
+    "calcined": _compile_whole_words(
         r"cremat(ed|ions?)|calcined|(?<!un-)burn(t|ed)|urn(s|ed)?|pyre|bustum|leichenbrand|brandgr(ab|äber)"
     ),
-    "unburnt": _whole_words(
+    "unburnt": _compile_whole_words(
         r"inhum(ed|ations?)|un-?burn(t|ed)|un-?cremated|not (burnt|burned|cremated)|körpergr(ab|äber)"
     ),
 }

@@ -1,0 +1,72 @@
+"""Each group's sex in each condition, by the headline method and by the published ones."""
+
+from collections import defaultdict
+from collections.abc import Mapping
+from functools import cache
+from itertools import compress
+from typing import NamedTuple
+
+from fieldsex.assessment.batch import Batch
+from fieldsex.assessment.method_results import run_sex_methods
+from fieldsex.assessment.scoring import ModelScores
+from fieldsex.methods import HEADLINE_METHOD
+from fieldsex.methods.normal_model.reference import REFERENCE_NAMES
+from fieldsex.records.burial import SCORED_CONDITIONS, Condition
+from fieldsex.results import NOT_ASSESSABLE, MethodResult, choose_sex_word
+
+
+class GroupResult(NamedTuple):
+    """One group's result in one condition. `sex` and `p_male` are those of the method chosen as the headline."""
+
+    sex: str
+    p_male: float | None
+    condition: Condition
+    n_measurements: int = 0
+    references: tuple[str, ...] = ()
+    calibrated: bool = False
+    published: Mapping[str, MethodResult] = {}
+    separation: float = 0  # how far apart the sexes are in these measurements, in SDs
+
+
+def collect_results(batch: Batch, scores: Mapping[Condition, ModelScores], method: str) -> dict[int, list[GroupResult]]:
+    """Return the results of each group that has any: one for each condition, the best founded first."""
+    results = defaultdict(list)
+    for condition in SCORED_CONDITIONS:
+        by_model = _read_model_scores(batch, condition, scores[condition]) if condition in scores else {}
+        by_published = run_sex_methods(batch, condition)
+        for group in by_model.keys() | by_published.keys():
+            published = by_published.get(group, {})
+            result = by_model.get(group) or GroupResult(NOT_ASSESSABLE, None, condition)
+            if method == HEADLINE_METHOD:
+                result = result._replace(published=published) if published else result
+            else:
+                chosen = published.get(method, MethodResult(NOT_ASSESSABLE, None))
+                result = result._replace(sex=chosen.sex, p_male=chosen.p_male, calibrated=False, published=published)
+            results[group].append(result)
+            if len(results[group]) > 1:
+                results[group].sort(key=lambda result: (result.sex == NOT_ASSESSABLE, -result.separation))
+    return results
+
+
+def _read_model_scores(batch: Batch, condition: Condition, scores: ModelScores) -> dict[int, GroupResult]:
+    """Return the fieldsex model's result for each group that it could score."""
+    columns = (
+        scores.p_male,
+        scores.count.sum(axis=1).astype(int),
+        scores.count > 0,
+        scores.calibrated.any(axis=1),
+        scores.separation.max(axis=1),
+    )
+    rows = zip(*(column.tolist() for column in columns), batch.thresholds, strict=True)
+    return {
+        group: GroupResult(
+            choose_sex_word(p_male, threshold), p_male, condition, count, _name_references(*used), calibrated, {}, gap
+        )
+        for group, (p_male, count, used, calibrated, gap, threshold) in enumerate(rows)
+        if count
+    }
+
+
+@cache
+def _name_references(*is_used: bool) -> tuple[str, ...]:
+    return tuple(compress(REFERENCE_NAMES, is_used))

@@ -1,0 +1,228 @@
+"""Fit each site against the references: its offset in size, whether calibrating is safe, and what to tell the user."""
+
+import math
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import chain, count
+
+import numpy as np
+
+from fieldsex.anatomy import MEASUREMENT_TYPES
+from fieldsex.assessment.batch import Batch
+from fieldsex.assessment.outlier_flags import OTHER_CONDITION
+from fieldsex.assessment.scoring import ModelScores, Offsets, apply_calibration
+from fieldsex.assessment.settings import load_references
+from fieldsex.messages import Message, site_sentences
+from fieldsex.methods.normal_model.calibration import SiteOffset, fit_offsets
+from fieldsex.methods.normal_model.reference import REFERENCE_NAMES, Reference
+from fieldsex.methods.normal_model.site_grid import SHARES
+from fieldsex.methods.readings import Bools, Floats, Ints, Readings
+from fieldsex.records.burial import Condition
+from fieldsex.records.site import Site
+from fieldsex.results import MIN_PEOPLE_TO_EXAMINE, SiteFit, SiteSize, choose_sex_word, describe_reference
+
+NOTICEABLE_PERCENT = 3.0  # per cent: a smaller offset is not worth a message
+
+
+@dataclass(frozen=True)
+class SiteFitter:
+    """Fits the sites of one batch. Uncalibrated sites are fitted only if somebody asks about them."""
+
+    batch: Batch
+    scores: Mapping[Condition, ModelScores]  # uncalibrated
+    contributes: Bools  # for each group: a whole person, in a burial with no open flag
+
+    @cached_property
+    def offsets(self) -> Offsets:
+        """The offsets of the calibrated sites."""
+        return self._fit_offsets([site for site in self.batch.sites if site.calibrated])
+
+    @cached_property
+    def _unused_offsets(self) -> Offsets:
+        """What the other sites would get if they were calibrated."""
+        return self._fit_offsets([site for site in self.batch.sites if not site.calibrated])
+
+    @cached_property
+    def _if_calibrated(self) -> dict[Condition, tuple[Floats, Floats, Bools]]:
+        """Each group's P(male) without and with the unused offsets, and whether one applies to it."""
+        found = {}
+        for condition, before in self.scores.items():
+            after = apply_calibration(self.batch, self.batch.readings[condition], before, self._unused_offsets)
+            found[condition] = before.p_male, after.p_male, after.calibrated.sum(axis=1) > 0
+        return found
+
+    def fit(self, site: Site) -> SiteFit:
+        """Describe one site, with warnings where its size or its condition stands out."""
+        found = (self.offsets if site.calibrated else self._unused_offsets).get(site, {})
+        fitted = [
+            (
+                measure_site_size(
+                    offset, self._select_readings(offset.reference, self._list_contributors(site, offset.reference))
+                ),
+                offset,
+            )
+            for offset in found.values()
+            if len(offset.scores) >= (1 if site.calibrated else MIN_PEOPLE_TO_EXAMINE)
+        ]
+        sizes = tuple(size for size, _ in fitted)
+        misread = find_misread_condition(self.batch, site)
+        title = site_sentences.site_title(site.code, site.region)
+        warnings = [site_sentences.wrong_condition(title, misread, OTHER_CONDITION[misread])] if misread else []
+        for size, offset in fitted:
+            if site.calibrated and size.declined:
+                bone = describe_reference(size.reference)
+                warnings.append(site_sentences.calibration_declined(title, bone, size.declined))
+            elif not site.calibrated and abs(size.percent) > max(NOTICEABLE_PERCENT, 2 * size.percent_sd):
+                consequence = size.declined or self._describe_changes(site, offset)
+                warnings.append(site_sentences.unusual_size(title, _describe_size(size), consequence))
+        offsets = found if site.calibrated else {}
+        settings = tuple(_describe_settings(site, sizes, offsets))
+        return SiteFit(site, sizes, settings, tuple(_list_remarks(offsets)), tuple(warnings), offsets, misread)
+
+    def _fit_offsets(self, sites: Sequence[Site]) -> Offsets:
+        """Sites inform each other when they have the same references, region and expected share of men."""
+        alike = defaultdict(list)
+        for site in sites:
+            alike[site.reference, site.region, site.prior_male].append(site)
+        offsets: dict[Site, dict[str, SiteOffset]] = defaultdict(dict)
+        for (folder, region, prior_male), related in alike.items():
+            for column, reference in enumerate(load_references(folder, region)):
+                if reference.condition not in self.scores:
+                    continue
+                measured = self.scores[reference.condition].count[:, column] > 0
+                if not measured.any():
+                    continue
+                contributors = {
+                    site: self._list_contributors(site, reference)
+                    for site in related
+                    if measured[self.batch.sites[site]].any()
+                }
+                if (
+                    sum(counts := [len(own) for own in contributors.values()]) > 1
+                ):  # one person has nobody to learn from
+                    people = np.concatenate(list(contributors.values()))
+                    sex, names = (
+                        np.array([self._encode_known_sex(n) for n in people]),
+                        [self.batch.names[n] for n in people],
+                    )
+                    fitted = fit_offsets(
+                        reference, self._select_readings(reference, people), counts, sex, names, prior_male
+                    )
+                    for site, offset in zip(contributors, fitted, strict=True):
+                        offsets[site][reference.name] = offset
+        return offsets
+
+    def _list_contributors(self, site: Site, reference: Reference) -> Ints:
+        """Return the site's groups that this reference scores and that may inform a calibration."""
+        groups = self.batch.sites[site]
+        return groups[
+            self.contributes[groups]
+            & (self.scores[reference.condition].count[groups, REFERENCE_NAMES.index(reference.name)] > 0)
+        ]
+
+    def _select_readings(self, reference: Reference, people: Ints) -> Readings:
+        return reference.covered(self.batch.readings[reference.condition].of(people))
+
+    def _encode_known_sex(self, group: int) -> float:
+        """Return 1 for a known man, -1 for a known woman, and otherwise 0."""
+        person = self.batch.groups[group].person
+        return {"M": 1.0, "F": -1.0}.get(person.record.known_sex if person and person.record else "", 0.0)
+
+    def _describe_changes(self, site: Site, offset: SiteOffset) -> Message:
+        """Say what turning calibration on would do to the site's calls."""
+        before, after, applies = self._if_calibrated[offset.reference.condition]
+        groups = self.batch.sites[site][applies[self.batch.sites[site]]]
+        old, new = (
+            [choose_sex_word(p, site.threshold)[0] for p in p_male[groups].tolist()] for p_male in (before, after)
+        )
+        changed = sum(first != second for first, second in zip(old, new, strict=True))
+        men, women = ((old.count(letter), new.count(letter)) for letter in "MF")
+        return site_sentences.calibration_would_change(changed, len(old), men, women)
+
+
+def index_by_code(fits: Iterable[SiteFit]) -> dict[str, SiteFit]:
+    """Key fits by their site's code. Where one code stands under several settings, the later ones are numbered."""
+    found: dict[str, SiteFit] = {}
+    for fit in fits:
+        codes = chain([fit.site.code], (f"{fit.site.code} ({number})" for number in count(2)))
+        found[next(code for code in codes if code not in found)] = fit
+    return found
+
+
+def measure_site_size(offset: SiteOffset, readings: Readings) -> SiteSize:
+    """Turn an offset into per cent, over the measurements that the site's people have."""
+    reference, sex = offset.reference, offset.terms.sex
+    power = np.array([max(MEASUREMENT_TYPES[key].power, 1) for key in reference.keys])
+    linear = np.bincount(reference.columns[readings.key], minlength=len(power)) / len(readings.key) / power
+    mean, covariance = offset.moments()
+    declined = site_sentences.looks_like_one_sex(bool(sex.any())) if offset.one_sex else None
+    return SiteSize(
+        reference.name,
+        readings.people,
+        int(np.count_nonzero(sex)),
+        100 * math.expm1(linear @ mean),
+        100 * math.sqrt(linear @ covariance @ linear),
+        float(offset.posterior.sum(axis=0) @ SHARES),
+        declined,
+        tuple(offset.scores.tolist()),
+        float(offset.lean @ mean),
+        float(np.sqrt(offset.terms.variance.mean())),
+    )
+
+
+def find_misread_condition(batch: Batch, site: Site) -> Condition:
+    """Return a condition in which three or more of the site's people fit the other one far better, or a blank."""
+    groups = batch.sites[site]
+    if len(groups) < 3:
+        return ""
+    for condition, readings in batch.readings.items():
+        own, other = (
+            load_references(site.reference)[REFERENCE_NAMES.index(name)]
+            for name in (condition, OTHER_CONDITION[condition])
+        )
+        rows = readings.of(groups)
+        both = own.covered(other.covered(rows))
+        people = np.count_nonzero(both.counts())
+        # Long bones do not come whole from a pyre, so a site that has them is unburnt whatever its size.
+        if people >= 3 and (condition == "calcined" or len(both.key) > 0.8 * len(rows.key)):
+            own_mean, other_mean = (reference.mean[reference.columns[both.key]] for reference in (own, other))
+            share_of_gap = np.sum((np.log(both.value) - own_mean) * (other_mean - own_mean)) / np.sum(
+                (other_mean - own_mean) ** 2
+            )
+            if share_of_gap > 0.6 + 0.6 / math.sqrt(people):
+                return condition
+    return ""
+
+
+def _describe_settings(site: Site, sizes: Sequence[SiteSize], offsets: Mapping[str, SiteOffset]) -> Iterator[Message]:
+    is_regional = any(site.region in reference.regions for reference in load_references(site.reference))
+    yield site_sentences.region_used(site.region) if is_regional else site_sentences.no_region()
+    if site.reference:
+        yield site_sentences.own_references(site.reference)
+    if site.prior_male != 0.5:
+        yield site_sentences.men_expected(site.prior_male)
+    fitted = [size for size in sizes if site.calibrated and not size.declined]
+    for size in fitted:
+        yield site_sentences.calibrated(size.anchors, _describe_size(size))
+    applied = [offset for offset in offsets.values() if not offset.one_sex]
+    if other_sites := max((offset.other_sites for offset in applied), default=0):
+        yield site_sentences.other_sites_used(other_sites, also=bool(fitted))
+    if site.calibrated and not offsets:
+        yield site_sentences.too_few_to_calibrate()
+    elif not applied:
+        yield site_sentences.not_calibrated()
+
+
+def _list_remarks(offsets: Mapping[str, SiteOffset]) -> Iterator[Message]:
+    if any(name != "unburnt" and not offset.one_sex for name, offset in offsets.items()):
+        yield site_sentences.spread_borrowed()
+    for offset in offsets.values():
+        if offset.exceptions:
+            yield site_sentences.borderline_one_sex(len(offset.exceptions), are_calibrated=offset.one_sex)
+
+
+def _describe_size(size: SiteSize) -> Message:
+    bone = describe_reference(size.reference)
+    return site_sentences.size_against_reference(bone, size.people, size.percent, size.margin)
