@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Mapping
 from functools import cache
 from itertools import compress
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from fieldsex.assessment.batch import Batch
 from fieldsex.assessment.method_results import run_sex_methods
@@ -50,7 +50,7 @@ def collect_results(batch: Batch, scores: Mapping[Condition, ModelScores], metho
 
 def _read_model_scores(batch: Batch, condition: Condition, scores: ModelScores) -> dict[int, GroupResult]:
     """Return the fieldsex model's result for each group that it could score."""
-    columns = (
+    columns: tuple[Any, ...] = (
         scores.p_male,
         scores.count.sum(axis=1).astype(int),
         scores.count > 0,

@@ -1,4 +1,4 @@
-"""Flags for single values that are unreadable, inconsistent or implausible, with the mistake that would explain them."""
+"""Flags for single values that are unreadable, inconsistent or implausible, with the likely mistake."""
 
 import math
 from collections.abc import Iterator, Sequence

@@ -48,13 +48,11 @@ def find_card(name: str) -> Card:
     return Card(name, method.title, method.source, sample="", accuracy={})
 
 
-def run_methods(
-    readings: Readings, condition: Condition, thresholds: Sequence[float], target: Target = "sex"
-) -> list[dict[str, MethodResult]]:
-    """Return for each person the result of every method that applies, by the method's name."""
+def run_methods(readings: Readings, condition: Condition, thresholds: Sequence[float]) -> list[dict[str, MethodResult]]:
+    """Run every sex method on readings that need no screening, and return each person's results by method name."""
     results: list[dict[str, MethodResult]] = [{} for _ in range(readings.people)]
-    for method in list_methods(target):
-        if condition in method.conditions:
-            for person, result in method.score(readings, thresholds):
+    for method in list_methods("sex"):
+        for person, result in method.score(readings, thresholds) if condition in method.conditions else ():
+            if isinstance(result, MethodResult):
                 results[person][method.name] = result
     return results

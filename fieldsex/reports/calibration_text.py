@@ -2,9 +2,9 @@
 
 from collections.abc import Mapping
 
-from fieldsex.assessment.sites import ONE_SEX_CAVEAT, fit_of
+from fieldsex.messages.site_sentences import one_sex_caveat
 from fieldsex.records.site import Site
-from fieldsex.results import SiteFit
+from fieldsex.results import SiteFit, find_site_fit
 
 HOW_TO_STATE_ONE_SEX = (
     "The expected share of men is one of the site's settings in the app, and the option --prior-male of "
@@ -14,13 +14,13 @@ HOW_TO_STATE_ONE_SEX = (
 
 def describe_calibration(fit: SiteFit) -> str:
     """Without the advice on groups of one sex, which a report gives once."""
-    return fit.used.replace(f" {ONE_SEX_CAVEAT}", "")
+    return fit.description
 
 
 def advise_on_one_sex(sites: Mapping[str, SiteFit]) -> list[str]:
     """What calibration cannot know and how to say it, if any of these sites has calibration on."""
     is_calibrated = any(fit.site.calibrated for fit in sites.values())
-    return [f"{ONE_SEX_CAVEAT} {HOW_TO_STATE_ONE_SEX}"] if is_calibrated else []
+    return [f"{one_sex_caveat()} {HOW_TO_STATE_ONE_SEX}"] if is_calibrated else []
 
 
 class CalibrationNotes:
@@ -32,7 +32,7 @@ class CalibrationNotes:
 
     def of(self, site: Site) -> str:
         if site not in self._notes:
-            fit = fit_of(site, self._sites)
+            fit = find_site_fit(site, self._sites)
             sentences = [describe_calibration(fit), fit.advice, *advise_on_one_sex({site.code: fit})] if fit else []
             self._notes[site] = " ".join(filter(None, sentences))
         return self._notes[site]

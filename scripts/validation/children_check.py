@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from fieldsex.assessment.maturity import child_reasons, smallness
+from fieldsex.assessment.maturity import list_child_reasons, measure_smallness
 from fieldsex.assessment.settings import load_plausible_limits
 from fieldsex.methods.normal_model.child_model import ChildModel, child_probability, load_child_model
 from fieldsex.methods.normal_model.reference import Reference, load_reference
@@ -90,6 +90,6 @@ def _screen(children: ChildModel, adults: Reference, readings: Readings) -> tupl
     low, high = np.array([limits.get(key, (0, np.inf)) for key in MEASUREMENT_KEYS])[readings.key].T
     undersized = readings.where(readings.value < low).counts() > 0
     readings = readings.where((low <= readings.value) & (readings.value <= high))
-    small = smallness([""] * readings.people, readings, np.zeros(len(readings.key), dtype=bool))
-    reasons = child_reasons(child_probability(children, adults, readings), small, undersized)
+    small = measure_smallness([""] * readings.people, readings, np.zeros(len(readings.key), dtype=bool))
+    reasons = list_child_reasons(child_probability(children, adults, readings), small, undersized)
     return readings.counts() > 0, np.logical_or.reduce(list(reasons.values()))

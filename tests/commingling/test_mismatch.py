@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 
 from fieldsex.assessment import assess
-from fieldsex.commingling.mismatch import describe_bayes_factor
+from fieldsex.messages.flag_sentences import describe_bayes_factor
 from fieldsex.methods.normal_model.reference import load_reference
 from scripts.validation import known_burials as burials
 from scripts.validation.mixtures import build_fragments

@@ -182,9 +182,9 @@ def needs(burial, label):
 fragments = st.builds(
     replace,
     st.one_of(
-        st.builds(bone, femur_head_diameter=st.integers(38, 50)),
-        st.builds(bone, femur_length=st.integers(400, 480)),
-        st.builds(bone, patella_height=st.sampled_from([38, 44, 440])),
+        st.builds(bone_with, femur_head_diameter=st.integers(38, 50)),
+        st.builds(bone_with, femur_length=st.integers(400, 480)),
+        st.builds(bone_with, patella_height=st.sampled_from([38, 44, 440])),
         st.sampled_from([PETROUS, Fragment("rib"), Fragment("femur", landmarks=("distal",))]),
     ),
     side=st.sampled_from(["left", "right", ""]),

@@ -6,7 +6,7 @@ from scipy.stats import multivariate_normal
 
 from fieldsex.commingling import bayes_factor as evidence
 from fieldsex.commingling import skeleton_reference as skeleton
-from fieldsex.commingling.likelihood import Likeness
+from fieldsex.commingling.likelihood import JointLikelihood
 from fieldsex.methods.normal_model.reference import load_reference
 from fieldsex.methods.readings import Readings
 
@@ -17,7 +17,7 @@ BONES = np.array([[[310, 44, 440, 45, 365], [314, 45, 452, np.nan, np.nan]]])
 
 @pytest.fixture(autouse=True)
 def no_observer_error(monkeypatch):
-    monkeypatch.setattr(skeleton, "OBSERVER_SLIP", 0)
+    monkeypatch.setattr(skeleton, "OBSERVER_ERROR", 0)
 
 
 def density(readings, owner, site):
@@ -34,7 +34,7 @@ def density(readings, owner, site):
 
 
 def test_each_fragments_factor_is_the_ratio_of_two_joint_densities(monkeypatch):
-    monkeypatch.setattr(evidence, "TAILS", 1e8)
+    monkeypatch.setattr(evidence, "DEGREES_OF_FREEDOM", 1e8)
     readings = Readings.from_table(KEYS, BONES)
     found = evidence.weigh_stranger_evidence(REFERENCE, readings)
     one = density(readings, 0 * readings.key, 1)
@@ -60,8 +60,8 @@ def test_a_batch_gives_what_each_person_gives_alone():
 def test_sorting_scores_a_split_by_the_same_density():
     readings = Readings.from_table(KEYS, BONES)
     lot = np.unique(readings.fragment, return_inverse=True)[1]
-    likeness = Likeness.of([(REFERENCE, readings.regrouped(lot, 5))], [""] * 5)
+    likelihood = JointLikelihood.from_readings([(REFERENCE, readings.regrouped(lot, 5))], [""] * 5)
     inside, outside = np.array([[[1.0], [0]]]), np.array([[[1.0, 1, 1, 0, 1], [0, 0, 0, 0, 0]]])
-    (scores,) = likeness.scores(likeness.prior(np.zeros((1, 5))), np.array([3]), inside, outside)
+    (scores,) = likelihood.score_moves(likelihood.build_prior(np.zeros((1, 5))), np.array([3]), inside, outside)
     expected = density(readings, 1 * (lot == 3), 0) / density(readings, 0 * lot, 0)
     assert scores[0, 1] + scores[1, 0] - scores[0, 0] - scores[1, 1] == pytest.approx(np.log(expected), abs=0.02)
