@@ -91,4 +91,4 @@ def warm_up_methods(pause: Pause) -> Iterator[JobResult]:
 
 
 def _make_empty_fit(site: Site) -> SiteFit:
-    return SiteFit(site, (), "", "")
+    return SiteFit(site, ())

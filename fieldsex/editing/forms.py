@@ -7,7 +7,6 @@ from typing import Any
 
 from fieldsex.anatomy import ELEMENTS, MEASUREMENT_TYPES, WHOLE
 from fieldsex.assessment.settings import validate_site
-from fieldsex.assessment.sites import ONE_SEX_CAVEAT
 from fieldsex.editing import edits
 from fieldsex.editing.edits import Edit
 from fieldsex.editing.entry_text import format_as_typed, format_field_value, format_label_in_sentence
@@ -16,6 +15,7 @@ from fieldsex.editing.measuring import make_measurement_field
 from fieldsex.editing.typed_values import list_editable_fields, parse_measurement, parse_refit
 from fieldsex.errors import FieldsexError
 from fieldsex.formatting import capitalise, clean_label
+from fieldsex.messages.site_sentences import one_sex_caveat
 from fieldsex.parsing.bones import format_landmarks, join_with_or, match_elements, match_landmarks, split_words
 from fieldsex.records.burial import CONDITION_OF_RITE, Burial, Fragment, Measurement, Weights
 from fieldsex.records.fields import Field
@@ -195,6 +195,6 @@ def build_site_form(site: Site) -> Iterator[FormField]:
 
     rows = _make_rows(site, change, reference=lambda text: text.strip() and str(parse_path(text)))
     del rows["code"]  # burials refer to their site by it
-    rows["calibrated"] = rows["calibrated"]._replace(help=f"{rows['calibrated'].help} {ONE_SEX_CAVEAT}")
+    rows["calibrated"] = rows["calibrated"]._replace(help=f"{rows['calibrated'].help} {one_sex_caveat()}")
     rows["reference"] = rows["reference"]._replace(complete=complete_path)
     yield from rows.values()

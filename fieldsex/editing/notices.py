@@ -6,12 +6,12 @@ from enum import Enum, auto
 from functools import partial
 from typing import NamedTuple
 
-from fieldsex.assessment.note_flags import IMPLIED_CONDITION
 from fieldsex.assessment.sorting import sort_burial
 from fieldsex.editing import edits
 from fieldsex.editing.edits import Edit
 from fieldsex.editing.joining import find_repeated_fragment, merge_repeat
 from fieldsex.errors import FieldsexError
+from fieldsex.messages import flag_sentences
 from fieldsex.records.burial import Burial, Fragment, Measurement
 from fieldsex.reports.phrases import flag_name
 from fieldsex.results import Assessment, Flag, format_probability
@@ -117,7 +117,7 @@ def _make_flag_notice(assessment: Assessment, flag: Flag) -> Notice:
         answers = (_SORT, *_offer_merge(burial, earlier, fragment))
     elif (flag.kind, flag.subject) == ("age_conflict", "size") and len(assessment.estimates) == 1:
         answers = (Answer("It is an adult's", partial(_mark_bone_adult, assessment, flag)), None, edit)
-    elif flag.subject == IMPLIED_CONDITION:
+    elif flag.message.code == flag_sentences.contradicted_condition.code:
         answers = (Answer("Record the rite", Step.EDIT_RITE), None, edit)
     elif flag.kind == "sex_conflict":
         answers = (Answer("Review the evidence", Step.EDIT_INDIVIDUAL), _ASSIGN if fragment else None, edit)

@@ -6,13 +6,13 @@ from textual.app import ComposeResult
 from textual.binding import Binding
 from textual.content import Content
 
-from fieldsex.assessment.sites import MIN_PEOPLE_TO_EXAMINE, ONE_SEX_CAVEAT
 from fieldsex.editing.notices import make_conflict_notice
 from fieldsex.editing.typed_values import list_editable_fields
 from fieldsex.formatting import format_count
+from fieldsex.messages.site_sentences import one_sex_caveat
 from fieldsex.records.site import Site
 from fieldsex.reports.phrases import format_reference_name, format_site_name
-from fieldsex.results import SiteSize
+from fieldsex.results import MIN_PEOPLE_TO_EXAMINE, SiteSize
 from fieldsex.tui.screens.banner_screen import BannerScreen
 from fieldsex.tui.screens.record_forms import SiteForm
 from fieldsex.tui.screens.text_page import SCROLL_KEYS, Scroller
@@ -80,7 +80,7 @@ class SiteScreen(BannerScreen):
             needed = f"{MIN_PEOPLE_TO_EXAMINE} measured adults who have no open flag"
             yield make_line(f"A comparison with the reference needs {needed}.")
             if site.calibrated:
-                yield make_line(ONE_SEX_CAVEAT)
+                yield make_line(one_sex_caveat())
 
     def action_move(self, step: int, by_pages: bool = False) -> None:
         self.scroller.scroll_by(step, by_pages)
