@@ -1,5 +1,5 @@
 """The flags and notes of a result. Each is a code with parameters, and its sentence is written only in this package."""
 
-from fieldsex.messages.template import Message, message
+from fieldsex.messages.declaration import Message, message
 
 __all__ = ["Message", "message"]

@@ -4,7 +4,7 @@ import math
 from collections.abc import Mapping, Sequence
 
 from fieldsex.formatting import capitalise, join_first_few
-from fieldsex.messages.template import Message, message
+from fieldsex.messages.declaration import Message, message
 
 # Single values
 

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from fieldsex.formatting import format_count, join_first_few
-from fieldsex.messages.template import message
+from fieldsex.messages.declaration import message
 
 # What an estimate rests on
 

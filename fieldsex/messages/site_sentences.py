@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from fieldsex.messages.template import Message, message
+from fieldsex.messages.declaration import Message, message
 
 
 @message
