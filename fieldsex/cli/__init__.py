@@ -5,7 +5,8 @@ import sys
 from importlib import import_module
 
 from fieldsex.cli import commands
-from fieldsex.cli.console import app, tell
+from fieldsex.cli.console import print_notices
+from fieldsex.cli.shared_options import program
 from fieldsex.errors import FieldsexError
 
 
@@ -15,12 +16,12 @@ def main(arguments: list[str] | None = None) -> None:
     for stream in (sys.stdout, sys.stderr):
         stream.reconfigure(encoding="utf-8", errors="replace")  # type: ignore[union-attr]
     try:
-        app(arguments, prog_name="fieldsex")
+        program(arguments, prog_name="fieldsex")
     except FieldsexError as error:
-        tell(str(error))
+        print_notices(str(error))
         sys.exit(2)
     except Exception as error:
         from fieldsex.crash import log_crash
 
-        tell(f"fieldsex has stopped on an unexpected error. {log_crash(error)}")
+        print_notices(f"fieldsex has stopped on an unexpected error. {log_crash(error)}")
         sys.exit(3)

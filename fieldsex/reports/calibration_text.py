@@ -6,37 +6,43 @@ from fieldsex.messages.site_sentences import one_sex_caveat
 from fieldsex.records.site import Site
 from fieldsex.results import SiteFit, find_site_fit
 
-HOW_TO_STATE_ONE_SEX = (
+_HOW_TO_STATE_ONE_SEX = (
     "The expected share of men is one of the site's settings in the app, and the option --prior-male of "
     "the sex command: for example 0.95 for a group of men, or 0.05 for a group of women."
 )
-
-
-def describe_calibration(fit: SiteFit) -> str:
-    """Without the advice on groups of one sex, which a report gives once."""
-    return fit.description
+_MOST_SITES_IN_BRIEF = 5
 
 
 def advise_on_one_sex(sites: Mapping[str, SiteFit]) -> list[str]:
-    """What calibration cannot know and how to say it, if any of these sites has calibration on."""
+    """Return a paragraph on how to state a group of one sex, or none if no site has calibration on."""
     is_calibrated = any(fit.site.calibrated for fit in sites.values())
-    return [f"{one_sex_caveat()} {HOW_TO_STATE_ONE_SEX}"] if is_calibrated else []
+    return [f"{one_sex_caveat()} {_HOW_TO_STATE_ONE_SEX}"] if is_calibrated else []
+
+
+def describe_sites_briefly(sites: Mapping[str, SiteFit]) -> list[str]:
+    """Return what was assumed for the first few sites, and all the advice."""
+    fits = sites.values()
+    assumed = [fit.description for fit in fits if fit.site.region or (fit.site.calibrated and fit.sizes)]
+    if len(assumed) > _MOST_SITES_IN_BRIEF:
+        left_out = len(assumed) - _MOST_SITES_IN_BRIEF + 1
+        assumed[-left_out:] = [f"What was assumed for {left_out:,} more sites is in the output of -o and --json."]
+    return [*assumed, *(fit.advice for fit in fits if fit.advice), *advise_on_one_sex(sites)]
 
 
 class CalibrationNotes:
-    """Each site's whole account in one text, for a field or a cell."""
+    """Each site's whole account in one text, for a JSON field or a cell."""
 
     def __init__(self, sites: Mapping[str, SiteFit]) -> None:
         self._sites = sites
         self._notes: dict[Site, str] = {}
 
-    def of(self, site: Site) -> str:
+    def describe(self, site: Site) -> str:
         if site not in self._notes:
             fit = find_site_fit(site, self._sites)
-            sentences = [describe_calibration(fit), fit.advice, *advise_on_one_sex({site.code: fit})] if fit else []
+            sentences = [fit.description, fit.advice, *advise_on_one_sex({site.code: fit})] if fit else []
             self._notes[site] = " ".join(filter(None, sentences))
         return self._notes[site]
 
-    def once(self, site: Site) -> str:
-        """The text the first time that a site is asked for, and then blank: a sheet has it in the site's first row."""
-        return "" if site in self._notes else self.of(site)
+    def describe_once(self, site: Site) -> str:
+        """Return the text the first time and a blank after that: a sheet has it only in the site's first row."""
+        return "" if site in self._notes else self.describe(site)

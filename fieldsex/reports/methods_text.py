@@ -1,20 +1,24 @@
 """The account of methods, written from what the findings really used."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from importlib.metadata import version
 from pathlib import Path
 from typing import NamedTuple
 
 from fieldsex import __version__
 from fieldsex.assessment import Findings
+from fieldsex.assessment.settings import load_references
 from fieldsex.formatting import format_count
+from fieldsex.methods import HEADLINE_METHOD
 from fieldsex.methods.cards import SHIPPED_MODELS, Card, list_cards, read_card
-from fieldsex.reports.calibration_text import advise_on_one_sex, describe_calibration
-from fieldsex.reports.phrases import METHOD_NAMES, describe_site_warnings, sort_site_fits
-from fieldsex.results import METHODS, Estimate, SiteFit, describe_reference
+from fieldsex.methods.normal_model.reference import REFERENCE_NAMES
+from fieldsex.methods.registry import find_card, find_title, list_methods, load_methods
+from fieldsex.reports.calibration_text import advise_on_one_sex
+from fieldsex.reports.phrases import describe_site_warnings, sort_site_fits
+from fieldsex.results import Estimate, SiteFit, describe_reference
 
-CARD_LABELS = ("Source", "Sample", "Limits")
+NO_FIGURE = "–"
 _FIGURES = {"n": "n", "accuracy": "Correct", "male": "Men", "female": "Women", "wrong_when_sure": "Wrong at ≥95%"}
 _FINAL_SEX = (
     "Each person is counted under the osteologist's conclusion, else DNA or peptides, else a table's recorded sex, "
@@ -37,12 +41,6 @@ _CALIBRATED = (
     "their sizes agree. Known sexes anchor the shift, but a person's own never informs their estimate. "
     "The published methods are not calibrated, and "
     "the accuracies below are without calibration unless they say so."
-)
-_LEVELS = (
-    "The first level that holds gives a bone's call: 1, a voter is certain and the network agrees; 2, voters at 90% or "
-    "more decide; 3, the network or weaker voters decide. Level 4 is for a bone that is not typical of the training "
-    "bones. The probability is how often that level is right; of several bones, the surest speaks for the person, "
-    "lessened by any that disagrees."
 )
 _WORDS = (
     "M or F means a probability of at least 90%, M? or F? at least 80%, and M?? or F?? at least the site's "
@@ -69,97 +67,120 @@ _CREMATION = (
 
 
 class Topic(NamedTuple):
+    """One section of the account."""
+
     title: str
-    paragraphs: list[str]
-    accuracy: list[list[str]] | None = None  # a table, its titles first
+    paragraphs: Sequence[str]
+    facts: Sequence[tuple[str, str]] = ()  # a card's source, sample and limits, each as (label, text)
+    accuracy: Sequence[Sequence[str]] = ()  # a table whose first row is its headers
+
+    def list_all_paragraphs(self) -> list[str]:
+        """Return the paragraphs, and then the facts as paragraphs too."""
+        return [*self.paragraphs, *(f"{label}: {text}" for label, text in self.facts)]
 
 
 def describe_methods(findings: Findings) -> list[Topic]:
-    estimates = [estimate for one in findings for estimate in one.estimates]
-    references = _references(findings)
-    published = Counter(method for estimate in estimates for method in estimate.published)
-    calcined = any((name, folder) == ("calcined", SHIPPED_MODELS) for name, folder in references)
-    topics = [Topic("Sex", [_FINAL_SEX, *_headline(estimates), _WORDS])]
+    estimates = [estimate for assessment in findings for estimate in assessment.estimates]
+    topics = [Topic("Sex", [_FINAL_SEX, *_describe_headline_methods(estimates), _WORDS])]
     if findings.sites:
-        calibrated = [_CALIBRATED] * any(estimate.calibrated for estimate in estimates)
-        calibrated += advise_on_one_sex(findings.sites)
-        topics.append(
-            Topic(
-                "Settings", [*_settings(sort_site_fits(findings.sites)), *describe_site_warnings(findings), *calibrated]
-            )
-        )
-    for (name, folder), uses in references.items():
-        own = "" if folder == SHIPPED_MODELS else f", the user's own ({folder.name})"
-        topics.append(describe_card(f"Reference: {describe_reference(name)}{own}", read_card(name, folder), uses))
-    for name in (name for name in METHODS if name in published):
-        topics.append(describe_card(f"Published method: {METHOD_NAMES[name]}", read_card(name), published[name]))
-        if name == "longbone_ensemble":
-            topics[-1].paragraphs.insert(1, _LEVELS)
-    mismatch = read_card("commingling")
-    libraries = ["numpy", "onnxruntime"] if published.keys() & {"patella_stack", "longbone_ensemble"} else ["numpy"]
+        settings = [*_describe_settings(sort_site_fits(findings.sites)), *describe_site_warnings(findings)]
+        if any(estimate.calibrated for estimate in estimates):
+            settings.append(_CALIBRATED)
+        topics.append(Topic("Settings", settings + advise_on_one_sex(findings.sites)))
+    reference_uses = _count_reference_uses(findings)
+    for (name, folder), uses in reference_uses.items():
+        whose = "" if folder == SHIPPED_MODELS else f", the user's own ({folder.name})"
+        topics.append(describe_card(f"Reference: {describe_reference(name)}{whose}", read_card(name, folder), uses))
+    method_uses = Counter(name for estimate in estimates for name in estimate.published)
+    methods = [method for method in list_methods() if method_uses[method.name]]
+    for method in methods:
+        title, card = f"Published method: {method.title}", find_card(method.name)
+        topics.append(describe_card(title, card, method_uses[method.name], method.explanation))
+    libraries = dict.fromkeys(["numpy", *(library for method in methods for library in method.libraries)])
     software = f"fieldsex {__version__}, with {' and '.join(f'{name} {version(name)}' for name in libraries)}."
+    mismatches = read_card("commingling")
     return [
         *topics,
-        Topic("Minimum number of individuals", [_MNI, f"Mismatches: {mismatch.source} {mismatch.limits}"]),
+        Topic("Minimum number of individuals", [_MNI, f"Mismatches: {mismatches.source} {mismatches.limits}"]),
         Topic("Software", [software]),
-        Topic("Limits", [_CREMATION, _LIMITS] if calcined else [_LIMITS]),
+        Topic("Limits", [_CREMATION, _LIMITS] if ("calcined", SHIPPED_MODELS) in reference_uses else [_LIMITS]),
     ]
 
 
-def _headline(estimates: list[Estimate]) -> Iterator[str]:
-    used = Counter(estimate.method for estimate in estimates if estimate.p_male is not None or estimate.n_measurements)
-    if not used:
+def describe_card(title: str, card: Card, uses: int = 0, explanation: str = "") -> Topic:
+    """Return what a model's card says. `uses` is the number of estimates that the model served."""
+    opening = _end_sentence(card.title) + (f" Used for {format_count(uses, 'estimate')}." if uses else "")
+    facts = {"Source": card.source, "Sample": card.sample, "Limits": card.limits}
+    checks = {check: figures for check, figures in card.accuracy.items() if figures.get("accuracy") is not None}
+    keys = [key for key in _FIGURES if any(figures.get(key) is not None for figures in checks.values())]
+    rows = [[check, *(_format_figure(key, figures.get(key)) for key in keys)] for check, figures in checks.items()]
+    return Topic(
+        title,
+        [opening, explanation] if explanation else [opening],
+        [(label, _end_sentence(fact)) for label, fact in facts.items() if fact],
+        [["Check", *(_FIGURES[key] for key in keys)], *rows] if rows else (),
+    )
+
+
+def collect_cards(own_references: Path | None = None) -> list[Card]:
+    """Return the cards in a folder that `train` wrote or, with none, those of every model and method.
+
+    The references come first, and the rest by name.
+    """
+    load_references(str(own_references or ""))  # which refuses a folder that is damaged or holds no reference
+    folder = own_references or SHIPPED_MODELS
+    cards = {name: read_card(name, folder) for name in list_cards(folder)}
+    if own_references is None:
+        cards |= {name: find_card(name) for name in load_methods()}
+    return [cards[name] for name in dict.fromkeys([*REFERENCE_NAMES, *sorted(cards)]) if name in cards]
+
+
+def _describe_headline_methods(estimates: list[Estimate]) -> Iterator[str]:
+    names = dict.fromkeys(one.method for one in estimates if one.p_male is not None or one.n_measurements)
+    if not names:
         yield "No individual had measurements that could be scored."
-    for method in used:
-        if method == "fieldsex":
-            yield _MODEL
-            if any(len(estimate.references) > 1 and estimate.p_male is not None for estimate in estimates):
-                yield _COMBINED
-        else:
-            yield f"The metric estimates are those of a published method, described below: {METHOD_NAMES[method]}."
+    for name in names:
+        if name != HEADLINE_METHOD:
+            yield f"The metric estimates are those of a published method, described below: {find_title(name)}."
+            continue
+        yield _MODEL
+        if any(len(estimate.references) > 1 and estimate.p_male is not None for estimate in estimates):
+            yield _COMBINED
 
 
-def _references(findings: Findings) -> Counter[tuple[str, Path]]:
-    """How many estimates each reference served, by its name and the folder that it came from."""
-    own = {
+def _count_reference_uses(findings: Findings) -> Counter[tuple[str, Path]]:
+    """Count the estimates that each reference served, by its name and the folder that it came from."""
+    own_folders = {
         code: dict.fromkeys(list_cards(Path(fit.site.reference)), Path(fit.site.reference))
         for code, fit in findings.sites.items()
         if fit.site.reference
     }
     return Counter(
-        (name, own.get(one.burial.site.code, {}).get(name, SHIPPED_MODELS))
-        for one in findings
-        for estimate in one.estimates
+        (name, own_folders.get(assessment.burial.site.code, {}).get(name, SHIPPED_MODELS))
+        for assessment in findings
+        for estimate in assessment.estimates
         for name in estimate.references
-        if estimate.method == "fieldsex"
+        if estimate.method == HEADLINE_METHOD
     )
 
 
-def _settings(fits: list[SiteFit]) -> Iterator[str]:
-    """Sites with the same settings share a paragraph."""
+def _describe_settings(fits: list[SiteFit]) -> Iterator[str]:
+    """Yield a paragraph for each site. Sites of which the same would be said share one."""
     alike = defaultdict(list)
     for fit in fits:
         threshold, men = fit.site.threshold * 100, fit.site.prior_male * 100
-        rest = f"The threshold is {threshold:g}%, and the expected share of men {men:g}%."
-        alike[describe_calibration(fit).removeprefix(f"Site {fit.site.code}: "), rest].append(fit)
-    for (used, rest), same in alike.items():
-        codes = "; ".join(fit.site.code for fit in same)
-        yield f"Sites {codes}: {used} {rest}" if len(same) > 1 else f"{describe_calibration(same[0])} {rest}"
+        shares = f"The threshold is {threshold:g}%, and the expected share of men {men:g}%."
+        alike[fit.description_without_title if fit.site.code else fit.description, shares].append(fit)
+    for (description, shares), group in alike.items():
+        if len(group) > 1:
+            yield f"Sites {'; '.join(fit.site.code for fit in group)}: {description} {shares}"
+        else:
+            yield f"{group[0].description} {shares}"
 
 
-def describe_card(title: str, card: Card, uses: int = 0) -> Topic:
-    about = [_sentence(card.title) + (f" Used for {format_count(uses, 'estimate')}." if uses else "")]
-    facts = zip(CARD_LABELS, (card.source, card.sample, card.limits), strict=True)
-    about += [f"{label}: {_sentence(fact)}" for label, fact in facts if fact]
-    checks = {check: figures for check, figures in card.accuracy.items() if figures.get("accuracy") is not None}
-    keys = [key for key in _FIGURES if any(figures.get(key) is not None for figures in checks.values())]
-    rows = [[check, *(_shown(key, figures.get(key)) for key in keys)] for check, figures in checks.items()]
-    return Topic(title, about, [["Check", *(_FIGURES[key] for key in keys)], *rows] if rows else None)
+def _format_figure(key: str, figure: float | None) -> str:
+    return NO_FIGURE if figure is None else f"{figure:,}" if key == "n" else f"{figure:.1%}"
 
 
-def _shown(key: str, figure: float | None) -> str:
-    return "–" if figure is None else f"{figure:,}" if key == "n" else f"{figure:.1%}"
-
-
-def _sentence(words: str) -> str:
+def _end_sentence(words: str) -> str:
     return words if words.endswith(".") else f"{words}."

@@ -17,7 +17,7 @@ WORKBOOK_MARK = "Written by fieldsex"
 
 
 def may_replace(path: Path) -> bool:
-    """Whether writing to `path` would lose nothing of the user's. A file that cannot be read may not be replaced."""
+    """Say whether writing to `path` would lose nothing of the user's. An unreadable file may not be replaced."""
     try:
         if not path.is_file() or path.stat().st_size == 0:
             return True
@@ -25,7 +25,7 @@ def may_replace(path: Path) -> bool:
             return _is_own_workbook(path)
         if path.suffix.lower() == ".pdf":
             return _is_own_pdf(path)
-        return _receipt(path).exists()
+        return _locate_checksum_record(path).exists()
     except (OSError, KeyError, zipfile.BadZipFile, zlib.error):
         return False
 
@@ -63,13 +63,13 @@ def check_reference_folder(folder: Path, force: bool = False) -> None:
 def remember_written(path: Path) -> None:
     """Note a CSV or JSON file as fieldsex's own. If that fails, replacing it later takes --force."""
     with suppress(OSError):
-        receipt = _receipt(path)
-        receipt.parent.mkdir(parents=True, exist_ok=True)
-        receipt.touch()
+        record = _locate_checksum_record(path)
+        record.parent.mkdir(parents=True, exist_ok=True)
+        record.touch()
 
 
-def _receipt(path: Path) -> Path:
-    """An empty file in fieldsex's own folder, named after the checksum of this one."""
+def _locate_checksum_record(path: Path) -> Path:
+    """Return the path of the empty file, named after this file's checksum, that marks it as written here."""
     from fieldsex.storage.laptop import find_home_folder
 
     with path.open("rb") as file:

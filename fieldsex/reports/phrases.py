@@ -1,11 +1,12 @@
-"""How findings read in print and in the workbook."""
+"""The names, numbers and short sentences that reports and the app share."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import cast
 
 from fieldsex.anatomy import ELEMENTS, MEASUREMENT_TYPES
 from fieldsex.formatting import format_count, join_first_few
-from fieldsex.records.burial import CONDITION_OF_RITE, Burial, Fragment, natural_order
+from fieldsex.records.burial import CONDITION_OF_RITE, Burial, Fragment, Measurement, natural_order
+from fieldsex.records.observations import format_observation
 from fieldsex.records.site import Site
 from fieldsex.results import (
     BASIS_NAMES,
@@ -17,7 +18,7 @@ from fieldsex.results import (
     MethodResult,
     SiteFit,
     describe_reference,
-    format_sex_with_probability,
+    format_probability,
 )
 
 METHOD_NAMES = {
@@ -36,8 +37,9 @@ _CRISP_WARNINGS = {
 }
 
 
-def catalogue_order(assessment: Assessment) -> tuple[object, object]:
-    return natural_order(assessment.burial.site.code), natural_order(assessment.burial.label)
+def sort_for_catalogue(assessments: Iterable[Assessment]) -> list[Assessment]:
+    """Sort by site and then by label, as people would: 2, 10, 10a."""
+    return sorted(assessments, key=lambda one: (natural_order(one.burial.site.code), natural_order(one.burial.label)))
 
 
 def sort_site_fits(sites: Mapping[str, SiteFit]) -> list[SiteFit]:
@@ -45,7 +47,7 @@ def sort_site_fits(sites: Mapping[str, SiteFit]) -> list[SiteFit]:
 
 
 def format_number(value: float) -> str:
-    """As it was typed, to a hundredth; a computed value with no more digits than it deserves."""
+    """Write a typed value as it was typed, to a hundredth, and a computed one to three or four digits."""
     size = abs(value)
     if not 0.1 <= size < 1e9:
         return f"{value:.3g}"
@@ -54,9 +56,20 @@ def format_number(value: float) -> str:
     return f"{round(value, 2 if size < 100 or round(value, 2) == value else 1):g}"
 
 
+def format_value(take: Measurement) -> str:
+    """Write a measurement or a score without its unit. An unreadable one is blank."""
+    if take.value is None:
+        return ""
+    is_score = MEASUREMENT_TYPES[take.key].is_score
+    return format_observation(take.value, take.key) if is_score else format_number(take.value)
+
+
 def format_sex_result(sex: str, p_male: float | None) -> str:
-    """The word that the method gave, under whatever threshold it had, with its probability."""
-    return sex if p_male is None else f"{sex} {format_sex_with_probability(p_male).partition(' ')[2]}"
+    """Write the word that a method gave, with the probability of the likelier sex: "F? (84% female)"."""
+    if p_male is None:
+        return sex
+    likelier = f"{format_probability(p_male)} male" if p_male >= 0.5 else f"{format_probability(1 - p_male)} female"
+    return f"{sex} ({likelier})"
 
 
 def caveats(published: MethodResult) -> str:
@@ -86,22 +99,22 @@ def list_sites(assessments: Iterable[Assessment]) -> list[Site]:
 
 
 def describe_site_warnings(assessments: Iterable[Assessment]) -> list[str]:
-    return [f"{format_site_name(site)}: {said}" for site in list_sites(assessments) for said in site.unsettled]
+    return [f"{format_site_name(site)}: {warning}" for site in list_sites(assessments) for warning in site.unsettled]
 
 
 def describe_open_conflicts(assessments: Sequence[Assessment]) -> list[str]:
-    """What a reader of these results must be told of the season's conflicts and of its sites' settings."""
+    """Return what a reader of these results must be told of the season's conflicts and of its sites' settings."""
     disputed = [one.burial for one in assessments if one.burial.unsettled]
-    said = (
+    conflicts = (
         f"{format_count(sum(len(burial.unsettled) for burial in disputed), 'conflict')} between two entries, in "
         f"{'burial' if len(disputed) == 1 else 'burials'} {join_first_few(burial.label for burial in disputed)}, "
         "still to be settled: what is in dispute is left blank or not scored."
     )
-    return [said] * bool(disputed) + describe_site_warnings(assessments)
+    return ([conflicts] if disputed else []) + describe_site_warnings(assessments)
 
 
 def find_usual_condition(burial: Burial) -> str:
-    """That which the rite implies, or else that of every bone, if they have one."""
+    """Return the condition that the rite implies, or else the one that all the bones share, or else a blank."""
     conditions = {burial.condition_of(fragment) for fragment in burial.fragments}
     return CONDITION_OF_RITE.get(burial.rite) or (conditions.pop() if len(conditions) == 1 else "")
 
@@ -123,25 +136,25 @@ def format_bone_name(fragment: Fragment) -> str:
     return f"{name} [{fragment.number}]" if fragment.number else name
 
 
-def animal_name(fragment: Fragment) -> str:
+def format_animal_bone(fragment: Fragment) -> str:
     return f"animal bone ({fragment.species})"
 
 
-def sex_with_basis(estimate: Estimate) -> str:
-    """The final sex and what it rests on: "F (DNA or peptides)"."""
+def format_final_sex(estimate: Estimate) -> str:
+    """Write the final sex and what it rests on: "F (DNA or peptides)"."""
     if estimate.final_sex_basis == "estimate" and estimate.sex in (MIXED, NOT_ASSESSABLE):
         return estimate.sex
     return f"{estimate.final_sex} ({BASIS_NAMES[estimate.final_sex_basis]})"
 
 
 def describe_confirmations(burial: Burial) -> Iterator[tuple[Fragment, str]]:
-    """A sentence for each value whose flag was settled by confirming it."""
+    """Yield a sentence for each value whose flag was settled by confirming it."""
     for fragment in burial.fragments:
         for take in fragment.measurements:
             if take.status == "confirmed" and take.value is not None:
-                measure = MEASUREMENT_TYPES[take.key]
-                value = f"{format_number(take.value)} {measure.unit}".strip()
-                yield fragment, f"The {measure.name} of the {format_bone_name(fragment)} was confirmed as {value}."
+                kind = MEASUREMENT_TYPES[take.key]
+                value = format_value(take) if kind.is_score else f"{format_value(take)} {kind.unit}".strip()
+                yield fragment, f"The {kind.name} of the {format_bone_name(fragment)} was confirmed as {value}."
 
 
 def map_fragment_owners(assessment: Assessment) -> dict[int, str]:

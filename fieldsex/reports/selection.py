@@ -10,19 +10,19 @@ from fieldsex.errors import FieldsexError
 from fieldsex.formatting import join_first_few
 from fieldsex.records.burial import Burial
 from fieldsex.records.site import Site
-from fieldsex.reports import check_format, paper_size
+from fieldsex.reports.formats import check_suffix, find_paper_size
 
 
 def check_output(out: Path, season: Path, paper: str) -> None:
-    """Refuse before any work is done."""
+    """Refuse a path or a paper size that an export cannot use, before any work is done."""
     if out.exists() and season.exists() and out.samefile(season):
         raise FieldsexError(f"{out} is the season file itself.", "Choose another name for the export.")
-    check_format(out)
-    paper_size(paper)
+    check_suffix(out)
+    find_paper_size(paper)
 
 
 def lacks_reference(site: Site) -> bool:
-    """Whether the site's own reference cannot be read on this laptop."""
+    """Say whether the site's own reference cannot be read on this laptop."""
     try:
         load_references(site.reference)
     except FieldsexError:
@@ -31,43 +31,43 @@ def lacks_reference(site: Site) -> bool:
 
 
 def replace_missing_references(burials: Sequence[Burial]) -> Sequence[Burial]:
-    """A reference is a folder on one laptop, and the others must still be able to work. They say what they used."""
+    """Return the burials with the shipped references, and a warning, where their site's own is not on this laptop."""
     lacking = {}
     for site in filter(lacks_reference, {burial.site for burial in burials}):
-        said = (
+        warning = (
             f"Its own reference ({site.reference}) is not on this laptop, so these estimates are from the references "
             "that come with fieldsex, and differ from those of a laptop that has it."
         )
-        lacking[site] = replace(site, reference="", unsettled=(*site.unsettled, said))
+        lacking[site] = replace(site, reference="", unsettled=(*site.unsettled, warning))
     return [replace(one, site=lacking[one.site]) if one.site in lacking else one for one in burials]
 
 
 def assess_selection(burials: Sequence[Burial], label: str | None = None, site: str | None = None) -> Findings:
-    """The findings of every burial, of one site's, or of one burial alone. The whole season calibrates each."""
+    """Assess every burial, one site's, or one alone. The whole season calibrates each."""
     burials = season = replace_missing_references(burials)
     if site is not None:
         codes = dict.fromkeys(burial.site.code for burial in burials)
         if site not in codes:
-            raise FieldsexError(f"There is no site {site!r}.", f"The sites are: {_listed(list(codes))}.")
+            raise FieldsexError(f"There is no site {site!r}.", f"The sites are: {_quote_names(list(codes))}.")
         burials = [burial for burial in burials if burial.site.code == site]
     if label is None:
         return assess(burials, sites=None if len(burials) == len(season) else assess(season).sites)
     chosen = [burial for burial in burials if burial.label == label]
     if not chosen:
-        near = [
+        similar = [
             burial.label for burial in burials if burial.label.casefold().lstrip("0") == label.casefold().lstrip("0")
         ]
-        known = f"The burials are: {_listed([burial.label for burial in burials])}."
+        known = f"The burials are: {_quote_names([burial.label for burial in burials])}."
         raise FieldsexError(
             f"There is no burial {label!r}{'' if site is None else f' at site {site}'}.",
-            f"Did you mean {near[0]!r}?" if near else known,
+            f"Did you mean {similar[0]!r}?" if similar else known,
         )
     if len(codes := dict.fromkeys(burial.site.code for burial in chosen)) > 1:
         raise FieldsexError(
-            f"Burial {label!r} is at {len(codes)} sites: {_listed(list(codes))}.", "Choose with --site."
+            f"Burial {label!r} is at {len(codes)} sites: {_quote_names(list(codes))}.", "Choose with --site."
         )
     return assess(chosen, sites=assess(season).sites)
 
 
-def _listed(names: Sequence[str]) -> str:
+def _quote_names(names: Sequence[str]) -> str:
     return join_first_few(map(repr, names), 12) or "none"

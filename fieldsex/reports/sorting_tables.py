@@ -1,6 +1,7 @@
 """Proposed sortings and ranked pairs, as tables and as JSON."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
+from typing import NamedTuple
 
 from fieldsex.assessment.ranked_pairs import Pair
 from fieldsex.assessment.sorting import Sorting
@@ -8,61 +9,83 @@ from fieldsex.formatting import format_count
 from fieldsex.records.burial import Burial, Fragment, natural_order
 from fieldsex.results import format_probability
 
-Table = list[tuple[str, ...]]  # the headers, then the rows
+
+class SortingTable(NamedTuple):
+    heading: str
+    headers: tuple[str, ...]
+    rows: list[tuple[str, ...]]
 
 
-def sorting_sections(sortings: Sequence[Sorting], pairs: Sequence[Pair]) -> Iterator[tuple[str, Table]]:
-    """A heading and a table for each burial, and one for the pairs."""
-    for sorting in sortings:
-        people, table = len(sorting.individuals), []
-        for (fragment, label, probability), likeliest in zip(sorting.placements, sorting.likeliest, strict=True):
-            lean = f"{format_probability(probability)} for {likeliest}" if likeliest else ""
-            how = "as recorded" if fragment.individual else format_probability(probability) if label else lean
-            table.append((label or ("stray" if fragment.stray else "unassigned"), fragment.name, how))
-        table.sort(key=lambda row: (row[0] not in sorting.individuals, natural_order(row[0])))
-        heading = f"Burial {_title(sorting.burial)}: {format_count(people, 'individual')}"
-        heading += ". There may be more: the probabilities assume about that many." * (people > 1)
-        yield "\n".join((heading, *sorting.notes)), [("Individual", "Fragment", "Probability"), *table]
+def tabulate_sortings(sortings: Sequence[Sorting], pairs: Sequence[Pair]) -> list[SortingTable]:
+    """Return a table for each burial, and one for the pairs if there are any."""
+    tables = [_tabulate_sorting(sorting) for sorting in sortings]
     if pairs:
-        rows: Table = [("Burial", "Bone", "Rank", "Partner", "The sizes are")]
-        for pair in pairs:
-            bone = (_title(pair.burial), pair.fragment.name) if pair.rank == 1 else ("", "")
-            elsewhere = f" in {pair.partner_burial.label}" * (pair.partner_burial is not pair.burial)
-            rows.append((*bone, str(pair.rank), pair.partner.name + elsewhere, pair.verdict))
-        yield "Left-right pairs", rows
+        headers = "Burial", "Bone", "Rank", "Partner", "The sizes are"
+        tables.append(SortingTable("Left-right pairs", headers, [_format_pair(pair) for pair in pairs]))
+    return tables
 
 
-def sorting_json(sortings: Sequence[Sorting], pairs: Sequence[Pair]) -> dict[str, object]:
-    burials = [
+def convert_sortings(sortings: Sequence[Sorting], pairs: Sequence[Pair]) -> dict[str, object]:
+    """Return the same as one JSON object."""
+    return {"burials": list(map(_convert_sorting, sortings)), "pairs": list(map(_convert_pair, pairs))}
+
+
+def _tabulate_sorting(sorting: Sorting) -> SortingTable:
+    rows: list[tuple[str, ...]] = []
+    for (fragment, label, probability), likeliest in zip(sorting.placements, sorting.likeliest, strict=True):
+        if fragment.individual:
+            certainty = "as recorded"
+        elif label:
+            certainty = format_probability(probability)
+        else:
+            certainty = f"{format_probability(probability)} for {likeliest}" if likeliest else ""
+        rows.append((label or ("stray" if fragment.stray else "unassigned"), fragment.name, certainty))
+    rows.sort(key=lambda row: (row[0] not in sorting.individuals, natural_order(row[0])))
+    heading = f"Burial {_name_burial(sorting.burial)}: {format_count(len(sorting.individuals), 'individual')}"
+    if len(sorting.individuals) > 1:
+        heading += ". There may be more: the probabilities assume about that many."
+    return SortingTable("\n".join((heading, *sorting.notes)), ("Individual", "Fragment", "Probability"), rows)
+
+
+def _format_pair(pair: Pair) -> tuple[str, ...]:
+    """The bone is named only in the row of its best partner."""
+    bone = (_name_burial(pair.burial), pair.fragment.name) if pair.rank == 1 else ("", "")
+    elsewhere = "" if pair.partner_burial is pair.burial else f" in {pair.partner_burial.label}"
+    return *bone, str(pair.rank), pair.partner.name + elsewhere, pair.verdict
+
+
+def _convert_sorting(sorting: Sorting) -> dict[str, object]:
+    fragments = [
         {
-            "site": sorting.burial.site.code,
-            "burial": sorting.burial.label,
-            "individuals": sorting.individuals,
-            "fragments": [
-                _fragment(fragment)
-                | {"individual": label or None, "likeliest": best or None, "probability": round(p, 3) if best else None}
-                for (fragment, label, p), best in zip(sorting.placements, sorting.likeliest, strict=True)
-            ],
-            "notes": sorting.notes,
+            **_convert_fragment(fragment),
+            "individual": label or None,
+            "likeliest": likeliest or None,
+            "probability": round(probability, 3) if likeliest else None,
         }
-        for sorting in sortings
+        for (fragment, label, probability), likeliest in zip(sorting.placements, sorting.likeliest, strict=True)
     ]
-    ranked = [
-        {
-            "site": pair.burial.site.code,
-            "bone": {"burial": pair.burial.label} | _fragment(pair.fragment),
-            "partner": {"burial": pair.partner_burial.label} | _fragment(pair.partner),
-            "rank": pair.rank,
-            "bayes_factor": float(f"{pair.bayes_factor:.3g}"),
-        }
-        for pair in pairs
-    ]
-    return {"burials": burials, "pairs": ranked}
+    return {
+        "site": sorting.burial.site.code,
+        "burial": sorting.burial.label,
+        "individuals": sorting.individuals,
+        "fragments": fragments,
+        "notes": sorting.notes,
+    }
 
 
-def _fragment(fragment: Fragment) -> dict[str, object]:
+def _convert_pair(pair: Pair) -> dict[str, object]:
+    return {
+        "site": pair.burial.site.code,
+        "bone": {"burial": pair.burial.label, **_convert_fragment(pair.fragment)},
+        "partner": {"burial": pair.partner_burial.label, **_convert_fragment(pair.partner)},
+        "rank": pair.rank,
+        "bayes_factor": float(f"{pair.bayes_factor:.3g}"),
+    }
+
+
+def _convert_fragment(fragment: Fragment) -> dict[str, object]:
     return {"fragment": fragment.number, "source": fragment.source, "element": fragment.element, "side": fragment.side}
 
 
-def _title(burial: Burial) -> str:
+def _name_burial(burial: Burial) -> str:
     return f"{burial.label} ({burial.site.code})" if burial.site.code else burial.label

@@ -1,89 +1,94 @@
-"""Estimates as a table that fits the terminal, and their totals."""
+"""Estimates as a table that fits the terminal."""
 
 import textwrap
 from collections.abc import Iterator, Mapping, Sequence
+from typing import NamedTuple
 
-from fieldsex.formatting import format_count, make_printable
+from fieldsex.formatting import make_printable
 from fieldsex.importers.tables.cells import column_letters
-from fieldsex.reports.json_entries import Entry, part_text
-from fieldsex.reports.tally import SEX_GROUPS, count_people
-from fieldsex.results import METHODS, NOT_ASSESSABLE, Assessment, format_probability
+from fieldsex.methods.registry import list_methods
+from fieldsex.reports.json_entries import JsonObject, build_entries, format_part
+from fieldsex.results import NOT_ASSESSABLE, Assessment, format_probability
+
+_GAP = 2  # characters between columns
+_SHORTEST_SITE_NAME = 12
 
 
-def table(found: Sequence[Entry], width: int) -> tuple[list[str], list[list[str]], list[str]]:
-    """Headers, rows, and the lines below them: each flag in full, and each note once under the letter in its rows."""
-    marks: dict[str, str] = {}
-    for note in (note for one in found for note in one["notes"]):
-        marks.setdefault(note, column_letters(len(marks)).lower())
-    methods = [name for name in METHODS if name not in ("cutoff", "logistic")]
+class EstimateTable(NamedTuple):
+    headers: list[str]
+    rows: list[list[str]]
+    footnotes: list[str]  # each note once, under the letter that its rows have, and each flag in full
+
+
+def tabulate_estimates(assessments: Sequence[Assessment], width: int) -> EstimateTable:
+    """Return a row for each estimate, without the columns that say nothing or do not fit in `width` characters."""
+    entries = build_entries(assessments)
+    notes = dict.fromkeys(note for entry in entries for note in entry["notes"])
+    letters = {note: column_letters(index).lower() for index, note in enumerate(notes)}
+    methods = [method.name for method in list_methods() if method.in_brief_lists]
     headers = ["site", "burial", "ind.", "sex", "basis", "bones", "P(male)", "condition", "n", "MNI", *methods, "see"]
-    rows = [_line(one, methods, marks) for one in found]
-    columns = {header: [row[at] for row in rows] for at, header in enumerate(headers)}
-    below = [f"{mark}  {note}" for note, mark in marks.items()]
-    if all(one["final_sex_basis"] == "estimate" for one in found):
+    rows = [_format_row(entry, methods, letters) for entry in entries]
+    columns = {header: [row[index] for row in rows] for index, header in enumerate(headers)}
+    footnotes = [f"{letter}  {note}" for note, letter in letters.items()]
+    if all(entry["final_sex_basis"] == "estimate" for entry in entries):
         del columns["basis"], columns["bones"]
     else:
-        below.insert(0, "bones, P(male): the estimate from the bones alone.")
+        footnotes.insert(0, "bones, P(male): the estimate from the bones alone.")
     for header, cells in list(columns.items()):
         if header in ("site", "condition") and len(set(cells)) == 1 and cells[0]:
-            below.insert(0, f"{header.capitalize()}: {columns.pop(header)[0]}")
+            footnotes.insert(0, f"{header.capitalize()}: {columns.pop(header)[0]}")
         elif not any(cells) or (header in ("ind.", "MNI") and set(cells) == {"1"}):
             del columns[header]
-    below += _narrow(columns, [*reversed(methods), "n", "condition", "MNI"], width)
-    below += dict.fromkeys(line for one in found for line in _in_full(one))
-    wrapped = [
-        textwrap.fill(make_printable(line), width, subsequent_indent="   ", break_on_hyphens=False) for line in below
-    ]
-    return list(columns), list(map(list, zip(*columns.values(), strict=True))), wrapped
+    if left_out := _fit_columns(columns, [*reversed(methods), "n", "condition", "MNI"], width):
+        footnotes.append(f"In a wider window, and with -o or --json, there is also: {', '.join(left_out)}.")
+    footnotes += dict.fromkeys(line for entry in entries for line in _describe_flags_and_parts(entry))
+    wrapper = textwrap.TextWrapper(width, subsequent_indent="   ", break_on_hyphens=False)
+    return EstimateTable(
+        list(columns),
+        [list(row) for row in zip(*columns.values(), strict=True)],
+        [wrapper.fill(make_printable(footnote)) for footnote in footnotes],
+    )
 
 
-def _line(one: Entry, methods: Sequence[str], marks: Mapping[str, str]) -> list[str]:
-    others = [one["published"].get(name) if name != one["method"] else None for name in methods]
+def _format_row(entry: JsonObject, methods: Sequence[str], letters: Mapping[str, str]) -> list[str]:
+    others = [entry["published"].get(name) if name != entry["method"] else None for name in methods]
+    marks = [letters[note] for note in entry["notes"]]
     return [
-        *(one["site"], one["burial"], one["individual"] or "none", one["final_sex"]),
-        "" if one["final_sex"] == NOT_ASSESSABLE else one["final_sex_basis"],
-        *("" if one["sex"] == NOT_ASSESSABLE else one["sex"], format_probability(one["p_male"])),
-        *(one["condition"], str(one["n_measurements"]), str(one["mni"])),
+        *(entry["site"], entry["burial"], entry["individual"] or "none", entry["final_sex"]),
+        "" if entry["final_sex"] == NOT_ASSESSABLE else entry["final_sex_basis"],
+        "" if entry["sex"] == NOT_ASSESSABLE else entry["sex"],
+        *(format_probability(entry["p_male"]), entry["condition"], str(entry["n_measurements"]), str(entry["mni"])),
         *(f"{other['sex']} {format_probability(other['p_male'])}".strip() if other else "" for other in others),
-        " ".join(["!"] * bool(one["flags"]) + [marks[note] for note in one["notes"]]),
+        " ".join(["!", *marks] if entry["flags"] else marks),
     ]
 
 
-def _narrow(columns: dict[str, list[str]], spare: Sequence[str], width: int) -> list[str]:
-    """Fit the table to the terminal by shortening sites' names, and then by leaving out the spare columns in turn."""
-    widths = {header: max(map(len, (header, *cells))) + 2 for header, cells in columns.items()}
-    over, left_out = sum(widths.values()) - 2 - width, []
-    if over > 0 and "site" in columns:
+def _fit_columns(columns: dict[str, list[str]], dispensable: Sequence[str], width: int) -> list[str]:
+    """Shorten the sites' names and then remove dispensable columns until the rest fit. Return those removed."""
+    widths = {header: max(map(len, (header, *cells))) for header, cells in columns.items()}
+    excess = sum(widths.values()) + _GAP * (len(widths) - 1) - width
+    if excess > 0 and "site" in columns:
         sites = set(columns["site"])
-        lengths = range(max(widths["site"] - 2 - over, 12), widths["site"] - 2)
-        length = next((n for n in lengths if len({_shortened(site, n) for site in sites}) == len(sites)), 0)
-        if length:
-            columns["site"] = [_shortened(site, length) for site in columns["site"]]
-            over -= widths["site"] - 2 - length
-    for header in spare:
-        if over > 0 and header in columns:
+        for length in range(max(widths["site"] - excess, _SHORTEST_SITE_NAME), widths["site"]):
+            if len({_shorten(site, length) for site in sites}) == len(sites):  # they can still be told apart
+                columns["site"] = [_shorten(site, length) for site in columns["site"]]
+                excess -= widths["site"] - length
+                break
+    removed = []
+    for header in dispensable:
+        if excess > 0 and header in columns:
             del columns[header]
-            over -= widths[header]
-            left_out.append(header)
-    return [f"In a wider window, and with -o or --json, there is also: {', '.join(left_out)}."] * bool(left_out)
+            excess -= widths[header] + _GAP
+            removed.append(header)
+    return removed
 
 
-def _shortened(text: str, length: int) -> str:
+def _shorten(text: str, length: int) -> str:
     return text if len(text) <= length else f"{text[: length - 5]}…{text[-4:]}"
 
 
-def _in_full(one: Entry) -> Iterator[str]:
-    name = f"{one['site']} {one['burial']}".strip()
-    yield from (f"!  {name}: {flag['message']}" for flag in one["flags"])
-    if one["parts"]:
-        yield f"-  {name}, taken apart: {'; '.join(map(part_text, one['parts']))}."
-
-
-def summary(assessments: Sequence[Assessment]) -> str:
-    """Everyone in the MNI by their final sex, and what that rests on."""
-    total = count_people(assessments)
-    counts = {name: total.count(*SEX_GROUPS[name]) for name in ("male", "female")}
-    counts |= {word: total.count(word) for word in SEX_GROUPS["unsexed"]}
-    said = ", ".join(f"{count:,} {word}" for word, count in counts.items() if count) or "nobody"
-    totals = f"{format_count(total.burials, 'burial')}: {said}; {format_count(total.open_flags, 'flag')}."
-    return f"{totals}\n{total.basis}" if total.mni else totals
+def _describe_flags_and_parts(entry: JsonObject) -> Iterator[str]:
+    burial = f"{entry['site']} {entry['burial']}".strip()
+    yield from (f"!  {burial}: {flag['message']}" for flag in entry["flags"])
+    if entry["parts"]:
+        yield f"-  {burial}, taken apart: {'; '.join(map(format_part, entry['parts']))}."

@@ -1,14 +1,12 @@
-"""What `sex -o` writes: the user's own rows with the results after them or, with no rows, a list of the estimates."""
+"""The user's own sheets, with each row's results in columns after it."""
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache
-from itertools import islice
+from itertools import chain, islice
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
-from fieldsex.errors import FieldsexError
-from fieldsex.files import write_atomically
 from fieldsex.importers.tables.cells import Cell, cell_text
 from fieldsex.importers.tables.headers import RESULT_PREFIX
 from fieldsex.importers.tables.labels import LABEL_ROLES
@@ -16,120 +14,109 @@ from fieldsex.importers.tables.layout import RESULTS_SHEET, Layout
 from fieldsex.importers.tables.reading import SheetSource, Table
 from fieldsex.importers.tables.rows import TableRow
 from fieldsex.progress import Progress
-from fieldsex.reports import check_format, export
 from fieldsex.reports.calibration_text import CalibrationNotes
+from fieldsex.reports.excel.result_columns import ResultColumns
 from fieldsex.reports.excel.writer import SheetContent, write_csv, write_workbook
-from fieldsex.reports.json_entries import Columns, Entry, entries, flag_entry, json_pieces
-from fieldsex.reports.overwriting import check_replaceable, remember_written
-from fieldsex.reports.phrases import animal_name
+from fieldsex.reports.json_entries import JsonObject, build_entries, convert_flag
+from fieldsex.reports.phrases import format_animal_bone
 from fieldsex.results import NOT_ASSESSABLE, Assessment
 
 if TYPE_CHECKING:
     from fieldsex.assessment import Findings
 
-SUFFIXES = (".xlsx", ".csv", ".json", ".pdf")
-_NOBODY: Entry = dict.fromkeys(("individual", "final_sex", "final_sex_basis", "sex", "p_male", "condition"))
-_NOBODY |= {"n_measurements": None, "calibrated": None}
-_NOBODY |= {"flags": [], "published": {}, "parts": [], "notes": []}
-_UNSCORED: Entry = _NOBODY | {"final_sex": NOT_ASSESSABLE, "sex": NOT_ASSESSABLE}
-_STRAY = "a stray bone counts toward MNI only"
+# What is blanked in the entry of a row that is about no one person.
+_NO_PERSON: JsonObject = {
+    **dict.fromkeys(("individual", "final_sex", "final_sex_basis", "sex", "p_male")),
+    **dict.fromkeys(("condition", "n_measurements", "calibrated")),
+    **{"flags": [], "published": {}, "parts": [], "notes": []},
+}
+_NOT_SCORED: JsonObject = _NO_PERSON | {"final_sex": NOT_ASSESSABLE, "sex": NOT_ASSESSABLE}
+_STRAY_NOTE = "a stray bone counts toward MNI only"
 _PLAIN_NUMBER = re.compile(r"-?(0|[1-9][0-9]{0,11})([.,][0-9]+)?")
 
 
-def check_output(out: Path, inputs: Iterable[Path], force: bool = False) -> None:
-    """Refuse before any work is done."""
-    for path in inputs:
-        if out.exists() and path.exists() and out.samefile(path):
-            raise FieldsexError(f"{out} is the input {path.name}, which is never overwritten.", "Choose another name.")
-    check_format(out, SUFFIXES)
-    check_replaceable(out, force)
+def write_annotated_workbook(findings: "Findings", table: Table | None, path: Path, progress: Progress) -> None:
+    """Write every sheet that was read, and a sheet of all results if some of them have no row to stand beside."""
+    columns = ResultColumns(findings)
+    sources = _list_users_sheets(table)
+    sheets = [_annotate_sheet(source, findings, columns, progress, convert_numbers=True) for source in sources]
+    if table is None or table.rowless or not any(source.rows for source in sources):
+        sheets.append(columns.build_own_sheet())
+    write_workbook(path, sheets)
 
 
-def write_results(
-    findings: "Findings", table: Table | None, out: Path, progress: Progress = None, force: bool = False
-) -> list[str]:
-    """Write the file whole or not at all, and return anything that the user should hear."""
-    check_replaceable(out, force)
-    suffix = out.suffix.lower()
-    if suffix == ".pdf":
-        return export(findings, out, force=force, progress=progress)
-    if suffix == ".json":
-        with write_atomically(out) as scratch, scratch.open("wb") as file:
-            file.writelines(json_pieces(findings))
-        remember_written(out)
-        return []
-    columns = Columns(findings)
-    sources = [source for source in table.sources if source.sheet.name != RESULTS_SHEET] if table else []
-    read = [source for source in sources if source.rows]
-    is_complete = table is not None and bool(read) and not table.rowless
-    if suffix == ".xlsx":
-        pages = [_page(source, findings, columns, progress, numbers=True) for source in sources]
-        write_workbook(out, pages if is_complete else [*pages, columns.listing(findings)])
-        return []
-    if is_complete and len(read) == 1:
-        page, sheet = _page(read[0], findings, columns, progress, numbers=False), read[0].sheet
-        commas = sheet.delimiter not in ("", ",") and any(map(_has_decimal_comma, sheet.rows))
-        write_csv(out, _whole(page), sheet.delimiter or ",", "," if commas else ".")
-        return []
-    write_csv(out, _whole(columns.listing(findings)))
-    return ["A CSV file holds one table, so this lists the results alone. An xlsx keeps your columns."] if read else []
+def write_annotated_csv(findings: "Findings", table: Table | None, path: Path, progress: Progress) -> list[str]:
+    """Write the one sheet that was read, with its own delimiter, or else the results alone. Return any warning."""
+    columns = ResultColumns(findings)
+    sources = [source for source in _list_users_sheets(table) if source.rows]
+    if table is None or table.rowless or len(sources) != 1:
+        write_csv(path, _list_all_rows(columns.build_own_sheet()))
+        warning = "A CSV file holds one table, so this lists the results alone. An xlsx keeps your columns."
+        return [warning] if sources else []
+    sheet = sources[0].sheet
+    content = _annotate_sheet(sources[0], findings, columns, progress, convert_numbers=False)
+    has_decimal_commas = sheet.delimiter not in ("", ",") and any(map(_has_decimal_comma, sheet.rows))
+    write_csv(path, _list_all_rows(content), sheet.delimiter or ",", "," if has_decimal_commas else ".")
+    return []
 
 
-def _whole(page: SheetContent) -> Iterator[Sequence[Any]]:
-    yield from (*page.above, page.headers)
-    yield from page.rows
+def _list_users_sheets(table: Table | None) -> list[SheetSource]:
+    """Leave out the sheet of results that an earlier run added."""
+    return [source for source in table.sources if source.sheet.name != RESULTS_SHEET] if table else []
+
+
+def _list_all_rows(content: SheetContent) -> Iterable[Sequence[object]]:
+    return chain(content.above, [content.headers], content.rows)
 
 
 def _has_decimal_comma(row: Sequence[Cell]) -> bool:
     return any(isinstance(cell, str) and "," in cell and _PLAIN_NUMBER.fullmatch(cell) for cell in row)
 
 
-def _page(
-    source: SheetSource, findings: "Findings", columns: Columns, progress: Progress, numbers: bool
+def _annotate_sheet(
+    source: SheetSource, findings: "Findings", columns: ResultColumns, progress: Progress, convert_numbers: bool
 ) -> SheetContent:
+    """Return the sheet with new results in place of any earlier ones. A sheet with no burials is only copied."""
     sheet, layout = source.sheet, source.layout
     name = sheet.name or Path(sheet.file).stem
     if layout is None or not source.rows:
-        return SheetContent(name, (), sheet.rows, _widths((), sheet.rows))
-    own = [at for at, header in enumerate(layout.names) if not header.casefold().startswith(RESULT_PREFIX)]
-    while len(own) > 1 and all(row[own[-1]] == "" for row in sheet.rows):
-        own.pop()
+        return SheetContent(name, (), sheet.rows, _choose_widths((), sheet.rows))
+    kept = [column for column, header in enumerate(layout.names) if not header.casefold().startswith(RESULT_PREFIX)]
+    while len(kept) > 1 and all(row[kept[-1]] == "" for row in sheet.rows):
+        kept.pop()
+    index_burial = lru_cache(maxsize=256)(lambda burial: _EntriesByRow(findings[burial]))
+    calibration = CalibrationNotes(findings.sites)
 
-    results = lru_cache(maxsize=256)(lambda burial: _Results(findings[burial]))
-    notes = CalibrationNotes(findings.sites)
+    def build_rows() -> Iterator[list[object]]:
+        for index in range(layout.top + 1, len(sheet.rows)):
+            cells, results = sheet.rows[index], []
+            if row := source.rows.get(index):
+                if convert_numbers and sheet.delimiter:
+                    cells = _convert_numbers(cells, layout)
+                note = calibration.describe_once(findings[row.burial].burial.site)
+                results = columns.build_cells(index_burial(row.burial).find_entry(row), note)
+            yield [cells[column] for column in kept] + results
+            if progress and index % 500 == 0:
+                progress(index, len(sheet.rows))
 
-    def rows() -> Iterator[list[Any]]:
-        for at in range(layout.top + 1, len(sheet.rows)):
-            cells = sheet.rows[at]
-            if row := source.rows.get(at):
-                cells = _with_numbers(cells, layout) if numbers and sheet.delimiter else cells
-                calibration = notes.once(findings[row.burial].burial.site)
-                yield [cells[column] for column in own] + columns.cells(results(row.burial).of(row), calibration)
-            else:
-                yield [cells[column] for column in own]
-            if progress and at % 500 == 0:
-                progress(at, len(sheet.rows))
-
-    above = [[row[column] for column in own] for row in sheet.rows[: layout.top + 1]]
-    headers, sample = above.pop(), ([sheet.rows[at][column] for column in own] for at in layout.body)
-    label = own.index(layout.roles["burial"]) if "burial" in layout.roles else -1
-    frozen = label + 1 if label < 3 else 0  # so that the label stays in view beside the results
-    return columns.page(
-        SheetContent(name, headers, rows(), _widths(headers, sample), above=above, frozen_columns=frozen)
-    )
+    *above, headers = ([row[column] for column in kept] for row in sheet.rows[: layout.top + 1])
+    widths = _choose_widths(headers, ([sheet.rows[index][column] for column in kept] for index in layout.body))
+    label_column = kept.index(layout.roles["burial"]) if "burial" in layout.roles else -1
+    frozen = label_column + 1 if label_column < 3 else 0  # so that the label stays in view beside the results
+    return columns.add_headers(SheetContent(name, headers, build_rows(), widths, above=above, frozen_columns=frozen))
 
 
-def _widths(headers: Sequence[Cell], rows: Iterable[Sequence[Cell]]) -> dict[int, float]:
-    """Wide enough for the first rows, since Excel shows a date that does not fit as ###."""
+def _choose_widths(headers: Sequence[Cell], rows: Iterable[Sequence[Cell]]) -> dict[int, float]:
+    """Make each column wide enough for the first rows, since Excel shows a date that does not fit as ###."""
     widths = {column: min(len(cell_text(header)) + 3, 24) for column, header in enumerate(headers)}
     for row in islice(rows, 500):
         for column, cell in enumerate(row):
             length = 6 if isinstance(cell, float) else len(cell_text(cell))
             widths[column] = max(widths.get(column, 0), min(length + 2, 40), 8)
-    return dict(widths)
+    return widths
 
 
-def _with_numbers(cells: Sequence[Cell], layout: Layout) -> list[Cell]:
+def _convert_numbers(cells: Sequence[Cell], layout: Layout) -> list[Cell]:
     """A text file has no types. In a workbook its plain numbers become numbers, but its labels stay text."""
     found = list(cells)
     labels = {layout.roles.get(role) for role in LABEL_ROLES}
@@ -141,28 +128,33 @@ def _with_numbers(cells: Sequence[Cell], layout: Layout) -> list[Cell]:
     return found
 
 
-class _Results:
-    """One burial's entries, looked up by row. Each row gets its own individual's, with only its own parts."""
+class _EntriesByRow:
+    """One burial's entries, looked up by the row of the table that they belong beside."""
 
     def __init__(self, assessment: Assessment) -> None:
-        self._assessment, self._entries = assessment, entries([assessment])
-        self._by_label = {found["individual"]: found for found in self._entries}
-        self._by_fragment: dict[str, Entry] = {}
-        self._parts: dict[str, Entry] = {}
-        for estimate, found in zip(assessment.estimates, self._entries, strict=True):
-            self._by_fragment |= {fragment.id: found for fragment in estimate.fragments}
-            for part, shown in zip(estimate.parts, found["parts"], strict=True):
-                self._parts |= {fragment.id: shown for fragment in part.fragments}
+        self._assessment, self._entries = assessment, build_entries([assessment])
+        self._by_label = {entry["individual"]: entry for entry in self._entries}
+        self._by_fragment_id: dict[str, JsonObject] = {}
+        self._part_indexes: dict[str, int] = {}  # by a fragment's id: which of its entry's `parts` holds it
+        for estimate, entry in zip(assessment.estimates, self._entries, strict=True):
+            self._by_fragment_id |= {fragment.id: entry for fragment in estimate.fragments}
+            for index, part in enumerate(estimate.parts):
+                self._part_indexes |= {fragment.id: index for fragment in part.fragments}
 
-    def of(self, row: TableRow) -> Entry:
-        own, first = [fragment.id for fragment in row.fragments], self._entries[0]
-        if own and all(fragment.species for fragment in row.fragments):
-            return first | _UNSCORED | {"notes": [f"{animal_name(row.fragments[0])} is neither scored nor counted"]}
-        if "stray" in row.facts and own:
-            flags = [flag for flag in self._assessment.flags if flag.fragments and flag.fragments[0].id in own]
-            return first | _UNSCORED | {"flags": list(map(flag_entry, flags)), "notes": [_STRAY]}
-        found = self._by_fragment.get(own[0]) if own else self._by_label.get(row.facts.get("individual", "?"))
-        if found is None:  # a row of weights or context
-            return first | ({"parts": []} if len(self._entries) == 1 else _NOBODY)
-        parts = {id(self._parts[fragment]): self._parts[fragment] for fragment in own if fragment in self._parts}
-        return found | {"parts": list(parts.values())} if found["parts"] else found
+    def find_entry(self, row: TableRow) -> JsonObject:
+        """Return the entry of the row's individual, with only those parts that are the row's own bones."""
+        ids, first = [fragment.id for fragment in row.fragments], self._entries[0]
+        if ids and all(fragment.species for fragment in row.fragments):
+            note = f"{format_animal_bone(row.fragments[0])} is neither scored nor counted"
+            return first | _NOT_SCORED | {"notes": [note]}
+        if ids and "stray" in row.facts:
+            flags = [flag for flag in self._assessment.flags if flag.fragments and flag.fragments[0].id in ids]
+            return first | _NOT_SCORED | {"flags": list(map(convert_flag, flags)), "notes": [_STRAY_NOTE]}
+        entry = self._by_fragment_id.get(ids[0]) if ids else self._by_label.get(row.facts.get("individual"))
+        if entry is None:  # a row of weights or context
+            return first | ({"parts": []} if len(self._entries) == 1 else _NO_PERSON)
+        if not entry["parts"]:
+            return entry
+        held = (one for one in ids if one in self._part_indexes)
+        parts = [self._by_fragment_id[one]["parts"][self._part_indexes[one]] for one in held]
+        return entry | {"parts": [part for index, part in enumerate(parts) if part not in parts[:index]]}

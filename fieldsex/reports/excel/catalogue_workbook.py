@@ -9,11 +9,11 @@ from pathlib import Path
 from fieldsex.assessment import Findings
 from fieldsex.importers.catalogue.columns import RECORD, TEXT
 from fieldsex.progress import Progress
-from fieldsex.reports.calibration_text import CalibrationNotes, advise_on_one_sex, describe_calibration
+from fieldsex.reports.calibration_text import CalibrationNotes, advise_on_one_sex
 from fieldsex.reports.excel.catalogue_sheets import LISTINGS, Row, as_shown, columns
-from fieldsex.reports.excel.writer import PROBABILITY, SheetContent, add_page, workbook, write_csv
+from fieldsex.reports.excel.writer import PROBABILITY_FORMAT, SheetContent, add_sheet, create_workbook, write_csv
 from fieldsex.reports.methods_text import describe_methods
-from fieldsex.reports.phrases import catalogue_order, describe_open_conflicts, sort_site_fits
+from fieldsex.reports.phrases import describe_open_conflicts, sort_for_catalogue, sort_site_fits
 from fieldsex.reports.tally import SEX_GROUPS, count_people
 from fieldsex.results import RESULT_WORDS
 
@@ -23,8 +23,8 @@ _WIDTHS |= dict.fromkeys(("notes", "note", "reason", "grave_goods", "fieldsex_no
 _WIDTHS |= dict.fromkeys(("landmarks", "disturbance", "site_name"), 22)
 
 
-def write_records(findings: Findings, path: Path, progress: Progress) -> None:
-    ordered, done = sorted(findings, key=catalogue_order), count(1)
+def write_catalogue_records(findings: Findings, path: Path, progress: Progress) -> None:
+    ordered, done = sort_for_catalogue(findings), count(1)
 
     def rows(sheet: str, headers: list[str]) -> Iterator[Row]:
         """Under these headers, of which the sheet may lack some."""
@@ -42,16 +42,16 @@ def write_records(findings: Findings, path: Path, progress: Progress) -> None:
         records = ((sheet, *row) for sheet in LISTINGS for row in rows(sheet, headers))
         write_csv(path, chain([[RECORD, *headers]], records))
         return
-    with workbook(path) as book:
-        add_page(book, SheetContent("summary", ["age", *RESULT_WORDS, "total"], _summary(findings), {0: 22}))
+    with create_workbook(path) as book:
+        add_sheet(book, SheetContent("summary", ["age", *RESULT_WORDS, "total"], _summary(findings), {0: 22}))
         for sheet in LISTINGS:
             headers = as_shown(sheet)
             widths = {place: _WIDTHS[header] for place, header in enumerate(headers) if header in _WIDTHS}
             # With "@", Excel leaves a label such as 007 or 3-4 as it is typed.
             formats = {place: "@" for place, header in enumerate(headers) if header in TEXT}
-            formats |= {place: PROBABILITY for place, header in enumerate(headers) if header.endswith("p_male")}
-            add_page(book, SheetContent(sheet, headers, rows(sheet, headers), widths, formats, frozen_columns=2))
-        add_page(book, SheetContent("methods", ["topic", "text"], _methods(findings), {0: 38, 1: 130}))
+            formats |= {place: PROBABILITY_FORMAT for place, header in enumerate(headers) if header.endswith("p_male")}
+            add_sheet(book, SheetContent(sheet, headers, rows(sheet, headers), widths, formats, frozen_columns=2))
+        add_sheet(book, SheetContent("methods", ["topic", "text"], _methods(findings), {0: 38, 1: 130}))
 
 
 def _summary(findings: Findings) -> Iterator[Row]:
@@ -64,7 +64,7 @@ def _summary(findings: Findings) -> Iterator[Row]:
     for name, number in (facts | {"MNI": total.mni, "burials": total.burials, "open flags": total.open_flags}).items():
         yield [name, *[None] * len(RESULT_WORDS), number]
     yield from ([said] for said in (total.basis, *describe_open_conflicts(findings)))
-    for said in (*map(describe_calibration, sort_site_fits(findings.sites)), *advise_on_one_sex(findings.sites)):
+    for said in (*(fit.description for fit in sort_site_fits(findings.sites)), *advise_on_one_sex(findings.sites)):
         yield from ([line] for line in textwrap.wrap(said, 140, break_on_hyphens=False))
 
 

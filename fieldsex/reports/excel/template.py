@@ -9,7 +9,7 @@ from fieldsex.assessment.settings import load_plausible_limits
 from fieldsex.errors import FieldsexError
 from fieldsex.importers.tables.headers import WEIGHTS
 from fieldsex.records.burial import CONDITIONS, RITES
-from fieldsex.reports.excel.writer import SheetContent, add_page, workbook
+from fieldsex.reports.excel.writer import SheetContent, add_sheet, create_workbook
 from fieldsex.reports.overwriting import check_replaceable
 
 _LAST_ROW = 20_000
@@ -49,17 +49,17 @@ def write_template(path: Path, force: bool = False) -> None:
     weights = ["site", "burial", "spit", *(name + ("_mm" if "longest" in name else "_g") for name in WEIGHTS)]
     definitions = [*([name, about] for name, about in _ABOUT.items()), *map(_definition, measures)]
     bones = ([bone.name, ", ".join(bone.landmarks).replace("_", " ")] for bone in ELEMENTS.values())
-    with workbook(path) as book:
-        sheet = add_page(book, SheetContent("recording", headers, (), widths, as_text, frozen_columns=2))
+    with create_workbook(path) as book:
+        sheet = add_sheet(book, SheetContent("recording", headers, (), widths, as_text, frozen_columns=2))
         for column, (name, about) in enumerate(_ABOUT.items()):
             rule = {"validate": "list", "source": _CHOICES[name]} if name in _CHOICES else {"validate": "any"}
             sheet.data_validation(1, column, _LAST_ROW, column, rule | {"input_message": about})
         for column, measure in enumerate(measures, len(_ABOUT)):
             sheet.data_validation(1, column, _LAST_ROW, column, _rule(measure))
-        add_page(book, SheetContent("weights", weights, (), formats=dict.fromkeys(range(3), "@")))
+        add_sheet(book, SheetContent("weights", weights, (), formats=dict.fromkeys(range(3), "@")))
         titles = ["column", f"what to write. Measurements: {_VALUES}", "usual when calcined", "usual when unburnt"]
-        add_page(book, SheetContent("definitions", titles, definitions, {0: 34, 1: 120}))
-        add_page(book, SheetContent("bones", ["name of the bone", "its landmarks"], bones, {0: 28, 1: 90}))
+        add_sheet(book, SheetContent("definitions", titles, definitions, {0: 34, 1: 120}))
+        add_sheet(book, SheetContent("bones", ["name of the bone", "its landmarks"], bones, {0: 28, 1: 90}))
 
 
 def _definition(measure: MeasurementType) -> list[str]:

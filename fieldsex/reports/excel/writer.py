@@ -14,9 +14,9 @@ from fieldsex.files import write_atomically
 from fieldsex.importers.tables.cells import cell_text, guard_formula
 from fieldsex.reports.overwriting import WORKBOOK_MARK, remember_written
 
-PROBABILITY = '[>0.99]">99%";[<0.01]"<1%";0%'  # a number format that never shows certainty
+PROBABILITY_FORMAT = '[>0.99]">99%";[<0.01]"<1%";0%'  # a number format that never shows certainty
 _LONGEST_TEXT = 32_767
-_TIMES = {
+_TIME_FORMATS = {
     datetime.date: "yyyy-mm-dd",
     datetime.datetime: "yyyy-mm-dd hh:mm:ss",
     datetime.time: "hh:mm:ss",
@@ -37,8 +37,8 @@ class SheetContent(NamedTuple):
 
 
 @contextmanager
-def workbook(path: Path) -> Iterator[Any]:
-    """An xlsxwriter workbook that is saved as `path` on leaving. Rows must be written from the top down."""
+def create_workbook(path: Path) -> Iterator[Any]:
+    """Yield an xlsxwriter workbook that is saved as `path` on leaving. Rows must be written from the top down."""
     import xlsxwriter
     from xlsxwriter.exceptions import FileCreateError
 
@@ -56,31 +56,31 @@ def workbook(path: Path) -> Iterator[Any]:
         scratch.write_bytes(packed.getbuffer())
 
 
-def write_workbook(path: Path, pages: Iterable[SheetContent]) -> None:
-    with workbook(path) as book:
-        for page in pages:
-            add_page(book, page)
+def write_workbook(path: Path, sheets: Iterable[SheetContent]) -> None:
+    with create_workbook(path) as book:
+        for content in sheets:
+            add_sheet(book, content)
 
 
-def add_page(book: Any, page: SheetContent) -> Any:
+def add_sheet(book: Any, content: SheetContent) -> Any:
     """Write one sheet, and return it."""
-    sheet = book.add_worksheet(_free_name(book, page.name))
-    for column in range(max([len(page.headers) - 1, *page.widths, *page.formats]) + 1):
-        header = cell_text(page.headers[column]) if column < len(page.headers) else ""
-        style = book.add_format({"num_format": page.formats[column]}) if column in page.formats else None
-        sheet.set_column(column, column, page.widths.get(column, min(max(len(header) + 3, 9), 22)), style)
-    times = {kind: book.add_format({"num_format": shown}) for kind, shown in _TIMES.items()}
+    sheet = book.add_worksheet(_choose_sheet_name(book, content.name))
+    for column in range(max([len(content.headers) - 1, *content.widths, *content.formats]) + 1):
+        header = cell_text(content.headers[column]) if column < len(content.headers) else ""
+        style = book.add_format({"num_format": content.formats[column]}) if column in content.formats else None
+        sheet.set_column(column, column, content.widths.get(column, min(max(len(header) + 3, 9), 22)), style)
+    times = {kind: book.add_format({"num_format": shown}) for kind, shown in _TIME_FORMATS.items()}
     bold = book.add_format({"bold": True, "bottom": 1, "bg_color": "#EEEEEE", "text_wrap": True, "valign": "top"})
     write_number, write_string = sheet.write_number, sheet.write_string
 
-    def write(row: int, cells: Sequence[Any], style: Any = None) -> None:
+    def write_row(row: int, cells: Sequence[Any], style: Any = None) -> None:
         for column, cell in enumerate(cells):
             if cell is None or cell == "":
                 continue
             if isinstance(cell, str):
                 if len(cell) > _LONGEST_TEXT:
                     raise FieldsexError(
-                        f"Row {row + 1} of the sheet {page.name} has a text too long for Excel: “{cell[:30]}…”.",
+                        f"Row {row + 1} of the sheet {content.name} has a text too long for Excel: “{cell[:30]}…”.",
                         f"Shorten it to {_LONGEST_TEXT:,} characters, or write a CSV file.",
                     )
                 if cell.startswith("<r>"):  # xlsxwriter would take this for its own XML
@@ -94,20 +94,20 @@ def add_page(book: Any, page: SheetContent) -> Any:
             else:
                 write_number(row, column, cell, style)
 
-    for row, cells in enumerate(page.above):
-        write(row, cells)
-    top = last = len(page.above)
-    write(top, page.headers, bold)
-    for last, cells in enumerate(page.rows, top + bool(page.headers)):
-        write(last, cells)
-    if page.headers:
-        sheet.freeze_panes(top + 1, page.frozen_columns)
-        sheet.autofilter(top, 0, last, len(page.headers) - 1)
+    for row, cells in enumerate(content.above):
+        write_row(row, cells)
+    header_row = last_row = len(content.above)
+    write_row(header_row, content.headers, bold)
+    for last_row, cells in enumerate(content.rows, header_row + 1 if content.headers else header_row):
+        write_row(last_row, cells)
+    if content.headers:
+        sheet.freeze_panes(header_row + 1, content.frozen_columns)
+        sheet.autofilter(header_row, 0, last_row, len(content.headers) - 1)
     return sheet
 
 
-def _free_name(book: Any, wanted: str) -> str:
-    """A name that Excel allows, and that no other sheet has."""
+def _choose_sheet_name(book: Any, wanted: str) -> str:
+    """Return a name that Excel allows, and that no other sheet has."""
     name = stem = re.sub(r"[][:*?/\\\x00-\x1f]", "_", wanted)[:31].strip("'") or "Sheet"
     taken, copy = {other.casefold() for other in book.sheetnames}, 1
     while name.casefold() in taken:
@@ -117,9 +117,12 @@ def _free_name(book: Any, wanted: str) -> str:
 
 
 def write_csv(path: Path, rows: Iterable[Sequence[Any]], delimiter: str = ",", decimal: str = ".") -> None:
-    """UTF-8 with the mark that Excel needs. Text that Excel would run gets an apostrophe, which the reader removes."""
+    """Write UTF-8 with the mark that Excel needs.
 
-    def shown(cell: Any) -> str:
+    Text that Excel would run as a formula gets an apostrophe, which fieldsex removes when it reads the file.
+    """
+
+    def format_cell(cell: Any) -> str:
         if isinstance(cell, str):
             return cell and guard_formula(cell)
         if isinstance(cell, float):
@@ -127,5 +130,5 @@ def write_csv(path: Path, rows: Iterable[Sequence[Any]], delimiter: str = ",", d
         return "" if cell is None else cell_text(cell)
 
     with write_atomically(path) as scratch, scratch.open("w", encoding="utf-8-sig", newline="") as file:
-        csv.writer(file, delimiter=delimiter).writerows(map(shown, row) for row in rows)
+        csv.writer(file, delimiter=delimiter).writerows(map(format_cell, row) for row in rows)
     remember_written(path)

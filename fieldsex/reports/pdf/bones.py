@@ -24,9 +24,9 @@ from fieldsex.reports.pdf.blocks import (
 )
 from fieldsex.reports.pdf.type import NOTE, SMALL, shortened, text_width
 from fieldsex.reports.phrases import (
-    animal_name,
     find_implausible_values,
     find_usual_condition,
+    format_animal_bone,
     format_bone_name,
     format_number,
     map_fragment_owners,
@@ -116,7 +116,7 @@ def _values(
         measure, nth = MEASUREMENT_TYPES[take.key], seen[id(fragment), take.key]
         name = f"{_SIDES[fragment.side]}{measure.title}{f', take {nth}' if nth > 1 else ''}"
         if fragment.species:
-            name += f", {animal_name(fragment)}"
+            name += f", {format_animal_bone(fragment)}"
         lines = row(columns, (*cells, name if measure.unit in ("mm", "") else f"{name} ({measure.unit})"))
         value = "" if take.value is None else format_number(take.value)
         point = max(width - 8 - text_width(value.partition(".")[0], SMALL), 0)
@@ -190,7 +190,7 @@ def _extra_landmarks(fragment: Fragment) -> list[str]:
 
 def _remarks(fragment: Fragment, usual: str, landmarks: Sequence[str]) -> str:
     remarks = (
-        fragment.species and animal_name(fragment),
+        fragment.species and format_animal_bone(fragment),
         landmarks and f"with {_spoken(landmarks)}",
         fragment.slight and f"under half of {_spoken(fragment.slight)}",
         fragment.condition != usual and (fragment.condition or (not usual and fragment.implied_condition)),

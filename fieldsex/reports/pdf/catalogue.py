@@ -31,7 +31,7 @@ from fieldsex.reports.pdf.type import (
     shortened,
     text_width,
 )
-from fieldsex.reports.phrases import catalogue_order, format_burial_name, format_site_name, list_sites
+from fieldsex.reports.phrases import format_burial_name, format_site_name, list_sites, sort_for_catalogue
 
 _TITLE = "Catalogue of human remains"
 _KEY = (
@@ -43,7 +43,7 @@ _KEY = (
 
 
 def write_catalogue(findings: Findings, file: Path, paper: str, progress: Progress) -> list[str]:
-    ordered = sorted(findings, key=catalogue_order)
+    ordered = sort_for_catalogue(findings)
     sites = list_sites(ordered)
     document = Document(_running_title(sites), paper)
     width = document.width
@@ -77,7 +77,7 @@ def write_sheets(findings: Findings, file: Path, paper: str, progress: Progress)
         format_burial_name(findings[0].burial, True) if len(findings) == 1 else _running_title(sites), paper
     )
     width = document.width
-    for done, assessment in enumerate(sorted(findings, key=catalogue_order), 1):
+    for done, assessment in enumerate(sort_for_catalogue(findings), 1):
         site = assessment.burial.site
         heading = Heading(format_burial_name(assessment.burial, False))
         top = blocks.kept(paragraph(_site_line(site), width, BODY._replace(colour=GREY)))

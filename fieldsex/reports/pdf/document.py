@@ -13,7 +13,7 @@ from reportlab.pdfgen.canvas import Canvas
 from fieldsex import __version__
 from fieldsex.files import write_atomically
 from fieldsex.formatting import join_first_few, make_printable
-from fieldsex.reports import paper_size
+from fieldsex.reports.formats import find_paper_size
 from fieldsex.reports.pdf.blocks import Block, Heading, Link, Mark, rule, text
 from fieldsex.reports.pdf.type import CELL, NOTE, Style, font, printed, shortened
 
@@ -39,7 +39,7 @@ class Document:
 
     def __init__(self, title: str, paper: str) -> None:
         self.title = title
-        self._size = paper_size(paper)
+        self._size = find_paper_size(paper)
         self.width, self.height = self._size[0] - 2 * _SIDE, self._size[1] - _TOP - _BOTTOM
         self.headings: list[Heading] = []
         self._canvas = Canvas(BytesIO(), self._size, pageCompression=1, initialFontName=font(False).fontName)

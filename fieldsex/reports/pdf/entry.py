@@ -28,9 +28,9 @@ from fieldsex.reports.phrases import (
     describe_confirmations,
     find_usual_condition,
     flag_name,
+    format_final_sex,
     format_number,
     format_sex_result,
-    sex_with_basis,
 )
 from fieldsex.reports.weights import BODY_REGIONS, SIEVE_FRACTIONS, WeightSum, sum_burial_weights, sum_weights
 from fieldsex.results import BASIS_NAMES, MIXED, NOT_ASSESSABLE, Assessment, Estimate, list_recorded_sexes
@@ -55,7 +55,7 @@ def entry(assessment: Assessment, heading: Heading, width: float, style: Style =
     }
     condition = "" if burial.rite in CONDITION_OF_RITE else find_usual_condition(burial)
     people = [estimate for estimate in assessment.estimates if estimate.individual]
-    sex = sex_with_basis(people[0]) if assessment.mni == len(people) == 1 else ""
+    sex = format_final_sex(people[0]) if assessment.mni == len(people) == 1 else ""
     facts = capitalise(" · ".join(filter(None, (sex, burial.rite, condition, f"MNI {assessment.mni}"))))
     columns = [Column("", width - 220, style=style), Column("", 220, True)]
     blocks = kept([*row(columns, (heading.title, facts)), Block(2, [rule(0.5, width, ACCENT, 0.7)])])

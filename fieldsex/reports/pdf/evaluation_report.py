@@ -20,16 +20,16 @@ def write_evaluation(evaluation: Evaluation, path: Path, paper: str, force: bool
     check_replaceable(path, force)
     document = Document(f"Sex estimation on {evaluation.table}", paper)
     width = document.width
-    document.add([*blocks.chapter("Evaluation", width), *paragraph(exhibits.summary(evaluation), width, before=6)])
+    document.add([*blocks.chapter("Evaluation", width), *paragraph(exhibits.describe_sample(evaluation), width, before=6)])
     for note in evaluation.notes:
         document.add(paragraph(note, width, before=3))
-    document.add(_tables(exhibits.method_exhibits(evaluation), width))
+    document.add(_tables(exhibits.tabulate_accuracy(evaluation), width))
     document.add(_curves(evaluation, width))
-    document.add(_tables([*exhibits.trait_exhibits(evaluation), *exhibits.comparison_exhibits(evaluation)], width))
+    document.add(_tables([*exhibits.tabulate_measurements(evaluation), *exhibits.tabulate_comparisons(evaluation)], width))
     return document.save(path)
 
 
-def _tables(tables: Iterable[exhibits.Exhibit], width: float) -> Iterator[Block]:
+def _tables(tables: Iterable[exhibits.CaptionedTable], width: float) -> Iterator[Block]:
     for title, caption, headers, rows in tables:
         _, *figures = zip(headers, *rows, strict=True)
         columns = [Column(own[0], max(text_width(cell, CELL) for cell in own) + 14, True) for own in figures]
@@ -80,7 +80,7 @@ def _roc(trial: MethodEvaluation, width: float) -> Block:
 
 
 def _square(trial: MethodEvaluation, width: float, across: str) -> Plot:
-    plot = Plot(width, width, (0, 1), (0, 1), exhibits.trial_name(trial), left=20)
+    plot = Plot(width, width, (0, 1), (0, 1), exhibits.name_method(trial), left=20)
     plot.line([(0, 0), (1, 1)], RULE, weight=0.6, dash="3 2")
     plot.x_axis(_TICKS, across)
     plot.y_axis(_TICKS)

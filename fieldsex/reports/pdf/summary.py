@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 
 from fieldsex.assessment import Findings
 from fieldsex.formatting import format_count
-from fieldsex.reports.calibration_text import advise_on_one_sex, describe_calibration
+from fieldsex.reports.calibration_text import advise_on_one_sex
 from fieldsex.reports.pdf.blocks import Block, Column, beside, chapter, kept, paragraph, section, table
 from fieldsex.reports.pdf.charts import Plot, bar_chart, bell, legend, ticks
 from fieldsex.reports.pdf.type import (
@@ -162,7 +162,7 @@ def _sites(findings: Findings, width: float) -> list[Block]:
 def _site(fit: SiteFit, width: float) -> Iterator[Block]:
     yield from section(f"{format_site_name(fit.site)} against the reference", width)
     half, sizes = (width - 24) / 2, [size for size in fit.sizes if size.people]
-    said = paragraph(f"{describe_calibration(fit)} {fit.advice}", width, BODY, 2)
+    said = paragraph(f"{fit.description} {fit.advice}", width, BODY, 2)
     yield from kept(said) if sizes else said
     if not sizes:
         return

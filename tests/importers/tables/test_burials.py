@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 
 from fieldsex import assess
 from fieldsex.records.burial import Weights
-from fieldsex.reports.json_entries import entries
+from fieldsex.reports.json_entries import build_entries
 
 
 def keys(burial):
@@ -115,7 +115,7 @@ def test_the_order_of_rows_and_columns_changes_nothing(read, rows, random):
     def results(rows, order):
         table = read(*(",".join(row[at] for at in order) for row in (HEADER, *rows)))
         assert all(len({f.id for f in burial.fragments}) == len(burial.fragments) for burial in table)
-        found = entries(assess(table))
+        found = build_entries(assess(table))
         return sorted((e["burial"], e["sex"], round(e["p_male"] or 0, 9), e["mni"], len(e["flags"])) for e in found)
 
     order = list(range(len(HEADER)))

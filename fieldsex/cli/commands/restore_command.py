@@ -1,14 +1,17 @@
+"""`fieldsex restore`: listing backups and putting one back."""
+
 from typing import Annotated
 
 import typer
 
-from fieldsex.cli.console import SEASON, Db, app, print_table, tell
+from fieldsex.cli.console import print_notices, print_table
+from fieldsex.cli.shared_options import DEFAULT_SEASON, SeasonOption, program
 
 
-@app.command()
+@program.command()
 def restore(
     number: Annotated[int | None, typer.Argument(metavar="[NUMBER]", help="The backup to put back.")] = None,
-    db: Db = SEASON,
+    db: SeasonOption = DEFAULT_SEASON,
 ) -> None:
     """List the season's backups, or put one back. The file that it replaces becomes a backup itself.
 
@@ -22,6 +25,6 @@ def restore(
     elif found := backups.backups(db):
         rows = ((b.number, f"{b.day} {b.time}", b.occasion, backups.last_change(b.path)) for b in found)
         print_table(("Backup", "Made", "When", "Last change"), rows)
-        tell("Put one back with `fieldsex restore NUMBER`.")
+        print_notices("Put one back with `fieldsex restore NUMBER`.")
     else:
-        tell(f"There are no backups in {backups.folder(db)}.")
+        print_notices(f"There are no backups in {backups.folder(db)}.")

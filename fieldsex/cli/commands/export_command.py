@@ -1,15 +1,18 @@
+"""`fieldsex export`: the season's catalogue."""
+
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from fieldsex.cli.console import SEASON, Db, Force, Paper, SiteOption, app, progress_bar, tell
-from fieldsex.cli.opening import season_burials
+from fieldsex.cli.console import print_notices, show_progress
+from fieldsex.cli.opening import load_burials
+from fieldsex.cli.shared_options import DEFAULT_SEASON, ForceOption, PaperOption, SeasonOption, SiteOption, program
 from fieldsex.formatting import format_count
 from fieldsex.progress import pause_garbage_collection
 
 
-@app.command()
+@program.command()
 @pause_garbage_collection()
 def export(
     out: Annotated[Path, typer.Argument(metavar="OUT", help="A .pdf, .xlsx or .csv file.")],
@@ -17,9 +20,9 @@ def export(
         str | None, typer.Option(metavar="LABEL", help="Only this burial; as a PDF, its sheet with plots.")
     ] = None,
     site: SiteOption = None,
-    paper: Paper = "A4",
-    force: Force = False,
-    db: Db = SEASON,
+    paper: PaperOption = "A4",
+    force: ForceOption = False,
+    db: SeasonOption = DEFAULT_SEASON,
 ) -> None:
     """Write the season's catalogue as PDF, Excel or CSV.
 
@@ -31,9 +34,9 @@ def export(
 
     check_output(out, db, paper)
     check_replaceable(out, force)
-    with progress_bar(f"Writing {out.name}") as progress:
-        findings = assess_selection(season_burials(db), burial, site)
+    with show_progress(f"Writing {out.name}") as progress:
+        findings = assess_selection(load_burials(db), burial, site)
         warnings = reports.export(
             findings, out, burial_sheet=burial is not None, paper=paper, force=force, progress=progress
         )
-    tell(*warnings, f"Wrote {out}: {format_count(len(findings), 'burial')}.")
+    print_notices(*warnings, f"Wrote {out}: {format_count(len(findings), 'burial')}.")

@@ -1,38 +1,39 @@
+"""`fieldsex import`: adding files to the season."""
+
 from dataclasses import replace
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from fieldsex.cli.console import (
-    SEASON,
+from fieldsex.cli.console import print_notices, show_progress
+from fieldsex.cli.opening import ask_region, open_season_to_add_to, parse_region, read_inputs
+from fieldsex.cli.shared_options import (
+    DEFAULT_SEASON,
     AgeOption,
     ConditionOption,
-    Db,
-    DryRun,
+    DryRunOption,
     ElementOption,
     RegionOption,
+    SeasonOption,
     SideOption,
-    app,
-    progress_bar,
-    tell,
+    program,
 )
-from fieldsex.cli.opening import ask_region, read_asking, region_named, season_to_add_to
 from fieldsex.formatting import join_first_few
 from fieldsex.progress import pause_garbage_collection
 
 
-@app.command("import")
+@program.command("import")
 def import_(
     files: Annotated[list[Path], typer.Argument(metavar="FILE...", help="Tables, meshes or folders of meshes.")],
-    dry_run: DryRun = False,
+    dry_run: DryRunOption = False,
     update: Annotated[bool, typer.Option("--update", help="Where a value differs, the file is right.")] = False,
     condition: ConditionOption = "",
     age: AgeOption = "",
     region: RegionOption = None,
     element: ElementOption = "",
     side: SideOption = "",
-    db: Db = SEASON,
+    db: SeasonOption = DEFAULT_SEASON,
 ) -> None:
     """Add tables or scans to the season, all or nothing. Twice is the same as once.
 
@@ -40,9 +41,9 @@ def import_(
     """
     from fieldsex.anatomy import REGIONS
 
-    region, is_new = region_named(region) if region else "", not db.exists()
+    region, is_new = parse_region(region) if region else "", not db.exists()
     with pause_garbage_collection():
-        inputs = read_asking(files, condition, element, side, age)
+        inputs = read_inputs(files, condition, element, side, age)
         burials, failed = inputs.burials, bool(inputs.failures)
         del inputs  # the files' cells would otherwise stay in memory
     needs_region = is_new and not dry_run and any(not burial.site.region for burial in burials)
@@ -51,11 +52,11 @@ def import_(
     if region:
         burials = tuple(replace(one, site=replace(one.site, region=one.site.region or region)) for one in burials)
     summary = f"Import {join_first_few((file.name for file in files), 3)}"
-    with season_to_add_to(db, is_new, dry_run) as season, progress_bar("Importing") as progress:
+    with open_season_to_add_to(db, is_new, dry_run) as season, show_progress("Importing") as progress:
         outcome = season.import_burials(burials, update=update, dry_run=dry_run, progress=progress, summary=summary)
     print(outcome)
     if needs_region and not region:
-        tell(
+        print_notices(
             "No region is set. Estimates from unburnt bone are better with one: import again with --region NAME "
             f"({', '.join(REGIONS)}), or choose it in the site's settings in the app."
         )

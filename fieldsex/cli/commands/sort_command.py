@@ -1,26 +1,25 @@
+"""`fieldsex sort`: proposals for mixed bones."""
+
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from fieldsex.cli.console import (
-    SEASON,
+from fieldsex.cli.console import print_json, print_notices, print_table, show_progress
+from fieldsex.cli.opening import load_burials, read_inputs
+from fieldsex.cli.shared_options import (
+    DEFAULT_SEASON,
     AgeOption,
     ConditionOption,
-    Db,
     ElementOption,
-    Json,
+    JsonOption,
+    SeasonOption,
     SiteOption,
-    app,
-    print_json,
-    print_table,
-    progress_bar,
-    tell,
+    program,
 )
-from fieldsex.cli.opening import read_asking, season_burials
 
 
-@app.command()
+@program.command()
 def sort(
     file: Annotated[
         Path | None, typer.Argument(metavar="FILE", help="A table or a folder of scans; else the season.")
@@ -28,11 +27,11 @@ def sort(
     burial: Annotated[str | None, typer.Option(metavar="LABEL", help="Only this burial.")] = None,
     site: SiteOption = None,
     across: Annotated[bool, typer.Option("--across", help="Only rank pairs, seeking them in the whole site.")] = False,
-    json: Json = False,
+    json: JsonOption = False,
     condition: ConditionOption = "",
     age: AgeOption = "",
     element: ElementOption = "",
-    db: Db = SEASON,
+    db: SeasonOption = DEFAULT_SEASON,
 ) -> None:
     """Propose how mixed bones split into individuals, and rank left-right pairs. Nothing is changed.
 
@@ -42,28 +41,28 @@ def sort(
     from fieldsex.assessment.sorting import needs_sorting, sort_burial
     from fieldsex.reports.phrases import describe_site_warnings
     from fieldsex.reports.selection import assess_selection
-    from fieldsex.reports.sorting_tables import sorting_json, sorting_sections
+    from fieldsex.reports.sorting_tables import convert_sortings, tabulate_sortings
 
-    burials = read_asking([file], condition, element, age=age).burials if file else season_burials(db)
+    burials = read_inputs([file], condition, element, age=age).burials if file else load_burials(db)
     findings, sortings = assess_selection(burials, burial, site), []
-    tell(*describe_site_warnings(findings))
+    print_notices(*describe_site_warnings(findings))
     if across:
         pairs = rank_pairs([found.burial for found in findings], among=burials)
     else:
         mixed = [found.burial for found in findings if len(findings) == 1 or needs_sorting(found)]
         if len(mixed) < len(findings):
-            tell(f"Burials with nothing to sort: {len(findings) - len(mixed):,} of {len(findings):,}.")
-        with progress_bar("Sorting") as progress:
+            print_notices(f"Burials with nothing to sort: {len(findings) - len(mixed):,} of {len(findings):,}.")
+        with show_progress("Sorting") as progress:
             for one in mixed:
                 sortings.append(sort_burial(one))
                 progress(len(sortings), len(mixed))
         pairs = [pair for one in mixed for pair in rank_pairs([one])]
     if json:
-        print_json(sorting_json(sortings, pairs))
+        print_json(convert_sortings(sortings, pairs))
         return
-    for heading, table in sorting_sections(sortings, pairs):
+    for heading, headers, rows in tabulate_sortings(sortings, pairs):
         print(heading)
-        print_table(table[0], table[1:])
+        print_table(headers, rows)
         print()
     if across and not pairs:
-        tell("No pairs to rank: that takes an adult's left and right bone with a measurement in common.")
+        print_notices("No pairs to rank: that takes an adult's left and right bone with a measurement in common.")

@@ -1,17 +1,20 @@
+"""`fieldsex` with no command, and `fieldsex demo`: the two ways to start the app."""
+
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
 from fieldsex import __version__
-from fieldsex.cli.console import SEASON, Db, app, tell
+from fieldsex.cli.console import print_notices
+from fieldsex.cli.shared_options import DEFAULT_SEASON, SeasonOption, program
 from fieldsex.errors import FieldsexError
 
 
-@app.callback(invoke_without_command=True)
+@program.callback(invoke_without_command=True)
 def fieldsex(
     context: typer.Context,
-    db: Db = SEASON,
+    db: SeasonOption = DEFAULT_SEASON,
     version: Annotated[bool, typer.Option("--version", help="Print the version.")] = False,
 ) -> None:
     """Record burials, estimate sex from bone measurements and find commingling, offline.
@@ -24,13 +27,13 @@ def fieldsex(
         print(f"fieldsex {__version__}")
         raise typer.Exit
     if context.invoked_subcommand is None:
-        _need_terminal()
-        _run(db)
+        _require_terminal()
+        _run_app(db)
     else:
         context.default_map = {context.invoked_subcommand: {"db": db}}
 
 
-@app.command()
+@program.command()
 def demo() -> None:
     """Try the app on a simulated season, which is thrown away afterwards.
 
@@ -40,12 +43,12 @@ def demo() -> None:
 
     from fieldsex.demo import write_demo
 
-    _need_terminal()
+    _require_terminal()
     with TemporaryDirectory(prefix="fieldsex-demo-", ignore_cleanup_errors=True) as folder:
-        _run(write_demo(Path(folder, "demo.db")), demo=True)
+        _run_app(write_demo(Path(folder, "demo.db")), demo=True)
 
 
-def _need_terminal() -> None:
+def _require_terminal() -> None:
     import sys
 
     if not (sys.stdin and sys.stdin.isatty()):
@@ -54,11 +57,11 @@ def _need_terminal() -> None:
         )
 
 
-def _run(path: Path, demo: bool = False) -> None:
+def _run_app(path: Path, demo: bool = False) -> None:
     from fieldsex.tui.app import FieldApp
 
     field_app = FieldApp(path, demo)
     field_app.run()
     if field_app.farewell:
-        tell(field_app.farewell)
+        print_notices(field_app.farewell)
     raise typer.Exit(field_app.return_code or 0)

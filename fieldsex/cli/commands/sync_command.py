@@ -1,17 +1,20 @@
+"""`fieldsex sync`: merging with other laptops."""
+
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from fieldsex.cli.console import SEASON, Db, DryRun, app, progress_bar, tell
-from fieldsex.cli.opening import season_to_add_to
+from fieldsex.cli.console import print_notices, show_progress
+from fieldsex.cli.opening import open_season_to_add_to
+from fieldsex.cli.shared_options import DEFAULT_SEASON, DryRunOption, SeasonOption, program
 
 
-@app.command()
+@program.command()
 def sync(
     folder: Annotated[Path, typer.Argument(metavar="DIR", help="A USB stick or any shared folder.")],
-    dry_run: DryRun = False,
-    db: Db = SEASON,
+    dry_run: DryRunOption = False,
+    db: SeasonOption = DEFAULT_SEASON,
 ) -> None:
     """Merge with the other laptops through a folder, and refresh the catalogue in it.
 
@@ -20,7 +23,7 @@ def sync(
     from fieldsex import sync as syncing
 
     joining = not db.exists() and bool(syncing.snapshots_in(folder))
-    with season_to_add_to(db, joining, dry_run) as season, progress_bar("Syncing") as progress:
+    with open_season_to_add_to(db, joining, dry_run) as season, show_progress("Syncing") as progress:
         summary = syncing.sync(season, folder, dry_run, progress)
     print(summary.outcome())
-    tell(*summary.warnings)
+    print_notices(*summary.warnings)

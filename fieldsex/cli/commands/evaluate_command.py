@@ -1,83 +1,73 @@
+"""`fieldsex evaluate`: accuracy on people of known sex."""
+
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from fieldsex.cli.console import (
+from fieldsex.cli.console import print_json, print_notices, print_paragraphs, print_section, print_table, show_progress
+from fieldsex.cli.opening import read_inputs
+from fieldsex.cli.shared_options import (
     AgeOption,
     ConditionOption,
     ElementOption,
-    Force,
-    Json,
-    KnownTable,
-    Paper,
-    app,
-    print_json,
-    print_paragraphs,
-    print_section,
-    print_table,
-    progress_bar,
-    tell,
+    ForceOption,
+    JsonOption,
+    KnownTableArgument,
+    PaperOption,
+    program,
 )
-from fieldsex.cli.opening import read_asking
 from fieldsex.errors import FieldsexError
 
 if TYPE_CHECKING:
     from fieldsex.evaluation_results import Evaluation
 
 
-@app.command()
+@program.command()
 def evaluate(
-    table: KnownTable,
+    table: KnownTableArgument,
     output: Annotated[Path | None, typer.Option("--output", "-o", metavar="OUT", help="A .pdf with curves.")] = None,
     compare: Annotated[
         bool, typer.Option("--compare", help="Also rank the measurements, and score eight classifiers and a stack.")
     ] = False,
     condition: ConditionOption = "",
     age: AgeOption = "",
-    force: Force = False,
+    force: ForceOption = False,
     element: ElementOption = "",
-    paper: Paper = "A4",
-    json: Json = False,
+    paper: PaperOption = "A4",
+    json: JsonOption = False,
 ) -> None:
     """Score every method, and each measurement, on people of known sex.
 
     Example: fieldsex evaluate known_sex.xlsx -o accuracy.pdf
     """
-    from fieldsex.reports import paper_size
+    from fieldsex.reports.formats import find_paper_size
     from fieldsex.reports.overwriting import check_replaceable
     from fieldsex.training.evaluation import evaluate
 
-    paper_size(paper)
+    find_paper_size(paper)
     if output and (output.suffix.lower() != ".pdf" or not output.parent.is_dir()):
         raise FieldsexError(f"Cannot write the report to {output}.", "Name a .pdf file in a folder that exists.")
     if output:
         check_replaceable(output, force)
-    burials = read_asking([table], condition, element, age=age).burials
-    with progress_bar("Evaluating") as progress:
+    burials = read_inputs([table], condition, element, age=age).burials
+    with show_progress("Evaluating") as progress:
         evaluation = evaluate(burials, table.name, compare=compare, progress=progress)
     if output:
         from fieldsex.reports.pdf.evaluation_report import write_evaluation
 
-        tell(*write_evaluation(evaluation, output, paper, force), f"Wrote {output}.")
+        print_notices(*write_evaluation(evaluation, output, paper, force), f"Wrote {output}.")
     if json:
         print_json(evaluation)
     else:
-        _print(evaluation)
+        _print_evaluation(evaluation)
 
 
-def _print(evaluation: "Evaluation") -> None:
+def _print_evaluation(evaluation: "Evaluation") -> None:
+    from fieldsex.reports.evaluation_tables import describe_sample, tabulate_all
 
-    from fieldsex.reports import evaluation_tables as report
-
-    print_paragraphs([report.summary(evaluation), *evaluation.notes])
-    for kind in (
-        report.method_exhibits,
-        report.reliability_exhibits,
-        report.trait_exhibits,
-        report.comparison_exhibits,
-    ):
-        for title, caption, headers, rows in kind(evaluation):
-            print()
-            print_section(title, [caption])
-            print_table(headers, rows)
+    print_paragraphs([describe_sample(evaluation), *evaluation.notes])
+    for table in tabulate_all(evaluation):
+        print()
+        print_section(table.title, [table.caption])
+        print_table(table.headers, table.rows)

@@ -1,0 +1,39 @@
+"""`fieldsex check`: what is still to be settled."""
+
+import typer
+
+from fieldsex.cli.console import print_json, print_notices, wrap_for_terminal
+from fieldsex.cli.shared_options import DEFAULT_SEASON, JsonOption, SeasonOption, program
+from fieldsex.formatting import make_printable
+from fieldsex.progress import pause_garbage_collection
+
+
+@program.command()
+@pause_garbage_collection()
+def check(json: JsonOption = False, db: SeasonOption = DEFAULT_SEASON) -> None:
+    """List the season's open flags and conflicts. The status is 1 if there are any.
+
+    Example: fieldsex check --db narde.db
+    """
+    from fieldsex.reports.open_items import list_open_items
+    from fieldsex.reports.phrases import describe_site_warnings
+    from fieldsex.reports.selection import assess_selection
+    from fieldsex.storage import Season
+
+    with Season.open(db) as season:
+        burials, conflicts = season.burials(), season.conflicts()
+    findings = assess_selection(burials)
+    found = list_open_items(conflicts, findings)
+    if json:
+        print_json(found)
+    else:
+        for item in found:
+            line = f"{item['site']} {item['burial']}  {item['kind']}  {item['message']}".strip()
+            print(wrap_for_terminal(make_printable(line), "    "))
+    for warning in describe_site_warnings(findings):
+        if not any(conflict.message in warning for conflict in conflicts):
+            print_notices(warning)
+    print_notices(
+        f"{len(found):,} to settle: open the app with `fieldsex`." if found else "No open flags and no conflicts."
+    )
+    raise typer.Exit(1 if found else 0)
