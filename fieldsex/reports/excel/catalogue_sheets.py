@@ -1,177 +1,186 @@
-"""The rows of the catalogue's workbook and CSV: each record as it is, with what was found beside it."""
+"""The sheets of the catalogue's workbook and CSV: each record as it is, with what was found beside it."""
 
 from collections.abc import Callable, Iterator, Sequence
-from typing import Any, NamedTuple
+from functools import partial
+from typing import NamedTuple
 
 from fieldsex.anatomy import MEASUREMENT_TYPES
 from fieldsex.importers.catalogue.columns import CELLS, SHEETS, outline_cells
 from fieldsex.importers.tables.headers import RESULT_PREFIX
-from fieldsex.records.burial import Burial, Dismissal, Fragment, Individual, Measurement, Scan, Weights, list_places
+from fieldsex.methods.registry import list_methods, load_methods
+from fieldsex.records.burial import Burial, Dismissal, Fragment, Individual, Measurement, Scan, list_places
 from fieldsex.records.site import Site
-from fieldsex.reports.phrases import (
-    caveats,
-    describe_confirmations,
-    find_implausible_values,
-    format_sex_result,
-    map_fragment_owners,
-)
+from fieldsex.reports.calibration_text import CalibrationNotes
+from fieldsex.reports.phrases import describe_confirmations, format_sex_result, format_value
 from fieldsex.reports.weights import SIEVE_FRACTIONS, WeightSum, sum_burial_weights, sum_weights
-from fieldsex.results import METHODS, Assessment, Estimate
+from fieldsex.results import Assessment, Estimate
 
-Row = list[Any]
-_PUBLISHED = METHODS[1:]
-_SEXES = ("final_sex", "final_sex_basis", "sex")
-_LAST = ("source", "fold", "implied", "fragment_order", "order", "id")  # bookkeeping
+Cells = list[object]
 
-
-class Listing(NamedTuple):
-    """A row is the sheet's own columns and then its `results`. These are shown after the column `after`."""
-
-    rows: Callable[[Assessment], Iterator[Row]]
-    results: Sequence[str]
-    after: str
+_SEX_ATTRIBUTES = ("final_sex", "final_sex_basis", "sex")
+_BOOKKEEPING = ("source", "fold", "implied", "fragment_order", "order", "id")
 
 
-def _burials(assessment: Assessment) -> Iterator[Row]:
-    """Without the last column, the calibration, which only the whole findings know."""
-    burial = assessment.burial
-    people = [one for one in assessment.estimates if one.individual]
-    sexes = ["; ".join(getattr(one, field) for one in people) for field in _SEXES]
-    evidence = "; ".join(count.what for count in assessment.counts)
-    found = (
-        assessment.mni,
-        evidence,
-        *sexes,
-        len(assessment.open_flags),
-        _whole(sum_burial_weights(burial, SIEVE_FRACTIONS)),
+class CatalogueSheet(NamedTuple):
+    """One sheet. Each of its rows has the record's cells, as `SHEETS` lists them, and then the results'."""
+
+    name: str
+    build_rows: Callable[[Assessment], Iterator[Cells]]
+    results: Sequence[str] = ()  # the names of the result columns
+    results_after: str = "burial"  # the record's column after which they are shown
+
+    @property
+    def row_headers(self) -> list[str]:
+        """The headers in the order of a row's cells."""
+        return [*SHEETS[self.name], *(RESULT_PREFIX + name for name in self.results)]
+
+    @property
+    def shown_headers(self) -> list[str]:
+        """The same headers as a reader sees them: what names a record first, and the bookkeeping last."""
+        own = SHEETS[self.name]
+        first = [header for header in ("site", "burial", "fragment") if header in own]
+        last = [header for header in own if header.startswith(("site_", "scan_"))]
+        last += [header for header in _BOOKKEEPING if header in own]
+        shown = first + [header for header in own if header not in first + last]
+        split = shown.index(self.results_after) + 1
+        return shown[:split] + self.row_headers[len(own) :] + shown[split:] + last
+
+
+def list_catalogue_sheets(calibration: CalibrationNotes) -> list[CatalogueSheet]:
+    """Return a sheet for each kind of record. A kind that has no results needs no code here."""
+    burial_results = ("mni", "mni_evidence", *_SEX_ATTRIBUTES, "open_flags", "total_g", "calibration")
+    individual_results = (
+        *(*_SEX_ATTRIBUTES, "p_male", "estimate", "method", "age", "condition"),
+        *("n_measurements", "references", "calibrated", "notes"),
+        *(f"{method.name}_{key}" for method in list_methods() for key in ("sex", "p_male")),
+        "published_notes",
     )
-    yield [*CELLS[Site](burial.site), *CELLS[Burial](burial), *found]
+    measurement_results = ("unit", "side", "condition", "individual", "implausible")
+    with_results = [
+        CatalogueSheet("burials", partial(_build_burial_rows, calibration), burial_results, "rite"),
+        CatalogueSheet("individuals", _build_individual_rows, individual_results, "note"),
+        CatalogueSheet("fragments", _build_fragment_rows, ("individual", "alone"), "note"),
+        CatalogueSheet("measurements", _build_measurement_rows, measurement_results, "status"),
+        CatalogueSheet("weights", _build_weight_rows, ("total_g",), "from_2_to_5_g"),
+        CatalogueSheet("flags", _build_flag_rows, ("kind", "state", "fragments", "message")),
+    ]
+    by_name = {sheet.name: sheet for sheet in with_results}
+    return [by_name.get(name) or CatalogueSheet(name, partial(_build_plain_rows, name)) for name in SHEETS]
 
 
-def _individuals(assessment: Assessment) -> Iterator[Row]:
+def _build_plain_rows(attribute: str, assessment: Assessment) -> Iterator[Cells]:
+    """Yield a row for each record in this attribute of the burial."""
     burial = assessment.burial
-    places = {individual.label: place for place, individual in enumerate(burial.individuals, 1)}
+    for order, record in enumerate(getattr(burial, attribute), 1):
+        yield [burial.site.code, burial.label, *CELLS[type(record)](record), order]
+
+
+def _build_burial_rows(calibration: CalibrationNotes, assessment: Assessment) -> Iterator[Cells]:
+    burial = assessment.burial
+    people = [estimate for estimate in assessment.estimates if estimate.individual]
+    yield [
+        *CELLS[Site](burial.site),
+        *CELLS[Burial](burial),
+        assessment.mni,
+        "; ".join(evidence.what for evidence in assessment.counts),
+        *("; ".join(getattr(person, attribute) for person in people) for attribute in _SEX_ATTRIBUTES),
+        len(assessment.open_flags),
+        _keep_if_complete(sum_burial_weights(burial, SIEVE_FRACTIONS)),
+        calibration.describe_once(burial.site),
+    ]
+
+
+def _build_individual_rows(assessment: Assessment) -> Iterator[Cells]:
+    burial = assessment.burial
+    orders = {individual.label: order for order, individual in enumerate(burial.individuals, 1)}
     for estimate in assessment.estimates:
         if estimate.record or estimate.fragments:
-            own = CELLS[Individual](estimate.record or Individual(estimate.individual))
-            implied, place = "" if estimate.record else "yes", places.get(estimate.individual)
-            yield [burial.site.code, burial.label, *own, implied, place, *_estimate(estimate)]
+            record = CELLS[Individual](estimate.record or Individual(estimate.individual))
+            implied, order = "" if estimate.record else "yes", orders.get(estimate.individual)
+            yield [burial.site.code, burial.label, *record, implied, order, *_build_estimate_cells(estimate)]
 
 
-def _estimate(estimate: Estimate) -> Row:
-    row: Row = [estimate.final_sex, estimate.final_sex_basis]
-    row += [
-        estimate.sex,
-        _probability(estimate.p_male),
-        format_sex_result(estimate.sex, estimate.p_male),
-        estimate.method,
+def _build_estimate_cells(estimate: Estimate) -> Cells:
+    cells: Cells = [
+        *(estimate.final_sex, estimate.final_sex_basis, estimate.sex, _round_probability(estimate.p_male)),
+        *(format_sex_result(estimate.sex, estimate.p_male), estimate.method, estimate.age, estimate.condition),
+        *(estimate.n_measurements, ", ".join(estimate.references)),
+        *("yes" if estimate.calibrated else "", "; ".join(estimate.notes)),
     ]
-    row += [estimate.age, estimate.condition, estimate.n_measurements, ", ".join(estimate.references)]
-    row += ["yes" if estimate.calibrated else "", "; ".join(estimate.notes)]
-    for method in _PUBLISHED:
-        answer = estimate.published.get(method)
-        row += [answer.sex, _probability(answer.p_male)] if answer else ["", None]
-    said = (f"{method}: {caveats(answer)}" for method, answer in estimate.published.items() if caveats(answer))
-    return [*row, "; ".join(said)]
+    for method in list_methods():
+        result = estimate.published.get(method.name)
+        cells += [result.sex, _round_probability(result.p_male)] if result else ["", None]
+    remarks = {name: load_methods()[name].describe(result) for name, result in estimate.published.items()}
+    return [*cells, "; ".join(f"{name}: {remark}" for name, remark in remarks.items() if remark)]
 
 
-def _probability(p_male: float | None) -> float | None:
-    """Never 0 or 1."""
-    return None if p_male is None else min(max(round(p_male, 4), 0.0001), 0.9999)
-
-
-def _fragments(assessment: Assessment) -> Iterator[Row]:
-    burial, whose = assessment.burial, map_fragment_owners(assessment)
-    alone = {
-        id(fragment): format_sex_result(part.sex, part.p_male)
+def _build_fragment_rows(assessment: Assessment) -> Iterator[Cells]:
+    burial, owners = assessment.burial, assessment.map_owners()
+    estimated_alone = {
+        fragment: format_sex_result(part.sex, part.p_male)
         for estimate in assessment.estimates
         if estimate.p_male is None
         for part in estimate.parts
         for fragment in part.fragments
     }
-    for place, fragment in enumerate(burial.fragments, 1):
-        own = (*CELLS[Fragment](fragment), *CELLS[Scan](fragment.scan), *outline_cells(fragment.scan))
-        yield [burial.site.code, burial.label, *own, place, whose.get(id(fragment)), alone.get(id(fragment))]
+    for order, fragment in enumerate(burial.fragments, 1):
+        record = (*CELLS[Fragment](fragment), *CELLS[Scan](fragment.scan), *outline_cells(fragment.scan))
+        alone = estimated_alone.get(fragment) if estimated_alone else None
+        yield [burial.site.code, burial.label, *record, order, owners.get(fragment), alone]
 
 
-def _measurements(assessment: Assessment) -> Iterator[Row]:
-    burial, whose, implausible = assessment.burial, map_fragment_owners(assessment), find_implausible_values(assessment)
-    for holder, fragment in enumerate(burial.fragments, 1):
-        for place, take in enumerate(fragment.measurements, 1):
+def _build_measurement_rows(assessment: Assessment) -> Iterator[Cells]:
+    burial, owners, implausible = assessment.burial, assessment.map_owners(), assessment.find_implausible_values()
+    for fragment_order, fragment in enumerate(burial.fragments, 1):
+        if not fragment.measurements:
+            continue
+        bone = fragment.side, burial.condition_of(fragment), owners.get(fragment)
+        for order, take in enumerate(fragment.measurements, 1):
+            kind = MEASUREMENT_TYPES[take.key]
             yield [
-                *(burial.site.code, burial.label, fragment.number, *CELLS[Measurement](take), holder, place),
-                *(
-                    MEASUREMENT_TYPES[take.key].unit,
-                    fragment.side,
-                    burial.condition_of(fragment),
-                    whose.get(id(fragment)),
-                ),
-                "yes" if id(take) in implausible else "",
+                *(burial.site.code, burial.label, fragment.number, *CELLS[Measurement](take), fragment_order, order),
+                _name_level(take) if kind.is_score else kind.unit,
+                *bone,
+                "yes" if implausible and (fragment, take) in implausible else "",
             ]
 
 
-def _weights(assessment: Assessment) -> Iterator[Row]:
+def _name_level(score: Measurement) -> str:
+    """Return what stands in place of a score's unit: its level's name, where that is not just its number."""
+    name = format_value(score)
+    return "" if score.value is None or name == f"{score.value:g}" else name
+
+
+def _build_weight_rows(assessment: Assessment) -> Iterator[Cells]:
+    for cells, weights in zip(_build_plain_rows("weights", assessment), assessment.burial.weights, strict=True):
+        yield [*cells, _keep_if_complete(sum_weights([weights], SIEVE_FRACTIONS))]
+
+
+def _build_flag_rows(assessment: Assessment) -> Iterator[Cells]:
+    """Yield a row for each conflict, flag and confirmed value. Each dismissal is in one row, even if its flag is gone."""
     burial = assessment.burial
-    for place, weights in enumerate(burial.weights, 1):
-        yield [
-            burial.site.code,
-            burial.label,
-            *CELLS[Weights](weights),
-            place,
-            _whole(sum_weights([weights], SIEVE_FRACTIONS)),
-        ]
+    unlisted = dict(enumerate(burial.dismissals, 1))
 
-
-def _whole(total: WeightSum) -> float | None:
-    return total.grams if total.complete else None
-
-
-def _flags(assessment: Assessment) -> Iterator[Row]:
-    """Each flag, and each dismissal once: also one whose flag is no longer raised."""
-    burial = assessment.burial
-    unlisted = {id(dismissal): (place, dismissal) for place, dismissal in enumerate(burial.dismissals, 1)}
-
-    def row(place: int | None, dismissal: Dismissal | None, *found: str) -> Row:
-        return [burial.site.code, burial.label, *CELLS[Dismissal](dismissal), place, *found]
+    def build_row(order: int | None, *results: str) -> Cells:
+        dismissal = unlisted.pop(order) if order else None
+        return [burial.site.code, burial.label, *CELLS[Dismissal](dismissal), order, *results]
 
     for kind, sentences in (("conflict", burial.unsettled), ("site", burial.site.unsettled)):
-        yield from (row(None, None, kind, "open", "", said) for said in sentences)
+        yield from (build_row(None, kind, "open", "", sentence) for sentence in sentences)
     for flag in assessment.flags:
-        place, dismissal = unlisted.pop(id(flag.dismissal), (None, None))
+        order = next((order for order, dismissal in unlisted.items() if dismissal == flag.dismissal), None)
         state = "dismissed" if flag.dismissal else "open"
-        yield row(place, dismissal, flag.kind, state, ", ".join(list_places(flag.fragments)), flag.message)
-    for place, dismissal in unlisted.values():
-        yield row(place, dismissal, dismissal.kind, "no longer raised", "", "")
-    for fragment, said in describe_confirmations(burial):
-        yield row(None, None, "", "confirmed", fragment.number, said)
+        yield build_row(order, flag.kind, state, ", ".join(list_places(flag.fragments)), flag.message)
+    for order, dismissal in list(unlisted.items()):
+        yield build_row(order, dismissal.kind, "no longer raised", "", "")
+    for fragment, sentence in describe_confirmations(burial):
+        yield build_row(None, "", "confirmed", fragment.number, sentence)
 
 
-_ESTIMATE = (
-    *_SEXES,
-    *("p_male", "estimate", "method", "age", "condition", "n_measurements", "references", "calibrated", "notes"),
-    *(f"{method}_{part}" for method in _PUBLISHED for part in ("sex", "p_male")),
-    "published_notes",
-)
-LISTINGS = {
-    "burials": Listing(_burials, ("mni", "mni_evidence", *_SEXES, "open_flags", "total_g", "calibration"), "rite"),
-    "individuals": Listing(_individuals, _ESTIMATE, "note"),
-    "fragments": Listing(_fragments, ("individual", "alone"), "note"),
-    "measurements": Listing(_measurements, ("unit", "side", "condition", "individual", "implausible"), "status"),
-    "weights": Listing(_weights, ("total_g",), "from_2_to_5_g"),
-    "flags": Listing(_flags, ("kind", "state", "fragments", "message"), "burial"),
-}
+def _round_probability(p_male: float | None) -> float | None:
+    """Round to four places, but never to 0 or 1."""
+    return None if p_male is None else min(max(round(p_male, 4), 0.0001), 0.9999)
 
 
-def columns(sheet: str) -> list[str]:
-    """As a listing's rows have them."""
-    return [*SHEETS[sheet], *(RESULT_PREFIX + name for name in LISTINGS[sheet].results)]
-
-
-def as_shown(sheet: str) -> list[str]:
-    """The same columns, with what names a record first and the bookkeeping last."""
-    every, own = columns(sheet), SHEETS[sheet]
-    first = [name for name in ("site", "burial", "fragment") if name in own]
-    last = [name for name in own if name.startswith(("site_", "scan_"))] + [name for name in _LAST if name in own]
-    shown = first + [name for name in own if name not in first + last]
-    split = shown.index(LISTINGS[sheet].after) + 1
-    return shown[:split] + every[len(own) :] + shown[split:] + last
+def _keep_if_complete(total: WeightSum) -> float | None:
+    return total.grams if total.complete else None

@@ -1,7 +1,7 @@
-"""The catalogue as an Excel workbook, or as one CSV file for the archive. `tables.catalogue` reads both back."""
+"""The catalogue as an Excel workbook, or as one CSV file for the archive. `importers.catalogue` reads both."""
 
 import textwrap
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from itertools import chain, count
 from operator import itemgetter
 from pathlib import Path
@@ -10,13 +10,14 @@ from fieldsex.assessment import Findings
 from fieldsex.importers.catalogue.columns import RECORD, TEXT
 from fieldsex.progress import Progress
 from fieldsex.reports.calibration_text import CalibrationNotes, advise_on_one_sex
-from fieldsex.reports.excel.catalogue_sheets import LISTINGS, Row, as_shown, columns
+from fieldsex.reports.excel.catalogue_sheets import CatalogueSheet, Cells, list_catalogue_sheets
 from fieldsex.reports.excel.writer import PROBABILITY_FORMAT, SheetContent, add_sheet, create_workbook, write_csv
-from fieldsex.reports.methods_text import describe_methods
+from fieldsex.reports.methods_text import NO_FIGURE, describe_methods
 from fieldsex.reports.phrases import describe_open_conflicts, sort_for_catalogue, sort_site_fits
 from fieldsex.reports.tally import SEX_GROUPS, count_people
 from fieldsex.results import RESULT_WORDS
 
+_LINE_LENGTH = 140  # characters: a longer paragraph runs over several rows, so that it can be read unopened
 _WIDTHS = {"measurement": 32, "element": 20, "fieldsex_message": 90, "fieldsex_estimate": 24, "fieldsex_sex": 16}
 _WIDTHS |= dict.fromkeys(("rite", "status", "condition", "date", "area", "deposit"), 14)
 _WIDTHS |= dict.fromkeys(("notes", "note", "reason", "grave_goods", "fieldsex_notes", "fieldsex_mni_evidence"), 32)
@@ -24,56 +25,64 @@ _WIDTHS |= dict.fromkeys(("landmarks", "disturbance", "site_name"), 22)
 
 
 def write_catalogue_records(findings: Findings, path: Path, progress: Progress) -> None:
-    ordered, done = sort_for_catalogue(findings), count(1)
+    """Write a CSV file if the suffix says so, and otherwise a workbook, which adds a summary and the methods."""
+    assessments, steps = sort_for_catalogue(findings), count(1)
+    sheets = list_catalogue_sheets(CalibrationNotes(findings.sites))
 
-    def rows(sheet: str, headers: list[str]) -> Iterator[Row]:
-        """Under these headers, of which the sheet may lack some."""
-        own = columns(sheet)
-        arranged = itemgetter(*(own.index(header) if header in own else -1 for header in headers))
-        notes = CalibrationNotes(findings.sites)
-        for assessment in ordered:
-            calibration = [notes.once(assessment.burial.site)] if sheet == "burials" else []
-            yield from (arranged([*row, *calibration, None]) for row in LISTINGS[sheet].rows(assessment))
+    def build_rows(sheet: CatalogueSheet, headers: list[str]) -> Iterator[Sequence[object]]:
+        """Yield the sheet's rows under these headers, with a blank under any that it lacks."""
+        own = sheet.row_headers
+        arrange = itemgetter(*(own.index(header) if header in own else -1 for header in headers))
+        for assessment in assessments:
+            yield from (arrange([*row, None]) for row in sheet.build_rows(assessment))
             if progress:
-                progress(next(done), len(ordered) * len(LISTINGS))
+                progress(next(steps), len(assessments) * len(sheets))
 
     if path.suffix.lower() == ".csv":
-        headers = list(dict.fromkeys(chain(*map(as_shown, LISTINGS))))
-        records = ((sheet, *row) for sheet in LISTINGS for row in rows(sheet, headers))
+        headers = list(dict.fromkeys(header for sheet in sheets for header in sheet.shown_headers))
+        records = ((sheet.name, *row) for sheet in sheets for row in build_rows(sheet, headers))
         write_csv(path, chain([[RECORD, *headers]], records))
         return
     with create_workbook(path) as book:
-        add_sheet(book, SheetContent("summary", ["age", *RESULT_WORDS, "total"], _summary(findings), {0: 22}))
-        for sheet in LISTINGS:
-            headers = as_shown(sheet)
-            widths = {place: _WIDTHS[header] for place, header in enumerate(headers) if header in _WIDTHS}
-            # With "@", Excel leaves a label such as 007 or 3-4 as it is typed.
-            formats = {place: "@" for place, header in enumerate(headers) if header in TEXT}
-            formats |= {place: PROBABILITY_FORMAT for place, header in enumerate(headers) if header.endswith("p_male")}
-            add_sheet(book, SheetContent(sheet, headers, rows(sheet, headers), widths, formats, frozen_columns=2))
-        add_sheet(book, SheetContent("methods", ["topic", "text"], _methods(findings), {0: 38, 1: 130}))
-
-
-def _summary(findings: Findings) -> Iterator[Row]:
-    total = count_people(findings)
-    for age in total.ages:
-        yield [age or "not aged", *(total.count(word, age=age) for word in RESULT_WORDS), total.count(age=age)]
-    yield ["all ages", *map(total.count, RESULT_WORDS), total.count()]
-    yield ["metric estimate alone", *(total.metric[word] for word in RESULT_WORDS), total.count()]
-    facts = {name: total.count(*words) for name, words in SEX_GROUPS.items()}
-    for name, number in (facts | {"MNI": total.mni, "burials": total.burials, "open flags": total.open_flags}).items():
-        yield [name, *[None] * len(RESULT_WORDS), number]
-    yield from ([said] for said in (total.basis, *describe_open_conflicts(findings)))
-    for said in (*(fit.description for fit in sort_site_fits(findings.sites)), *advise_on_one_sex(findings.sites)):
-        yield from ([line] for line in textwrap.wrap(said, 140, break_on_hyphens=False))
-
-
-def _methods(findings: Findings) -> Iterator[Row]:
-    """Long paragraphs run over several rows, so that each can be read without opening its cell."""
-    for title, paragraphs, accuracy in describe_methods(findings):
-        titles, *checks = accuracy or [[]]
-        figures = (
-            ", ".join(f"{a} {b}" for a, b in zip(titles[1:], row[1:], strict=True) if b != "–") for row in checks
+        add_sheet(
+            book, SheetContent("summary", ["age", *RESULT_WORDS, "total"], _build_summary_rows(findings), {0: 22})
         )
-        for words in (*paragraphs, *(f"{row[0]}: {said}." for row, said in zip(checks, figures, strict=True))):
-            yield from ([title, line] for line in textwrap.wrap(words, 140, break_on_hyphens=False))
+        for sheet in sheets:
+            headers = sheet.shown_headers
+            widths = {column: _WIDTHS[header] for column, header in enumerate(headers) if header in _WIDTHS}
+            # With "@", Excel leaves a label such as 007 or 3-4 as it is typed.
+            formats = {column: "@" for column, header in enumerate(headers) if header in TEXT}
+            formats |= {
+                column: PROBABILITY_FORMAT for column, header in enumerate(headers) if header.endswith("p_male")
+            }
+            rows = build_rows(sheet, headers)
+            add_sheet(book, SheetContent(sheet.name, headers, rows, widths, formats, frozen_columns=2))
+        add_sheet(book, SheetContent("methods", ["topic", "text"], _build_methods_rows(findings), {0: 38, 1: 130}))
+
+
+def _build_summary_rows(findings: Findings) -> Iterator[Cells]:
+    tally = count_people(findings)
+    for age in tally.ages:
+        yield [age or "not aged", *(tally.count(word, age=age) for word in RESULT_WORDS), tally.count(age=age)]
+    yield ["all ages", *map(tally.count, RESULT_WORDS), tally.count()]
+    yield ["metric estimate alone", *(tally.metric[word] for word in RESULT_WORDS), tally.count()]
+    totals = {name: tally.count(*words) for name, words in SEX_GROUPS.items()}
+    totals |= {"MNI": tally.mni, "burials": tally.burials, "open flags": tally.open_flags}
+    for name, total in totals.items():
+        yield [name, *[None] * len(RESULT_WORDS), total]
+    yield from ([sentence] for sentence in (tally.basis, *describe_open_conflicts(findings)))
+    for paragraph in (*(fit.description for fit in sort_site_fits(findings.sites)), *advise_on_one_sex(findings.sites)):
+        yield from ([line] for line in _wrap_paragraph(paragraph))
+
+
+def _build_methods_rows(findings: Findings) -> Iterator[Cells]:
+    for topic in describe_methods(findings):
+        paragraphs = topic.list_all_paragraphs()
+        for check, *figures in topic.accuracy[1:]:
+            named = zip(topic.accuracy[0][1:], figures, strict=True)
+            paragraphs.append(f"{check}: {', '.join(f'{name} {one}' for name, one in named if one != NO_FIGURE)}.")
+        yield from ([topic.title, line] for paragraph in paragraphs for line in _wrap_paragraph(paragraph))
+
+
+def _wrap_paragraph(paragraph: str) -> list[str]:
+    return textwrap.wrap(paragraph, _LINE_LENGTH, break_on_hyphens=False)

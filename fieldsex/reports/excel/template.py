@@ -7,13 +7,14 @@ from fieldsex.anatomy import ELEMENTS, MEASUREMENT_TYPES, MeasurementType
 from fieldsex.assessment import find_curve
 from fieldsex.assessment.settings import load_plausible_limits
 from fieldsex.errors import FieldsexError
-from fieldsex.importers.tables.headers import WEIGHTS
-from fieldsex.records.burial import CONDITIONS, RITES
+from fieldsex.records.burial import CONDITIONS, RITES, Weights
+from fieldsex.records.fields import list_fields
+from fieldsex.records.observations import find_scale
 from fieldsex.reports.excel.writer import SheetContent, add_sheet, create_workbook
 from fieldsex.reports.overwriting import check_replaceable
 
 _LAST_ROW = 20_000
-_ABOUT = {
+_COLUMN_HELP = {
     "site": "The site's code or name.",
     "burial": "The grave's label. Rows with one site and burial add up.",
     "individual": "Only where the burial holds several people: 1, 2 and so on.",
@@ -35,49 +36,56 @@ _CHOICES: dict[str, Any] = {
     "sex": ["M", "F"],
     "element": f"=bones!$A$2:$A${len(ELEMENTS) + 1}",
 }
-_VALUES = "In mm. Write (17.5) for an estimated value, and leave a missing one blank."
+_VALUES_HELP = "In mm. Write (17.5) for an estimated value, and leave a missing one blank."
 
 
 def write_template(path: Path, force: bool = False) -> None:
+    """Write a workbook with sheets for recording and for weights, and two that explain the columns and the bones."""
     if path.suffix.lower() != ".xlsx":
         raise FieldsexError(f"The template is a workbook, so it cannot be called {path}.", "End its name in .xlsx.")
     check_replaceable(path, force)
-    measures = [measure for measure in MEASUREMENT_TYPES.values() if not measure.section]
-    headers = [*_ABOUT, *(measure.key for measure in measures)]
-    as_text = dict.fromkeys(range(len(_ABOUT)), "@")  # or Excel would make 7 of 007, and a date of 3-5
-    widths = {at: max(len(header) + 4, 13) for at, header in enumerate(headers)}
-    weights = ["site", "burial", "spit", *(name + ("_mm" if "longest" in name else "_g") for name in WEIGHTS)]
-    definitions = [*([name, about] for name, about in _ABOUT.items()), *map(_definition, measures)]
+    kinds = [kind for kind in MEASUREMENT_TYPES.values() if not kind.section]
+    headers = [*_COLUMN_HELP, *(kind.key for kind in kinds)]
+    as_text = dict.fromkeys(range(len(_COLUMN_HELP)), "@")  # or Excel would make 7 of 007, and a date of 3-5
+    widths = {column: max(len(header) + 4, 13) for column, header in enumerate(headers)}
+    weights = ["site", "burial", *(field.column for field in list_fields(Weights).values())]
+    definitions = [*([name, advice] for name, advice in _COLUMN_HELP.items()), *map(_define_column, kinds)]
     bones = ([bone.name, ", ".join(bone.landmarks).replace("_", " ")] for bone in ELEMENTS.values())
     with create_workbook(path) as book:
         sheet = add_sheet(book, SheetContent("recording", headers, (), widths, as_text, frozen_columns=2))
-        for column, (name, about) in enumerate(_ABOUT.items()):
+        for column, (name, advice) in enumerate(_COLUMN_HELP.items()):
             rule = {"validate": "list", "source": _CHOICES[name]} if name in _CHOICES else {"validate": "any"}
-            sheet.data_validation(1, column, _LAST_ROW, column, rule | {"input_message": about})
-        for column, measure in enumerate(measures, len(_ABOUT)):
-            sheet.data_validation(1, column, _LAST_ROW, column, _rule(measure))
+            sheet.data_validation(1, column, _LAST_ROW, column, rule | {"input_message": advice})
+        for column, kind in enumerate(kinds, len(_COLUMN_HELP)):
+            sheet.data_validation(1, column, _LAST_ROW, column, _build_validation(kind))
         add_sheet(book, SheetContent("weights", weights, (), formats=dict.fromkeys(range(3), "@")))
-        titles = ["column", f"what to write. Measurements: {_VALUES}", "usual when calcined", "usual when unburnt"]
+        titles = ["column", f"what to write. Measurements: {_VALUES_HELP}", "usual when calcined", "usual when unburnt"]
         add_sheet(book, SheetContent("definitions", titles, definitions, {0: 34, 1: 120}))
         add_sheet(book, SheetContent("bones", ["name of the bone", "its landmarks"], bones, {0: 28, 1: 90}))
 
 
-def _definition(measure: MeasurementType) -> list[str]:
-    curves = (find_curve(measure.key, condition) for condition in ("calcined", "unburnt"))
+def _define_column(kind: MeasurementType) -> list[str]:
+    """Return the key, its definition, and its usual range in calcined and in unburnt bone."""
+    if kind.is_score:
+        return [kind.key, f"{kind.definition}. Write {find_scale(kind.key).expected}."]
+    curves = (find_curve(kind.key, condition) for condition in ("calcined", "unburnt"))
     usual = (f"{found.low:.0f} to {found.high:.0f} mm" if found else "not scored" for found in curves)
-    return [measure.key, f"{measure.definition}.", *usual]
+    return [kind.key, f"{kind.definition}.", *usual]
 
 
-def _rule(measure: MeasurementType) -> dict[str, Any]:
-    """A warning that can be overruled, since a child's bone or an estimated value is no mistake."""
-    limits = [found[measure.key] for found in load_plausible_limits("").values() if measure.key in found] or [(1, 700)]
+def _build_validation(kind: MeasurementType) -> dict[str, Any]:
+    """Return Excel's check of a value: a warning that can be overruled, as for a child's bone or an estimate."""
+    if kind.is_score:
+        levels = list(find_scale(kind.key).options)
+        return {"validate": "list", "source": levels, "input_message": kind.definition[:255], "error_type": "warning"}
+    limits = [found[kind.key] for found in load_plausible_limits("").values() if kind.key in found] or [(1, 700)]
     low, high = round(min(low for low, _ in limits), 1), round(max(high for _, high in limits), 1)
     return {
         "validate": "decimal",
         "criteria": "between",
         "minimum": low,
         "maximum": high,
-        "input_message": measure.definition[:255],
+        "input_message": kind.definition[:255],
         "error_type": "warning",
-        "error_message": f"An adult's {measure.title} is from {low:g} to {high:g}. {_VALUES}",
+        "error_message": f"An adult's {kind.title} is from {low:g} to {high:g}. {_VALUES_HELP}",
     }

@@ -20,12 +20,16 @@ def write_evaluation(evaluation: Evaluation, path: Path, paper: str, force: bool
     check_replaceable(path, force)
     document = Document(f"Sex estimation on {evaluation.table}", paper)
     width = document.width
-    document.add([*blocks.chapter("Evaluation", width), *paragraph(exhibits.describe_sample(evaluation), width, before=6)])
+    document.add(
+        [*blocks.chapter("Evaluation", width), *paragraph(exhibits.describe_sample(evaluation), width, before=6)]
+    )
     for note in evaluation.notes:
         document.add(paragraph(note, width, before=3))
     document.add(_tables(exhibits.tabulate_accuracy(evaluation), width))
     document.add(_curves(evaluation, width))
-    document.add(_tables([*exhibits.tabulate_measurements(evaluation), *exhibits.tabulate_comparisons(evaluation)], width))
+    document.add(
+        _tables([*exhibits.tabulate_measurements(evaluation), *exhibits.tabulate_comparisons(evaluation)], width)
+    )
     return document.save(path)
 
 
