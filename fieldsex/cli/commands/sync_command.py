@@ -21,8 +21,9 @@ def sync(
     Example: fieldsex sync E:\\
     """
     from fieldsex import sync as syncing
+    from fieldsex.storage.snapshot_merge import list_snapshots
 
-    joining = not db.exists() and bool(syncing.snapshots_in(folder))
+    joining = not db.exists() and bool(list_snapshots(folder))
     with open_season_to_add_to(db, joining, dry_run) as season, show_progress("Syncing") as progress:
         summary = syncing.sync(season, folder, dry_run, progress)
     print(summary.outcome())

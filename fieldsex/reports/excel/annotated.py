@@ -108,7 +108,7 @@ def _annotate_sheet(
 
 def _choose_widths(headers: Sequence[Cell], rows: Iterable[Sequence[Cell]]) -> dict[int, float]:
     """Make each column wide enough for the first rows, since Excel shows a date that does not fit as ###."""
-    widths = {column: min(len(cell_text(header)) + 3, 24) for column, header in enumerate(headers)}
+    widths: dict[int, float] = {column: min(len(cell_text(header)) + 3, 24) for column, header in enumerate(headers)}
     for row in islice(rows, 500):
         for column, cell in enumerate(row):
             length = 6 if isinstance(cell, float) else len(cell_text(cell))

@@ -5,20 +5,20 @@ from functools import partial
 from typing import NamedTuple
 
 from fieldsex.anatomy import MEASUREMENT_TYPES
-from fieldsex.importers.catalogue.columns import CELLS, SHEETS, outline_cells
+from fieldsex.importers.catalogue.columns import CELLS, FORMAT, SHEETS, outline_cells
 from fieldsex.importers.tables.headers import RESULT_PREFIX
 from fieldsex.methods.registry import list_methods, load_methods
 from fieldsex.records.burial import Burial, Dismissal, Fragment, Individual, Measurement, Scan, list_places
 from fieldsex.records.site import Site
 from fieldsex.reports.calibration_text import CalibrationNotes
-from fieldsex.reports.phrases import describe_confirmations, format_sex_result, format_value
+from fieldsex.reports.phrases import describe_confirmations, format_sex_result
 from fieldsex.reports.weights import SIEVE_FRACTIONS, WeightSum, sum_burial_weights, sum_weights
 from fieldsex.results import Assessment, Estimate
 
-Cells = list[object]
+Cells = Sequence[object]
 
 _SEX_ATTRIBUTES = ("final_sex", "final_sex_basis", "sex")
-_BOOKKEEPING = ("source", "fold", "implied", "fragment_order", "order", "id")
+_BOOKKEEPING = ("source", "fold", "implied", "fragment_order", "order", "id", FORMAT)
 
 
 class CatalogueSheet(NamedTuple):
@@ -101,7 +101,7 @@ def _build_individual_rows(assessment: Assessment) -> Iterator[Cells]:
 
 
 def _build_estimate_cells(estimate: Estimate) -> Cells:
-    cells: Cells = [
+    cells: list[object] = [
         *(estimate.final_sex, estimate.final_sex_basis, estimate.sex, _round_probability(estimate.p_male)),
         *(format_sex_result(estimate.sex, estimate.p_male), estimate.method, estimate.age, estimate.condition),
         *(estimate.n_measurements, ", ".join(estimate.references)),
@@ -139,16 +139,10 @@ def _build_measurement_rows(assessment: Assessment) -> Iterator[Cells]:
             kind = MEASUREMENT_TYPES[take.key]
             yield [
                 *(burial.site.code, burial.label, fragment.number, *CELLS[Measurement](take), fragment_order, order),
-                _name_level(take) if kind.is_score else kind.unit,
+                "" if kind.is_score else kind.unit,
                 *bone,
                 "yes" if implausible and (fragment, take) in implausible else "",
             ]
-
-
-def _name_level(score: Measurement) -> str:
-    """Return what stands in place of a score's unit: its level's name, where that is not just its number."""
-    name = format_value(score)
-    return "" if score.value is None or name == f"{score.value:g}" else name
 
 
 def _build_weight_rows(assessment: Assessment) -> Iterator[Cells]:

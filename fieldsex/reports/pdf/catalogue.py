@@ -9,7 +9,7 @@ from fieldsex.assessment import Findings
 from fieldsex.formatting import format_count
 from fieldsex.progress import Progress
 from fieldsex.records.site import Site
-from fieldsex.reports.methods_text import CARD_LABELS, Topic, describe_methods
+from fieldsex.reports.methods_text import Topic, describe_methods
 from fieldsex.reports.pdf import blocks
 from fieldsex.reports.pdf.blocks import Block, Column, Heading, Link, chapter, paragraph, path, rule, section, text
 from fieldsex.reports.pdf.document import Document
@@ -151,14 +151,15 @@ def _leader(title: str, target: Heading, style: Style, width: float) -> Block:
 
 def _topics(topics: Sequence[Topic], width: float, brief: bool = False) -> Iterator[Block]:
     """A sheet has the same account in small type, without the tables."""
-    for title, paragraphs, accuracy in topics:
+    for topic in topics:
+        title, paragraphs, accuracy = topic.title, topic.list_all_paragraphs(), topic.accuracy
         if brief:
             yield from paragraph(f"{title}. {' '.join(paragraphs)}", width, NOTE, 3)
             continue
         yield from section(title, width)
         for words in paragraphs:
             label, _, rest = words.partition(": ")
-            if label in CARD_LABELS:
+            if label in dict(topic.facts):
                 yield from labelled(label, paragraph(rest, width - MARGIN, CELL))
             else:
                 yield from paragraph(words, width, before=3)
