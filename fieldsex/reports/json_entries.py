@@ -5,8 +5,9 @@ from typing import TYPE_CHECKING, Any
 
 import orjson
 
+from fieldsex.assessment.result_entries import build_entry
 from fieldsex.reports.calibration_text import CalibrationNotes
-from fieldsex.results import Assessment, Estimate, Flag, RangeEstimate, flatten_estimate, format_probability
+from fieldsex.results import Assessment, format_probability
 
 if TYPE_CHECKING:
     from fieldsex.assessment import Findings
@@ -18,7 +19,7 @@ _BURIALS_IN_A_PIECE = 500
 
 def build_entries(assessments: Iterable[Assessment]) -> list[JsonObject]:
     """Return an entry for each estimate. A blank `individual` stands for the burial's unassigned fragments."""
-    return [_build_entry(assessment, estimate) for assessment in assessments for estimate in assessment.estimates]
+    return [build_entry(assessment, estimate) for assessment in assessments for estimate in assessment.estimates]
 
 
 def encode_entries(findings: "Findings") -> Iterator[bytes]:
@@ -26,7 +27,7 @@ def encode_entries(findings: "Findings") -> Iterator[bytes]:
     calibration = CalibrationNotes(findings.sites)
     for start in range(0, len(findings), _BURIALS_IN_A_PIECE):
         entries = [
-            _build_entry(assessment, estimate) | {"calibration": calibration.describe(assessment.burial.site)}
+            build_entry(assessment, estimate) | {"calibration": calibration.describe(assessment.burial.site)}
             for assessment in findings[start : start + _BURIALS_IN_A_PIECE]
             for estimate in assessment.estimates
         ]
@@ -35,38 +36,7 @@ def encode_entries(findings: "Findings") -> Iterator[bytes]:
     yield b"\n]\n" if findings else b"[]\n"
 
 
-def convert_flag(flag: Flag) -> JsonObject:
-    return {"kind": flag.kind, "message": flag.message}
-
-
 def format_part(part: JsonObject) -> str:
     """Write one of an entry's `parts`: "left radius head: M (95% male)"."""
     probability = "" if part["p_male"] is None else f" ({format_probability(part['p_male'])} male)"
     return f"{part['name']}: {part['sex']}{probability}"
-
-
-def _build_entry(assessment: Assessment, estimate: Estimate) -> JsonObject:
-    flags = estimate.flags
-    if estimate is assessment.estimates[0]:  # a stray bone is nobody's, so its flags go with the first estimate
-        flags += assessment.stray_flags
-    return flatten_estimate(assessment, estimate) | {
-        "flags": [convert_flag(flag) for flag in flags if flag.dismissal is None],
-        "published": {
-            name: {"p_male": result.p_male, "sex": result.sex, **result.details}
-            for name, result in estimate.published.items()
-        },
-        "parts": [
-            {"name": part.name, "condition": part.condition, "sex": part.sex, "p_male": part.p_male}
-            for part in estimate.parts
-        ],
-        "notes": list(estimate.notes),
-        "calibrated": estimate.calibrated,
-        "age_estimate": _convert_range(estimate.age_estimate),
-        "stature_cm": _convert_range(estimate.stature_cm),
-    }
-
-
-def _convert_range(found: RangeEstimate | None) -> JsonObject | None:
-    if found is None:
-        return None
-    return {"estimate": found.estimate, "low": found.low, "high": found.high, "basis": found.basis}

@@ -7,6 +7,7 @@ from itertools import chain, islice
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from fieldsex.assessment.result_entries import build_flag_entry
 from fieldsex.importers.tables.cells import Cell, cell_text
 from fieldsex.importers.tables.headers import RESULT_PREFIX
 from fieldsex.importers.tables.labels import LABEL_ROLES
@@ -17,7 +18,7 @@ from fieldsex.progress import Progress
 from fieldsex.reports.calibration_text import CalibrationNotes
 from fieldsex.reports.excel.result_columns import ResultColumns
 from fieldsex.reports.excel.writer import SheetContent, write_csv, write_workbook
-from fieldsex.reports.json_entries import JsonObject, build_entries, convert_flag
+from fieldsex.reports.json_entries import JsonObject, build_entries
 from fieldsex.reports.phrases import format_animal_bone
 from fieldsex.results import NOT_ASSESSABLE, Assessment
 
@@ -149,7 +150,7 @@ class _EntriesByRow:
             return first | _NOT_SCORED | {"notes": [note]}
         if ids and "stray" in row.facts:
             flags = [flag for flag in self._assessment.flags if flag.fragments and flag.fragments[0].id in ids]
-            return first | _NOT_SCORED | {"flags": list(map(convert_flag, flags)), "notes": [_STRAY_NOTE]}
+            return first | _NOT_SCORED | {"flags": list(map(build_flag_entry, flags)), "notes": [_STRAY_NOTE]}
         entry = self._by_fragment_id.get(ids[0]) if ids else self._by_label.get(row.facts.get("individual"))
         if entry is None:  # a row of weights or context
             return first | ({"parts": []} if len(self._entries) == 1 else _NO_PERSON)
