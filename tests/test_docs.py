@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 import typer
 
-from fieldsex.cli.console import app
+from fieldsex.cli.shared_options import program
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
@@ -37,7 +37,7 @@ def test_the_pages_commands_work_and_its_links_lead_somewhere(page, run, tmp_pat
 
 def test_every_command_and_option_is_documented_and_has_an_example(run):
     run("--help")
-    commands = typer.main.get_command(app).commands
+    commands = typer.main.get_command(program).commands
     assert len(commands) >= 13
     for name, command in commands.items():
         assert f"fieldsex {name}" in MANUAL

@@ -159,8 +159,8 @@ def _tabulate_comparison(comparison: ClassifierComparison, bones: str) -> Iterat
     yield CaptionedTable(
         f"Classifiers, {bones}",
         f"Per cent, on the best {format_count(comparison.measurements, 'measurement')}, ranked and tuned within each "
-        f"of {comparison.folds}. Sensitivity is the share of men who come out right, and specificity that of women; the "
-        "commoner sex is favoured. scikit-learn's histogram boosting stands in for XGBoost. The stack is gradient "
+        f"of {comparison.folds}. Sensitivity is the share of men who come out right, and specificity that of women; "
+        "the commoner sex is favoured. scikit-learn's histogram boosting stands in for XGBoost. The stack is gradient "
         "boosting over the random forest and the extra trees.",
         ["Classifier", *headers],
         [[name, *_format_rating(rating)] for name, rating in comparison.classifiers.items()],
@@ -183,7 +183,8 @@ def _name_measurement(key: str) -> str:
 
 
 def _format_mean_and_sd(sample: SampleMoments) -> str:
-    return f"{_format_decimal(sample.mean, _choose_decimal_places(sample))} ± {_format_decimal(sample.sd, _choose_decimal_places(sample))} ({sample.n:,})"
+    places = _choose_decimal_places(sample)
+    return f"{sample.mean:.{places}f} ± {sample.sd:.{places}f} ({sample.n:,})"
 
 
 def _choose_decimal_places(sample: SampleMoments) -> int:

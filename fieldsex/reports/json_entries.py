@@ -1,23 +1,21 @@
-"""Each estimate as a JSON object, called an entry. The terminal's table and the result columns start from these too."""
+"""The estimates as JSON. An entry is one estimate's object: the terminal's table and result columns use it too."""
 
 from collections.abc import Iterable, Iterator
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 import orjson
 
-from fieldsex.assessment.result_entries import build_entry
+from fieldsex.assessment.result_entries import Entry, build_entry
 from fieldsex.reports.calibration_text import CalibrationNotes
 from fieldsex.results import Assessment, format_probability
 
 if TYPE_CHECKING:
     from fieldsex.assessment import Findings
 
-JsonObject = dict[str, Any]
-
 _BURIALS_IN_A_PIECE = 500
 
 
-def build_entries(assessments: Iterable[Assessment]) -> list[JsonObject]:
+def build_entries(assessments: Iterable[Assessment]) -> list[Entry]:
     """Return an entry for each estimate. A blank `individual` stands for the burial's unassigned fragments."""
     return [build_entry(assessment, estimate) for assessment in assessments for estimate in assessment.estimates]
 
@@ -36,7 +34,7 @@ def encode_entries(findings: "Findings") -> Iterator[bytes]:
     yield b"\n]\n" if findings else b"[]\n"
 
 
-def format_part(part: JsonObject) -> str:
+def format_part(part: Entry) -> str:
     """Write one of an entry's `parts`: "left radius head: M (95% male)"."""
     probability = "" if part["p_male"] is None else f" ({format_probability(part['p_male'])} male)"
     return f"{part['name']}: {part['sex']}{probability}"

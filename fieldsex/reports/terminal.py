@@ -4,10 +4,11 @@ import textwrap
 from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
+from fieldsex.assessment.result_entries import Entry
 from fieldsex.formatting import make_printable
 from fieldsex.importers.tables.cells import column_letters
 from fieldsex.methods.registry import list_methods
-from fieldsex.reports.json_entries import JsonObject, build_entries, format_part
+from fieldsex.reports.json_entries import build_entries, format_part
 from fieldsex.results import NOT_ASSESSABLE, Assessment, format_probability
 
 _GAP = 2  # characters between columns
@@ -50,7 +51,7 @@ def tabulate_estimates(assessments: Sequence[Assessment], width: int) -> Estimat
     )
 
 
-def _format_row(entry: JsonObject, methods: Sequence[str], letters: Mapping[str, str]) -> list[str]:
+def _format_row(entry: Entry, methods: Sequence[str], letters: Mapping[str, str]) -> list[str]:
     others = [entry["published"].get(name) if name != entry["method"] else None for name in methods]
     marks = [letters[note] for note in entry["notes"]]
     return [
@@ -87,7 +88,7 @@ def _shorten(text: str, length: int) -> str:
     return text if len(text) <= length else f"{text[: length - 5]}…{text[-4:]}"
 
 
-def _describe_flags_and_parts(entry: JsonObject) -> Iterator[str]:
+def _describe_flags_and_parts(entry: Entry) -> Iterator[str]:
     burial = f"{entry['site']} {entry['burial']}".strip()
     yield from (f"!  {burial}: {flag['message']}" for flag in entry["flags"])
     if entry["parts"]:

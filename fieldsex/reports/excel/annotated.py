@@ -7,7 +7,7 @@ from itertools import chain, islice
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from fieldsex.assessment.result_entries import build_flag_entry
+from fieldsex.assessment.result_entries import Entry, build_flag_entry
 from fieldsex.importers.tables.cells import Cell, cell_text
 from fieldsex.importers.tables.headers import RESULT_PREFIX
 from fieldsex.importers.tables.labels import LABEL_ROLES
@@ -18,7 +18,7 @@ from fieldsex.progress import Progress
 from fieldsex.reports.calibration_text import CalibrationNotes
 from fieldsex.reports.excel.result_columns import ResultColumns
 from fieldsex.reports.excel.writer import SheetContent, write_csv, write_workbook
-from fieldsex.reports.json_entries import JsonObject, build_entries
+from fieldsex.reports.json_entries import build_entries
 from fieldsex.reports.phrases import format_animal_bone
 from fieldsex.results import NOT_ASSESSABLE, Assessment
 
@@ -26,12 +26,12 @@ if TYPE_CHECKING:
     from fieldsex.assessment import Findings
 
 # What is blanked in the entry of a row that is about no one person.
-_NO_PERSON: JsonObject = {
+_NO_PERSON: Entry = {
     **dict.fromkeys(("individual", "final_sex", "final_sex_basis", "sex", "p_male")),
     **dict.fromkeys(("condition", "n_measurements", "calibrated")),
     **{"flags": [], "published": {}, "parts": [], "notes": []},
 }
-_NOT_SCORED: JsonObject = _NO_PERSON | {"final_sex": NOT_ASSESSABLE, "sex": NOT_ASSESSABLE}
+_NOT_SCORED: Entry = _NO_PERSON | {"final_sex": NOT_ASSESSABLE, "sex": NOT_ASSESSABLE}
 _STRAY_NOTE = "a stray bone counts toward MNI only"
 _PLAIN_NUMBER = re.compile(r"-?(0|[1-9][0-9]{0,11})([.,][0-9]+)?")
 
@@ -135,14 +135,14 @@ class _EntriesByRow:
     def __init__(self, assessment: Assessment) -> None:
         self._assessment, self._entries = assessment, build_entries([assessment])
         self._by_label = {entry["individual"]: entry for entry in self._entries}
-        self._by_fragment_id: dict[str, JsonObject] = {}
+        self._by_fragment_id: dict[str, Entry] = {}
         self._part_indexes: dict[str, int] = {}  # by a fragment's id: which of its entry's `parts` holds it
         for estimate, entry in zip(assessment.estimates, self._entries, strict=True):
             self._by_fragment_id |= {fragment.id: entry for fragment in estimate.fragments}
             for index, part in enumerate(estimate.parts):
                 self._part_indexes |= {fragment.id: index for fragment in part.fragments}
 
-    def find_entry(self, row: TableRow) -> JsonObject:
+    def find_entry(self, row: TableRow) -> Entry:
         """Return the entry of the row's individual, with only those parts that are the row's own bones."""
         ids, first = [fragment.id for fragment in row.fragments], self._entries[0]
         if ids and all(fragment.species for fragment in row.fragments):

@@ -151,7 +151,7 @@ def _build_weight_rows(assessment: Assessment) -> Iterator[Cells]:
 
 
 def _build_flag_rows(assessment: Assessment) -> Iterator[Cells]:
-    """Yield a row for each conflict, flag and confirmed value. Each dismissal is in one row, even if its flag is gone."""
+    """Yield a row for each conflict, flag and confirmed value, and for each dismissal whose flag is gone."""
     burial = assessment.burial
     unlisted = dict(enumerate(burial.dismissals, 1))
 

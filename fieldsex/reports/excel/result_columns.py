@@ -3,13 +3,14 @@
 from collections import defaultdict
 from typing import TYPE_CHECKING
 
+from fieldsex.assessment.result_entries import Entry
 from fieldsex.formatting import join_first_few
 from fieldsex.importers.tables.headers import RESULT_PREFIX
 from fieldsex.importers.tables.layout import RESULTS_SHEET
 from fieldsex.methods.registry import list_methods
 from fieldsex.reports.calibration_text import CalibrationNotes
 from fieldsex.reports.excel.writer import PROBABILITY_FORMAT, SheetContent
-from fieldsex.reports.json_entries import JsonObject, build_entries, format_part
+from fieldsex.reports.json_entries import build_entries, format_part
 
 if TYPE_CHECKING:
     from fieldsex.assessment import Findings
@@ -43,7 +44,7 @@ class ResultColumns:
         published_names = (f"{name}_{key}" for name, key in self._published)
         self._names = [*_PLAIN_KEYS, "calibrated", "flags", "notes", "parts", *published_names, "calibration"]
 
-    def build_cells(self, entry: JsonObject, calibration: str) -> list[object]:
+    def build_cells(self, entry: Entry, calibration: str) -> list[object]:
         """Return one row's results."""
         flags = (f"{flag['kind']}: {flag['message']}" for flag in entry["flags"])
         cells = [entry[key] for key in _PLAIN_KEYS]
