@@ -123,7 +123,9 @@ def _read_sheet_name(layout: Layout, rows: list[TableRow], remarks: Remarks) -> 
 
 def _mark_rows_with_data(layout: Layout, columns: dict[str, list[str]]) -> list[bool]:
     """Say for each row whether it tells anything of a bone, a person or a weight."""
-    data: list[Sequence[Cell]] = [columns[role] for role in _DATA_ROLES if role in columns]
+    label_column = layout.roles.get("burial")  # which may be that of the individual, and is no data
+    roles = (role for role in _DATA_ROLES if role in columns and layout.roles[role] != label_column)
+    data: list[Sequence[Cell]] = [columns[role] for role in roles]
     for column, header in layout.measures.items():
         cells = layout.cells[column]
         if not header.lacks_bone and MEASUREMENT_TYPES[header.key].is_score:  # where 0 may be a score
@@ -156,7 +158,7 @@ def _select_records(
     for index, (place, row) in enumerate(zip(layout.body, rows, strict=True)):
         label = row.facts.get("burial", "")
         label = "" if _NO_LABEL.fullmatch(label) else label  # rows whose burial is unknown are not of one burial
-        is_footnote = index > last and label.count(" ") > 2 and len(row.facts) == 1
+        is_footnote = index > last and label.count(" ") > 2 and set(row.facts.values()) == {label}
         if not has_data[index] and (not label or is_footnote):
             if row.facts or row.notes:
                 remarks.add(f"{row.title}: rows with no burial and no bone were left out", row.place)

@@ -98,3 +98,8 @@ def test_one_label_in_two_folders_is_two_burials(scans):
 
 def test_folders_that_are_named_after_bones_part_nobody(scans):
     assert [len(burial.fragments) for burial in scans("femora/1 femur.obj", "humeri/1 humerus.obj").burials] == [2]
+
+
+def test_a_footnote_under_a_column_of_individuals_is_nobody(read):
+    table = read("Individual,FHD", "I1,47", "I2,39", "Measured by the second team,")
+    assert [burial.label for burial in table] == ["I1", "I2"]
