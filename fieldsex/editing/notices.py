@@ -29,7 +29,7 @@ class Step(Enum):
     DISMISS = auto()
 
 
-class Answer(NamedTuple):
+class NoticeAnswer(NamedTuple):
     """One way to settle a notice."""
 
     label: str
@@ -39,7 +39,7 @@ class Answer(NamedTuple):
 class Notice(NamedTuple):
     title: str
     message: str
-    answers: tuple[Answer | None, ...]  # one for each key; None leaves a key free, so that Dismiss is always F8
+    answers: tuple[NoticeAnswer | None, ...]  # one for each key; None leaves a key free, so that Dismiss is always F8
     fragment: Fragment | None = None  # the one most in question
     flag: Flag | None = None
     conflict: Conflict | None = None
@@ -56,10 +56,10 @@ def identify(problem: Flag | Conflict) -> object:
     return problem.evidence if isinstance(problem, Flag) else problem
 
 
-_EDIT = Answer("Edit", Step.EDIT_FRAGMENT)
-_SORT = Answer("Sort into individuals", Step.SORT)
-_ASSIGN = Answer("Assign by hand", Step.ASSIGN_FRAGMENT)
-_DISMISS = Answer("Dismiss", Step.DISMISS)
+_EDIT = NoticeAnswer("Edit", Step.EDIT_FRAGMENT)
+_SORT = NoticeAnswer("Sort into individuals", Step.SORT)
+_ASSIGN = NoticeAnswer("Assign by hand", Step.ASSIGN_FRAGMENT)
+_DISMISS = NoticeAnswer("Dismiss", Step.DISMISS)
 
 
 def list_suspects(flag: Flag) -> Sequence[Fragment]:
@@ -73,7 +73,7 @@ def find_flagged_individual(assessment: Assessment, flag: Flag) -> str:
 
 
 def make_conflict_notice(conflict: Conflict) -> Notice:
-    answers = tuple(Answer(label, index) for index, label in enumerate(conflict.choices))
+    answers = tuple(NoticeAnswer(label, index) for index, label in enumerate(conflict.choices))
     return Notice("Conflict", conflict.message, answers, conflict=conflict)
 
 
@@ -96,9 +96,9 @@ def list_notices(
     return sorted(notices, key=rank)
 
 
-def _offer_merge(burial: Burial, earlier: Fragment, later: Fragment) -> tuple[Answer, Answer]:
+def _offer_merge(burial: Burial, earlier: Fragment, later: Fragment) -> tuple[NoticeAnswer, NoticeAnswer]:
     merge = partial(merge_repeat, burial, earlier, later)
-    return Answer("Second take", partial(merge, False)), Answer("Correction", partial(merge, True))
+    return NoticeAnswer("Second take", partial(merge, False)), NoticeAnswer("Correction", partial(merge, True))
 
 
 def _make_flag_notice(assessment: Assessment, flag: Flag) -> Notice:
@@ -106,25 +106,25 @@ def _make_flag_notice(assessment: Assessment, flag: Flag) -> Notice:
     burial, message = assessment.burial, flag.message
     fragment = flag.fragments[0] if flag.fragments else None
     edit = _EDIT if fragment else None
-    answers: tuple[Answer | None, ...] = (None, None, edit)
+    answers: tuple[NoticeAnswer | None, ...] = (None, None, edit)
     if flag.kind == "implausible" and (take := flag.measurement):
-        keep = Answer(f"Keep {take.value:g}", partial(edits.confirm_value, burial, take))
+        keep = NoticeAnswer(f"Keep {take.value:g}", partial(edits.confirm_value, burial, take))
         answers = (None, keep, edit)
         if meant := flag.suggestion:
-            answers = (Answer(f"Yes, {meant:g}", partial(_accept_suggestion, assessment, take, meant)), keep, edit)
+            answers = (NoticeAnswer(f"Yes, {meant:g}", partial(_accept_suggestion, assessment, take, meant)), keep, edit)
     elif flag.kind == "duplicate" and fragment and (earlier := find_repeated_fragment(burial, fragment)):
         message += " Or is it a second take, or a correction?"
         answers = (_SORT, *_offer_merge(burial, earlier, fragment))
     elif (flag.kind, flag.subject) == ("age_conflict", "size") and len(assessment.estimates) == 1:
-        answers = (Answer("It is an adult's", partial(_mark_bone_adult, assessment, flag)), None, edit)
+        answers = (NoticeAnswer("It is an adult's", partial(_mark_bone_adult, assessment, flag)), None, edit)
     elif flag.message.code == flag_sentences.contradicted_condition.code:
-        answers = (Answer("Record the rite", Step.EDIT_RITE), None, edit)
+        answers = (NoticeAnswer("Record the rite", Step.EDIT_RITE), None, edit)
     elif flag.kind == "sex_conflict":
-        answers = (Answer("Review the evidence", Step.EDIT_INDIVIDUAL), _ASSIGN if fragment else None, edit)
+        answers = (NoticeAnswer("Review the evidence", Step.EDIT_INDIVIDUAL), _ASSIGN if fragment else None, edit)
     elif flag.kind == "possible_child":
         individual = find_flagged_individual(assessment, flag)
-        adult = Answer("It is an adult", partial(_mark_adult, burial, individual, flag.fragments))
-        answers = (adult, Answer("Record the age", Step.EDIT_INDIVIDUAL if individual else Step.EDIT_FRAGMENT), edit)
+        adult = NoticeAnswer("It is an adult", partial(_mark_adult, burial, individual, flag.fragments))
+        answers = (adult, NoticeAnswer("Record the age", Step.EDIT_INDIVIDUAL if individual else Step.EDIT_FRAGMENT), edit)
     elif flag.kind in ("duplicate", "age_conflict", "condition_conflict", "pair_mismatch", "size_mismatch"):
         answers = (_SORT, _ASSIGN, edit)
     return Notice(flag_name(flag).capitalize(), message, (*answers, _DISMISS), fragment, flag)

@@ -10,7 +10,7 @@ from fieldsex.editing import edits, preferences
 from fieldsex.editing.edits import Edit
 from fieldsex.editing.form_fields import FormField
 from fieldsex.editing.notices import (
-    Answer,
+    NoticeAnswer,
     Notice,
     Step,
     find_flagged_individual,
@@ -87,7 +87,7 @@ class BannerScreen(BaseScreen):
         elif answer := notice.answers[index]:
             self._settle(notice, answer)
 
-    def _settle(self, notice: Notice, answer: Answer) -> None:
+    def _settle(self, notice: Notice, answer: NoticeAnswer) -> None:
         action, conflict = answer.action, notice.conflict
         if callable(action):
             self.apply_edit(action())
