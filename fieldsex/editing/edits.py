@@ -12,7 +12,6 @@ from fieldsex.commingling.individuals import assign_individuals
 from fieldsex.editing.entry_text import format_as_typed
 from fieldsex.errors import FieldsexError
 from fieldsex.records.burial import Burial, Dismissal, Fragment, Individual, Measurement, Weights
-from fieldsex.reports.phrases import flag_name
 from fieldsex.results import Flag
 
 KeyedRecord = TypeVar("KeyedRecord", bound=Individual | Weights)
@@ -68,8 +67,8 @@ def dismiss_flag(burial: Burial, flag: Flag, by: str, reason: str) -> Edit:
     """The reason needs a letter, so that a number from the callipers dismisses nothing."""
     if not any(map(str.isalpha, reason)):
         raise FieldsexError("A flag is dismissed with a reason.", "Give one in words.")
-    dismissal = Dismissal(flag.kind, flag.evidence, by.strip(), reason.strip())
-    return Edit(replace(burial, dismissals=(*burial.dismissals, dismissal)), f"Dismiss a flag: {flag_name(flag)}")
+    dismissal = Dismissal(str(flag.kind), flag.evidence, by.strip(), reason.strip())
+    return Edit(replace(burial, dismissals=(*burial.dismissals, dismissal)), f"Dismiss a flag: {flag.kind.label}")
 
 
 def delete_measurement(burial: Burial, take: Measurement) -> Edit:

@@ -11,9 +11,8 @@ from fieldsex.editing import edits
 from fieldsex.editing.edits import Edit
 from fieldsex.editing.joining import find_repeated_fragment, merge_repeat
 from fieldsex.errors import FieldsexError
-from fieldsex.messages import flag_sentences
+from fieldsex.messages import flag_kinds, flag_sentences
 from fieldsex.records.burial import Burial, Fragment, Measurement
-from fieldsex.reports.phrases import flag_name
 from fieldsex.results import Assessment, Flag, format_probability
 from fieldsex.storage import Conflict
 
@@ -53,7 +52,7 @@ class Notice(NamedTuple):
 
 def identify(problem: Flag | Conflict) -> object:
     """Return the identity of the notice that shows a flag or a conflict."""
-    return problem.evidence if isinstance(problem, Flag) else problem
+    return problem.identity if isinstance(problem, Flag) else problem
 
 
 _EDIT = NoticeAnswer("Edit", Step.EDIT_FRAGMENT)
@@ -64,7 +63,7 @@ _DISMISS = NoticeAnswer("Dismiss", Step.DISMISS)
 
 def list_suspects(flag: Flag) -> Sequence[Fragment]:
     """Return the fragment most in question or, where none is more to blame than another, all of the flag's."""
-    return flag.fragments if flag.kind in ("duplicate", "pair_mismatch") else flag.fragments[:1]
+    return flag.fragments if flag.kind.blames_all_fragments else flag.fragments[:1]
 
 
 def find_flagged_individual(assessment: Assessment, flag: Flag) -> str:
@@ -83,7 +82,7 @@ def list_notices(
     """Put notices about `latest`, the fragment just entered, first, and doubts about a value before others."""
     notices = [*map(make_conflict_notice, conflicts)]
     notices += [_make_flag_notice(assessment, flag) for flag in assessment.open_flags]
-    is_duplicate = any(one.flag and one.flag.kind == "duplicate" and one.fragment is latest for one in notices)
+    is_duplicate = any(one.flag and one.flag.kind == flag_kinds.DUPLICATE and one.fragment is latest for one in notices)
     if latest and not is_duplicate and (earlier := find_repeated_fragment(assessment.burial, latest)):
         message = f"Saved as another bone, since the {earlier.name} has this measurement. If it is the same bone:"
         answers = (None, *_offer_merge(assessment.burial, earlier, latest))
@@ -103,31 +102,39 @@ def _offer_merge(burial: Burial, earlier: Fragment, later: Fragment) -> tuple[No
 
 def _make_flag_notice(assessment: Assessment, flag: Flag) -> Notice:
     """Any flag can be dismissed, and its fragment edited. Some kinds have a quicker answer too."""
-    burial, message = assessment.burial, flag.message
+    burial, message = assessment.burial, str(flag.message)
     fragment = flag.fragments[0] if flag.fragments else None
     edit = _EDIT if fragment else None
     answers: tuple[NoticeAnswer | None, ...] = (None, None, edit)
-    if flag.kind == "implausible" and (take := flag.measurement):
+    if flag.kind == flag_kinds.IMPLAUSIBLE and (take := flag.measurement):
         keep = NoticeAnswer(f"Keep {take.value:g}", partial(edits.confirm_value, burial, take))
         answers = (None, keep, edit)
         if meant := flag.suggestion:
-            answers = (NoticeAnswer(f"Yes, {meant:g}", partial(_accept_suggestion, assessment, take, meant)), keep, edit)
-    elif flag.kind == "duplicate" and fragment and (earlier := find_repeated_fragment(burial, fragment)):
+            answers = (
+                NoticeAnswer(f"Yes, {meant:g}", partial(_accept_suggestion, assessment, take, meant)),
+                keep,
+                edit,
+            )
+    elif flag.kind == flag_kinds.DUPLICATE and fragment and (earlier := find_repeated_fragment(burial, fragment)):
         message += " Or is it a second take, or a correction?"
         answers = (_SORT, *_offer_merge(burial, earlier, fragment))
-    elif (flag.kind, flag.subject) == ("age_conflict", "size") and len(assessment.estimates) == 1:
+    elif flag.message.code == flag_sentences.outgrown_bone.code and len(assessment.estimates) == 1:
         answers = (NoticeAnswer("It is an adult's", partial(_mark_bone_adult, assessment, flag)), None, edit)
     elif flag.message.code == flag_sentences.contradicted_condition.code:
         answers = (NoticeAnswer("Record the rite", Step.EDIT_RITE), None, edit)
-    elif flag.kind == "sex_conflict":
+    elif flag.kind == flag_kinds.SEX_CONFLICT:
         answers = (NoticeAnswer("Review the evidence", Step.EDIT_INDIVIDUAL), _ASSIGN if fragment else None, edit)
-    elif flag.kind == "possible_child":
+    elif flag.kind == flag_kinds.POSSIBLE_CHILD:
         individual = find_flagged_individual(assessment, flag)
         adult = NoticeAnswer("It is an adult", partial(_mark_adult, burial, individual, flag.fragments))
-        answers = (adult, NoticeAnswer("Record the age", Step.EDIT_INDIVIDUAL if individual else Step.EDIT_FRAGMENT), edit)
-    elif flag.kind in ("duplicate", "age_conflict", "condition_conflict", "pair_mismatch", "size_mismatch"):
+        answers = (
+            adult,
+            NoticeAnswer("Record the age", Step.EDIT_INDIVIDUAL if individual else Step.EDIT_FRAGMENT),
+            edit,
+        )
+    elif flag.suggests_second_person:
         answers = (_SORT, _ASSIGN, edit)
-    return Notice(flag_name(flag).capitalize(), message, (*answers, _DISMISS), fragment, flag)
+    return Notice(flag.kind.label.capitalize(), message, (*answers, _DISMISS), fragment, flag)
 
 
 def _accept_suggestion(assessment: Assessment, take: Measurement, meant: float) -> Edit:

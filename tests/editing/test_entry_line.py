@@ -6,6 +6,7 @@ from fieldsex.anatomy import ELEMENTS, MEASUREMENT_TYPES, WHOLE
 from fieldsex.editing.bone_line import DETAIL_WORDS
 from fieldsex.editing.entry_line import complete_line, parse_line
 from fieldsex.errors import FieldsexError
+from fieldsex.parsing.profiles import list_aliases
 from fieldsex.records.burial import Burial, Weights
 from fieldsex.storage import Season
 from fieldsex.tui.screens.help_page import EXAMPLES
@@ -115,7 +116,7 @@ def test_a_numbered_fragment_takes_nothing_of_another_bone(typed, line):
 
 def test_every_measurement_can_be_typed_by_key_title_and_alias():
     for key, measure in MEASUREMENT_TYPES.items():
-        for name in (key, measure.title, *measure.aliases):
+        for name in (key, measure.title, *measure.aliases, *list_aliases(key)):
             [fragment] = parse_line(f"{name} 12.5", URN).burial.fragments
             assert [(take.key, take.value) for take in fragment.measurements] == [(key, 12.5)], name
 

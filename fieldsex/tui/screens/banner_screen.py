@@ -10,8 +10,8 @@ from fieldsex.editing import edits, preferences
 from fieldsex.editing.edits import Edit
 from fieldsex.editing.form_fields import FormField
 from fieldsex.editing.notices import (
-    NoticeAnswer,
     Notice,
+    NoticeAnswer,
     Step,
     find_flagged_individual,
     list_notices,
@@ -19,7 +19,6 @@ from fieldsex.editing.notices import (
     sort_into_individuals,
 )
 from fieldsex.records.burial import Burial, Fragment
-from fieldsex.reports.phrases import flag_name
 from fieldsex.results import Flag
 from fieldsex.tui.screens.base_screen import BaseScreen
 from fieldsex.tui.screens.form_dialog import Question
@@ -142,7 +141,7 @@ class DismissalQuestion(Question):
     """It asks why a flag is dismissed, and by whom."""
 
     def __init__(self, burial: Burial, flag: Flag, apply_edit: Callable[[Edit], None]) -> None:
-        super().__init__(f"Dismiss: {flag_name(flag)}", {"By": preferences.recall("recorder") or burial.recorder})
+        super().__init__(f"Dismiss: {flag.kind.label}", {"By": preferences.recall("recorder") or burial.recorder})
         self.burial_id, self.flag, self.apply_edit = burial.id, flag, apply_edit
 
     def build_fields(self) -> Iterator[FormField]:

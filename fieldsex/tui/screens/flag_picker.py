@@ -4,7 +4,6 @@ from collections.abc import Iterator
 from functools import partial
 
 from fieldsex.editing.notices import identify
-from fieldsex.reports.phrases import flag_name
 from fieldsex.results import Flag
 from fieldsex.storage import Conflict
 from fieldsex.tui.screens.base_screen import AppServices
@@ -30,7 +29,7 @@ def _list_items(services: AppServices) -> Iterator[PickerItem]:
             label = f"{header.label} {header.site.code}" if len(session.sites) > 1 else header.label
             problems: list[Flag | Conflict] = [*session.conflicts[burial_id], *assessment.open_flags]
             for problem in problems:
-                kind = flag_name(problem) if isinstance(problem, Flag) else "conflict"
+                kind = problem.kind.label if isinstance(problem, Flag) else "conflict"
                 yield PickerItem(
                     [label, kind, problem.message], partial(open_burial, burial_id, problem), problem.message
                 )

@@ -37,8 +37,7 @@ class FragmentList(RowList):
             self._flagged_ids.update(
                 one.id for one in ([flag.measurement] if flag.measurement else list_suspects(flag))
             )
-        implausible = (flag.measurement for flag in assessment.flags if flag.kind == "implausible")
-        self._left_out_ids = {take.id for take in implausible if take}
+        self._left_out_ids = {take.id for _, take in assessment.find_implausible_values()}
         self._rite_gives_condition = burial.rite in CONDITION_OF_RITE
 
         number_width = max((len(fragment.number) for fragment in burial.fragments), default=0)

@@ -10,7 +10,7 @@ from fieldsex.editing.entry_text import format_short_bone_name
 from fieldsex.editing.session import EditSession
 from fieldsex.formatting import capitalise
 from fieldsex.records.burial import Fragment, Measurement
-from fieldsex.reports.phrases import flag_name, format_number, format_sex_result
+from fieldsex.reports.phrases import format_number, format_sex_result
 from fieldsex.results import BASIS_NAMES, Contribution, Curve, Estimate, Explanation
 from fieldsex.tui.styled_text import BLANK_LINE, choose_sex_tone, make_line
 from fieldsex.tui.widgets.character_plots import plot_curves, plot_outlines
@@ -72,7 +72,7 @@ class PanelText:
         for flag in assessment.flags:
             if dismissal := flag.dismissal:
                 by = f" by {dismissal.by}" if dismissal.by else ""
-                yield from (BLANK_LINE, make_line((f"Dismissed{by}: {flag_name(flag)}. {dismissal.reason}", "muted")))
+                yield from (BLANK_LINE, make_line((f"Dismissed{by}: {flag.kind.label}. {dismissal.reason}", "muted")))
 
     def _write_result(self, estimate: Estimate) -> Iterator[Content]:
         name = f"Individual {estimate.individual}" if estimate.individual else "Unassigned"
