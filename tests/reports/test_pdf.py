@@ -1,5 +1,6 @@
 import re
-from dataclasses import replace
+from dataclasses import dataclass, replace
+from typing import Annotated
 
 import pytest
 from hypothesis import given
@@ -9,11 +10,14 @@ from pypdf import PdfReader
 from fieldsex.assessment import assess, explain
 from fieldsex.demo import simulate_burials
 from fieldsex.methods.cards import read_card
+from fieldsex.methods.registry import load_methods
 from fieldsex.records.burial import Burial, Fragment, Measurement, Weights
+from fieldsex.records.fields import Field
+from fieldsex.records.scales import TEXT
 from fieldsex.records.site import Site
 from fieldsex.reports import export
-from fieldsex.reports.pdf.type import CELL, plain, text_width, wrap
-from fieldsex.reports.phrases import caveats
+from fieldsex.reports.pdf.paragraphs import make_paragraph
+from fieldsex.reports.pdf.typeface import SMALL, prepare_text
 from fieldsex.reports.tally import SEX_GROUPS, count_people
 from fieldsex.results import MethodResult, format_sex_with_probability
 
@@ -26,6 +30,18 @@ def entries(text):
         text,
     )
     return dict(zip(parts[1::2], parts[2::2], strict=True))
+
+
+def find_text_positions(page):
+    """Where on the page each piece of text starts."""
+    places = []
+
+    def visit(operator, _, matrix, text_matrix):
+        if operator == b"Tj" and matrix[5] + text_matrix[5] != 2:  # a contents page number is placed by its form
+            places.append((matrix[4] + text_matrix[4], matrix[5] + text_matrix[5]))
+
+    page.extract_text(visitor_operand_before=visit)
+    return places
 
 
 def test_every_entry_says_what_assess_found(demo, printed):
@@ -77,8 +93,8 @@ def test_all_text_stays_on_the_paper_in_embedded_fonts(awkward, tmp_path, paper,
         assert all(
             "/FontFile2" in font.get_object()["/FontDescriptor"] for font in page["/Resources"]["/Font"].values()
         )
-        places = re.findall(rb"BT (\S+) (\S+) Td", page.get_contents().get_data())
-        assert places and all(55 < float(x) < size[0] - 55 and 30 < float(y) < size[1] - 30 for x, y in places)
+        places = find_text_positions(page)
+        assert places and all(55 < x < size[0] - 55 and 30 < y < size[1] - 30 for x, y in places)
 
 
 def test_users_text_is_printed_as_typed(awkward, printed):
@@ -91,7 +107,7 @@ def test_doubtful_values_are_marked_and_flags_say_how_they_were_settled(awkward,
     first = awkward[-1].fragments[0]
     disputed = replace(first, measurements=(replace(first.measurements[0], value=18.1, status="conflict"),))
     text = printed(assess([*awkward, Burial("C", (disputed,), rite="cremation")]))
-    for mark in ("175‡", "‡ implausible", "37.5*", "* estimated", "29.1†", "† pathological", "18.1.", ". in conflict"):
+    for mark in ("175‡", "‡ implausible", "37.5*", "* estimated", "29.1†", "† pathological", "18.1§", "§ in conflict"):
         assert mark in text
     assert "Open Unreadable." in text and "“4o.5”" in text
     assert "Dismissed by CD: Token bone of a relative." in text
@@ -124,9 +140,10 @@ def test_a_very_long_note_runs_over_pages_whole(printed):
 
 @given(st.text(), st.floats(60, 400))
 def test_wrapping_loses_nothing_and_fits(words, width):
-    lines = wrap(words, CELL, width)
-    assert "".join("".join(lines).split()) == "".join(plain(words).split())
-    assert all(text_width(line, CELL) <= width + 0.01 for line in lines)
+    paragraph = make_paragraph(words, SMALL)
+    paragraph.wrap(width, 1000)
+    assert "".join(paragraph.getPlainText().split()) == "".join(prepare_text(words).split())
+    assert all(line <= width * 1.02 for line in paragraph.getActualLineWidths0())
 
 
 def test_methods_name_only_what_was_used(printed):
@@ -170,7 +187,7 @@ def test_every_scanned_bone_has_its_call_level_and_typicality():
         {"bone": "right femur", "call": "F", "level": 1, "typical": True},
         {"bone": "left tibia", "call": "M", "level": 4, "typical": False},
     ]
-    said = caveats(MethodResult("ambiguous", 0.5, bones[0] | {"bones": bones}))
+    said = load_methods()["longbone_ensemble"].describe(MethodResult("ambiguous", 0.5, bones[0] | {"bones": bones}))
     assert said == "right femur F, level 1, typical; left tibia M, level 4, not typical"
 
 
@@ -181,3 +198,25 @@ def test_an_imported_fragments_number_is_not_broken_over_lines(printed):
 
 def test_a_published_headline_credits_no_reference(printed):
     assert "Reference: calcined" not in printed(assess(simulate_burials(3), method="crisp"))
+
+
+def test_a_very_long_table_cell_runs_over_pages_whole(awkward, printed):
+    burial = awkward[2]
+    dismissal = replace(burial.dismissals[1], reason=" ".join(f"w{n}" for n in range(3000)))
+    text = printed(assess([replace(burial, dismissals=(dismissal,))]))
+    assert re.findall(r"\bw(\d+)", text) == [str(n) for n in range(3000)]
+
+
+def test_a_newly_declared_field_and_kind_of_record_are_printed(printed):
+    @dataclass(frozen=True)
+    class Sample:
+        laboratory: Annotated[str, Field(TEXT)] = ""
+
+    @dataclass(frozen=True)
+    class SampledBurial(Burial):
+        orientation: Annotated[str, Field(TEXT)] = ""
+        samples: tuple[Sample, ...] = ()
+
+    text = printed(assess([SampledBurial("1", orientation="head to west", samples=(Sample("Poznań"),))]))
+    assert "Context Orientation: head to west" in text
+    assert "Samples Laboratory Poznań" in text

@@ -1,170 +1,121 @@
-"""The catalogue from title to methods, and the sheet of one burial."""
+"""The catalogue from its title page to its methods, and the sheets of single burials."""
 
 from collections.abc import Iterator, Sequence
-from datetime import date
+from itertools import groupby
 from pathlib import Path
 
-from fieldsex import __version__
+from reportlab.platypus import CondPageBreak, Flowable, PageBreak, Spacer
+
 from fieldsex.assessment import Findings
-from fieldsex.formatting import format_count
 from fieldsex.progress import Progress
 from fieldsex.records.site import Site
+from fieldsex.reports.burial_text import KEY_TO_ENTRIES
+from fieldsex.reports.content import TextColumn, TextTable
 from fieldsex.reports.methods_text import Topic, describe_methods
-from fieldsex.reports.pdf import blocks
-from fieldsex.reports.pdf.blocks import Block, Column, Heading, Link, chapter, paragraph, path, rule, section, text
-from fieldsex.reports.pdf.document import Document
-from fieldsex.reports.pdf.entry import MARGIN, entry, labelled
-from fieldsex.reports.pdf.plots import plots
-from fieldsex.reports.pdf.summary import summary
-from fieldsex.reports.pdf.type import (
-    ACCENT,
-    BODY,
-    BODY_BOLD,
-    CELL,
-    CELL_BOLD,
-    CHAPTER,
-    GREY,
-    NOTE,
-    SUBTITLE,
-    TITLE,
-    Style,
-    shortened,
-    text_width,
-)
+from fieldsex.reports.pdf.document import Bookmark, Document
+from fieldsex.reports.pdf.entry_layout import lay_out_entry, lay_out_part
+from fieldsex.reports.pdf.front_pages import CATALOGUE_TITLE, format_site_line, lay_out_contents, lay_out_title_page
+from fieldsex.reports.pdf.paragraphs import make_chapter_title, make_paragraph, make_section_title
+from fieldsex.reports.pdf.sheet_plots import lay_out_plots
+from fieldsex.reports.pdf.summary_pages import lay_out_summary
+from fieldsex.reports.pdf.typeface import BODY_GREY, CAPTION, CHAPTER, SECTION
 from fieldsex.reports.phrases import format_burial_name, format_site_name, list_sites, sort_for_catalogue
 
-_TITLE = "Catalogue of human remains"
-_KEY = (
-    "Each entry gives the context, the weights of cremated bone, the MNI and its evidence, the individuals, the "
-    "bones from head to foot, and any flags. A person's sex is given with its basis; the metric estimate and the "
-    "published methods rest on the measurements alone. L is left and R right, and a number in square brackets is a "
-    "fragment's. Shares of the sieve fractions are of their total, and those of the regions are of the identified bone."
-)
+_ROOM_FOR_AN_ENTRY = 130.0  # with less than this left on a page, an entry starts on the next
+_GAP_BETWEEN_ENTRIES = 17.0
 
 
-def write_catalogue(findings: Findings, file: Path, paper: str, progress: Progress) -> list[str]:
-    ordered = sort_for_catalogue(findings)
-    sites = list_sites(ordered)
-    document = Document(_running_title(sites), paper)
-    width = document.width
-    document.add(summary(findings, width))
-    steps = len(ordered) + len(ordered) // 4 + 1  # the last ones stand for writing the file
-    code: str | None = None
-    labels: dict[Heading, str] = {}
-    for done, assessment in enumerate(ordered, 1):
-        burial, opening = assessment.burial, []
-        if burial.site.code != code:
-            title = format_site_name(burial.site) if len(sites) > 1 else "Burials"
-            opening = chapter(title, width, new_page=code is None)
-            opening += paragraph(_KEY, width, NOTE, 4) if code is None else []
-            code = burial.site.code
-        heading = Heading(format_burial_name(burial, len(sites) > 1), 1)
-        labels[heading] = burial.label
-        document.add(opening + entry(assessment, heading, width))
-        if progress:
-            progress(done, steps)
-    document.add([*chapter("Methods", width), *_topics(describe_methods(findings), width)])
-    front = [*_title_page(sites, len(ordered), width), *_contents(document.headings, labels, width)]
-    warnings = document.save(file, front)
+def write_catalogue(findings: Findings, path: Path, paper: str, progress: Progress) -> list[str]:
+    """Write the whole catalogue, and return any warnings."""
+    assessments = sort_for_catalogue(findings)
+    sites = list_sites(assessments)
+    document = Document(_format_running_title(sites), paper)
+    summary, methods = Bookmark("summary", "Summary"), Bookmark("methods", "Methods")
+    entries = {
+        Bookmark(f"burial-{index}", format_burial_name(assessment.burial, len(sites) > 1), 1, is_entry=True): assessment
+        for index, assessment in enumerate(assessments)
+    }
+    chapters: dict[Bookmark, dict[Bookmark, str]] = {}
+    for site, (_, group) in zip(sites, groupby(entries, lambda entry: entries[entry].burial.site.code), strict=True):
+        chapter = Bookmark(f"site-{len(chapters)}", format_site_name(site) if len(sites) > 1 else "Burials")
+        chapters[chapter] = {entry: entries[entry].burial.label for entry in group}
+    steps = len(entries) + len(entries) // 10 + 1  # the last ones stand for saving the file
+
+    def lay_out_sections() -> Iterator[list[Flowable]]:
+        yield lay_out_title_page(sites, len(entries))
+        yield lay_out_contents(document, {summary: {}, **chapters, methods: {}})
+        yield [PageBreak(), summary, *make_chapter_title(summary.title), *lay_out_summary(findings, document.width)]
+        done = 0
+        for chapter, burials in chapters.items():
+            if done:
+                yield [CondPageBreak(_ROOM_FOR_AN_ENTRY + 100), chapter, *make_chapter_title(chapter.title)]
+            else:
+                yield [
+                    PageBreak(),
+                    chapter,
+                    *make_chapter_title(chapter.title),
+                    make_paragraph(KEY_TO_ENTRIES, CAPTION),
+                ]
+            for entry in burials:
+                entry.spaceBefore = _GAP_BETWEEN_ENTRIES
+                flowables = lay_out_entry(entries[entry], entry.title, SECTION, document.width)
+                yield [CondPageBreak(_ROOM_FOR_AN_ENTRY), entry, *flowables]
+                done += 1
+                if progress:
+                    progress(done, steps)
+        yield [PageBreak(), methods, *make_chapter_title(methods.title)]
+        for topic in describe_methods(findings):
+            yield _lay_out_topic(topic, document.width)
+
+    warnings = document.write(path, lay_out_sections())
     if progress:
         progress(steps, steps)
     return warnings
 
 
-def write_sheets(findings: Findings, file: Path, paper: str, progress: Progress) -> list[str]:
-    sites = list_sites(findings)
-    document = Document(
-        format_burial_name(findings[0].burial, True) if len(findings) == 1 else _running_title(sites), paper
-    )
-    width = document.width
-    for done, assessment in enumerate(sort_for_catalogue(findings), 1):
-        site = assessment.burial.site
-        heading = Heading(format_burial_name(assessment.burial, False))
-        top = blocks.kept(paragraph(_site_line(site), width, BODY._replace(colour=GREY)))
-        own = top + entry(assessment, heading, width, CHAPTER)
-        own[0].new_page, own[len(top)].before = True, 2
-        document.add(own + plots(assessment, findings.sites, width))
-        if progress:
-            progress(done, len(findings))
-    document.add([*chapter("Methods", width, new_page=False), *_topics(describe_methods(findings), width, brief=True)])
-    return document.save(file)
+def write_sheets(findings: Findings, path: Path, paper: str, progress: Progress) -> list[str]:
+    """Write each burial's entry and plots from a new page, then the methods in brief, and return any warnings."""
+    if len(findings) == 1:
+        document = Document(format_burial_name(findings[0].burial, True), paper)
+    else:
+        document = Document(_format_running_title(list_sites(findings)), paper)
+
+    def lay_out_sections() -> Iterator[list[Flowable]]:
+        for index, assessment in enumerate(sort_for_catalogue(findings)):
+            title = format_burial_name(assessment.burial, False)
+            yield [
+                *([PageBreak()] if index else []),
+                Bookmark(f"burial-{index}", title, is_entry=True),
+                make_paragraph(format_site_line(assessment.burial.site), BODY_GREY),
+                Spacer(0, 2),
+                *lay_out_entry(assessment, title, CHAPTER, document.width),
+                *lay_out_plots(assessment, findings.sites, document.width),
+            ]
+            if progress:
+                progress(index + 1, len(findings))
+        topics = [f"{topic.title}. {' '.join(topic.list_all_paragraphs())}" for topic in describe_methods(findings)]
+        yield [
+            CondPageBreak(_ROOM_FOR_AN_ENTRY),
+            Bookmark("methods", "Methods"),
+            *make_chapter_title("Methods"),
+            *(make_paragraph(text, CAPTION) for text in topics),
+        ]
+
+    return document.write(path, lay_out_sections())
 
 
-def _running_title(sites: Sequence[Site]) -> str:
-    named = len(sites) == 1 and (sites[0].name or sites[0].code)
-    return f"{named}: {_TITLE.lower()}" if named else _TITLE
+def _format_running_title(sites: Sequence[Site]) -> str:
+    if len(sites) == 1 and (name := sites[0].name or sites[0].code):
+        return f"{name}: {CATALOGUE_TITLE.lower()}"
+    return CATALOGUE_TITLE
 
 
-def _site_line(site: Site) -> str:
-    name = format_site_name(site) if site.name or site.code else ""
-    return " · ".join(filter(None, (name, site.period, site.season)))
-
-
-def _title_page(sites: Sequence[Site], burials: int, width: float) -> Iterator[Block]:
-    yield Block(70, [])
-    yield from paragraph(_TITLE, width, TITLE)
-    yield Block(14, [rule(6, width, ACCENT, 1.5)])
-    for line in map(_site_line, sites) if len(sites) <= 6 else [format_count(len(sites), "site")]:
-        yield from paragraph(line, width, SUBTITLE, 2)
-    today = date.today()
-    made = f"{format_count(burials, 'burial')} · {today.day} {today:%B %Y} · fieldsex {__version__}"
-    yield from paragraph(made, width, BODY._replace(colour=GREY), 8)
-    yield Block(30, [])
-
-
-def _contents(headings: Sequence[Heading], labels: dict[Heading, str], width: float) -> list[Block]:
-    """Each chapter, with its burials in columns beneath it. The pages are known, as the body is already laid out."""
-    found = blocks.kept(paragraph("Contents", width, CHAPTER, 10))
-    chapters: dict[Heading, list[Heading]] = {}
-    for heading in headings:
-        if heading.level:
-            chapters[next(reversed(chapters))].append(heading)
-        else:
-            chapters[heading] = []
-    for heading, burials in chapters.items():
-        found.append(_leader(heading.title, heading, BODY_BOLD, width))
-        found[-1].before, found[-1].keep = 7, bool(burials)
-        if burials:
-            widest = max(text_width(labels[one], CELL_BOLD) for one in burials)
-            count = max(1, min(6, int(width // (widest + 52))))
-            step = (width + 24) / count
-            rows = [_leader(labels[one], one, CELL_BOLD, step - 24) for one in burials]
-            bands = blocks.in_columns(rows, count, step, 10)
-            bands[0].before = 3
-            found += bands
-    return found
-
-
-def _leader(title: str, target: Heading, style: Style, width: float) -> Block:
-    page, y = str(target.page), blocks.baseline(style)
-    end = width - text_width(page, style) - 3
-    title = shortened(title, style, end - 6)
-    dots = path([(text_width(title, style) + 3, y), (end, y)], GREY, weight=0.5, dash="0.5 2")
-    marks = [
-        text(0, y, title, style),
-        dots,
-        text(width, y, page, style._replace(bold=not target.level), 1),
-        (0, 0, Link(width, target)),
-    ]
-    return Block(style.leading, marks)
-
-
-def _topics(topics: Sequence[Topic], width: float, brief: bool = False) -> Iterator[Block]:
-    """A sheet has the same account in small type, without the tables."""
-    for topic in topics:
-        title, paragraphs, accuracy = topic.title, topic.list_all_paragraphs(), topic.accuracy
-        if brief:
-            yield from paragraph(f"{title}. {' '.join(paragraphs)}", width, NOTE, 3)
-            continue
-        yield from section(title, width)
-        for words in paragraphs:
-            label, _, rest = words.partition(": ")
-            if label in dict(topic.facts):
-                yield from labelled(label, paragraph(rest, width - MARGIN, CELL))
-            else:
-                yield from paragraph(words, width, before=3)
-        if accuracy:
-            titles, *rows = accuracy
-            columns = [Column(title, max(38, text_width(title, NOTE) + 9), True) for title in titles[1:]]
-            first = Column(titles[0], width - MARGIN - sum(column.width for column in columns))
-            yield from labelled("Accuracy", blocks.table([first, *columns], rows, gap=1))
+def _lay_out_topic(topic: Topic, width: float) -> list[Flowable]:
+    flowables = [make_section_title(topic.title), *map(make_paragraph, topic.paragraphs)]
+    for label, text in topic.facts:
+        flowables += lay_out_part(label, [text], width)
+    if topic.accuracy:
+        (first_title, *titles), *rows = topic.accuracy
+        columns = [TextColumn(first_title), *(TextColumn(title, "numbers") for title in titles)]
+        flowables += lay_out_part("Accuracy", [TextTable(columns, rows)], width)
+    return flowables

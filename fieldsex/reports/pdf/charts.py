@@ -3,103 +3,159 @@
 import math
 from collections.abc import Iterable, Sequence
 
-from fieldsex.reports.pdf.blocks import Block, Mark, Point, box, path, text
-from fieldsex.reports.pdf.type import CELL, CELL_BOLD, GREY, INK, NOTE, SMALL, Colour, shortened, text_width
+from reportlab.graphics import shapes
+from reportlab.graphics.shapes import Circle, Drawing, Group, Line, PolyLine, Rect, String
+from reportlab.lib.colors import Color
+from reportlab.lib.styles import ParagraphStyle
 
-Range = tuple[float, float]
+from fieldsex.reports.pdf.typeface import (
+    BLACK,
+    FEMALE,
+    GREY,
+    MALE,
+    NOTE,
+    REGULAR,
+    SMALL,
+    SMALL_BOLD,
+    measure_text,
+    prepare_text,
+    shorten_text,
+)
+
+shapes.STATE_DEFAULTS["fontName"] = REGULAR  # or every drawing would name Times, which is not embedded
+
+Point = tuple[float, float]
+DASHED = (3, 2)
 
 
-def ticks(low: float, high: float, most: int = 6) -> list[float]:
-    """Round numbers from `low` to `high`, at most about `most` of them."""
-    power = 10 ** math.floor(math.log10((high - low) / most))
-    step = next(power * factor for factor in (1, 2, 5, 10) if (high - low) / (power * factor) <= most)
+def choose_ticks(low: float, high: float, max_count: int = 6) -> list[float]:
+    """Return round numbers from `low` to `high`, at most about `max_count` of them."""
+    power = 10 ** math.floor(math.log10((high - low) / max_count))
+    step = next(power * factor for factor in (1, 2, 5, 10) if (high - low) / (power * factor) <= max_count)
     return [round(n * step, 10) for n in range(math.ceil(low / step - 1e-9), math.floor(high / step + 1e-9) + 1)]
 
 
+def make_label(x: float, y: float, text: str, style: ParagraphStyle, anchor: str = "start") -> String:
+    """Make one line of text for a drawing. `anchor` is "start", "middle" or "end"."""
+    font = {"fontName": style.fontName, "fontSize": style.fontSize, "fillColor": style.textColor}
+    return String(x, y, prepare_text(text), textAnchor=anchor, **font)
+
+
+def arrange_in_rows(drawings: Sequence[Drawing], per_row: int, gap: float, space_before: float) -> list[Drawing]:
+    """Join drawings side by side, with their tops level. A page may end between rows."""
+    rows = []
+    for start in range(0, len(drawings), per_row):
+        members = drawings[start : start + per_row]
+        width = sum(drawing.width + gap for drawing in members) - gap
+        row, left = Drawing(width, max(drawing.height for drawing in members) + space_before), 0.0
+        for drawing in members:
+            row.add(Group(*drawing.contents, transform=(1, 0, 0, 1, left, row.height - space_before - drawing.height)))
+            left += drawing.width + gap
+        rows.append(row)
+    return rows
+
+
 class Plot:
-    """Marks placed by their values. Draw on it, then take its `block()`."""
+    """A drawing on which lines, bars and dots are placed by their values."""
 
-    def __init__(self, width: float, height: float, x: Range, y: Range, title: str = "", left: float = 0) -> None:
-        """`left` is room for a y axis. Below the plot there is room for the x axis's numbers."""
-        self.width, self.height, self.x, self.y = width, height, x, y
-        self.left, self.top, self.bottom = left, 18.0 if title else 4.0, height - 13
-        style = next(
-            (style for style in (CELL_BOLD, CELL_BOLD._replace(size=6.8)) if text_width(title, style) <= width), SMALL
-        )
-        self.marks: list[Mark] = [text(0, 8, shortened(title, style, width), style)] if title else []
-
-    def at(self, x: float, y: float) -> Point:
-        across, up = (x - self.x[0]) / (self.x[1] - self.x[0]), (y - self.y[0]) / (self.y[1] - self.y[0])
-        return self.left + across * (self.width - self.left), self.bottom - up * (self.bottom - self.top)
-
-    def line(
-        self, points: Iterable[Point], stroke: Colour = INK, fill: Colour = "", weight: float = 0.9, dash: str = ""
+    def __init__(
+        self, size: Point, x_range: Point, y_range: Point, title: str, x_title: str = "", y_axis_width: float = 0
     ) -> None:
-        self.marks.append(path([self.at(x, y) for x, y in points], stroke, fill, weight, dash))
+        width, height = size
+        self.drawing = Drawing(width, height)
+        self._x_range, self._y_range = x_range, y_range
+        self._left, self._right, self._top, self._bottom = y_axis_width, width, height - 18, 23 if x_title else 13
+        style = SMALL_BOLD if measure_text(title, SMALL_BOLD) <= width else NOTE
+        self.drawing.add(make_label(0, height - 8, shorten_text(title, style, width), style))
+        if x_title:
+            self.drawing.add(make_label((self._left + width) / 2, 3, x_title, NOTE, "middle"))
 
-    def bar(self, start: float, end: float, value: float, fill: Colour) -> None:
-        (left, top), (right, bottom) = self.at(start, value), self.at(end, self.y[0])
-        self.marks.append(box(left, top, right - left, bottom - top, GREY, fill))
+    def _locate(self, x: float, y: float) -> Point:
+        """Convert values to points on the drawing."""
+        (x_low, x_high), (y_low, y_high) = self._x_range, self._y_range
+        return (
+            self._left + (x - x_low) / (x_high - x_low) * (self._right - self._left),
+            self._bottom + (y - y_low) / (y_high - y_low) * (self._top - self._bottom),
+        )
 
-    def dot(self, x: float, y: float, fill: Colour = INK, radius: float = 2) -> None:
-        across, down = self.at(x, y)
-        ring = [
-            (across + radius * math.cos(n * math.pi / 8), down + radius * math.sin(n * math.pi / 8)) for n in range(16)
-        ]
-        self.marks.append(path(ring, INK, fill, 0.4))
+    def add_line(
+        self, points: Iterable[Point], colour: Color = BLACK, thickness: float = 0.9, dash: Sequence[int] | None = None
+    ) -> None:
+        coordinates = [coordinate for point in points for coordinate in self._locate(*point)]
+        self.drawing.add(PolyLine(coordinates, strokeColor=colour, strokeWidth=thickness, strokeDashArray=dash))
 
-    def label(self, x: float, y: float, words: str, lift: float = 3) -> None:
-        """Centred `lift` points above a place, and moved in where it would leave the plot."""
-        (across, down), half = self.at(x, y), text_width(words, SMALL) / 2
-        self.marks.append(text(min(max(across, half), self.width - half), down - lift, words, SMALL, 0.5))
+    def add_sex_curves(self, female_mean: float, male_mean: float, spread: float, peak: float = 1) -> None:
+        """Draw a normal curve for each sex across the plot, the women's dashed."""
+        low, high = self._x_range
+        xs = [low + (high - low) * n / 70 for n in range(71)]
+        for mean, colour, dash in ((female_mean, FEMALE, DASHED), (male_mean, MALE, None)):
+            self.add_line([(x, peak * math.exp(-0.5 * ((x - mean) / spread) ** 2)) for x in xs], colour, dash=dash)
 
-    def x_axis(self, values: Iterable[tuple[float, str]], title: str = "") -> None:
-        self.marks.append(path([(self.left, self.bottom), (self.width, self.bottom)], GREY, weight=0.5))
-        free = -math.inf  # a number that would run into the one before is left out
-        for value, words in sorted(values):
-            across, half = self.at(value, self.y[0])[0], text_width(words, NOTE) / 2
-            self.marks.append(path([(across, self.bottom), (across, self.bottom + 2)], GREY, weight=0.5))
-            if (centre := min(max(across, half), self.width - half)) - half >= free:
-                self.marks.append(text(centre, self.bottom + 10, words, NOTE, 0.5))
-                free = centre + half + 4
-        if title:
-            self.height += 10
-            self.marks.append(text((self.left + self.width) / 2, self.bottom + 20, title, NOTE, 0.5))
+    def add_histogram(self, counts: dict[int, int], bin_width: float, fill: Color) -> None:
+        """Draw a bar for each bin, where bin n starts at n times `bin_width`, and an axis of counts."""
+        for index, count in sorted(counts.items()):
+            (left, top), (right, bottom) = (
+                self._locate(index * bin_width, count),
+                self._locate((index + 1) * bin_width, 0),
+            )
+            self.drawing.add(_make_bar(left, bottom, right - left, top - bottom, fill))
+        self.add_y_axis((n, f"{n:,.0f}") for n in choose_ticks(0, self._y_range[1], 5) if n == int(n))
 
-    def y_axis(self, values: Iterable[tuple[float, str]]) -> None:
-        self.marks.append(path([(self.left, self.top), (self.left, self.bottom)], GREY, weight=0.5))
-        for value, words in values:
-            down = self.at(self.x[0], value)[1]
-            self.marks.append(path([(self.left - 2, down), (self.left, down)], GREY, weight=0.5))
-            self.marks.append(text(self.left - 4, down + 2.3, words, NOTE, 1))
+    def add_dot(self, x: float, y: float, fill: Color = BLACK, radius: float = 2) -> None:
+        self.drawing.add(Circle(*self._locate(x, y), radius, fillColor=fill, strokeColor=BLACK, strokeWidth=0.4))
 
-    def block(self, before: float = 0) -> Block:
-        return Block(self.height, self.marks, before)
+    def add_label(self, x: float, y: float, text: str) -> None:
+        """Centre a text just above a point, and move it in where it would leave the drawing."""
+        (centre, baseline), half = self._locate(x, y), measure_text(text, SMALL) / 2
+        self.drawing.add(make_label(min(max(centre, half), self._right - half), baseline + 2, text, SMALL, "middle"))
+
+    def add_x_axis(self, ticks: Iterable[tuple[float, str]]) -> None:
+        """Draw the axis, leaving out any label that would run into the one before."""
+        self._add_axis_line(self._left, self._bottom, self._right, self._bottom)
+        free_from = -math.inf
+        for value, text in sorted(ticks):
+            x, half = self._locate(value, 0)[0], measure_text(text, NOTE) / 2
+            self._add_axis_line(x, self._bottom, x, self._bottom - 2)
+            centre = min(max(x, half), self._right - half)
+            if centre - half >= free_from:
+                self.drawing.add(make_label(centre, self._bottom - 10, text, NOTE, "middle"))
+                free_from = centre + half + 4
+
+    def add_y_axis(self, ticks: Iterable[tuple[float, str]]) -> None:
+        self._add_axis_line(self._left, self._bottom, self._left, self._top)
+        for value, text in ticks:
+            y = self._locate(0, value)[1]
+            self._add_axis_line(self._left - 2, y, self._left, y)
+            self.drawing.add(make_label(self._left - 4, y - 2.3, text, NOTE, "end"))
+
+    def _add_axis_line(self, *ends: float) -> None:
+        self.drawing.add(Line(*ends, strokeColor=GREY, strokeWidth=0.5))
 
 
-def bell(centre: float, spread: float, low: float, high: float, peak: float = 1) -> list[Point]:
-    """A normal curve from `low` to `high`."""
-    places = (low + (high - low) * n / 70 for n in range(71))
-    return [(x, peak * math.exp(-0.5 * ((x - centre) / spread) ** 2)) for x in places]
+def _make_bar(left: float, bottom: float, width: float, height: float, fill: Color) -> Rect:
+    return Rect(left, bottom, width, height, fillColor=fill, strokeColor=GREY, strokeWidth=0.4)
 
 
-def bar_chart(title: str, bars: Sequence[tuple[str, int, Colour]], width: float) -> Block:
-    """A named bar for each count, with the count at its end."""
-    start = max(text_width(name, CELL) for name, _, _ in bars) + 6
-    scale = (width - start - 28) / max(1, *(count for _, count, _ in bars))
-    marks = [text(0, 8, title, CELL_BOLD)]
-    for place, (name, count, fill) in enumerate(bars):
-        y = 16 + place * 12.5
-        marks += [text(0, y + 7, name, CELL), text(start + count * scale + 3 * bool(count), y + 7, f"{count:,}", CELL)]
+def draw_bar_chart(title: str, bars: Sequence[tuple[str, int, Color]], width: float) -> Drawing:
+    """Draw a horizontal bar for each (name, count, colour), with the count at its end."""
+    left = max(measure_text(name, SMALL) for name, _, _ in bars) + 6
+    scale = (width - left - 28) / max(1, *(count for _, count, _ in bars))
+    drawing = Drawing(width, 16 + len(bars) * 12.5)
+    drawing.add(make_label(0, drawing.height - 8, title, SMALL_BOLD))
+    for index, (name, count, fill) in enumerate(bars):
+        bottom = drawing.height - 24.5 - index * 12.5
+        drawing.add(make_label(0, bottom + 1.5, name, SMALL))
+        drawing.add(make_label(left + count * scale + 3, bottom + 1.5, f"{count:,}", SMALL))
         if count:
-            marks.append(box(start, y, count * scale, 8.5, GREY, fill))
-    return Block(16 + len(bars) * 12.5, marks)
+            drawing.add(_make_bar(left, bottom, count * scale, 8.5, fill))
+    return drawing
 
 
-def legend(lines: Iterable[tuple[str, Colour, str]], before: float = 3) -> Block:
-    """A row of (name, colour, dash) for the lines of a plot."""
-    marks, x = [], 0.0
-    for name, colour, dash in lines:
-        marks += [path([(x, 5), (x + 16, 5)], colour, weight=1, dash=dash), text(x + 20, 7.3, name, NOTE)]
-        x += 32 + text_width(name, NOTE)
-    return Block(10, marks, before)
+def draw_sex_legend(women: str, men: str) -> Drawing:
+    """Draw the key to `Plot.add_sex_curves`, with these names for the two curves."""
+    drawing, left = Drawing(250, 12), 0.0
+    for name, colour, dash in ((women, FEMALE, DASHED), (men, MALE, None)):
+        drawing.add(Line(left, 4, left + 16, 4, strokeColor=colour, strokeDashArray=dash))
+        drawing.add(make_label(left + 20, 1.7, name, NOTE))
+        left += 32 + measure_text(name, NOTE)
+    return drawing

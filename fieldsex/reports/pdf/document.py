@@ -1,186 +1,164 @@
-"""Pouring blocks onto pages, and writing the pages as a PDF with running heads, bookmarks and links."""
+"""The pages of a PDF: margins, running heads, page numbers and bookmarks around what Platypus sets."""
 
-from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Callable, Iterable, Iterator
 from io import BytesIO
-from itertools import groupby
 from pathlib import Path
 from threading import Lock
 
 from reportlab import rl_config
 from reportlab.pdfgen.canvas import Canvas
+from reportlab.platypus import BaseDocTemplate, Flowable, Frame, PageTemplate
 
 from fieldsex import __version__
 from fieldsex.files import write_atomically
 from fieldsex.formatting import join_first_few, make_printable
 from fieldsex.reports.formats import find_paper_size
-from fieldsex.reports.pdf.blocks import Block, Heading, Link, Mark, rule, text
-from fieldsex.reports.pdf.type import CELL, NOTE, Style, font, printed, shortened
+from fieldsex.reports.pdf.paragraphs import set_text_style
+from fieldsex.reports.pdf.typeface import (
+    LIGHT_GREY,
+    NOTE,
+    REGULAR,
+    SMALL,
+    record_replaced_characters,
+    shorten_text,
+)
 
 rl_config.useA85 = 0  # text-safe streams are a quarter larger and slow to encode
-_SIDE, _TOP, _BOTTOM = 62.0, 66.0, 62.0  # margins, wide enough at either side for a binding
-_REMEMBERED = 20_000  # texts
-_SUBSETTING = Lock()  # reportlab reads a font through one shared cursor
+_SIDE_MARGIN, _TOP_MARGIN, _BOTTOM_MARGIN = 62.0, 66.0, 62.0  # wide enough at either side for a binding
+_MAX_TITLE_LENGTH = 200  # in bookmarks and warnings
+_FONT_LOCK = Lock()  # reportlab reads a font file through one cursor, which all documents share
 
 
-@dataclass
-class _Page:
-    name: str  # its printed number
-    running: Heading | None  # the heading in force at its top
-    open: bool = True  # its blocks are still being placed
-    pen: str = ""  # the operators that set the colour and font now in force
-    operators: list[str] = field(default_factory=list)
-    headings: list[tuple[float, Heading]] = field(default_factory=list)
-    links: list[tuple[tuple[float, float, float, float], Heading]] = field(default_factory=list)
+class Bookmark(Flowable):
+    """An invisible mark before a heading, for the outline, the contents and the running head.
+
+    Level 0 is the top of the outline. Pages are numbered from the first bookmark on.
+    """
+
+    def __init__(self, key: str, title: str, level: int = 0, is_entry: bool = False) -> None:
+        super().__init__()
+        self.key, self.title, self.level, self.is_entry = key, title, level, is_entry
+        self.page = 0  # known once it is placed
+
+    def draw(self) -> None:
+        self.canv.bookmarkHorizontal(self.key, 0, 8)
+        self.canv.addOutlineEntry(_clean_title(self.title), self.key, self.level, closed=self.level > 0)
 
 
-class Document:
-    """Call `add` with the body, then `save`. `width` is the room that blocks have."""
+class Document(BaseDocTemplate):
+    """A PDF with one column of text, `width` points wide. Call `write` once."""
 
     def __init__(self, title: str, paper: str) -> None:
-        self.title = title
-        self._size = find_paper_size(paper)
-        self.width, self.height = self._size[0] - 2 * _SIDE, self._size[1] - _TOP - _BOTTOM
-        self.headings: list[Heading] = []
-        self._canvas = Canvas(BytesIO(), self._size, pageCompression=1, initialFontName=font(False).fontName)
-        self._pages: list[_Page] = []
-        self._y = 0.0
-        self._shown: dict[tuple[str, Style], tuple[str, str]] = {}
-        self._lacking: dict[str, dict[str, None]] = {}  # place: characters
-        self._running: Heading | None = None
-        self._front = False
+        self._buffer = BytesIO()
+        super().__init__(
+            self._buffer,
+            pagesize=find_paper_size(paper),
+            leftMargin=_SIDE_MARGIN,
+            rightMargin=_SIDE_MARGIN,
+            topMargin=_TOP_MARGIN,
+            bottomMargin=_BOTTOM_MARGIN,
+            title=_clean_title(title),
+            author="",
+            subject="",
+            creator=f"fieldsex {__version__}",
+            initialFontName=REGULAR,
+            pageCompression=1,
+        )
+        frame = Frame(self.leftMargin, self.bottomMargin, self.width, self.height, 0, 0, 0, 0)
+        self.addPageTemplates(PageTemplate(frames=[frame]))
+        self._running_title = title
+        self._story: list[Flowable] = []
+        self._sections: Iterator[list[Flowable]] = iter(())
+        self._front_pages: int | None = None  # how many stand before page 1
+        self._bookmarks_on_page: list[Bookmark] = []
+        self._page_has_content = False
+        self._continued: Bookmark | None = None  # the chapter or entry that runs on from the page before
+        self._last_queued: Bookmark | None = None
+        self._replaced_characters: dict[Bookmark | None, list[str]] = {}
+        self.after_last_page: list[Callable[[Canvas], None]] = []  # for what can only be drawn once all pages are set
 
-    def add(self, blocks: Iterable[Block]) -> None:
-        for run in _runs(blocks):
-            tall = sum(block.before + block.height for block in run)
-            if not self._pages or run[0].new_page or self.height - self._y < tall <= self.height:
-                self._turn(run[0])
-                self._pages[-1].running = next((block.heading for block in run if block.heading), self._running)
-            for block in run:
-                if self._y and self._y + block.before + block.height > self.height + 0.01:
-                    self._turn(block)
-                self._place(block, block.before if self._y else 0)
+    def write(self, path: Path, sections: Iterable[list[Flowable]]) -> list[str]:
+        """Write the file whole or not at all, and return a warning for each place where the font lacked a character.
 
-    def save(self, path: Path, front: Iterable[Block] = ()) -> list[str]:
-        """Write the file, with `front` before page 1, and return a warning for each place that the font failed."""
-        body, self._pages, self._running, self._front = self._pages, [], None, True
-        self.add(front)
-        canvas = self._canvas
-        canvas.setTitle(_outline_text(self.title))
-        canvas.setAuthor("")
-        canvas.setSubject("")
-        canvas.setCreator(f"fieldsex {__version__}")
-        if self._pages:
-            canvas.addPageLabel(0, "ROMAN_LOWER")
-            canvas.addPageLabel(len(self._pages), "ARABIC", 1)
-            canvas.showOutline()
-        for number, page in enumerate(self._pages + body):
-            page.open = False
-            if number:
-                self._furnish(page)
-            if body and number >= len(self._pages):
-                self._draw(page, text(self.width / 2, self.height + 28, page.name, CELL, 0.5), 0, 0)
-            self._write(page)
-        with _SUBSETTING:
-            content = canvas.getpdfdata()
+        Sections are asked for one at a time, so that a large catalogue is never held in memory as flowables.
+        """
+        self._sections = iter(sections)
+        self.filterFlowables(self._story)
+        self._doSave = False  # reportlab's switch for leaving the canvas open after a build
+        self.build(self._story)
+        for draw in self.after_last_page:
+            draw(self.canv)
+        with _FONT_LOCK:
+            self.canv.save()
         with write_atomically(path) as scratch:
-            scratch.write_bytes(content)
-        return [_warning(place, list(characters)) for place, characters in self._lacking.items()]
+            scratch.write_bytes(self._buffer.getvalue())
+        return [_warn_of_characters(*place) for place in self._replaced_characters.items()]
 
-    def _turn(self, first: Block) -> None:
-        for full in self._pages[-1:]:
-            full.operators[:] = ["\n".join(full.operators)]  # far less memory than its many short strings
-        if len(self._shown) > _REMEMBERED:
-            self._shown.clear()
-        name = "" if self._front else str(len(self._pages) + 1)
-        self._pages.append(_Page(name, first.heading or self._running))
-        self._y = 0
-        for block in first.repeat:
-            self._place(block, 0)
+    def filterFlowables(self, flowables: list[Flowable]) -> None:
+        """Queue more sections before the story runs out. Platypus calls this before it sets each flowable."""
+        while flowables is self._story and (len(flowables) < 2 or flowables[-1].getKeepWithNext()):
+            with record_replaced_characters() as characters:
+                section = next(self._sections, None)
+            if section is None:
+                return
+            flowables += section
+            bookmarks = (flowable for flowable in reversed(section) if isinstance(flowable, Bookmark))
+            self._last_queued = next(bookmarks, self._last_queued)
+            if characters:
+                self._replaced_characters.setdefault(self._last_queued, []).extend(characters)
 
-    def _place(self, block: Block, space: float) -> None:
-        page = self._pages[-1]
-        self._y += space
-        if block.heading:
-            self._running, block.heading.page = block.heading, len(self._pages)
-            self.headings.append(block.heading)
-            page.headings.append((self._y, block.heading))
-        self._draw(page, (0, self._y, block), 0, 0)
-        self._y += block.height
-
-    def _draw(self, page: _Page, mark: Mark, left: float, top: float) -> None:
-        x, y, what = mark
-        x, y = x + left, y + top
-        if isinstance(what, Block):
-            for inner in what.marks:
-                self._draw(page, inner, x, y)
+    def afterFlowable(self, flowable: Flowable) -> None:
+        """Note the page of each bookmark, and whether the page opens with one."""
+        if not isinstance(flowable, Bookmark):
+            self._page_has_content |= getattr(flowable, "height", 0) > 0
             return
-        x, y = x + _SIDE, self._size[1] - _TOP - y
-        if isinstance(what, Link):
-            page.links.append(((x, y - CELL.leading, x + what.width, y), what.target))
-        elif isinstance(what, str):
-            page.operators.append(f"q 1 0 0 1 {x:.2f} {y:.2f} cm {what} Q")
-        else:
-            pen, shown = self._shown.get(what) or self._show(page, *what)
-            page.operators.append(f"BT {x:.2f} {y:.2f} Td {pen * (pen != page.pen)}{shown}")
-            page.pen = "" if " Tf " in shown else pen
+        if self._front_pages is None:
+            self._front_pages = self.page - 1
+            if self._front_pages:
+                self.canv.addPageLabel(0, "ROMAN_LOWER")
+                self.canv.addPageLabel(self._front_pages, "ARABIC", 1)
+                self.canv.showOutline()
+        flowable.page = self.page - self._front_pages
+        if not self._page_has_content:
+            self._continued = None
+        self._bookmarks_on_page.append(flowable)
 
-    def _show(self, page: _Page, words: str, style: Style) -> tuple[str, str]:
-        """The operators that choose a text's pen, and those that print it. Most texts recur, and are encoded once."""
-        legible = words
-        if not (words.isascii() and words.isprintable()):
-            legible = "".join([printed(character, style.bold) for character in words])
-        encoder = self._canvas.beginText()
-        encoder.setFont(font(style.bold).fontName, style.size, 0)
-        encoder.textOut(legible or " ")
-        face, bracket, shown = encoder.getCode().partition(" Tm ")[2].partition("(")
-        operators = f"{style.colour} rg {face}", bracket + shown
-        if legible == words:
-            self._shown[words, style] = operators
-        elif page.open:
-            where = self._running.title if self._running else "The title page"
-            lacking = self._lacking.setdefault(f"{where}, page {page.name}" if page.name else where, {})
-            lacking.update(dict.fromkeys(c for c in words if printed(c, style.bold) != c))
-        return operators
+    def afterPage(self) -> None:
+        """Draw the running head and the page number."""
+        bookmarks = [self._continued, *self._bookmarks_on_page] if self._continued else self._bookmarks_on_page
+        if self.page > 1:
+            self._draw_running_head(bookmarks)
+        if self._front_pages is not None:
+            set_text_style(self.canv, SMALL)
+            self.canv.drawCentredString(self.pagesize[0] / 2, _BOTTOM_MARGIN - 28, str(self.page - self._front_pages))
+        self._continued = bookmarks[-1] if bookmarks else None
+        self._bookmarks_on_page, self._page_has_content = [], False
 
-    def _furnish(self, page: _Page) -> None:
-        """The running head: the title, and what the page starts and ends with."""
-        titles = [heading.title for heading in (page.running, *(heading for _, heading in page.headings)) if heading]
-        if page.headings and page.headings[-1][1].level:
-            titles = [h.title for h in (page.running, *(h for _, h in page.headings)) if h and h.level > 0]
-        ends = [shortened(title, NOTE, self.width * 0.24) for title, _ in groupby(titles[:1] + titles[-1:])]
-        left = text(0, -24, shortened(self.title, NOTE, self.width * 0.48), NOTE)
-        marks = [left, text(self.width, -24, " – ".join(ends) * (ends != [self.title]), NOTE, 1), rule(-19, self.width)]
-        self._draw(page, (0, 0, Block(0, marks)), 0, 0)
-
-    def _write(self, page: _Page) -> None:
-        canvas = self._canvas
-        canvas.addLiteral("\n".join(page.operators))
-        page.operators.clear()
-        for y, heading in page.headings:
-            canvas.bookmarkPage(str(id(heading)), "XYZ", top=self._size[1] - _TOP - y + 8)
-            canvas.addOutlineEntry(_outline_text(heading.title), str(id(heading)), heading.level, heading.level > 0)
-        for area, heading in page.links:
-            canvas.linkAbsolute("", str(id(heading)), area)
-        canvas.showPage()
+    def _draw_running_head(self, bookmarks: list[Bookmark]) -> None:
+        """Print the document's title, and the first and last entries or chapters on the page."""
+        if bookmarks and bookmarks[-1].is_entry:
+            bookmarks = [bookmark for bookmark in bookmarks if bookmark.is_entry]
+        titles = dict.fromkeys(bookmark.title for bookmark in bookmarks[:1] + bookmarks[-1:])
+        span = " – ".join(shorten_text(title, NOTE, self.width * 0.24) for title in titles)
+        canvas, left, top = self.canv, self.leftMargin, self.bottomMargin + self.height
+        set_text_style(canvas, NOTE)
+        canvas.drawString(left, top + 28, shorten_text(self._running_title, NOTE, self.width * 0.48))
+        if span != self._running_title:
+            canvas.drawRightString(left + self.width, top + 28, span)
+        if self._continued and self._continued.is_entry:
+            canvas.drawString(left, top + 7, f"{shorten_text(self._continued.title, NOTE, self.width - 60)}, continued")
+        canvas.setStrokeColor(LIGHT_GREY)
+        canvas.setLineWidth(0.4)
+        canvas.line(left, top + 23, left + self.width, top + 23)
 
 
-def _runs(blocks: Iterable[Block]) -> Iterator[list[Block]]:
-    """Blocks that belong on one page."""
-    run: list[Block] = []
-    for block in blocks:
-        run.append(block)
-        if not block.keep:
-            yield run
-            run = []
-    if run:
-        yield run
+def _clean_title(title: str) -> str:
+    return make_printable(title[:_MAX_TITLE_LENGTH])
 
 
-def _outline_text(title: str) -> str:
-    return make_printable(title[:200])
-
-
-def _warning(place: str, characters: Sequence[str]) -> str:
-    named = join_first_few((f"{_outline_text(c)} (U+{ord(c):04X})".lstrip() for c in characters), 8)
-    return f"{_outline_text(place)}: the PDF's font cannot print {named}, so the code stands in its place."
+def _warn_of_characters(bookmark: Bookmark | None, characters: list[str]) -> str:
+    place = f"{_clean_title(bookmark.title)}, page {bookmark.page}" if bookmark else "The title page"
+    names = (
+        f"{make_printable(character)} (U+{ord(character):04X})".lstrip() for character in dict.fromkeys(characters)
+    )
+    return f"{place}: the PDF's font cannot print {join_first_few(names, 8)}, so the code stands in its place."

@@ -1,0 +1,156 @@
+"""Laying out a `TextTable` as Platypus tables, with columns fitted to what they hold."""
+
+import math
+from collections.abc import Sequence
+from functools import cache
+from itertools import zip_longest
+
+from reportlab.lib.styles import ParagraphStyle
+from reportlab.platypus import Flowable, Table
+from reportlab.platypus.tables import CellStyle
+
+from fieldsex.reports.content import Aside, TextCell, TextColumn, TextTable
+from fieldsex.reports.pdf.paragraphs import choose_style, keep_with_next, make_paragraph
+from fieldsex.reports.pdf.typeface import CAPTION, LIGHT_GREY, SMALL, measure_text, prepare_text
+
+_GUTTER = 7.0
+_LIST_GAP = 12.0  # between the two halves of a list
+_LIST_DEPTH = 28  # a list reads down this many rows, and then down its second half
+_DECIMALS_WIDTH = 13.0  # to the right of a decimal point
+_MAX_UNSPLIT_ROWS = 8
+_MIN_ROOM_TO_SPLIT_SHORT_TABLE = 150.0
+_MIN_SPLIT_HEIGHT = 40.0  # of either piece of one row that runs over a page
+_ALIGNMENTS = {"text": "LEFT", "numbers": "RIGHT", "decimals": "DECIMAL"}
+
+_Lines = list[tuple[str, ParagraphStyle]]  # the prepared texts of one cell
+
+
+def lay_out_table(table: TextTable, width: float, row_gap: float = 0) -> list[Flowable]:
+    """Return the table with its caption and its note. A long table runs over pages, and repeats its header."""
+    header = [[Aside(column.title) for column in table.columns]] if any(title for title, _ in table.columns) else []
+    if table.is_list:
+        flowables = _lay_out_list(table, header, width)
+    else:
+        rows = [[_prepare_cell(cell) for cell in row] for row in (*header, *table.rows, *table.totals)]
+        widths = _fit_columns(table.columns, rows, width)
+        ruled_rows = [0] if header else []
+        if table.totals and not isinstance(table.totals[0][0], Aside):
+            ruled_rows.append(len(header) + len(table.rows) - 1)
+        rules = [("LINEBELOW", (0, row), (-1, row), 0.4, LIGHT_GREY) for row in ruled_rows]
+        flowables = [_make_table(table.columns, rows, widths, rules, len(header), row_gap)]
+    if table.caption:
+        flowables = keep_with_next(make_paragraph(table.caption, SMALL)) + flowables
+    if table.note:
+        flowables.append(make_paragraph(table.note, CAPTION))
+    return flowables
+
+
+def _lay_out_list(table: TextTable, header: Sequence[Sequence[str]], width: float) -> list[Flowable]:
+    """Set the rows in two halves side by side, in bands that are short enough to read down and then across."""
+    titles, rows = ([[_prepare_cell(cell) for cell in row] for row in part] for part in (header, table.rows))
+    widths = _fit_columns(table.columns, titles + rows, (width - _LIST_GAP) / 2)
+    count = len(table.columns)
+    blank_row: list[_Lines] = [[] for _ in range(count)]
+    bands = []
+    for start in range(0, len(rows), 2 * _LIST_DEPTH):
+        band = rows[start : start + 2 * _LIST_DEPTH]
+        depth = math.ceil(len(band) / 2)
+        left, right = titles + band[:depth], titles + band[depth:] if band[depth:] else []
+        joined: list[list[_Lines]] = [
+            [*first, [], *second] for first, second in zip_longest(left, right, fillvalue=blank_row)
+        ]
+        rules = []
+        if header:
+            starts = (0, count + 1) if right else (0,)
+            rules = [("LINEBELOW", (first, 0), (first + count - 1, 0), 0.4, LIGHT_GREY) for first in starts]
+        columns = [*table.columns, TextColumn(), *table.columns]
+        bands.append(_make_table(columns, joined, [*widths, _LIST_GAP, *widths], rules, len(header), 0))
+    return bands
+
+
+def _prepare_cell(cell: TextCell) -> _Lines:
+    return [(prepare_text(text), choose_style(text)) for text in ([cell] if isinstance(cell, str) else cell)]
+
+
+def _fit_columns(columns: Sequence[TextColumn], rows: Sequence[Sequence[_Lines]], width: float) -> list[float]:
+    """Share the width among the columns. Where it is too little, the widest columns give way and their text wraps."""
+    needed = []
+    for column, cells in zip(columns, zip(*rows, strict=True), strict=True):
+        lines = [line for cell in cells for line in cell]
+        if column.holds == "decimals":
+            whole_parts = [measure_text(text.partition(".")[0], style) for text, style in lines]
+            needed.append(max(whole_parts) + _GUTTER + _DECIMALS_WIDTH)
+        else:
+            needed.append(max((measure_text(*line) for line in lines), default=0) + _GUTTER)
+    spare = width - sum(needed)
+    if spare >= 0:
+        if any(column.holds == "decimals" for column in columns) or not any(title for title, _ in columns):
+            needed[needed.index(max(needed))] += spare
+            return needed
+        return [column_width + spare / len(needed) for column_width in needed]
+    for index, column_width in enumerate(sorted(needed)):
+        limit = width / (len(needed) - index)
+        if column_width > limit:
+            break
+        width -= column_width
+    return [min(column_width, limit) for column_width in needed]
+
+
+def _make_table(
+    columns: Sequence[TextColumn],
+    rows: Sequence[Sequence[_Lines]],
+    widths: Sequence[float],
+    rules: Sequence[tuple[object, ...]],
+    header_rows: int,
+    row_gap: float,
+) -> Flowable:
+    """Build the Platypus table. A cell that fits on one line is a plain string, which is far faster to set."""
+    cells, styles = [], []
+    for index, row in enumerate(rows):
+        row_cells: list[str | list[Flowable]] = []
+        row_styles = []
+        is_header = index < header_rows
+        gap = 1.5 if is_header or any(len(lines) > 1 for lines in row) else 0
+        for column, width, lines in zip(columns, widths, row, strict=True):
+            text, style = lines[0] if lines else ("", SMALL)
+            holds = "numbers" if is_header and column.holds == "decimals" else column.holds
+            if len(lines) > 1 or "\n" in text or measure_text(text, style) > width - _GUTTER + 0.01:
+                row_cells.append([make_paragraph(*line) for line in lines])
+            else:
+                row_cells.append(text)
+            row_styles.append(_define_cell_style(style, holds, max(gap, row_gap)))
+        cells.append(row_cells)
+        styles.append(row_styles)
+    table = _ShortTable if len(rows) <= _MAX_UNSPLIT_ROWS else Table
+    return table(
+        cells,
+        list(widths),
+        style=rules,
+        cellStyles=styles,
+        repeatRows=header_rows,
+        splitInRow=_MIN_SPLIT_HEIGHT,
+        normalizedData=True,
+        hAlign="LEFT",
+        spaceBefore=4,
+    )
+
+
+class _ShortTable(Table):
+    """A table of a few rows, which moves whole to the next page unless its rows are very tall."""
+
+    def split(self, width: float, height: float) -> list[Flowable]:
+        if height < _MIN_ROOM_TO_SPLIT_SHORT_TABLE:
+            return []
+        return list(super().split(width, height))
+
+
+@cache
+def _define_cell_style(text_style: ParagraphStyle, holds: str, row_gap: float) -> CellStyle:
+    """Return a style that all such cells share. A `TableStyle` would build a new one for every cell."""
+    style = CellStyle(text_style.name)
+    style.fontname, style.fontsize, style.leading = text_style.fontName, text_style.fontSize, text_style.leading
+    style.color, style.alignment, style.valign = text_style.textColor, _ALIGNMENTS[holds], "TOP"
+    style.topPadding = style.bottomPadding = row_gap / 2
+    style.leftPadding = _GUTTER if holds == "numbers" else 0
+    style.rightPadding = {"text": _GUTTER, "numbers": 0, "decimals": _DECIMALS_WIDTH}[holds]
+    return style
