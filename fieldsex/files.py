@@ -9,7 +9,7 @@ from fieldsex.errors import FieldsexError
 
 
 def find_bundled_folder(folder: str) -> Path:
-    """`models_onnx` or `migrations`: inside the package when installed, beside it in a checkout."""
+    """Find `models_onnx` or `migrations`: inside the package when installed, beside it in a checkout."""
     package = Path(__file__).parent
     return package / folder if (package / folder).is_dir() else package.parent / folder
 

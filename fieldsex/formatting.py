@@ -5,21 +5,23 @@ from collections.abc import Iterable
 
 
 def format_count(number: int, one: str, many: str = "") -> str:
+    """Write "1 bone" or "2 bones". `many` is a plural that is not made with an s."""
     return f"{number:,} {one if number == 1 else many or one + 's'}"
 
 
 def join_first_few(names: Iterable[str], most: int = 6, between: str = ", ") -> str:
-    """The first few, as in "7, 8 and 40 more"."""
+    """List the first few, as in "7, 8 and 40 more"."""
     listed = list(names)
     return between.join(listed[:most]) + (f" and {len(listed) - most:,} more" if len(listed) > most else "")
 
 
 def capitalise(words: str) -> str:
+    """Raise the first letter, and leave the others as they are."""
     return words[:1].upper() + words[1:]
 
 
 def make_printable(text: str) -> str:
-    """Line ends and terminal codes, which an imported label may hold, become spaces."""
+    """Replace line ends and terminal codes, which an imported label may hold, with spaces."""
     return text if text.isprintable() else "".join(char if char.isprintable() else " " for char in text)
 
 

@@ -1,4 +1,4 @@
-"""Long jobs over many small values: doing them quickly, and saying how far they are."""
+"""Helpers for long jobs: reporting their progress, and pausing garbage collection during them."""
 
 import gc
 from collections.abc import Callable, Iterator
@@ -9,7 +9,7 @@ _STEPS = 500  # of each stage
 
 
 def track_stage(progress: Progress, number: int, stages: int) -> Callable[[int, int], None]:
-    """The progress of one of a job's equal stages, which are counted from 0."""
+    """Return a callback for one of a job's equal stages, counted from 0, that reports on the whole job."""
 
     def advance(done: int, total: int) -> None:
         if progress:
