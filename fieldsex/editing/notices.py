@@ -180,7 +180,7 @@ def sort_into_individuals(burial: Burial) -> Edit:
         raise FieldsexError(" ".join(["Sorting finds nobody to set apart.", *sorting.notes]), "Assign by hand instead.")
     placed = [placement for placement in sorting.placements if placement.individual]
     summary = f"Sort {len(placed)} of {len(sorting.placements)} fragments into {len(sorting.individuals)} individuals"
-    remarks = list(sorting.notes)
+    remarks: list[str] = list(sorting.notes)
     weakest = min(placed, key=lambda placement: placement.probability, default=None)
     if weakest and weakest.probability < 0.99:
         remarks.insert(0, f"Least sure: the {weakest.fragment.name}, {format_probability(weakest.probability)}.")
