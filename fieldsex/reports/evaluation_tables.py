@@ -57,14 +57,7 @@ def tabulate_accuracy(evaluation: Evaluation) -> Iterator[CaptionedTable]:
         "Accuracy",
         f"Per cent right, with 95% intervals. A person who gets no call counts as wrong.{splits}",
         ["Method", "n", "All", "Men", "Women", "AUC"],
-        [
-            [name_method(result), f"{rating.accuracy.n:,}"]
-            + [
-                *map(_format_with_interval, (rating.accuracy, rating.male, rating.female)),
-                _format_decimal(rating.auc, 3),
-            ]
-            for result, rating in ((result, result.rating) for result in results)
-        ],
+        [_format_accuracy(result) for result in results],
     )
     thresholds = max(([f"{step.threshold:.0%}" for step in result.rating.thresholds] for result in results), key=len)
     yield CaptionedTable(
@@ -114,13 +107,13 @@ def tabulate_measurements(evaluation: Evaluation) -> Iterator[CaptionedTable]:
             ["Measurement", "Men", "Women", "t", "p"],
             [
                 [
-                    _name_measurement(t.key),
-                    _format_mean_and_sd(t.male),
-                    _format_mean_and_sd(t.female),
-                    f"{t.t:.1f}",
-                    _format_p_value(t.p),
+                    _name_measurement(trait.key),
+                    _format_mean_and_sd(trait.male),
+                    _format_mean_and_sd(trait.female),
+                    f"{trait.t:.1f}",
+                    _format_p_value(trait.p),
                 ]
-                for t in traits
+                for trait in traits
             ],
         )
         yield CaptionedTable(
@@ -165,6 +158,12 @@ def _tabulate_comparison(comparison: ClassifierComparison, bones: str) -> Iterat
         ["Classifier", *headers],
         [[name, *_format_rating(rating)] for name, rating in comparison.classifiers.items()],
     )
+
+
+def _format_accuracy(result: MethodEvaluation) -> list[str]:
+    rating = result.rating
+    shares = map(_format_with_interval, (rating.accuracy, rating.male, rating.female))
+    return [name_method(result), f"{rating.accuracy.n:,}", *shares, _format_decimal(rating.auc, 3)]
 
 
 def _format_accuracy_alone(trait: TraitEvaluation) -> list[str]:
