@@ -1,7 +1,6 @@
 """The names, numbers and short sentences that reports and the app share."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from typing import cast
 
 from fieldsex.anatomy import ELEMENTS, MEASUREMENT_TYPES
 from fieldsex.formatting import format_count, join_first_few
@@ -14,27 +13,10 @@ from fieldsex.results import (
     NOT_ASSESSABLE,
     Assessment,
     Estimate,
-    Flag,
-    MethodResult,
     SiteFit,
     describe_reference,
     format_probability,
 )
-
-METHOD_NAMES = {
-    "fieldsex": "fieldsex model",
-    "crisp": "CRISP",
-    "cutoff": "Cut-off points",
-    "logistic": "Logistic curves",
-    "patella_dfa": "Patella functions",
-    "patella_stack": "Patella stack",
-    "longbone_ensemble": "Long-bone ensemble",
-}
-_CRISP_WARNINGS = {
-    "few_features": "its traits disagree",
-    "several_features": "its traits disagree",
-    "outside_3sd": "a value beyond 3 SD",
-}
 
 
 def sort_for_catalogue(assessments: Iterable[Assessment]) -> list[Assessment]:
@@ -70,24 +52,6 @@ def format_sex_result(sex: str, p_male: float | None) -> str:
         return sex
     likelier = f"{format_probability(p_male)} male" if p_male >= 0.5 else f"{format_probability(1 - p_male)} female"
     return f"{sex} ({likelier})"
-
-
-def caveats(published: MethodResult) -> str:
-    """What a published method says beside its answer."""
-    details = published.details
-    said = [_CRISP_WARNINGS[warning] for warning in cast(list[str], details.get("warnings", []))]
-    if trait := details.get("trait"):
-        said.append(f"by {MEASUREMENT_TYPES[str(trait)].title}")
-    if function := str(details.get("function", "")).replace("_", " "):
-        said.append(f"{function} function" if function.islower() else f"function {function}")
-    if "level" in details:
-        bones = cast(list[Mapping[str, object]], details.get("bones", [details]))
-        return "; ".join(map(_decision, bones))
-    return ", ".join(said)
-
-
-def _decision(bone: Mapping[str, object]) -> str:
-    return f"{bone['bone']} {bone['call']}, level {bone['level']}, {'typical' if bone['typical'] else 'not typical'}"
 
 
 def format_site_name(site: Site) -> str:
@@ -127,10 +91,6 @@ def format_reference_name(name: str) -> str:
     return describe_reference(name).capitalize()
 
 
-def flag_name(flag: Flag) -> str:
-    return flag.kind.replace("_", " ")
-
-
 def format_bone_name(fragment: Fragment) -> str:
     name = f"{fragment.side} {ELEMENTS[fragment.element].name}".strip()
     return f"{name} [{fragment.number}]" if fragment.number else name
@@ -155,13 +115,3 @@ def describe_confirmations(burial: Burial) -> Iterator[tuple[Fragment, str]]:
                 kind = MEASUREMENT_TYPES[take.key]
                 value = format_value(take) if kind.is_score else f"{format_value(take)} {kind.unit}".strip()
                 yield fragment, f"The {kind.name} of the {format_bone_name(fragment)} was confirmed as {value}."
-
-
-def map_fragment_owners(assessment: Assessment) -> dict[int, str]:
-    """The individual that each fragment is counted with, by the fragment's `id()`."""
-    return {id(fragment): estimate.individual for estimate in assessment.estimates for fragment in estimate.fragments}
-
-
-def find_implausible_values(assessment: Assessment) -> set[int]:
-    """The `id()` of each measurement that is left out as implausible. Dismissing its flag does not bring it in."""
-    return {id(flag.measurement) for flag in assessment.flags if flag.kind == "implausible"}

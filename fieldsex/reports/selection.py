@@ -11,6 +11,7 @@ from fieldsex.formatting import join_first_few
 from fieldsex.records.burial import Burial
 from fieldsex.records.site import Site
 from fieldsex.reports.formats import check_suffix, find_paper_size
+from fieldsex.reports.phrases import format_site_name
 
 
 def check_output(out: Path, season: Path, paper: str) -> None:
@@ -32,14 +33,24 @@ def lacks_reference(site: Site) -> bool:
 
 def replace_missing_references(burials: Sequence[Burial]) -> Sequence[Burial]:
     """Return the burials with the shipped references, and a warning, where their site's own is not on this laptop."""
-    lacking = {}
-    for site in filter(lacks_reference, {burial.site for burial in burials}):
-        warning = (
-            f"Its own reference ({site.reference}) is not on this laptop, so these estimates are from the references "
-            "that come with fieldsex, and differ from those of a laptop that has it."
-        )
-        lacking[site] = replace(site, reference="", unsettled=(*site.unsettled, warning))
+    lacking = {
+        site: replace(site, reference="", unsettled=(*site.unsettled, _describe_missing_reference(site)))
+        for site in filter(lacks_reference, {burial.site for burial in burials})
+    }
     return [replace(one, site=lacking[one.site]) if one.site in lacking else one for one in burials]
+
+
+def warn_of_missing_references(burials: Sequence[Burial]) -> list[str]:
+    """Return a warning for each site whose own reference is not on this laptop."""
+    sites = filter(lacks_reference, dict.fromkeys(burial.site for burial in burials))
+    return [f"{format_site_name(site)}: {_describe_missing_reference(site)}" for site in sites]
+
+
+def _describe_missing_reference(site: Site) -> str:
+    return (
+        f"Its own reference ({site.reference}) is not on this laptop, so these estimates are from the references "
+        "that come with fieldsex, and differ from those of a laptop that has it."
+    )
 
 
 def assess_selection(burials: Sequence[Burial], label: str | None = None, site: str | None = None) -> Findings:

@@ -16,8 +16,7 @@ def check(json: JsonOption = False, db: SeasonOption = DEFAULT_SEASON) -> None:
     Example: fieldsex check --db narde.db
     """
     from fieldsex.reports.open_items import list_open_items
-    from fieldsex.reports.phrases import describe_site_warnings
-    from fieldsex.reports.selection import assess_selection
+    from fieldsex.reports.selection import assess_selection, warn_of_missing_references
     from fieldsex.storage import Season
 
     with Season.open(db) as season:
@@ -30,9 +29,7 @@ def check(json: JsonOption = False, db: SeasonOption = DEFAULT_SEASON) -> None:
         for item in found:
             line = f"{item['site']} {item['burial']}  {item['kind']}  {item['message']}".strip()
             print(wrap_for_terminal(make_printable(line), "    "))
-    for warning in describe_site_warnings(findings):
-        if not any(conflict.message in warning for conflict in conflicts):
-            print_notices(warning)
+    print_notices(*warn_of_missing_references(burials))
     print_notices(
         f"{len(found):,} to settle: open the app with `fieldsex`." if found else "No open flags and no conflicts."
     )
