@@ -75,7 +75,7 @@ def _describe_exclusions(estimates: Sequence[Estimate], known: int, scored: int)
         yield f"People left out for want of a plain known sex: {unknown:,}."
     if known > scored:
         yield f"People of known sex who have no estimate (mixed, non-adult, or nothing to score): {known - scored:,}."
-    if left_out := sum(flag.kind in ("implausible", "unreadable") for estimate in estimates for flag in estimate.flags):
+    if left_out := sum(flag.kind.leaves_value_out for estimate in estimates for flag in estimate.flags):
         yield f"Values left out as implausible or unreadable: {left_out:,}. “fieldsex sex” names them."
 
 

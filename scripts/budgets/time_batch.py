@@ -5,9 +5,9 @@ from pathlib import Path
 import numpy as np
 
 from fieldsex import assess, read_table
-from fieldsex.anatomy import MEASUREMENT_TYPES
 from fieldsex.methods.normal_model.reference import load_reference
 from fieldsex.methods.normal_model.simulation import draw_skeletons
+from fieldsex.parsing.profiles import list_aliases
 from fieldsex.reports.excel.writer import SheetContent, write_csv, write_workbook
 from scripts.budgets import Timing, time_call, time_command
 
@@ -18,7 +18,7 @@ def simulate_crisp_rows(graves: int) -> list[list]:
     values = draw_skeletons(reference, generator.choice((False, True), graves), generator)[:, 0].round(2)
     chance = generator.random(values.shape)
     kept = (chance < generator.beta(1.2, 1.8, (graves, 1))) | (chance == chance.min(axis=1, keepdims=True))
-    headers = ["Site", "Grave", *(MEASUREMENT_TYPES[key].aliases[0] for key in reference.keys)]
+    headers = ["Site", "Grave", *(list_aliases(key)[0] for key in reference.keys)]
     cells = np.where(kept, values, None).tolist()
     return [headers, *(["Simulated", f"G{number}", *row] for number, row in enumerate(cells, 1))]
 
