@@ -35,7 +35,7 @@ def run(*arguments: object, **options: object) -> str:
     return subprocess.run(command, check=True, stdout=subprocess.PIPE, text=True, cwd=ROOT, **options).stdout
 
 
-def requirements(system: str, python: str) -> list[str]:
+def resolve_requirements(system: str, python: str) -> list[str]:
     """Resolved for the other laptop, as wheels only. pip alone would resolve for this machine."""
     target = ["--python-platform", SYSTEMS[system][0], "--python-version", python, "--only-binary", ":all:"]
     quiet = ["--quiet", "--no-header", "--no-annotate", "--system-certs"]
@@ -49,7 +49,9 @@ def build(system: str, python: str, kit: Path) -> None:
     with tempfile.TemporaryDirectory() as scratch:
         tags = [f"--platform={tag}" for tag in SYSTEMS[system][1]]
         target = ["--python-version", python, "--only-binary", ":all:", *tags]
-        run("pip", "download", "--quiet", "--no-deps", "--dest", scratch, *target, *requirements(system, python))
+        run(
+            "pip", "download", "--quiet", "--no-deps", "--dest", scratch, *target, *resolve_requirements(system, python)
+        )
         run("pip", "wheel", "--quiet", "--no-deps", "--wheel-dir", scratch, ROOT)
         shutil.copytree(scratch, kit / "wheels")
     shutil.copytree(ROOT / "docs", kit / "docs")
@@ -69,7 +71,7 @@ def main() -> None:
     if options.check:
         for system in SYSTEMS:
             for python in PYTHONS:
-                print(f"{system}, Python {python}: {len(requirements(system, python))} wheels")
+                print(f"{system}, Python {python}: {len(resolve_requirements(system, python))} wheels")
     elif not options.folder or (options.folder / "wheels").exists():
         parser.error("name a system, a Python version and a new folder")
     else:

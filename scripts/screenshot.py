@@ -43,7 +43,7 @@ async def picture(season: Path) -> str:
         return app.export_screenshot()
 
 
-def drawn(svg: str) -> Image.Image:
+def rasterise(svg: str) -> Image.Image:
     """Viewers differ in their fonts and in keeping spaces, so the picture is shipped as pixels."""
     svg = re.sub(r"@font-face \{.*?\}\s*", "", svg, flags=re.DOTALL)  # they would be fetched from the web
     svg = svg.replace("font-size: 20px", "font-size: 20.26px")  # at which this font fills a cell
@@ -56,7 +56,7 @@ def main() -> None:
     with TemporaryDirectory() as folder:
         os.environ["FIELDSEX_HOME"] = folder
         svg = asyncio.run(picture(write_demo(Path(folder, "demo.db"))))
-    drawn(svg).quantize(128, Image.Quantize.FASTOCTREE).save(PICTURE, optimize=True)
+    rasterise(svg).quantize(128, Image.Quantize.FASTOCTREE).save(PICTURE, optimize=True)
 
 
 if __name__ == "__main__":

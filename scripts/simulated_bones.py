@@ -34,7 +34,7 @@ _FEMUR_KNOBS = [
 ]
 
 
-def tube(rings):
+def build_tube(rings):
     """Join rings of points, (rings, around, 3), into a closed surface."""
     count, around = rings.shape[:2]
     here = np.arange(count * around).reshape(count, around)
@@ -45,8 +45,8 @@ def tube(rings):
     return np.vstack([rings.reshape(-1, 3), rings[[0, -1]].mean(axis=1)]), faces
 
 
-def femur(length=440.0, triangles=12_000, stoutness=1.0):
-    """A simulated right femur: a bowed shaft, a head on its neck and two condyles."""
+def build_femur(length=440.0, triangles=12_000, stoutness=1.0):
+    """Build a simulated right femur: a bowed shaft, a head on its neck and two condyles."""
     around = int((triangles / 5) ** 0.5)
     z = (1 - np.cos(np.linspace(0.04, np.pi - 0.04, triangles // (2 * around)))) / 2
     levels, *columns = np.array(_FEMUR_SHAFT).T
@@ -60,24 +60,24 @@ def femur(length=440.0, triangles=12_000, stoutness=1.0):
         a, b = (cos / rx) ** 2 + (sin / ry) ** 2, (x - cx) * cos / rx**2 + (y - cy) * sin / ry**2
         root = b**2 - a * (((x - cx) / rx) ** 2 + ((y - cy) / ry) ** 2 + ((z[:, None] - cz) / rz) ** 2 - 1)
         reach = np.maximum(reach, np.where(root > 0, (np.sqrt(np.abs(root)) - b) / a, 0))
-    return tube(length * np.stack([x + reach * cos, y + reach * sin, -z[:, None] + 0 * reach], axis=-1))
+    return build_tube(length * np.stack([x + reach * cos, y + reach * sin, -z[:, None] + 0 * reach], axis=-1))
 
 
-def together(*meshes):
+def join_meshes(*meshes):
     starts = np.cumsum([0, *(len(vertices) for vertices, _ in meshes)])
     return np.vstack([mesh[0] for mesh in meshes]), np.vstack([m[1] + n for m, n in zip(meshes, starts, strict=False)])
 
 
-def tossed(mesh, random):
-    """Turned, moved and renumbered, with each triangle wound either way."""
+def scramble(mesh, random):
+    """Turn, move and renumber a mesh, and wind each triangle either way."""
     vertices, faces = mesh
     order = random.permutation(len(vertices))
     moved = Rotation.from_quat(random.normal(size=4)).apply(vertices) + random.uniform(-2000, 2000, 3)
     return moved[order], random.permuted(np.argsort(order)[faces], axis=1)[random.permutation(len(faces))]
 
 
-def broken(mesh, random, share, kind):
-    """Without `share` of the length at one end, by a break up to 20 degrees aslant that is open, flat or jagged.
+def break_off_end(mesh, random, share, kind):
+    """Remove `share` of the length at one end, by an open, flat or jagged break up to 20 degrees aslant.
 
     The bone must run from z = 0 to z = -1.
     """
@@ -98,7 +98,7 @@ def broken(mesh, random, share, kind):
     return np.c_[across.real, across.imag, np.where(height > 0, face, vertices[:, 2])], faces
 
 
-def save(path: Path, mesh) -> Path:
+def save_mesh(path: Path, mesh) -> Path:
     vertices, faces = mesh
     if path.suffix == ".obj":
         with path.open("w") as file:

@@ -25,6 +25,8 @@ THINKING = (0.0, 0.0, 0.6)  # seconds between the last letter and Enter: after a
 
 
 class Terminal:
+    """The app on a pseudo-terminal, to which keys are sent and from which drawn text is read."""
+
     def __init__(self, screen: int, process: subprocess.Popen) -> None:
         self.screen, self.process = screen, process
 
@@ -49,7 +51,7 @@ class Terminal:
 
 
 @contextmanager
-def running(path: Path) -> Iterator[Terminal]:
+def run_app(path: Path) -> Iterator[Terminal]:
     screen, keyboard = os.openpty()
     fcntl.ioctl(keyboard, termios.TIOCSWINSZ, struct.pack("4H", 40, 140, 0, 0))
     line, settings = [sys.executable, "-m", "fieldsex", "--db", str(path)], os.environ | {"TERM": "xterm-256color"}
@@ -67,8 +69,8 @@ def percentile_95(seconds: list[float]) -> float:
     return sorted(seconds)[int(0.95 * len(seconds)) - 1]
 
 
-def entering(terminal: Terminal, labels: list[str]) -> float:
-    """Measurements of strangers, so that flags are raised too."""
+def time_entries(terminal: Terminal, labels: list[str]) -> float:
+    """Time typing measurements into these burials. They are strangers' bones, so that flags are raised too."""
     chance, seconds = Random(1), []
     fragments = [f for burial in simulate_burials(40, seed=3) if burial.rite == "cremation" for f in burial.fragments]
     lines = [f"{MEASUREMENT_TYPES[take.key].title} {f.side} {take.value}" for f in fragments for take in f.measurements]
@@ -97,26 +99,26 @@ def run_timings(scratch: Path, scale: int) -> Iterator[Timing]:
 
     starts = []
     for _ in range(3):
-        with running(path) as terminal:
+        with run_app(path) as terminal:
             starts.append(terminal.press("", "inhumation"))
     yield Timing(f"First screen, {size}", "app", sorted(starts)[1], 1.5)
-    with running(path) as terminal:
+    with run_app(path) as terminal:
         yield Timing(f"Totals, {size}", "app", terminal.press("", " unsexed"))
         terminal.wait(0.5)
         pages = [terminal.press("\x1b[6~", "▸") for _ in range(14) if not terminal.wait(0.1)]
         yield Timing(f"A page down, 95th percentile, {size}", "app", percentile_95(pages))
-    with running(path) as terminal:
+    with run_app(path) as terminal:
         terminal.press("", "% ")
-        seconds = entering(terminal, cremations[:6])
+        seconds = time_entries(terminal, cremations[:6])
         yield Timing(
             f"Enter to flagged, 95th percentile, from the start, {size}", "app", seconds, 0.05, terminal.megabytes()
         )
         yield Timing(
-            f"Enter to flagged in a burial of 500 fragments, {size}", "app", entering(terminal, ["heap"]), 0.15
+            f"Enter to flagged in a burial of 500 fragments, {size}", "app", time_entries(terminal, ["heap"]), 0.15
         )
     with Season.open(path) as season:
         season.save_site(replace(DEMO_SITE, calibrated=True))
-    with running(path) as terminal:
+    with run_app(path) as terminal:
         terminal.press("", " unsexed")
-        seconds = entering(terminal, cremations[6:12])
+        seconds = time_entries(terminal, cremations[6:12])
         yield Timing(f"Enter to flagged on a calibrated site, {size}", "app", seconds, 0.05, terminal.megabytes())

@@ -6,7 +6,7 @@ import numpy as np
 
 import fieldsex
 from scripts.budgets import Timing, time_call, time_command
-from scripts.simulated_bones import femur, save
+from scripts.simulated_bones import build_femur, save_mesh
 
 
 def run_timings(scratch: Path, scale: int) -> list[Timing]:
@@ -21,16 +21,16 @@ def run_timings(scratch: Path, scale: int) -> list[Timing]:
     folder = scratch / "scans"
     folder.mkdir()
     for number, length in enumerate(np.linspace(400, 480, 10 * scale)):
-        usual = save(folder / f"{number}_femur.ply", femur(length, 36_000))
+        usual = save_mesh(folder / f"{number}_femur.ply", build_femur(length, 36_000))
     batch = time_command(f"Sex a folder of {10 * scale} meshes of 36,000 triangles", None, "sex", folder, "--json")
     if scale > 1:
         return [batch]
-    large = save(scratch / "large.obj", femur(triangles=570_000))
+    large = save_mesh(scratch / "large.obj", build_femur(triangles=570_000))
     size = f"570,000 triangles, {large.stat().st_size / 1e6:.0f} MB OBJ"
     return [
         warm("36,000 triangles, PLY", 0.15, usual),
-        warm("36,000 triangles, STL", 0.15, save(scratch / "usual.stl", femur(triangles=36_000))),
-        warm("36,000 triangles, OBJ", 0.15, save(scratch / "usual.obj", femur(triangles=36_000))),
+        warm("36,000 triangles, STL", 0.15, save_mesh(scratch / "usual.stl", build_femur(triangles=36_000))),
+        warm("36,000 triangles, OBJ", 0.15, save_mesh(scratch / "usual.obj", build_femur(triangles=36_000))),
         warm(size, 1.0, large),
         time_command("Sex one mesh of 36,000 triangles", None, "sex", usual, "--json"),
         time_command(f"Sex one mesh of {size}", None, "sex", large, "--json"),

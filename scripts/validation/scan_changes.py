@@ -13,7 +13,7 @@ from fieldsex.importers.meshes.mesh_file import read_mesh
 from fieldsex.importers.meshes.recognition import recognise
 from fieldsex.importers.meshes.surface import Surface
 from scripts.models.sources import find_data_folder
-from scripts.simulated_bones import broken
+from scripts.simulated_bones import break_off_end
 from scripts.validation.markdown import format_table
 
 DRAWS = 10  # how many times each bone is changed in each way
@@ -166,4 +166,4 @@ def write_scan_section() -> Iterator[str]:
 
 
 def _break_end(share, kind, mesh, rng):
-    return broken(mesh, rng, share, kind)
+    return break_off_end(mesh, rng, share, kind)

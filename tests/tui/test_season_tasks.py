@@ -15,7 +15,7 @@ from fieldsex.reports.tally import SEX_GROUPS, count_people
 from fieldsex.storage import Season
 from fieldsex.sync import merge
 from fieldsex.tui.background_assessor import BackgroundAssessor
-from scripts.simulated_bones import femur, save
+from scripts.simulated_bones import build_femur, save_mesh
 
 
 def findings(path):
@@ -157,7 +157,7 @@ async def test_a_table_is_previewed_then_imported(using, urn, path, stored):
 async def test_a_folder_of_scans_shows_outlines_and_the_ensemble(using, path, stored):
     Season.open(path, create=True).close()
     (folder := path.with_name("scans")).mkdir()
-    save(folder / "12.ply", femur())
+    save_mesh(folder / "12.ply", build_femur())
     (folder / "13.obj").write_text("not a mesh")
     async with using((140, 40)) as user:
         await user.press("ctrl+o")

@@ -8,7 +8,7 @@ from fieldsex.importers.meshes import measure
 from fieldsex.importers.meshes.mesh_file import read_mesh
 from fieldsex.methods.cards import SHIPPED_MODELS
 from scripts.models.build_shapes import build
-from scripts.simulated_bones import broken, save, tossed
+from scripts.simulated_bones import break_off_end, save_mesh, scramble
 from scripts.validation.scan_changes import change_everything, judge_recognition, reshape, stand_upright
 
 OTHER_SIDE = {"left": "right", "right": "left"}
@@ -47,7 +47,7 @@ def test_a_real_bone_as_it_is_then_turned_then_mirrored(bones, reference_data, t
     assert row["element"] != "femur" or found["iy_80"] > found["ix_80"]
 
     for mirror, side in ((1, row["side"]), (-1, OTHER_SIDE[row["side"]])):
-        moved = measure(save(tmp_path / "bone.ply", tossed((vertices * [mirror, 1, 1], faces), random)))
+        moved = measure(save_mesh(tmp_path / "bone.ply", scramble((vertices * [mirror, 1, 1], faces), random)))
         assert (moved.element, moved.side) == (row["element"], side)
         assert values(moved) == pytest.approx(found, rel=2e-3, abs=1)
 
@@ -66,7 +66,7 @@ def test_a_real_bone_deformed_is_known_and_broken_is_refused(bones, number):
     assert judge_recognition(change_everything(mesh, random), *truth) == "right"
     assert judge_recognition(reshape(mesh, random), *truth) == "right"
     for kind in ("open", "flat", "jagged"):
-        assert judge_recognition(broken(mesh, random, 0.1, kind), *truth) == "refused"
+        assert judge_recognition(break_off_end(mesh, random, 0.1, kind), *truth) == "refused"
 
 
 def test_the_shipped_proportions_are_those_that_training_gives(reference_data, tmp_path):

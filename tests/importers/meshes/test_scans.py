@@ -15,9 +15,9 @@ from hypothesis import strategies as st
 from fieldsex.errors import FieldsexError
 from fieldsex.importers.meshes import measure
 from fieldsex.importers.meshes import mesh_file as files
-from scripts.simulated_bones import broken, femur, save, together, tossed
+from scripts.simulated_bones import break_off_end, build_femur, join_meshes, save_mesh, scramble
 
-FEMUR = VERTICES, FACES = femur(triangles=5000)
+FEMUR = VERTICES, FACES = build_femur(triangles=5000)
 NARROW = np.array([0.4, 0.4, 1])
 
 
@@ -36,12 +36,12 @@ def without(centre, radius):
 
 @pytest.fixture(scope="module")
 def plain(tmp_path_factory):
-    return measure(save(tmp_path_factory.mktemp("plain") / "scan.obj", FEMUR))
+    return measure(save_mesh(tmp_path_factory.mktemp("plain") / "scan.obj", FEMUR))
 
 
 @pytest.fixture
 def measured(tmp_path):
-    return lambda mesh, name="scan.ply", **given: measure(save(tmp_path / name, mesh), **given)
+    return lambda mesh, name="scan.ply", **given: measure(save_mesh(tmp_path / name, mesh), **given)
 
 
 def assert_same(fragment, plain, side="right"):
@@ -50,7 +50,7 @@ def assert_same(fragment, plain, side="right"):
 
 
 def test_a_fragment_keeps_the_values_the_outlines_and_the_checksum(tmp_path):
-    path = save(tmp_path / "τάφος 7.stl", FEMUR)
+    path = save_mesh(tmp_path / "τάφος 7.stl", FEMUR)
     bone = measure(str(path))
     assert (bone.element, bone.side, bone.condition, bone.note) == ("femur", "right", "unburnt", "")
     assert (bone.scan.file, bone.scan.checksum) == (path.name, hashlib.sha256(path.read_bytes()).hexdigest())
@@ -63,7 +63,7 @@ def test_a_fragment_keeps_the_values_the_outlines_and_the_checksum(tmp_path):
 
 @pytest.mark.parametrize("suffix", [".obj", ".ply", ".STL"])
 def test_position_winding_and_order_change_nothing(measured, plain, suffix):
-    assert_same(measured(tossed(FEMUR, np.random.default_rng(len(suffix))), f"scan{suffix}"), plain)
+    assert_same(measured(scramble(FEMUR, np.random.default_rng(len(suffix))), f"scan{suffix}"), plain)
 
 
 def test_mirroring_swaps_the_side_and_nothing_else(measured, plain):
@@ -73,10 +73,10 @@ def test_mirroring_swaps_the_side_and_nothing_else(measured, plain):
 @pytest.mark.parametrize(
     "mesh",
     [
-        together(shape(trimesh.creation.icosphere(4, 3), (300, 0, 500)), FEMUR),
-        together(FEMUR, shape(trimesh.creation.box((20, 2, 600)), (90, 0, -200))),
-        together(FEMUR, shape(trimesh.creation.cylinder(6, 250, 400), (0, 6, -220))),
-        together(FEMUR, (VERTICES * 0.9 * NARROW + [0, 4, -20], FACES)),
+        join_meshes(shape(trimesh.creation.icosphere(4, 3), (300, 0, 500)), FEMUR),
+        join_meshes(FEMUR, shape(trimesh.creation.box((20, 2, 600)), (90, 0, -200))),
+        join_meshes(FEMUR, shape(trimesh.creation.cylinder(6, 250, 400), (0, 6, -220))),
+        join_meshes(FEMUR, (VERTICES * 0.9 * NARROW + [0, 4, -20], FACES)),
         (np.r_[VERTICES, VERTICES[:1] + np.array([0, 0, 25])], np.r_[FACES, [[0, 1, len(VERTICES)]]]),
         without((15, 0, -120), 6),
         without((0, 30, -420), 12),
@@ -172,7 +172,7 @@ def test_a_ply_that_mixes_triangles_and_quads_is_refused_as_such(tmp_path, form,
 
 
 def test_an_stl_cut_short_is_refused_as_such(tmp_path):
-    path = save(tmp_path / "scan.stl", FEMUR)
+    path = save_mesh(tmp_path / "scan.stl", FEMUR)
     path.write_bytes(path.read_bytes()[:-100])
     with pytest.raises(FieldsexError, match="cut short"):
         measure(path)
@@ -180,7 +180,7 @@ def test_an_stl_cut_short_is_refused_as_such(tmp_path):
 
 def test_nothing_that_a_mesh_refers_to_is_opened(tmp_path):
     (tmp_path / "a.obj").write_text(OBJ_FORMS["textures"]())
-    ply = save(tmp_path / "a.ply", FEMUR)
+    ply = save_mesh(tmp_path / "a.ply", FEMUR)
     ply.write_bytes(
         ply.read_bytes().replace(b"element vertex", b"comment TextureFile gone.png\ncomment Gr\xe4ber\nelement vertex")
     )
@@ -215,7 +215,7 @@ REFUSED = {
     "ball": (shape(trimesh.creation.icosphere(3, 20)), "another bone"),
     "cylinder": (shape(trimesh.creation.cylinder(14, 430)), "another bone"),
     "capsule": (shape(trimesh.creation.capsule(220, 7)), "another bone"),
-    "two bones": (together(FEMUR, (VERTICES * [-1, 1, 1] + [150, 0, 0], FACES)), "2 bones"),
+    "two bones": (join_meshes(FEMUR, (VERTICES * [-1, 1, 1] + [150, 0, 0], FACES)), "2 bones"),
     "hole": (without((15, 8, -220), 6), "hole or a fault at the section at midshaft"),
     "snapped": ((VERTICES, FACES[np.abs(VERTICES[FACES][:, 0, 2] + 220) > 15]), "in 2 pieces"),
 }
@@ -233,7 +233,7 @@ def test_refusals_name_the_file_and_the_cause(measured, case, element):
 @pytest.mark.parametrize("share", [0.1, 0.15, 0.4])
 def test_a_broken_bone_is_refused_even_when_named(measured, kind, share):
     for seed in range(3):
-        vertices, faces = broken((VERTICES / 440, FACES), np.random.default_rng(seed), share, kind)
+        vertices, faces = break_off_end((VERTICES / 440, FACES), np.random.default_rng(seed), share, kind)
         with pytest.raises(FieldsexError, match="broken"):
             measured((vertices * 440, faces), element="femur")
 
@@ -289,7 +289,7 @@ def test_the_limits_refuse_before_parsing(measured, monkeypatch, suffix, limit, 
 @pytest.fixture(scope="module")
 def samples(tmp_path_factory):
     folder = tmp_path_factory.mktemp("samples")
-    return {p: p.read_bytes() for p in (save(folder / f"a.{s}", FEMUR) for s in ("obj", "ply", "stl"))}
+    return {p: p.read_bytes() for p in (save_mesh(folder / f"a.{s}", FEMUR) for s in ("obj", "ply", "stl"))}
 
 
 def assert_result_or_refusal(path):
@@ -309,14 +309,14 @@ def test_any_bytes_give_a_result_or_our_own_error(samples, which, start, lost, j
 def test_any_triangles_give_a_result_or_our_own_error(samples, seed, count, grid):
     random = np.random.default_rng(seed)
     mesh = random.integers(0, grid, (count, 3)) * [1.0, 1, 9], random.integers(0, count, (3 * count, 3))
-    assert_result_or_refusal(save(next(iter(samples)), mesh))
+    assert_result_or_refusal(save_mesh(next(iter(samples)), mesh))
 
 
 def test_the_command_measures_a_folder_and_goes_on_past_a_bad_file(run, tmp_path, plain):
     folder = tmp_path / "scans"
     (folder / "day 2").mkdir(parents=True)
     for name in ("10.obj", "2.obj", "day 2/3 left.ply"):
-        save(folder / name, FEMUR)
+        save_mesh(folder / name, FEMUR)
     for name in ("5.stl", "._2.obj", "2.mtl"):
         (folder / name).write_text("no mesh")
     done = run("measure", folder, "--json")
@@ -329,7 +329,7 @@ def test_the_command_measures_a_folder_and_goes_on_past_a_bad_file(run, tmp_path
 
 
 def test_the_command_prints_a_table(run, tmp_path, plain):
-    done = run("measure", save(tmp_path / "a.obj", FEMUR))
+    done = run("measure", save_mesh(tmp_path / "a.obj", FEMUR))
     assert (done.status, done.err) == (0, "")
     assert "right femur" in done.out and f"{values(plain)['femur_area_50']:.1f}" in done.out
 

@@ -9,7 +9,7 @@ from fieldsex.anatomy import MEASUREMENT_TYPES, SECTION_LEVELS
 from fieldsex.importers.meshes.outline import compute_section_properties, resample_outline
 from fieldsex.importers.meshes.shaft import OpenOutline, Shaft
 from fieldsex.importers.meshes.surface import Surface
-from scripts.simulated_bones import femur, together, tossed, tube
+from scripts.simulated_bones import build_femur, build_tube, join_meshes, scramble
 
 TURN = np.linspace(0, 2 * np.pi, 360, endpoint=False)
 CIRCLE = np.c_[np.cos(TURN), np.sin(TURN)]
@@ -19,7 +19,7 @@ HOOK = np.array([(0, 0), (30, 0), (30, 10), (10, 10), (10, 30), (0, 30)], dtype=
 def prism(outline, scale=lambda z: 1):
     """400 long, drawn to a point on its axis at each end."""
     heights = np.linspace(20, 380, 37)
-    vertices, faces = tube(np.array([np.c_[outline * scale(z), np.full(len(outline), z)] for z in heights]))
+    vertices, faces = build_tube(np.array([np.c_[outline * scale(z), np.full(len(outline), z)] for z in heights]))
     vertices[-2:, 2] = 0, 400
     return vertices, faces
 
@@ -30,7 +30,7 @@ def cut(mesh):
 
 @pytest.mark.parametrize("seed", range(3))
 def test_an_elliptical_shaft_in_any_position(seed):
-    values = cut(tossed(prism(CIRCLE * [15, 10]), np.random.default_rng(seed))).values()
+    values = cut(scramble(prism(CIRCLE * [15, 10]), np.random.default_rng(seed))).values()
     assert {f"femur_{key}" for key in values} == {
         k for k, m in MEASUREMENT_TYPES.items() if m.section and m.element == "femur"
     }
@@ -60,7 +60,7 @@ def test_a_rectangle_turned_by_30_degrees(order):
 
 
 def test_a_concave_outline_is_followed_along_the_edges():
-    values = cut(tossed(prism(HOOK), np.random.default_rng(0))).values()
+    values = cut(scramble(prism(HOOK), np.random.default_rng(0))).values()
     assert (values["area_35"], values["perimeter_35"]) == pytest.approx((500, 120))
 
 
@@ -74,14 +74,14 @@ def test_levels_count_from_the_first_tip():
 def test_a_bent_shaft_is_cut_across_its_own_line():
     radius, arc = 600, np.linspace(-0.35, 0.35, 141)[:, None]
     x, y = (radius + 8 * CIRCLE[::4, 0]), 8 * CIRCLE[::4, 1]
-    values = cut(tube(np.stack([x * np.cos(arc), y + 0 * arc, x * np.sin(arc)], axis=-1))).values()
+    values = cut(build_tube(np.stack([x * np.cos(arc), y + 0 * arc, x * np.sin(arc)], axis=-1))).values()
     at = np.arcsin((np.array(SECTION_LEVELS) / 50 - 1) * values["max_distance"] / 2 / radius)
     assert values["bending"] == pytest.approx(np.degrees(at[3] + at[4]), rel=0.01)
     assert values["imax_imin_35"] == pytest.approx(1, abs=0.002)
 
 
 def test_the_outer_outline_is_taken_as_solid():
-    solid, hollow = prism(CIRCLE * 12), together(prism(CIRCLE * 7), prism(CIRCLE * 12))
+    solid, hollow = prism(CIRCLE * 12), join_meshes(prism(CIRCLE * 7), prism(CIRCLE * 12))
     assert cut(hollow).values()["imin_50"] == pytest.approx(cut(solid).values()["imin_50"])
 
 
@@ -89,7 +89,7 @@ def test_the_inner_outline_never_stands_in_for_an_open_outer_one():
     vertices, faces = prism(CIRCLE * 12)
     holed = faces[np.linalg.norm(vertices[faces].mean(axis=1) - [12, 0, 203], axis=1) > 8]
     with pytest.raises(OpenOutline):
-        cut(together((vertices, holed), prism(CIRCLE * 7)))
+        cut(join_meshes((vertices, holed), prism(CIRCLE * 7)))
 
 
 def test_doubled_triangles_and_fins_change_no_outline():
@@ -102,7 +102,7 @@ def test_doubled_triangles_and_fins_change_no_outline():
 @pytest.mark.parametrize("seed", range(4))
 def test_the_greatest_distance_is_exact(seed):
     random = np.random.default_rng(seed)
-    vertices, faces = tossed(femur(triangles=3000), random)
+    vertices, faces = scramble(build_femur(triangles=3000), random)
     vertices += random.normal(0, 3, vertices.shape)
     assert pdist(Surface.welded(vertices, faces).farthest_pair())[0] == pytest.approx(pdist(vertices).max())
 

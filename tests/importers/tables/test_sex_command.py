@@ -10,7 +10,7 @@ import pytest
 from pypdf import PdfReader
 
 import fieldsex
-from scripts.simulated_bones import femur, save
+from scripts.simulated_bones import build_femur, save_mesh
 from tests.file_builders import DATA, write_xlsx
 
 EXAMPLES = Path(fieldsex.__file__).parent / "examples"
@@ -176,7 +176,7 @@ def test_the_season_gives_what_its_table_gave(run, tmp_path):
 
 def test_scans_join_a_tables_burial_and_a_bad_one_stops_nothing(run, text, tmp_path):
     (tmp_path / "scans").mkdir()
-    save(tmp_path / "scans" / "12_femur_R.ply", femur())
+    save_mesh(tmp_path / "scans" / "12_femur_R.ply", build_femur())
     (tmp_path / "scans" / "13.obj").write_text("not a mesh")
     table = text("site,grave,side,FHD", "A,12,R,44")
     done = run("sex", table, table, tmp_path / "scans", "--json")
