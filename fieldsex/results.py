@@ -14,7 +14,6 @@ MIN_PEOPLE_TO_EXAMINE = 5  # an uncalibrated site with fewer is not compared wit
 
 AMBIGUOUS, MIXED, NOT_ASSESSABLE = "ambiguous", "mixed", "not assessable"
 RESULT_WORDS = ("M", "M?", "M??", AMBIGUOUS, "F??", "F?", "F", MIXED, NOT_ASSESSABLE)
-METHODS = ("fieldsex", "crisp", "cutoff", "logistic", "patella_dfa", "patella_stack", "longbone_ensemble")
 
 SexBasis = Literal["conclusion", "molecular", "recorded", "morphology", "estimate"]
 BASIS_NAMES: dict[SexBasis, str] = {

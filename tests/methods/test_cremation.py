@@ -12,10 +12,9 @@ from scipy.stats import norm
 from fieldsex.methods.cards import read_card
 from fieldsex.methods.published.cremation_traits import CAVAZZUTI, TRAITS
 from fieldsex.methods.readings import Readings
-from fieldsex.methods.registry import load_methods, run_methods
+from fieldsex.methods.registry import list_headline_names, load_methods, run_methods
 from fieldsex.methods.sex.crisp import WARNINGS
 from fieldsex.methods.sex.cutoff import CUTOFFS
-from fieldsex.results import METHODS
 from tests.builders import bone, only, urn
 
 HERE = Path(__file__).parents[1] / "data"
@@ -91,7 +90,7 @@ def test_a_batch_gives_each_person_the_answer_that_they_get_alone(people):
     assert all(0 <= own[name].p_male <= 1 for own in found if own for name in ("crisp", "logistic"))
 
 
-@pytest.mark.parametrize("name", METHODS[1:])
+@pytest.mark.parametrize("name", list_headline_names()[1:])
 def test_every_method_has_a_card_that_can_be_cited(name):
     card = read_card(name)
     assert name in load_methods()

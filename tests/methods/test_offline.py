@@ -8,7 +8,7 @@ import pytest
 
 from fieldsex.anatomy import LONG_BONES
 from fieldsex.methods.published import section_values as sections
-from fieldsex.results import METHODS
+from fieldsex.methods.registry import list_headline_names
 
 # The import is stopped at the door, so that the real library never loads without the setting.
 STOPPED_IMPORT = """
@@ -57,6 +57,6 @@ def test_a_run_with_every_model_opens_no_socket(tmp_path):
         "--json",
     ]
     unburnt, calcined = json.loads(subprocess.run(line, capture_output=True, check=True).stdout)
-    assert {*unburnt["published"], *calcined["published"]} == set(METHODS[1:])
+    assert {*unburnt["published"], *calcined["published"]} == set(list_headline_names()[1:])
     assert len(unburnt["published"]["longbone_ensemble"]["bones"]) == 4
     assert "exited with 0" in trace.read_text() and "socket(" not in trace.read_text()
