@@ -47,6 +47,10 @@ class MeasurementType(NamedTuple):
     signed: bool = False  # zero and negative values are real
     scale: str = "millimetres"  # or "grades" or "categories": see `records.observations`
     levels: tuple[Level, ...] = ()
+    group: str = ""  # the heading under which forms and reports list it, if not under its bone
+    evidence: str = "size"  # for sex: "size", "pelvis" or "skull"; for age: "child_age" or "adult_age"; or blank
+    usual: bool = False  # forms show it first
+    larger_in_women: bool = False
 
     @property
     def is_score(self) -> bool:
@@ -99,7 +103,7 @@ def _read_levels(cell: str) -> tuple[Level, ...]:
 
 
 def _read_measurement_types() -> Iterator[MeasurementType]:
-    for row in _read_rows("measurements.csv"):
+    for row in (*_read_rows("measurements.csv"), *_read_rows("scores.csv")):
         yield MeasurementType(
             row["key"],
             row["element"],
@@ -110,6 +114,10 @@ def _read_measurement_types() -> Iterator[MeasurementType]:
             unit="mm" if row["scale"] == "millimetres" else "",
             scale=row["scale"],
             levels=_read_levels(row["levels"]),
+            group=row["group"],
+            evidence=row["evidence"],
+            usual=row["usual"] == "yes",
+            larger_in_women=row["larger_in_women"] == "yes",
         )
     shaft = dict(
         zip(SECTION_LEVELS, ("upper_shaft", "upper_shaft", "midshaft", "lower_shaft", "lower_shaft"), strict=True)

@@ -11,17 +11,37 @@ from dataclasses import dataclass, field
 from functools import lru_cache
 from typing import Annotated, ClassVar, Literal, get_args
 
-from fieldsex.anatomy import ELEMENTS, LANDMARKS, MEASUREMENT_TYPES, WHOLE, Side
+from fieldsex.anatomy import ELEMENTS, MEASUREMENT_TYPES, WHOLE, Side
 from fieldsex.parsing.words import (
-    find_element,
     find_measurement,
     parse_condition,
     parse_rite,
-    parse_side,
     parse_species,
 )
+from fieldsex.records.cremation import COLOUR_SHARES, DEPOSIT_TYPES, Weights, is_only_charred
+from fieldsex.records.dentition import Tooth
 from fieldsex.records.fields import Field, Merge, RecordKind
-from fieldsex.records.scales import AGE, GRAMS, LABEL, MILLIMETRES, SEX, TEXT, YES_NO, Categories, ListOf, Number, Text
+from fieldsex.records.inventory import Inventory
+from fieldsex.records.pathology import Lesion
+from fieldsex.records.scales import (
+    AGE,
+    ELEMENT,
+    GRAMS,
+    LABEL,
+    LANDMARK,
+    PRESENCE,
+    SEX,
+    SIDE,
+    TEXT,
+    YES_NO,
+    Bearing,
+    Categories,
+    Coordinate,
+    ListOf,
+    Number,
+    Text,
+    WholeNumber,
+)
 from fieldsex.records.site import Site
 
 Condition = Literal["unburnt", "charred", "calcined", ""]
@@ -37,10 +57,11 @@ FIRST_OF_SECOND = {"2": "1", "B": "A", "b": "a", "II": "I", "ii": "i"}  # a seco
 CONDITION_OF_RITE: dict[Rite, Condition] = {"cremation": "calcined", "inhumation": "unburnt"}
 
 _CONDITION = Categories(CONDITIONS, parse_condition)
-_ELEMENT = Categories(tuple(ELEMENTS), find_element, "a bone, such as femur or rib_3")
-_LANDMARKS = ListOf(Categories(tuple(sorted(LANDMARKS)), description="a landmark, such as head or midshaft"))
+_LANDMARKS = ListOf(LANDMARK)
 _MEASUREMENT = Categories(tuple(MEASUREMENT_TYPES), find_measurement, "a measurement, such as femur_length")
 _SOURCE = Field(TEXT, merge=Merge.KEEP_FIRST, internal=True)
+_CONTEXT, _POSITION, _BURNING = "Context", "Position", "Burning"
+_COORDINATE = Coordinate()
 _AGE_HINT = "adult, child, infant, 30-40, 50+"
 _NOTE = Field(TEXT, merge=Merge.CHOOSE_OR_JOIN)
 
@@ -77,11 +98,11 @@ class Fragment:
 
     KIND: ClassVar = RecordKind("fragment")
 
-    element: Annotated[str, Field(_ELEMENT, label="Bone", headers=("bone",), affects_estimates=True)]
+    element: Annotated[str, Field(ELEMENT, label="Bone", headers=("bone",), affects_estimates=True)]
     side: Annotated[
         Side,
         Field(
-            Categories(("left", "right"), parse_side),
+            SIDE,
             headers=("lr", "laterality", "seite", "lato"),
             affects_estimates=True,
         ),
@@ -123,6 +144,15 @@ class Fragment:
             affects_estimates=True,
         ),
     ] = ""
+    count: Annotated[
+        int,
+        Field(
+            WholeNumber(least=1, most=9999),
+            help="How many such fragments this line stands for. Each counts toward MNI.",
+            headers=("number of fragments", "quantity", "nisp"),
+            affects_estimates=True,
+        ),
+    ] = 1
 
     def proven_landmarks(self) -> frozenset[str]:
         """The landmarks that count toward MNI."""
@@ -170,49 +200,20 @@ class Individual:
     conclusion: Annotated[str, Field(SEX)] = ""
     note: Annotated[str, _NOTE] = ""
     id: str = ""
+    stature_in_grave: Annotated[
+        float | None,
+        Field(
+            Number("cm", least=10, most=250),
+            column="stature_in_grave_cm",
+            help="The length of the skeleton as it lay, from crown to heel.",
+            headers=("length in grave",),
+        ),
+    ] = None
 
     @property
     def known_sex(self) -> str:
         """A plain "M" or "F" from the firmest evidence that gives one, else blank."""
         return next((word for word in (self.molecular, self.sex, self.morphology) if word in ("M", "F")), "")
-
-
-@dataclass(frozen=True, slots=True)
-class Weights:
-    """Grams of bone in one spit, or in the whole burial when `spit` is blank. None is not weighed, never zero."""
-
-    KIND: ClassVar = RecordKind("weights", noun="weighing", key=("spit",))
-
-    spit: Annotated[str, Field(LABEL)] = ""
-    over_10: Annotated[
-        float | None, Field(GRAMS, label=">10 mm", column="over_10_g", headers=("over 10 mm", "10 mm"))
-    ] = None
-    from_5_to_10: Annotated[
-        float | None,
-        Field(
-            GRAMS,
-            label="5–10 mm",
-            column="from_5_to_10_g",
-            headers=("5-10", "5-10 mm", "10-5 mm", "5 to 10", "5 to 10 mm", "from 5 to 10 mm"),
-        ),
-    ] = None
-    from_2_to_5: Annotated[
-        float | None,
-        Field(
-            GRAMS,
-            label="2–5 mm",
-            column="from_2_to_5_g",
-            headers=("2-5 mm", "5-2 mm", "2 to 5", "2 to 5 mm", "from 2 to 5 mm"),
-        ),
-    ] = None
-    skull: Annotated[float | None, Field(GRAMS, column="skull_g")] = None
-    axial: Annotated[float | None, Field(GRAMS, column="axial_g")] = None
-    upper_limb: Annotated[float | None, Field(GRAMS, column="upper_limb_g")] = None
-    lower_limb: Annotated[float | None, Field(GRAMS, column="lower_limb_g")] = None
-    longest_fragment: Annotated[
-        float | None, Field(MILLIMETRES, column="longest_fragment_mm", headers=("longest fragment mm",))
-    ] = None
-    id: str = ""
 
 
 @dataclass(frozen=True, slots=True)
@@ -251,7 +252,13 @@ class Burial:
     dismissals: tuple[Dismissal, ...] = ()
     area: Annotated[str, Field(TEXT, hint="trench or area", headers=("trench",))] = ""
     deposit: Annotated[
-        str, Field(TEXT, hint="urn, pit, cist, …", headers=("deposit type",), merge=Merge.CHOOSE_OR_JOIN)
+        str,
+        Field(
+            Text(usual=DEPOSIT_TYPES),
+            hint="urned burial, pit, cist, …",
+            headers=("deposit type",),
+            merge=Merge.CHOOSE_OR_JOIN,
+        ),
     ] = ""
     disturbance: Annotated[str, Field(TEXT)] = ""
     date: Annotated[str, Field(TEXT)] = ""
@@ -262,10 +269,58 @@ class Burial:
     ] = ""
     fold: Annotated[str, Field(TEXT, internal=True)] = ""  # for training and evaluation only
     id: str = ""
+    inventories: tuple[Inventory, ...] = ()
+    teeth: tuple[Tooth, ...] = ()
+    lesions: tuple[Lesion, ...] = ()
+    cut: Annotated[str, Field(LABEL, group=_CONTEXT, headers=("cut number",))] = ""
+    fill: Annotated[str, Field(LABEL, group=_CONTEXT, headers=("fill number",))] = ""
+    skeleton_number: Annotated[str, Field(LABEL, group=_CONTEXT)] = ""
+    phase: Annotated[str, Field(LABEL, group=_CONTEXT, help="The summary counts each phase apart.")] = ""
+    container: Annotated[str, Field(TEXT, group=_CONTEXT, hint="coffin, shroud, urn, …")] = ""
+    easting: Annotated[float | None, Field(_COORDINATE, group=_CONTEXT)] = None
+    northing: Annotated[float | None, Field(_COORDINATE, group=_CONTEXT)] = None
+    level: Annotated[float | None, Field(_COORDINATE, group=_CONTEXT, hint="its height", headers=("elevation",))] = None
+    photos: Annotated[str, Field(TEXT, group=_CONTEXT, headers=("photo",), merge=Merge.CHOOSE_OR_JOIN)] = ""
+    drawings: Annotated[str, Field(TEXT, group=_CONTEXT, headers=("drawing",), merge=Merge.CHOOSE_OR_JOIN)] = ""
+    body_position: Annotated[
+        str, Field(Text(usual=("supine", "prone", "left side", "right side", "seated")), group=_POSITION)
+    ] = ""
+    arm_position: Annotated[
+        str, Field(Text(usual=("by the sides", "on the pelvis", "across the waist", "on the chest")), group=_POSITION)
+    ] = ""
+    leg_position: Annotated[str, Field(Text(usual=("extended", "flexed", "crouched", "crossed")), group=_POSITION)] = ""
+    head_toward: Annotated[
+        str, Field(Bearing(), group=_POSITION, hint="W, NNE or 270", headers=("head to", "head direction"))
+    ] = ""
+    colours: Annotated[
+        tuple[tuple[str, float], ...],
+        Field(COLOUR_SHARES, group=_BURNING, hint="white: 80; grey: 20", headers=("colour",), affects_estimates=True),
+    ] = ()
+    wahl_stage: Annotated[
+        str,
+        Field(
+            Categories(("1", "2", "3", "4", "5")),
+            group=_BURNING,
+            label="Wahl's stage",
+            help="1 brown, 2 black, 3 grey or blue, 4 chalky white, 5 hard and white. Stages 1 and 2 are not scored.",
+            headers=("wahl", "burning stage"),
+            affects_estimates=True,
+        ),
+    ] = ""
+    warping: Annotated[str, Field(PRESENCE, group=_BURNING)] = ""
+    cracks: Annotated[str, Field(TEXT, group=_BURNING, hint="curved, transverse, none, …")] = ""
+    pyre_goods: Annotated[str, Field(TEXT, group=_BURNING, merge=Merge.CHOOSE_OR_JOIN)] = ""
+    pyre_debris: Annotated[str, Field(TEXT, group=_BURNING, merge=Merge.CHOOSE_OR_JOIN)] = ""
+    animal_bone: Annotated[str, Field(TEXT, group=_BURNING, merge=Merge.CHOOSE_OR_JOIN)] = ""
     unsettled: tuple[str, ...] = field(default=(), compare=False)  # a sentence for each of its conflicts in the season
 
     def condition_of(self, fragment: Fragment) -> Condition:
-        return fragment.condition or CONDITION_OF_RITE.get(self.rite, fragment.implied_condition)
+        """Return a fragment's own condition, or else what the burial's colour, its rite or a table's layout implies."""
+        if fragment.condition:
+            return fragment.condition
+        condition = CONDITION_OF_RITE.get(self.rite, fragment.implied_condition)
+        is_described = condition == "calcined" and (self.colours or self.wahl_stage)
+        return "charred" if is_described and is_only_charred(self.colours, self.wahl_stage) else condition
 
 
 def list_places(fragments: Iterable[Fragment]) -> list[str]:

@@ -22,6 +22,7 @@ class Merge(Enum):
 
     CHOOSE = "a conflict, in which the user chooses one value"
     CHOOSE_OR_JOIN = "a conflict, in which the user may also keep both texts"
+    BY_ENTRY = "for the scale `Entries`: each entry is merged as if it were a field of its own"
     KEEP_FIRST = "no conflict: the earlier value stands"
 
 
@@ -31,6 +32,7 @@ class RecordKind:
 
     name: str  # as it is stored
     noun: str = ""  # in a sentence; by default the name
+    plural: str = ""  # of that noun, if it is not made with an s
     # The fields that tell a burial's records of this kind apart, if any do. Two laptops that fill in the same key are
     # then filling in one record, as with the weights of a spit.
     key: tuple[str, ...] = ()
@@ -46,6 +48,7 @@ class Field:
     label: str = ""  # in forms and reports; by default the name, in words
     hint: str = ""  # a few words beside it in a form; by default what the scale offers
     help: str = ""  # a sentence or two, shown while it is being filled in
+    group: str = ""  # the heading under which forms and reports put it, if any
     headers: tuple[str, ...] = ()  # what users' tables call it, besides its name
     column: str = ""  # its header in the catalogue; by default its name
     merge: Merge = Merge.CHOOSE

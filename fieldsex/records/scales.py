@@ -5,19 +5,23 @@ Every field of a record names one, and so does every row of the anatomy tables.
 """
 
 import math
+import re
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import Any, Generic, TypeVar
 
+from fieldsex.anatomy import ELEMENTS, LANDMARKS
 from fieldsex.errors import FieldsexError
 from fieldsex.formatting import clean_label
 from fieldsex.parsing.ages import age_span
 from fieldsex.parsing.numbers import parse_amount
-from fieldsex.parsing.words import parse_sex_word, parse_yes_no
+from fieldsex.parsing.words import find_element, parse_sex_word, parse_side, parse_yes_no
 
 T = TypeVar("T")
+
+_COMPASS_POINTS = ("N", "NNE", "NE", "ENE", "E", "ESE", "SE", "SSE", "S", "SSW", "SW", "WSW", "W", "WNW", "NW", "NNW")
 
 
 class Scale(ABC, Generic[T]):
@@ -72,6 +76,7 @@ class Text(Scale[str]):
     """Any words. `tidy` makes their usual form."""
 
     tidy: Callable[[str], str] = str.strip
+    usual: tuple[str, ...] = ()  # words that a form offers
 
     @property
     def expected(self) -> str:
@@ -95,6 +100,23 @@ class Age(Text):
 
     def read(self, text: str) -> str | None:
         return None if age_span(text) is None else text
+
+
+@dataclass(frozen=True)
+class Bearing(Text):
+    """A direction: a point of the compass, or degrees from north."""
+
+    @property
+    def expected(self) -> str:
+        return "a point of the compass, such as W or NNE, or degrees from 0 to 360"
+
+    def read(self, text: str) -> str | None:
+        point = re.sub(r"[\s-]|(?<=[NS])[OU]+R?TH|(?<=E)AST|(?<=W)EST", "", text.upper())
+        is_axis = re.fullmatch(r"[NESW]+ ?[-/] ?[NESW]+", text.upper())  # "W-E" does not say where the head is
+        if point in _COMPASS_POINTS and not is_axis:
+            return point
+        degrees = parse_amount(re.sub(r"(°|deg(rees)?)$", "", text.casefold()))
+        return f"{degrees:g}°" if degrees is not None and degrees <= 360 else None
 
 
 @dataclass(frozen=True)
@@ -130,6 +152,10 @@ class Categories(Scale[str]):
         return self.description or ", ".join(self.words)
 
     @cached_property
+    def _by_spelling(self) -> dict[str, str]:
+        return {word.casefold().replace(" ", "_").replace("-", "_"): word for word in self.words}
+
+    @cached_property
     def _known(self) -> frozenset[str]:
         return frozenset(self.words)
 
@@ -137,7 +163,7 @@ class Categories(Scale[str]):
         if self.parse_word:
             return self.parse_word(text)
         spelling = "_".join(text.casefold().replace("-", " ").split())
-        return next((word for word in self.words if word.casefold().replace(" ", "_") == spelling), None)
+        return self._by_spelling.get(spelling)
 
     def accepts(self, value: object) -> bool:
         return isinstance(value, str) and value in self._known
@@ -215,6 +241,20 @@ class Share(Number):
         if value is not None and (value > 1 or "%" in text):
             value /= 100
         return value if self.accepts(value) else None
+
+
+@dataclass(frozen=True)
+class Coordinate(Number):
+    """A place on the site's grid, which may be negative. A point or a comma in it is always a decimal mark."""
+
+    least: float = -math.inf
+
+    def read(self, text: str) -> float | None:
+        number = text.replace("−", "-").replace(",", ".").removesuffix("m").strip()
+        return float(number) if re.fullmatch(r"[+-]?[0-9]{1,10}(\.[0-9]+)?", number) else None
+
+    def format(self, value: float) -> str:
+        return f"{value:.15g}"
 
 
 @dataclass(frozen=True)
@@ -298,5 +338,55 @@ class ListOf(Scale[tuple[T, ...]]):
         return tuple(map(self.item.from_json, stored))
 
 
+@dataclass(frozen=True)
+class Entries(Scale[tuple[tuple[str, T], ...]]):
+    """A value for each of some keys, written as in "white: 80; grey: 20". The pairs are kept in the keys' order."""
+
+    keys: Categories
+    item: Scale[T]
+
+    @property
+    def expected(self) -> str:
+        return f"entries with ; between them, each {self.keys.expected}, a colon, and {self.item.expected}"
+
+    def read(self, text: str) -> tuple[tuple[str, T], ...] | None:
+        parts = [part.partition(":") for part in text.split(";") if part.strip()]
+        entries = {self.keys.read(key.strip()): self.item.read(value.strip()) for key, _, value in parts}
+        is_clear = len(entries) == len(parts) and None not in entries and None not in entries.values()
+        return self.from_json(entries) if is_clear else None
+
+    def accepts(self, value: object) -> bool:
+        pairs = value.items() if isinstance(value, dict) else value if isinstance(value, tuple) else None
+        return pairs is not None and all(self.keys.accepts(key) and self.item.accepts(item) for key, item in pairs)
+
+    def format(self, value: tuple[tuple[str, T], ...]) -> str:
+        return "; ".join([f"{key}: {self.item.format(item)}" for key, item in value])
+
+    def to_json(self, value: tuple[tuple[str, T], ...]) -> Any:
+        return {key: self.item.to_json(item) for key, item in value}
+
+    def from_json(self, stored: Any) -> tuple[tuple[str, T], ...]:
+        pairs = tuple([_share_pair(key, stored[key]) for key in self.keys.words if key in stored])
+        if len(pairs) != len(stored):
+            raise KeyError(min(stored.keys() - set(self.keys.words)))
+        return pairs
+
+
+@lru_cache(maxsize=1 << 14)
+def _share_pair(key: str, value: Any) -> tuple[str, Any]:
+    """Hold each pair once in memory, since thousands of skeletons have a whole left femur."""
+    return key, value
+
+
+def _parse_presence(text: str) -> str | None:
+    if text.strip().casefold() in ("present", "absent", "not observable"):
+        return text.strip().casefold()
+    return {True: "present", False: "absent", None: None}[parse_yes_no(text)]
+
+
 TEXT, LABEL, AGE, SEX, YES_NO = Text(), Text(clean_label), Age(), Sex(), YesNo()
 GRAMS, MILLIMETRES = Number("g"), Number("mm")
+PRESENCE = Categories(("present", "absent", "not observable"), _parse_presence)
+SIDE = Categories(("left", "right"), parse_side)
+ELEMENT = Categories(tuple(ELEMENTS), find_element, "a bone, such as femur or rib_3")
+LANDMARK = Categories(tuple(sorted(LANDMARKS)), description="a landmark, such as head or midshaft")

@@ -6,7 +6,7 @@ from typing import Annotated, ClassVar
 
 from fieldsex.anatomy import REGIONS
 from fieldsex.records.fields import Field, RecordKind
-from fieldsex.records.scales import LABEL, TEXT, YES_NO, Share, Suggestions
+from fieldsex.records.scales import LABEL, TEXT, YES_NO, Categories, Share, Suggestions
 
 
 @dataclass(frozen=True, slots=True)
@@ -64,4 +64,21 @@ class Site:
             help="A folder that `fieldsex train` wrote. Blank uses the references that come with fieldsex.",
         ),
     ] = ""
+    author: Annotated[str, Field(TEXT, column="site_author", help="The catalogue's title page names them.")] = ""
+    stature_equations: Annotated[
+        str,
+        Field(
+            TEXT,
+            column="site_stature_equations",
+            help="Blank is Ruff et al. 2012, or Trotter and Gleser where the region is modern.",
+        ),
+    ] = ""
+    age_classes: Annotated[
+        str,
+        Field(
+            Categories(("Buikstra and Ubelaker", "Martin")),
+            column="site_age_classes",
+            help="The classes by which the catalogue counts ages.",
+        ),
+    ] = "Buikstra and Ubelaker"
     unsettled: tuple[str, ...] = field(default=(), compare=False)  # a sentence for each setting that is in conflict

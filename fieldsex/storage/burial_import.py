@@ -149,7 +149,8 @@ class BurialImport(RecordImport):
             return ""
         if person.id == UNNAMED and person.label == "1" and not any(f.individual for f in self._burial.fragments):
             return "" if label in FIRST_OF_SECOND else record
-        is_unnamed = label == "1" and self.state.records[record].get("unnamed") and not self.state.children.get(record)
+        children = (self.state.records[child]["is"] for child in self.state.children.get(record, ()))
+        is_unnamed = label == "1" and self.state.records[record].get("unnamed") and "fragment" not in children
         if not is_unnamed or person.label in FIRST_OF_SECOND:
             return ""
         self.draft.overwrite(record, {"label": person.label})

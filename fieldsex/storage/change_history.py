@@ -25,7 +25,7 @@ class Event:
     """One change in the history of a record."""
 
     when: str  # by the clock of the laptop
-    laptop: str
+    laptop: str  # the recorder's name or, with none, the laptop's letters
     summary: str
     details: tuple[str, ...]
     undone: bool
@@ -54,7 +54,8 @@ def list_events(state: MergedState, record: str) -> list[Event]:
         if edits:
             first, undone = revisions[0], change in state.undone_changes
             details = dict.fromkeys(line for other, fields in edits for line in _describe_edit(state, other, fields))
-            events.append(Event(first.made_at[:16], laptop_prefix(first.laptop), first.summary, tuple(details), undone))
+            author = first.recorder or laptop_prefix(first.laptop)
+            events.append(Event(first.made_at[:16], author, first.summary, tuple(details), undone))
     return events[::-1]
 
 

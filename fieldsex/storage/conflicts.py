@@ -11,7 +11,7 @@ from fieldsex.storage.laptop import laptop_prefix
 from fieldsex.storage.loading import label_individuals
 from fieldsex.storage.merged_state import MergedState
 from fieldsex.storage.revisions import StoredFields
-from fieldsex.storage.stored_fields import BURIAL
+from fieldsex.storage.stored_fields import BURIAL, make_record_key
 from fieldsex.storage.twins import TWIN, find_twins
 
 KEEP, DELETE = "Keep it", "Delete it"
@@ -47,7 +47,8 @@ def _list_choices(state: MergedState, record: str, name: str) -> Iterator[str]:
     else:
         for revision, value in versions:
             how = "imported" if revision.action == "import" else "typed"
-            yield f"{describe_value(state, record, name, value)} ({how} on {laptop_prefix(revision.laptop)})"
+            origin = f"by {revision.recorder}" if revision.recorder else f"on {laptop_prefix(revision.laptop)}"
+            yield f"{describe_value(state, record, name, value)} ({how} {origin})"
         if name == "reading":
             yield from (ANOTHER_BONE, SECOND_TAKE)
         elif name in state.kind_of(record).joinable:
@@ -98,8 +99,13 @@ def _answer_twin(draft: Draft, record: str, choice: int) -> None:
     else:
         left_out = {"label", "deleted", *state.kind_of(record).quiet}
         draft.add(other, {n: value for n, value in state.records[record].items() if value and n not in left_out})
-        for child in state.children.get(record, ()):
-            draft.overwrite(child, {"individual": other})
+        for child in filter(state.exists, state.children.get(record, ())):
+            moved = state.records[child] | {"individual": other}
+            if key := make_record_key(moved):  # such as a tooth, whose key holds its individual
+                draft.add(key, moved)
+                draft.delete(child)
+            else:
+                draft.overwrite(child, {"individual": other})
         draft.delete(record)
 
 

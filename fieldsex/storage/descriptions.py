@@ -9,7 +9,7 @@ from fieldsex.records.observations import find_scale
 from fieldsex.storage.loading import label_individuals
 from fieldsex.storage.merged_state import MergedState
 from fieldsex.storage.revisions import StoredFields
-from fieldsex.storage.stored_fields import BURIAL, KINDS, SITE
+from fieldsex.storage.stored_fields import BURIAL, ENTRY_MARK, KINDS, SITE
 from fieldsex.storage.twins import TWIN, find_twins
 
 
@@ -32,7 +32,9 @@ def describe_conflicts(state: MergedState) -> Iterator[tuple[str, str, str]]:
             values = " and as ".join(describe_value(state, record, name, value) for _, value in versions)
             if len(versions) == 1:
                 values += ", by a catalogue that was exported before the conflict was settled"
-            verb = "are" if name.endswith("s") and name != "species" else "is"
+            verb = (
+                "are" if name.endswith("s") and name not in ("species", "calculus") and ENTRY_MARK not in name else "is"
+            )
             yield record, name, f"{capitalise(describe_field(state, record, name))} {verb} given as {values}."
 
 
@@ -57,7 +59,7 @@ def describe_record(state: MergedState, record: str) -> str:
         case "individual":
             return f"individual {label_individuals(state).get(record, fields['label'])}"
     kind = KINDS[fields["is"]].record_type.KIND
-    naming = (name for name in kind.key or kind.matched_by[:1] if fields.get(name))
+    naming = (name for name in kind.key or kind.matched_by[:2] if fields.get(name) and name != "evidence")
     parts = [f"{name} {describe_value(state, record, name, fields[name]).replace('_', ' ')}" for name in naming]
     return f"{kind.name} of {', '.join(parts)}" if parts else kind.name
 
@@ -66,13 +68,13 @@ def describe_field(state: MergedState, record: str, name: str) -> str:
     """Name a field of a record, as in "side of left radius KMRD12"."""
     if name == "reading":
         return describe_record(state, record)
-    words = name.replace("_", " ")
+    words = name.rpartition(ENTRY_MARK)[2].replace("_", " ")
     return words if record in (BURIAL, SITE) else f"{words} of {describe_record(state, record)}"
 
 
 def describe_value(state: MergedState, record: str, name: str, value: Any) -> str:
     """Write the stored value of a record's field."""
-    if value in ("", None, []):
+    if value in ("", None, [], {}):
         return "blank"
     fields = find_last_known_fields(state, record)
     if name == "reading":

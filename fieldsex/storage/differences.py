@@ -13,6 +13,7 @@ from fieldsex.storage.ids import generate_measurement_ids, make_burial_id, make_
 from fieldsex.storage.revisions import StoredFields
 from fieldsex.storage.stored_fields import (
     BURIAL,
+    ENTRY_MARK,
     KINDS,
     SITE,
     list_plain_children,
@@ -108,7 +109,7 @@ class BurialDifference:
         records |= {person.id: to_stored_fields(person) for person in burial.individuals}
         for child in list_plain_children(burial):
             fields = to_stored_fields(child, individual=person_ids.get(getattr(child, "individual", ""), ""))
-            records[make_record_key(fields) or child.id] = fields
+            records[child.id.partition(":")[2] if child.KIND.key else child.id] = fields
         for fragment in burial.fragments:
             if fragment.id not in self._unchanged_fragments:
                 records[fragment.id] = to_stored_fields(fragment, individual=person_ids.get(fragment.individual, ""))
@@ -222,5 +223,6 @@ def _find_changed_fields(old: StoredFields, new: StoredFields) -> StoredFields:
     """Return the fields of `new` that differ from `old`, with a blank for each that it has cleared."""
     if old == new:
         return {}
-    blanks = KINDS[new["is"]].blanks
+    kind = KINDS[new["is"]]
+    blanks = kind.blanks | {name: None for name in old if ENTRY_MARK in name} if kind.by_entry else kind.blanks
     return {name: value for name, value in (blanks | new).items() if value != old.get(name, blanks.get(name))}

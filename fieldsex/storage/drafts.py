@@ -79,10 +79,11 @@ class Draft:
 class PendingChange:
     """One change by this laptop, to any number of burials. It is stored whole or not at all, and undone as one."""
 
-    def __init__(self, log: RevisionLog, laptop: Laptop, summary: str, action: str = "edit") -> None:
+    def __init__(self, log: RevisionLog, laptop: Laptop, summary: str, action: str, recorder: str) -> None:
         self.summary = summary.encode(errors="replace").decode()
         self.revisions: list[Revision] = []
         self._laptop, self._author, self._action = laptop, laptop.identity, action
+        self._recorder = recorder.encode(errors="replace").decode()
         self._id = os.urandom(8).hex()
         self._depth = log.find_greatest_depth() + 1
         self._made_at = datetime.now().isoformat(" ", "seconds")
@@ -122,6 +123,7 @@ class PendingChange:
             reverses=reverses,
             laptop=self._author,
             numbered=self._highest_number,
+            recorder=self._recorder,
             made_at=self._made_at,
             summary=self.summary,
             replaces=orjson.dumps(replaces).decode(),

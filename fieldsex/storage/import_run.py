@@ -37,8 +37,8 @@ class ImportSummary:
     def __str__(self) -> str:
         tally = self.tally
         lines = [] if self.changed else ["Nothing new: the season is unchanged."]
-        nouns = {kind: record_type.KIND.noun or kind for kind, record_type in RECORD_TYPES.items()}
-        if added := [format_count(tally[kind], noun) for kind, noun in nouns.items() if tally[kind]]:
+        kinds = [record_type.KIND for name, record_type in RECORD_TYPES.items() if tally[name]]
+        if added := [format_count(tally[kind.name], kind.noun or kind.name, kind.plural) for kind in kinds]:
             lines.append(f"{'Would add' if self.dry_run else 'Added'} {', '.join(added)}.")
         for outcome, did, would, noun, rest in (
             ("filled", "Filled in", "Would fill in", "blank field", ""),

@@ -27,4 +27,5 @@ class RevisionRow(SQLModel, table=True):
     made_at: str  # by the laptop's clock, for display only
     summary: str
     replaces: str  # JSON: {record: {field: [the changes whose value this one replaces]}}
+    recorder: str = Field(default="", sa_column_kwargs={"server_default": ""})  # who was recording, if they said
     records: str  # JSON: {record: {field: value}}

@@ -43,6 +43,7 @@ class Season:
 
     def __init__(self, database: sqlite3.Connection, path: Path, on_disk: bool = True) -> None:
         self.path = path
+        self.recorder = ""  # the name under which changes are made from now on, for conflicts and history
         self._on_disk = on_disk
         self.log = RevisionLog(database, path)
         self._index = BurialIndex(self.log)
@@ -309,7 +310,7 @@ class Season:
             self._needs_backup = True
 
     def _begin_change(self, summary: str, action: str = "edit") -> PendingChange:
-        return PendingChange(self.log, self._laptop, summary, action)
+        return PendingChange(self.log, self._laptop, summary, action, self.recorder)
 
     def _draft(self, name: BurialName) -> Draft:
         return Draft(self._index.merge_burial(name), self._index.owners[name])

@@ -5,16 +5,17 @@ fields never disagree. A measurement's value, status and text are stored togethe
 """
 
 from collections.abc import Callable, Iterator
+from functools import lru_cache
 from operator import attrgetter
 from sys import intern
-from typing import Any
+from typing import Any, cast
 
 from fieldsex.anatomy import ELEMENTS, MEASUREMENT_TYPES
 from fieldsex.errors import FieldsexError
 from fieldsex.records.burial import Burial, Fragment, Individual, Measurement, Scan
 from fieldsex.records.fields import Field, Merge, list_child_types, list_fields
 from fieldsex.records.observations import find_scale
-from fieldsex.records.scales import TEXT, YES_NO, Categories, Number, Scale
+from fieldsex.records.scales import TEXT, YES_NO, Categories, Entries, Number, Scale
 from fieldsex.records.site import Site
 from fieldsex.storage.revisions import StoredFields
 
@@ -27,6 +28,7 @@ PLAIN_CHILDREN: dict[str, Any] = {
 _TYPES: list[Any] = [Site, Burial, Individual, Fragment, Measurement, *PLAIN_CHILDREN.values()]
 RECORD_TYPES = {record_type.KIND.name: record_type for record_type in _TYPES}
 
+ENTRY_MARK = "/"  # a field that is merged by entry is stored as many, such as "bones/left femur"
 _READING = ("value", "status", "text")
 _ANY_NUMBER = Number(least=-float("inf"))
 # Fields that only storage knows. "identity" is a fragment's place in a table; for the other two, see `twins`.
@@ -70,10 +72,17 @@ class StoredKind:
         is_measurement = record_type is Measurement
         self.fields = {name: field for name, field in declared.items() if not (is_measurement and name in _READING)}
         self.read_values = attrgetter(*self.fields, "__class__")  # the last makes it return a tuple even for one field
+        self.by_entry = self._names(lambda field: field.merge is Merge.BY_ENTRY)
         self.blanks = {name: _to_json(f, f.default) for name, f in self.fields.items() if not f.is_required}
+        for name in self.by_entry:
+            del self.blanks[name]
         self.checks: dict[str, Callable[[Any], bool]] = {name: field.accepts for name, field in self.fields.items()}
         self.checks |= {name: scale.accepts for name, scale in _BOOKKEEPING.get(self.name, {}).items()}
         self.checks |= {"is": RECORD_TYPES.__contains__, "deleted": YES_NO.accepts}
+        for name in self.by_entry:
+            scale = cast(Entries[Any], self.fields[name].scale)
+            accepts = lru_cache(maxsize=1024)(lambda value, item=scale.item: value is None or item.accepts(value))
+            self.checks |= {f"{name}{ENTRY_MARK}{key}": accepts for key in scale.keys.words}
         self.storage_only = ("deleted", *_BOOKKEEPING.get(self.name, ()))
         # Fields over which there is never a conflict, and those that keep a value during one.
         self.quiet = {"is", *_BOOKKEEPING.get(self.name, ())} | self._names(lambda f: f.merge is Merge.KEEP_FIRST)
@@ -117,6 +126,9 @@ def to_stored_fields(record: Any, **links: str) -> StoredFields:
         for (name, field), value in zip(kind.fields.items(), kind.read_values(record), strict=False)
         if value != field.default
     }
+    for name in kind.by_entry:
+        if isinstance(fields.get(name), dict):
+            fields |= {f"{name}{ENTRY_MARK}{key}": value for key, value in fields.pop(name).items()}
     fields["is"] = kind.name
     if isinstance(record, Measurement):
         value = record.value
@@ -149,6 +161,10 @@ def from_stored_fields(fields: StoredFields, **overrides: Any) -> Any:
         arguments["element"] = ELEMENTS[arguments["element"]].key
         if scan := arguments.get("scan"):
             arguments["scan"] = Scan(scan[0], scan[1], tuple(tuple(map(tuple, outline)) for outline in scan[2]))
+    for name in kind.by_entry:
+        prefix = name + ENTRY_MARK
+        entries = {key[len(prefix) :]: value for key, value in arguments.items() if value and key.startswith(prefix)}
+        arguments = {key: value for key, value in arguments.items() if not key.startswith(prefix)} | {name: entries}
     for name in arguments.keys() & kind.interned:
         arguments[name] = intern(arguments[name])
     for name in arguments.keys() & kind.converted:
