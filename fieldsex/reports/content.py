@@ -1,9 +1,11 @@
-"""The pieces that a printed report is made of, with no layout: paragraphs, notes and tables of text."""
+"""The pieces that a printed report is made of, with no layout: text, tables, and the data of diagrams and charts."""
 
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
+from fieldsex.anatomy.skeleton import Bone
+from fieldsex.records.dentition import Tooth
 from fieldsex.records.fields import list_fields
 
 
@@ -38,6 +40,46 @@ class TextTable:
 
 
 Content = str | TextTable
+
+
+@dataclass(frozen=True)
+class SkeletonDiagram:
+    """One person's bones and teeth, to be drawn side by side. Either may be empty, and is then left out."""
+
+    bones: Mapping[Bone, str]  # each recorded bone's state, as in `Inventory`; any other is not recorded
+    teeth: Mapping[str, Tooth]  # by FDI number
+    is_child: bool  # draw a child's skeleton, and the milk teeth
+    caption: str = ""
+
+
+@dataclass(frozen=True)
+class BarChart:
+    """A named bar for each value, which is printed beside it to `decimals` places."""
+
+    title: str
+    bars: Sequence[tuple[str, float]]
+    decimals: int = 0
+    note: str = ""
+
+
+@dataclass(frozen=True)
+class Histogram:
+    """The distribution of some values. The layout chooses the bins."""
+
+    title: str
+    values: Sequence[float]
+    axis_title: str
+
+
+EntryContent = Content | SkeletonDiagram
+SummaryContent = Content | BarChart | Histogram
+
+
+class SummarySection(NamedTuple):
+    """A titled part of the catalogue's summary."""
+
+    title: str
+    contents: Sequence[SummaryContent]
 
 
 def describe_other_fields(record: object, worded: Collection[str]) -> Iterator[str]:
