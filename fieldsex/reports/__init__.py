@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from fieldsex.progress import Progress
-from fieldsex.reports.formats import check_suffix
+from fieldsex.reports.file_kinds import check_suffix
 from fieldsex.reports.overwriting import check_replaceable
 from fieldsex.reports.phrases import describe_open_conflicts
 

@@ -10,7 +10,7 @@ from fieldsex.importers.tables.reading import Table
 from fieldsex.progress import Progress
 from fieldsex.reports import export
 from fieldsex.reports.excel.annotated import write_annotated_csv, write_annotated_workbook
-from fieldsex.reports.formats import check_suffix
+from fieldsex.reports.file_kinds import check_suffix
 from fieldsex.reports.json_entries import encode_entries
 from fieldsex.reports.overwriting import check_replaceable, remember_written
 

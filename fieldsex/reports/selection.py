@@ -10,7 +10,7 @@ from fieldsex.errors import FieldsexError
 from fieldsex.formatting import join_first_few
 from fieldsex.records.burial import Burial
 from fieldsex.records.site import Site
-from fieldsex.reports.formats import check_suffix, find_paper_size
+from fieldsex.reports.file_kinds import check_suffix, find_paper_size
 from fieldsex.reports.phrases import format_site_name
 
 

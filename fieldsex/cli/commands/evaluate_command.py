@@ -41,7 +41,7 @@ def evaluate(
 
     Example: fieldsex evaluate known_sex.xlsx -o accuracy.pdf
     """
-    from fieldsex.reports.formats import find_paper_size
+    from fieldsex.reports.file_kinds import find_paper_size
     from fieldsex.reports.overwriting import check_replaceable
     from fieldsex.training.evaluation import evaluate
 

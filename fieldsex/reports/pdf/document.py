@@ -12,7 +12,7 @@ from reportlab.platypus import BaseDocTemplate, Flowable, Frame, PageTemplate
 from fieldsex import __version__
 from fieldsex.files import write_atomically
 from fieldsex.formatting import join_first_few, make_printable
-from fieldsex.reports.formats import find_paper_size
+from fieldsex.reports.file_kinds import find_paper_size
 from fieldsex.reports.pdf.paragraphs import set_text_style
 from fieldsex.reports.pdf.typeface import (
     LIGHT_GREY,
