@@ -15,6 +15,8 @@ MIN_PEOPLE_TO_EXAMINE = 5  # an uncalibrated site with fewer is not compared wit
 AMBIGUOUS, MIXED, NOT_ASSESSABLE = "ambiguous", "mixed", "not assessable"
 RESULT_WORDS = ("M", "M?", "M??", AMBIGUOUS, "F??", "F?", "F", MIXED, NOT_ASSESSABLE)
 
+EVIDENCE_NAMES = ("pelvis", "skull", "size")  # in the order in which an osteologist weighs them
+
 SexBasis = Literal["conclusion", "molecular", "recorded", "morphology", "estimate"]
 BASIS_NAMES: dict[SexBasis, str] = {
     "conclusion": "conclusion",
@@ -127,6 +129,14 @@ class RangeEstimate:
 
 
 @dataclass(frozen=True, slots=True)
+class Evidence:
+    """What one line of evidence says of a person's sex when it is taken alone."""
+
+    name: str  # one of EVIDENCE_NAMES
+    p_male: float
+
+
+@dataclass(frozen=True, slots=True)
 class PartialEstimate:
     """The estimate from part of a person's bones: one fragment, or the fragments of one condition."""
 
@@ -156,6 +166,7 @@ class Estimate:
     references: tuple[str, ...] = ()  # the references that scored it, by their cards' names
     calibrated: bool = False
     record: Individual | None = None
+    evidence: tuple[Evidence, ...] = ()  # those lines that the fieldsex model had, in the order of EVIDENCE_NAMES
     age_estimate: RangeEstimate | None = None
     stature_cm: RangeEstimate | None = None
 
@@ -243,11 +254,23 @@ class Contribution:
 
 
 @dataclass(frozen=True, slots=True)
+class ScoreContribution:
+    """One score's share of a person's log-odds: above 0 points to male. A score has no curve."""
+
+    fragment: Fragment
+    key: str
+    value: float
+    log_odds: float
+
+
+@dataclass(frozen=True, slots=True)
 class Explanation:
     """Why an estimate is what it is, and what would improve it most."""
 
     contributions: tuple[Contribution, ...]  # heaviest first
-    measure_next: tuple[tuple[str, float], ...]  # keys with the expected gain in accuracy (0 to 1), best first
+    # Keys of measurements and of scores, with the expected gain in accuracy (0 to 1), best first.
+    measure_next: tuple[tuple[str, float], ...]
+    scores: tuple[ScoreContribution, ...] = ()  # heaviest first
 
 
 @dataclass(frozen=True, slots=True)
