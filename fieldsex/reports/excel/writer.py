@@ -9,13 +9,11 @@ from io import BytesIO
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from fieldsex.errors import FieldsexError
 from fieldsex.files import write_atomically
 from fieldsex.importers.tables.cells import cell_text, guard_formula
 from fieldsex.reports.overwriting import WORKBOOK_MARK, remember_written
 
 PROBABILITY_FORMAT = '[>0.99]">99%";[<0.01]"<1%";0%'  # a number format that never shows certainty
-_LONGEST_TEXT = 32_767
 _TIME_FORMATS = {
     datetime.date: "yyyy-mm-dd",
     datetime.datetime: "yyyy-mm-dd hh:mm:ss",
@@ -38,13 +36,13 @@ class SheetContent(NamedTuple):
 
 @contextmanager
 def create_workbook(path: Path) -> Iterator[Any]:
-    """Yield an xlsxwriter workbook that is saved as `path` on leaving. Rows must be written from the top down."""
+    """Yield an xlsxwriter workbook that is saved as `path` on leaving. Fill it with `add_sheet`."""
     import xlsxwriter
     from xlsxwriter.exceptions import FileCreateError
 
     with write_atomically(path) as scratch:
         packed = BytesIO()
-        book = xlsxwriter.Workbook(packed, {"constant_memory": True, "nan_inf_to_errors": True})
+        book = xlsxwriter.Workbook(packed, {"constant_memory": True})
         book.set_properties({"comments": WORKBOOK_MARK})
         try:
             yield book
@@ -64,45 +62,23 @@ def write_workbook(path: Path, sheets: Iterable[SheetContent]) -> None:
 
 def add_sheet(book: Any, content: SheetContent) -> Any:
     """Write one sheet, and return it."""
-    sheet = book.add_worksheet(_choose_sheet_name(book, content.name))
+    from fieldsex.reports.excel.fast_sheet import FastSheet
+
+    sheet = book.add_worksheet(_choose_sheet_name(book, content.name), FastSheet)
+    formats = {column: book.add_format({"num_format": shown}) for column, shown in content.formats.items()}
     for column in range(max([len(content.headers) - 1, *content.widths, *content.formats]) + 1):
         header = cell_text(content.headers[column]) if column < len(content.headers) else ""
-        style = book.add_format({"num_format": content.formats[column]}) if column in content.formats else None
-        sheet.set_column(column, column, content.widths.get(column, min(max(len(header) + 3, 9), 22)), style)
+        width = content.widths.get(column, min(max(len(header) + 3, 9), 22))
+        sheet.set_column(column, column, width, formats.get(column))
     times = {kind: book.add_format({"num_format": shown}) for kind, shown in _TIME_FORMATS.items()}
-    bold = book.add_format({"bold": True, "bottom": 1, "bg_color": "#EEEEEE", "text_wrap": True, "valign": "top"})
-    write_number, write_string = sheet.write_number, sheet.write_string
-
-    def write_row(row: int, cells: Sequence[Any], style: Any = None) -> None:
-        for column, cell in enumerate(cells):
-            if cell is None or cell == "":
-                continue
-            if isinstance(cell, str):
-                if len(cell) > _LONGEST_TEXT:
-                    raise FieldsexError(
-                        f"Row {row + 1} of the sheet {content.name} has a text too long for Excel: “{cell[:30]}…”.",
-                        f"Shorten it to {_LONGEST_TEXT:,} characters, or write a CSV file.",
-                    )
-                if cell.startswith("<r>"):  # xlsxwriter would take this for its own XML
-                    sheet.write_rich_string(row, column, cell[0], cell[1], cell[2:])
-                else:
-                    write_string(row, column, cell, style)
-            elif isinstance(cell, bool):
-                sheet.write_boolean(row, column, cell, style)
-            elif type(cell) in times:
-                sheet.write_datetime(row, column, cell, times[type(cell)])
-            else:
-                write_number(row, column, cell, style)
-
-    for row, cells in enumerate(content.above):
-        write_row(row, cells)
-    header_row = last_row = len(content.above)
-    write_row(header_row, content.headers, bold)
-    for last_row, cells in enumerate(content.rows, header_row + 1 if content.headers else header_row):
-        write_row(last_row, cells)
+    sheet.append_rows(content.above, formats, times)
     if content.headers:
-        sheet.freeze_panes(header_row + 1, content.frozen_columns)
-        sheet.autofilter(header_row, 0, last_row, len(content.headers) - 1)
+        bold = book.add_format({"bold": True, "bottom": 1, "bg_color": "#EEEEEE", "text_wrap": True, "valign": "top"})
+        sheet.append_rows([content.headers], dict.fromkeys(range(len(content.headers)), bold), times)
+    sheet.append_rows(content.rows, formats, times)
+    if content.headers:
+        sheet.freeze_panes(len(content.above) + 1, content.frozen_columns)
+        sheet.autofilter(len(content.above), 0, sheet.rows_written - 1, len(content.headers) - 1)
     return sheet
 
 
