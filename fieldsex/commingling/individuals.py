@@ -6,11 +6,13 @@ from itertools import count
 from typing import NamedTuple
 
 from fieldsex.commingling.adult_size import CHILD, narrow_age_by_size
+from fieldsex.commingling.charted_pieces import build_ticked_pieces, build_tooth_pieces
 from fieldsex.commingling.mni import PERSON, Piece, build_pieces, count_minimum_number, find_repeats, list_fragments
 from fieldsex.messages import flag_sentences
 from fieldsex.messages.flag_kinds import AGE_CONFLICT, CONDITION_CONFLICT, DUPLICATE
 from fieldsex.parsing.ages import ANY_AGE, Span, age_span, format_age_classes, overlap
 from fieldsex.records.burial import FIRST_OF_SECOND, Burial, Fragment, Individual, list_places, natural_order
+from fieldsex.records.owners import find_default_owner, list_named_people, map_ticks
 from fieldsex.results import Flag, MniEvidence
 
 
@@ -46,6 +48,9 @@ def assign_individuals(burial: Burial) -> Assignment:
     """Work out who is in a burial. Unassigned bone goes to the only individual, unless it is disarticulated."""
     records = {individual.label: individual for individual in burial.individuals}
     assigned: dict[str, list[Piece]] = {label: [] for label in records}
+    is_charted = bool(burial.inventories or burial.teeth or burial.lesions)
+    if is_charted:
+        assigned = {label: [] for label in list_named_people(burial)}
     loose, strays, all_pieces = [], [], build_pieces(burial)
     for piece in all_pieces:
         if piece.is_stray:
@@ -57,26 +62,48 @@ def assign_individuals(burial: Burial) -> Assignment:
 
     pooling = burial.rite != "disarticulated"
     age_flags: tuple[Flag, ...] = ()
-    if pooling and len(assigned) <= 1 and (loose or not assigned):
+    if pooling and len(assigned) <= 1 and (loose or not assigned or _has_charts(burial, "")):
         loose, age_flags = _assign_loose_pieces(assigned, loose, records)
     people = [_build_person(burial, label, own, records.get(label), age_flags) for label, own in assigned.items()]
     has_young = any(person.age[1] <= CHILD for person in people) or any(piece.age[1] <= CHILD for piece in all_pieces)
-    if len(people) == 1 and not (people[0].mixed or loose or strays or has_young):
+    has_pooled_charts = is_charted and _has_charts(burial, "") and not find_default_owner(burial)
+    has_second_teeth = any(tooth.copy > 1 for tooth in burial.teeth)
+    if len(people) == 1 and not (
+        people[0].mixed or loose or strays or has_young or has_pooled_charts or has_second_teeth
+    ):
         only_animals = burial.fragments and not all_pieces
-        return Assignment(
-            (people[0],), (), int(bool(all_pieces or burial.weights or (records and not only_animals))), ()
-        )
+        has_bone = all_pieces or burial.weights or is_charted or (records and not only_animals)
+        return Assignment((people[0],), (), int(bool(has_bone)), ())
 
     counted = [piece for person in people for piece in person.pieces] + loose + strays
     if has_young:  # only then can a size rule anybody out
         counted = [narrow_age_by_size(burial, piece) for piece in counted]
+    if is_charted:
+        counted += _list_charted_pieces(burial, people, loose, strays)
     present = [Piece((), PERSON, "", frozenset({PERSON}), person.age) for person in people]
     mni, counts = count_minimum_number(counted + present)
     people.sort(key=lambda person: natural_order(person.label))
-    if loose or not people:
+    if loose or has_pooled_charts or not people:
         flags = _flag_surplus_pieces(people, [piece for piece in counted if not piece.is_stray]) if pooling else ()
         people.append(Person("", tuple(loose), flags=flags))
     return Assignment(tuple(people), tuple(strays), mni, counts)
+
+
+def _has_charts(burial: Burial, label: str) -> bool:
+    """Say whether an inventory, a tooth or a lesion has this label."""
+    return any(one.individual == label for some in (burial.inventories, burial.teeth, burial.lesions) for one in some)
+
+
+def _list_charted_pieces(
+    burial: Burial, people: Sequence[Person], loose: Sequence[Piece], strays: Sequence[Piece]
+) -> list[Piece]:
+    """Return the teeth, and those ticked bones that could raise the MNI above the number of people."""
+    ages = {person.label: person.age for person in people} | {"": ANY_AGE}
+    recorded = {person.label: person.pieces for person in people} | {"": loose}
+    surplus = [*loose, *strays, *(piece for person in people if person.mixed for piece in person.pieces)]
+    elements = None if map_ticks(burial, "") else {piece.element for piece in surplus}
+    pieces = [] if elements == set() else build_ticked_pieces(burial, ages, recorded, elements)
+    return pieces + [piece for label, age in ages.items() for piece in build_tooth_pieces(burial, label, age)]
 
 
 def _assign_loose_pieces(
@@ -128,6 +155,8 @@ def _build_person(
     if shared != ANY_AGE:
         own = [piece._replace(age=shared) if piece.age == ANY_AGE else piece for piece in own]
     flags += impossible + _flag_two_conditions(burial, own)
+    if any(tooth.copy > 1 for tooth in burial.teeth):  # a spare tooth is flagged, but does not mix the bones
+        flags += _flag_duplicates(build_tooth_pieces(burial, label, ANY_AGE), 1)
     return Person(label, tuple(own), age or ANY_AGE, bool(impossible), flags, record)
 
 
@@ -154,13 +183,13 @@ def _flag_surplus_pieces(people: Sequence[Person], pieces: Sequence[Piece]) -> t
 
 def _flag_duplicates(pieces: Sequence[Piece], people: int) -> tuple[Flag, ...]:
     """Flag each landmark that this many people cannot supply. Landmarks on the very same pieces share a flag."""
-    flags: dict[tuple[Fragment, ...], Flag] = {}
+    flags: dict[tuple[str, tuple[Fragment, ...]], Flag] = {}
     for repeat in find_repeats(pieces):
         if repeat.people > people:
             fragments, element = repeat.fragments, repeat.pieces[0].element
-            what = repeat.bones if fragments in flags else repeat.what
+            what = repeat.bones if (element, fragments) in flags else repeat.what
             message = flag_sentences.repeated_landmark(what, list_places(fragments), repeat.people)
-            flags[fragments] = Flag(DUPLICATE, message, fragments[::-1], f"{element} {repeat.landmark}")
+            flags[element, fragments] = Flag(DUPLICATE, message, fragments[::-1], f"{element} {repeat.landmark}")
     return tuple(flags.values())
 
 

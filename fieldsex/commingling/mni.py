@@ -6,6 +6,7 @@ from functools import cache
 from typing import NamedTuple
 
 from fieldsex.anatomy import ELEMENTS, MIDLINE_LANDMARK
+from fieldsex.anatomy.teeth import TEETH
 from fieldsex.parsing.ages import ANY_AGE, Span, age_span, format_age_classes, overlap
 from fieldsex.records.burial import Burial, Fragment, Side, natural_order
 from fieldsex.results import MniEvidence
@@ -15,13 +16,17 @@ _NO_REFIT = {"", "no", "n", "none", "false", "0", "?"}  # a column of these name
 
 
 class Piece(NamedTuple):
-    """One physical piece of bone: a fragment, or several that refit. The most measured fragment comes first."""
+    """One physical piece of bone: a fragment, or several that refit. The most measured fragment comes first.
+
+    A ticked bone, a charted tooth and a recorded individual are pieces with no fragments.
+    """
 
     fragments: tuple[Fragment, ...]
     element: str
     side: Side
     landmarks: frozenset[str]
     age: Span
+    copies: int = 1  # more where one line records several such fragments
 
     @property
     def individual(self) -> str:
@@ -34,6 +39,12 @@ class Piece(NamedTuple):
     @property
     def is_stray(self) -> bool:
         return any(fragment.stray for fragment in self.fragments)
+
+    @property
+    def name(self) -> str:
+        if self.fragments:
+            return self.fragments[0].name
+        return "1 recorded individual" if self.element == PERSON else _name_element(self.side, self.element)
 
     @property
     def is_measured(self) -> bool:
@@ -60,7 +71,7 @@ class RepeatedLandmark(NamedTuple):
     def what(self) -> str:
         """The bones with the landmark, if they have several, as in "2 × left femur (head)"."""
         element = self.pieces[0].element
-        if element == PERSON or len(ELEMENTS[element].landmarks) == 1:
+        if element not in ELEMENTS or len(ELEMENTS[element].landmarks) == 1:
             return self.bones
         return f"{self.bones} ({self.landmark.replace('_', ' ')})"
 
@@ -111,7 +122,8 @@ def build_pieces(burial: Burial) -> list[Piece]:
             side, landmarks = side or other.side, landmarks | other.proven_landmarks()
             spans = age, age_span(other.age or ages.get(other.individual, "")) or ANY_AGE
             age = overlap(spans) or (min(span[0] for span in spans), max(span[1] for span in spans))
-        pieces.append(Piece(group, first.element, side, landmarks, age))
+        copies = first.count if len(group) == 1 else max(fragment.count for fragment in group)
+        pieces.append(Piece(group, first.element, side, landmarks, age, copies))
     return pieces
 
 
@@ -120,7 +132,7 @@ def find_repeats(pieces: Sequence[Piece]) -> list[RepeatedLandmark]:
 
     L left, R right and U unsided copies of a paired landmark need max(L, R, ceil((L + R + U) / 2)) people.
     """
-    if len({piece.element for piece in pieces}) == len(pieces):
+    if len({piece.element for piece in pieces}) == _count_copies(pieces):
         return []
     copies = defaultdict(list)
     for piece in pieces:
@@ -128,18 +140,20 @@ def find_repeats(pieces: Sequence[Piece]) -> list[RepeatedLandmark]:
             copies[piece.element, landmark].append(piece)
     found = []
     for (element, landmark), same in copies.items():
-        if len(same) == 1:
+        if (total := _count_copies(same)) == 1:
             continue
-        options = [(len(same), "", same)]
-        if element != PERSON and ELEMENTS[element].paired and landmark != MIDLINE_LANDMARK:
+        options = [(total, "", same)]
+        if element in ELEMENTS and ELEMENTS[element].paired and landmark != MIDLINE_LANDMARK:
             sided = {side: [piece for piece in same if piece.side == side] for side in ("left", "right")}
-            options = [*((len(own), side, own) for side, own in sided.items()), ((len(same) + 1) // 2, "", same)]
+            options = [*((_count_copies(own), side, own) for side, own in sided.items()), ((total + 1) // 2, "", same)]
         people, side, counted = max(options, key=lambda option: option[0])
         if people > 1:
             found.append(
-                RepeatedLandmark(people, landmark, tuple(counted), _describe_repeat(len(counted), side, element))
+                RepeatedLandmark(
+                    people, landmark, tuple(counted), _describe_repeat(_count_copies(counted), side, element)
+                )
             )
-    return sorted(found, key=lambda repeat: (-repeat.people, -len(repeat.pieces), repeat.what))
+    return sorted(found, key=lambda repeat: (-repeat.people, -_count_copies(repeat.pieces), repeat.what))
 
 
 def count_minimum_number(pieces: Sequence[Piece]) -> tuple[int, tuple[MniEvidence, ...]]:
@@ -160,8 +174,8 @@ def count_minimum_number(pieces: Sequence[Piece]) -> tuple[int, tuple[MniEvidenc
         if most := find_repeats(inside):
             together = MniEvidence(most[0].people, age, most[0].what, most[0].fragments)
         else:
-            shown = next((piece.fragments for piece in inside if piece.fragments), ())
-            together = MniEvidence(1, age, shown[0].name if shown else "1 recorded individual", shown)
+            shown = min(inside, key=lambda piece: (not piece.fragments, piece.element != PERSON))
+            together = MniEvidence(1, age, shown.name, shown.fragments)
         splits = (count_between(youngest, last) + count_between(last + 1, oldest) for last in range(youngest, oldest))
         return max((together,), *splits, key=_count_people) if youngest < oldest else (together,)
 
@@ -176,4 +190,12 @@ def _count_people(counts: tuple[MniEvidence, ...]) -> int:
 def _describe_repeat(copies: int, side: str, element: str) -> str:
     if element == PERSON:
         return f"{copies} recorded individuals"
-    return f"{copies} × " + f"{side} {ELEMENTS[element].name}".strip()
+    return f"{copies} × {_name_element(side, element)}"
+
+
+def _name_element(side: str, element: str) -> str:
+    return f"{TEETH[element].name} ({element})" if element in TEETH else f"{side} {ELEMENTS[element].name}".strip()
+
+
+def _count_copies(pieces: Iterable[Piece]) -> int:
+    return sum([piece.copies for piece in pieces])

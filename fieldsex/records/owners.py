@@ -1,0 +1,60 @@
+"""Whose inventory, teeth and lesions they are. One that names nobody is the only person's, if there is only one."""
+
+from collections.abc import Iterable
+from typing import TypeVar
+
+from fieldsex.anatomy.skeleton import Bone
+from fieldsex.records.burial import FIRST_OF_SECOND, Burial
+from fieldsex.records.dentition import Tooth
+from fieldsex.records.inventory import Inventory
+from fieldsex.records.pathology import Lesion
+
+Owned = TypeVar("Owned", Inventory, Tooth, Lesion)
+
+
+def list_named_people(burial: Burial) -> list[str]:
+    """Return the labels of the individuals on record, and then any others that a record of the burial names."""
+    owned: tuple[Inventory | Tooth | Lesion, ...] = (*burial.inventories, *burial.teeth, *burial.lesions)
+    labels = [individual.label for individual in burial.individuals]
+    labels += [fragment.individual for fragment in burial.fragments if not (fragment.stray or fragment.species)]
+    return list(dict.fromkeys(filter(None, labels + [record.individual for record in owned])))
+
+
+def find_default_owner(burial: Burial) -> str:
+    """Return who has the records that name nobody. It is blank among several people, and in disarticulated bone."""
+    labels = list_named_people(burial) or ["1"]
+    if len(labels) > 1 or burial.rite == "disarticulated":
+        return ""
+    return FIRST_OF_SECOND.get(labels[0], labels[0])
+
+
+def select_owned(burial: Burial, records: Iterable[Owned], label: str) -> list[Owned]:
+    """Return those of a burial's inventories, teeth or lesions that are one person's. A blank label is nobody."""
+    records = list(records)
+    default = "" if all(record.individual for record in records) else find_default_owner(burial)
+    own = [record for record in records if (record.individual or default) == label]
+    return sorted(own, key=lambda record: bool(record.individual))  # so that one with the label has the last word
+
+
+def map_ticks(burial: Burial, label: str) -> dict[Bone, str]:
+    """Return the state of each bone that is ticked for a person."""
+    ticks: dict[Bone, str] = {}
+    for inventory in select_owned(burial, burial.inventories, label):
+        ticks |= inventory.map_states()
+    return ticks
+
+
+def list_teeth(burial: Burial, label: str) -> list[Tooth]:
+    """Return a person's teeth and empty places, in the order of their numbers."""
+    by_place = {(tooth.number, tooth.copy): tooth for tooth in select_owned(burial, burial.teeth, label)}
+    return [by_place[place] for place in sorted(by_place)]
+
+
+def list_lesions(burial: Burial, label: str) -> list[Lesion]:
+    return select_owned(burial, burial.lesions, label)
+
+
+def find_preservation(burial: Burial, label: str) -> str:
+    """Return the grade of a person's bone surfaces, or a blank."""
+    grades = [inventory.preservation for inventory in select_owned(burial, burial.inventories, label)]
+    return next(filter(None, reversed(grades)), "")
