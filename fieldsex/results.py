@@ -7,6 +7,7 @@ from typing import Any, Literal
 
 from fieldsex.messages import Message, flag_sentences, site_sentences
 from fieldsex.messages.flag_kinds import IMPLAUSIBLE, FlagKind
+from fieldsex.range_estimates import RangeEstimate
 from fieldsex.records.burial import Burial, Condition, Dismissal, Fragment, Individual, Measurement
 from fieldsex.records.site import Site
 
@@ -116,24 +117,6 @@ class MethodResult:
     sex: str
     p_male: float | None
     details: Mapping[str, object] = field(default_factory=dict)  # plain JSON, such as `warnings` or `level`
-
-
-@dataclass(frozen=True, slots=True)
-class RangeEstimate:
-    """An age in years or a stature in cm, with its 95% interval."""
-
-    estimate: float
-    low: float
-    high: float
-    basis: str  # what it was estimated from, in print
-
-
-@dataclass(frozen=True, slots=True)
-class Evidence:
-    """What one line of evidence says of a person's sex when it is taken alone."""
-
-    name: str  # one of EVIDENCE_NAMES
-    p_male: float
 
 
 @dataclass(frozen=True, slots=True)
@@ -308,6 +291,7 @@ class SiteFit:
     remarks: tuple[Message, ...] = ()  # further sentences on the calibration
     warnings: tuple[Message, ...] = ()  # what the user should hear about this site
     offsets: Mapping[str, Any] = field(default_factory=dict, repr=False)  # a `SiteOffset` for each reference's name
+    growth: Mapping[Hashable, Any] = field(default_factory=dict, repr=False)  # see `assessment.age_and_stature`
     misread: Condition = ""  # the recorded condition, where the site's sizes fit the other one far better
 
     @property

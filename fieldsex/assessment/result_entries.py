@@ -1,6 +1,5 @@
 """Results as plain data, one entry for each estimate. JSON and `Findings.to_frame` both take their fields from here."""
 
-from dataclasses import asdict
 from typing import Any
 
 from fieldsex.results import Assessment, Estimate, Flag, PartialEstimate
@@ -16,8 +15,8 @@ def build_entry(assessment: Assessment, estimate: Estimate) -> Entry:
         "individual": estimate.individual,
         "final_sex": estimate.final_sex,
         "final_sex_basis": estimate.final_sex_basis,
-        "age_estimate": asdict(estimate.age_estimate) if estimate.age_estimate else None,
-        "stature_cm": asdict(estimate.stature_cm) if estimate.stature_cm else None,
+        "age_estimate": estimate.age_estimate.to_json() if estimate.age_estimate else None,
+        "stature_cm": estimate.stature_cm.to_json() if estimate.stature_cm else None,
         "sex": estimate.sex,
         "p_male": estimate.p_male,
         "method": estimate.method,

@@ -79,7 +79,7 @@ class SiteFitter:
                 warnings.append(site_sentences.unusual_size(title, _describe_size(size), consequence))
         offsets = found if site.calibrated else {}
         settings = tuple(_describe_settings(site, sizes, offsets))
-        return SiteFit(site, sizes, settings, tuple(_list_remarks(offsets)), tuple(warnings), offsets, misread)
+        return SiteFit(site, sizes, settings, tuple(_list_remarks(offsets)), tuple(warnings), offsets, misread=misread)
 
     def _fit_offsets(self, sites: Sequence[Site]) -> Offsets:
         """Sites inform each other when they have the same references, region and expected share of men."""
