@@ -120,6 +120,14 @@ class MethodResult:
 
 
 @dataclass(frozen=True, slots=True)
+class Evidence:
+    """What one line of evidence says of a person's sex when it is taken alone."""
+
+    name: str  # one of EVIDENCE_NAMES
+    p_male: float
+
+
+@dataclass(frozen=True, slots=True)
 class PartialEstimate:
     """The estimate from part of a person's bones: one fragment, or the fragments of one condition."""
 
