@@ -5,10 +5,10 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any, NamedTuple
 
-from fieldsex.anatomy import ELEMENTS
+from fieldsex.anatomy import ELEMENTS, MEASUREMENT_TYPES
 from fieldsex.editing.edits import Edit
 from fieldsex.editing.interpretation import NUMBER_TOKEN, interpret
-from fieldsex.editing.joining import record_entry
+from fieldsex.editing.joining import fill_usual_condition, find_current_fragments, record_entry
 from fieldsex.editing.typed_values import (
     STATUS_WORDS,
     find_numbered_fragment,
@@ -20,7 +20,7 @@ from fieldsex.editing.typed_values import (
 )
 from fieldsex.errors import FieldsexError
 from fieldsex.parsing.ages import AGE_CLASSES, age_span
-from fieldsex.parsing.bones import leading_bones, match_elements, split_words
+from fieldsex.parsing.bones import find_leading_bones, match_elements, parse_measurement_name, split_words
 from fieldsex.parsing.words import SIDE_SPELLINGS, find_measurement
 from fieldsex.records.burial import CONDITIONS, Burial, Fragment
 from fieldsex.records.scales import YesNo
@@ -62,7 +62,9 @@ def parse_bone_entry(tokens: list[str], given: dict[str, str], burial: Burial) -
     status, is_slight, is_new = details.pop("status", ""), details.pop("slight", False), details.pop("is_new", False)
     meaning = interpret(name_tokens, details.get("side", ""), target.element if target else "")
     element = ELEMENTS[meaning.element]
-    if not element.paired and (side := details.pop("side", "")) and side not in " ".join(meaning.landmarks):
+    side = "" if element.paired else details.pop("side", "")
+    is_one_of_a_pair = side and meaning.key and (element.region == "skull" or MEASUREMENT_TYPES[meaning.key].is_score)
+    if side and not is_one_of_a_pair and side not in " ".join(meaning.landmarks):
         raise FieldsexError(f"The {element.name} has no side.", f"Leave out {side}.")
     if not meaning.key:
         _check_unmeasured(status, details)
@@ -79,6 +81,8 @@ def parse_bone_entry(tokens: list[str], given: dict[str, str], burial: Burial) -
         if entry == Fragment(target.element):
             raise FieldsexError(f"What about the {target.name}?", "Add a measurement, a landmark or a detail.")
         entry = replace(entry, side=entry.side or target.side)
+    elif is_one_of_a_pair and not is_new:  # the other orbit or suture of the same skull is a second take
+        target = next(iter(find_current_fragments(burial, fill_usual_condition(burial, entry))), None)
     return record_entry(burial, entry, target, is_new)
 
 
@@ -107,7 +111,7 @@ def parse_bone_name(tokens: list[str], given: dict[str, str]) -> BoneToMeasure |
 
 def match_leading_bones(tokens: Sequence[str]) -> list[str]:
     """Return the bones that the first words may name, passing over details such as the side."""
-    return leading_bones(split_words(" ".join(token for token in tokens if token.casefold() not in _KEYWORDS)))
+    return find_leading_bones(split_words(" ".join(token for token in tokens if token.casefold() not in _KEYWORDS)))
 
 
 def _split_off_details(tokens: list[str]) -> tuple[list[str], dict[str, Any]]:
@@ -120,7 +124,7 @@ def _split_off_details(tokens: list[str]) -> tuple[list[str], dict[str, Any]]:
         word = token.casefold()
         if word.strip("().") in _KEYWORDS:
             name, value = _KEYWORDS[word.strip("().")]
-        elif is_age_word(word):
+        elif is_age_word(word) and not _is_in_a_name(word, tokens):
             name, value = "age", word
         elif not NUMBER_TOKEN.fullmatch(word) and re.search("[?*~≈<>]", word):
             raise FieldsexError(f"What is in doubt in “{token}”?", "Leave out an unsure side. Put est after a value.")
@@ -139,6 +143,13 @@ def _split_off_details(tokens: list[str]) -> tuple[list[str], dict[str, Any]]:
         if details.setdefault(name, value) != value:
             raise FieldsexError(f"The line gives both {details[name]} and {value}.", "Keep one.")
     return name_tokens, details
+
+
+def _is_in_a_name(word: str, tokens: list[str]) -> bool:
+    """Say whether an age word is part of the measurement's name, as in `scapula immature width 40`."""
+    words = [token for token in tokens if token.casefold() not in _KEYWORDS and not NUMBER_TOKEN.fullmatch(token)]
+    key = parse_measurement_name(" ".join(words))
+    return key is not None and word in MEASUREMENT_TYPES[key].name
 
 
 def _pop_value(field_name: str, tokens: list[str]) -> str:

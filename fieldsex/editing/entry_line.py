@@ -17,7 +17,7 @@ from fieldsex.editing.typed_values import is_age_word, list_editable_fields, par
 from fieldsex.errors import FieldsexError
 from fieldsex.formatting import clean_label
 from fieldsex.parsing.ages import age_span
-from fieldsex.parsing.bones import join_with_or, words_after
+from fieldsex.parsing.bones import join_with_or, list_next_words
 from fieldsex.records.burial import Burial, Individual, Weights
 from fieldsex.reports.weights import SIEVE_FRACTIONS
 
@@ -185,7 +185,7 @@ def complete_line(text: str) -> str:
         return text
     earlier_words, last_word = match[1].split(), match[2].casefold()
     bones = match_leading_bones(earlier_words)
-    name_words = words_after(bones) if bones else words_after(bones) | _COMPLETED_OPENERS
+    name_words = list_next_words(bones) if bones else list_next_words(bones) | _COMPLETED_OPENERS
     for vocabulary in (name_words, DETAIL_WORDS if earlier_words else ()):
         if candidates := [word for word in vocabulary if word.startswith(last_word)]:
             ending = os.path.commonprefix(candidates)[len(last_word) :]

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from functools import cache
 from itertools import islice
 from typing import NamedTuple
 
@@ -14,7 +15,7 @@ from fieldsex.parsing.bones import (
     match_elements,
     match_landmarks,
     match_measurements,
-    rephrased,
+    rephrase,
     split_words,
 )
 from fieldsex.parsing.words import find_measurement
@@ -23,6 +24,9 @@ from fieldsex.records.observations import find_scale
 NUMBER_TOKEN = re.compile(r"[(~+-]?[.,]?\d.*")
 _MOST_WORDS_IN_A_NAME = 4
 _MOST_LANDMARK_LISTS = 8
+_MOST_WORDS_IN_A_LEVEL = 2
+_SCHEME_TO_NAME = "ferembach"  # its traits have the names of other scores, on another scale
+_WHOLE_REGIONS = {"pelvis", "cranium"}  # a name that may also stand before a part of one of their bones
 
 
 class Interpretation(NamedTuple):
@@ -52,8 +56,8 @@ def interpret(tokens: list[str], side: str, element: str = "") -> Interpretation
 
     `element` is the bone, where the entry names a fragment by its number.
     """
-    for rephrase in (list, rephrased):
-        name, value = _split_off_value(rephrase(tokens))
+    for phrase in (tokens, rephrase(tokens)):
+        name, value = _split_off_value(phrase)
         key = find_measurement(name) if value and name else None
         if key and element in ("", MEASUREMENT_TYPES[key].element):
             return Interpretation(MEASUREMENT_TYPES[key].element, key, value)
@@ -61,11 +65,15 @@ def interpret(tokens: list[str], side: str, element: str = "") -> Interpretation
         if not (words or element):
             raise FieldsexError("Name the bone first.", "Such as: rad head L 19.8")
         splits = list(_list_splits(words, value, element))
+        if value and not element and splits and splits[0].element in _WHOLE_REGIONS and splits[0].words:
+            region = ELEMENTS[splits[0].element].region  # `skull mastoid 4`
+            splits += [splits[0]._replace(element=key) for key, bone in ELEMENTS.items() if bone.region == region]
+        if side and not value:  # the left pelvis is the left hip bone
+            splits = [split._replace(element="os_coxae") if split.element == "pelvis" else split for split in splits]
         _check_value_is_no_level(splits, value)
         meanings = _list_meanings(splits, side)
-        if not meanings and not element and not (splits and len(words[0]) > 2 and len(words) > 1):
-            # `petrous` and `dens AP 9.5` need no bone's name.
-            meanings = _list_meanings([_Split(any_element, words, value) for any_element in ELEMENTS], side)
+        if not meanings and not element:
+            meanings = _list_meanings(_list_splits_with_no_bone(words, value, splits), side)
         if len(meanings) == 1:
             return meanings[0]
         if meanings:
@@ -77,17 +85,26 @@ def _split_off_value(tokens: list[str]) -> tuple[str, str]:
     """The value comes last. It is a number, or the words of a score's level, such as `present`."""
     if tokens and NUMBER_TOKEN.fullmatch(tokens[-1]):
         return " ".join(tokens[:-1]), tokens[-1]
-    scores = [kind for kind in MEASUREMENT_TYPES.values() if kind.is_score]
-    for start in range(len(tokens)):
+    for start in range(max(len(tokens) - _MOST_WORDS_IN_A_LEVEL, 1), len(tokens)):
         name, value = " ".join(tokens[:start]), " ".join(tokens[start:])
-        for score in scores:
-            # A level's word may also be a landmark's, so the word before it must belong to the score's name.
-            if find_scale(score.key).read(value) is not None and (
-                find_measurement(name) == score.key
-                or (name and score.key in match_measurements(score.element, split_words(name)[-1:]))
-            ):
+        last_word = tuple(word for word in split_words(name) if word != "end")[-1:]
+        for key in _index_levels().get(value.casefold(), ()):
+            # A level's word may also shorten a landmark's, so the word before it must belong to the score's name.
+            if len(value) > 3 or find_measurement(name) == key:
+                return name, value
+            if key in match_measurements(MEASUREMENT_TYPES[key].element, last_word):
                 return name, value
     return " ".join(tokens), ""
+
+
+@cache
+def _index_levels() -> dict[str, list[str]]:
+    """Return the scores that have each level, by its spelling."""
+    scores: dict[str, list[str]] = {}
+    for key, kind in MEASUREMENT_TYPES.items():
+        for spelling in (spelling for level in kind.levels for spelling in level.spellings):
+            scores.setdefault(spelling.casefold(), []).append(key)
+    return scores
 
 
 def _list_splits(words: Words, value: str, known_element: str) -> Iterator[_Split]:
@@ -105,15 +122,56 @@ def _list_splits(words: Words, value: str, known_element: str) -> Iterator[_Spli
 def _check_value_is_no_level(splits: list[_Split], value: str) -> None:
     """The 50 of `femur area 50` is the level of a cross-section, and its value is still to come."""
     for element, words, _ in splits if value.isdigit() else ():
-        if words and value not in words and len(keys := match_measurements(element, (*words, value))) == 1:
+        if words and value not in words and len(keys := _find_sections(element, (*words, value))) == 1:
             raise _ask_for_value(keys)
 
 
+def _find_sections(element: str, words: Words) -> list[str]:
+    matches = {key: fit for key, fit in match_measurements(element, words).items() if MEASUREMENT_TYPES[key].section}
+    return [key for key, fit in matches.items() if fit == max(matches.values())]
+
+
+def _list_splits_with_no_bone(words: Words, value: str, failed: list[_Split]) -> list[_Split]:
+    """`petrous`, `dens AP 9.5` and `mastoid 4` need no bone's name. Nor does the `pubis` of `pelvis pubis`."""
+    if failed and failed[0].element in _WHOLE_REGIONS and failed[0].words:
+        region = ELEMENTS[failed[0].element].region
+        return [failed[0]._replace(element=key) for key, element in ELEMENTS.items() if element.region == region]
+    splits = [_Split(element, words, value) for element in ELEMENTS]
+    if failed and len(words[0]) > 2 and len(words) > 1:
+        # The first word is a bone's. It may still begin a whole name, as in `frontal chord`, but no looser match.
+        return [split for split in splits if value and any(match_measurements(split.element, words).values())]
+    return splits
+
+
+def _choose_measurements(splits: list[_Split]) -> list[str]:
+    """Return what the words most plainly name.
+
+    A whole name wins, so `length` is not `bicondylar length`. Next comes a usual score that has this value among its
+    levels, so `mastoid 4` is a score and `mastoid 28` a height. Then a usual measurement, an adult's before a child's.
+    """
+    ranks = {}
+    for element, words, value in splits:
+        is_scheme_named = any(len(word) > 3 and _SCHEME_TO_NAME.startswith(word) for word in words)
+        for key, fit in match_measurements(element, words).items():
+            kind = MEASUREMENT_TYPES[key]
+            if key.startswith(_SCHEME_TO_NAME) and not is_scheme_named:
+                continue
+            is_level = kind.is_score and find_scale(key).read(value.strip("()~*")) is not None
+            is_number = not value or bool(NUMBER_TOKEN.fullmatch(value))
+            if is_level or is_number:
+                suits = is_level or not kind.is_score
+                is_adults = kind.evidence != "child_age"
+                ranks[key] = (fit, suits, is_level and kind.usual, kind.usual, is_adults)
+    return [key for key, rank in ranks.items() if rank == max(ranks.values())]
+
+
 def _list_meanings(splits: list[_Split], side: str) -> list[Interpretation]:
-    meanings = []
+    valued = [split for split in splits if split.value]
+    meanings = [
+        Interpretation(MEASUREMENT_TYPES[key].element, key, valued[0].value) for key in _choose_measurements(valued)
+    ]
     for element, words, value in splits:
         if value:
-            meanings += [Interpretation(element, key, value) for key in match_measurements(element, words)]
             continue
         # In a bone with no side, the side may belong to a landmark, such as the frontal's left orbit.
         sided_words = (side, *words) if side and not ELEMENTS[element].paired else words
@@ -133,6 +191,8 @@ def _ask_which(meanings: list[Interpretation]) -> FieldsexError:
 
 def _ask_for_value(keys: list[str]) -> FieldsexError:
     titles = [MEASUREMENT_TYPES[key].title for key in keys]
+    if len(keys) == 1 and (levels := find_scale(keys[0]).options):
+        titles = [f"{titles[0]}: {join_with_or(levels, 12)}"]
     return FieldsexError("Now the value:" if len(keys) == 1 else "Which?", join_with_or(titles))
 
 
@@ -140,18 +200,23 @@ def _explain_failure(name: str, value: str, splits: list[_Split]) -> FieldsexErr
     if not splits:
         if key := find_measurement(name):
             return _ask_for_value([key])
-        return FieldsexError(f"No bone is called “{name}”.", "Begin with a bone, such as: femur head L 44.5")
+        anywhere = [_Split(element, split_words(name), "") for element in ELEMENTS]
+        if not value and len(name) > 3 and (keys := _choose_measurements(anywhere)):
+            return _ask_for_value(keys)
+        examples = "femur L head 44.5, all present, 36 caries, age 30-40, supine. F1 has more"
+        return FieldsexError(f"No bone is called “{name}”.", f"Type such as: {examples}.")
     element, words, _ = splits[0]
     bone = ELEMENTS[element]
     landmarks = [format_landmarks([landmark]) for landmark in (*bone.landmarks, WHOLE)]
     longest_named = [split for split in splits if len(split.words) == len(words)]
-    keys = [key for split in longest_named for key in match_measurements(split.element, split.words)]
+    keys = _choose_measurements(longest_named)
     if keys and not value:
         question = _ask_for_value(keys)
         return FieldsexError(question.problem, f"{question.remedy}. Unmeasured, it takes {join_with_or(landmarks, 9)}.")
     if any(map(str.isdigit, words)):
         return FieldsexError("A line takes one measurement, with a plain number.", "F2 opens a form for several.")
-    measurements = [kind.name for kind in MEASUREMENT_TYPES.values() if kind.element == element and not kind.section]
+    kinds = [kind for kind in MEASUREMENT_TYPES.values() if kind.element == element and not kind.section]
+    measurements = [kind.name for kind in sorted(kinds, key=lambda kind: not kind.usual)]
     if value and not measurements:
         return FieldsexError(f"fieldsex knows no measurement of the {bone.name}.", "Leave out the value.")
     problem = f"The {bone.name} has no {'measurement' if value else 'landmark'} “{' '.join(words)}”."

@@ -23,6 +23,18 @@ _NOUNS = "cranium|mandible|scapula|humerus|radius|ulna|femur|patella|tibia|fibul
 _SYNONYMS = dict(zip(_ADJECTIVES.split("|"), _NOUNS.split("|"), strict=True))
 _SYNONYMS |= {"first": "1st", "second": "2nd", "third": "3rd", "fourth": "4th", "fifth": "5th"}
 _SYNONYMS |= {"dp": "dorsoplantar", "ml": "mediolateral", "odontoid": "dens", "capitellum": "capitulum"}
+_SYNONYMS |= {"diaphyseal": "diaphysis", "diaphysial": "diaphysis", "hip": "os coxae", "jaw": "mandible"}
+_SYNONYMS |= {"epiphysis": "end", "kneecap": "patella", "collarbone": "clavicle", "entire": WHOLE, "intact": WHOLE}
+# What a bone's ends are called, where its landmarks have other names. The landmark is the one that MNI counts there.
+_ENDS = {
+    "femur": {"proximal": "head"},
+    "humerus": {"proximal": "head", "distal": "trochlea"},
+    "radius": {"proximal": "head"},
+    "ulna": {"proximal": "olecranon"},
+    "fibula": {"proximal": "head"},
+    "clavicle": {"sternal": "medial", "acromial": "lateral"},
+}
+_ENDS_OF_A_SMALL_LONG_BONE = {"proximal": "base", "distal": "head"}
 
 
 def split_words(text: str) -> Words:
@@ -60,19 +72,19 @@ def match_elements(typed: Words) -> list[str]:
     return _pick_best({key: score for key, score in scores.items() if score})
 
 
-def leading_bones(words: Words) -> list[str]:
+def find_leading_bones(words: Words) -> list[str]:
     """Return the bones that the first words may name."""
     return next(filter(None, (match_elements(words[:length]) for length in (4, 3, 2, 1))), [])
 
 
-def rephrased(tokens: Sequence[str]) -> list[str]:
+def rephrase(tokens: Sequence[str]) -> list[str]:
     """Put an entry into fieldsex's words and order: `femoral head 44` and `head of femur 44` come out alike."""
     text = " ".join(_SYNONYMS.get(token.casefold(), token) for token in tokens)
     name = re.sub(r"\b(\d+)(?:st|nd|rd|th) (\S+)", r"\2 \1", text).split()
     numbers = [index for index, token in enumerate(name) if re.fullmatch(r"\d+[.,]?\d+(mm)?", token)]
     is_value = len(numbers) == 1 and not match_elements(split_words(" ".join(name[: numbers[0] + 1])))  # unlike rib 12
     value = [name.pop(numbers[0])] if is_value else []
-    if not leading_bones(split_words(" ".join(name))):
+    if not find_leading_bones(split_words(" ".join(name))):
         index = next((index for index in range(len(name)) if match_elements(split_words(" ".join(name[index:])))), 0)
         name = name[index:] + name[:index]
     return name + value
@@ -85,22 +97,30 @@ def _list_measurement_words(element: str) -> dict[str, tuple[list[Words], set[st
     for key, kind in MEASUREMENT_TYPES.items():
         if kind.element == element:
             name = split_words(kind.name)
-            names = [name, tuple(_INTERCHANGEABLE.get(word, word) for word in name), split_words(key.partition("_")[2])]
+            names = [name, tuple(_INTERCHANGEABLE.get(word, word) for word in name)]
+            names += [] if kind.is_score else [split_words(key.partition("_")[2])]
             described = [split_words(alias.partition(":")[2]) for alias in list_aliases(key)]
             greatest = {"maximum", "greatest"} if "greatest" in kind.definition.casefold() else set()
-            found[key] = names, greatest.union(*names, *described)
+            authors = split_words(" ".join(re.findall(r"\((.*?)\)", kind.definition))) if kind.is_score else ()
+            also = {"shaft"} if "diaphysis" in name else set()
+            if kind.is_score:  # `femur proximal end unfused`, `greater sciatic notch 4`, `pubis phase 3`
+                also = {word for word, landmark in _list_ends(element).items() if landmark in kind.landmarks}
+                also.update(*map(split_words, kind.landmarks), ("end", "score", "stage", "phase"))
+                also.update(["greater"] if "notch" in name else [])
+            found[key] = names, greatest.union(*names, *described, authors, also)
     return found
 
 
-def match_measurements(element: str, typed: Words) -> list[str]:
-    """Return the bone's measurements that fit best. A whole name wins, so `length` is not `bicondylar length`."""
-    return _pick_best(
-        {
-            key: _score_spelling(typed, names)
-            for key, (names, known) in _list_measurement_words(element).items()
-            if all(any(_abbreviates(word, other) for other in known) for word in typed)
-        }
-    )
+def match_measurements(element: str, typed: Words) -> dict[str, int]:
+    """Return the bone's measurements and scores that the words fit.
+
+    Each has 2 if the words are its whole name, 1 if they abbreviate that, and 0 if they are only some of its words.
+    """
+    return {
+        key: _score_spelling(typed, names)
+        for key, (names, known) in _list_measurement_words(element).items()
+        if all(any(_abbreviates(word, other) for other in known) for word in typed)
+    }
 
 
 def match_landmarks(element: str, typed: Words) -> Iterator[Words]:
@@ -109,6 +129,14 @@ def match_landmarks(element: str, typed: Words) -> Iterator[Words]:
         yield ()
         return
     landmarks = {landmark: split_words(landmark) for landmark in ELEMENTS[element].landmarks} | {WHOLE: (WHOLE,)}
+    if len(typed[0]) > 3 and typed[1:2] != ("shaft",):
+        ends = [landmark for word, landmark in _list_ends(element).items() if word.startswith(typed[0])]
+        typed = (*ends, *typed[1:]) if ends else typed
+    if typed[1:2] == ("shaft",):
+        typed = ({"proximal": "upper", "distal": "lower"}.get(typed[0], typed[0]), *typed[1:])
+        typed = ("midshaft", *typed[2:]) if typed[0] in ("mid", "middle") else typed
+    if typed[1:2] == ("end",) and typed[:2] not in landmarks.values():
+        typed = (typed[0], *typed[2:])
     for length in (2, 1):
         leading = (WHOLE,) if typed[:length] == ("complete",) else typed[:length]
         scores = {
@@ -120,6 +148,12 @@ def match_landmarks(element: str, typed: Words) -> Iterator[Words]:
             for rest in match_landmarks(element, typed[length:]):
                 yield from ((landmark, *rest) for landmark in _pick_best(scores))
             return
+
+
+def _list_ends(element: str) -> dict[str, str]:
+    """Return the landmarks that words such as "proximal" stand for on this bone."""
+    is_small = {"base", "head"} <= set(ELEMENTS[element].landmarks)
+    return _ENDS_OF_A_SMALL_LONG_BONE if is_small else _ENDS.get(element, {})
 
 
 class NamedBone(NamedTuple):
@@ -141,7 +175,7 @@ def parse_bone(text: str) -> NamedBone | None:
         return None
     words = [word for word in words if not parse_side(word) and word.casefold() not in _FILLER_WORDS]
     side = "".join(sides)
-    return _parse_bone_words(words, side) or _parse_bone_words(rephrased(words), side)
+    return _parse_bone_words(words, side) or _parse_bone_words(rephrase(words), side)
 
 
 def _parse_bone_words(words: Sequence[str], side: str) -> NamedBone | None:
@@ -157,6 +191,7 @@ def _parse_bone_words(words: Sequence[str], side: str) -> NamedBone | None:
 def parse_landmarks(element: str, text: str) -> tuple[Words, str]:
     """Return the bone's landmarks that a list names, and the part of the list that was not understood."""
     known = {normalise_name(name): name for name in (*ELEMENTS[element].landmarks, WHOLE)} | {"complete": WHOLE}
+    known |= _list_ends(element)
     named, unknown = set[str](), []
     for part in filter(str.strip, re.split(r"[,;|/+&]|\band\b", text.casefold())):
         words = [part] if normalise_name(part) in known else part.split()
@@ -191,13 +226,26 @@ def format_landmarks(landmarks: Sequence[str]) -> str:
     return ", ".join(landmark.replace("_", " ") for landmark in landmarks)
 
 
-def words_after(elements: Sequence[str]) -> set[str]:
+def list_next_words(elements: Sequence[str]) -> set[str]:
     """Return the words that may follow these bones' names or, with no bone, begin one."""
     if not elements:
         return {word for element in ELEMENTS.values() for word in split_words(element.name)[:1]}
     names = [names[0] for element in elements for names, _ in _list_measurement_words(element).values()]
     names += [split_words(landmark) for element in elements for landmark in (*ELEMENTS[element].landmarks, WHOLE)]
-    return set().union(*names)
+    return set().union(*names, *map(_list_ends, elements))
+
+
+def list_anatomy_words() -> set[str]:
+    """Return every word in the names of bones, landmarks and measurements."""
+    spellings = [words for names in _list_element_spellings().values() for words in names]
+    return list_next_words(list(ELEMENTS)).union(*spellings, _SYNONYMS)
+
+
+def find_singular(word: str) -> str | None:
+    """Return the singular of a bone's name, such as "femur" for "femora", or None if the word is no such plural."""
+    endings = {"s": "", "ae": "a", "i": "us", "ora": "ur", "ia": "ium", "ges": "x"}
+    singulars = [word.removesuffix(plural) + ending for plural, ending in endings.items() if word.endswith(plural)]
+    return next((singular for singular in singulars if len(singular) > 2 and find_element(singular)), None)
 
 
 def parse_choice(text: str, options: Sequence[str]) -> str:

@@ -116,9 +116,11 @@ def test_a_numbered_fragment_takes_nothing_of_another_bone(typed, line):
 
 def test_every_measurement_can_be_typed_by_key_title_and_alias():
     for key, measure in MEASUREMENT_TYPES.items():
+        values = {level.spellings[0]: level.value for level in measure.levels} or {"12.5": 12.5}
         for name in (key, measure.title, *measure.aliases, *list_aliases(key)):
-            [fragment] = parse_line(f"{name} 12.5", URN).burial.fragments
-            assert [(take.key, take.value) for take in fragment.measurements] == [(key, 12.5)], name
+            for text, value in values.items():
+                [fragment] = parse_line(f"{name} {text}", URN).burial.fragments
+                assert [(take.key, take.value) for take in fragment.measurements] == [(key, value)], name
 
 
 def test_every_bone_and_landmark_can_be_typed():
