@@ -48,7 +48,7 @@ class Bookmark(Flowable):
 class Document(BaseDocTemplate):
     """A PDF with one column of text, `width` points wide. Call `write` once."""
 
-    def __init__(self, title: str, paper: str) -> None:
+    def __init__(self, title: str, paper: str, running_title: str = "") -> None:
         self._buffer = BytesIO()
         super().__init__(
             self._buffer,
@@ -66,7 +66,7 @@ class Document(BaseDocTemplate):
         )
         frame = Frame(self.leftMargin, self.bottomMargin, self.width, self.height, 0, 0, 0, 0)
         self.addPageTemplates(PageTemplate(frames=[frame]))
-        self._running_title = title
+        self._running_title = running_title or title
         self._story: list[Flowable] = []
         self._sections: Iterator[list[Flowable]] = iter(())
         self._front_pages: int | None = None  # how many stand before page 1

@@ -43,6 +43,8 @@ SMALL = _define_style("small", 7.2, 9.8)
 SMALL_BOLD = _define_style("small bold", 7.2, 9.8, BOLD)
 LABEL = _define_style("label", 6.8, 9.8, BOLD, GREY)
 NOTE = _define_style("note", 6.8, 9.5, colour=GREY)
+TINY = _define_style("tiny", 5.8, 7, colour=GREY)
+REFERENCE = _define_style("reference", 7.5, 10.5, leftIndent=14, firstLineIndent=-14, spaceBefore=2.5)
 CAPTION = _define_style("caption", 6.8, 9.5, colour=GREY, spaceBefore=3, spaceAfter=3)
 
 _INVISIBLE = re.compile("[\xad\u200b-\u200f\u202a-\u202e\u2060-\u2069\ufeff]")

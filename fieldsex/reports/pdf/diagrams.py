@@ -1,0 +1,248 @@
+"""The skeleton diagram and the dental chart, as vectors in black, grey and white.
+
+They are drawn on the canvas and not as `Drawing`s, which would take minutes for a large catalogue. Whatever
+recurs, such as a whole left hand, is stored in the file once, as a PDF form.
+"""
+
+from collections.abc import Iterable, Mapping, Sequence
+from enum import Enum
+from functools import cache
+
+from reportlab.lib.colors import Color
+from reportlab.pdfgen.canvas import Canvas
+from reportlab.pdfgen.pathobject import PDFPathObject
+from reportlab.platypus import Flowable
+
+from fieldsex.anatomy import WHOLE
+from fieldsex.anatomy.skeleton import Bone
+from fieldsex.anatomy.teeth import TEETH, Jaw, ToothType, list_chart_row
+from fieldsex.records.dentition import Tooth
+from fieldsex.records.inventory import ABSENT, FRAGMENTS, is_present
+from fieldsex.reports.pdf.paragraphs import set_text_style
+from fieldsex.reports.pdf.skeleton_outlines import HALF_WIDTH, HEIGHT, BonePiece, Point, list_piece_groups
+from fieldsex.reports.pdf.typeface import BLACK, LABEL, NOTE, SMALL_BOLD, TINY, WHITE, measure_text
+
+TOOTH_STATE_MARKS = {
+    "loose": "L",
+    "root only": "R",
+    "unerupted": "U",
+    "erupting": "E",
+    "lost after death": "/",
+    "lost in life": "X",
+    "never formed": "N",
+}
+_PRECISION = 10  # paths are stored in whole tenths of a unit, which keeps the file small
+
+
+class Shade(Enum):
+    """How a bone or a tooth is painted, with its name in the key."""
+
+    PRESENT = "present"
+    PARTLY = "in part"
+    ABSENT = "absent"
+    UNKNOWN = "not recorded or not observable"
+
+
+_SHADE_DIGITS = {shade: str(index) for index, shade in enumerate(Shade)}  # for the names of forms
+_FILL_AND_OUTLINE = {
+    Shade.PRESENT: (Color(0.36, 0.36, 0.36), BLACK),
+    Shade.PARTLY: (Color(0.77, 0.77, 0.77), BLACK),
+    Shade.ABSENT: (WHITE, BLACK),
+    Shade.UNKNOWN: (WHITE, Color(0.7, 0.7, 0.7)),
+}
+
+
+def choose_shade(piece: BonePiece, state: str) -> Shade:
+    """Return the shade of one piece of a bone that is in this state of the inventory."""
+    if state == WHOLE:
+        return Shade.PRESENT
+    if not is_present(state):
+        return Shade.ABSENT if state == ABSENT else Shade.UNKNOWN
+    found = set(state.split("+")).intersection(piece.landmarks)
+    if len(found) == len(piece.landmarks):
+        return Shade.PRESENT
+    return Shade.PARTLY if found or state == FRAGMENTS else Shade.ABSENT
+
+
+def _set_shade(canvas: Canvas, shade: Shade) -> None:
+    fill, outline = _FILL_AND_OUTLINE[shade]
+    canvas.setFillColor(fill)
+    canvas.setStrokeColor(outline)
+
+
+@cache
+def _make_path(outline: tuple[Point, ...]) -> PDFPathObject:
+    path = PDFPathObject()
+    first, *rest = ((round(x * _PRECISION), round(y * _PRECISION)) for x, y in outline)
+    path.moveTo(*first)
+    for point in rest:
+        path.lineTo(*point)
+    path.close()
+    return path
+
+
+@cache
+def _list_paths(is_child: bool, group: int) -> list[PDFPathObject]:
+    return [_make_path(piece.outline) for piece in list_piece_groups(is_child)[group]]
+
+
+class SkeletonFigure(Flowable):
+    """A skeleton with each bone shaded by its state. `scale` is in points to one of the outlines' units."""
+
+    def __init__(self, states: Mapping[Bone, str], is_child: bool, scale: float = 1.1) -> None:
+        super().__init__()
+        self.states, self.is_child, self.scale = states, is_child, scale
+        self.width, self.height = 2 * HALF_WIDTH * scale, HEIGHT * scale
+
+    def draw(self) -> None:
+        canvas = self.canv
+        set_text_style(canvas, LABEL)
+        for letter, across in (("R", 0.14), ("L", 0.86)):
+            canvas.drawCentredString(self.width * across, self.height * 0.22, letter)
+        canvas.translate(self.width / 2, self.height)
+        canvas.scale(self.scale / _PRECISION, -self.scale / _PRECISION)
+        for group, pieces in enumerate(list_piece_groups(self.is_child)):
+            shades = [choose_shade(piece, self.states.get(piece.bone, "")) for piece in pieces]
+            name = f"{'child' if self.is_child else 'adult'}{group}-{''.join(_SHADE_DIGITS[shade] for shade in shades)}"
+            if not canvas.hasForm(name):
+                _define_bones_form(canvas, name, zip(_list_paths(self.is_child, group), shades, strict=True))
+            canvas.doForm(name)
+
+
+def _define_bones_form(canvas: Canvas, name: str, paths: Iterable[tuple[PDFPathObject, Shade]]) -> None:
+    reach = (HALF_WIDTH + 1) * _PRECISION
+    canvas.beginForm(name, -reach, -_PRECISION, reach, (HEIGHT + 1) * _PRECISION)
+    canvas.setLineWidth(0.25 * _PRECISION)
+    canvas.setLineJoin(1)
+    current = None
+    for path, shade in paths:
+        if shade is not current:
+            _set_shade(canvas, current := shade)
+        canvas.drawPath(path, fill=1)
+    canvas.endForm()
+
+
+class ShadeKey(Flowable):
+    """One line that says what each shade means."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.width, self.height = 250, 12
+
+    def draw(self) -> None:
+        canvas = self.canv
+        if not canvas.hasForm("shade-key"):
+            canvas.beginForm("shade-key", -1, 0, self.width + 20, self.height)
+            canvas.setLineWidth(0.3)
+            left = 0.0
+            for shade in Shade:
+                _set_shade(canvas, shade)
+                canvas.rect(left, 2, 6, 6, fill=1)
+                set_text_style(canvas, NOTE)
+                canvas.drawString(left + 9, 2.6, shade.value)
+                left += 17 + measure_text(shade.value, NOTE)
+            canvas.endForm()
+        canvas.doForm("shade-key")
+
+
+_TOOTH_STEP, _JAW_HEIGHT, _CHART_MARGIN = 15.0, 34.0, 11.0
+# Half of each kind of tooth, as (across, away from the bite): the crown, and then the roots.
+_TOOTH_HALVES = {
+    "I": (((0, 0), (3.4, 0), (3.4, 3), (2.2, 7)), ((2.2, 7), (1.5, 13), (0, 16))),
+    "C": (((0, -0.4), (3.6, 2.2), (3.5, 4.4), (2.4, 7)), ((2.4, 7), (1.6, 14), (0, 17.5))),
+    "P": (((0, 1), (1.8, 0), (4, 1.6), (3.9, 4.4), (2.7, 7)), ((2.7, 7), (1.8, 13), (0, 16))),
+    "M": (((0, 1.1), (3, 0), (5.6, 1.2), (5.7, 4.2), (4.4, 7)), ((4.4, 7), (4.4, 12), (3, 15.5), (1.6, 11), (0, 9.5))),
+}
+
+
+def list_dentitions(teeth: Mapping[str, Tooth], is_child: bool) -> list[bool]:
+    """Return `is_milk` for each set of teeth to chart: those with a recorded tooth, and a child's milk teeth."""
+    recorded = {TEETH[number].is_milk for number in teeth}
+    return sorted(recorded | {True} if is_child else recorded)
+
+
+class DentalFigure(Flowable):
+    """The permanent or the milk teeth, from the person's right to their left."""
+
+    def __init__(self, teeth: Mapping[str, Tooth], is_milk: bool) -> None:
+        super().__init__()
+        self.teeth, self.is_milk = teeth, is_milk
+        self.width, self.height = 16 * _TOOTH_STEP + 2 * _CHART_MARGIN, 2 * _JAW_HEIGHT + 8
+
+    def draw(self) -> None:
+        canvas, frame_name = self.canv, f"dental-frame-{int(self.is_milk)}"
+        canvas.translate(self.width / 2, self.height / 2)
+        if not canvas.hasForm(frame_name):
+            self._define_frame(frame_name)
+        canvas.doForm(frame_name)
+        for x, direction, kind in _place_teeth(self.is_milk):
+            tooth = self.teeth.get(kind.number)
+            has_caries = tooth is not None and tooth.caries == "present"
+            mark = TOOTH_STATE_MARKS.get(tooth.state, "") if tooth else ""
+            self._draw_tooth(kind, x, direction, _choose_tooth_shades(tooth), has_caries)
+            if mark:
+                set_text_style(canvas, SMALL_BOLD)
+                canvas.drawCentredString(x, direction * 31 - 2.6, mark)
+
+    def _define_frame(self, name: str) -> None:
+        """Store what every chart has: the teeth's numbers, the midline, and the letters of the sides."""
+        canvas, places = self.canv, _place_teeth(self.is_milk)
+        reach = max(x for x, _, _ in places) + _TOOTH_STEP / 2
+        canvas.beginForm(name, -self.width / 2, -self.height / 2, self.width / 2, self.height / 2)
+        set_text_style(canvas, TINY)
+        for x, direction, kind in places:
+            canvas.drawCentredString(x, direction * 4.6 - 2.1, kind.number)
+        set_text_style(canvas, LABEL)
+        canvas.drawRightString(-reach - 3, -2.4, "R")
+        canvas.drawString(reach + 3, -2.4, "L")
+        canvas.setLineWidth(0.4)
+        canvas.lines([(-reach, 0, reach, 0), (0, -26, 0, 26)])
+        canvas.endForm()
+
+    def _draw_tooth(self, kind: ToothType, x: float, direction: int, shades: Sequence[Shade], has_caries: bool) -> None:
+        canvas, letter = self.canv, kind.code.rstrip("123")[-1]
+        name = f"tooth-{letter}{''.join(_SHADE_DIGITS[shade] for shade in shades)}{int(has_caries)}"
+        if not canvas.hasForm(name):
+            canvas.beginForm(name, -70, -10, 70, 190)
+            canvas.setLineWidth(0.35 * _PRECISION)
+            canvas.setLineJoin(1)
+            for half, shade in zip(_TOOTH_HALVES[letter], shades, strict=True):
+                _set_shade(canvas, shade)
+                canvas.drawPath(_make_path((*half, *((-across, up) for across, up in reversed(half)))), fill=1)
+            if has_caries:
+                _set_shade(canvas, Shade.ABSENT)
+                canvas.circle(0, 3.7 * _PRECISION, 1.8 * _PRECISION, fill=1)
+            canvas.endForm()
+        canvas.saveState()
+        canvas.transform(1 / _PRECISION, 0, 0, direction / _PRECISION, x, direction * 9.5)
+        canvas.doForm(name)
+        canvas.restoreState()
+
+
+@cache
+def _place_teeth(is_milk: bool) -> list[tuple[float, int, ToothType]]:
+    """Return each tooth with its distance from the midline, and 1 for the upper jaw or -1 for the lower."""
+    jaws: dict[Jaw, int] = {"upper": 1, "lower": -1}
+    places = []
+    for jaw, direction in jaws.items():
+        row = list_chart_row(jaw, is_milk)
+        places += [((index + 0.5 - len(row) / 2) * _TOOTH_STEP, direction, kind) for index, kind in enumerate(row)]
+    return places
+
+
+def _choose_tooth_shades(tooth: Tooth | None) -> tuple[Shade, Shade]:
+    """Return the shades of the crown and of the root."""
+    if tooth is None:
+        return Shade.UNKNOWN, Shade.UNKNOWN
+    if not tooth.is_present:
+        return Shade.ABSENT, Shade.ABSENT
+    return Shade.ABSENT if tooth.state == "root only" else Shade.PRESENT, Shade.PRESENT
+
+
+def describe_tooth_marks(teeth: Mapping[str, Tooth]) -> str:
+    """Return the key to the marks that these teeth's chart uses."""
+    states = {tooth.state for tooth in teeth.values()}
+    meanings = [f"{mark}\xa0{state}" for state, mark in TOOTH_STATE_MARKS.items() if state in states]
+    if any(tooth.caries == "present" for tooth in teeth.values()):
+        meanings.append("○\xa0caries")
+    return " · ".join(meanings)
