@@ -9,6 +9,8 @@ from fieldsex.editing.entry_text import format_field_value
 from fieldsex.editing.typed_values import parse_field
 from fieldsex.records.fields import Field
 
+_LINE_BREAK = " | "  # stands between the lines of a note while it is edited on one line
+
 
 class FormField(NamedTuple):
     label: str
@@ -24,15 +26,16 @@ def make_form_field(
     field: Field, value: object, change: Callable[[Any], Any], parse: Callable[[str], Any] | None = None
 ) -> FormField:
     """Make the row for a declared field. `change` gets the parsed value, and `parse` replaces the field's parser."""
-    options = field.scale.options
-    return FormField(
-        field.label,
-        format_field_value(field, value),
-        lambda text: change(parse(text) if parse else parse_field(field, text)),
-        field.hint or ", ".join(options),
-        field.help,
-        (lambda _: options) if options else None,
-    )
+    options = field.scale.options or getattr(field.scale, "usual", ())
+    shown = format_field_value(field, value)
+
+    def submit(text: str) -> Any:
+        if "\n" in shown:
+            text = text.replace(_LINE_BREAK, "\n")
+        return change(parse(text) if parse else parse_field(field, text))
+
+    hint, complete = field.hint or ", ".join(options), (lambda _: options) if options else None
+    return FormField(field.label, shown.replace("\n", _LINE_BREAK), submit, hint, field.help, complete)
 
 
 def parse_path(text: str) -> Path:

@@ -22,9 +22,10 @@ from fieldsex.records.fields import Field
 from fieldsex.records.site import Site
 
 _MOST_LANDMARK_WORDS = 30
+_FIRST_GROUP_OF_RITE = {"cremation": "Burning", "inhumation": "Position"}
 
 
-def _make_rows(
+def make_rows(
     record: object, change: Callable[[Field, Any], Any], **parsers: Callable[[str], Any]
 ) -> dict[str, FormField]:
     """Make a row for each editable field, by the field's name. `parsers` replace those of the fields they name."""
@@ -34,13 +35,13 @@ def _make_rows(
     }
 
 
-def _summarise(record_name: str, field: Field, value: object) -> str:
+def summarise_change(record_name: str, field: Field, value: object) -> str:
     return (
         f"{capitalise(record_name)}: {format_label_in_sentence(field)} {format_field_value(field, value) or 'cleared'}"
     )
 
 
-def _indent(row: FormField) -> FormField:
+def indent_row(row: FormField) -> FormField:
     return row._replace(label=f"  {row.label}")
 
 
@@ -49,15 +50,18 @@ def _make_label_row(label: str, text: str, change: Callable[[str], Edit], **opti
 
 
 def build_burial_form(burial: Burial) -> Iterator[FormField]:
-    """The burial's own fields, its site, and the reason for each dismissed flag."""
+    """The burial's own fields, its site, the reason for each dismissed flag, and then each group of fields."""
 
     def change(field: Field, value: Any) -> Edit:
-        return Edit(replace(burial, **{field.name: value}), _summarise(f"burial {burial.label}", field, value))
+        return Edit(replace(burial, **{field.name: value}), summarise_change(f"burial {burial.label}", field, value))
 
     def move(code: str) -> Edit:
         return Edit(replace(burial, site=Site(code)), f"Move burial {burial.label} to site {code}")
 
-    yield from _make_rows(burial, change).values()
+    groups: dict[str, list[FormField]] = {}
+    for name, row in make_rows(burial, change).items():
+        groups.setdefault(list_editable_fields(Burial)[name].group, []).append(row)
+    yield from groups.pop("")
     yield _make_label_row("Site", burial.site.code, move, help="Another code moves the burial to that site.")
     for dismissal in burial.dismissals:
         yield _make_label_row(
@@ -67,6 +71,15 @@ def build_burial_form(burial: Burial) -> Iterator[FormField]:
             hint=f"by {dismissal.by}" if dismissal.by else "",
             help="Blank opens the flag again.",
         )
+    for group in sorted(groups, key=lambda group: group != _FIRST_GROUP_OF_RITE.get(burial.rite)):
+        yield FormField(group, "", partial(_refuse_heading, burial), is_heading=True)
+        yield from map(indent_row, groups[group])
+
+
+def _refuse_heading(burial: Burial, text: str) -> Edit:
+    if text.strip():
+        raise FieldsexError("This row is a heading.", "Ctrl+U clears it. The fields are below.")
+    return Edit(burial, "")
 
 
 def build_fragment_form(burial: Burial, fragment: Fragment) -> Iterator[FormField]:
@@ -76,7 +89,7 @@ def build_fragment_form(burial: Burial, fragment: Fragment) -> Iterator[FormFiel
         changed = replace(fragment, **{field.name: value})
         _check_anatomy(changed)
         after = edits.keep_owners(burial, edits.replace_fragment(burial, fragment, changed))
-        return Edit(after, _summarise(fragment.name, field, value))
+        return Edit(after, summarise_change(fragment.name, field, value))
 
     for take in fragment.measurements:
         row = make_measurement_field(take.key, burial, fragment, partial(_retype_measurement, burial, take))
@@ -84,13 +97,13 @@ def build_fragment_form(burial: Burial, fragment: Fragment) -> Iterator[FormFiel
         yield row._replace(text=format_as_typed(take), help=advice)
 
     element = ELEMENTS[fragment.element]
-    parse_landmarks = partial(_parse_landmarks, element.key)
-    rows = _make_rows(
+    parse_own_landmarks = partial(parse_landmarks, element.key)
+    rows = make_rows(
         fragment,
         change,
-        element=_parse_element,
-        landmarks=parse_landmarks,
-        slight=parse_landmarks,
+        element=parse_element,
+        landmarks=parse_own_landmarks,
+        slight=parse_own_landmarks,
         refit=partial(parse_refit, burial=burial, element=element.key),
     )
     del rows["number"]  # it is written on the bag
@@ -121,7 +134,7 @@ def _check_anatomy(fragment: Fragment) -> None:
         raise FieldsexError(f"A {element.name} has other measurements and landmarks.", "Clear these first.")
 
 
-def _parse_element(text: str) -> str:
+def parse_element(text: str) -> str:
     keys = match_elements(split_words(text))
     if len(keys) != 1:
         raise FieldsexError(
@@ -130,7 +143,7 @@ def _parse_element(text: str) -> str:
     return keys[0]
 
 
-def _parse_landmarks(element: str, text: str) -> tuple[str, ...]:
+def parse_landmarks(element: str, text: str) -> tuple[str, ...]:
     meanings = match_landmarks(element, split_words(text)[:_MOST_LANDMARK_WORDS])
     landmarks = next(meanings, None)
     if landmarks is None or next(meanings, None):
@@ -144,7 +157,7 @@ def build_individuals_form(burial: Burial) -> Iterator[FormField]:
 
     def change(label: str, field: Field, value: Any) -> Edit:
         after = edits.update_individual(burial, label, **{field.name: value})
-        return Edit(after, _summarise(f"individual {label}", field, value))
+        return Edit(after, summarise_change(f"individual {label}", field, value))
 
     def add(label: str) -> Edit:
         return Edit(edits.update_individual(burial, label) if label else burial, f"Add individual {label}")
@@ -153,11 +166,11 @@ def build_individuals_form(burial: Burial) -> Iterator[FormField]:
         advice = "Another label renames the individual. Blank deletes it, and keeps its bones."
         rename = partial(edits.rename_individual, burial, person.label)
         yield _make_label_row("Individual", person.label, rename, help=advice, is_heading=True)
-        rows = _make_rows(person, partial(change, person.label))
+        rows = make_rows(person, partial(change, person.label))
         del rows["label"]
         if not person.sex:  # only an import fills it in
             del rows["sex"]
-        yield from map(_indent, rows.values())
+        yield from map(indent_row, rows.values())
     yield _make_label_row("Add an individual", "", add, hint="type a label, such as 2")
 
 
@@ -166,7 +179,7 @@ def build_weights_form(burial: Burial) -> Iterator[FormField]:
 
     def change(spit: str, field: Field, value: Any) -> Edit:
         after = edits.update_weights(burial, spit, **{field.name: value})
-        return Edit(after, _summarise(f"spit {spit}" if spit else "weights", field, value))
+        return Edit(after, summarise_change(f"spit {spit}" if spit else "weights", field, value))
 
     def add(spit: str) -> Edit:
         return Edit(edits.update_weights(burial, spit) if spit else burial, f"Add spit {spit}")
@@ -176,11 +189,11 @@ def build_weights_form(burial: Burial) -> Iterator[FormField]:
             advice = "Another label renames the spit. Blank deletes its weights."
             rename = partial(edits.rename_spit, burial, weights)
             yield _make_label_row("Spit", weights.spit, rename, help=advice, is_heading=True)
-        rows = _make_rows(weights, partial(change, weights.spit))
+        rows = make_rows(weights, partial(change, weights.spit))
         del rows["spit"]
         for row in rows.values():
             row = row._replace(help=row.help or "Blank means not weighed, which is not zero.")
-            yield _indent(row) if weights.spit else row
+            yield indent_row(row) if weights.spit else row
     yield _make_label_row("Add a spit", "", add, hint="type its label")
 
 
@@ -193,7 +206,7 @@ def build_site_form(site: Site) -> Iterator[FormField]:
         validate_site(after if field.name == "reference" else replace(after, reference=""))
         return after
 
-    rows = _make_rows(site, change, reference=lambda text: text.strip() and str(parse_path(text)))
+    rows = make_rows(site, change, reference=lambda text: text.strip() and str(parse_path(text)))
     del rows["code"]  # burials refer to their site by it
     rows["calibrated"] = rows["calibrated"]._replace(help=f"{rows['calibrated'].help} {one_sex_caveat()}")
     rows["reference"] = rows["reference"]._replace(complete=complete_path)

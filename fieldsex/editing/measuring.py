@@ -22,17 +22,21 @@ from fieldsex.results import Curve
 ALL_SCORED_BONES = "all scored bones"
 
 
-def group_measurements(site: Site, condition: Condition) -> dict[str, list[str]]:
-    """Return the keys that each measuring form holds, by the form's name. Those that are scored here come first."""
-    scored = [
-        key for key, kind in MEASUREMENT_TYPES.items() if not kind.section and _find_usable_curve(key, condition, site)
-    ]
-    groups = {ALL_SCORED_BONES: scored} if scored else {}
-    for key in dict.fromkeys([*scored, *MEASUREMENT_TYPES]):
-        kind = MEASUREMENT_TYPES[key]
+def group_measurements(site: Site, condition: Condition, is_child: bool = False) -> dict[str, list[str]]:
+    """Return the keys that each measuring form holds, by the form's name. Scores have sheets of their own.
+
+    The usual measurements come first, and of those the ones that are used here: for sex, or in a child for age.
+    """
+    kinds = [kind for kind in MEASUREMENT_TYPES.values() if not kind.is_score]
+    scored = {kind.key for kind in kinds if not kind.section and _find_usable_curve(kind.key, condition, site)}
+    kinds.sort(key=lambda kind: (is_child != (kind.evidence == "child_age"), not kind.usual, kind.key not in scored))
+    groups = {ALL_SCORED_BONES: [kind.key for kind in kinds if kind.usual and kind.key in scored]}
+    for kind in kinds:
+        if kind.group:
+            groups.setdefault(kind.group, []).append(kind.key)
         bone = ELEMENTS[kind.element].name
-        groups.setdefault(f"{bone} sections" if kind.section else bone, []).append(key)
-    return groups
+        groups.setdefault(f"{bone} sections" if kind.section else bone, []).append(kind.key)
+    return {name: keys for name, keys in groups.items() if keys}
 
 
 def build_measuring_form(burial: Burial, keys: Sequence[str], bone: BoneToMeasure) -> Iterator[FormField]:
@@ -48,7 +52,7 @@ def build_measuring_form(burial: Burial, keys: Sequence[str], bone: BoneToMeasur
         current = [] if bone.is_new else find_current_fragments(burial, entry, bone.in_hand_id)
         taken = [format_as_typed(take) for fragment in current for take in fragment.measurements if take.key == key]
         if taken:
-            row = row._replace(hint=f"✓ {', '.join(taken[-3:])}")
+            row = row._replace(hint=f"√ {', '.join(taken[-3:])}")
         elif current:
             row = row._replace(help=f"Joins {current[0].number}. {row.help}")
         yield row if is_one_bone else row._replace(label=capitalise(kind.title))
@@ -72,6 +76,8 @@ def make_measurement_field(key: str, burial: Burial, fragment: Fragment, submit:
         return row._replace(hint=", ".join(levels), complete=lambda _: levels)
     if curve := _find_usable_curve(key, burial.condition_of(fragment), burial.site):
         return row._replace(hint=f"usually {format_rounded(curve.low)} to {format_rounded(curve.high)} {kind.unit}")
+    if kind.evidence == "child_age":
+        return row._replace(hint=f"{kind.unit}, for a child's age")
     return row._replace(hint=f"{kind.unit}, not scored" if kind.unit else "not scored")
 
 

@@ -90,6 +90,7 @@ class FieldApp(App[None]):
 
     def _open_season(self) -> None:
         self.session = EditSession(Season.open(self.path))
+        self.session.season.recorder = preferences.recall("recorder")
         self.assessor = BackgroundAssessor(self, self.session, self._is_burial_open)
         self._closing_backup = None if self.is_demo else ClosingBackup(self.session.season)
         self.has_season = True
@@ -253,7 +254,7 @@ class FieldApp(App[None]):
         else:
             is_named = not header or screen.burial_id or header.label in change.summary.split()
             place = f" (burial {header.label})" if header and not is_named else ""
-            screen.show_status(f"✓ {verb}: {change.summary}{place}. {way_back}")
+            screen.show_status(f"√ {verb}: {change.summary}{place}. {way_back}")
 
     def action_undo(self) -> None:
         screen = self.top_screen

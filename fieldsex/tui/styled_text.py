@@ -15,6 +15,7 @@ TONES = {
     "good": "$text-success",
     "warning": "bold $text-warning",
     "error": "bold $text-error",
+    "cursor": "bold reverse",
     "male": "bold $text-primary",
     "female": "bold $text-secondary",
 }

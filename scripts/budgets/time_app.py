@@ -105,7 +105,7 @@ def run_timings(scratch: Path, scale: int) -> Iterator[Timing]:
     with run_app(path) as terminal:
         yield Timing(f"Totals, {size}", "app", terminal.press("", " unsexed"))
         terminal.wait(0.5)
-        pages = [terminal.press("\x1b[6~", "▸") for _ in range(14) if not terminal.wait(0.1)]
+        pages = [terminal.press("\x1b[6~", ">") for _ in range(14) if not terminal.wait(0.1)]
         yield Timing(f"A page down, 95th percentile, {size}", "app", percentile_95(pages))
     with run_app(path) as terminal:
         terminal.press("", "% ")

@@ -61,7 +61,7 @@ def test_the_measuring_form_offers_what_is_scored_first_and_never_overwrites(typ
     head, *_, last = measuring.build_measuring_form(
         burial, measuring.group_measurements(Site(), "calcined")["humerus"], parse_bone_to_measure("hum L")
     )
-    assert (head.label, head.hint, last.hint) == ("Head diameter", "✓ 40", "mm, not scored")
+    assert (head.label, head.hint, last.hint) == ("Head diameter", "√ 40", "mm, not scored")
     assert [f.measurements[0].value for f in head.submit("36").burial.fragments] == [40, 36]
     assert measuring.group_measurements(Site(), "unburnt")["humerus"][0] == "humerus_length"
 

@@ -34,7 +34,7 @@ async def test_a_day_in_the_finds_hut(using, stored, size):
         assert not stored().fragments
         await user.type("\n")
         assert values(stored()) == [[19.8]]
-        for shown in ("MNI 1", "% male)", "▇", "▲", "Measure next", "CRISP M", "Weight of each value"):
+        for shown in ("MNI 1", "% male)", "█", "▲", "Measure next", "CRISP M", "Weight of each value"):
             assert shown in user.sees
 
         await user.type("rad head L 16.9\n")

@@ -57,7 +57,7 @@ async def test_totals_search_help_palette_and_theme(using, demo, path):
         await user.type("male")
         assert f"{men} male · 0 female" in user.sees
         await user.press("ctrl+u pagedown pagedown pagedown")
-        assert "▸ 40 cremation" in user.sees
+        assert "> 40 cremation" in user.sees
         await user.type("77b")
         await user.press("ctrl+n enter")
         assert "Burial 77b" in user.sees
@@ -140,7 +140,7 @@ async def test_a_table_is_previewed_then_imported(using, urn, path, stored):
     async with using() as user:
         await user.press("ctrl+o")
         await user.type("nothing.csv\n")
-        assert "✗" in user.sees
+        assert "×" in user.sees
         await user.press("ctrl+u")
         await user.type("old")
         await user.press("tab enter")
@@ -214,7 +214,7 @@ async def test_a_click_selects_a_row_or_runs_a_hinted_key(using, demo):
     async with using() as user:
         await user.pilot.click("RowList", offset=(5, 3))
         await user.settle()
-        assert "▸ 3 " in user.sees
+        assert "> 3 " in user.sees
         await user.pilot.click("KeyHints", offset=(2, 0))
         await user.settle()
         assert "Typing always goes to the line" in user.sees

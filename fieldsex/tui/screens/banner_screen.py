@@ -1,6 +1,7 @@
 """The base of every screen that has a banner: the keys that settle a flag or a conflict."""
 
 from collections.abc import Callable, Iterator
+from dataclasses import replace
 from functools import partial
 from itertools import count
 
@@ -8,6 +9,7 @@ from textual.binding import Binding
 
 from fieldsex.editing import edits, preferences
 from fieldsex.editing.edits import Edit
+from fieldsex.editing.entry_text import describe_fragment
 from fieldsex.editing.form_fields import FormField
 from fieldsex.editing.notices import (
     Notice,
@@ -19,12 +21,15 @@ from fieldsex.editing.notices import (
     sort_into_individuals,
 )
 from fieldsex.records.burial import Burial, Fragment
+from fieldsex.reports.phrases import format_sex_result
 from fieldsex.results import Flag
 from fieldsex.tui.screens.base_screen import BaseScreen
 from fieldsex.tui.screens.form_dialog import Question
 from fieldsex.tui.screens.picker import Picker, PickerItem
 from fieldsex.tui.screens.progress_dialog import ProgressDialog
 from fieldsex.tui.screens.record_forms import FragmentForm, make_details_form, make_individuals_form
+from fieldsex.tui.screens.text_page import TextPage
+from fieldsex.tui.styled_text import BLANK_LINE, make_line
 from fieldsex.tui.widgets.banner import ANSWER_KEYS, Banner
 
 _MOST_SORTED_AT_ONCE = 40  # fragments; more are sorted behind a progress bar
@@ -62,11 +67,19 @@ class BannerScreen(BaseScreen):
         self.banner.notices = ()  # so that the banner starts again from the most urgent
         if not edit.fragment:
             self.latest_fragment_id = ""
-            return f"✓ Saved. {edit.summary}. {edit.remark}"
+            return f"√ Saved. {edit.summary}. {edit.remark}"
         # A new fragment had no id, and was added last.
         fragment = next((one for one in saved.fragments if one.id == edit.fragment.id), saved.fragments[-1])
         self.latest_fragment_id = fragment.id
-        return f"✓ Saved {fragment.number}: {edit.summary}"
+        return f"√ Saved {fragment.number}: {edit.summary}"
+
+    def describe_latest_estimate(self) -> str:
+        """Give the estimate of the latest fragment's owner, for a dialog that covers the panel."""
+        for estimate in self.session.assess(self.burial_id).estimates:
+            if estimate.individual and any(fragment.id == self.latest_fragment_id for fragment in estimate.fragments):
+                provisional = ", provisional" if self.session.is_provisional(self.burial.site) else ""
+                return f" · bones: {format_sex_result(estimate.sex, estimate.p_male)}{provisional}"
+        return ""
 
     def apply_edit(self, edit: Edit, before: Burial | None = None) -> None:
         """Save, redraw, and say how to undo."""
@@ -115,11 +128,14 @@ class BannerScreen(BaseScreen):
 
     def sort_fragments(self) -> None:
         burial = self.burial
+
+        def preview(edit: Edit) -> None:
+            self.app.push_screen(SortPreview(edit, partial(self.apply_edit, edit, burial)))
+
         if len(burial.fragments) <= _MOST_SORTED_AT_ONCE:
-            self.apply_edit(sort_into_individuals(burial))
+            preview(sort_into_individuals(burial))
         else:
-            apply = partial(self.apply_edit, before=burial)
-            self.app.push_screen(ProgressDialog("Sorting", lambda *_: sort_into_individuals(burial), apply))
+            self.app.push_screen(ProgressDialog("Sorting", lambda *_: sort_into_individuals(burial), preview))
 
     def ask_for_owner(self, fragment: Fragment) -> None:
         def assign(label: str, stray: bool = False) -> None:
@@ -135,6 +151,30 @@ class BannerScreen(BaseScreen):
             PickerItem(["Unassigned"], partial(assign, "")),
         ]
         self.app.push_screen(Picker(f"Whose is the {fragment.name}?", items))
+
+
+class SortPreview(TextPage):
+    """It shows who would get which fragments. Nothing is saved until F5."""
+
+    BINDINGS = [Binding("f5", "accept", "Save this sorting"), Binding("escape", "back", "Cancel")]
+
+    def __init__(self, edit: Edit, save: Callable[[], None]) -> None:
+        by_owner: dict[str, list[Fragment]] = {}
+        for fragment in edit.burial.fragments:
+            by_owner.setdefault(fragment.individual, []).append(fragment)
+        lines = [make_line(edit.remark), BLANK_LINE] if edit.remark else []
+        for label in sorted(by_owner, key=lambda label: (not label, label)):
+            lines.append(make_line((f"Individual {label}" if label else "Unassigned", "strong")))
+            lines += [
+                make_line((f" {one.number} ", "muted"), describe_fragment(replace(one, individual="")))
+                for one in by_owner[label]
+            ]
+        super().__init__(f"{edit.summary}?", lambda: lines, edit.burial.id)
+        self.save = save
+
+    def action_accept(self) -> None:
+        self.action_back()
+        self.save()
 
 
 class DismissalQuestion(Question):

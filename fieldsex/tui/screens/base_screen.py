@@ -9,6 +9,7 @@ from textual import events
 from textual.binding import Binding
 from textual.containers import Vertical
 from textual.screen import Screen
+from textual.scrollbar import ScrollBarRender
 
 from fieldsex.editing.session import EditSession
 from fieldsex.errors import FieldsexError
@@ -17,6 +18,9 @@ from fieldsex.tui.styled_text import make_line
 from fieldsex.tui.widgets.bars import KeyHints, WrappedText
 from fieldsex.tui.widgets.row_list import RowList
 from fieldsex.tui.widgets.text_line import TextLine
+
+# The ends of Textual's scroll bars are eighths of a block, which the old Windows console cannot draw.
+ScrollBarRender.VERTICAL_BARS = [" "] * len(ScrollBarRender.VERTICAL_BARS)
 
 CURSOR_KEYS = [
     Binding("up", "move(-1)", show=False),
@@ -109,7 +113,7 @@ class BaseScreen(Screen[None], inherit_bindings=False):
         self.status.show(make_line((text, tone)))
 
     def show_error(self, error: FieldsexError) -> None:
-        self.status.show(make_line((f"✗ {error.problem} ", "error"), error.remedy))
+        self.status.show(make_line((f"× {error.problem} ", "error"), error.remedy))
 
     def on_screen_resume(self) -> None:
         self.services.update_screens()
@@ -125,16 +129,17 @@ class BaseScreen(Screen[None], inherit_bindings=False):
         if self.text_line and not self.focused:
             self.set_focus(self.text_line)
         if isinstance(event, events.Paste):
-            self._type_text(event.text.strip("\r\n"))
+            self.handle_text(event.text.strip("\r\n"))
         elif event.is_printable:
-            self._type_text(event.character or "")
+            self.handle_text(event.character or "")
         elif active := self.active_bindings.get(event.key):
             before = self.text_line.value if self.text_line else ""
             await self.app.run_action(active.binding.action, active.node)
             if self.text_line and active.node is self.text_line and self.text_line.value != before:
                 self.respond_to_typing()
 
-    def _type_text(self, text: str) -> None:
+    def handle_text(self, text: str) -> None:
+        """Act on a printable key, or on pasted text."""
         if self.text_line:
             self.text_line.type_text(text)
             self.respond_to_typing()
@@ -159,7 +164,7 @@ class Dialog(BaseScreen):
     Dialog { align: center middle; background: $background 70%; }
     Dialog > .box {
         width: 100%; max-width: 100; height: auto; max-height: 100%;
-        background: $surface; border: round $accent; border-title-style: bold;
+        background: $surface; border: solid $accent; border-title-style: bold;
     }
     Dialog KeyHints { background: transparent; }
     """

@@ -1,6 +1,8 @@
 """The screen of one burial: its fragments, the entry line, the panel and the banner."""
 
 import re
+from collections.abc import Callable
+from functools import partial
 
 from textual.app import ComposeResult
 from textual.binding import Binding
@@ -8,7 +10,9 @@ from textual.containers import Horizontal
 
 from fieldsex.editing import edits
 from fieldsex.editing.bone_line import BoneToMeasure
+from fieldsex.editing.edits import Edit
 from fieldsex.editing.entry_line import complete_line, parse_bone_to_measure, parse_line
+from fieldsex.editing.grids import list_labels
 from fieldsex.errors import FieldsexError
 from fieldsex.formatting import format_count
 from fieldsex.records.burial import Burial, Fragment
@@ -16,10 +20,13 @@ from fieldsex.reports.phrases import format_site_name
 from fieldsex.reports.weights import SIEVE_FRACTIONS, sum_burial_weights
 from fieldsex.tui.screens.banner_screen import BannerScreen
 from fieldsex.tui.screens.base_screen import CURSOR_KEYS
+from fieldsex.tui.screens.grid_screens import SkeletonScreen, TeethScreen
 from fieldsex.tui.screens.history_page import HistoryPage
 from fieldsex.tui.screens.main_screen import MainScreen, bind_command
-from fieldsex.tui.screens.measuring_form import open_measuring_form
-from fieldsex.tui.screens.record_forms import FragmentForm, make_individuals_form, make_weights_form
+from fieldsex.tui.screens.measuring_form import ask_for_condition, open_measuring_form
+from fieldsex.tui.screens.picker import Picker, PickerItem
+from fieldsex.tui.screens.record_forms import FragmentForm, make_individuals_form, make_lesions_form, make_weights_form
+from fieldsex.tui.screens.score_sheet import choose_score_sheet
 from fieldsex.tui.styled_text import make_line
 from fieldsex.tui.widgets.banner import Banner
 from fieldsex.tui.widgets.bars import KeyHints, TitleBar
@@ -28,7 +35,24 @@ from fieldsex.tui.widgets.fragment_list import FragmentList
 from fieldsex.tui.widgets.panel_text import PanelText
 from fieldsex.tui.widgets.text_line import TextLine
 
-_HINTED_KEYS = ("f1", "f2", "f3", "f4", "ctrl+z", "ctrl+p", "escape", "ctrl+w", "ctrl+n", "ctrl+a", "ctrl+d", "ctrl+b")
+_HINTED_KEYS = ("f1", "f2", "f3", "f4", "ctrl+w", "ctrl+p", "escape", "ctrl+b", "ctrl+z", "ctrl+n", "ctrl+a", "ctrl+d")
+_HINTED_KEYS_OF_INHUMATION = (
+    *("f1", "f2", "ctrl+s", "ctrl+t", "ctrl+x", "ctrl+p", "escape"),
+    *("ctrl+l", "ctrl+b", "f3", "f4", "ctrl+z", "ctrl+n"),
+)
+_FIRST_STEPS_OF_INHUMATION = """Type below, then Enter:
+
+all except hands   the inventory
+femur L length 445 a measurement
+sciatic notch L 4  a score
+teeth all present  the teeth
+age 30-40          or: child
+
+Or use a sheet:
+
+Ctrl+S skeleton    Ctrl+T teeth
+Ctrl+X scores      F2 measurements
+Ctrl+L lesions     Ctrl+B position"""
 _FIRST_STEPS = """Type below, then Enter:
 
 rad head L 19,8    a measurement
@@ -50,8 +74,15 @@ class BurialScreen(MainScreen, BannerScreen):
         bind_command("f2", "measure", "Form", "Measure a bone in a form, with definitions"),
         bind_command("f3", "open", "Edit", "Edit the fragment under the cursor"),
         bind_command("f4", "edit_individuals", "People", "Individuals: age, other evidence, conclusion"),
+        bind_command("ctrl+s", "skeleton", "Skeleton", "Skeleton: tick the bones that are there"),
+        bind_command("ctrl+t", "teeth", "Teeth", "Teeth: the dental chart"),
+        bind_command("ctrl+x", "scores", "Scores", "Scores of the pelvis and skull, age phases and fusion"),
+        bind_command("ctrl+l", "lesions", "Lesions", "Lesions: pathology and trauma"),
+        bind_command("f10", "keep_as_note", "", "Keep what is typed as a note on the burial"),
         bind_command("ctrl+w", "edit_weights", "Weights", "Sieve weights, by spit"),
-        bind_command("ctrl+b", "edit_details", "Burial", "Burial details: rite, area, goods, notes"),
+        bind_command(
+            "ctrl+b", "edit_details", "Burial", "Burial details: rite, context, position, burning, goods, notes"
+        ),
         bind_command("ctrl+a", "assign", "Assign", "Assign the fragment to an individual, or as a stray"),
         bind_command("ctrl+k", "sort", "", "Sort the fragments into individuals"),
         bind_command("ctrl+d", "delete", "Delete", "Delete the measurement or fragment under the cursor"),
@@ -62,7 +93,8 @@ class BurialScreen(MainScreen, BannerScreen):
         super().__init__()
         self.burial_id, self._first_notice = burial_id, first_notice
         self.title_bar, self.panel, self.banner = TitleBar(), EstimatePanel(), Banner()
-        self.fragments = FragmentList(_FIRST_STEPS)
+        self.fragments = FragmentList()
+        self.hints = KeyHints(*_HINTED_KEYS)
         self.text_line = TextLine("Type an entry, such as:  rad head L 19,8", complete_line)
         self._is_first_update = True
         self._followed_fragment_id = ""  # the cursor goes to the latest fragment once, and is then left to the user
@@ -70,7 +102,7 @@ class BurialScreen(MainScreen, BannerScreen):
     def compose(self) -> ComposeResult:
         yield self.title_bar
         yield Horizontal(self.fragments, self.panel, classes="body")
-        yield from (self.banner, self.text_line, self.status, KeyHints(*_HINTED_KEYS))
+        yield from (self.banner, self.text_line, self.status, self.hints)
 
     @property
     def unsaved_text(self) -> str:
@@ -94,6 +126,9 @@ class BurialScreen(MainScreen, BannerScreen):
 
     def update_content(self) -> None:
         self.update_banner(self._first_notice if self._is_first_update else None)
+        is_inhumation = self.burial.rite == "inhumation"
+        self.fragments.empty_text = _FIRST_STEPS_OF_INHUMATION if is_inhumation else _FIRST_STEPS
+        self.hints.show(_HINTED_KEYS_OF_INHUMATION if is_inhumation else _HINTED_KEYS)
         self.fragments.show(self.session.assess(self.burial_id))
         if self._is_first_update:
             self.fragments.move_cursor_to(self.fragments.row_count)
@@ -125,6 +160,9 @@ class BurialScreen(MainScreen, BannerScreen):
         if not self.text_line.value.strip():
             self.show_status("")
             return
+        if self.typed_command:
+            self.show_status(f"Enter: {self.text_line.value.strip()}", "")
+            return
         try:
             edit = parse_line(self.text_line.value, self.burial)
         except FieldsexError as error:
@@ -134,12 +172,23 @@ class BurialScreen(MainScreen, BannerScreen):
             self.status.show(make_line(("Enter saves: ", "muted"), (edit.summary, "strong"), (remark, "muted")))
 
     def action_record(self) -> None:
-        if self.text_line.value.strip():
-            confirmation = self.save_edit(parse_line(self.text_line.value, self.burial))
-            self.text_line.set_text("")
-            self._followed_fragment_id = ""
-            self.show_status(confirmation)
-            self.services.update_screens()
+        if self.text_line.value.strip() and not self.run_typed_command():
+            try:
+                edit = parse_line(self.text_line.value, self.burial)
+            except FieldsexError as error:
+                remedy = f"{error.remedy.rstrip('.')}. " if error.remedy else ""
+                raise FieldsexError(error.problem, f"{remedy}F10 keeps it as a note.") from error
+            self._save_line(edit)
+
+    def action_keep_as_note(self) -> None:
+        self._save_line(parse_line(f"note {self.text_line.value}", self.burial))
+
+    def _save_line(self, edit: Edit) -> None:
+        confirmation = self.save_edit(edit)
+        self.text_line.set_text("")
+        self._followed_fragment_id = ""
+        self.show_status(confirmation)
+        self.services.update_screens()
 
     def action_complete(self) -> None:
         if re.search(r"\d[.,]\d\d$", self.text_line.value):  # some callipers end their value with Tab
@@ -187,6 +236,33 @@ class BurialScreen(MainScreen, BannerScreen):
             self.require_saved()
         self.discard_typing()
         open_measuring_form(self, self.burial, bone or BoneToMeasure())
+
+    def _choose_individual(self, then: Callable[[str], object]) -> None:
+        """Call `then` with the only person's label, or ask whose record is meant."""
+        labels = list_labels(self.burial)
+        if len(labels) == 1:
+            then(labels[0])
+        else:
+            items = [PickerItem([f"Individual {label}"], partial(then, label)) for label in labels]
+            self.app.push_screen(Picker("Whose?", items))
+
+    def action_skeleton(self) -> None:
+        self._choose_individual(lambda label: self.app.push_screen(SkeletonScreen(self.burial_id, label)))
+
+    def action_teeth(self) -> None:
+        self._choose_individual(lambda label: self.app.push_screen(TeethScreen(self.burial_id, label)))
+
+    def action_scores(self) -> None:
+        def choose_sheet(label: str) -> None:
+            # The only person's bones need no label, and loose bones are nobody's.
+            template = Fragment("", individual=label if len(list_labels(burial)) > 1 else "")
+            ask_for_condition(self, burial, template, partial(choose_score_sheet, self, burial))
+
+        burial = self.burial
+        self._choose_individual(choose_sheet)
+
+    def action_lesions(self) -> None:
+        self.app.push_screen(make_lesions_form(self.burial))
 
     def action_edit_individuals(self) -> None:
         self.app.push_screen(make_individuals_form(self.burial))

@@ -59,7 +59,7 @@ class ExportQuestion(Question):
         label, site = (burial.label, burial.site.code) if burial else (None, None)
         findings = assess_selection(season.burials(), label, site)
         warnings = export(findings, path, burial_sheet=bool(burial), paper=paper, progress=progress, force=force)
-        lines = [make_line((f"✓ Wrote {path.absolute()}", "good"))]
+        lines = [make_line((f"√ Wrote {path.absolute()}", "good"))]
         return lines + [make_line((f"! {warning}", "warning")) for warning in warnings]
 
     def _show_outcome(self, lines: list[Content]) -> None:

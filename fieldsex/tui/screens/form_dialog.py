@@ -157,10 +157,11 @@ class Form(Dialog):
         self._submitted_text = typed
         self._confirmation = self.save(self.field.submit(typed))
         self._saved_text = typed
-        old_headings = {field.text for field in self.fields if field.is_heading}
+        old_count = len(self.fields)
+        old_headings = {(field.label, field.text) for field in self.fields if field.is_heading}
         self.update_content()
         for row, field in enumerate(self.fields):
-            if field.is_heading and field.text not in old_headings:
+            if len(self.fields) >= old_count and field.is_heading and (field.label, field.text) not in old_headings:
                 self.go_to_row(row)
                 break
         self.app.call_after_refresh(self.services.update_screens)

@@ -28,11 +28,12 @@ EXAMPLES = {
     "deposit: urn": "any of the burial's details, with a colon",
     "note urn cracked": "a note on the burial",
 }
-_SIGNS = "! flagged  × left out  ~ estimated  † pathological  ✓ confirmed  ? conflict"
+_SIGNS = "! flagged  × left out  ~ estimated  † pathological  √ confirmed  ? conflict"
 _SEX_WORDS = "M or F from 90%, M? or F? from 80%, M?? or F?? from the site's threshold."
 _COMMON_KEYS = {
     "↑ ↓": "Move the cursor; on the season screen, Enter opens a burial",
     "Esc": "Clear the line, or go back",
+    "quit": "Type help, menu or quit and Enter where their keys do not work",
     "F5 to F8": "Settle the flag in the banner",
 }
 

@@ -104,12 +104,12 @@ class ImportPreview(TextPage):
         self.app.pop_screen()  # this preview
         self.app.pop_screen()  # the question
         way_back = " Ctrl+Z undoes it." if summary.changed else ""
-        self.services.top_screen.show_status(f"✓ {replace_commands_with_keys(summary)}{way_back}")
+        self.services.top_screen.show_status(f"√ {replace_commands_with_keys(summary)}{way_back}")
 
 
 def _write_preview(plan: PlannedImport) -> Iterator[Content]:
     yield from (make_line((text, "strong")) for text in replace_commands_with_keys(plan.summary).splitlines())
-    yield from (make_line((f"✗ Left out: {failure}", "error")) for failure in plan.inputs.failures)
+    yield from (make_line((f"× Left out: {failure}", "error")) for failure in plan.inputs.failures)
     yield from map(make_line, plan.inputs.notes)
     yield BLANK_LINE
     for burial in plan.burials[:_BURIALS_PREVIEWED]:

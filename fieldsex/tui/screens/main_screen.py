@@ -19,6 +19,8 @@ from fieldsex.tui.widgets.panel_text import PanelText
 from fieldsex.tui.widgets.row_list import ListColumn
 from fieldsex.tui.widgets.text_line import TextLine
 
+_TYPED_COMMANDS = {"help": "help", "?": "help", "menu": "palette", "quit": "app.quit", "exit": "app.quit"}
+
 
 def bind_command(key: str, action: str, hint: str, explanation: str) -> Binding:
     """The hint is for the foot of the screen, and the explanation for the help and the palette."""
@@ -36,12 +38,11 @@ class MainScreen(BaseScreen):
         bind_command("ctrl+y", "app.redo", "", "Redo"),
         bind_command("ctrl+o", "import", "Import", "Import a table, a scan or a folder of scans"),
         bind_command("ctrl+e", "export", "Export", "Export the catalogue, or this burial's sheet"),
-        bind_command("ctrl+t", "app.next_theme", "", "Theme: sunlight or hut"),
-        Binding("ctrl+s", "explain_saving", show=False),
+        bind_command("f12", "app.next_theme", "", "Theme: sunlight or hut"),
     ]
     DEFAULT_CSS = """
     MainScreen .body { height: 1fr; }
-    MainScreen > TextLine, MainScreen > TextLine:focus { border: round $accent; height: 3; background: $background; }
+    MainScreen > TextLine, MainScreen > TextLine:focus { border: solid $accent; height: 3; background: $background; }
     MainScreen > TextLine:focus { background-tint: $background 0%; }
     MainScreen.-short > TextLine, MainScreen.-short > TextLine:focus {
         border: none; border-left: thick $accent; height: 1; background: $panel;
@@ -74,6 +75,18 @@ class MainScreen(BaseScreen):
         if not (burial := self.current_burial):
             raise FieldsexError("There is no burial here.", "Ctrl+N adds one.")
         return burial
+
+    @property
+    def typed_command(self) -> str:
+        """The action that the text line names, if any. It serves where another program keeps F1, Ctrl+P or Ctrl+Q."""
+        return _TYPED_COMMANDS.get(self.text_line.value.strip().casefold(), "")
+
+    def run_typed_command(self) -> bool:
+        """Run the command that the text line names, and say whether it names one."""
+        if action := self.typed_command:
+            self.discard_typing()
+            self.call_next(self.app.run_action, action, self)
+        return bool(action)
 
     def _list_commands(self) -> list[Binding]:
         commands = [active.binding for active in self.active_bindings.values() if active.binding.tooltip]
@@ -125,6 +138,3 @@ class MainScreen(BaseScreen):
         from fieldsex.tui.screens.export_dialogs import ExportQuestion
 
         self.app.push_screen(ExportQuestion(self.current_burial if self.burial_id else None))
-
-    def action_explain_saving(self) -> None:
-        self.show_status("There is nothing to save: Enter saves each entry at once.")

@@ -1,6 +1,6 @@
 """The measuring form, and the questions that lead to it: which condition, which bone and which side."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import replace
 from functools import partial
 
@@ -13,10 +13,10 @@ from fieldsex.editing.edits import Edit
 from fieldsex.editing.entry_text import describe_owner_and_details
 from fieldsex.editing.form_fields import FormField
 from fieldsex.editing.joining import fill_usual_condition
-from fieldsex.editing.measuring import ALL_SCORED_BONES, build_measuring_form, group_measurements
+from fieldsex.editing.measuring import build_measuring_form, group_measurements
 from fieldsex.formatting import capitalise
-from fieldsex.records.burial import CONDITIONS, Burial, Condition
-from fieldsex.reports.phrases import format_sex_result
+from fieldsex.parsing.ages import ADULT, ANY_AGE, age_span, overlap
+from fieldsex.records.burial import CONDITIONS, Burial, Condition, Fragment
 from fieldsex.tui.screens.banner_screen import BannerScreen
 from fieldsex.tui.screens.base_screen import BaseScreen
 from fieldsex.tui.screens.form_dialog import Form
@@ -53,12 +53,7 @@ class MeasuringForm(Form, BannerScreen):
         """The form covers the panel, so the confirmation gives the estimate too."""
         confirmation = self.save_edit(change)
         self.bone = self.bone._replace(is_new=False, in_hand_id=self.latest_fragment_id)
-        for estimate in self.session.assess(self.burial_id).estimates:
-            if estimate.individual and any(fragment.id == self.latest_fragment_id for fragment in estimate.fragments):
-                confirmation += f" · bones: {format_sex_result(estimate.sex, estimate.p_male)}"
-                if self.session.is_provisional(self.burial.site):
-                    confirmation += ", provisional"
-        return confirmation
+        return confirmation + self.describe_latest_estimate()
 
     def action_another_bone(self) -> None:
         self.save_row()
@@ -73,16 +68,21 @@ class MeasuringForm(Form, BannerScreen):
 
 
 def open_measuring_form(screen: BaseScreen, burial: Burial, bone: BoneToMeasure) -> None:
-    """Open the bone's form, after asking for its condition if that is not known."""
+    ask_for_condition(
+        screen, burial, bone.fragment, lambda one: _choose_form(screen, burial, bone._replace(fragment=one))
+    )
 
-    def open_in_condition(condition: Condition) -> None:
-        _choose_form(screen, burial, bone._replace(fragment=replace(bone.fragment, condition=condition)))
 
-    fragment = fill_usual_condition(burial, bone.fragment)
-    if burial.condition_of(fragment):
-        _choose_form(screen, burial, bone._replace(fragment=fragment))
+def ask_for_condition(screen: BaseScreen, burial: Burial, fragment: Fragment, then: Callable[[Fragment], None]) -> None:
+    """Call `then` with the fragment once its condition is known, which is at once unless the burial gives none."""
+
+    def go_on(condition: Condition) -> None:
+        then(replace(fragment, condition=condition))
+
+    if burial.condition_of(usual := fill_usual_condition(burial, fragment)):
+        then(usual)
     else:
-        items = [PickerItem([name], partial(open_in_condition, name)) for name in CONDITIONS]  # type: ignore[arg-type]
+        items = [PickerItem([name], partial(go_on, name)) for name in CONDITIONS]  # type: ignore[arg-type]
         screen.app.push_screen(Picker("What condition is the bone in?", items))
 
 
@@ -95,10 +95,17 @@ def _choose_form(screen: BaseScreen, burial: Burial, bone: BoneToMeasure) -> Non
         sided = bone._replace(fragment=replace(fragment, side=side))
         screen.app.push_screen(MeasuringForm(title, burial.id, keys, sided))
 
+    estimates = screen.session.assess(burial.id).estimates
+    ages = (
+        [fragment.age]
+        if fragment.age
+        else [one.age for one in estimates if fragment.individual in ("", one.individual)]
+    )
+    is_child = bool(ages) and all(age and not overlap([age_span(age) or ANY_AGE, ADULT]) for age in ages)
     items = []
-    for name, keys in group_measurements(burial.site, burial.condition_of(fragment)).items():
+    for name, keys in group_measurements(burial.site, burial.condition_of(fragment), is_child).items():
         element = ELEMENTS[MEASUREMENT_TYPES[keys[0]].element]
-        has_sides = element.paired or name == ALL_SCORED_BONES
+        has_sides = any(ELEMENTS[MEASUREMENT_TYPES[key].element].paired for key in keys)
         sides: tuple[Side, ...] = ("left", "right", "") if has_sides else ("",)
         for side in sides:
             title = capitalise(f"{name}, {side or 'side unknown'}" if has_sides else name)

@@ -5,13 +5,13 @@ from typing import Generic, TypeVar
 
 from textual.app import ComposeResult
 from textual.binding import Binding
-from textual.widgets import ProgressBar
 
 from fieldsex.errors import FieldsexError
 from fieldsex.progress import Progress
 from fieldsex.storage import Season
 from fieldsex.tui.screens.base_screen import Dialog
-from fieldsex.tui.widgets.bars import KeyHints
+from fieldsex.tui.styled_text import make_line
+from fieldsex.tui.widgets.bars import KeyHints, WrappedText
 
 TaskResult = TypeVar("TaskResult")
 
@@ -20,7 +20,7 @@ class ProgressDialog(Dialog, Generic[TaskResult]):
     """`work` gets its own connection to the season, and `finish` its result. Errors go to the screen beneath."""
 
     BINDINGS = [Binding("escape", "back", "Stop")]
-    DEFAULT_CSS = "ProgressDialog ProgressBar { padding: 1; width: 100%; } ProgressDialog Bar { width: 1fr; }"
+    DEFAULT_CSS = "ProgressDialog .bar { margin: 1 0; }"
     is_working_on_season = True
 
     def __init__(
@@ -28,7 +28,7 @@ class ProgressDialog(Dialog, Generic[TaskResult]):
     ) -> None:
         super().__init__(title)
         self.work, self.finish = work, finish
-        self.bar = ProgressBar(show_eta=False)
+        self.bar = WrappedText(classes="bar")
         self.steps_done = 0
         self.steps_total: int | None = None
         self.is_stopped = False
@@ -38,8 +38,13 @@ class ProgressDialog(Dialog, Generic[TaskResult]):
             yield from (self.bar, KeyHints())
 
     def on_mount(self) -> None:
-        self.set_interval(0.1, lambda: self.bar.update(progress=self.steps_done, total=self.steps_total))
+        self.set_interval(0.1, self._draw_bar)
         self.run_worker(self._run_work, thread=True)
+
+    def _draw_bar(self) -> None:
+        """Textual's own bar uses characters that the old Windows console lacks."""
+        width, share = max(1, self.box_width - 10), min(1, self.steps_done / (self.steps_total or 1))
+        self.bar.show(make_line(("█" * int(width * share)).ljust(width, "░"), f" {share:.0%}"))
 
     def on_unmount(self) -> None:
         self.is_stopped = True
@@ -57,6 +62,7 @@ class ProgressDialog(Dialog, Generic[TaskResult]):
         outcome: TaskResult | FieldsexError
         try:
             with Season.open(self.services.path) as season:
+                season.recorder = self.session.season.recorder
                 outcome = self.work(season, self._note_progress)
         except FieldsexError as error:
             outcome = error

@@ -43,12 +43,28 @@ class NewSeasonQuestion(Question):
             raise FieldsexError(_REGION_QUESTION, _REGION_ADVICE)
         region = answers["Region"] if answers["Region"] in REGIONS else ""
         with Season.open(self.path, create=True) as season:
+            season.recorder = answers["Your name"]
             season.save_site(Site(answers["Site code"], answers["Site name"], region=region))
         preferences.remember("recorder", answers["Your name"])
         self.begin()
 
     def action_back(self) -> None:
         self.app.exit()
+
+
+class NameQuestion(Question):
+    """It asks under which name this laptop's changes are made from now on."""
+
+    def __init__(self) -> None:
+        super().__init__("Who is recording?", {"Your name": preferences.recall("recorder")})
+
+    def build_fields(self) -> Iterator[FormField]:
+        yield self.ask("Your name", help="The history shows it, and so does a conflict between two laptops.")
+
+    def finish(self) -> None:
+        self.session.season.recorder = self.answers["Your name"]
+        preferences.remember("recorder", self.answers["Your name"])
+        self.action_back()
 
 
 class NewBurialQuestion(Question):
@@ -87,6 +103,8 @@ class NewBurialQuestion(Question):
             recorder=answers["Recorder"],
             date=date.today().isoformat(),
         )
+        if burial.recorder:
+            self.session.season.recorder = burial.recorder
         saved = self.session.save(None, burial, f"Add burial {burial.label}")
         preferences.remember("recorder", burial.recorder)
         self.services.open_burial(saved.id)

@@ -7,6 +7,7 @@ from textual.binding import Binding
 from fieldsex.editing import forms
 from fieldsex.editing.edits import Edit
 from fieldsex.editing.form_fields import FormField
+from fieldsex.editing.person_forms import build_lesions_form
 from fieldsex.formatting import capitalise
 from fieldsex.records.burial import Burial, Fragment
 from fieldsex.records.site import Site
@@ -42,7 +43,7 @@ class BurialForm(Form):
 
     def save(self, change: Edit) -> str:
         self.session.save(self.burial, change.burial, change.summary)
-        return f"✓ Saved. {change.summary}."
+        return f"√ Saved. {change.summary}."
 
 
 def make_details_form(burial: Burial, first_label: str = "") -> BurialForm:
@@ -59,6 +60,14 @@ def make_individuals_form(burial: Burial, individual: str = "") -> BurialForm:
 
 def make_weights_form(burial: Burial) -> BurialForm:
     return BurialForm(f"Weights of burial {burial.label}", burial, forms.build_weights_form)
+
+
+def make_lesions_form(burial: Burial) -> BurialForm:
+    """It opens at the row that adds a lesion."""
+    last_label = [row.label for row in build_lesions_form(burial)][-1]
+    return BurialForm(
+        f"Lesions of burial {burial.label}", burial, build_lesions_form, lambda row: row.label == last_label
+    )
 
 
 class FragmentForm(BurialForm):
@@ -84,4 +93,4 @@ class SiteForm(Form):
 
     def save(self, change: Site) -> str:
         self.session.save_site(change)
-        return "✓ Saved the site's settings."
+        return "√ Saved the site's settings."

@@ -39,6 +39,8 @@ class SeasonScreen(MainScreen):
         bind_command("f2", "open_site", "Site", "Site: its settings, and its people against the reference"),
         bind_command("f3", "edit_details", "", "Edit the details of the burial under the cursor"),
         bind_command("f4", "sync", "Sync", "Sync with other laptops through a stick or folder"),
+        bind_command("f10", "ask_name", "", "Your name, which the history and conflicts show"),
+        Binding("ctrl+s", "explain_saving", show=False),
         bind_command("ctrl+d", "delete", "", "Delete the burial under the cursor"),
         bind_command("ctrl+r", "restore", "", "Restore something that was deleted"),
     ]
@@ -92,7 +94,8 @@ class SeasonScreen(MainScreen):
         text = clean_label(self.text_line.value)
         self._list_burials(next((header.id for header in self.session.headers.values() if header.label == text), ""))
         label = self.new_burial_label
-        self.show_status(f"Ctrl+N adds burial {label}." if label else "", "")
+        advice = f"Ctrl+N adds burial {label}." if label else ""
+        self.show_status(f"Enter: {text}" if self.typed_command else advice, "")
 
     def select_burial(self, burial_id: str) -> None:
         """Put the cursor on the burial, clearing the search if that hides it."""
@@ -186,7 +189,7 @@ class SeasonScreen(MainScreen):
         self._list_burials(self.selected_id)
 
     def action_open(self) -> None:
-        if self.current_burial:
+        if not self.run_typed_command() and self.current_burial:
             self.services.open_burial(self.selected_id)
 
     def action_open_site(self) -> None:
@@ -214,6 +217,14 @@ class SeasonScreen(MainScreen):
         delete = partial(self.services.apply_change, lambda season: season.delete(burial))
         items = [PickerItem(["Keep it"], lambda: None), PickerItem(["Delete it. Ctrl+R can restore it"], delete)]
         self.app.push_screen(Picker(question, items))
+
+    def action_ask_name(self) -> None:
+        from fieldsex.tui.screens.questions import NameQuestion
+
+        self.app.push_screen(NameQuestion())
+
+    def action_explain_saving(self) -> None:
+        self.show_status("There is nothing to save: Enter saves each entry at once.")
 
     def action_restore(self) -> None:
         self.app.push_screen(make_restore_picker(self.services, None))

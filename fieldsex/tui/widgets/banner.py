@@ -14,7 +14,7 @@ _KEY_GAP = "   "
 
 class Banner(WrappedText):
     DEFAULT_CSS = """
-    Banner { border: round $warning; border-title-style: bold; border-title-color: $text-warning; display: none; }
+    Banner { border: solid $warning; border-title-style: bold; border-title-color: $text-warning; display: none; }
     """
 
     def __init__(self) -> None:

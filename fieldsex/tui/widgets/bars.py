@@ -68,6 +68,11 @@ class KeyHints(Widget):
         self.keys = keys
         self._hint_ends: list[tuple[int, str]] = []  # the column at which each hint ends, and its action
 
+    def show(self, keys: tuple[str, ...]) -> None:
+        if keys != self.keys:
+            self.keys = keys
+            self.refresh()
+
     def render(self) -> Content:
         active = self.screen.active_bindings
         shown = sorted((key for key in active if active[key].binding.show), key=lambda key: key == "escape")

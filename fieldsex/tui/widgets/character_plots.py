@@ -10,19 +10,21 @@ from fieldsex.editing.entry_text import format_rounded
 from fieldsex.results import Curve, SiteSize
 from fieldsex.tui.styled_text import make_line
 
-_EIGHTHS = " ▁▂▃▄▅▆▇█"
-_BRAILLE_DOTS = ((0x01, 0x02, 0x04, 0x40), (0x08, 0x10, 0x20, 0x80))  # of a Braille cell, by column and row
+_HALF_BLOCKS = " ▀▄█"  # by which halves of a character are filled: the upper counts 1, and the lower 2
 
 
 def is_plot_line(row: Content) -> bool:
-    return any(char in "▁▂▃▄▅▆▇█─" or "\u2800" < char <= "\u28ff" for char in row.plain)
+    return any(char in "▀▄█▒─" for char in row.plain)
 
 
 def _draw_bars(label: str, heights: Sequence[float], rows: int, tone: str) -> Iterator[Content]:
-    """`heights` run from 0 to 1. The label stands by the lowest row."""
+    """`heights` run from 0 to 1. The label stands by the lowest row. The old Windows console has only half blocks."""
     for row in reversed(range(rows)):
-        blocks = "".join(_EIGHTHS[min(8, max(0, round(height * rows * 8) - row * 8))] for height in heights)
-        yield make_line((label if row == 0 else " " * len(label), tone), (blocks, tone))
+        marks = ""
+        for height in heights:
+            halves = min(2, max(0, round(height * rows * 2) - row * 2))
+            marks += "_" if row == 0 and not halves and height > 0.03 else " ▄█"[halves]
+        yield make_line((label if row == 0 else " " * len(label), tone), (marks, tone))
 
 
 def _compute_bell_heights(centre: float, spread: float, position: Callable[[int], float], width: int) -> list[float]:
@@ -43,7 +45,7 @@ def plot_curves(curve: Curve, value: float, width: int, rows: int) -> Iterator[C
             rows,
             tone,
         ):
-            yield row[: marked + 2] + make_line(("┃", "strong")) + row[marked + 3 :] if 0 <= marked < width else row
+            yield row[: marked + 2] + make_line(("│", "strong")) + row[marked + 3 :] if 0 <= marked < width else row
     yield _draw_axis(low, high, value, marked, width)
 
 
@@ -51,8 +53,8 @@ def _draw_axis(low: float, high: float, value: float, marked: int, width: int) -
     """Mark the value at column `marked`, or with an arrow if it is off the scale. `low` and `high` are logarithms."""
     left, right = format_rounded(math.exp(low)), format_rounded(math.exp(high))
     axis = left + right.rjust(width - len(left), "─")
-    mark = f"◀ {value:.6g} " if marked < 0 else f"▲ {value:.6g} " if marked < width - 12 else f" {value:.6g} ▲"
-    mark = f" {value:.6g} ▶" if marked >= width else mark
+    mark = f"< {value:.6g} " if marked < 0 else f"▲ {value:.6g} " if marked < width - 12 else f" {value:.6g} ▲"
+    mark = f" {value:.6g} >" if marked >= width else mark
     start = max(0, marked) if marked < width - 12 else min(marked, width - 1) - len(mark) + 1
     before = axis[:start] if start > len(left) else "─" * start
     after = axis[start + len(mark) :] if width - start - len(mark) > len(right) else "─" * (width - start - len(mark))
@@ -83,16 +85,16 @@ def plot_site_against_reference(size: SiteSize, width: int, rows: int) -> Iterat
 def plot_outlines(
     shapes: Sequence[Sequence[tuple[float, float]]], labels: Sequence[str], width: int
 ) -> Iterator[Content]:
-    """Draw the outlines side by side at one scale, in Braille dots."""
+    """Draw the outlines side by side at one scale, with two points to a character."""
     columns = min(16, width // len(labels)) // 2 * 2
     reach = max((abs(coordinate) for shape in shapes for point in shape for coordinate in point), default=0) or 1
-    scale, cells = (columns - 1.5) / reach, [[0] * columns * len(labels) for _ in range(columns // 2)]
+    scale, cells = (columns / 2 - 0.75) / reach, [[0] * columns * len(labels) for _ in range(columns // 2)]
     for place, shape in enumerate(shapes[: len(labels)]):
         for (x1, y1), (x2, y2) in pairwise((*shape, *shape[:1])):
             steps = int(math.hypot(x2 - x1, y2 - y1) * scale) + 1
             for step in range(steps):
-                x = int(columns * (2 * place + 1) + (x1 + (x2 - x1) * step / steps) * scale)
-                y = int(columns - (y1 + (y2 - y1) * step / steps) * scale)
-                cells[y // 4][x // 2] |= _BRAILLE_DOTS[x % 2][y % 4]
-    yield from (make_line("".join(chr(0x2800 + cell) if cell else " " for cell in row)) for row in cells)
+                x = int(columns * (place + 0.5) + (x1 + (x2 - x1) * step / steps) * scale)
+                y = int(columns / 2 - (y1 + (y2 - y1) * step / steps) * scale)
+                cells[y // 2][x] |= 1 + y % 2
+    yield from (make_line("".join(_HALF_BLOCKS[cell] for cell in row)) for row in cells)
     yield make_line(("".join(label.center(columns) for label in labels), "muted"))

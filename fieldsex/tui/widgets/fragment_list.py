@@ -13,7 +13,7 @@ from fieldsex.results import Assessment
 from fieldsex.tui.styled_text import TonedText
 from fieldsex.tui.widgets.row_list import ListColumn, RowList
 
-_STATUS_SIGNS = {"estimated": "~", "pathological": "†", "confirmed": "✓", "conflict": "?"}
+_STATUS_SIGNS = {"estimated": "~", "pathological": "†", "confirmed": "√", "conflict": "?"}
 _MOST_SECTION_ROWS = 14  # a scan has 61 values, which share one row
 _WIDE_TERMINAL = 100  # columns
 

@@ -14,7 +14,7 @@ from textual.strip import Strip
 from fieldsex.formatting import make_printable
 from fieldsex.tui.styled_text import TONES, TonedText
 
-_CURSOR = "▸ "
+_CURSOR = "> "
 
 
 class ListColumn(NamedTuple):
@@ -30,7 +30,7 @@ def _write_tone_css() -> str:
     rules = []
     for tone, style in TONES.items():
         properties = [f"{'color' if word.startswith('$') else 'text-style'}: {word};" for word in style.split()]
-        if tone:
+        if tone not in ("", "cursor"):
             rules.append(f"RowList > .row-list--{tone} {{ {' '.join(properties)} }}")
     return "\n".join(rules)
 

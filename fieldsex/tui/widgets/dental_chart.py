@@ -1,0 +1,59 @@
+"""The layout and the marks of a dental chart."""
+
+from collections.abc import Iterator, Mapping
+
+from textual.content import Content
+
+from fieldsex.anatomy.teeth import Jaw, list_chart_row
+from fieldsex.records.dentition import Tooth
+from fieldsex.tui.styled_text import make_line
+from fieldsex.tui.widgets.cell_grid import GridCell, GridRow
+
+# Each state's key. The key is also its mark, except that a tooth in the jaw is drawn solid.
+STATE_KEYS = {
+    "in jaw": "j",
+    "loose": "l",
+    "root only": "r",
+    "lost after death": "d",
+    "lost in life": "x",
+    "unerupted": "u",
+    "erupting": "e",
+    "never formed": "n",
+}
+_ROWS: tuple[tuple[Jaw, bool], ...] = (("upper", False), ("upper", True), ("lower", True), ("lower", False))
+_CELL_WIDTH = 4  # the number, the mark, and a sign of disease
+
+
+def lay_out_chart() -> list[GridRow[str]]:
+    """Return the rows of tooth numbers, with the person's right on the left and each milk tooth by its successor."""
+    rows = []
+    for jaw, is_milk in _ROWS:
+        teeth = list_chart_row(jaw, is_milk)
+        gaps = {0: 1 + (16 - len(teeth)) // 2 * _CELL_WIDTH, len(teeth) // 2: 2}
+        cells = [GridCell(tooth.number, gap=gaps.get(place, 0)) for place, tooth in enumerate(teeth)]
+        rows.append(GridRow("milk" if is_milk else jaw, cells))
+    return rows
+
+
+def mark_tooth(tooth: Tooth | None) -> str:
+    """A tooth that is scored and has no state counts as there."""
+    if not tooth:
+        return "_"
+    return "■" if tooth.state in ("in jaw", "") else STATE_KEYS[tooth.state]
+
+
+def draw_cell(number: str, tooth: Tooth | None) -> tuple[str, str]:
+    """Return a cell's text and tone. An asterisk marks caries, hypoplasia or a periapical lesion."""
+    if not tooth:
+        return f"{number}_ ", "muted"
+    is_diseased = "present" in (tooth.caries, tooth.hypoplasia, tooth.periapical)
+    return f"{number}{mark_tooth(tooth)}{'*' if is_diseased else ' '}", "strong" if tooth.is_present else "warning"
+
+
+def draw_small_chart(teeth: Mapping[str, Tooth]) -> Iterator[Content]:
+    """Draw one mark a tooth, leaving out a row in which none is charted."""
+    for jaw, is_milk in _ROWS:
+        marks = "".join(mark_tooth(teeth.get(tooth.number)) for tooth in list_chart_row(jaw, is_milk))
+        if marks.strip("_"):
+            halves = f"{marks[: len(marks) // 2]:>8}│{marks[len(marks) // 2 :]}"
+            yield make_line((f" {'milk' if is_milk else jaw:6}", "muted"), halves)
