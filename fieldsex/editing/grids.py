@@ -43,11 +43,6 @@ def find_inventory(burial: Burial, individual: str) -> Inventory:
     return next(iter(select_own(burial, individual, burial.inventories)), Inventory(individual))
 
 
-def map_bone_states(burial: Burial, individual: str) -> dict[Bone, str]:
-    """Return the state of each of the person's bones, from ticks and from listed fragments together."""
-    return find_inventory(burial, individual).map_states()
-
-
 def tick_bones(burial: Burial, individual: str, bones: Sequence[Bone], state: str) -> Edit:
     """Give the bones this state. A blank one makes them not recorded."""
     old = find_inventory(burial, individual)

@@ -41,6 +41,9 @@ async def test_a_day_in_the_finds_hut(using, stored, size):
         for shown in ("2 × left radius (head)", "at least 2 people", "looks M", "looks F", "Second take", "Correction"):
             assert shown in user.sees
         await user.press("f5")
+        assert "Sort 2 of 2 fragments into 2 individuals?" in user.sees
+        assert [fragment.individual for fragment in stored().fragments] == ["", ""]
+        await user.press("f5")
         assert [fragment.individual for fragment in stored().fragments] == ["1", "2"]
         assert "Individual 2 F" in user.sees
         assert "Duplicate" not in user.sees

@@ -166,7 +166,7 @@ async def test_a_folder_of_scans_shows_outlines_and_the_ensemble(using, path, st
         await user.press("f5 enter")
         for shown in ("sections (61 values)", "20% 35% 50% 65% 80%", "Long-bone ensemble"):
             assert shown in user.sees
-        assert sum("\u2801" <= char <= "\u28ff" for char in user.sees) > 40
+        assert sum(char in "▀▄█" for char in user.sees) > 40
     assert stored("12").fragments[0].scan.file == "12.ply"
 
 

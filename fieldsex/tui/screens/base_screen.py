@@ -89,7 +89,7 @@ class BaseScreen(Screen[None], inherit_bindings=False):
         """What has been typed here and would be lost."""
         return ""
 
-    def require_saved(self) -> None:
+    def refuse_if_text_is_unsaved(self) -> None:
         """Refuse a command that would drop what is typed, or that a key for editing text may have set off."""
         if self.unsaved_text:
             problem = f"“{self.unsaved_text[:40]}” is not saved yet."

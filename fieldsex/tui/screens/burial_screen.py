@@ -1,4 +1,4 @@
-"""The screen of one burial: its fragments, the entry line, the panel and the banner."""
+"""The screen of one burial: its fragments, the entry line, its people's estimates, and a banner of flags."""
 
 import re
 from collections.abc import Callable
@@ -40,7 +40,7 @@ _HINTED_KEYS_OF_INHUMATION = (
     *("f1", "f2", "ctrl+s", "ctrl+t", "ctrl+x", "ctrl+p", "escape"),
     *("ctrl+l", "ctrl+b", "f3", "f4", "ctrl+z", "ctrl+n"),
 )
-_FIRST_STEPS_OF_INHUMATION = """Type below, then Enter:
+_EMPTY_INHUMATION_HELP = """Type below, then Enter:
 
 all except hands   the inventory
 femur L length 445 a measurement
@@ -53,7 +53,7 @@ Or use a sheet:
 Ctrl+S skeleton    Ctrl+T teeth
 Ctrl+X scores      F2 measurements
 Ctrl+L lesions     Ctrl+B position"""
-_FIRST_STEPS = """Type below, then Enter:
+_EMPTY_BURIAL_HELP = """Type below, then Enter:
 
 rad head L 19,8    a measurement
 temporal R petrous unmeasured
@@ -65,13 +65,13 @@ Or F2 for a form, bone by bone."""
 
 
 class BurialScreen(MainScreen, BannerScreen):
-    """It opens at the notice whose identity is `first_notice`, or else at the most urgent."""
+    """Shows and edits one burial. The banner starts at the notice with this identity, or at the most urgent one."""
 
     BINDINGS = [
         *CURSOR_KEYS,
-        Binding("enter", "record", show=False),
-        Binding("tab", "complete", show=False),
-        bind_command("f2", "measure", "Form", "Measure a bone in a form, with definitions"),
+        Binding("enter", "save_entry", show=False),
+        Binding("tab", "complete_or_save", show=False),
+        bind_command("f2", "open_measuring_form", "Form", "Measure a bone in a form, with definitions"),
         bind_command("f3", "open", "Edit", "Edit the fragment under the cursor"),
         bind_command("f4", "edit_individuals", "People", "Individuals: age, other evidence, conclusion"),
         bind_command("ctrl+s", "skeleton", "Skeleton", "Skeleton: tick the bones that are there"),
@@ -84,24 +84,24 @@ class BurialScreen(MainScreen, BannerScreen):
             "ctrl+b", "edit_details", "Burial", "Burial details: rite, context, position, burning, goods, notes"
         ),
         bind_command("ctrl+a", "assign", "Assign", "Assign the fragment to an individual, or as a stray"),
-        bind_command("ctrl+k", "sort", "", "Sort the fragments into individuals"),
+        bind_command("ctrl+k", "sort_into_individuals", "", "Sort the fragments into individuals"),
         bind_command("ctrl+d", "delete", "Delete", "Delete the measurement or fragment under the cursor"),
-        bind_command("ctrl+r", "history", "", "History of this burial, and restore what was deleted"),
+        bind_command("ctrl+r", "show_history", "", "History of this burial, and restore what was deleted"),
     ]
 
-    def __init__(self, burial_id: str, first_notice: object = None) -> None:
+    def __init__(self, burial_id: str, notice_identity: object = None) -> None:
         super().__init__()
-        self.burial_id, self._first_notice = burial_id, first_notice
+        self.burial_id, self._notice_identity = burial_id, notice_identity
         self.title_bar, self.panel, self.banner = TitleBar(), EstimatePanel(), Banner()
-        self.fragments = FragmentList()
+        self.fragment_list = FragmentList()
         self.hints = KeyHints(*_HINTED_KEYS)
         self.text_line = TextLine("Type an entry, such as:  rad head L 19,8", complete_line)
         self._is_first_update = True
-        self._followed_fragment_id = ""  # the cursor goes to the latest fragment once, and is then left to the user
+        self._last_auto_selected_id = ""  # the cursor goes to the latest fragment once, and is then left to the user
 
     def compose(self) -> ComposeResult:
         yield self.title_bar
-        yield Horizontal(self.fragments, self.panel, classes="body")
+        yield Horizontal(self.fragment_list, self.panel, classes="body")
         yield from (self.banner, self.text_line, self.status, self.hints)
 
     @property
@@ -117,31 +117,31 @@ class BurialScreen(MainScreen, BannerScreen):
         return self._require_fragment().id
 
     def _require_fragment(self) -> Fragment:
-        if not (fragment := self.fragments.selected[0]):
+        if not (fragment := self.fragment_list.selected[0]):
             raise FieldsexError("There is no fragment yet.", "Type one, such as: rad head L 19.8")
         return fragment
 
     def make_panel_text(self, in_full: bool = False) -> PanelText:
-        return PanelText(self.session, self.burial_id, *self.fragments.selected, in_full=in_full)
+        return PanelText(self.session, self.burial_id, *self.fragment_list.selected, in_full=in_full)
 
     def update_content(self) -> None:
-        self.update_banner(self._first_notice if self._is_first_update else None)
+        self.update_banner(self._notice_identity if self._is_first_update else None)
         is_inhumation = self.burial.rite == "inhumation"
-        self.fragments.empty_text = _FIRST_STEPS_OF_INHUMATION if is_inhumation else _FIRST_STEPS
+        self.fragment_list.empty_text = _EMPTY_INHUMATION_HELP if is_inhumation else _EMPTY_BURIAL_HELP
         self.hints.show(_HINTED_KEYS_OF_INHUMATION if is_inhumation else _HINTED_KEYS)
-        self.fragments.show(self.session.assess(self.burial_id))
+        self.fragment_list.show(self.session.assess(self.burial_id))
         if self._is_first_update:
-            self.fragments.move_cursor_to(self.fragments.row_count)
+            self.fragment_list.move_cursor_to(self.fragment_list.row_count)
             self._select_flagged_fragment()
-        elif self.latest_fragment_id != self._followed_fragment_id:
-            self.fragments.select(self.find_fragment(self.latest_fragment_id))
-        self._is_first_update, self._followed_fragment_id = False, self.latest_fragment_id
+        elif self.latest_fragment_id != self._last_auto_selected_id:
+            self.fragment_list.select(self.find_fragment(self.latest_fragment_id))
+        self._is_first_update, self._last_auto_selected_id = False, self.latest_fragment_id
         self._update_title()
         self.panel.show(self.make_panel_text())
 
     def _select_flagged_fragment(self) -> None:
         if self.banner.notice:
-            self.fragments.select(self.banner.notice.fragment)
+            self.fragment_list.select(self.banner.notice.fragment)
 
     def _update_title(self) -> None:
         burial, unsettled = self.burial, self.session.count_unsettled(self.burial_id)
@@ -171,7 +171,7 @@ class BurialScreen(MainScreen, BannerScreen):
             remark = f" · {edit.remark}" if edit.remark else ""
             self.status.show(make_line(("Enter saves: ", "muted"), (edit.summary, "strong"), (remark, "muted")))
 
-    def action_record(self) -> None:
+    def action_save_entry(self) -> None:
         if self.text_line.value.strip() and not self.run_typed_command():
             try:
                 edit = parse_line(self.text_line.value, self.burial)
@@ -186,18 +186,19 @@ class BurialScreen(MainScreen, BannerScreen):
     def _save_line(self, edit: Edit) -> None:
         confirmation = self.save_edit(edit)
         self.text_line.set_text("")
-        self._followed_fragment_id = ""
+        self._last_auto_selected_id = ""
         self.show_status(confirmation)
         self.services.update_screens()
 
-    def action_complete(self) -> None:
-        if re.search(r"\d[.,]\d\d$", self.text_line.value):  # some callipers end their value with Tab
-            self.action_record()
+    def action_complete_or_save(self) -> None:
+        """Complete the word, or save if the line ends in a calliper reading such as 19.80."""
+        if re.search(r"\d[.,]\d\d$", self.text_line.value):
+            self.action_save_entry()
         elif self.text_line.complete():
             self.respond_to_typing()
 
     def action_move(self, step: int, by_pages: bool = False) -> None:
-        self.fragments.move_cursor_by(step, by_pages)
+        self.fragment_list.move_cursor_by(step, by_pages)
         self.panel.show(self.make_panel_text())
 
     def action_back(self) -> None:
@@ -215,25 +216,25 @@ class BurialScreen(MainScreen, BannerScreen):
         self.app.push_screen(FragmentForm(self.burial, self._require_fragment()))
 
     def action_assign(self) -> None:
-        self.require_saved()
+        self.refuse_if_text_is_unsaved()
         self.ask_for_owner(self._require_fragment())
 
-    def action_sort(self) -> None:
-        self.require_saved()
+    def action_sort_into_individuals(self) -> None:
+        self.refuse_if_text_is_unsaved()
         self.sort_fragments()
 
     def action_delete(self) -> None:
-        """Delete one measurement of several, or else the whole fragment."""
-        self.require_saved()
-        fragment, take = self._require_fragment(), self.fragments.selected[1]
+        """Delete the selected measurement, or the whole fragment if it has no other."""
+        self.refuse_if_text_is_unsaved()
+        fragment, take = self._require_fragment(), self.fragment_list.selected[1]
         if take and len(fragment.measurements) > 1:
             self.apply_edit(edits.delete_measurement(self.burial, take))
         else:
             self.apply_edit(edits.delete_fragment(self.burial, fragment))
 
-    def action_measure(self) -> None:
+    def action_open_measuring_form(self) -> None:
         if not (bone := parse_bone_to_measure(self.text_line.value)):
-            self.require_saved()
+            self.refuse_if_text_is_unsaved()
         self.discard_typing()
         open_measuring_form(self, self.burial, bone or BoneToMeasure())
 
@@ -270,5 +271,5 @@ class BurialScreen(MainScreen, BannerScreen):
     def action_edit_weights(self) -> None:
         self.app.push_screen(make_weights_form(self.burial))
 
-    def action_history(self) -> None:
-        self.app.push_screen(HistoryPage(self.session.season, self.burial, self.fragments.selected[0]))
+    def action_show_history(self) -> None:
+        self.app.push_screen(HistoryPage(self.session.season, self.burial, self.fragment_list.selected[0]))

@@ -12,6 +12,7 @@ from textual.widget import Widget
 from fieldsex.anatomy import WHOLE
 from fieldsex.anatomy.skeleton import BONE_GROUPS, SKELETON, Bone
 from fieldsex.anatomy.teeth import TEETH
+from fieldsex.commingling.presence import map_bone_states
 from fieldsex.editing import grids
 from fieldsex.editing.edits import Edit
 from fieldsex.editing.entry_text import describe_field
@@ -190,7 +191,9 @@ class SkeletonScreen(GridScreen[Bone]):
         yield self.figure
 
     def draw(self, burial: Burial) -> str:
-        self.states = grids.map_bone_states(burial, self.individual)
+        estimates = self.session.assess(self.burial_id).estimates
+        fragments = next((one.fragments for one in estimates if one.individual == self.individual), ())
+        self.states = map_bone_states(burial, self.individual, fragments)
         self.grid.show(lambda bone: mark_states([self.states.get(bone, "")]))
         self.figure.show(*draw_skeleton(self.states))
         preservation = grids.find_inventory(burial, self.individual).preservation

@@ -106,7 +106,7 @@ class MainScreen(BaseScreen):
     def action_new_burial(self) -> None:
         from fieldsex.tui.screens.questions import NewBurialQuestion
 
-        self.require_saved()
+        self.refuse_if_text_is_unsaved()
         self.app.push_screen(NewBurialQuestion(self.session, self.current_burial, self.new_burial_label))
 
     def action_edit_details(self) -> None:
@@ -117,7 +117,7 @@ class MainScreen(BaseScreen):
     def action_list_flags(self) -> None:
         from fieldsex.tui.screens.flag_picker import make_flag_picker
 
-        self.require_saved()
+        self.refuse_if_text_is_unsaved()
         self.app.push_screen(make_flag_picker(self.services))
 
     def action_full_estimate(self) -> None:

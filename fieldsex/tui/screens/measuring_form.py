@@ -26,16 +26,16 @@ from fieldsex.tui.widgets.banner import Banner
 
 
 class MeasuringForm(Form, BannerScreen):
-    """A number and Enter saves and moves on, so callipers that type need no other key. Flags show at once."""
+    """A row for each measurement. Enter saves the row and moves on, so digital callipers can fill the form alone."""
 
     BINDINGS = [*BannerScreen.BINDINGS, *UNDO_KEYS, Binding("ctrl+n", "another_bone", "Another bone")]
 
     def __init__(self, title: str, burial_id: str, keys: list[str], bone: BoneToMeasure) -> None:
         super().__init__(title)
-        self.burial_id, self.keys, self.bone, self.banner = burial_id, keys, bone, Banner()
+        self.burial_id, self.measurement_keys, self.bone, self.banner = burial_id, keys, bone, Banner()
 
     def build_fields(self) -> Iterator[FormField]:
-        return build_measuring_form(self.burial, self.keys, self.bone)
+        return build_measuring_form(self.burial, self.measurement_keys, self.bone)
 
     def compose_below_fields(self) -> Iterator[Widget]:
         yield self.banner
@@ -50,7 +50,7 @@ class MeasuringForm(Form, BannerScreen):
         super().update_content()
 
     def save(self, change: Edit) -> str:
-        """The form covers the panel, so the confirmation gives the estimate too."""
+        """Save, and return a confirmation. It includes the estimate, because the form hides the panel."""
         confirmation = self.save_edit(change)
         self.bone = self.bone._replace(is_new=False, in_hand_id=self.latest_fragment_id)
         return confirmation + self.describe_latest_estimate()
@@ -63,8 +63,8 @@ class MeasuringForm(Form, BannerScreen):
 
     def action_back(self) -> None:
         super().action_back()
-        if isinstance(beneath := self.services.top_screen, BannerScreen) and self.latest_fragment_id:
-            beneath.latest_fragment_id = self.latest_fragment_id
+        if isinstance(previous_screen := self.services.top_screen, BannerScreen) and self.latest_fragment_id:
+            previous_screen.latest_fragment_id = self.latest_fragment_id
 
 
 def open_measuring_form(screen: BaseScreen, burial: Burial, bone: BoneToMeasure) -> None:

@@ -26,7 +26,7 @@ _SIDES: tuple[Side, ...] = ("left", "right")
 class ScoreScreen(Dialog, BannerScreen):
     """A level's key saves it and moves to the next trait.
 
-    The sheet stays open after the last, so that a key too many is not typed into the screen beneath.
+    The sheet stays open after the last, so that a key too many is not typed into the screen previous_screen.
     """
 
     BINDINGS = [
@@ -49,7 +49,7 @@ class ScoreScreen(Dialog, BannerScreen):
 
     def __init__(self, name: str, burial_id: str, keys: list[str], template: Fragment) -> None:
         super().__init__(name)
-        self.burial_id, self.keys, self.sheet = burial_id, keys, ScoreSheet(template)
+        self.burial_id, self.measurement_keys, self.sheet = burial_id, keys, ScoreSheet(template)
         self.rows, self.levels, self.banner = RowList(), WrappedText(classes="levels"), Banner()
         self._is_finished = False  # the last trait has just been scored
 
@@ -61,17 +61,17 @@ class ScoreScreen(Dialog, BannerScreen):
     @property
     def kind(self) -> MeasurementType:
         """The trait under the cursor."""
-        return MEASUREMENT_TYPES[self.keys[self.rows.cursor]]
+        return MEASUREMENT_TYPES[self.measurement_keys[self.rows.cursor]]
 
     def update_content(self) -> None:
         self.update_banner()
         template, scores = self.sheet.template, self.sheet.map_scores(self.burial)
         owner = f", individual {template.individual}" if template.individual else ""
         self.query_one(".box").border_title = make_line(f"{self.box_title}, {template.side}{owner}")
-        values = [format_as_typed(scores[key]) if key in scores else "" for key in self.keys]
+        values = [format_as_typed(scores[key]) if key in scores else "" for key in self.measurement_keys]
         columns = ListColumn("", 10, grows=True), ListColumn("", max(2, *map(len, values)))
-        names = [MEASUREMENT_TYPES[key].definition for key in self.keys]
-        self.rows.fill(columns, len(self.keys), lambda row: (names[row], (values[row], "strong")))
+        names = [MEASUREMENT_TYPES[key].definition for key in self.measurement_keys]
+        self.rows.fill(columns, len(self.measurement_keys), lambda row: (names[row], (values[row], "strong")))
         self._describe_levels()
 
     def _describe_levels(self) -> None:
@@ -91,7 +91,7 @@ class ScoreScreen(Dialog, BannerScreen):
         elif level := levels.get(text.casefold()):
             with self.services.showing_errors():
                 confirmation = self._save(self.sheet.set_score(self.burial, self.kind.key, float(level.value)))
-                self._is_finished = self.rows.cursor == len(self.keys) - 1
+                self._is_finished = self.rows.cursor == len(self.measurement_keys) - 1
                 self.rows.move_cursor_by(1)
                 self.services.update_screens()
                 self.show_status(confirmation)
@@ -127,7 +127,7 @@ class ScoreScreen(Dialog, BannerScreen):
         self.services.action_undo()
         if self.is_active:
             after = self.sheet.map_scores(self.burial)
-            if undone := [row for row, key in enumerate(self.keys) if before.get(key) != after.get(key)]:
+            if undone := [row for row, key in enumerate(self.measurement_keys) if before.get(key) != after.get(key)]:
                 self.action_move(undone[0] - self.rows.cursor)
 
 

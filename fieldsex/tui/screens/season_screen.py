@@ -117,6 +117,7 @@ class SeasonScreen(MainScreen):
             ListColumn("Bones", 5, align_right=True, optional=True),
             ListColumn("MNI", 3, align_right=True),
             ListColumn(" Sex", 33, grows=True),
+            ListColumn("Age", 13, optional=True),
             ListColumn("Flags", 5),
         )
         if selected_id in self.listed_ids:
@@ -137,6 +138,7 @@ class SeasonScreen(MainScreen):
             (str(len(assessment.burial.fragments)), "muted"),
             (str(assessment.mni), "warning" if assessment.mni > 1 else ""),
             (f" … {sex}" if self.session.is_provisional(header.site) else f" {sex}", choose_sex_tone(sex)),
+            (", ".join(dict.fromkeys(one.age for one in assessment.estimates if one.individual and one.age)), "muted"),
             (f"! {unsettled}" if unsettled else "", "warning"),
         ]
 

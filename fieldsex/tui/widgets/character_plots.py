@@ -14,7 +14,7 @@ _HALF_BLOCKS = " ▀▄█"  # by which halves of a character are filled: the up
 
 
 def is_plot_line(row: Content) -> bool:
-    return any(char in "▀▄█▒─" for char in row.plain)
+    return any(char in "▀▄█▒─" for char in row.plain) or not row.plain.strip(" _·?") and bool(row.plain)
 
 
 def _draw_bars(label: str, heights: Sequence[float], rows: int, tone: str) -> Iterator[Content]:

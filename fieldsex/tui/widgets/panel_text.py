@@ -10,10 +10,18 @@ from fieldsex.editing.entry_text import format_short_bone_name
 from fieldsex.editing.session import EditSession
 from fieldsex.formatting import capitalise
 from fieldsex.records.burial import Fragment, Measurement
+from fieldsex.records.observations import format_observation
 from fieldsex.reports.phrases import format_number, format_sex_result
-from fieldsex.results import BASIS_NAMES, Contribution, Curve, Estimate, Explanation
+from fieldsex.results import BASIS_NAMES, Contribution, Curve, Estimate, Explanation, ScoreContribution
 from fieldsex.tui.styled_text import BLANK_LINE, choose_sex_tone, make_line
 from fieldsex.tui.widgets.character_plots import plot_curves, plot_outlines
+from fieldsex.tui.widgets.person_summary import (
+    draw_remains,
+    is_child,
+    write_age_and_stature,
+    write_evidence,
+    write_progress,
+)
 
 _LEAST_GAIN_SHOWN = 0.0051  # in accuracy; anything less would be printed as 0%
 _MAX_PLOT_WIDTH = 60
@@ -48,6 +56,8 @@ class PanelText:
     def write(self, width: int, compact: bool = False) -> Iterator[Content]:
         """Yield the lines, the most needed first. `compact` leaves out gaps and shortens lists."""
         assessment, estimates = self._assessment, self._assessment.estimates
+        owners = (one for one in estimates if any(fragment is self._fragment for fragment in one.fragments))
+        selected = next(owners, estimates[0] if estimates else None)
         evidence = "; ".join(f"{count.what}, {count.age}" if count.age else count.what for count in assessment.counts)
         yield make_line((f"MNI {assessment.mni}", "strong"), (f"  {evidence}", "muted"))
         if error := self._session.site_errors.get(self._site.code):
@@ -59,20 +69,25 @@ class PanelText:
             if not compact:
                 yield BLANK_LINE
             yield from self._write_result(estimate)
+            yield from write_age_and_stature(estimate, self._in_full)
             yield from self._write_partial_estimates(estimate, compact)
+            if self._is_skeleton(estimate) and (self._in_full or estimate is selected):
+                yield from write_progress(assessment.burial, estimate)
             if self._in_full:
                 yield from self._write_explanation(estimate, width, compact)
         if any(estimate.calibrated for estimate in estimates):
             yield from self._write_calibration()
         if self._fragment:
             yield from _write_note_and_scan(self._fragment, width)
-        if estimates and not self._in_full:
-            owners = (one for one in estimates if any(fragment is self._fragment for fragment in one.fragments))
-            yield from self._write_explanation(next(owners, estimates[0]), width, compact)
+        if selected and not self._in_full:
+            yield from self._write_explanation(selected, width, compact)
         for flag in assessment.flags:
             if dismissal := flag.dismissal:
                 by = f" by {dismissal.by}" if dismissal.by else ""
                 yield from (BLANK_LINE, make_line((f"Dismissed{by}: {flag.kind.label}. {dismissal.reason}", "muted")))
+
+    def _is_skeleton(self, estimate: Estimate) -> bool:
+        return bool(estimate.individual) and self._assessment.burial.rite == "inhumation"
 
     def _write_result(self, estimate: Estimate) -> Iterator[Content]:
         name = f"Individual {estimate.individual}" if estimate.individual else "Unassigned"
@@ -83,6 +98,7 @@ class PanelText:
             final = f"{estimate.final_sex} ({BASIS_NAMES[estimate.final_sex_basis]})"
             yield make_line((f"{name}  ", "strong"), (final, choose_sex_tone(final)))
             yield make_line(("Bones alone: ", "muted"), (from_bones, choose_sex_tone(from_bones)))
+        yield from write_evidence(estimate)
         notes: list[str] = list(estimate.notes)
         if estimate.references and self._site.calibrated:
             if self._session.is_provisional(self._site):
@@ -114,24 +130,34 @@ class PanelText:
         yield make_line(("One sex only? F2 on the burial list", "muted"))
 
     def _write_explanation(self, estimate: Estimate, width: int, compact: bool) -> Iterator[Content]:
-        from fieldsex.assessment import explain
-
-        if estimate.individual not in self._explanations:
-            self._explanations[estimate.individual] = explain(self._assessment, estimate, self._session.fits)
-        explanation = self._explanations[estimate.individual]
-        contributions, plot_width = explanation.contributions, min(width, _MAX_PLOT_WIDTH)
-        gap = [] if compact else [BLANK_LINE]
-        for fragment, curve, value, remark in self._choose_plots(contributions):
+        """A skeleton shows what is there of it, and keeps its curves for the full estimate. A child has no curves."""
+        burial, gap = self._assessment.burial, [] if compact else [BLANK_LINE]
+        explanation = Explanation((), ()) if is_child(estimate) else self._explain(estimate)
+        has_curves = not is_child(estimate) and (self._in_full or not self._is_skeleton(estimate))
+        plot_width = min(width, _MAX_PLOT_WIDTH)
+        for fragment, curve, value, remark in self._choose_plots(explanation.contributions) if has_curves else ():
             title = capitalise(f"{fragment.side} {MEASUREMENT_TYPES[curve.key].title}".strip())
             yield from (BLANK_LINE, make_line((title, "strong"), (remark, "muted")))
             yield from plot_curves(curve, value, plot_width, 1 if compact else 2)
         if explanation.measure_next:
             yield from (*gap, *_write_measure_next(explanation.measure_next[: 1 if compact else 3], width))
+        if explanation.contributions and not has_curves:
+            yield make_line(("Ctrl+F", "key"), (" shows the curves", "muted"))
         if estimate.published:
             yield from (*gap, *_write_published_methods(estimate, width))
-        if contributions and estimate.p_male is not None:
+        yield from draw_remains(burial, estimate, with_skeleton=not compact)
+        weights: list[Contribution | ScoreContribution] = [*explanation.contributions, *explanation.scores]
+        weights.sort(key=lambda one: -abs(one.log_odds))
+        if weights and has_curves and estimate.p_male is not None:
             yield from (*gap, make_line(("Weight of each value", "strong"), ("  log-odds", "muted")))
-            yield from (_write_weight(one, abs(contributions[0].log_odds), plot_width) for one in contributions)
+            yield from (_write_weight(one, abs(weights[0].log_odds), plot_width) for one in weights)
+
+    def _explain(self, estimate: Estimate) -> Explanation:
+        from fieldsex.assessment import explain
+
+        if estimate.individual not in self._explanations:
+            self._explanations[estimate.individual] = explain(self._assessment, estimate, self._session.fits)
+        return self._explanations[estimate.individual]
 
     def _choose_plots(self, contributions: Sequence[Contribution]) -> list[_PlottedValue]:
         """Plot the selected value, even if it is not scored, or else the one that weighs most."""
@@ -163,7 +189,8 @@ def _write_measure_next(gains: Sequence[tuple[str, float]], width: int) -> Itera
     yield make_line(("Measure next", "strong"), ("  gain in accuracy" if worthwhile else "  only to confirm", "muted"))
     for key, gain in worthwhile or gains:
         suffix = f" +{gain:.0%}" if worthwhile else ""
-        name = make_line(f" {MEASUREMENT_TYPES[key].title}").truncate(width - len(suffix), ellipsis=True)
+        kind = MEASUREMENT_TYPES[key]
+        name = make_line(f" {kind.name if kind.is_score else kind.title}").truncate(width - len(suffix), ellipsis=True)
         yield name + make_line((suffix, "muted"))
 
 
@@ -181,14 +208,16 @@ def _write_published_methods(estimate: Estimate, width: int) -> Iterator[Content
             yield from (headline, *(make_line("   ") + part for part in remark.wrap(width - 3)))
 
 
-def _write_weight(contribution: Contribution, heaviest: float, width: int) -> Content:
+def _write_weight(contribution: Contribution | ScoreContribution, heaviest: float, width: int) -> Content:
     """Write one value's share of the log-odds, with a bar in proportion to the heaviest."""
     sex, weight = "M" if contribution.log_odds > 0 else "F", abs(contribution.log_odds)
     is_wide = width >= 50
     longest_bar = 10 if is_wide else 4
     bar = "■" * round(longest_bar * weight / max(heaviest, 2))
-    name = f" {format_short_bone_name(contribution.fragment)} {MEASUREMENT_TYPES[contribution.curve.key].name}"
+    key = contribution.curve.key if isinstance(contribution, Contribution) else contribution.key
+    name = f" {format_short_bone_name(contribution.fragment)} {MEASUREMENT_TYPES[key].name}"
     if is_wide:
-        name += f" {format_number(contribution.value)}"
+        is_score = MEASUREMENT_TYPES[key].is_score
+        name += f" {format_observation(contribution.value, key) if is_score else format_number(contribution.value)}"
     label = make_line(name).truncate(width - longest_bar - 8, ellipsis=True, pad=True)
     return label + make_line((f" {sex} {weight:.1f} {bar}", choose_sex_tone(sex)))

@@ -1,0 +1,80 @@
+"""A person at a glance: what their sex rests on, their age and stature, and what has and has not been recorded."""
+
+from collections.abc import Iterator
+
+from textual.content import Content
+
+from fieldsex.age_classes import find_age_at_death
+from fieldsex.anatomy import MEASUREMENT_TYPES
+from fieldsex.commingling.presence import map_bone_states
+from fieldsex.editing.grids import map_teeth
+from fieldsex.formatting import format_count
+from fieldsex.range_estimates import format_stature
+from fieldsex.records.burial import Burial
+from fieldsex.records.inventory import compute_completeness
+from fieldsex.records.owners import list_lesions, list_teeth, map_ticks
+from fieldsex.results import Estimate, format_probability
+from fieldsex.tui.styled_text import BLANK_LINE, TonedText, choose_sex_tone, make_line
+from fieldsex.tui.widgets.dental_chart import draw_small_chart
+from fieldsex.tui.widgets.skeleton_figure import draw_skeleton
+
+
+def is_child(estimate: Estimate) -> bool:
+    """Say whether the person is known to be under age, so that the sexes' curves say nothing of them."""
+    return estimate.age not in ("", "adult") and estimate.p_male is None
+
+
+def write_evidence(estimate: Estimate) -> Iterator[Content]:
+    """Say what the pelvis, the skull and size each say alone. Size by itself needs no line."""
+    if any(evidence.name != "size" for evidence in estimate.evidence):
+        parts: list[TonedText] = []
+        for evidence in estimate.evidence:
+            sex, p = ("M", evidence.p_male) if evidence.p_male > 0.5 else ("F", 1 - evidence.p_male)
+            parts += ((f" {evidence.name}\xa0", "muted"), (f"{sex}\xa0{format_probability(p)}", choose_sex_tone(sex)))
+        yield make_line(*parts)
+
+
+def write_age_and_stature(estimate: Estimate, in_full: bool) -> Iterator[Content]:
+    """Each comes with what it rests on. `in_full` adds the published ranges."""
+    if age := find_age_at_death(estimate):
+        yield make_line("Age ", (age.text, "strong"), (f" {age.basis}", "muted"))
+    if in_full and estimate.age_estimate:
+        yield from (make_line((f" {published}", "muted")) for published in estimate.age_estimate.published)
+    if stature := estimate.stature_cm:
+        yield make_line("Stature ", (format_stature(stature), "strong"), (f" {stature.basis}", "muted"))
+    if estimate.record and estimate.record.stature_in_grave:
+        yield make_line("In the grave ", (f"{estimate.record.stature_in_grave:g} cm", "strong"))
+
+
+def write_progress(burial: Burial, estimate: Estimate) -> Iterator[Content]:
+    """List what has been recorded of a skeleton, and what has not."""
+    label = estimate.individual
+    kinds = [MEASUREMENT_TYPES[take.key] for fragment in estimate.fragments for take in fragment.measurements]
+    completeness = compute_completeness(map_bone_states(burial, label, estimate.fragments))
+
+    def count(number: int, one: str, many: str = "") -> str:
+        return format_count(number, one, many) if number else ""
+
+    recorded = {
+        "inventory": f"{completeness:.0%} of the skeleton" if map_ticks(burial, label) else "",
+        "teeth": count(len(list_teeth(burial, label)), "tooth", "teeth"),
+        "scores": count(sum(kind.is_score for kind in kinds), "score"),
+        "measurements": count(sum(not kind.is_score for kind in kinds), "measurement"),
+    }
+    done = [*filter(None, [*recorded.values(), count(len(list_lesions(burial, label)), "lesion")])]
+    missing = [name for name, text in recorded.items() if not text]
+    if not find_age_at_death(estimate):
+        missing.append("age")
+    if done:
+        yield make_line(("Recorded: ", "muted"), ", ".join(done))
+    if missing:
+        yield make_line(("Not yet: ", "muted"), (", ".join(missing), "key"))
+
+
+def draw_remains(burial: Burial, estimate: Estimate, with_skeleton: bool) -> Iterator[Content]:
+    """Draw the dental chart and the skeleton, where they have been recorded."""
+    if teeth := map_teeth(burial, estimate.individual):
+        yield from (BLANK_LINE, make_line(("Teeth", "strong")), *draw_small_chart(teeth))
+    if with_skeleton and map_ticks(burial, estimate.individual):
+        yield from (BLANK_LINE, make_line(("Skeleton", "strong")))
+        yield from draw_skeleton(map_bone_states(burial, estimate.individual, estimate.fragments))
