@@ -6,7 +6,7 @@ burial's only person.
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from typing import Any, TypeVar
+from typing import Any
 
 from fieldsex.anatomy import ELEMENTS, MEASUREMENT_TYPES, MeasurementType, Side
 from fieldsex.anatomy.skeleton import Bone
@@ -20,9 +20,7 @@ from fieldsex.records.dentition import Tooth
 from fieldsex.records.fields import list_fields
 from fieldsex.records.inventory import Inventory
 from fieldsex.records.observations import format_observation
-from fieldsex.records.pathology import Lesion
-
-PersonsRecord = TypeVar("PersonsRecord", Inventory, Tooth, Lesion, Fragment)
+from fieldsex.records.owners import find_default_owner, list_teeth, select_owned
 
 
 def list_labels(burial: Burial) -> list[str]:
@@ -30,17 +28,9 @@ def list_labels(burial: Burial) -> list[str]:
     return [person.label for person in edits.list_individuals(burial)] or [""]
 
 
-def select_own(burial: Burial, individual: str, records: Sequence[PersonsRecord]) -> list[PersonsRecord]:
-    """Return those of the records that are this person's."""
-    owns_unlabelled = any(not record.individual for record in records) and list_labels(burial) == [individual]
-    return [
-        record for record in records if record.individual == individual or (owns_unlabelled and not record.individual)
-    ]
-
-
 def find_inventory(burial: Burial, individual: str) -> Inventory:
     """Return the person's inventory, which is a new one if nothing has been ticked."""
-    return next(iter(select_own(burial, individual, burial.inventories)), Inventory(individual))
+    return next(reversed(select_owned(burial, burial.inventories, individual)), Inventory(individual))
 
 
 def tick_bones(burial: Burial, individual: str, bones: Sequence[Bone], state: str) -> Edit:
@@ -60,7 +50,7 @@ def replace_inventory(burial: Burial, old: Inventory, new: Inventory) -> Burial:
 
 def map_teeth(burial: Burial, individual: str) -> dict[str, Tooth]:
     """Return the person's charted teeth by number. A second tooth of one place is left out."""
-    return {tooth.number: tooth for tooth in select_own(burial, individual, burial.teeth) if tooth.copy == 1}
+    return {tooth.number: tooth for tooth in list_teeth(burial, individual) if tooth.copy == 1}
 
 
 def chart_teeth(burial: Burial, individual: str, numbers: Sequence[str], changes: Mapping[str, Any]) -> Edit:
@@ -123,7 +113,9 @@ class ScoreSheet:
         if burial.rite == "disarticulated" and not self.template.individual:
             fragments = [fragment for fragment in burial.fragments if fragment.id in self.fragment_ids.values()]
         else:
-            fragments = select_own(burial, self.template.individual or list_labels(burial)[0], burial.fragments)
+            default = find_default_owner(burial)
+            owner = self.template.individual or default
+            fragments = [fragment for fragment in burial.fragments if (fragment.individual or default) == owner]
         return {
             take.key: take
             for fragment in fragments

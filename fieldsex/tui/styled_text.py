@@ -33,6 +33,18 @@ def join_lines(lines: Iterable[Content]) -> Content:
     return Content("\n").join(lines)
 
 
+def lay_out_keys(keys: Iterable[tuple[str, str]], width: int, gap: str = "   ") -> list[Content]:
+    """Write keys with their meanings, breaking lines only between one key and the next."""
+    lines: list[Content] = []
+    for key, meaning in keys:
+        hint = make_line((key, "key"), f" {meaning}")
+        if lines and len(lines[-1]) + len(gap) + len(hint) <= width:
+            lines[-1] += gap + hint
+        else:
+            lines.append(hint)
+    return lines
+
+
 def choose_sex_tone(result: str) -> str:
     """Choose by the result's first letter: M, F, or the m of "mixed"."""
     return {"M": "male", "F": "female", "m": "warning"}.get(result[:1], "muted")

@@ -9,7 +9,7 @@ from fieldsex.errors import FieldsexError
 from fieldsex.records.burial import Burial, Dismissal, Fragment, Individual, Weights
 from fieldsex.records.site import Site
 
-TEXTS = ("x", "i", "r", "ch", "yes", "no", "distal", "12,5", "0.7", "f?", "50+", "e", "tibia")
+TEXTS = ("x", "i", "r", "ch", "yes", "no", "distal", "12,5", "0.7", "f?", "50+", "e", "tibia", "3", "white: 80")
 
 
 def editable(rows, before, record):
@@ -29,7 +29,7 @@ def test_every_field_of_the_record_can_be_edited():
     fragment, person, weights = Fragment("femur"), Individual("1", sex="M"), Weights("1")
     burial = Burial("1", (fragment,), Site("A"), "cremation", (person,), (weights,), (Dismissal("a", "b", "", "c"),))
     left = editable(forms.build_burial_form(burial), burial, lambda edit: edit.burial)
-    assert left == {"fragments", "individuals", "weights", "fold", "id"}
+    assert left == {"fragments", "individuals", "weights", "inventories", "teeth", "lesions", "fold", "id"}
     left = editable(forms.build_fragment_form(burial, fragment), fragment, lambda edit: edit.burial.fragments[0])
     assert left == {"measurements", "number", "scan", "source", "id", "implied_condition"}
     assert editable(forms.build_individuals_form(burial), person, lambda edit: edit.burial.individuals[0]) == {"id"}
@@ -58,10 +58,11 @@ def test_a_site_setting_that_cannot_be_used_is_refused():
 
 def test_the_measuring_form_offers_what_is_scored_first_and_never_overwrites(typed):
     burial = typed("hum L head 40")
-    head, *_, last = measuring.build_measuring_form(
+    head, *others, last = measuring.build_measuring_form(
         burial, measuring.group_measurements(Site(), "calcined")["humerus"], parse_bone_to_measure("hum L")
     )
-    assert (head.label, head.hint, last.hint) == ("Head diameter", "√ 40", "mm, not scored")
+    assert (head.label, head.hint, last.hint) == ("Head diameter", "√ 40", "mm, for a child's age")
+    assert "mm, not scored" in [row.hint for row in others]
     assert [f.measurements[0].value for f in head.submit("36").burial.fragments] == [40, 36]
     assert measuring.group_measurements(Site(), "unburnt")["humerus"][0] == "humerus_length"
 

@@ -12,7 +12,7 @@ def bones(burial):
 
 async def test_keys_typed_ahead_go_to_the_screen_that_is_about_to_open(using, urn, stored):
     async with using() as user:
-        await user.type("\ndens ap 9.1\n<ctrl+n>113\nrad head L 19.8\nlunate R<f2>14.10\n13.20\nFHD 41\n17.70\n")
+        await user.type("\ndens ap 9.1\n<ctrl+n>113\nrad head L 19.8\nlunate R<f2>14.10\n13.20\n\nFHD 41\n17.70\n")
         assert user.app.top_screen.text_line.value == "17.70"
     assert bones(stored()) == [("", "", [9.1])]
     assert bones(stored("113")) == [("left", "", [19.8]), ("right", "", [14.1, 13.2]), ("", "", [41])]
@@ -63,7 +63,7 @@ async def test_a_value_measured_again_after_undo_goes_where_the_undone_one_was(u
 async def test_weights_typed_down_the_form_stay_with_their_spits(using, urn, stored):
     async with using() as user:
         await user.type("\n<ctrl+w><pagedown>1\n5\n<pagedown>2\n<escape>")
-        await user.type("<ctrl+w>510" + "\n" * 8 + "520\n<escape>")
+        await user.type("<ctrl+w>510" + "\n" * 11 + "520\n<escape>")
         await user.type("<ctrl+w><up>top\n511\n")
     assert {weights.spit: weights.over_10 for weights in stored().weights} == {"top": 511, "2": 520}
 

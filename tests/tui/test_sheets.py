@@ -75,15 +75,15 @@ def test_each_level_of_a_score_has_a_key_of_its_own():
 async def test_a_score_is_described_corrected_undone_and_cleared(using, grave, stored):
     async with using() as user:
         await user.type("\n<ctrl+x>skull 1 r\n")
-        assert "5 A ledge or a hook" in user.sees
+        assert "5 Thick and round" in user.sees
         await user.type("47")
         assert "takes 1, 2, 3, 4, 5" in user.sees
         await user.type("2<up><up>5")
-        assert list_scores(stored()) == {"nuchal_crest": 5, "mastoid_process": 2}
+        assert list_scores(stored()) == {"supraorbital_margin": 5, "glabella": 2}
         await user.type("<ctrl+z>3<delete>")
-        assert list_scores(stored()) == {"nuchal_crest": 3}
-        await user.type("<pagedown>12<tab><down>4")
-    assert list_scores(stored()) == {"nuchal_crest": 3, "mental_eminence": 1, "mastoid_process": 4}
+        assert list_scores(stored()) == {"supraorbital_margin": 3}
+        await user.type("<pagedown>12<tab><down><down><down>4")
+    assert list_scores(stored()) == {"supraorbital_margin": 3, "mental_eminence": 1, "mastoid_process": 4}
     assert [one.side for one in stored().fragments] == ["", "right", "left"]
 
 

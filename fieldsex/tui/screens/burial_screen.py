@@ -16,8 +16,8 @@ from fieldsex.editing.grids import list_labels
 from fieldsex.errors import FieldsexError
 from fieldsex.formatting import format_count
 from fieldsex.records.burial import Burial, Fragment
+from fieldsex.records.weight_sums import compute_total_weight
 from fieldsex.reports.phrases import format_site_name
-from fieldsex.reports.weights import SIEVE_FRACTIONS, sum_burial_weights
 from fieldsex.tui.screens.banner_screen import BannerScreen
 from fieldsex.tui.screens.base_screen import CURSOR_KEYS
 from fieldsex.tui.screens.grid_screens import SkeletonScreen, TeethScreen
@@ -146,7 +146,7 @@ class BurialScreen(MainScreen, BannerScreen):
     def _update_title(self) -> None:
         burial, unsettled = self.burial, self.session.count_unsettled(self.burial_id)
         facts = [burial.rite or "no rite", format_count(len(burial.fragments), "fragment")]
-        grams, is_complete = sum_burial_weights(burial, SIEVE_FRACTIONS)
+        grams, is_complete = compute_total_weight(burial.weights)
         if grams:
             facts.append(f"{grams:,.0f} g" if is_complete else f"at least {grams:,.0f} g")
         warning = f"! {unsettled} to settle  " if unsettled else ""

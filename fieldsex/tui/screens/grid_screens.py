@@ -26,12 +26,12 @@ from fieldsex.records.inventory import ABSENT, FRAGMENTS, NOT_OBSERVABLE, comput
 from fieldsex.tui.screens.banner_screen import BannerScreen
 from fieldsex.tui.screens.base_screen import Dialog
 from fieldsex.tui.screens.record_forms import BurialForm
-from fieldsex.tui.styled_text import make_line
+from fieldsex.tui.styled_text import lay_out_keys, make_line
 from fieldsex.tui.widgets.banner import Banner
 from fieldsex.tui.widgets.bars import KeyHints, WrappedText
 from fieldsex.tui.widgets.cell_grid import CellGrid, GridCell, GridRow, Item
 from fieldsex.tui.widgets.dental_chart import STATE_KEYS, draw_cell, lay_out_chart
-from fieldsex.tui.widgets.skeleton_figure import FIGURE_WIDTH, LEGEND, draw_skeleton, mark_states
+from fieldsex.tui.widgets.skeleton_figure import FIGURE_WIDTH, draw_skeleton, mark_states
 
 
 class GridScreen(Dialog, BannerScreen, Generic[Item]):
@@ -61,6 +61,7 @@ class GridScreen(Dialog, BannerScreen, Generic[Item]):
     GridScreen Banner { dock: bottom; background: $surface; }
     """
     SUBJECT = ""  # for the title
+    MARKS = ""  # what the marks mean
     KEYS: dict[str, str] = {}  # what each letter records
 
     def __init__(self, burial_id: str, individual: str, grid: CellGrid[Item]) -> None:
@@ -94,11 +95,8 @@ class GridScreen(Dialog, BannerScreen, Generic[Item]):
         owner = f", individual {self.individual}" if len(grids.list_labels(burial)) > 1 else ""
         title = f"{self.SUBJECT} of burial {burial.label}{owner} · {self.draw(burial)}"
         self.query_one(".box").border_title = make_line(title)
+        self.legend.show(*lay_out_keys(self.KEYS.items(), self.box_width - 4, "  "), make_line((self.MARKS, "muted")))
         self.show_status(self.describe_selected(), "strong")
-
-    def show_keys(self, *more_lines: str) -> None:
-        keys = [part for key, meaning in self.KEYS.items() for part in ((key, "key"), f"\xa0{meaning}  ")]
-        self.legend.show(make_line(*keys), *(make_line((text, "muted")) for text in more_lines))
 
     def handle_text(self, text: str) -> None:
         letter = next(iter(self.KEYS)) if text == " " else text.casefold()
@@ -178,6 +176,7 @@ def _lay_out_skeleton() -> list[GridRow[Bone]]:
 class SkeletonScreen(GridScreen[Bone]):
     DEFAULT_CSS = f"SkeletonScreen .figure {{ width: {FIGURE_WIDTH + 2}; }}"
     SUBJECT = "Skeleton"
+    MARKS = "■ whole  ▒ in part  · absent  ? not observable  _ not recorded  Shift: a row"
     KEYS = {"w": "whole", "x": "absent", "f": "fragments", "n": "not observable", "a": "all the rest whole"}
     _STATES = {"w": WHOLE, "x": ABSENT, "f": FRAGMENTS, "n": NOT_OBSERVABLE, "": ""}
 
@@ -185,7 +184,6 @@ class SkeletonScreen(GridScreen[Bone]):
         super().__init__(burial_id, individual, CellGrid(_lay_out_skeleton()))
         self.figure = WrappedText(classes="figure")
         self.states: dict[Bone, str] = {}  # from ticks and from fragments
-        self.show_keys(f"{LEGEND}  Shift: a row")
 
     def compose_beside_grid(self) -> Iterator[Widget]:
         yield self.figure
@@ -220,6 +218,7 @@ class SkeletonScreen(GridScreen[Bone]):
 
 class TeethScreen(GridScreen[str]):
     SUBJECT = "Teeth"
+    MARKS = "■ in jaw  * diseased  _ not recorded  Shift: a row  Seen from the front"
     _TOGGLES = {"c": "caries", "h": "hypoplasia", "p": "periapical"}
     KEYS = {**{key: state for state, key in STATE_KEYS.items()}, **_TOGGLES, "a": "all the rest in jaw"}
 
@@ -227,7 +226,6 @@ class TeethScreen(GridScreen[str]):
         super().__init__(burial_id, individual, CellGrid(lay_out_chart(), mark_width=4))
         self.teeth: dict[str, Tooth] = {}
         self.status.min_lines = 2
-        self.show_keys("■ in jaw  * diseased  _ not recorded. Shift: a row. The person's right is on the left.")
 
     def draw(self, burial: Burial) -> str:
         self.teeth = grids.map_teeth(burial, self.individual)

@@ -5,11 +5,10 @@ from collections.abc import Sequence
 from textual.content import Content
 
 from fieldsex.editing.notices import Notice
-from fieldsex.tui.styled_text import make_line
+from fieldsex.tui.styled_text import lay_out_keys, make_line
 from fieldsex.tui.widgets.bars import WrappedText
 
 ANSWER_KEYS = ("F5", "F6", "F7", "F8")  # with more answers than keys, the last key lists them all
-_KEY_GAP = "   "
 
 
 class Banner(WrappedText):
@@ -44,18 +43,8 @@ class Banner(WrappedText):
             self.border_subtitle = make_line(position if len(self.notices) > 1 else "")
 
     def _lay_out_keys(self, notice: Notice) -> list[Content]:
-        """Break lines only between keys, so that each stays beside its label."""
         labels = [answer.label if answer else "" for answer in notice.answers]
         if len(labels) > len(ANSWER_KEYS):
             labels[len(ANSWER_KEYS) - 1] = "More…"
         width = self.size.width or min(self.app.size.width, 100) - 6  # it has no size until it is first shown
-        lines: list[Content] = []
-        for key, label in zip(ANSWER_KEYS, labels, strict=False):
-            if not label:
-                continue
-            hint = make_line((key, "key"), f" {label}")
-            if lines and len(lines[-1]) + len(_KEY_GAP) + len(hint) <= width:
-                lines[-1] += _KEY_GAP + hint
-            else:
-                lines.append(hint)
-        return lines
+        return lay_out_keys(((key, label) for key, label in zip(ANSWER_KEYS, labels, strict=False) if label), width)

@@ -91,8 +91,8 @@ class CellGrid(Widget, Generic[Item]):
         parts: list[TonedText] = [(row.label.ljust(self._label_width), "key" if index == self.row else "muted")]
         for column, cell in enumerate(row.cells):
             mark, is_selected = self.make_mark(cell.item), (index, column) == (self.row, self.column)
-            if is_selected:  # a full block would hide the cursor's colour
-                text = (mark if isinstance(mark, str) else mark[0]).replace("█", "■")
+            if is_selected:
+                text = mark if isinstance(mark, str) else mark[0]
                 parts += (" " * cell.gap, (text + cell.caption, "cursor"))
             else:
                 parts += (" " * cell.gap, mark, (cell.caption, "muted"))

@@ -33,13 +33,12 @@ _PARTS = {
     **{"d": "hands", "p": "os_coxae", "f": "femur", "k": "patella", "t": "tibia", "i": "fibula", "e": "feet"},
 }
 FIGURE_WIDTH = max(map(len, _FIGURE.splitlines()))
-LEGEND = "█ whole  ▒ in part  · absent  ? not observable  _ not recorded"
 
 
-def mark_states(states: Sequence[str]) -> tuple[str, str]:
+def mark_states(states: Sequence[str], whole_mark: str = "■") -> tuple[str, str]:
     """Return the mark and the tone for bones in these states, taken together."""
     if all(state == WHOLE for state in states):
-        return "█", ""
+        return whole_mark, ""
     if any(map(is_present, states)):
         return "▒", "key"
     if ABSENT in states:
@@ -59,7 +58,7 @@ _BONES_OF_SYMBOL = {symbol: _list_bones(symbol) for symbol in set(_FIGURE) if no
 
 def draw_skeleton(states: Mapping[Bone, str]) -> Iterator[Content]:
     marks = {
-        symbol: mark_states([states.get(bone, "") for bone in bones]) for symbol, bones in _BONES_OF_SYMBOL.items()
+        symbol: mark_states([states.get(bone, "") for bone in bones], "█") for symbol, bones in _BONES_OF_SYMBOL.items()
     }
     for row in _FIGURE.splitlines():
         yield make_line(*(marks.get(symbol, " ") for symbol in row))
