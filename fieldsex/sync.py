@@ -1,4 +1,4 @@
-"""A whole sync: merge with the other laptops through a folder, and then refresh the catalogue in it."""
+"""Merge this season with other laptops through a shared folder, then rewrite the PDF and Excel catalogues there."""
 
 import gc
 import hashlib
@@ -28,17 +28,17 @@ def sync(season: Season, folder: Path | str, dry_run: bool = False, progress: Pr
     folder = Path(folder)
     with Season.rehearsal(season) if dry_run else nullcontext(season) as merged:
         summary = merge(merged, folder, dry_run)
-        state = f"{__version__} {merged.log.compute_fingerprint()} {_list_reference_checksums(merged)}"
-        stale = not dry_run and not _are_reports_current(state, folder)
-        if stale and (lacking := list(filter(lacks_reference, merged.sites()))):
-            stale = False  # the crew's catalogue would have other numbers after each laptop's turn
+        inputs = f"{__version__} {merged.log.compute_fingerprint()} {_list_reference_checksums(merged)}"
+        needs_reports = not dry_run and not _are_reports_current(inputs, folder)
+        if needs_reports and (sites_without_reference := list(filter(lacks_reference, merged.sites()))):
+            needs_reports = False  # without that reference, this laptop would print other estimates than the rest
             summary.warnings += [
                 f"{format_site_name(site)} uses the reference {site.reference}, which is not on this laptop, "
                 "so the catalogue was not refreshed. Copy that folder here, or sync last on a laptop that has it."
-                for site in lacking
+                for site in sites_without_reference
             ]
-        burials = merged.burials(None if stale else summary.burial_ids)
-    if not burials and not stale:
+        burials = merged.burials(None if needs_reports else summary.burial_ids)
+    if not burials and not needs_reports:
         return summary
     try:
         findings = assess_selection(burials)
@@ -47,11 +47,12 @@ def sync(season: Season, folder: Path | str, dry_run: bool = False, progress: Pr
         return summary
     touched = set(summary.burial_ids)
     summary.flags = sum(len(found.open_flags) for found in findings if found.burial.id in touched)
-    if stale and (findings or (season.log.end() and (folder / _STAMP).exists())):
+    were_all_deleted = not findings and season.log.end() and (folder / _STAMP).exists()
+    if needs_reports and (findings or were_all_deleted):
         _write_reports(findings, folder, summary, progress)
         if len(summary.reports) == len(REPORTS):
-            with suppress(OSError):  # without it the reports are only made once more
-                (folder / _STAMP).write_bytes(_make_stamp(state, folder))
+            with suppress(OSError):  # if this fails, the next sync merely writes the reports again
+                (folder / _STAMP).write_bytes(_make_stamp(inputs, folder))
     return summary
 
 
@@ -66,14 +67,14 @@ def _list_reference_checksums(season: Season) -> list[dict[str, str]]:
     ]
 
 
-def _make_stamp(state: str, folder: Path) -> bytes:
-    return " ".join([state, *(hashlib.sha256((folder / name).read_bytes()).hexdigest() for name in REPORTS)]).encode()
+def _make_stamp(inputs: str, folder: Path) -> bytes:
+    return " ".join([inputs, *(hashlib.sha256((folder / name).read_bytes()).hexdigest() for name in REPORTS)]).encode()
 
 
-def _are_reports_current(state: str, folder: Path) -> bool:
-    """Say whether the folder's reports were made from these very records, as in the second round of an evening."""
+def _are_reports_current(inputs: str, folder: Path) -> bool:
+    """Say whether the folder's reports are unchanged since they were written from these very inputs."""
     with suppress(OSError):
-        return (folder / _STAMP).read_bytes() == _make_stamp(state, folder)
+        return (folder / _STAMP).read_bytes() == _make_stamp(inputs, folder)
     return False
 
 

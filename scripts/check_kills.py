@@ -14,7 +14,11 @@ from dataclasses import replace
 from itertools import count
 from pathlib import Path
 
+from fieldsex.anatomy.skeleton import SKELETON
 from fieldsex.records.burial import Burial, Fragment, Measurement
+from fieldsex.records.dentition import Tooth
+from fieldsex.records.inventory import Inventory
+from fieldsex.records.pathology import Lesion
 from fieldsex.records.site import Site
 from fieldsex.storage import Season
 
@@ -22,8 +26,20 @@ IMPORTED = 150  # burials in each import
 ROUNDS_A_FILE = 10
 
 
-def bone(value: float) -> Fragment:
+def make_bone(value: float) -> Fragment:
     return Fragment("radius", "left", (Measurement("radius_head_max", value),))
+
+
+def add_entry(burial: Burial, n: int) -> Burial:
+    """Add the nth value and, in the same change, one record of each other kind."""
+    ticks = dict.fromkeys(SKELETON[:n], "whole")
+    return replace(
+        burial,
+        fragments=(*burial.fragments, make_bone(n)),
+        inventories=((burial.inventories or (Inventory(),))[0].with_states(ticks),),
+        teeth=(*burial.teeth, Tooth("36", "loose", copy=n)),
+        lesions=(*burial.lesions, Lesion("other", description=str(n))),
+    )
 
 
 def work(path: str, run: str) -> None:
@@ -32,15 +48,16 @@ def work(path: str, run: str) -> None:
         burial = season.save(None, Burial(run, site=Site("typed")), "Add a burial")
         print("ready", flush=True)
         for n in count(1):
-            burial = season.save(burial, replace(burial, fragments=(*burial.fragments, bone(n))), "Add a bone")
+            burial = season.save(burial, add_entry(burial, n), "Add a bone, a tick, a tooth and a lesion")
             print("value", n, flush=True)
             if n % 5 == 0:
                 site = Site(f"{run}/{n}")
-                season.import_burials(Burial(str(b), (bone(20), bone(16)), site) for b in range(IMPORTED))
+                bones = make_bone(20), make_bone(16)
+                season.import_burials(Burial(str(b), bones, site, teeth=(Tooth("11"),)) for b in range(IMPORTED))
                 print("import", site.code, flush=True)
 
 
-def faults(path: Path, run: str, said: list[list[str]]) -> list[str]:
+def list_faults(path: Path, run: str, said: list[list[str]]) -> list[str]:
     with Season.open(path) as season:
         burials = season.burials()
         intact = season.log.database.execute("PRAGMA integrity_check").fetchone()[0] == "ok"
@@ -48,10 +65,17 @@ def faults(path: Path, run: str, said: list[list[str]]) -> list[str]:
     values = [take.value for fragment in typed.fragments for take in fragment.measurements]
     sizes = Counter(b.site.code for b in burials for f in b.fragments for _ in f.measurements if b.site.code != "typed")
     numbers = [fragment.number for burial in burials for fragment in burial.fragments]
+    ticked = sum(len(inventory.bones) for inventory in typed.inventories)
+    checks = {
+        "a damaged file": intact,
+        "a fragment without its value": len(values) == len(typed.fragments),
+        "half an entry": len(values) == len(typed.teeth) == len(typed.lesions)
+        and ticked == len(SKELETON[: len(values)]),
+        "a burial imported without its tooth": all(burial.teeth for burial in burials if burial.site.code != "typed"),
+        "a number given twice": len(numbers) == len(set(numbers)),
+    }
     return [
-        *(["a damaged file"] * (not intact)),
-        *(["a fragment without its value"] * (len(values) != len(typed.fragments))),
-        *(["a number given twice"] * (len(numbers) != len(set(numbers)))),
+        *(fault for fault, passed in checks.items() if not passed),
         *(f"half of import {code}" for code, size in sizes.items() if size != 2 * IMPORTED),
         *(
             f"lost {kind} {what}"
@@ -75,7 +99,7 @@ def main(kills: int) -> int:
                 said = [line.split() for line in worker.stdout if line.endswith("\n")]
             interrupted += Path(f"{path}-journal").exists()
             saved.update(kind for kind, _ in said)
-            found += [f"kill {run}: {fault}" for fault in faults(path, str(run), said)]
+            found += [f"kill {run}: {fault}" for fault in list_faults(path, str(run), said)]
     print(f"{kills} kills, {interrupted} in mid-write, after {saved['value']} values and {saved['import']} imports")
     print("\n".join(found) or "nothing lost, no half import")
     return int(bool(found))

@@ -72,6 +72,12 @@ class Constraints:
         over = (inside @ load[moving])[..., :, None, :] + (outside @ load)[..., None, :, :] > 2
         return over.any(axis=-1) | (inside @ self.clash[moving] @ outside.mT > 0)
 
+    def find_unable(self, group: int, member: Floats) -> Bools:
+        """Return (..., people): who cannot take this group. `member` (..., people, groups) is 1 for what they have."""
+        used = self.load[group] > 0
+        is_full = (member @ self.load[:, used] + self.load[group, used] > 2).any(axis=-1)
+        return is_full | (member @ self.clash[group] > 0)
+
     def find_first_split(self, groups: Sequence[BoneGroup]) -> Ints:
         """Give each group to the first person who can take it, and return each group's person."""
         person = np.full(len(groups), -1)

@@ -12,10 +12,10 @@ import numpy as np
 
 from fieldsex.anatomy import ELEMENTS
 from fieldsex.commingling.constraints import BoneGroup, Constraints
-from fieldsex.commingling.likelihood import JointLikelihood
+from fieldsex.commingling.likelihood import LIKELIHOOD_POWER, JointLikelihood
+from fieldsex.commingling.splits import choose_typical_split, to_membership
 from fieldsex.methods.readings import Floats, Ints
 
-LIKELIHOOD_POWER = 0.8  # the power of the likelihood: at 1 the probabilities are too bold for real skeletons
 BURN_IN_SWEEPS, SAMPLING_SWEEPS = 20, 25
 
 
@@ -43,29 +43,18 @@ class Sampler:
         """Anneal the chains into probable splits, and return the most typical of those."""
         for power in np.geomspace(0.3, 1.2, BURN_IN_SWEEPS).clip(max=1) * LIKELIHOOD_POWER:
             self._sweep(power)
-        return choose_typical_split(self.person, _weigh_groups(self.groups), self.people)
+        return choose_typical_split(self.person, self.groups, self.people)
 
-    def sample_probabilities(self) -> Floats:
-        """Return (groups, people): the probability that each group is each person's.
-
-        From one sample to the next, a person is recognised by holding most of the same bones.
-        """
-        samples, weight = (
-            np.concatenate([self._sweep(LIKELIHOOD_POWER) for _ in range(SAMPLING_SWEEPS)]),
-            _weigh_groups(self.groups),
-        )
-        split = choose_typical_split(samples, weight, self.people)
-        for _ in range(2):
-            found = _to_membership(align_labels(samples, split, weight, self.people), self.people).mean(axis=0).T
-            split = np.where(found.max(axis=1) > 2 / 3, found.argmax(axis=1), split)
-        return found
+    def draw_splits(self) -> Ints:
+        """Return (samples, groups): splits in proportion to their probability. Call `burn_in` first."""
+        return np.concatenate([self._sweep(LIKELIHOOD_POWER) for _ in range(SAMPLING_SWEEPS)])
 
     def _sweep(self, power: float) -> Ints:
         """Draw a new site offset, make every move once, and return each chain's split."""
-        self.offset = self.likelihood.draw_offset(self.offset, _to_membership(self.person, self.people), self.generator)
+        self.offset = self.likelihood.draw_offset(self.offset, to_membership(self.person, self.people), self.generator)
         prior = self.likelihood.build_prior(self.offset)
         for moving in self._list_moves():
-            outside = _to_membership(self.person, self.people)
+            outside = to_membership(self.person, self.people)
             inside = outside[..., moving]
             outside[..., moving] = 0
             sizes = (inside @ self.measured[moving])[:, :, None] + (outside @ self.measured)[:, None]
@@ -111,40 +100,3 @@ class Sampler:
             swap = (gain + gain[:, ::-1])[:, :half] > noise
             taker[:, givers] = np.where(np.concatenate([swap, swap[:, ::-1]], axis=1), now[:, ::-1], now)
         return taker
-
-
-def choose_typical_split(samples: Ints, weight: Floats, people: int) -> Ints:
-    """Return the sample that agrees best with all the others on which groups go together."""
-    member = _to_membership(samples, people).reshape(-1, samples.shape[1])
-    light = weight.clip(max=1)
-    agreement = (member.T @ member / len(samples) - 0.5) * np.outer(light, light)
-    return samples[((member @ agreement) * member).reshape(len(samples), -1).sum(axis=1).argmax()]
-
-
-def align_labels(samples: Ints, split: Ints, weight: Floats, people: int) -> Ints:
-    """Number each sample's people as in `split`, pairing first those who have the most bone in common."""
-    common = (_to_membership(samples, people) * weight) @ _to_membership(split[None], people)[0].T
-    name, each = np.zeros((len(samples), people), dtype=np.intp), np.arange(len(samples))
-    for _ in range(people):
-        own, theirs = np.divmod(common.reshape(len(samples), -1).argmax(axis=1), people)
-        name[each, own] = theirs
-        common[each, own], common[each, :, theirs] = -1, -1
-    return np.take_along_axis(name, samples, axis=1)
-
-
-def _weigh_groups(groups: Sequence[BoneGroup]) -> Floats:
-    """Weigh groups for recognising a person: assigned bone most, then measured bone. Earlier groups break ties."""
-    weight = []
-    for group in groups:
-        if group.label and group.pieces:
-            weight.append(1e6)
-        elif group.measured:
-            weight.append(1)
-        else:
-            weight.append(1e-3 if group.pieces else 0)
-    return np.array(weight) * np.linspace(1.001, 1, len(groups))
-
-
-def _to_membership(person: Ints, people: int) -> Floats:
-    """Turn splits into an array (splits, people, groups) that is 1 where a person has a group."""
-    return 1.0 * (person[:, None] == np.arange(people)[:, None])

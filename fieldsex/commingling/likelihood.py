@@ -7,6 +7,7 @@ adding matrices, and integrating z out is a Cholesky factorisation.
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Self
 
 import numpy as np
@@ -15,6 +16,7 @@ from fieldsex.commingling.skeleton_reference import build_covariance, compute_re
 from fieldsex.methods.normal_model.reference import Reference
 from fieldsex.methods.readings import Floats, Ints, Readings, sigmoid
 
+LIKELIHOOD_POWER = 0.8  # the power of the likelihood: at 1 the probabilities are too bold for real skeletons
 KNOWN_SEX = 3.0  # the log-odds given to a sex that is on record
 
 
@@ -25,8 +27,16 @@ class JointLikelihood:
     forms: Floats  # (groups, k + 2, k + 2)
     known_log_odds: Floats  # (groups,), log-odds of male from other evidence
     difference: Floats  # (k,)
-    within_precision: Floats  # (k, k)
-    between_precision: Floats  # (k, k)
+    within: Floats  # (k, k), the covariance of people of one sex and site
+    between: Floats  # (k, k), that of sites
+
+    @cached_property
+    def within_precision(self) -> Floats:
+        return np.linalg.inv(self.within)
+
+    @cached_property
+    def between_precision(self) -> Floats:
+        return np.linalg.inv(self.between)
 
     @classmethod
     def from_readings(cls, measured: Sequence[tuple[Reference, Readings]], sexes: Sequence[str]) -> Self:
@@ -47,7 +57,13 @@ class JointLikelihood:
                 forms[groups] += design[rows].mT @ np.linalg.solve(noise, design[rows])
             first = own.stop
         known_log_odds = np.array([KNOWN_SEX * ((sex == "M") - (sex == "F")) for sex in sexes])
-        return cls(forms, known_log_odds, difference, *np.linalg.inv([within + 1e-7 * np.eye(k), between]))
+        return cls(forms, known_log_odds, difference, within + 1e-7 * np.eye(k), between)
+
+    def read_group(self, group: int, columns: Ints) -> tuple[Floats, Floats]:
+        """Return the values that a group has of these measurements, as residuals, and the covariance of their noise."""
+        form = self.forms[group, columns]
+        noise = np.linalg.inv(form[:, columns])
+        return -noise @ form[:, -2], noise
 
     def build_prior(self, offset: Floats) -> Floats:
         """Return the reference's form (chains, k + 2, k + 2) at each chain's site offset (chains, k)."""

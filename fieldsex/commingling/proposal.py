@@ -6,9 +6,11 @@ from math import ceil, log
 import numpy as np
 
 from fieldsex.commingling.bayes_factor import weigh_stranger_evidence
+from fieldsex.commingling.beam_search import draw_splits
 from fieldsex.commingling.constraints import BoneGroup, Constraints
 from fieldsex.commingling.gibbs_sampler import Sampler
 from fieldsex.commingling.likelihood import JointLikelihood
+from fieldsex.commingling.splits import choose_typical_split, compute_probabilities
 from fieldsex.errors import FieldsexError
 from fieldsex.methods.normal_model.reference import Reference
 from fieldsex.methods.readings import Bools, Floats, Ints, Readings
@@ -40,11 +42,18 @@ def propose_split(
     room = ceil(UNCOUNTED_SHARE * needed) if burial.rite == "disarticulated" or crowded_urn else 0
     loose = np.array([not group.label for group in groups])
     for people in range(needed + room, needed + room + MAX_ADDED_BY_SIZE + 1):
-        sampler = Sampler(groups, constraints, likelihood, split, people)
-        split = sampler.burn_in() if people > 1 else split
+        samples = split[None] if people == 1 else None
+        if people == 2:
+            samples = draw_splits(groups, constraints, likelihood, people)
+        if samples is None:
+            sampler = Sampler(groups, constraints, likelihood, split, people)
+            split = sampler.burn_in()
+        else:
+            split = choose_typical_split(samples, groups, people)
         if _weigh_likeliest_stranger(measured, split, loose) < log(FACTOR_FOR_ANOTHER_PERSON * people):
             break
-    return sampler.sample_probabilities() if people > 1 else np.ones((len(groups), 1)), needed, people - room
+    samples = sampler.draw_splits() if samples is None else samples
+    return compute_probabilities(samples, groups, people), needed, people - room
 
 
 def _weigh_likeliest_stranger(measured: Sequence[tuple[Reference, Readings]], split: Ints, loose: Bools) -> float:

@@ -10,9 +10,9 @@ from fieldsex.storage.ids import generate_measurement_ids, make_id, make_table_n
 from fieldsex.storage.laptop import laptop_prefix
 from fieldsex.storage.loading import label_individuals
 from fieldsex.storage.merged_state import MergedState
+from fieldsex.storage.possible_repeats import POSSIBLE_REPEAT, find_possible_repeats
 from fieldsex.storage.revisions import StoredFields
 from fieldsex.storage.stored_fields import BURIAL, make_record_key
-from fieldsex.storage.twins import TWIN, find_twins
 
 KEEP, DELETE = "Keep it", "Delete it"
 ANOTHER_BONE, SECOND_TAKE, BOTH = "Both: another bone", "Both: a second take", "Both"
@@ -39,8 +39,8 @@ def find_conflicts(state: MergedState, burial_id: str, site: str, label: str) ->
 
 
 def _list_choices(state: MergedState, record: str, name: str) -> Iterator[str]:
-    if name == TWIN:
-        yield from (f"The same as {describe_record(state, other)}" for other in find_twins(state)[record])
+    if name == POSSIBLE_REPEAT:
+        yield from (f"The same as {describe_record(state, other)}" for other in find_possible_repeats(state)[record])
         yield "Another person" if state.records[record]["is"] == "individual" else "Another bone"
     elif name == "deleted" or len(versions := state.conflicts[record][name]) == 1:
         yield from (KEEP, DELETE)
@@ -58,7 +58,7 @@ def _list_choices(state: MergedState, record: str, name: str) -> Iterator[str]:
 def draft_answer(draft: Draft, conflict: Conflict, choice: int) -> None:
     """Draft the answer that has this place among the conflict's choices."""
     record, name, answer = conflict.record, conflict.field, conflict.choices[choice]
-    if name == TWIN:
+    if name == POSSIBLE_REPEAT:
         _answer_twin(draft, record, choice)
     elif answer == DELETE:
         draft.delete(record)
@@ -90,7 +90,7 @@ def _answer_values(draft: Draft, record: str, name: str, choice: int, answer: st
 
 def _answer_twin(draft: Draft, record: str, choice: int) -> None:
     """Two bones that are one become pieces that refit, and keep their bags. Two people become one with all they had."""
-    state, others = draft.state, find_twins(draft.state)[record]
+    state, others = draft.state, find_possible_repeats(draft.state)[record]
     other = others[choice] if choice < len(others) else ""
     if state.records[record]["is"] == "fragment":
         draft.overwrite(record, {"refit": state.records[other]["number"]} if other else {"separate": True})

@@ -8,19 +8,19 @@ from fieldsex.formatting import capitalise
 from fieldsex.records.observations import find_scale
 from fieldsex.storage.loading import label_individuals
 from fieldsex.storage.merged_state import MergedState
+from fieldsex.storage.possible_repeats import POSSIBLE_REPEAT, find_possible_repeats
 from fieldsex.storage.revisions import StoredFields
 from fieldsex.storage.stored_fields import BURIAL, ENTRY_MARK, KINDS, SITE
-from fieldsex.storage.twins import TWIN, find_twins
 
 
 def describe_conflicts(state: MergedState) -> Iterator[tuple[str, str, str]]:
     """Yield for each conflict its record, its field, and a sentence."""
     if BURIAL in state.deleted:
         return
-    for record, others in find_twins(state).items():
+    for record, others in find_possible_repeats(state).items():
         subject, names = describe_record(state, record), " or ".join(describe_record(state, one) for one in others)
         noun = "person" if state.records[record]["is"] == "individual" else "bone"
-        yield record, TWIN, f"{capitalise(subject)} was recorded apart from {names}. Are they one {noun}?"
+        yield record, POSSIBLE_REPEAT, f"{capitalise(subject)} was recorded apart from {names}. Are they one {noun}?"
     if not (state.conflicts or state.contested_deletions):
         return
     for record in filter(state.exists, state.records):

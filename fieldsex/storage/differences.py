@@ -194,7 +194,7 @@ class BurialDifference:
                 self.draft.overwrite(record, {name: value})
 
     def _mark_unnamed(self) -> None:
-        """Mark a new individual who is simply the burial's only person (see `twins`). Adding another clears that."""
+        """Mark a new individual who is simply the burial's only person (see `possible_repeats`). Adding another clears that."""
         people = [record for record, fields in self._new.items() if fields["is"] == "individual"]
         if all(record in self._old for record in people):
             return

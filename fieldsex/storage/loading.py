@@ -8,9 +8,9 @@ from typing import Any
 
 from fieldsex.records.burial import Burial, Measurement
 from fieldsex.storage.merged_state import MergedState
+from fieldsex.storage.possible_repeats import find_possible_repeats
 from fieldsex.storage.revisions import StoredFields
 from fieldsex.storage.stored_fields import BURIAL, KINDS, PLAIN_CHILDREN, from_stored_fields
-from fieldsex.storage.twins import find_twins
 
 
 def load_burial(state: MergedState, header: Burial) -> Burial:
@@ -65,7 +65,7 @@ def _fields_to_show(state: MergedState, record: str) -> StoredFields:
     fields = state.without_conflicts(record)
     for name, versions in state.conflicts.get(record, {}).items():
         if name in state.kind_of(record).joinable:
-            fields = fields | {name: " / ".join(text for _, text in versions if text)}
+            fields = fields | {name: "\n".join(text for _, text in versions if text)}
     return fields
 
 
@@ -73,7 +73,7 @@ def _load_measurements(state: MergedState, records: list[str], people: list[str]
     """Return the measurements of each fragment, by its id."""
     # An unassigned bone may be that of any individual, so doubt about one of them is doubt about it.
     doubts_people = any(_has_conflict_over_estimates(state, person) for person in people)
-    doubts_people |= len(people) > 1 and not find_twins(state).keys().isdisjoint(people)
+    doubts_people |= len(people) > 1 and not find_possible_repeats(state).keys().isdisjoint(people)
     has_doubts = state.conflicts or state.contested_deletions or doubts_people
     takes = defaultdict(list)
     for record in records:

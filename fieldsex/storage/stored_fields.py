@@ -31,7 +31,7 @@ RECORD_TYPES = {record_type.KIND.name: record_type for record_type in _TYPES}
 ENTRY_MARK = "/"  # a field that is merged by entry is stored as many, such as "bones/left femur"
 _READING = ("value", "status", "text")
 _ANY_NUMBER = Number(least=-float("inf"))
-# Fields that only storage knows. "identity" is a fragment's place in a table; for the other two, see `twins`.
+# Fields that only storage knows. "identity" is a fragment's place in a table; for the other two, see `possible_repeats`.
 _BOOKKEEPING: dict[str, dict[str, Scale[Any]]] = {
     "fragment": {"identity": TEXT, "separate": YES_NO},
     "individual": {"unnamed": YES_NO},

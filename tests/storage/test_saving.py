@@ -7,6 +7,7 @@ import pytest
 
 from fieldsex.errors import FieldsexError
 from fieldsex.records.burial import Burial, Dismissal, Fragment, Individual, Measurement, Scan, Weights
+from fieldsex.records.fields import list_child_types
 from fieldsex.records.site import Site
 from fieldsex.storage import Season
 from tests.storage.bones import HEAD, add, correct, edit, edit_fragment, only, radius, takes, urn, whole, without_ids
@@ -25,7 +26,7 @@ def test_every_field_comes_back_after_reopening(season, way):
     with Season.open(season.path) as again:
         assert without_ids(only(again)) == whole()
         assert again.sites() == [whole().site]
-        assert again.headers() == [replace(only(again), fragments=(), individuals=(), weights=(), dismissals=())]
+        assert again.headers() == [replace(only(again), **dict.fromkeys(list_child_types(Burial), ()))]
 
 
 def test_every_field_can_be_cleared(season):

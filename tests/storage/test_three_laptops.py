@@ -5,22 +5,30 @@ import tempfile
 from contextlib import suppress
 from dataclasses import replace
 from datetime import datetime, timedelta
-from itertools import count
+from itertools import combinations, count
 from pathlib import Path
 from unittest.mock import patch
 
 from hypothesis import Phase, given, settings
 from hypothesis import strategies as st
 
+from fieldsex.anatomy import ELEMENTS
+from fieldsex.anatomy.skeleton import Bone
 from fieldsex.errors import FieldsexError
 from fieldsex.records.burial import Weights
+from fieldsex.records.dentition import FORMATION_STAGES, Tooth
+from fieldsex.records.inventory import Inventory
+from fieldsex.records.pathology import Lesion
 from fieldsex.storage import Season, drafts
 from fieldsex.sync import merge
 from tests.storage.bones import add, edit, edit_fragment, radius, urn
 
 KINDS = ["burial", "bone", "bone", "correct", "correct", "note", "assign", "weigh", "rename", "import"]
 KINDS += ["delete bone", "delete burial", "restore", "settle", "undo", "redo", "sync", "sync", "sync", "sync"]
+KINDS += ["tick", "tick", "untick", "chart", "chart", "lesion", "sync"]
 STEPS = st.lists(st.tuples(st.integers(0, 2), st.sampled_from(KINDS), st.integers(0, 59)), min_size=25, max_size=60)
+FEMORA = Bone("femur", "left"), Bone("femur", "right")
+STATES = ["+".join(landmarks) for landmarks in combinations(ELEMENTS["femur"].landmarks, 4)]
 
 
 def visible(season):
@@ -28,17 +36,39 @@ def visible(season):
     found = set()
     for burial in season.burials():
         found.update(weights.skull for weights in burial.weights)
+        found.update(float(word) for lesion in burial.lesions for word in lesion.description.split())
+        found.update(state for inventory in burial.inventories for _, state in inventory.bones)
+        found.update(describe_tooth(tooth) for tooth in burial.teeth)
         for fragment in burial.fragments:
             found.update(take.value for take in fragment.measurements)
             found.update(map(float, fragment.note.split()))
     for conflict in season.conflicts():
-        if conflict.field in ("reading", "note", "skull"):
+        if conflict.field in ("reading", "note", "skull", "description"):
             words = (word for choice in conflict.choices for word in choice.split())
             found.update(float(word) for word in words if word[0].isdigit())
+        if conflict.field.startswith("bones/"):
+            found.update(choice.split()[0] for choice in conflict.choices)
+        if conflict.field == "formation":
+            found.update(f"stage {choice.split()[0]}" for choice in conflict.choices)
     return found
 
 
-def act(season, kind, pick, value):
+def describe_tooth(tooth):
+    return f"stage {tooth.formation}"
+
+
+def tick(season, burial, bone, state):
+    inventory, *others = burial.inventories or (Inventory(),)
+    edit(season, burial, inventories=(inventory.with_states({bone: state}), *others))
+
+
+def chart(season, burial, number, stage):
+    tooth = next((tooth for tooth in burial.teeth if tooth.number == number), Tooth(number))
+    others = tuple(other for other in burial.teeth if other != tooth)
+    edit(season, burial, teeth=(*others, replace(tooth, formation=stage)))
+
+
+def act(season, kind, pick, value, stages):
     def one(items):
         return items[pick % len(items)] if items else None
 
@@ -60,6 +90,13 @@ def act(season, kind, pick, value):
         add(season, radius(value), to=burial)
     elif burial and kind == "weigh":
         edit(season, burial, weights=(Weights(skull=value),))
+    elif burial and kind in ("tick", "untick"):
+        tick(season, burial, one(FEMORA), STATES[int(value) - 100] if kind == "tick" else "")
+    elif burial and kind == "chart" and stages:
+        chart(season, burial, one(("36", "46")), stages.pop())
+    elif burial and kind == "lesion":
+        lesions = burial.lesions[: pick % 2] or (Lesion("trauma"),)
+        edit(season, burial, lesions=(replace(lesions[0], description=str(value)), *burial.lesions[pick % 2 :]))
     elif burial and kind == "rename":
         with suppress(FieldsexError):
             edit(season, burial, label=str(pick // 3 % 4))
@@ -75,6 +112,7 @@ def act(season, kind, pick, value):
 
 def play(steps, folder):
     laptops, typed, given_up, values, numbers = [], set(), set(), count(100), {}
+    stages = list(FORMATION_STAGES)
     for n in range(3):
         os.environ["FIELDSEX_HOME"] = str(folder / str(n))
         laptops.append(Season.rehearsal())
@@ -86,7 +124,7 @@ def play(steps, folder):
         before = visible(season)
         with patch.object(drafts, "datetime") as clock:
             clock.now.return_value = datetime(2026, 7, 1) - timedelta(days=pick * 400 * n)
-            act(season, kind, pick, float(next(values)))
+            act(season, kind, pick, float(next(values)), stages)
         after = visible(season)
         typed |= after
         given_up |= before - after
