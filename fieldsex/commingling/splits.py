@@ -15,7 +15,7 @@ def compute_probabilities(samples: Ints, groups: Sequence[BoneGroup], people: in
     """
     split, weight = choose_typical_split(samples, groups, people), _weigh_groups(groups)
     for _ in range(2):
-        found = to_membership(_align_people(samples, split, weight, people), people).mean(axis=0).T
+        found = to_membership(align_people(samples, split, weight, people), people).mean(axis=0).T
         split = np.where(found.max(axis=1) > 2 / 3, found.argmax(axis=1), split)
     return found
 
@@ -28,7 +28,7 @@ def choose_typical_split(samples: Ints, groups: Sequence[BoneGroup], people: int
     return samples[((member @ agreement) * member).reshape(len(samples), -1).sum(axis=1).argmax()]
 
 
-def _align_people(samples: Ints, split: Ints, weight: Floats, people: int) -> Ints:
+def align_people(samples: Ints, split: Ints, weight: Floats, people: int) -> Ints:
     """Number each sample's people as in `split`, pairing first those who have the most bone in common."""
     common = (to_membership(samples, people) * weight) @ to_membership(split[None], people)[0].T
     name, each = np.zeros((len(samples), people), dtype=np.intp), np.arange(len(samples))

@@ -8,7 +8,7 @@ from numpy.random import Generator
 
 from fieldsex.anatomy import MEASUREMENT_TYPES
 from fieldsex.assessment.sorting import sort_burial
-from fieldsex.commingling.gibbs_sampler import align_labels
+from fieldsex.commingling.splits import align_people
 from fieldsex.methods.normal_model.reference import Reference
 from fieldsex.methods.readings import MEASUREMENT_KEYS, Floats, Ints, Readings
 from fieldsex.records.burial import Burial, Fragment, Measurement, Rite, Side
@@ -61,7 +61,7 @@ def sort_and_score(burial: Burial, owner: Ints, using: Sequence[Reference], rng:
         same = [index for index, other in enumerate(kinds) if other == kind]
         random_split[same] = rng.permutation(owner.max() + 1)[: len(same)]
     people, weight = max(likeliest.max(), owner.max()) + 1, np.ones(len(owner))
-    right = [align_labels(owner[None], split, weight, people)[0] == split for split in (likeliest, random_split)]
+    right = [align_people(owner[None], split, weight, people)[0] == split for split in (likeliest, random_split)]
     return np.c_[[(p, bool(label)) for _, label, p in sorting.placements], *right]
 
 

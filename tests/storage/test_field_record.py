@@ -48,7 +48,7 @@ def test_two_states_of_one_bone_are_a_conflict_that_names_the_recorders(pair):
     tick(pair[1], {FEMUR: "absent"})
     exchange(*pair)
     (conflict,) = pair[0].conflicts()
-    assert "left femur" in only(pair[0]).unsettled[0]
+    assert "Left femur" in only(pair[0]).unsettled[0]
     assert sorted(conflict.choices) == ["absent (typed by CD)", "whole (typed by AB)"]
 
 
