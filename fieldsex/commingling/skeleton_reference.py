@@ -23,7 +23,8 @@ _REDUNDANT = ("_ix_", "_iy_", "_imin_")  # they add next to nothing to a section
 
 def build_skeleton_reference(references: Sequence[Reference], readings: Readings) -> Reference:
     """Join one condition's references, of which the calliper one is first. Scans are added if `readings` has any."""
-    return _build_reference(*(references if _SECTION[readings.key].any() else references[:1]))
+    scans = [one for one in references if one.name.startswith("sections_")] if _SECTION[readings.key].any() else []
+    return _build_reference(references[0], *scans)
 
 
 def compute_residuals(reference: Reference, readings: Readings) -> Floats:
