@@ -161,7 +161,7 @@ def test_a_whole_skeleton_follows_the_one_bone_that_is_assigned():
 
 
 def test_a_bone_set_apart_as_a_second_individuals_leaves_the_rest_to_the_first():
-    assert labels(*skeleton()[:4], replace(skeleton(0.9)[7], individual="2")) == ["1"] * 4 + ["2"]
+    assert labels(*skeleton()[:4], replace(skeleton(0.87)[7], individual="2")) == ["1"] * 4 + ["2"]
 
 
 def test_nothing_to_sort():
