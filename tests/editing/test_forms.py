@@ -9,7 +9,24 @@ from fieldsex.errors import FieldsexError
 from fieldsex.records.burial import Burial, Dismissal, Fragment, Individual, Weights
 from fieldsex.records.site import Site
 
-TEXTS = ("x", "i", "r", "ch", "yes", "no", "distal", "12,5", "0.7", "f?", "50+", "e", "tibia", "3", "white: 80")
+TEXTS = (
+    "x",
+    "i",
+    "r",
+    "ch",
+    "yes",
+    "no",
+    "distal",
+    "12,5",
+    "0.7",
+    "f?",
+    "50+",
+    "e",
+    "tibia",
+    "3",
+    "white: 80",
+    "martin",
+)
 
 
 def editable(rows, before, record):

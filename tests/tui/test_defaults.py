@@ -95,10 +95,10 @@ async def test_a_contradicted_condition_is_settled_by_recording_the_rite(using, 
 async def test_animal_bone_is_listed_but_not_scored(using, path, stored):
     start(path, "inhumation")
     async with using() as user:
-        await user.type("\nfemur L head 48\n<f3><pagedown><up>cattle\n")
+        await user.type("\nfemur L head 48\n<f3><pagedown><up>cattle<escape>")
         assert "cattle: L femur" in user.sees
         assert "male)" not in user.sees
-        await user.type("<f3><pagedown><up>Human\n")
+        await user.type("<f3><pagedown><up>Human<escape>")
         assert "male)" in user.sees
     assert stored().fragments[0].species == ""
 
