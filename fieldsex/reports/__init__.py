@@ -36,6 +36,11 @@ def export(
         from fieldsex.reports.pdf.catalogue import write_catalogue, write_sheets
 
         return warnings + (write_sheets if burial_sheet else write_catalogue)(findings, path, paper, progress)
+    if suffix == ".sqlite":
+        from fieldsex.reports.sqlite_export import write_sqlite
+
+        write_sqlite(findings, path, progress)
+        return warnings
     from fieldsex.reports.excel.catalogue_workbook import write_catalogue_records
 
     write_catalogue_records(findings, path, progress)

@@ -1,11 +1,12 @@
 """What a catalogue entry says of a burial's bones: measurements, scores, cross-sections and unmeasured bones."""
 
-from collections import Counter
-from collections.abc import Sequence
-from itertools import groupby
+from collections import Counter, defaultdict
+from collections.abc import Collection, Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
 from fieldsex.anatomy import ELEMENT_ORDER, ELEMENTS, MEASUREMENT_TYPES, SECTION_LEVELS, WHOLE
+from fieldsex.commingling.presence import list_unplaced_fragments
 from fieldsex.formatting import capitalise
 from fieldsex.records.burial import Fragment, Measurement, natural_order
 from fieldsex.reports.content import Aside, Content, TextColumn, TextTable, describe_other_fields
@@ -43,7 +44,7 @@ _SECTION_COLUMNS = {  # each property of a cross-section, with its title and its
 _MIN_VALUES_FOR_SECTION_TABLE = 10
 _WORDED_FRAGMENT_FIELDS = {
     *("element", "side", "condition", "landmarks", "slight", "individual", "stray", "age", "number", "refit"),
-    *("spit", "weight", "note", "species"),
+    *("spit", "weight", "note", "species", "count"),
 }
 
 
@@ -82,7 +83,8 @@ def describe_measured_bones(assessment: Assessment) -> list[Content]:
         if by_level:
             sections.append(_tabulate_sections(fragment, by_level))
         if remark := _describe_details(fragment, usual_condition, _list_extra_landmarks(fragment)):
-            remarks.append(f"{capitalise(format_bone_name(fragment))}: {remark}")
+            bone = fragment if _has_bags(assessment) else replace(fragment, number="")
+            remarks.append(f"{capitalise(format_bone_name(bone))}: {remark}")
     if key := [f"{mark}\xa0{meaning}." for status, (mark, meaning) in _STATUS_MARKS.items() if status in statuses]:
         remarks.append(" ".join(key))
     position = {key: index for index, key in enumerate(MEASUREMENT_TYPES)}
@@ -96,22 +98,42 @@ def describe_measured_bones(assessment: Assessment) -> list[Content]:
     return [*(table for table in tables if table.rows), *sections, *map(Aside, remarks)]
 
 
-def describe_unmeasured_bones(assessment: Assessment) -> list[Content]:
-    """Return the unmeasured bones as running text, with a paragraph for each individual where there are several."""
-    usual_condition = find_usual_condition(assessment.burial)
-    bones = [(fragment, owner) for fragment, owner in _list_bones_with_owners(assessment) if not fragment.measurements]
-    human = [(fragment, owner) for fragment, owner in bones if not fragment.species]
-    human.sort(key=lambda bone: (not bone[1], natural_order(bone[1])))
-    paragraphs: list[Content] = []
-    for owner, group in groupby(human, lambda bone: bone[1]):
-        names = "; ".join(_describe_bone(fragment, usual_condition) for fragment, _ in group)
-        if len(assessment.estimates) > 1:
-            paragraphs.append(f"Individual {owner}: {names}." if owner else f"Unassigned: {names}.")
+def describe_unmeasured_bones(assessment: Assessment, drawn: Collection[str]) -> list[Content]:
+    """Return the unmeasured bones as running text, by individual and, in a cremation, by region of the body.
+
+    A bone is left out if it has no remark and is already shown: in the diagram of one of the `drawn` individuals, or
+    among the counts of loose bone.
+    """
+    burial, owners = assessment.burial, assessment.map_owners()
+    usual_condition, with_numbers = find_usual_condition(burial), _has_bags(assessment)
+    groups: dict[tuple[str, str], list[str]] = defaultdict(list)  # by owner and region
+    animal = []
+    for fragment in sorted((one for one in burial.fragments if not one.measurements), key=order_head_to_foot):
+        owner = owners.get(fragment, "")
+        is_counted = burial.rite == "disarticulated" and not owner and not fragment.species
+        is_drawn = owner in drawn and not list_unplaced_fragments([fragment])
+        if (is_counted or is_drawn) and not _describe_details(fragment, usual_condition, ()):
+            continue
+        description = _describe_bone(fragment, usual_condition, with_numbers)
+        if fragment.species:
+            animal.append(description)
         else:
-            paragraphs.append(f"{capitalise(names)}.")
-    if animal := [_describe_bone(fragment, usual_condition) for fragment, _ in bones if fragment.species]:
+            region = ELEMENTS[fragment.element].region or "other" if burial.rite == "cremation" else ""
+            groups[owner, region.replace("_", " ")].append(description)
+    paragraphs: list[Content] = []
+    for owner, region in sorted(groups, key=lambda group: (not group[0], natural_order(group[0]))):
+        whose = (f"individual {owner}" if owner else "unassigned") if len(assessment.estimates) > 1 else ""
+        heading = ", ".join(filter(None, (whose, region)))
+        paragraphs.append(capitalise(": ".join(filter(None, (heading, "; ".join(groups[owner, region]))))) + ".")
+    if animal:
         paragraphs.append(f"Not human: {'; '.join(animal)}.")
     return paragraphs
+
+
+def _has_bags(assessment: Assessment) -> bool:
+    """Say whether the fragments' numbers are worth printing. One skeleton's bones are not bagged one by one."""
+    is_cited = any(flag.fragments for flag in assessment.flags)
+    return assessment.burial.rite != "inhumation" or assessment.mni > 1 or is_cited
 
 
 def _list_bones_with_owners(assessment: Assessment) -> list[tuple[Fragment, str]]:
@@ -137,7 +159,7 @@ def _tabulate_values(
 ) -> TextTable:
     """List the values, with columns for the fragment's number and its individual only where those are needed."""
     columns: dict[TextColumn, list[str]] = {}
-    if any(value.fragment.number for value in values):
+    if _has_bags(assessment) and any(value.fragment.number for value in values):
         columns[TextColumn("No.")] = [value.fragment.number for value in values]
     if len(assessment.estimates) > 1:
         columns[TextColumn("Ind.")] = [value.owner or "–" for value in values]
@@ -149,6 +171,8 @@ def _tabulate_values(
 def _name_value(value: _PrintedValue) -> str:
     kind = MEASUREMENT_TYPES[value.take.key]
     name = _SIDE_PREFIXES[value.fragment.side] + kind.title
+    if kind.is_score and not kind.evidence and kind.group:  # a school's own version of a trait
+        name += f" ({kind.group})"
     if value.take_number > 1:
         name += f", take {value.take_number}"
     if value.fragment.species:
@@ -181,13 +205,15 @@ def _format_section_value(value: _PrintedValue | None, decimals: int) -> str:
     return value.mark if value.take.value is None else f"{value.take.value:.{decimals}f}{value.mark}"
 
 
-def _describe_bone(fragment: Fragment, usual_condition: str) -> str:
+def _describe_bone(fragment: Fragment, usual_condition: str, with_number: bool) -> str:
     element = ELEMENTS[fragment.element]
     name = _SIDE_PREFIXES[fragment.side] + element.name
     if fragment.landmarks and (len(element.landmarks) > 1 or WHOLE in fragment.landmarks):
         name += f", {_join_landmarks(fragment.landmarks)}"
+    if fragment.count > 1:
+        name += f"\xa0×{fragment.count}"
     remark = _describe_details(fragment, usual_condition, ()).removesuffix(".")
-    details = "; ".join(filter(None, (fragment.number, remark)))
+    details = "; ".join(filter(None, (fragment.number if with_number else "", remark)))
     return f"{name}\xa0[{details}]" if details else name
 
 

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from fieldsex.errors import FieldsexError
 
-CATALOGUE_SUFFIXES = (".pdf", ".xlsx", ".csv")
+CATALOGUE_SUFFIXES = (".pdf", ".xlsx", ".csv", ".sqlite")
 _PAPER_SIZES = {"a4": (595.28, 841.89), "letter": (612.0, 792.0)}
 
 

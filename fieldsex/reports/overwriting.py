@@ -1,7 +1,7 @@
 """Which files may be replaced: those that fieldsex wrote and that nobody has changed since.
 
 A workbook or a PDF shows this itself, on any laptop, because other programs save these formats in their own way.
-A CSV or JSON file cannot, so each laptop keeps the checksums of those that it wrote.
+A CSV, JSON or SQLite file cannot, so each laptop keeps the checksums of those that it wrote.
 """
 
 import hashlib
@@ -61,7 +61,7 @@ def check_reference_folder(folder: Path, force: bool = False) -> None:
 
 
 def remember_written(path: Path) -> None:
-    """Note a CSV or JSON file as fieldsex's own. If that fails, replacing it later takes --force."""
+    """Note a CSV, JSON or SQLite file as fieldsex's own. If that fails, replacing it later takes --force."""
     with suppress(OSError):
         record = _locate_checksum_record(path)
         record.parent.mkdir(parents=True, exist_ok=True)

@@ -48,10 +48,12 @@ def format_value(take: Measurement) -> str:
 
 def format_sex_result(sex: str, p_male: float | None) -> str:
     """Write the word that a method gave, with the probability of the likelier sex: "F? (84% female)"."""
-    if p_male is None:
-        return sex
-    likelier = f"{format_probability(p_male)} male" if p_male >= 0.5 else f"{format_probability(1 - p_male)} female"
-    return f"{sex} ({likelier})"
+    return sex if p_male is None else f"{sex} ({format_likelier_sex(p_male)})"
+
+
+def format_likelier_sex(p_male: float) -> str:
+    """Write the probability of the likelier sex: "84% female"."""
+    return f"{format_probability(p_male)} male" if p_male >= 0.5 else f"{format_probability(1 - p_male)} female"
 
 
 def format_site_name(site: Site) -> str:

@@ -1,31 +1,82 @@
-"""What the catalogue's summary says: who was found, by age, sex and site."""
+"""What the catalogue's summary says: who was found, by rite, phase, age and sex, with stature, weights and disease."""
 
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from statistics import fmean, stdev
 
+from fieldsex.age_classes import NOT_AGED, VAGUE_AGES
 from fieldsex.assessment import Findings
-from fieldsex.formatting import format_count
+from fieldsex.formatting import capitalise, format_count
+from fieldsex.parsing.ages import ADULT
 from fieldsex.records.burial import RITES
-from fieldsex.reports.content import Strong, TextColumn, TextTable
-from fieldsex.reports.phrases import format_site_name, sort_site_fits
+from fieldsex.records.weight_sums import compute_total_weight
+from fieldsex.reports.content import BarChart, Histogram, Strong, SummaryContent, SummarySection, TextColumn, TextTable
+from fieldsex.reports.disease_text import tabulate_dental_disease, tabulate_lesion_rates
+from fieldsex.reports.people import CountedPerson, list_people, parse_age_classes
+from fieldsex.reports.phrases import describe_open_conflicts
+from fieldsex.reports.summary_groups import (
+    count_age_by_sex,
+    describe_age_classes,
+    group_by_phase,
+    group_by_rite,
+    group_by_site,
+    list_age_classes,
+    list_summary_groups,
+    name_sex_group,
+)
 from fieldsex.reports.tally import SEX_GROUPS, Tally, count_people
-from fieldsex.results import Assessment
+from fieldsex.results import RESULT_WORDS, Assessment
 
 _RITE_NOUNS = {"disarticulated": "disarticulated context"}
+_AGE_GROUPS = ("non-adult", "adult", NOT_AGED)
+_SPREAD = ("Mean", "SD", "Least", "Greatest")
+_FEWEST_WEIGHTS_TO_CHART = 3
+_SEX_NOTE = (
+    "A question mark is a degree of doubt. Mixed: people whose bones lie together and have not been sorted. "
+    "Not assessable: people with no sex on record who are not adult, have nothing that can be scored, or are known "
+    "only from stray or unassigned bones. People who are not aged are scored as adults, unless they may be children."
+)
 
 
-def describe_season(assessments: Sequence[Assessment], tally: Tally) -> str:
+def describe_summary(findings: Findings) -> list[SummarySection]:
+    """Return the sections that have anything to say. The first is the opening, which has no title."""
+    tally = count_people(findings)
+    sections = [SummarySection("", [_write_opening(findings, tally), *map(Strong, describe_open_conflicts(findings))])]
+    if not findings:
+        return sections
+    totals = [_tabulate_totals(group_by_rite(findings), "Rite")]
+    if phases := group_by_phase(findings):
+        by_phase_and_rite = {
+            f"{phase}, {rite.lower()}": own
+            for phase, group in phases.items()
+            for rite, own in group_by_rite(group).items()
+        }
+        totals.append(_tabulate_totals(by_phase_and_rite, "Phase"))
+    if len(sites := group_by_site(findings)) > 1:
+        totals.append(_tabulate_totals(sites, "Site"))
+    sections += [
+        SummarySection("Burials and people", totals),
+        SummarySection("People by age and sex", _describe_people(findings, tally) if tally.mni else []),
+        SummarySection("Stature", _describe_stature(findings)),
+        SummarySection("Weights of cremated bone", _describe_cremation_weights(findings)),
+        SummarySection("Dental disease", tabulate_dental_disease(findings)),
+        SummarySection("Lesions", tabulate_lesion_rates(findings)),
+    ]
+    return [section for section in sections if section.contents]
+
+
+def _write_opening(assessments: Sequence[Assessment], tally: Tally) -> str:
     """Return the summary's opening paragraph."""
     if not tally.burials:
         return "No burial is recorded."
     fragments = [fragment for assessment in assessments for fragment in assessment.burial.fragments]
     human = [fragment for fragment in fragments if not fragment.species]
+    values = sum(len(fragment.measurements) for fragment in human)
     sentences = [
         f"This catalogue describes {_count_burials_by_rite(assessments)}, with "
-        f"{format_count(len(human), 'bone or fragment', 'bones and fragments')} and "
-        f"{format_count(sum(len(fragment.measurements) for fragment in human), 'measurement')}."
+        f"{format_count(values, 'measurement or score', 'measurements and scores')}."
     ]
-    if animal := len(fragments) - len(human):
+    if animal := sum(fragment.count for fragment in fragments if fragment.species):
         sentences.append(f"Animal bone is listed but not counted: {format_count(animal, 'fragment')}.")
     men, women, unsexed = (tally.count(*sexes) for sexes in SEX_GROUPS.values())
     sentences.append(
@@ -53,34 +104,117 @@ def _count_burials_by_rite(assessments: Sequence[Assessment]) -> str:
     return f"{burials} ({', '.join(rites)})" if rites else burials
 
 
-def tabulate_age_by_sex(tally: Tally) -> TextTable:
-    """Count the people of each age class under each word for sex."""
+def _tabulate_totals(groups: Mapping[str, Sequence[Assessment]], title: str) -> TextTable:
+    """Count the burials and people of groups that do not overlap."""
+
+    def count(assessments: Sequence[Assessment]) -> list[str]:
+        people = _list_everyone(assessments)
+        sexes = Counter(name_sex_group(person.final_sex) for person in people)
+        ages = Counter(_name_age_group(person) for person in people)
+        counts = (
+            len(assessments),
+            len(people),
+            *(sexes[name] for name in SEX_GROUPS),
+            *map(ages.__getitem__, _AGE_GROUPS),
+        )
+        return [f"{number:,}" for number in counts]
+
+    titles = ("Burials", "MNI", *SEX_GROUPS, *_AGE_GROUPS)
+    columns = [TextColumn(title), *(TextColumn(capitalise(name), "numbers") for name in titles)]
+    total = [Strong(cell) for cell in ("All", *count([one for group in groups.values() for one in group]))]
+    rows = [[name, *count(group)] for name, group in groups.items()]
+    return TextTable(columns, rows, [total] if len(rows) > 1 else [])
+
+
+def _name_age_group(person: CountedPerson) -> str:
+    """Return one of `_AGE_GROUPS`. Someone who may be either has no age."""
+    youngest, oldest = parse_age_classes(person.age)
+    return "adult" if youngest == ADULT[0] else "non-adult" if oldest < ADULT[0] else NOT_AGED
+
+
+def _describe_people(findings: Findings, tally: Tally) -> list[SummaryContent]:
+    """Tabulate age by sex for everyone, for each rite and for each phase, and chart the sexes and the ages."""
+    people = _list_everyone(findings)
+    note = f"{tally.basis} {_SEX_NOTE} {describe_age_classes(findings)}"
+    contents: list[SummaryContent] = [_tabulate_age_by_sex(people, "", note)]
+    for groups in (group_by_rite(findings), group_by_phase(findings)):
+        if len(groups) > 1:
+            counted = {name: _list_everyone(group) for name, group in groups.items()}
+            contents += [_tabulate_age_by_sex(own, name) for name, own in counted.items() if own]
+    contents.append(BarChart("People by sex", [(word, tally.count(word)) for word in RESULT_WORDS]))
+    if tally.bases["estimate"] < tally.count():
+        estimated = [(word, tally.metric[word]) for word in RESULT_WORDS]
+        contents.append(BarChart("The same people by the estimate from their bones", estimated))
+    classes = Counter(person.age_class for person in people)
+    schemes = {person.burial.site.age_classes for person in people}
+    shown = [name for name in list_age_classes(schemes) if classes[name] or name not in VAGUE_AGES]
+    contents.append(BarChart("Ages at death", [(capitalise(name), classes[name]) for name in shown]))
+    return contents
+
+
+def _tabulate_age_by_sex(people: Sequence[CountedPerson], caption: str, note: str = "") -> TextTable:
     sexes = (*SEX_GROUPS["male"], *reversed(SEX_GROUPS["female"]), *SEX_GROUPS["unsexed"])
 
-    def format_counts(age: str | None) -> list[str]:
-        counts = [tally.count(sex, age=age) for sex in sexes]
-        return [*(f"{count:,}" if count else "–" for count in counts), Strong(f"{sum(counts):,}")]
+    def format_counts(counts: Counter[str]) -> list[str]:
+        return [*(f"{counts[sex]:,}" if counts[sex] else "–" for sex in sexes), Strong(f"{counts.total():,}")]
 
-    note = (
-        f"{tally.basis} A question mark is a degree of doubt. Mixed: people whose bones lie together and have not "
-        "been sorted. Not assessable: people with no sex on record who are not adult, have nothing that can be scored, "
-        "or are known only from stray or unassigned bones. People who are not aged are scored as adults, unless they "
-        "may be children."
-    )
-    columns = [TextColumn("Age"), *(TextColumn(title.capitalize(), "numbers") for title in (*sexes, "Total"))]
-    rows = [[age.capitalize() or "Not aged", *format_counts(age)] for age in tally.ages]
-    return TextTable(columns, rows, [[Strong(cell) for cell in ("All ages", *format_counts(None))]], note=note)
+    by_age = count_age_by_sex(people)
+    columns = [TextColumn("Age"), *(TextColumn(capitalise(title), "numbers") for title in (*sexes, "Total"))]
+    rows = [[capitalise(age), *format_counts(counts)] for age, counts in by_age.items()]
+    total = [Strong(cell) for cell in ("All ages", *format_counts(sum(by_age.values(), Counter())))]
+    return TextTable(columns, rows, [total], caption, note)
 
 
-def tabulate_sites(findings: Findings) -> TextTable:
-    """Count each site's burials, people and open flags."""
-    by_site = defaultdict(list)
-    for assessment in findings:
-        by_site[assessment.burial.site.code].append(assessment)
+def _describe_stature(assessments: Sequence[Assessment]) -> list[SummaryContent]:
     rows = []
-    for fit in sort_site_fits(findings.sites):
-        tally = count_people(by_site[fit.site.code])
-        counts = (tally.burials, tally.mni, *(tally.count(*sexes) for sexes in SEX_GROUPS.values()), tally.open_flags)
-        rows.append([format_site_name(fit.site), *(f"{count:,}" for count in counts)])
-    titles = ("Burials", "MNI", "Male", "Female", "Unsexed", "Open flags")
-    return TextTable([TextColumn("Site"), *(TextColumn(title, "numbers") for title in titles)], rows)
+    for name, group in list_summary_groups(assessments).items():
+        people = _list_everyone(group)
+        for sex in SEX_GROUPS:
+            own = [person.estimate for person in people if name_sex_group(person.final_sex) == sex]
+            if statures := [estimate.stature_cm.estimate for estimate in own if estimate and estimate.stature_cm]:
+                rows.append([name, sex, f"{len(statures):,} of {len(own):,}", *_format_spread(statures, 1)])
+    columns = [TextColumn(), TextColumn("Sex"), *(TextColumn(title, "numbers") for title in ("People", *_SPREAD))]
+    note = "In cm. People: those with an estimated stature, of all of that sex. None is estimated from calcined bone."
+    return [TextTable(columns, rows, note=note)] if rows else []
+
+
+def _describe_cremation_weights(assessments: Sequence[Assessment]) -> list[SummaryContent]:
+    cremations = [one for one in assessments if one.burial.rite == "cremation" or one.burial.weights]
+    groups: dict[str, list[Assessment]] = {"All": cremations}
+    kinds: dict[str, list[Assessment]] = defaultdict(list)
+    for assessment in cremations:
+        people = list_people(assessment)
+        if len(people) == 1:
+            age, sex = _name_age_group(people[0]), name_sex_group(people[0].final_sex)
+            kinds["One non-adult" if age == "non-adult" else f"One person, {sex}"].append(assessment)
+        else:
+            kinds["Several people" if people else "No identified bone"].append(assessment)
+    groups |= dict(sorted(kinds.items())) | group_by_phase(cremations)
+    rows = [
+        [name, f"{len(grams):,} of {len(group):,}", *_format_spread(grams, 0)]
+        for name, group in groups.items()
+        if (grams := _list_complete_weights(group))
+    ]
+    if not rows:
+        return []
+    columns = [TextColumn(), *(TextColumn(title, "numbers") for title in ("Burials", *_SPREAD))]
+    note = "In grams of bone over 2 mm. Burials: those that were weighed in full, of all such cremations."
+    contents: list[SummaryContent] = [TextTable(columns, rows, note=note)]
+    if len(grams := _list_complete_weights(cremations)) >= _FEWEST_WEIGHTS_TO_CHART:
+        contents.append(Histogram("Burials by weight of bone", grams, f"Grams, in the {len(grams):,} weighed in full"))
+    return contents
+
+
+def _list_complete_weights(assessments: Sequence[Assessment]) -> list[float]:
+    totals = (compute_total_weight(one.burial.weights) for one in assessments if one.burial.weights)
+    return [total.grams for total in totals if total.complete and total.grams is not None]
+
+
+def _format_spread(values: Sequence[float], places: int) -> list[str]:
+    """Return the cells under `_SPREAD`."""
+    spread = f"{stdev(values):,.{places}f}" if len(values) > 1 else "–"
+    return [f"{fmean(values):,.{places}f}", spread, *(f"{pick(values):,.{places}f}" for pick in (min, max))]
+
+
+def _list_everyone(assessments: Sequence[Assessment]) -> list[CountedPerson]:
+    return [person for assessment in assessments for person in list_people(assessment)]

@@ -8,8 +8,9 @@ from fieldsex.assessment.result_entries import Entry
 from fieldsex.formatting import make_printable
 from fieldsex.importers.tables.cells import column_letters
 from fieldsex.methods.registry import list_methods
+from fieldsex.range_estimates import format_age, format_stature
 from fieldsex.reports.json_entries import build_entries, format_part
-from fieldsex.results import NOT_ASSESSABLE, Assessment, format_probability
+from fieldsex.results import EVIDENCE_NAMES, NOT_ASSESSABLE, Assessment, Estimate, format_probability
 
 _GAP = 2  # characters between columns
 _SHORTEST_SITE_NAME = 12
@@ -27,20 +28,27 @@ def tabulate_estimates(assessments: Sequence[Assessment], width: int) -> Estimat
     notes = dict.fromkeys(note for entry in entries for note in entry["notes"])
     letters = {note: column_letters(index).lower() for index, note in enumerate(notes)}
     methods = [method.name for method in list_methods() if method.in_brief_lists]
-    headers = ["site", "burial", "ind.", "sex", "basis", "bones", "P(male)", "condition", "n", "MNI", *methods, "see"]
-    rows = [_format_row(entry, methods, letters) for entry in entries]
+    headers = [
+        *("site", "burial", "ind.", "sex", "basis", "bones", "P(male)", *EVIDENCE_NAMES, "age", "stature"),
+        *("condition", "n", "MNI", *methods, "see"),
+    ]
+    estimates = (estimate for assessment in assessments for estimate in assessment.estimates)
+    rows = [_format_row(entry, one, methods, letters) for entry, one in zip(entries, estimates, strict=True)]
     columns = {header: [row[index] for row in rows] for index, header in enumerate(headers)}
     footnotes = [f"{letter}  {note}" for note, letter in letters.items()]
     if all(entry["final_sex_basis"] == "estimate" for entry in entries):
         del columns["basis"], columns["bones"]
     else:
         footnotes.insert(0, "bones, P(male): the estimate from the bones alone.")
+    if not any(columns["pelvis"] + columns["skull"]):  # size alone would only repeat P(male)
+        del columns["size"]
     for header, cells in list(columns.items()):
         if header in ("site", "condition") and len(set(cells)) == 1 and cells[0]:
             footnotes.insert(0, f"{header.capitalize()}: {columns.pop(header)[0]}")
         elif not any(cells) or (header in ("ind.", "MNI") and set(cells) == {"1"}):
             del columns[header]
-    if left_out := _fit_columns(columns, [*reversed(methods), "n", "condition", "MNI"], width):
+    dispensable = [*reversed(methods), "n", "condition", *reversed(EVIDENCE_NAMES), "MNI", "stature", "age"]
+    if left_out := _fit_columns(columns, dispensable, width):
         footnotes.append(f"In a wider window, and with -o or --json, there is also: {', '.join(left_out)}.")
     footnotes += dict.fromkeys(line for entry in entries for line in _describe_flags_and_parts(entry))
     wrapper = textwrap.TextWrapper(width, subsequent_indent="   ", break_on_hyphens=False)
@@ -51,14 +59,19 @@ def tabulate_estimates(assessments: Sequence[Assessment], width: int) -> Estimat
     )
 
 
-def _format_row(entry: Entry, methods: Sequence[str], letters: Mapping[str, str]) -> list[str]:
+def _format_row(entry: Entry, estimate: Estimate, methods: Sequence[str], letters: Mapping[str, str]) -> list[str]:
     others = [entry["published"].get(name) if name != entry["method"] else None for name in methods]
+    evidence = {line.name: format_probability(line.p_male) for line in estimate.evidence}
     marks = [letters[note] for note in entry["notes"]]
     return [
         *(entry["site"], entry["burial"], entry["individual"] or "none", entry["final_sex"]),
         "" if entry["final_sex"] == NOT_ASSESSABLE else entry["final_sex_basis"],
         "" if entry["sex"] == NOT_ASSESSABLE else entry["sex"],
-        *(format_probability(entry["p_male"]), entry["condition"], str(entry["n_measurements"]), str(entry["mni"])),
+        format_probability(entry["p_male"]),
+        *(evidence.get(name, "") for name in EVIDENCE_NAMES),
+        format_age(estimate.age_estimate) if estimate.age_estimate else "",
+        format_stature(estimate.stature_cm) if estimate.stature_cm else "",
+        *(entry["condition"], str(entry["n_measurements"]), str(entry["mni"])),
         *(f"{other['sex']} {format_probability(other['p_male'])}".strip() if other else "" for other in others),
         " ".join(["!", *marks] if entry["flags"] else marks),
     ]

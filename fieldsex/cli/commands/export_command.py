@@ -15,7 +15,7 @@ from fieldsex.progress import pause_garbage_collection
 @program.command()
 @pause_garbage_collection()
 def export(
-    out: Annotated[Path, typer.Argument(metavar="OUT", help="A .pdf, .xlsx or .csv file.")],
+    out: Annotated[Path, typer.Argument(metavar="OUT", help="A .pdf, .xlsx, .csv or .sqlite file.")],
     burial: Annotated[
         str | None, typer.Option(metavar="LABEL", help="Only this burial; as a PDF, its sheet with plots.")
     ] = None,
@@ -24,7 +24,7 @@ def export(
     force: ForceOption = False,
     db: SeasonOption = DEFAULT_SEASON,
 ) -> None:
-    """Write the season's catalogue as PDF, Excel or CSV.
+    """Write the season's catalogue as PDF, Excel, CSV or SQLite.
 
     Example: fieldsex export catalogue.pdf
     """

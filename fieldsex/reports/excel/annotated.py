@@ -28,8 +28,8 @@ if TYPE_CHECKING:
 # What is blanked in the entry of a row that is about no one person.
 _NO_PERSON: Entry = {
     **dict.fromkeys(("individual", "final_sex", "final_sex_basis", "sex", "p_male")),
-    **dict.fromkeys(("condition", "n_measurements", "calibrated")),
-    **{"flags": [], "published": {}, "parts": [], "notes": []},
+    **dict.fromkeys(("condition", "n_measurements", "calibrated", "age_estimate", "stature_cm")),
+    **{"evidence": [], "flags": [], "published": {}, "parts": [], "notes": []},
 }
 _NOT_SCORED: Entry = _NO_PERSON | {"final_sex": NOT_ASSESSABLE, "sex": NOT_ASSESSABLE}
 _STRAY_NOTE = "a stray bone counts toward MNI only"

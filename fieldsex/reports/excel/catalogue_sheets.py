@@ -10,9 +10,10 @@ from fieldsex.importers.tables.headers import RESULT_PREFIX
 from fieldsex.methods.registry import list_methods, load_methods
 from fieldsex.records.burial import Burial, Dismissal, Fragment, Individual, Measurement, Scan, list_places
 from fieldsex.records.site import Site
+from fieldsex.records.weight_sums import WeightSum, compute_total_weight
 from fieldsex.reports.calibration_text import CalibrationNotes
+from fieldsex.reports.people import round_probability
 from fieldsex.reports.phrases import describe_confirmations, format_sex_result
-from fieldsex.reports.weights import SIEVE_FRACTIONS, WeightSum, sum_burial_weights, sum_weights
 from fieldsex.results import Assessment, Estimate
 
 Cells = Sequence[object]
@@ -85,7 +86,7 @@ def _build_burial_rows(calibration: CalibrationNotes, assessment: Assessment) ->
         "; ".join(evidence.what for evidence in assessment.counts),
         *("; ".join(getattr(person, attribute) for person in people) for attribute in _SEX_ATTRIBUTES),
         len(assessment.open_flags),
-        _keep_if_complete(sum_burial_weights(burial, SIEVE_FRACTIONS)),
+        _keep_if_complete(compute_total_weight(burial.weights)),
         calibration.describe_once(burial.site),
     ]
 
@@ -102,14 +103,14 @@ def _build_individual_rows(assessment: Assessment) -> Iterator[Cells]:
 
 def _build_estimate_cells(estimate: Estimate) -> Cells:
     cells: list[object] = [
-        *(estimate.final_sex, estimate.final_sex_basis, estimate.sex, _round_probability(estimate.p_male)),
+        *(estimate.final_sex, estimate.final_sex_basis, estimate.sex, round_probability(estimate.p_male)),
         *(format_sex_result(estimate.sex, estimate.p_male), estimate.method, estimate.age, estimate.condition),
         *(estimate.n_measurements, ", ".join(estimate.references)),
         *("yes" if estimate.calibrated else "", "; ".join(estimate.notes)),
     ]
     for method in list_methods():
         result = estimate.published.get(method.name)
-        cells += [result.sex, _round_probability(result.p_male)] if result else ["", None]
+        cells += [result.sex, round_probability(result.p_male)] if result else ["", None]
     remarks = {name: load_methods()[name].describe(result) for name, result in estimate.published.items()}
     return [*cells, "; ".join(f"{name}: {remark}" for name, remark in remarks.items() if remark)]
 
@@ -147,7 +148,7 @@ def _build_measurement_rows(assessment: Assessment) -> Iterator[Cells]:
 
 def _build_weight_rows(assessment: Assessment) -> Iterator[Cells]:
     for cells, weights in zip(_build_plain_rows("weights", assessment), assessment.burial.weights, strict=True):
-        yield [*cells, _keep_if_complete(sum_weights([weights], SIEVE_FRACTIONS))]
+        yield [*cells, _keep_if_complete(compute_total_weight([weights]))]
 
 
 def _build_flag_rows(assessment: Assessment) -> Iterator[Cells]:
@@ -169,11 +170,6 @@ def _build_flag_rows(assessment: Assessment) -> Iterator[Cells]:
         yield build_row(order, dismissal.kind, "no longer raised", "", "")
     for fragment, sentence in describe_confirmations(burial):
         yield build_row(None, "", "confirmed", fragment.number, sentence)
-
-
-def _round_probability(p_male: float | None) -> float | None:
-    """Round to four places, but never to 0 or 1."""
-    return None if p_male is None else min(max(round(p_male, 4), 0.0001), 0.9999)
 
 
 def _keep_if_complete(total: WeightSum) -> float | None:

@@ -1,5 +1,6 @@
 """The catalogue as an Excel workbook, or as one CSV file for the archive. `importers.catalogue` reads both."""
 
+import re
 import textwrap
 from collections.abc import Iterator, Sequence
 from itertools import chain, count
@@ -10,10 +11,15 @@ from fieldsex.assessment import Findings
 from fieldsex.importers.catalogue.columns import RECORD, TEXT
 from fieldsex.progress import Progress
 from fieldsex.reports.calibration_text import CalibrationNotes, advise_on_one_sex
+from fieldsex.reports.content import TextCell, TextColumn, TextTable
 from fieldsex.reports.excel.catalogue_sheets import CatalogueSheet, Cells, list_catalogue_sheets
+from fieldsex.reports.excel.people_sheet import build_people_sheet
 from fieldsex.reports.excel.writer import PROBABILITY_FORMAT, SheetContent, add_sheet, create_workbook, write_csv
 from fieldsex.reports.methods_text import NO_FIGURE, describe_methods
+from fieldsex.reports.people import list_people
 from fieldsex.reports.phrases import describe_open_conflicts, sort_for_catalogue, sort_site_fits
+from fieldsex.reports.summary_groups import count_age_by_sex
+from fieldsex.reports.summary_text import describe_summary
 from fieldsex.reports.tally import SEX_GROUPS, count_people
 from fieldsex.results import RESULT_WORDS
 
@@ -47,6 +53,8 @@ def write_catalogue_records(findings: Findings, path: Path, progress: Progress) 
         add_sheet(
             book, SheetContent("summary", ["age", *RESULT_WORDS, "total"], _build_summary_rows(findings), {0: 22})
         )
+        add_sheet(book, SheetContent("tables", (), _build_table_rows(findings), dict.fromkeys(range(12), 14) | {0: 34}))
+        add_sheet(book, build_people_sheet(assessments))
         for sheet in sheets:
             headers = sheet.shown_headers
             widths = {column: _WIDTHS[header] for column, header in enumerate(headers) if header in _WIDTHS}
@@ -62,8 +70,8 @@ def write_catalogue_records(findings: Findings, path: Path, progress: Progress) 
 
 def _build_summary_rows(findings: Findings) -> Iterator[Cells]:
     tally = count_people(findings)
-    for age in tally.ages:
-        yield [age or "not aged", *(tally.count(word, age=age) for word in RESULT_WORDS), tally.count(age=age)]
+    for age, counts in count_age_by_sex([person for one in findings for person in list_people(one)]).items():
+        yield [age, *(counts[word] for word in RESULT_WORDS), counts.total()]
     yield ["all ages", *map(tally.count, RESULT_WORDS), tally.count()]
     yield ["metric estimate alone", *(tally.metric[word] for word in RESULT_WORDS), tally.count()]
     totals = {name: tally.count(*words) for name, words in SEX_GROUPS.items()}
@@ -73,6 +81,25 @@ def _build_summary_rows(findings: Findings) -> Iterator[Cells]:
     yield from ([sentence] for sentence in (tally.basis, *describe_open_conflicts(findings)))
     for paragraph in (*(fit.description for fit in sort_site_fits(findings.sites)), *advise_on_one_sex(findings.sites)):
         yield from ([line] for line in _wrap_paragraph(paragraph))
+
+
+def _build_table_rows(findings: Findings) -> Iterator[Cells]:
+    """Yield the tables of the PDF's summary one below the other, so that they can be copied into a report."""
+    for section in describe_summary(findings):
+        for table in (content for content in section.contents if isinstance(content, TextTable)):
+            yield [": ".join(filter(None, (section.title, table.caption)))]
+            yield [column.title for column in table.columns]
+            for row in (*table.rows, *table.totals):
+                yield [_convert_cell(cell, column) for cell, column in zip(row, table.columns, strict=True)]
+            yield from ([line] for line in _wrap_paragraph(table.note))
+            yield []
+
+
+def _convert_cell(cell: TextCell, column: TextColumn) -> object:
+    """Return a plain number as a number, and anything else as one line of text."""
+    text = cell if isinstance(cell, str) else " ".join(cell)
+    is_number = column.holds != "text" and re.fullmatch(r"[\d,]+(\.\d+)?", text)
+    return float(text.replace(",", "")) if is_number else str(text)
 
 
 def _build_methods_rows(findings: Findings) -> Iterator[Cells]:

@@ -11,6 +11,7 @@ from fieldsex.methods.registry import list_methods
 from fieldsex.reports.calibration_text import CalibrationNotes
 from fieldsex.reports.excel.writer import PROBABILITY_FORMAT, SheetContent
 from fieldsex.reports.json_entries import build_entries, format_part
+from fieldsex.results import EVIDENCE_NAMES
 
 if TYPE_CHECKING:
     from fieldsex.assessment import Findings
@@ -20,6 +21,10 @@ _PLAIN_KEYS = (
     *("individual", "final_sex", "final_sex_basis", "sex", "p_male"),
     *("method", "condition", "n_measurements", "mni"),
 )
+_RANGE_COLUMNS = {
+    "age_estimate": ("age_years", "age_low", "age_high", "age_basis"),
+    "stature_cm": ("stature_cm", "stature_low", "stature_high", "stature_basis"),
+}
 _WIDTHS = {"sex": 15, "calibration": 40, "flags": 40, "notes": 30, "parts": 30}
 _MOST_IN_A_CELL = 40  # flags or parts
 
@@ -30,7 +35,14 @@ class ResultColumns:
     def __init__(self, findings: "Findings") -> None:
         self._findings = findings
         filled: dict[str, set[str]] = defaultdict(lambda: {"sex"})  # for each method, the keys that have any value
+        lines: set[str] = set()
+        ranges: set[str] = set()
         for estimate in (estimate for assessment in findings for estimate in assessment.estimates):
+            lines.update(line.name for line in estimate.evidence)
+            if estimate.age_estimate:
+                ranges.add("age_estimate")
+            if estimate.stature_cm:
+                ranges.add("stature_cm")
             for name, result in estimate.published.items():
                 filled[name].update(result.details)
                 if result.p_male is not None:
@@ -42,7 +54,15 @@ class ResultColumns:
             if key in filled.get(method.name, ())
         ]
         published_names = (f"{name}_{key}" for name, key in self._published)
-        self._names = [*_PLAIN_KEYS, "calibrated", "flags", "notes", "parts", *published_names, "calibration"]
+        # Size alone would only repeat the headline.
+        self._evidence = [name for name in EVIDENCE_NAMES if name in lines] if lines - {"size"} else []
+        self._ranges = [key for key in _RANGE_COLUMNS if key in ranges]
+        self._names = [
+            *(*_PLAIN_KEYS, "calibrated", "flags", "notes", "parts"),
+            *(f"{name}_p_male" for name in self._evidence),
+            *(name for key in self._ranges for name in _RANGE_COLUMNS[key]),
+            *(*published_names, "calibration"),
+        ]
 
     def build_cells(self, entry: Entry, calibration: str) -> list[object]:
         """Return one row's results."""
@@ -54,6 +74,10 @@ class ResultColumns:
             "; ".join(entry["notes"]),
             join_first_few(map(format_part, entry["parts"]), _MOST_IN_A_CELL, "; "),
         )
+        if self._evidence:
+            cells += map({line["name"]: line["p_male"] for line in entry["evidence"]}.get, self._evidence)
+        for key in self._ranges:
+            cells += map((entry[key] or {}).get, ("estimate", "low", "high", "basis"))
         published = entry["published"]
         for name, key in self._published:
             value = published[name].get(key) if name in published else None

@@ -40,12 +40,16 @@ _VALUES_HELP = "In mm. Write (17.5) for an estimated value, and leave a missing 
 
 
 def write_template(path: Path, force: bool = False) -> None:
-    """Write a workbook with sheets for recording and for weights, and two that explain the columns and the bones."""
+    """Write a workbook with sheets for recording and for weights, and two that explain the columns and the bones.
+
+    The usual measurements and scores have columns. All are defined, so that the user can add a column for any other.
+    """
     if path.suffix.lower() != ".xlsx":
         raise FieldsexError(f"The template is a workbook, so it cannot be called {path}.", "End its name in .xlsx.")
     check_replaceable(path, force)
     kinds = [kind for kind in MEASUREMENT_TYPES.values() if not kind.section]
-    headers = [*_COLUMN_HELP, *(kind.key for kind in kinds)]
+    usual = [kind for kind in kinds if kind.usual]
+    headers = [*_COLUMN_HELP, *(kind.key for kind in usual)]
     as_text = dict.fromkeys(range(len(_COLUMN_HELP)), "@")  # or Excel would make 7 of 007, and a date of 3-5
     widths = {column: max(len(header) + 4, 13) for column, header in enumerate(headers)}
     weights = ["site", "burial", *(field.column for field in list_fields(Weights).values())]
@@ -56,7 +60,7 @@ def write_template(path: Path, force: bool = False) -> None:
         for column, (name, advice) in enumerate(_COLUMN_HELP.items()):
             rule = {"validate": "list", "source": _CHOICES[name]} if name in _CHOICES else {"validate": "any"}
             sheet.data_validation(1, column, _LAST_ROW, column, rule | {"input_message": advice})
-        for column, kind in enumerate(kinds, len(_COLUMN_HELP)):
+        for column, kind in enumerate(usual, len(_COLUMN_HELP)):
             sheet.data_validation(1, column, _LAST_ROW, column, _build_validation(kind))
         add_sheet(book, SheetContent("weights", weights, (), formats=dict.fromkeys(range(3), "@")))
         titles = ["column", f"what to write. Measurements: {_VALUES_HELP}", "usual when calcined", "usual when unburnt"]
@@ -67,10 +71,15 @@ def write_template(path: Path, force: bool = False) -> None:
 def _define_column(kind: MeasurementType) -> list[str]:
     """Return the key, its definition, and its usual range in calcined and in unburnt bone."""
     if kind.is_score:
-        return [kind.key, f"{kind.definition}. Write {find_scale(kind.key).expected}."]
+        return [kind.key, f"{kind.definition}. {_describe_levels(kind)}"]
     curves = (find_curve(kind.key, condition) for condition in ("calcined", "unburnt"))
     usual = (f"{found.low:.0f} to {found.high:.0f} mm" if found else "not scored" for found in curves)
     return [kind.key, f"{kind.definition}.", *usual]
+
+
+def _describe_levels(score: MeasurementType) -> str:
+    levels = (": ".join(filter(None, (level.spellings[0], level.description))) for level in score.levels)
+    return f"Write {'; '.join(levels)}."
 
 
 def _build_validation(kind: MeasurementType) -> dict[str, Any]:

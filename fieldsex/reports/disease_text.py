@@ -1,0 +1,149 @@
+"""The summary's rates of dental disease and of lesions, each with its denominator."""
+
+from collections import Counter
+from collections.abc import Callable, Iterator, Sequence
+
+from fieldsex.anatomy import ELEMENT_ORDER, ELEMENTS
+from fieldsex.anatomy.skeleton import Bone
+from fieldsex.anatomy.teeth import TEETH
+from fieldsex.commingling.mni import group_refits
+from fieldsex.commingling.presence import list_unplaced_fragments
+from fieldsex.formatting import capitalise
+from fieldsex.records.dentition import Tooth
+from fieldsex.records.fields import list_fields
+from fieldsex.records.inventory import NOT_OBSERVABLE, is_present
+from fieldsex.records.owners import list_lesions
+from fieldsex.records.pathology import LESION_KINDS
+from fieldsex.reports.content import Aside, TextCell, TextColumn, TextTable
+from fieldsex.reports.people import list_people
+from fieldsex.reports.summary_groups import group_by_rite, list_summary_groups
+from fieldsex.results import MIXED, Assessment
+
+_DENTAL_NOTE = (
+    "Affected / observed. Caries, calculus and hypoplasia are counted on erupted teeth, and the others on tooth "
+    "places in the jaw. Those marked not observable are left out. A charted tooth with no entry for a condition counts "
+    "as unaffected; a condition with no entry on any tooth of the row is not recorded (–)."
+)
+_PERSON_NOTE = (
+    "People with such a lesion / everyone in the MNI, however little of them survives. A lesion on bone that belongs "
+    "to no individual is counted only by bone."
+)
+_BONE_NOTE = "Observed: bones of which any part is recorded, both sides together. Loose fragments count one each."
+
+
+def _is_erupted(tooth: Tooth) -> bool:
+    return tooth.is_present and tooth.state != "unerupted"
+
+
+def _has_place_in_jaw(tooth: Tooth) -> bool:
+    return tooth.state not in ("loose", "unerupted", "never formed")
+
+
+# Each field of Tooth that records a disease, and which teeth it could be seen on.
+DENTAL_DISEASES: dict[str, Callable[[Tooth], bool]] = {
+    "caries": _is_erupted,
+    "calculus": _is_erupted,
+    "hypoplasia": _is_erupted,
+    "periodontal": _has_place_in_jaw,
+    "periapical": _has_place_in_jaw,
+}
+
+
+def is_affected(entry: str) -> bool:
+    """Say whether a tooth's entry for a disease means that it has it."""
+    return entry not in ("", "absent", "0", NOT_OBSERVABLE)
+
+
+def tabulate_dental_disease(assessments: Sequence[Assessment]) -> list[TextTable]:
+    """Return a table for the permanent teeth and one for the milk teeth, if any are charted."""
+    titles = (*(list_fields(Tooth)[name].label for name in DENTAL_DISEASES), "Lost in life")
+    columns = [TextColumn(), *(TextColumn(title, "numbers") for title in titles)]
+    groups, tables = list_summary_groups(assessments), []
+    for caption, is_milk in (("Permanent teeth", False), ("Milk teeth", True)):
+        rows: list[list[TextCell]] = []
+        for name, group in groups.items():
+            if teeth := [one for own in group for one in own.burial.teeth if TEETH[one.number].is_milk == is_milk]:
+                places = [tooth for tooth in teeth if _has_place_in_jaw(tooth)]
+                lost = _format_rate(sum(tooth.state == "lost in life" for tooth in places), len(places))
+                rows.append([name, *(_rate_disease(teeth, disease) for disease in DENTAL_DISEASES), lost])
+        if rows:
+            tables.append(TextTable(columns, rows, caption=caption, note="" if tables else _DENTAL_NOTE))
+    return tables
+
+
+def _rate_disease(teeth: Sequence[Tooth], disease: str) -> TextCell:
+    can_show, entries = DENTAL_DISEASES[disease], [getattr(tooth, disease) for tooth in teeth]
+    if not any(entries):
+        return "–"
+    observed = sum(
+        entry != NOT_OBSERVABLE and (bool(entry) or can_show(tooth))
+        for tooth, entry in zip(teeth, entries, strict=True)
+    )
+    return _format_rate(sum(map(is_affected, entries)), observed)
+
+
+def tabulate_lesion_rates(assessments: Sequence[Assessment]) -> list[TextTable]:
+    """Return the rates per person, and then per bone for each rite."""
+    recorded = {lesion.kind for one in assessments for lesion in one.burial.lesions}
+    kinds = [kind for kind in LESION_KINDS if kind in recorded]
+    if not kinds:
+        return []
+    rows: list[list[TextCell]] = []
+    for name, group in list_summary_groups(assessments).items():
+        people = [person for one in group for person in list_people(one)]
+        affected = Counter(
+            kind
+            for person in people
+            if person.label
+            for kind in {lesion.kind for lesion in list_lesions(person.burial, person.label)}
+        )
+        rows.append([name, *(_format_rate(affected[kind], len(people)) for kind in kinds)])
+    columns = [TextColumn(), *(TextColumn(capitalise(kind), "numbers") for kind in kinds)]
+    by_bone = (_tabulate_by_bone(name, group) for name, group in group_by_rite(assessments).items())
+    return [TextTable(columns, rows, caption="Per person", note=_PERSON_NOTE), *(one for one in by_bone if one.rows)]
+
+
+def _tabulate_by_bone(rite: str, assessments: Sequence[Assessment]) -> TextTable:
+    observed, affected = Counter[str](), Counter[tuple[str, str]]()
+    if any(one.burial.lesions for one in assessments):
+        for assessment in assessments:
+            own = Counter(_list_affected_bones(assessment))
+            affected += own
+            # A bone with a lesion was observed, even if nobody ticked it.
+            bones = _count_bones(assessment)
+            for (element, _), count in own.items():
+                bones[element] = max(bones[element], count)
+            observed += bones
+    rows = [
+        [capitalise(ELEMENTS[element].name), kind, f"{count:,}", f"{observed[element]:,}"]
+        + [f"{100 * count / observed[element]:.1f}"]
+        for (element, kind), count in sorted(affected.items(), key=lambda item: (ELEMENT_ORDER[item[0][0]], item[0][1]))
+    ]
+    counts = (TextColumn(title, "numbers") for title in ("Affected", "Observed", "%"))
+    caption = f"Per bone: {rite.lower()}"
+    return TextTable([TextColumn("Bone"), TextColumn("Lesion"), *counts], rows, caption=caption, note=_BONE_NOTE)
+
+
+def _list_affected_bones(assessment: Assessment) -> Iterator[tuple[str, str]]:
+    """Yield (element, kind) for each bone with a lesion. Two of one kind on one bone of one person count once."""
+    for label in {"", *(estimate.individual for estimate in assessment.estimates)}:
+        lesions = [(one.element, one.kind, one.side) for one in list_lesions(assessment.burial, label) if one.element]
+        yield from ((element, kind) for element, kind, _ in (set(lesions) if label else lesions))
+
+
+def _count_bones(assessment: Assessment) -> Counter[str]:
+    """Count a burial's human bones by element: each person's once, and each fragment that has no place in a person."""
+    bones, placed = Counter[str](), set()
+    for person in list_people(assessment):
+        states: dict[Bone, str] = person.map_bones()
+        bones.update(bone.element for bone, state in states.items() if is_present(state))
+        if person.estimate and person.estimated_sex != MIXED:
+            placed |= set(person.estimate.fragments) - set(list_unplaced_fragments(person.estimate.fragments))
+    loose = [fragment for fragment in assessment.burial.fragments if not fragment.species and fragment not in placed]
+    for piece in group_refits(loose):
+        bones[piece[0].element] += piece[0].count
+    return bones
+
+
+def _format_rate(affected: int, observed: int) -> TextCell:
+    return [f"{affected:,}/{observed:,}", Aside(f"{affected / observed:.1%}")] if observed else "–"

@@ -1,0 +1,186 @@
+"""What a catalogue entry says of one person: sex, age and stature, the skeleton, the teeth and the lesions."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+
+from fieldsex.age_classes import find_age_at_death
+from fieldsex.anatomy import ELEMENT_ORDER, ELEMENTS
+from fieldsex.anatomy.teeth import TEETH
+from fieldsex.formatting import capitalise, format_count
+from fieldsex.methods import HEADLINE_METHOD
+from fieldsex.methods.registry import find_title, load_methods
+from fieldsex.range_estimates import format_age, format_stature
+from fieldsex.records.burial import Burial
+from fieldsex.records.dentition import Tooth
+from fieldsex.records.fields import list_fields
+from fieldsex.records.inventory import compute_completeness, is_present
+from fieldsex.records.owners import find_preservation, list_lesions, list_teeth, map_ticks
+from fieldsex.reports.content import (
+    Aside,
+    Content,
+    SkeletonDiagram,
+    Strong,
+    TextColumn,
+    TextTable,
+    describe_other_fields,
+)
+from fieldsex.reports.people import CountedPerson
+from fieldsex.reports.phrases import format_likelier_sex, format_sex_result
+from fieldsex.results import BASIS_NAMES, MIXED, NOT_ASSESSABLE, Estimate, list_recorded_sexes
+
+_WORDED_FIELDS = {"label", "age", "sex", "morphology", "molecular", "grave_goods", "conclusion", "note"}
+_WORDED_LESION_FIELDS = {"kind", "element", "side", "landmark", "activity", "description", "individual"}
+_DRAWN_AS_CHILD = ("perinate", "infant", "child", "non-adult", "infant to child", "perinate to infant")
+_FEWEST_BONES_TO_DRAW = 8  # of a person with no inventory: a few measured bones are no skeleton
+
+
+def describe_person(person: CountedPerson) -> list[Content]:
+    """Return the person's heading line, and then what each of its facts rests on."""
+    estimate, record = person.estimate, person.record
+    assert estimate and record
+    age = find_age_at_death(estimate)
+    headline = [
+        f"Sex {person.final_sex}",
+        f"age {age.text}" if age else "not aged",
+        f"stature {format_stature(estimate.stature_cm)}" if estimate.stature_cm else "",
+    ]
+    grounds = [f"Sex: {'; '.join(_list_sex_grounds(estimate))}."]
+    if age:
+        grounds.append(f"Age: {'; '.join(_list_age_grounds(estimate, age.basis, age.is_recorded))}.")
+    if estimate.stature_cm:
+        grounds.append(f"Stature: from {estimate.stature_cm.basis}.")
+    published = [
+        *_list_published_sexes(estimate),
+        *map(str, estimate.age_estimate.published if estimate.age_estimate else ()),
+    ]
+    return [
+        Strong(" · ".join(filter(None, headline))),
+        " ".join(grounds),
+        Aside(f"Published methods. {'. '.join(published)}.") if published else "",
+        "; ".join(describe_other_fields(record, _WORDED_FIELDS)),
+        *record.note.splitlines(),
+    ]
+
+
+def _list_sex_grounds(estimate: Estimate) -> Iterator[str]:
+    """Yield the basis of the final sex first, then the other evidence on record, then the estimate from the bones."""
+    recorded = list_recorded_sexes(estimate.record)
+    if estimate.final_sex_basis != "estimate":
+        yield f"by {BASIS_NAMES[estimate.final_sex_basis]}"
+    others = [
+        f"{BASIS_NAMES[basis]}\xa0{word}" for basis, word in recorded.items() if basis != estimate.final_sex_basis
+    ]
+    if estimate.record and estimate.record.grave_goods:
+        others.append(f"grave goods\xa0{estimate.record.grave_goods}")
+    if estimate.final_sex_basis == "estimate":
+        yield from (_describe_estimate(estimate), *others)
+    else:
+        yield from (*others, _describe_estimate(estimate))
+
+
+def _describe_estimate(estimate: Estimate) -> str:
+    notes = [*estimate.notes, "calibrated"] if estimate.calibrated else list(estimate.notes)
+    if estimate.sex in (MIXED, NOT_ASSESSABLE):
+        return f"not estimated from the bones ({'; '.join(notes)})" if notes else "not estimated from the bones"
+    if estimate.method != HEADLINE_METHOD:
+        source = find_title(estimate.method)
+    else:
+        names = [line.name for line in estimate.evidence]
+        lines = [f"{line.name} {format_likelier_sex(line.p_male)}" for line in estimate.evidence]
+        values = format_count(estimate.n_measurements, "measurement" if names in ([], ["size"]) else "observation")
+        source = f"{values} of {estimate.condition} bone"
+        if names not in ([], ["size"]):
+            source += f": {', '.join(lines if len(lines) > 1 else names)}"
+    remarks = f" ({'; '.join(notes)})" if notes else ""
+    return f"estimated {format_sex_result(estimate.sex, estimate.p_male)} from {source}{remarks}"
+
+
+def _list_age_grounds(estimate: Estimate, basis: str, is_recorded: bool) -> Iterator[str]:
+    if not is_recorded:
+        yield f"from {basis}"
+        if estimate.record and estimate.record.age:
+            yield f"recorded as {estimate.record.age}"
+        return
+    yield "as recorded"
+    if estimate.age_estimate:
+        yield f"estimated {format_age(estimate.age_estimate)} from {estimate.age_estimate.basis}"
+
+
+def _list_published_sexes(estimate: Estimate) -> Iterator[str]:
+    for name, result in estimate.published.items():
+        remark = load_methods()[name].describe(result)
+        yield f"{find_title(name)}: {format_sex_result(result.sex, result.p_male)}{f', {remark}' if remark else ''}"
+
+
+def draw_person(person: CountedPerson) -> SkeletonDiagram | None:
+    """Return the diagram of a person's bones and teeth. Cremated bone is listed instead, unless it was ticked."""
+    burial = person.burial
+    is_ticked, is_cremated = bool(map_ticks(burial, person.label)), burial.rite == "cremation"
+    bones = person.map_bones()
+    if not is_ticked and (is_cremated or sum(map(is_present, bones.values())) < _FEWEST_BONES_TO_DRAW):
+        bones = {}
+    teeth = {} if is_cremated else {one.number: one for one in list_teeth(burial, person.label) if one.copy == 1}
+    if not bones and not teeth:
+        return None
+    facts = []
+    if bones:
+        share = f"{compute_completeness(bones):.0%}"
+        facts.append(
+            f"About {share} of the skeleton is present." if is_ticked else "Only the recorded bones are drawn."
+        )
+    if grade := find_preservation(burial, person.label):
+        facts.append(f"Surface preservation: grade {grade}.")
+    is_child = person.age in _DRAWN_AS_CHILD or (not person.age and any(TEETH[number].is_milk for number in teeth))
+    return SkeletonDiagram(bones, teeth, is_child, " ".join(facts))
+
+
+def describe_teeth(burial: Burial, label: str, is_charted: bool) -> list[Content]:
+    """List the teeth under each thing that is recorded of them. A chart already shows their states."""
+    teeth = list_teeth(burial, label)
+    sentences = []
+    for name, field in list_fields(Tooth).items():
+        if name in ("number", "individual", "copy"):
+            continue
+        by_entry = defaultdict(list)
+        for tooth in teeth:
+            is_shown = is_charted and tooth.copy == 1 and burial.rite != "cremation"
+            entry = field.format(getattr(tooth, name))
+            if name == "state":
+                entry = "" if is_shown else entry or "present"
+            if entry:
+                by_entry[entry].append(tooth.number if tooth.copy == 1 else f"{tooth.number} (no. {tooth.copy})")
+        if name == "state":
+            sentences += [f"{capitalise(entry)}: {', '.join(numbers)}." for entry, numbers in by_entry.items()]
+        elif by_entry:
+            lists = [_list_teeth_with(entry, numbers) for entry, numbers in sorted(by_entry.items())]
+            sentences.append(f"{field.label}: {'; '.join(lists)}.")
+    return [" ".join(sentences)]
+
+
+def _list_teeth_with(entry: str, numbers: list[str]) -> str:
+    if entry == "present":
+        return ", ".join(numbers)
+    if entry in ("absent", "0"):
+        return f"none on {format_count(len(numbers), 'tooth', 'teeth')}"
+    return f"{'grade ' if entry.isdigit() else ''}{entry} on {', '.join(numbers)}"
+
+
+def tabulate_lesions(burial: Burial, label: str) -> list[Content]:
+    """List a person's lesions from head to foot or, with a blank label, those of nobody's bones."""
+    lesions = sorted(
+        list_lesions(burial, label), key=lambda lesion: (ELEMENT_ORDER.get(lesion.element, -1), lesion.side)
+    )
+    rows = []
+    for lesion in lesions:
+        bone = (
+            f"{lesion.side[:1].upper()} {ELEMENTS[lesion.element].name}".strip() if lesion.element else "whole skeleton"
+        )
+        details = (lesion.description, *describe_other_fields(lesion, _WORDED_LESION_FIELDS))
+        rows.append(
+            [
+                ", ".join(filter(None, (bone, lesion.landmark.replace("_", " ")))),
+                ", ".join(filter(None, (lesion.kind, lesion.activity))),
+                "; ".join(filter(None, details)),
+            ]
+        )
+    return [TextTable([TextColumn(title) for title in ("Bone", "Lesion", "Description")], rows)] if rows else []
