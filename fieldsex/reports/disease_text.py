@@ -58,7 +58,8 @@ def tabulate_dental_disease(assessments: Sequence[Assessment]) -> list[TextTable
     """Return a table for the permanent teeth and one for the milk teeth, if any are charted."""
     titles = (*(list_fields(Tooth)[name].label for name in DENTAL_DISEASES), "Lost in life")
     columns = [TextColumn(), *(TextColumn(title, "numbers") for title in titles)]
-    groups, tables = list_summary_groups(assessments), []
+    groups = list_summary_groups(assessments)
+    tables: list[TextTable] = []
     for caption, is_milk in (("Permanent teeth", False), ("Milk teeth", True)):
         rows: list[list[TextCell]] = []
         for name, group in groups.items():

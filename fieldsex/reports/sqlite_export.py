@@ -148,6 +148,7 @@ def _add_burial(rows: _RowCollector, assessment: Assessment, site_id: int) -> No
     burial = assessment.burial
     burial_id = rows.add("burial", burial, site_id=site_id, mni=assessment.mni, open_flags=len(assessment.open_flags))
     person_ids: dict[str, int] = {}
+    person_id: int | None
     for person in list_people(assessment):
         person_id = rows.add("person", person.record, burial_id=burial_id, **build_person_results(person))
         if person.label:

@@ -26,10 +26,10 @@ def describe_weights(weights: Sequence[Weights]) -> list[Content]:
         return []
     spits = sorted(split_whole_and_spits(weights)[1], key=lambda row: natural_order(row.spit))
     rows = [[spit.spit, *_format_weights([spit])] for spit in spits]
-    total_row = [Strong("All"), *_format_weights(weights)]
+    total_row: list[str] = [Strong("All"), *_format_weights(weights)]
     fractions, regions = ([sum_burial_weights(weights, [name]) for name in names] for names in _GROUPS)
     shares = [*_format_shares(fractions), "", *_format_shares(regions), ""]
-    share_rows = [[Aside(cell) for cell in ("share", *shares)]] if any(shares) else []
+    share_rows: list[list[str]] = [[Aside(cell) for cell in ("share", *shares)]] if any(shares) else []
     cells = [cell for row in (*rows, total_row) for cell in row[1:-1]]
     notes = _describe_identified_share(weights)
     if "–" in cells:

@@ -10,10 +10,25 @@ from fieldsex.anatomy import SECTION_LEVELS
 from fieldsex.assessment import assess, find_curve
 from fieldsex.demo import simulate_burials
 from fieldsex.records.burial import Burial, Dismissal, Fragment, Individual, Measurement, Scan, Weights
+from fieldsex.records.dentition import Tooth
+from fieldsex.records.inventory import Inventory
+from fieldsex.records.pathology import Lesion
 from fieldsex.records.site import Site
 from fieldsex.reports import export
 
-NORTH = Site("N", "Νεκρόπολη Łódź", "2026", "Iron Age", "europe", 0.8, 0.6, True)
+NORTH = Site(
+    "N",
+    "Νεκρόπολη Łódź",
+    "2026",
+    "Iron Age",
+    "europe",
+    0.8,
+    0.6,
+    True,
+    author="A & B",
+    stature_equations="pearson_1899",
+    age_classes="Martin",
+)
 SOUTH = Site("007", calibrated=False)
 
 
@@ -48,12 +63,15 @@ def awkward():
             Fragment("humerus", "left", landmarks=("head", "upper_shaft"), number="A7", refit="A8"),
             Fragment("humerus", "left", landmarks=("head",), number="A8", condition="charred"),
             Fragment("temporal", "left", landmarks=("petrous",), number="A9", stray=True, age="infant"),
-            Fragment("tibia", "left", number="A10", species="cattle", implied_condition="unburnt"),
+            Fragment("tibia", "left", number="A10", count=2, species="cattle", implied_condition="unburnt"),
         ),
         NORTH,
         "cremation",
-        (Individual("1", "30-40", "M", "M?", "F", "F??", "M?", "Şişli, İzmir: Погребение"),),
-        (Weights("1", 100.0, 50.0, 50.0, 20.0, 0.0, 10.0, 10.0, 61.0), Weights("2", 200.0, None, 100.0)),
+        (Individual("1", "30-40", "M", "M?", "F", "F??", "M?", "Şişli, İzmir: Погребение", stature_in_grave=171.5),),
+        (
+            Weights("1", 100.0, 50.0, 50.0, 20.0, 0.0, 10.0, 10.0, 61.0, under_2=12.0, unidentified=160.0, total=200.0),
+            Weights("2", 200.0, None, 100.0),
+        ),
         area="+B",
         deposit="@urn",
         disturbance="-cut",
@@ -62,6 +80,17 @@ def awkward():
         grave_goods="<r>pin</r>",
         notes='Line one\nline "two";\ttab, _x0041_ and a bell\x07.',
         fold="3",
+        **dict(cut="01", fill="02", skeleton_number="03", phase="II", container="urn", photos="1-3", drawings="4"),
+        **dict(easting=-512345.678, northing=6123456.789, level=12.35, head_toward="NW"),
+        **dict(body_position="supine", arm_position="on the chest", leg_position="flexed"),
+        **dict(colours=(("grey", 20.0), ("white", 80.0)), wahl_stage="5", warping="present", cracks="curved"),
+        **dict(pyre_goods="bead", pyre_debris="charcoal", animal_bone="pig"),
+        inventories=(Inventory("1", (("left ulna", "whole"), ("sacrum", "absent")), "5+"),),
+        teeth=(
+            Tooth("36", "in jaw", "1", 1, "present", "2", "absent", "1", "present", "4", "Ac"),
+            Tooth("75", "loose", copy=2, resorption="Res1/4"),
+        ),
+        lesions=(Lesion("trauma", "ulna", "left", "midshaft", "healed", "<b>parry</b> fracture", "1"),),
     )
     heads = tuple(_bone(f"B{n}", "radius", "left", "radius_head_max", v) for n, v in ((1, 20.8), (2, 16.1)))
     mixed = Burial("007", heads, NORTH, "cremation")

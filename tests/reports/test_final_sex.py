@@ -105,7 +105,7 @@ def test_dna_outranks_size_in_every_file(run, db, tmp_path, command):
 def test_animal_bone_is_printed_as_such_and_not_counted(tmp_path):
     export(assess([burial(femur(), Fragment("tibia", species="cattle"))]), tmp_path / "out.pdf")
     text = " ".join(" ".join(page.extract_text() for page in PdfReader(tmp_path / "out.pdf").pages).split())
-    assert "with 1 bone or fragment" in text
+    assert "listed but not counted: 1 fragment" in text
     assert "animal bone (cattle)" in text
 
 

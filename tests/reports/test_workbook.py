@@ -11,12 +11,24 @@ from fieldsex.assessment import assess
 from fieldsex.errors import FieldsexError
 from fieldsex.importers.tables import read_table
 from fieldsex.methods.cards import SHIPPED_MODELS
-from fieldsex.records.burial import Burial, Dismissal, Fragment, Individual, Measurement, Scan, Weights
+from fieldsex.records.burial import Burial, Fragment, Individual, Measurement, Scan, Weights
+from fieldsex.records.fields import list_child_types
 from fieldsex.records.site import Site
 from fieldsex.reports import export
 from fieldsex.reports.tally import count_people
 
-SHEETS = ["summary", "burials", "individuals", "fragments", "measurements", "weights", "flags", "methods"]
+RECORD_SHEETS = [
+    "burials",
+    "individuals",
+    "fragments",
+    "measurements",
+    "weights",
+    "inventories",
+    "teeth",
+    "lesions",
+    "flags",
+]
+SHEETS = ["summary", "tables", "people", *RECORD_SHEETS, "methods"]
 
 
 def records(sheet):
@@ -55,7 +67,7 @@ def test_the_workbook_says_what_assess_found(demo, tmp_path):
     export(demo, tmp_path / "out.xlsx")
     book = load_workbook(tmp_path / "out.xlsx")
     assert book.sheetnames == SHEETS
-    assert all(sheet.freeze_panes[1:] == "2" and sheet.auto_filter.ref for sheet in book)
+    assert all(sheet.freeze_panes[1:] == "2" and sheet.auto_filter.ref for sheet in book if sheet.title != "tables")
     estimates = [(one, estimate) for one in demo for estimate in one.estimates]
     for row, (one, estimate) in zip(records(book["individuals"]), estimates, strict=True):
         assert (row["burial"], row["individual"]) == (one.burial.label, estimate.individual)
@@ -94,7 +106,7 @@ def test_the_awkward_season_fills_every_field(awkward):
             parts = value if isinstance(value, tuple) else (value,)
             pending += [part for part in parts if hasattr(part, "__dataclass_fields__")]
             found[type(record), field.name] = found.get((type(record), field.name)) or value != field.default
-    assert {kind for kind, _ in found} == {Burial, Site, Individual, Fragment, Measurement, Weights, Dismissal, Scan}
+    assert {kind for kind, _ in found} == {Burial, Site, Measurement, Scan, *list_child_types(Burial).values()}
     assert {name for (_, name), filled in found.items() if not filled} == {"id", "reference", "unsettled"}
 
 
@@ -118,7 +130,7 @@ def test_the_csv_is_one_plain_table(awkward, tmp_path):
     export(assess(awkward), tmp_path / "out.csv")
     with (tmp_path / "out.csv").open(encoding="utf-8-sig", newline="") as file:
         rows = list(csv.DictReader(file))
-    assert list(dict.fromkeys(row["record"] for row in rows)) == SHEETS[1:-1]
+    assert list(dict.fromkeys(row["record"] for row in rows)) == RECORD_SHEETS
     assert not any(text.startswith(("=", "@", "+")) for row in rows for text in row.values())
     take = next(row for row in rows if row["value"] == "19.8")
     assert (take["fragment"], take["measurement"], take["fieldsex_unit"]) == ("A1", "radius_head_max", "mm")

@@ -22,10 +22,11 @@ _MOST_ROWS = 1_048_576
 _NEEDS_CODE = re.compile("[\x00-\x08\x0b-\x1f\ud800-\udfff\ufffe\uffff]|_(?=x[0-9a-fA-F]{4}_)")
 
 
-class FastSheet(Worksheet):  # type: ignore[misc]
+class FastSheet(Worksheet):
     """Use it in a workbook with `constant_memory`, and write its cells only through `append_rows`."""
 
     rows_written = 0
+    dim_colmax: int | None
 
     def append_rows(
         self, rows: Iterable[Sequence[Any]], formats: Mapping[int, Format], time_formats: Mapping[type, Format]

@@ -26,8 +26,8 @@ def lay_out_entry(assessment: Assessment, title: str, title_style: ParagraphStyl
     facts_width = measure_text(facts, SMALL) + 12
     cells = [[make_paragraph(title, title_style), facts]]
     flowables = [Table(cells, [width - facts_width, facts_width], style=_HEADING_STYLE, splitInRow=40), make_rule(0.7)]
-    for label, contents in describe_burial(assessment).items():
-        flowables += lay_out_part(label, contents, width)
+    for label, contents in describe_burial(assessment):
+        flowables += lay_out_part(label, [one for one in contents if isinstance(one, Content)], width)
     return flowables
 
 

@@ -9,14 +9,14 @@ from reportlab.platypus import Flowable
 from fieldsex.assessment import Findings
 from fieldsex.formatting import format_count
 from fieldsex.reports.calibration_text import advise_on_one_sex
-from fieldsex.reports.pdf.charts import Plot, arrange_in_rows, choose_ticks, draw_bar_chart, draw_sex_legend
+from fieldsex.reports.content import TextTable
+from fieldsex.reports.pdf.charts import Plot, arrange_in_rows, draw_sex_legend
 from fieldsex.reports.pdf.paragraphs import keep_with_next, make_paragraph, make_section_title
 from fieldsex.reports.pdf.table_layout import lay_out_table
-from fieldsex.reports.pdf.typeface import BLACK, BODY_BOLD, CAPTION, LIGHT_GREY, MALE, PALE_FEMALE, PALE_GREY, WHITE
-from fieldsex.reports.phrases import describe_open_conflicts, format_reference_name, format_site_name, sort_site_fits
-from fieldsex.reports.summary_text import describe_season, tabulate_age_by_sex, tabulate_sites
-from fieldsex.reports.tally import SEX_GROUPS, Tally, count_people
-from fieldsex.reports.weights import SIEVE_FRACTIONS, sum_burial_weights
+from fieldsex.reports.pdf.typeface import BLACK, CAPTION, LIGHT_GREY, MALE, PALE_FEMALE, PALE_GREY, WHITE
+from fieldsex.reports.phrases import format_reference_name, format_site_name, sort_site_fits
+from fieldsex.reports.summary_text import describe_summary
+from fieldsex.reports.tally import SEX_GROUPS
 from fieldsex.results import AMBIGUOUS, MIXED, NOT_ASSESSABLE, SiteFit, SiteSize
 
 _CHART_GAP = 24.0
@@ -34,58 +34,19 @@ _SIZE_CHART_NOTE = (
 
 
 def lay_out_summary(findings: Findings, width: float) -> list[Flowable]:
-    tally = count_people(findings)
-    flowables = [make_paragraph(describe_season(findings, tally))]
-    flowables += [make_paragraph(conflict, BODY_BOLD) for conflict in describe_open_conflicts(findings)]
-    if tally.mni:
-        flowables += [
-            make_section_title("People by age and sex"),
-            *lay_out_table(tabulate_age_by_sex(tally), width, 2.5),
-        ]
-        half = (width - _CHART_GAP) / 2
-        flowables += arrange_in_rows([*_draw_sexes(tally, half), _draw_mni(findings, half)], 2, _CHART_GAP, 14)
-        flowables += _draw_weights(findings, width)
-    if len(findings.sites) > 1:
-        flowables += [make_section_title("Sites"), *lay_out_table(tabulate_sites(findings), width, 2)]
+    flowables = []
+    for title, contents in describe_summary(findings):
+        flowables += [make_section_title(title)] if title else []
+        for content in contents:
+            if isinstance(content, str):
+                flowables.append(make_paragraph(content))
+            elif isinstance(content, TextTable):
+                flowables += lay_out_table(content, width, 2)
     min_people = 5 if len(findings.sites) > 1 else 1
     for fit in sort_site_fits(findings.sites):
         if fit.advice or any(size.people >= min_people for size in fit.sizes):
             flowables += _lay_out_site(fit, width)
     return flowables + [make_paragraph(advice, CAPTION) for advice in advise_on_one_sex(findings.sites)]
-
-
-def _draw_sexes(tally: Tally, width: float) -> list[Drawing]:
-    """Chart the final sexes, and also the metric estimates if anyone's sex rests on something else."""
-    final = [(sex, tally.count(sex), colour) for sex, colour in _BAR_COLOURS.items()]
-    charts = [draw_bar_chart("People by sex", final, width)]
-    if tally.bases["estimate"] < tally.count():
-        metric = [(sex, tally.metric[sex], colour) for sex, colour in _BAR_COLOURS.items()]
-        charts.append(draw_bar_chart("The same people by the metric estimate alone", metric, width))
-    return charts
-
-
-def _draw_mni(findings: Findings, width: float) -> Drawing:
-    counts = Counter(min(assessment.mni, 5) for assessment in findings)
-    names = ("nobody", "1 person", "2 people", "3 people", "4 people", "5 or more")
-    bars = [(names[mni], counts[mni], LIGHT_GREY) for mni in range(0 if counts[0] else 1, max(3, *counts) + 1)]
-    return draw_bar_chart("Burials by MNI", bars, width)
-
-
-def _draw_weights(findings: Findings, width: float) -> list[Drawing]:
-    """Draw a histogram of the fully weighed burials, if there are at least three."""
-    burials = [assessment.burial for assessment in findings if assessment.burial.weights]
-    totals = [sum_burial_weights(burial, SIEVE_FRACTIONS) for burial in burials]
-    weights = [total.grams for total in totals if total.complete and total.grams]
-    if len(weights) < 3:
-        return []
-    bin_width = choose_ticks(0, max(weights), 18)[1]
-    counts = Counter(int(grams // bin_width) for grams in weights)
-    end = (max(counts) + 1) * bin_width
-    x_title = f"Grams, in the {len(weights):,} with every fraction weighed"
-    plot = Plot((width, 105), (0, end), (0, max(counts.values())), "Burials by weight of bone", x_title, 24)
-    plot.add_histogram(counts, bin_width, LIGHT_GREY)
-    plot.add_x_axis((grams, f"{grams:,g}") for grams in choose_ticks(0, end, 8))
-    return arrange_in_rows([plot.drawing], 1, 0, 12)
 
 
 def _lay_out_site(fit: SiteFit, width: float) -> list[Flowable]:
