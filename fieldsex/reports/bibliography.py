@@ -20,7 +20,7 @@ _MOORREES = (
 
 
 def list_works(assessments: Sequence[Assessment], cards: Iterable[Card]) -> list[str]:
-    """Return the works behind these models and behind the recording schemes in use, each once, in alphabetical order."""
+    """Return the works behind these models and the recording schemes in use, each once, in alphabetical order."""
     burials = [assessment.burial for assessment in assessments]
     works = {work for card in cards for work in _list_card_works(card)}
     works |= {_MARTIN if burial.site.age_classes == "Martin" else _STANDARDS for burial in burials}

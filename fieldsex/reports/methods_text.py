@@ -77,9 +77,9 @@ _MNI = (
 )
 _LIMITS = (
     "An estimate of sex is a probability, not a determination, and says nothing of gender. "
-    "Where a population is larger or smaller than the reference, estimates from size lean toward one sex, and accuracy is "
-    "lower than the figures measured for the reference. The absence of a flag does not show that a burial holds one "
-    "person. The total MNI assumes that nobody lies in more than one burial."
+    "Where a population is larger or smaller than the reference, estimates from size lean toward one sex, and "
+    "accuracy is lower than the figures measured for the reference. The absence of a flag does not show that a burial "
+    "holds one person. The total MNI assumes that nobody lies in more than one burial."
 )
 _CREMATION = (
     "The cremation model has not been tested on real cremations. It rests on published means and spreads, with "

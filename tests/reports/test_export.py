@@ -64,7 +64,7 @@ def test_a_sheet_has_the_estimate_of_its_calibrated_site(run, tmp_path):
 @pytest.mark.parametrize(
     ("arguments", "said"),
     [
-        (["out.docx"], "End its name in .pdf, .xlsx or .csv"),
+        (["out.docx"], "End its name in .pdf, .xlsx, .csv or .sqlite"),
         (["out.pdf", "--paper", "A3"], "Choose A4 or Letter"),
         (["out.pdf", "--burial", "7"], "at 2 sites: '007', 'N'. Choose with --site"),
         (["out.pdf", "--burial", "010"], "Did you mean '10'?"),

@@ -8,6 +8,7 @@ import pytest
 from pypdf import PdfReader
 
 from fieldsex.assessment import assess
+from fieldsex.importers.tables.layout import RESULTS_SHEET
 from fieldsex.records.burial import Burial, Dismissal, Fragment, Individual, Measurement
 from fieldsex.records.site import Site
 from fieldsex.reports import export
@@ -90,7 +91,7 @@ def test_dna_outranks_size_at_the_terminal(run, db, monkeypatch):
 def test_dna_outranks_size_in_every_file(run, db, tmp_path, command):
     for suffix in ("csv", "xlsx", "pdf"):
         assert run(*command, tmp_path / f"out.{suffix}", "--db", db).status == 0
-    sheet = openpyxl.load_workbook(tmp_path / "out.xlsx").worksheets[1 if command == ("export",) else 0]
+    sheet = openpyxl.load_workbook(tmp_path / "out.xlsx")["burials" if command == ("export",) else RESULTS_SHEET]
     with (tmp_path / "out.csv").open(encoding="utf-8-sig") as file:
         rows = next(csv.DictReader(file)), dict(zip(*sheet.values, strict=True))
     for row in rows:

@@ -69,7 +69,7 @@ def workbook(findings, tmp_path_factory):
 
 @pytest.fixture(scope="module")
 def sheets(workbook):
-    return pd.read_excel(workbook, sheet_name=None, engine="calamine", dtype={"burial": str, "phase": str})
+    return pd.read_excel(workbook, sheet_name=None, dtype={"burial": str, "phase": str})
 
 
 @pytest.fixture(scope="module")

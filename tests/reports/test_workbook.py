@@ -7,6 +7,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from openpyxl import load_workbook
 
+from fieldsex.anatomy import MEASUREMENT_TYPES
 from fieldsex.assessment import assess
 from fieldsex.errors import FieldsexError
 from fieldsex.importers.tables import read_table
@@ -15,6 +16,7 @@ from fieldsex.records.burial import Burial, Fragment, Individual, Measurement, S
 from fieldsex.records.fields import list_child_types
 from fieldsex.records.site import Site
 from fieldsex.reports import export
+from fieldsex.reports.phrases import format_value
 from fieldsex.reports.tally import count_people
 
 RECORD_SHEETS = [
@@ -70,12 +72,13 @@ def test_the_workbook_says_what_assess_found(demo, tmp_path):
     assert all(sheet.freeze_panes[1:] == "2" and sheet.auto_filter.ref for sheet in book if sheet.title != "tables")
     estimates = [(one, estimate) for one in demo for estimate in one.estimates]
     for row, (one, estimate) in zip(records(book["individuals"]), estimates, strict=True):
-        assert (row["burial"], row["individual"]) == (one.burial.label, estimate.individual)
+        assert (row["burial"], row["individual"] or "") == (one.burial.label, estimate.individual)
         assert row["fieldsex_sex"] == estimate.sex
         assert row["fieldsex_p_male"] == pytest.approx(estimate.p_male, abs=1e-4)
         assert row["fieldsex_p_male"] not in (0, 1)
     assert [row["fieldsex_mni"] for row in records(book["burials"])] == [one.mni for one in demo]
-    values = [take.value for one in demo for fragment in one.burial.fragments for take in fragment.measurements]
+    takes = [take for one in demo for fragment in one.burial.fragments for take in fragment.measurements]
+    values = [format_value(take) if MEASUREMENT_TYPES[take.key].is_score else take.value for take in takes]
     assert [row["value"] for row in records(book["measurements"])] == values
     assert [row["fieldsex_message"] for row in records(book["flags"])] == [f.message for a in demo for f in a.flags]
     assert cell(book["summary"], "total", age="all ages").value == count_people(demo).mni
@@ -138,7 +141,7 @@ def test_the_csv_is_one_plain_table(awkward, tmp_path):
 
 def test_sorting_filtering_and_title_rows_change_nothing(book, reread):
     before = list(reread())
-    for sheet in book.worksheets[1:-1]:
+    for sheet in map(book.__getitem__, RECORD_SHEETS):
         headers, *rows = sheet.values
         sheet.delete_rows(1, sheet.max_row)
         for row in (

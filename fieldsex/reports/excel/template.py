@@ -40,7 +40,7 @@ _VALUES_HELP = "In mm. Write (17.5) for an estimated value, and leave a missing 
 
 
 def write_template(path: Path, force: bool = False) -> None:
-    """Write a workbook with sheets for recording and for weights, and two that explain the columns and the bones.
+    """Write a workbook with sheets for recording and for weights, and others that explain the columns and the bones.
 
     The usual measurements and scores have columns. All are defined, so that the user can add a column for any other.
     """
@@ -53,7 +53,7 @@ def write_template(path: Path, force: bool = False) -> None:
     as_text = dict.fromkeys(range(len(_COLUMN_HELP)), "@")  # or Excel would make 7 of 007, and a date of 3-5
     widths = {column: max(len(header) + 4, 13) for column, header in enumerate(headers)}
     weights = ["site", "burial", *(field.column for field in list_fields(Weights).values())]
-    definitions = [*([name, advice] for name, advice in _COLUMN_HELP.items()), *map(_define_column, kinds)]
+    definitions = [*([name, advice] for name, advice in _COLUMN_HELP.items()), *map(_define_column, usual)]
     bones = ([bone.name, ", ".join(bone.landmarks).replace("_", " ")] for bone in ELEMENTS.values())
     with create_workbook(path) as book:
         sheet = add_sheet(book, SheetContent("recording", headers, (), widths, as_text, frozen_columns=2))
@@ -65,6 +65,8 @@ def write_template(path: Path, force: bool = False) -> None:
         add_sheet(book, SheetContent("weights", weights, (), formats=dict.fromkeys(range(3), "@")))
         titles = ["column", f"what to write. Measurements: {_VALUES_HELP}", "usual when calcined", "usual when unburnt"]
         add_sheet(book, SheetContent("definitions", titles, definitions, {0: 34, 1: 120}))
+        others = (_define_column(kind) for kind in kinds if not kind.usual)
+        add_sheet(book, SheetContent("more columns", titles, others, {0: 34, 1: 120}))
         add_sheet(book, SheetContent("bones", ["name of the bone", "its landmarks"], bones, {0: 28, 1: 90}))
 
 
