@@ -1,11 +1,15 @@
 """Files that ship with the package, and writing a file whole or not at all."""
 
 import os
-from collections.abc import Iterator
+import time
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from fieldsex.errors import FieldsexError
+
+# On Windows a virus scanner or an indexer holds each new file for a moment, and nobody else may move it meanwhile.
+_SECONDS_TO_WAIT = 2.0 if os.name == "nt" else 0.0
 
 
 def find_bundled_folder(folder: str) -> Path:
@@ -21,9 +25,8 @@ def write_atomically(path: Path) -> Iterator[Path]:
     try:
         scratch.touch()
         yield scratch
-        with scratch.open("r+b") as written:
-            os.fsync(written.fileno())
-        scratch.replace(path)
+        retry_while_held(lambda: _flush_to_disk(scratch))
+        retry_while_held(lambda: scratch.replace(path))
     except OSError as error:
         remedy = (
             "If it is open in Excel or a PDF reader, close it; otherwise choose a folder that you may write to."
@@ -33,4 +36,22 @@ def write_atomically(path: Path) -> Iterator[Path]:
         raise FieldsexError(f"Cannot write {path}: {error.strerror or error}.", remedy) from error
     finally:
         with suppress(OSError):
-            scratch.unlink()
+            retry_while_held(scratch.unlink)
+
+
+def retry_while_held(operation: Callable[[], object]) -> None:
+    """Run an operation on a file, and try again for a moment if another program is holding the file."""
+    deadline = time.monotonic() + _SECONDS_TO_WAIT
+    while time.monotonic() < deadline:
+        try:
+            operation()
+        except PermissionError:
+            time.sleep(0.05)
+        else:
+            return
+    operation()
+
+
+def _flush_to_disk(path: Path) -> None:
+    with path.open("r+b") as file:
+        os.fsync(file.fileno())

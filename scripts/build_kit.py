@@ -1,6 +1,6 @@
-"""Build a kit that installs fieldsex from a USB stick, with no network. Needs the `kit` extra, and a network.
+"""Build a kit that installs fieldsex on macOS or Linux from a USB stick. Needs the `kit` extra, and a network.
 
-python scripts/build_kit.py windows 3.12 E:/fieldsex-kit
+python scripts/build_kit.py linux 3.12 /media/stick/fieldsex-kit
 python scripts/build_kit.py --check
 """
 
@@ -13,9 +13,8 @@ import tempfile
 from pathlib import Path
 
 ROOT = Path(__file__).parents[1]
-PYTHONS = ("3.11", "3.12", "3.13")
+PYTHONS = ("3.11", "3.12", "3.13", "3.14")
 SYSTEMS = {  # the name that uv knows, and the wheel tags that pip should accept
-    "windows": ("x86_64-pc-windows-msvc", ["win_amd64"]),
     "macos": ("aarch64-apple-darwin", ["macosx_14_0_arm64"]),
     "macos-intel": ("x86_64-apple-darwin", ["macosx_13_0_x86_64"]),
     "linux": ("x86_64-manylinux_2_28", ["manylinux2014_x86_64", *(f"manylinux_2_{n}_x86_64" for n in range(5, 29))]),
@@ -23,8 +22,8 @@ SYSTEMS = {  # the name that uv knows, and the wheel tags that pip should accept
 INSTRUCTION = """fieldsex for {system}, Python {python}
 
 1. Install Python {python} if this laptop lacks it. Its installer is at python.org: copy that to the stick too.
-2. Run install.py with it. On Windows, double-click it. Elsewhere: python{python} install.py
-3. It prints the command that starts fieldsex. The manual is in README.md and the docs folder.
+2. Run install.py with it: python{python} install.py
+3. It names the launcher to double-click. The manual is in README.md and the docs folder.
 
 Nothing here uses a network. To upgrade, run the install.py of a newer kit: your season files are not touched.
 """

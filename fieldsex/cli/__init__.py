@@ -8,6 +8,7 @@ from fieldsex.cli import commands
 from fieldsex.cli.console import print_notices
 from fieldsex.cli.shared_options import program
 from fieldsex.errors import FieldsexError
+from fieldsex.user_warnings import redirect_warnings
 
 
 def main(arguments: list[str] | None = None) -> None:
@@ -15,8 +16,14 @@ def main(arguments: list[str] | None = None) -> None:
         import_module(f"{commands.__name__}.{module.name}")
     for stream in (sys.stdout, sys.stderr):
         stream.reconfigure(encoding="utf-8", errors="replace")  # type: ignore[union-attr]
+    arguments = sys.argv[1:] if arguments is None else arguments
+    if sys.platform == "win32":
+        from fieldsex.cli.windows_arguments import mend_arguments
+
+        arguments = mend_arguments(arguments)
     try:
-        program(arguments, prog_name="fieldsex")
+        with redirect_warnings(print_notices):
+            program(arguments, prog_name="fieldsex")
     except FieldsexError as error:
         print_notices(str(error))
         sys.exit(2)

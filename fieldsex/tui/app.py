@@ -1,9 +1,10 @@
 """The app: it opens and closes the season, passes keys to the top screen, and opens the main screens."""
 
 import io
+import os
 import time
 from collections.abc import Callable, Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from functools import cached_property
 from pathlib import Path
 from typing import Any, cast
@@ -16,10 +17,12 @@ from textual.widget import AwaitMount
 from fieldsex.crash import log_crash
 from fieldsex.editing import preferences
 from fieldsex.editing.closing_backup import ClosingBackup
+from fieldsex.editing.places import remember_season
 from fieldsex.editing.session import EditSession
 from fieldsex.errors import FieldsexError
+from fieldsex.folders import find_seasons_folder, warn_of_cloud_folder
 from fieldsex.formatting import make_printable
-from fieldsex.storage import Change, Season
+from fieldsex.storage import Change, Season, backups
 from fieldsex.tui.background_assessor import BackgroundAssessor, JobEnded, JobProgressed
 from fieldsex.tui.screens.base_screen import BaseScreen, Dialog
 from fieldsex.tui.screens.season_screen import SeasonScreen
@@ -35,6 +38,8 @@ _PROGRESS_SECONDS = 0.5  # between redraws while burials are read in the backgro
 class FieldApp(App[None]):
     """With no season at `path`, it offers to start one. A file that cannot be opened raises FieldsexError at once.
 
+    With no `path` at all it opens on the start screen. `notice` is shown once the season is open.
+
     Screens call the methods that `AppServices` lists. Screens that the first one does not need are imported when they
     are opened, because they load the statistics.
     """
@@ -46,9 +51,11 @@ class FieldApp(App[None]):
     assessor: BackgroundAssessor
     season_screen: SeasonScreen
 
-    def __init__(self, path: Path, demo: bool = False) -> None:
+    def __init__(self, path: Path | None, demo: bool = False, notice: str = "") -> None:
         super().__init__()
-        self.path, self.is_demo = path, demo
+        self.path, self.is_demo = path or Path(), demo
+        self.backup_to_restore: int | None = None  # `run_app` puts it back once the app has closed the season
+        self._has_start_screen, self._notice = path is None, notice
         self.has_season = False
         self._closing_backup: ClosingBackup | None = None
         self._backup_page: TextPage | None = None
@@ -59,7 +66,7 @@ class FieldApp(App[None]):
         # Textual prints the traceback of an unexpected error here. It would fill the terminal, so it goes to a log.
         self._traceback = io.StringIO()
         self.error_console = Console(file=self._traceback, width=200)
-        if path.exists():
+        if path and path.exists():
             self._open_season()
         for theme in (HUT, SUNLIGHT):
             self.register_theme(theme)
@@ -78,15 +85,61 @@ class FieldApp(App[None]):
         self._close_handlers.enter_context(on_window_close(self._close_with_window))
         if self.has_season:
             self._show_season()
+        elif self._has_start_screen:
+            from fieldsex.tui.screens.start_screen import StartScreen
+
+            self.push_screen(StartScreen(find_seasons_folder()))
         else:
-            from fieldsex.tui.screens.questions import NewSeasonQuestion
+            self._ask_about_new_season()
 
-            self.push_screen(NewSeasonQuestion(self.path, self._begin_new_season))
+    def _ask_about_new_season(self) -> None:
+        from fieldsex.tui.screens.questions import NewSeasonQuestion
 
-    def _begin_new_season(self) -> None:
+        self.push_screen(NewSeasonQuestion(self.path, self._begin_season))
+
+    def _begin_season(self) -> None:
+        """Open the season at `path`, in place of the screens that led to it."""
         self._open_season()
-        self.pop_screen()
+        if self._has_start_screen:  # a report then lands beside its season, and never in the program's folder
+            folder = find_seasons_folder() if self.is_demo else self.path.parent
+            with suppress(OSError):
+                folder.mkdir(parents=True, exist_ok=True)
+                os.chdir(folder)
+        while self._list_screens():
+            self.pop_screen()
         self._show_season()
+
+    def open_season(self, path: Path) -> None:
+        """Open a season from the start screen. If it is damaged, offer its backups."""
+        self.path = path.absolute()
+        if not path.exists():
+            self._ask_about_new_season()
+            return
+        try:
+            self._begin_season()
+        except FieldsexError as error:
+            if not backups.backups(path):
+                raise
+            self.action_offer_backups(error.problem)
+
+    def open_demo(self) -> None:
+        from tempfile import TemporaryDirectory
+
+        from fieldsex.demo import write_demo
+
+        scratch = TemporaryDirectory(prefix="fieldsex-demo-", ignore_cleanup_errors=True)
+        self.path, self.is_demo = write_demo(Path(self._close_handlers.enter_context(scratch), "demo.db")), True
+        self._begin_season()
+
+    def action_offer_backups(self, problem: str = "") -> None:
+        from fieldsex.tui.screens.start_screen import make_backup_picker
+
+        def close_and_restore(number: int) -> None:
+            self.backup_to_restore = number
+            self.exit()
+
+        self._back_up()  # now and not on closing, since a new backup may thin out the one that is chosen
+        self.push_screen(make_backup_picker(self.path, close_and_restore, problem))
 
     def _open_season(self) -> None:
         self.session = EditSession(Season.open(self.path))
@@ -94,6 +147,8 @@ class FieldApp(App[None]):
         self.assessor = BackgroundAssessor(self, self.session, self._is_burial_open)
         self._closing_backup = None if self.is_demo else ClosingBackup(self.session.season)
         self.has_season = True
+        if not self.is_demo:
+            remember_season(self.path)
 
     def _is_burial_open(self) -> bool:
         return any(screen.burial_id for screen in self._list_screens())
@@ -102,6 +157,8 @@ class FieldApp(App[None]):
         self.season_screen = SeasonScreen()
         self.push_screen(self.season_screen)
         self.set_interval(WATCH_SECONDS, self.look_for_changes)
+        if notice := self._notice or warn_of_cloud_folder(self.path):
+            self.season_screen.show_status(notice, "warning")
         if self._closing_backup and (failure := self._closing_backup.earlier_failure):
             self._show_backup_failure(f"The last time that this season was closed: {failure}", "Esc goes on.")
 
@@ -200,7 +257,7 @@ class FieldApp(App[None]):
         self.push_screen(screen)
 
     def update_screens(self) -> None:
-        if not self.has_season or not self.is_running:
+        if not self._list_screens() or not self.is_running:
             return
         with self.showing_errors():
             while (closed := self.top_screen).is_record_deleted():
@@ -214,7 +271,8 @@ class FieldApp(App[None]):
                     screen.update_content()
                 if not isinstance(screen, Dialog):  # only a dialog lets the screen beneath it show through
                     break
-        self.call_after_refresh(self.assessor.start_next_job)
+        if self.has_season:
+            self.call_after_refresh(self.assessor.start_next_job)
 
     def look_for_changes(self) -> None:
         if not self.top_screen.is_working_on_season:
@@ -270,3 +328,14 @@ class FieldApp(App[None]):
     def action_next_theme(self) -> None:
         self.theme = HUT.name if self.theme == SUNLIGHT.name else SUNLIGHT.name
         preferences.remember("theme", self.theme)
+
+
+def run_app(path: Path | None, demo: bool = False) -> FieldApp:
+    """Run the app until the user quits, and return it. To restore a backup, it closes and opens once more."""
+    app = FieldApp(path, demo)
+    app.run()
+    while app.backup_to_restore is not None and not app.return_code:
+        backups.restore(app.path, app.backup_to_restore)
+        app = FieldApp(app.path, notice="The backup is restored. Ctrl+B lists the season as it was before.")
+        app.run()
+    return app

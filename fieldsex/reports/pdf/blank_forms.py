@@ -36,8 +36,6 @@ _HOW_TO_FILL_IN = (
     "Leave blank what you did not record. Write “absent” or “not observable” where that is what you found."
 )
 
-_Cell = str | Flowable | list[Flowable]
-
 
 def write_blank_forms(path: Path, paper: str) -> list[str]:
     """Write the forms for a cremation, an adult's skeleton and a child's, and return any warnings."""
@@ -119,7 +117,9 @@ def _make_field_grid(labels_and_hints: Sequence[tuple[str, str]], width: float) 
     return Table(rows, [width / 3] * 3, style=[*_GRID, *room_to_write], spaceBefore=3)
 
 
-def _make_grid(rows: Sequence[Sequence[_Cell]], widths: Sequence[float], row_height: float = _ROW_HEIGHT) -> Flowable:
+def _make_grid(
+    rows: Sequence[Sequence[str | Flowable]], widths: Sequence[float], row_height: float = _ROW_HEIGHT
+) -> Flowable:
     heights = [row_height] * len(rows)
     return Table(rows, widths, style=[*_GRID, _SHADED_HEADER], minRowHeights=heights, repeatRows=1, spaceBefore=3)
 
@@ -158,7 +158,7 @@ def _lay_out_teeth(is_milk: bool, is_child: bool, width: float) -> Iterator[Flow
 
 
 def _lay_out_observations(title: str, kinds: Sequence[MeasurementType], width: float) -> Iterable[Flowable]:
-    """Make boxes for the left and the right of each measurement or score. An unpaired bone's second box is struck out."""
+    """Make boxes for the left and the right of each measurement or score. An unpaired bone has one box."""
     yield make_section_title(title)
     if kinds[0].is_score:
         rows = [
@@ -174,7 +174,7 @@ def _lay_out_observations(title: str, kinds: Sequence[MeasurementType], width: f
     yield _make_grid([["Measurement", "Left", "Right"] * 2, *halves], widths * 2)
 
 
-def _make_boxes(kind: MeasurementType) -> list[_Cell]:
+def _make_boxes(kind: MeasurementType) -> list[str | Flowable]:
     return ["", "" if ELEMENTS[kind.element].paired else "—"]
 
 

@@ -106,7 +106,13 @@ _SHAFTS = (
 )
 _CARPAL_ROWS = (("pisiform", "triquetral", "lunate", "scaphoid"), ("hamate", "capitate", "trapezoid", "trapezium"))
 # For digits 1 to 5: where each starts, its angle from straight down in degrees, and its length against the longest.
-_FINGERS = ((43.8, 111.6, 42, 0.75), (41.8, 112.4, 17, 0.96), (39.6, 112.6, 7, 1), (37.4, 112.6, -3, 0.95), (35.3, 112.4, -14, 0.8))  # fmt: skip
+_FINGERS = (
+    (43.8, 111.6, 42, 0.75),
+    (41.8, 112.4, 17, 0.96),
+    (39.6, 112.6, 7, 1),
+    (37.4, 112.6, -3, 0.95),
+    (35.3, 112.4, -14, 0.8),
+)
 _TOES = ((7.9, 205.2, -5, 1), (10.7, 205, 1, 1), (13, 205, 6, 0.96), (15.2, 204.8, 11, 0.92), (17.4, 204.6, 17, 0.86))
 _INSET_X = {"hyoid": 43.0, "sternum": 43.0}  # these would hide the spine, so they are drawn beside the arm
 _LONG_BONE_ENDS = ("head", "trochlea", "capitulum", "olecranon", "greater_trochanter", "proximal", "distal")

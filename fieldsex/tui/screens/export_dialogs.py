@@ -8,7 +8,9 @@ from textual.content import Content
 
 from fieldsex.editing import preferences
 from fieldsex.editing.form_fields import FormField, parse_path
+from fieldsex.editing.places import suggest_sync_folder
 from fieldsex.errors import FieldsexError
+from fieldsex.folders import list_drives
 from fieldsex.progress import Progress
 from fieldsex.records.burial import Burial
 from fieldsex.records.scales import YES_NO, Categories
@@ -68,10 +70,13 @@ class ExportQuestion(Question):
 
 class SyncQuestion(Question):
     def __init__(self) -> None:
-        super().__init__("Sync", {"Folder": preferences.recall("sync folder"), "Only preview": False})
+        super().__init__("Sync", {"Folder": suggest_sync_folder(), "Only preview": False})
+        self.drives = list_drives()
 
     def build_fields(self) -> Iterator[FormField]:
         advice = "A stick or any shared folder. Other laptops' work is merged from it, and this one's is left on it."
+        if self.drives:
+            advice += f" Drives: {', '.join(map(str, self.drives))}"
         yield self.ask_for_path("Folder", "such as E:\\", advice)
         yield self.ask("Only preview", YES_NO, help="Yes says what would come in, and changes nothing.")
 

@@ -43,6 +43,7 @@ class SeasonScreen(MainScreen):
         Binding("ctrl+s", "explain_saving", show=False),
         bind_command("ctrl+d", "delete", "", "Delete the burial under the cursor"),
         bind_command("ctrl+r", "restore", "", "Restore something that was deleted"),
+        bind_command("ctrl+b", "app.offer_backups", "", "Restore a backup of the whole season"),
     ]
     DEFAULT_CSS = """
     SeasonScreen RowList { width: 3fr; }
