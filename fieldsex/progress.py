@@ -6,6 +6,7 @@ from contextlib import contextmanager
 
 Progress = Callable[[int, int], None] | None  # called with (done, total)
 _STEPS = 500  # of each stage
+_MANY_OBJECTS = 100_000
 
 
 def track_stage(progress: Progress, number: int, stages: int) -> Callable[[int, int], None]:
@@ -27,4 +28,7 @@ def pause_garbage_collection() -> Iterator[None]:
         yield
     finally:
         if running:
+            if gc.get_count()[0] > _MANY_OBJECTS and not gc.get_freeze_count():
+                gc.freeze()  # together, these two make the new objects old without a collection that visits them all
+                gc.unfreeze()
             gc.enable()

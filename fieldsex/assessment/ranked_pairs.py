@@ -2,7 +2,8 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
-from math import exp
+from math import exp, log
+from operator import itemgetter
 from typing import NamedTuple
 
 import numpy as np
@@ -19,6 +20,7 @@ from fieldsex.messages.flag_sentences import describe_bayes_factor
 from fieldsex.methods.normal_model.reference import Reference
 from fieldsex.methods.readings import SIDE_NUMBER, UNSIDED, Ints, Readings
 from fieldsex.parsing.ages import ANY_AGE, age_span
+from fieldsex.progress import Progress, pause_garbage_collection
 from fieldsex.records.burial import SCORED_CONDITIONS, Burial, Fragment
 
 
@@ -34,7 +36,7 @@ class Pair(NamedTuple):
 
     @property
     def verdict(self) -> str:
-        log_factor = float(np.log(self.bayes_factor))
+        log_factor = log(self.bayes_factor)
         return (
             f"{describe_bayes_factor(abs(log_factor))} likelier from {'one person' if log_factor > 0 else 'two people'}"
         )
@@ -46,14 +48,21 @@ class _Bone(NamedTuple):
     piece: Piece
 
 
+@pause_garbage_collection()
 def rank_pairs(
-    burials: Iterable[Burial], fragment: Fragment | None = None, *, among: Iterable[Burial] = (), top: int = 3
+    burials: Iterable[Burial],
+    fragment: Fragment | None = None,
+    *,
+    among: Iterable[Burial] = (),
+    top: int = 3,
+    within_burials: bool = False,
+    progress: Progress = None,
 ) -> list[Pair]:
     """The `top` partners of `fragment`, or of every left or unsided bone of `burials`.
 
     They are sought in `burials` and in `among`, whose bones are partners only; the right bones of `burials` are then
     ranked too. Two bones are compared if they share a site, a measurement and a condition, and are not assigned to
-    two individuals of one burial.
+    two individuals of one burial. With `within_burials`, they must also share a burial.
     """
     own = list(burials)
     own_by_label = defaultdict(list)
@@ -75,11 +84,13 @@ def rank_pairs(
             return bone.burial_number < len(own) and (bone.piece.side != "right" or bool(others))
         return any(other is fragment if is_present else other == fragment for other in bone.piece.fragments)
 
-    pairs: list[Pair] = []
-    for site, element in sorted(bones, key=lambda key: (key[0], ELEMENT_ORDER[key[1]])):
+    found: list[tuple[int, Pair]] = []
+    for done, (site, element) in enumerate(sorted(bones, key=lambda key: (key[0], ELEMENT_ORDER[key[1]])), 1):
         alike = bones[site, element]
-        pairs += _rank_partners(alike, np.flatnonzero([needs_partner(bone) for bone in alike]), top)
-    return pairs
+        found += _rank_partners(alike, np.flatnonzero([needs_partner(bone) for bone in alike]), top, within_burials)
+        if progress:
+            progress(done, len(bones))
+    return [pair for _, pair in (sorted(found, key=itemgetter(0)) if within_burials else found)]
 
 
 def read_pieces(
@@ -108,8 +119,11 @@ def _has_unreadable_age(burial: Burial, piece: Piece) -> bool:
     return unknown and any(age_span(own.age or ages.get(own.individual, "")) is None for own in piece.fragments)
 
 
-def _rank_partners(bones: Sequence[_Bone], seekers: Ints, top: int) -> Iterator[Pair]:
-    """Rank the partners of the `seekers`, which are places among these bones of one site and element."""
+def _rank_partners(bones: Sequence[_Bone], seekers: Ints, top: int, within_burials: bool) -> Iterator[tuple[int, Pair]]:
+    """Rank the partners of the `seekers`, which are places among these bones of one site and element.
+
+    Each pair comes with the number of its seeker's burial.
+    """
     burial_numbers, burials, pieces = zip(*bones, strict=True)
     side = np.array([SIDE_NUMBER[piece.side] for piece in pieces])
     if not len(seekers) or len(bones) == 1:
@@ -120,8 +134,11 @@ def _rank_partners(bones: Sequence[_Bone], seekers: Ints, top: int) -> Iterator[
     label = np.unique(["", *(piece.individual for piece in pieces)], return_inverse=True)[1][1:]
     named = (label[seekers, None] > 0) & (label > 0)
     allowed &= ~(named & (grave[seekers, None] == grave) & (label[seekers, None] != label))
+    if within_burials:
+        allowed &= grave[seekers, None] == grave
     for reference, readings in read_pieces(burials, pieces, load_references()):
         for bone, others, factors in find_partners(reference, readings, seekers, allowed):
-            for rank, (other, factor) in enumerate(zip(others[:top], factors, strict=False), 1):
+            for rank, (other, log_factor) in enumerate(zip(others[:top].tolist(), factors, strict=False), 1):
                 own, theirs = pieces[bone].fragments[0], pieces[other].fragments[0]
-                yield Pair(burials[bone], own, burials[other], theirs, rank, exp(np.clip(factor, -200, 200)))
+                factor = exp(min(max(log_factor, -200), 200))
+                yield burial_numbers[bone], Pair(burials[bone], own, burials[other], theirs, rank, factor)

@@ -80,6 +80,9 @@ def sort_burial(burial: Burial, *, using: Sequence[Reference] = ()) -> Sorting:
     # Equal fragments may be different people's, so each copy gets an id of its own, which ends in its place.
     copies = tuple(replace(one, id=f"{one.id}\0{place:09}") for place, one in enumerate(burial.fragments))
     pieces, records, shared_age = _prepare_pieces(replace(burial, fragments=copies))
+    # A line that counts several copies of a landmark is several people's, and so cannot be given to one.
+    counted = [piece for piece in pieces if piece.copies > 1 and piece.landmarks and not piece.individual]
+    pieces = [piece for piece in pieces if piece not in counted]
     measured = read_pieces([burial] * len(pieces), pieces, using or load_references())
     values = sum((readings.counts() for _, readings in measured), np.zeros(len(pieces), dtype=np.intp))
     groups, group_of_piece = _build_groups(burial, pieces, values > 0, records)
@@ -115,8 +118,8 @@ def sort_burial(burial: Burial, *, using: Sequence[Reference] = ()) -> Sorting:
         tuple(sorted(labels.values(), key=natural_order)),
         tuple(label for label, _, _ in answers),
         (
-            *_list_notes(groups, records, len(labels), needed),
-            *_note_unplaced(list(compress(groups, ~leaning))),
+            *_list_notes(groups, counted, records, len(labels), needed),
+            *_note_unplaced([*counted, *(piece for group in compress(groups, ~leaning) for piece in group.pieces)]),
             *animal_note,
         ),
         format_age_classes(shared_age),
@@ -219,9 +222,9 @@ def _label_people(groups: Sequence[BoneGroup], probability: Floats, sure: Bools,
 
 
 def _list_notes(
-    groups: Sequence[BoneGroup], records: Sequence[Individual], people: int, needed: int
+    groups: Sequence[BoneGroup], counted: Sequence[Piece], records: Sequence[Individual], people: int, needed: int
 ) -> Iterator[Message]:
-    if people == 1 and count_minimum_number([piece for group in groups for piece in group.pieces])[0] == 1:
+    if people == 1 and count_minimum_number([*counted, *(piece for group in groups for piece in group.pieces)])[0] == 1:
         yield note_sentences.no_second_person()
     if people > needed:
         yield note_sentences.people_added_by_size(needed, people)
@@ -232,6 +235,6 @@ def _list_notes(
             yield note_sentences.sexed_without_bones(group.label)
 
 
-def _note_unplaced(groups: Sequence[BoneGroup]) -> Iterator[Message]:
-    if fragments := sum(len(list_fragments(group.pieces)) for group in groups):
+def _note_unplaced(pieces: Sequence[Piece]) -> Iterator[Message]:
+    if fragments := len(list_fragments(pieces)):
         yield note_sentences.not_placed_by_size(fragments)

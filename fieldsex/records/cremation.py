@@ -1,6 +1,7 @@
 """What is recorded of burnt bone: its weights and its colour."""
 
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import Annotated, ClassVar
 
 from fieldsex.records.fields import Field, RecordKind
@@ -11,6 +12,7 @@ COLOUR_SHARES = Entries(Categories(("brown", "black", "blue", "grey", "white")),
 _CHARRED_COLOURS, _CHARRED_STAGES = ("brown", "black"), ("1", "2")
 
 
+@lru_cache(maxsize=1024)
 def is_only_charred(colours: tuple[tuple[str, float], ...], wahl_stage: str) -> bool:
     """Say whether half or more of the bone is brown or black. It has then not shrunk as calcined bone has."""
     charred = sum(share for colour, share in colours if colour in _CHARRED_COLOURS)

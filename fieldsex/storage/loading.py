@@ -26,7 +26,7 @@ def load_burial(state: MergedState, header: Burial) -> Burial:
     takes = _load_measurements(state, by_kind["measurement"], by_kind["individual"])
 
     def load(record: str, **overrides: Any) -> Any:
-        fields = _fields_to_show(state, record)
+        fields = _fields_to_show(state, record) if record in state.conflicts else state.records[record]
         if "individual" in fields:
             overrides["individual"] = labels.get(fields["individual"], "")
         return from_stored_fields(fields, **overrides)

@@ -103,6 +103,11 @@ class RevisionLog:
         rows = self._query("SELECT owner FROM revision WHERE arrival > ? AND arrival <= ?", after, end)
         return {row[0] for row in rows}
 
+    def find_contestable_owners(self) -> set[str]:
+        """Return the burials that more than one change has touched, or to which a catalogue brought a conflict."""
+        edited = self._query("SELECT owner FROM revision GROUP BY owner HAVING min(change) < max(change)")
+        return {row[0] for row in edited}.union(self.find_owners_mentioning('"conflict"'))
+
     def find_owners_mentioning(self, text: str) -> list[str]:
         """Return the burials whose revisions hold this text, the most lately changed first."""
         rows = self._query("SELECT owner FROM revision WHERE instr(records, ?) ORDER BY arrival DESC", text)

@@ -252,14 +252,21 @@ class Season:
         return self._commit(pending)
 
     def conflicts(self, burial_id: str | None = None) -> list[Conflict]:
-        """Those of one burial; or of every site and burial, which takes reading the whole season."""
+        """Those of one burial; or of every site and burial."""
         index, found = self._index, [] if burial_id else self.site_conflicts()
         with index.reading():
             one = index.get_name(burial_id) if burial_id else None
-            for name, state in [(one, index.merge_burial(one))] if one else index.merge_burials(index.list_in_order()):
+            states = [(one, index.merge_burial(one))] if one else index.merge_burials(self._list_contestable())
+            for name, state in states:
                 header = index.load_header(name)
                 found += find_conflicts(state, header.id, name.site, header.label)
         return found
+
+    def _list_contestable(self) -> list[BurialName]:
+        """Return the burials that could have a conflict, so that the others need not be read."""
+        index, owners = self._index, self.log.find_contestable_owners()
+        names = index.list_in_order()
+        return [name for name in names if len(index.owners[name]) > 1 or index.owners[name][0] in owners]
 
     def site_conflicts(self) -> list[Conflict]:
         """The conflicts over sites' settings."""

@@ -79,19 +79,24 @@ class StoredKind:
         self.checks: dict[str, Callable[[Any], bool]] = {name: field.accepts for name, field in self.fields.items()}
         self.checks |= {name: scale.accepts for name, scale in _BOOKKEEPING.get(self.name, {}).items()}
         self.checks |= {"is": RECORD_TYPES.__contains__, "deleted": YES_NO.accepts}
+        self.entry_keys: dict[str, dict[str, str]] = {}  # for each field that is merged by entry, by stored name
         for name in self.by_entry:
             scale = cast(Entries[Any], self.fields[name].scale)
             accepts = lru_cache(maxsize=1024)(lambda value, item=scale.item: value is None or item.accepts(value))
-            self.checks |= {f"{name}{ENTRY_MARK}{key}": accepts for key in scale.keys.words}
+            self.entry_keys[name] = {f"{name}{ENTRY_MARK}{key}": key for key in scale.keys.words}
+            self.checks |= dict.fromkeys(self.entry_keys[name], accepts)
         self.storage_only = ("deleted", *_BOOKKEEPING.get(self.name, ()))
         # Fields over which there is never a conflict, and those that keep a value during one.
         self.quiet = {"is", *_BOOKKEEPING.get(self.name, ())} | self._names(lambda f: f.merge is Merge.KEEP_FIRST)
         self.required = {"code", "site", "reading", *record_type.KIND.key} | self._names(lambda f: f.is_required)
         self.joinable = self._names(lambda field: field.merge is Merge.CHOOSE_OR_JOIN)
         self.affecting_estimates = self._names(lambda field: field.affects_estimates)
-        # Words that recur from record to record are held once in memory.
-        self.interned = self._names(lambda field: isinstance(field.scale, Categories))
-        self.converted = self._names(lambda field: type(field.scale).from_json is not Scale.from_json)
+        # What turns a stored value into the record's. Words that recur from record to record are held once in memory.
+        self.readers: dict[str, Callable[[Any], Any]] = {
+            name: intern if isinstance(field.scale, Categories) else field.scale.from_json
+            for name, field in self.fields.items()
+            if isinstance(field.scale, Categories) or type(field.scale).from_json is not Scale.from_json
+        }
 
     def _names(self, test: Callable[[Field], bool]) -> set[str]:
         return {name for name, field in self.fields.items() if test(field)}
@@ -161,15 +166,11 @@ def from_stored_fields(fields: StoredFields, **overrides: Any) -> Any:
         arguments["element"] = ELEMENTS[arguments["element"]].key
         if scan := arguments.get("scan"):
             arguments["scan"] = Scan(scan[0], scan[1], tuple(tuple(map(tuple, outline)) for outline in scan[2]))
-    for name in kind.by_entry:
-        prefix = name + ENTRY_MARK
-        entries = {key[len(prefix) :]: value for key, value in arguments.items() if value and key.startswith(prefix)}
-        arguments = {key: value for key, value in arguments.items() if not key.startswith(prefix)} | {name: entries}
-    for name in arguments.keys() & kind.interned:
-        arguments[name] = intern(arguments[name])
-    for name in arguments.keys() & kind.converted:
-        if arguments[name] is not None:
-            arguments[name] = kind.fields[name].scale.from_json(arguments[name])
+    for name, keys in kind.entry_keys.items():
+        arguments[name] = {key: value for stored, key in keys.items() if (value := arguments.pop(stored, None))}
+    for name, value in arguments.items():
+        if name in kind.readers and value is not None:
+            arguments[name] = kind.readers[name](value)
     return kind.record_type(**arguments)
 
 

@@ -33,7 +33,7 @@ def time_command(work: str, budget: float | None, *arguments: object, repeats: i
     for _ in range(repeats):
         done = subprocess.run(line, capture_output=True, text=True, check=True, env=os.environ)
         status, seconds, megabytes = map(float, done.stdout.split())
-        if status:
+        if status > 1:  # 1 only says that there is something to settle
             raise RuntimeError(f"{work}: {done.stderr}")
         runs.append((seconds, megabytes))
     seconds, megabytes = sorted(runs)[len(runs) // 2]

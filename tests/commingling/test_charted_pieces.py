@@ -2,7 +2,7 @@
 
 import pytest
 
-from fieldsex import Burial, Fragment, Individual, Measurement, assess
+from fieldsex import Burial, Fragment, Individual, Measurement, assess, sort_burial
 from fieldsex.anatomy.skeleton import SKELETON, Bone
 from fieldsex.commingling.presence import list_unplaced_fragments, map_bone_states
 from fieldsex.records.dentition import Tooth
@@ -88,3 +88,9 @@ def test_a_diagram_shows_ticks_and_fragments_together():
     burial = Burial("1", fragments, inventories=(Inventory().with_states(ticks),))
     assert list(map_bone_states(burial, "1", fragments).values()) == ["head+distal", "fragments", "absent"]
     assert list_unplaced_fragments(fragments) == [head("")]
+
+
+def test_sorting_gives_a_counted_line_to_nobody():
+    sorting = sort_burial(Burial("1", (FEMUR, head("right", count=3)), rite="inhumation"))
+    assert [placement.individual for placement in sorting.placements] == ["1", ""]
+    assert [note.code for note in sorting.notes] == ["not_placed_by_size"]
