@@ -18,6 +18,13 @@ RESULT_WORDS = ("M", "M?", "M??", AMBIGUOUS, "F??", "F?", "F", MIXED, NOT_ASSESS
 
 EVIDENCE_NAMES = ("pelvis", "skull", "size")  # in the order in which an osteologist weighs them
 
+_MODEL_TITLES = {
+    "skull": "skull measurements",
+    "bruzek_traits": "Bruzek's pelvic traits",
+    "pelvis_scores": "pelvic scores",
+    "skull_scores": "skull scores",
+}
+
 SexBasis = Literal["conclusion", "molecular", "recorded", "morphology", "estimate"]
 BASIS_NAMES: dict[SexBasis, str] = {
     "conclusion": "conclusion",
@@ -74,6 +81,8 @@ def format_sex_with_probability(p_male: float | None, threshold: float = 0.65) -
 
 def describe_reference(reference: str) -> str:
     """Name what a reference scores, as in "calcined bone" or "femur sections"."""
+    if reference in _MODEL_TITLES:
+        return _MODEL_TITLES[reference]
     bone = reference.removeprefix("sections_")
     return f"{reference} bone" if bone == reference else f"{bone} sections"
 

@@ -13,7 +13,7 @@ from fieldsex.commingling.individuals import Person
 from fieldsex.messages import Message, flag_sentences, note_sentences
 from fieldsex.messages.flag_kinds import DUPLICATE, POSSIBLE_CHILD, UNREADABLE
 from fieldsex.methods import HEADLINE_METHOD
-from fieldsex.methods.normal_model.reference import REFERENCE_NAMES
+from fieldsex.methods.trait_sex import MODEL_NAMES
 from fieldsex.parsing.ages import ADULT, ANY_AGE, format_age_classes
 from fieldsex.records.burial import SCORED_STATUSES, Burial, Condition, Fragment
 from fieldsex.records.site import Site
@@ -121,6 +121,7 @@ def _estimate_person(
         notes=tuple(notes),
         references=best.references,
         calibrated=best.calibrated,
+        evidence=best.evidence,
         record=person.record,
     )
 
@@ -149,7 +150,7 @@ def _estimate_each_piece(
         parts=parts,
         age=format_age_classes(person.age),
         notes=(reason() if person.pieces else note_sentences.no_fragments(),),
-        references=tuple(name for name in REFERENCE_NAMES if any(name in result.references for result in best)),
+        references=tuple(name for name in MODEL_NAMES if any(name in result.references for result in best)),
         calibrated=any(result.calibrated for result in best),
         record=person.record,
     )

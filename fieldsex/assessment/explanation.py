@@ -1,23 +1,33 @@
 """Why an estimate is what it is, and what to measure next."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import replace
 
 import numpy as np
 
-from fieldsex.assessment.batch import build_batch
+from fieldsex.assessment.batch import Batch, build_batch
+from fieldsex.assessment.next_observation import rank_next_observations
 from fieldsex.assessment.scoring import score_groups
-from fieldsex.assessment.settings import load_references, validate_site
-from fieldsex.methods import correlated_scores as combine
+from fieldsex.assessment.settings import load_references, load_trait_models, validate_site
+from fieldsex.assessment.trait_scores import read_adult_scores, score_traits
 from fieldsex.methods.normal_model.log_odds import split_log_odds
-from fieldsex.methods.normal_model.measure_next import rank_missing_measurements
 from fieldsex.methods.normal_model.ranges import compute_curve
-from fieldsex.methods.normal_model.reference import REFERENCE_NAMES
-from fieldsex.methods.readings import MEASUREMENT_KEYS
-from fieldsex.records.burial import Burial, Condition
+from fieldsex.methods.readings import MEASUREMENT_KEYS, Floats, Readings
+from fieldsex.methods.trait_sex import MODEL_NAMES, TraitSexModel, tabulate_levels
+from fieldsex.records.burial import SCORED_CONDITIONS, Burial, Condition, Fragment
 from fieldsex.records.site import Site
-from fieldsex.results import MIXED, Assessment, Contribution, Curve, Estimate, Explanation, SiteFit, find_site_fit
+from fieldsex.results import (
+    MIXED,
+    Assessment,
+    Contribution,
+    Curve,
+    Estimate,
+    Explanation,
+    ScoreContribution,
+    SiteFit,
+    find_site_fit,
+)
 
 _NO_SITE = Site()
 
@@ -51,32 +61,49 @@ def explain(assessment: Assessment, estimate: Estimate, sites: Mapping[str, Site
         offsets[r.name].fitted() if r.name in offsets else r for r in load_references(site.reference, site.region)
     ]
 
-    contributions = []
-    for condition, readings in batch.readings.items():
+    adult_scores, trait_models = read_adult_scores(batch), load_trait_models(site.reference)
+    sizes, traits, gains = [], [], []
+    for condition in SCORED_CONDITIONS:
         if pooled and condition != estimate.condition:
             continue
-        weights = combine.weigh_correlated_scores(score_groups(batch, condition, readings).separation)
+        readings, own_scores = batch.screened.of(condition), adult_scores.get(condition)
+        scores = score_groups(batch, condition, readings)
+        if own_scores:
+            scores = scores.joined(score_traits(batch, condition, own_scores))
+        weights = scores.weights
         for column, reference in enumerate(references):
             if reference.condition == condition and len((rows := reference.covered(readings)).key):
-                odds = split_log_odds(reference, rows)[0] * weights[rows.person, column]
-                curves = {key: compute_curve(reference, MEASUREMENT_KEYS[key]) for key in np.unique(rows.key).tolist()}
-                columns = (column.tolist() for column in (rows.fragment, rows.key, rows.value, odds))
-                for piece, key, value, share in zip(*columns, strict=True):
-                    parts = batch.screened.pieces[piece].fragments
-                    holder = next(
-                        part
-                        for part in parts
-                        if any(measurement.key == MEASUREMENT_KEYS[key] for measurement in part.measurements)
-                    )
-                    contributions.append(Contribution(original[holder], value, share, curves[key]))
-    contributions.sort(key=lambda contribution: -abs(contribution.log_odds))
+                shares = split_log_odds(reference, rows)[0] * weights[rows.person, column]
+                for fragment, key, value, share in _list_rows(batch, rows, shares):
+                    sizes.append(Contribution(original[fragment], value, share, compute_curve(reference, key)))
+        for model in trait_models:
+            if own_scores and len((rows := model.covered(own_scores)).key):
+                totals = (weights * scores.evidence)[:, MODEL_NAMES.index(model.name)]
+                for fragment, key, value, share in _list_rows(batch, rows, _split_among_traits(model, rows, totals)):
+                    traits.append(ScoreContribution(original[fragment], key, value, share))
+        if pooled and estimate.age in ("", "adult") and batch.groups:
+            p = min(max(0.5 if estimate.p_male is None else estimate.p_male, 1e-9), 1 - 1e-9)
+            models = [*references, *trait_models]
+            gains = rank_next_observations(condition, models, readings, own_scores, scores, math.log(p / (1 - p)))
+    sizes.sort(key=lambda contribution: -abs(contribution.log_odds))
+    traits.sort(key=lambda contribution: -abs(contribution.log_odds))
+    return Explanation(tuple(sizes), tuple(gains), tuple(traits))
 
-    gains = []
-    if pooled and estimate.age in ("", "adult") and estimate.condition in REFERENCE_NAMES:
-        p = min(max(0.5 if estimate.p_male is None else estimate.p_male, 1e-9), 1 - 1e-9)
-        reference, readings = (
-            references[REFERENCE_NAMES.index(estimate.condition)],
-            batch.screened.of(estimate.condition),
-        )
-        gains = rank_missing_measurements(reference, readings, math.log(p / (1 - p)))
-    return Explanation(tuple(contributions), tuple(gains))
+
+def _list_rows(batch: Batch, rows: Readings, shares: Floats) -> Iterator[tuple[Fragment, str, float, float]]:
+    """Yield each row's fragment, key, value and share."""
+    columns = (column.tolist() for column in (rows.fragment, rows.key, rows.value, shares))
+    for piece, number, value, share in zip(*columns, strict=True):
+        key, fragments = MEASUREMENT_KEYS[number], batch.screened.pieces[piece].fragments
+        yield next(one for one in fragments if any(taken.key == key for taken in one.measurements)), key, value, share
+
+
+def _split_among_traits(model: TraitSexModel, rows: Readings, totals: Floats) -> Floats:
+    """Share out each person's log-odds among their scores.
+
+    Scores do not simply add up. Each gets what it says alone, and the difference is spread in proportion to that.
+    """
+    count = len(rows.key)
+    alone = model.log_odds(tabulate_levels(replace(rows, people=count, person=np.arange(count)), model.keys))
+    total_alone, total_size = (np.bincount(rows.person, values, rows.people) for values in (alone, np.abs(alone)))
+    return alone + np.abs(alone) * ((totals - total_alone) / np.maximum(total_size, 1e-12))[rows.person]

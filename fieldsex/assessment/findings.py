@@ -12,17 +12,19 @@ import numpy as np
 from fieldsex.assessment.batch import Batch, build_batch
 from fieldsex.assessment.estimates import apply_dismissals, build_assessments
 from fieldsex.assessment.group_results import collect_results
+from fieldsex.assessment.headline import build_headline, score_sizes
 from fieldsex.assessment.outlier_flags import flag_atypical_groups, flag_mismatches, flag_misread_condition
 from fieldsex.assessment.result_entries import build_entry
-from fieldsex.assessment.scoring import ModelScores, Offsets, apply_calibration, score_groups
+from fieldsex.assessment.scoring import ModelScores, Offsets, score_groups
 from fieldsex.assessment.settings import validate_site
 from fieldsex.assessment.site_fitting import SiteFitter, find_misread_condition, index_by_code
+from fieldsex.assessment.trait_scores import read_adult_scores, score_traits, sum_pelvic_evidence
 from fieldsex.commingling.mismatch import Mismatch
 from fieldsex.errors import FieldsexError
 from fieldsex.messages import flag_sentences
 from fieldsex.messages.flag_kinds import ATYPICAL
 from fieldsex.methods import HEADLINE_METHOD
-from fieldsex.methods.readings import Bools
+from fieldsex.methods.readings import Bools, Readings
 from fieldsex.methods.registry import list_headline_names
 from fieldsex.progress import pause_garbage_collection
 from fieldsex.records.burial import Burial, Condition
@@ -91,21 +93,26 @@ def assess(
     for condition in scores:
         _add_atypical_flags(flags, flag_atypical_groups(batch, condition, scores[condition]), mismatches[condition])
 
-    fitter = SiteFitter(batch, scores, _choose_contributors(batch, flags, mismatches.values()))
+    adult_scores = read_adult_scores(batch)
+    traits = {condition: score_traits(batch, condition, readings) for condition, readings in adult_scores.items()}
+    contributes = _choose_contributors(batch, flags, mismatches.values())
+    fitter = SiteFitter(batch, scores, contributes, sum_pelvic_evidence(batch, traits.values()))
     fits = {site: fit for site in batch.sites if (fit := find_site_fit(site, sites))} if sites else {}
     offsets = fitter.offsets if sites is None else {site: fit.offsets for site, fit in fits.items() if site.calibrated}
     for group, flag in _flag_misread_sites(batch, scores, fits):
         flags[group].append(flag)
 
     final = {
-        condition: apply_calibration(batch, batch.readings[condition], scores[condition], offsets)
-        for condition in scores
+        condition: build_headline(batch, condition, scores.get(condition), traits.get(condition), offsets)
+        for condition in scores | traits
     }
     for condition, found in mismatches.items():
-        for group, flag in _add_with_and_without(batch, condition, found, final[condition], offsets):
+        for group, flag in _add_with_and_without(
+            batch, condition, found, final[condition].scores, adult_scores.get(condition), offsets
+        ):
             flags[group].append(flag)
     return Findings(
-        build_assessments(batch, collect_results(batch, final, method), flags, method),
+        build_assessments(batch, collect_results(batch, final, adult_scores, method), flags, method),
         lambda: index_by_code(fits.get(site) or fitter.fit(site) for site in batch.sites),
     )
 
@@ -160,18 +167,26 @@ def _flag_misread_sites(
 
 
 def _add_with_and_without(
-    batch: Batch, condition: Condition, found: FlaggedMismatches, scores: ModelScores, offsets: Offsets
+    batch: Batch,
+    condition: Condition,
+    found: FlaggedMismatches,
+    scores: ModelScores,
+    adult_scores: Readings | None,
+    offsets: Offsets,
 ) -> Iterator[tuple[int, Flag]]:
     """Add to each mismatch the person's estimate with and without the suspect fragment. A person has at most one."""
     if not found:
         return
     readings = batch.readings[condition]
     people, suspects = [mismatch.person for mismatch, _ in found], [mismatch.fragments[0] for mismatch, _ in found]
-    rest = readings.where(np.isin(readings.person, people) & ~np.isin(readings.fragment, suspects))
-    p_with, p_without = (
-        scores.p_male,
-        apply_calibration(batch, rest, score_groups(batch, condition, rest), offsets).p_male,
-    )
+
+    def drop_suspects(rows: Readings) -> Readings:
+        return rows.where(np.isin(rows.person, people) & ~np.isin(rows.fragment, suspects))
+
+    without = score_sizes(batch, condition, drop_suspects(readings), offsets)
+    if adult_scores:
+        without = without.joined(score_traits(batch, condition, drop_suspects(adult_scores)))
+    p_with, p_without = scores.p_male, without.p_male
     for group, (_, flag) in zip(people, found, strict=True):
         threshold = batch.burials[batch.groups[group].burial].site.threshold
         both = [

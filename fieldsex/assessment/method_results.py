@@ -17,14 +17,26 @@ from fieldsex.records.observations import find_scale
 from fieldsex.results import MethodResult, RangeEstimate
 
 
-def run_sex_methods(batch: Batch, condition: Condition) -> dict[int, dict[str, MethodResult]]:
+def run_sex_methods(
+    batch: Batch, condition: Condition, adult_scores: Readings | None
+) -> dict[int, dict[str, MethodResult]]:
     """Return each group's results by the method's name, for the groups that have any in this condition."""
     results: dict[int, dict[str, MethodResult]] = defaultdict(dict)
+    sizes = batch.readings.get(condition)
+    with_scores = _join_readings(sizes, adult_scores) if sizes and adult_scores else sizes or adult_scores
     for method in list_methods("sex"):
-        for group, result in _run_method(batch, method, condition):
+        readings = with_scores if method.reads_scores else sizes
+        if not readings or condition not in method.conditions:
+            continue
+        for group, result in method.score(readings, batch.thresholds):
             if isinstance(result, MethodResult):
                 results[group][method.name] = result
     return results
+
+
+def _join_readings(*parts: Readings) -> Readings:
+    rows = [np.column_stack([part.person, part.fragment, part.key, part.side, 0 * part.key]) for part in parts]
+    return build_readings(parts[0].people, np.concatenate(rows), np.concatenate([part.value for part in parts]))[0]
 
 
 def estimate_ranges(batch: Batch, target: Target) -> dict[int, RangeEstimate]:

@@ -19,6 +19,7 @@ def build_entry(assessment: Assessment, estimate: Estimate) -> Entry:
         "stature_cm": estimate.stature_cm.to_json() if estimate.stature_cm else None,
         "sex": estimate.sex,
         "p_male": estimate.p_male,
+        "evidence": [{"name": line.name, "p_male": line.p_male} for line in estimate.evidence],
         "method": estimate.method,
         "condition": estimate.condition,
         "n_measurements": estimate.n_measurements,

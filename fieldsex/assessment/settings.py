@@ -9,6 +9,7 @@ from fieldsex.errors import FieldsexError
 from fieldsex.methods.cards import list_cards
 from fieldsex.methods.normal_model.ranges import Limits, compute_plausible_limits
 from fieldsex.methods.normal_model.reference import REFERENCE_NAMES, Reference, load_reference
+from fieldsex.methods.trait_sex import MODEL_NAMES, TRAIT_MODEL_NAMES, TraitSexModel, load_trait_model
 from fieldsex.records.site import Site
 
 
@@ -30,7 +31,7 @@ def validate_site(site: Site) -> Site:
 @lru_cache(maxsize=64)
 def load_references(folder: str = "", region: str = "") -> tuple[Reference, ...]:
     """Return a reference for each of REFERENCE_NAMES: the user's own if `folder` has it, else the shipped one."""
-    own = set(list_cards(Path(folder))) & set(REFERENCE_NAMES) if folder else set()
+    own = set(list_cards(Path(folder))) & set(MODEL_NAMES) if folder else set()
     if folder and not own:
         raise FieldsexError(
             f"The folder {folder} holds no reference.",
@@ -40,9 +41,18 @@ def load_references(folder: str = "", region: str = "") -> tuple[Reference, ...]
     return tuple(reference.in_region(region) for reference in found)
 
 
+@lru_cache(maxsize=16)
+def load_trait_models(folder: str = "") -> tuple[TraitSexModel, ...]:
+    """Return a model for each of TRAIT_MODEL_NAMES: the user's own if `folder` has it, else the shipped one."""
+    own = list_cards(Path(folder)) if folder else []
+    return tuple(
+        load_trait_model(name, Path(folder)) if name in own else load_trait_model(name) for name in TRAIT_MODEL_NAMES
+    )
+
+
 def clear_reference_cache() -> None:
     """Call this after writing a reference, which may replace one that has been read."""
-    for remembered in (load_reference, load_references, load_plausible_limits):
+    for remembered in (load_reference, load_references, load_trait_model, load_trait_models, load_plausible_limits):
         remembered.cache_clear()
 
 

@@ -17,12 +17,14 @@ from fieldsex.assessment.settings import load_references
 from fieldsex.messages import Message, site_sentences
 from fieldsex.methods.normal_model.calibration import SiteOffset, fit_offsets
 from fieldsex.methods.normal_model.reference import REFERENCE_NAMES, Reference
-from fieldsex.methods.normal_model.site_grid import SHARES
+from fieldsex.methods.normal_model.site_grid import SHARES, Anchors
 from fieldsex.methods.readings import Bools, Floats, Ints, Readings
 from fieldsex.records.burial import Condition
 from fieldsex.records.site import Site
 from fieldsex.results import MIN_PEOPLE_TO_EXAMINE, SiteFit, SiteSize, choose_sex_word, describe_reference
 
+_POWERS = np.array([max(kind.power, 1) for kind in MEASUREMENT_TYPES.values()])
+_FIRM_LOG_ODDS = math.log(9)  # 90%
 NOTICEABLE_PERCENT = 3.0  # per cent: a smaller offset is not worth a message
 
 
@@ -33,6 +35,7 @@ class SiteFitter:
     batch: Batch
     scores: Mapping[Condition, ModelScores]  # uncalibrated
     contributes: Bools  # for each group: a whole person, in a burial with no open flag
+    pelvis: Floats  # for each group: the log-odds of male from its pelvic scores
 
     @cached_property
     def offsets(self) -> Offsets:
@@ -99,19 +102,15 @@ class SiteFitter:
                     for site in related
                     if measured[self.batch.sites[site]].any()
                 }
-                if (
-                    sum(counts := [len(own) for own in contributors.values()]) > 1
-                ):  # one person has nobody to learn from
-                    people = np.concatenate(list(contributors.values()))
-                    sex, names = (
-                        np.array([self._encode_known_sex(n) for n in people]),
-                        [self.batch.names[n] for n in people],
-                    )
-                    fitted = fit_offsets(
-                        reference, self._select_readings(reference, people), counts, sex, names, prior_male
-                    )
-                    for site, offset in zip(contributors, fitted, strict=True):
-                        offsets[site][reference.name] = offset
+                counts = [len(own) for own in contributors.values()]
+                if sum(counts) < 2:  # one person has nobody to learn from
+                    continue
+                people = np.concatenate(list(contributors.values()))
+                anchors = Anchors(np.array([self._encode_known_sex(n) for n in people]), self.pelvis[people])
+                readings, names = self._select_readings(reference, people), [self.batch.names[n] for n in people]
+                fitted = fit_offsets(reference, readings, counts, anchors, names, prior_male)
+                for site, offset in zip(contributors, fitted, strict=True):
+                    offsets[site][reference.name] = offset
         return offsets
 
     def _list_contributors(self, site: Site, reference: Reference) -> Ints:
@@ -154,10 +153,11 @@ def index_by_code(fits: Iterable[SiteFit]) -> dict[str, SiteFit]:
 def measure_site_size(offset: SiteOffset, readings: Readings) -> SiteSize:
     """Turn an offset into per cent, over the measurements that the site's people have."""
     reference, sex = offset.reference, offset.terms.sex
-    power = np.array([max(MEASUREMENT_TYPES[key].power, 1) for key in reference.keys])
-    linear = np.bincount(reference.columns[readings.key], minlength=len(power)) / len(readings.key) / power
+    linear = offset.basis.extend[reference.columns[readings.key]].T @ (1 / _POWERS[readings.key]) / len(readings.key)
     mean, covariance = offset.moments()
-    declined = site_sentences.looks_like_one_sex(bool(sex.any())) if offset.one_sex else None
+    declined = (
+        site_sentences.looks_like_one_sex(bool(sex.any() or offset.terms.pelvis.any())) if offset.one_sex else None
+    )
     return SiteSize(
         reference.name,
         readings.people,
@@ -207,6 +207,9 @@ def _describe_settings(site: Site, sizes: Sequence[SiteSize], offsets: Mapping[s
     for size in fitted:
         yield site_sentences.calibrated(size.anchors, _describe_size(size))
     applied = [offset for offset in offsets.values() if not offset.one_sex]
+    by_pelvis = (np.count_nonzero((abs(one.terms.pelvis) > _FIRM_LOG_ODDS) & (one.terms.sex == 0)) for one in applied)
+    if people := max(by_pelvis, default=0):
+        yield site_sentences.anchored_by_pelvis(int(people))
     if other_sites := max((offset.other_sites for offset in applied), default=0):
         yield site_sentences.other_sites_used(other_sites, also=bool(fitted))
     if site.calibrated and not offsets:
@@ -216,7 +219,7 @@ def _describe_settings(site: Site, sizes: Sequence[SiteSize], offsets: Mapping[s
 
 
 def _list_remarks(offsets: Mapping[str, SiteOffset]) -> Iterator[Message]:
-    if any(name != "unburnt" and not offset.one_sex for name, offset in offsets.items()):
+    if any(name not in ("unburnt", "skull") and not offset.one_sex for name, offset in offsets.items()):
         yield site_sentences.spread_borrowed()
     for offset in offsets.values():
         if offset.exceptions:

@@ -39,6 +39,11 @@ def calibrated(known_sex: int, size: Message) -> str:
 
 
 @message
+def anchored_by_pelvis(people: int) -> str:
+    return f"{people} sexed by the pelvis also {'anchors' if people == 1 else 'anchor'} the calibration"
+
+
+@message
 def other_sites_used(sites: int, also: bool) -> str:
     return f"calibration {'also ' if also else ''}draws on {sites} other site{'s' if sites > 1 else ''}"
 

@@ -15,7 +15,7 @@ from fieldsex.methods.normal_model.reference import reference_condition
 from fieldsex.methods.registry import list_headline_names, load_methods
 from fieldsex.progress import Progress, track_stage
 from fieldsex.records.burial import Burial
-from fieldsex.results import Estimate
+from fieldsex.results import Estimate, describe_reference
 from fieldsex.training import dimorphism
 from fieldsex.training.folds import assign_folds, cross_validate, describe_folds
 from fieldsex.training.known_people import collect_known_people
@@ -48,7 +48,7 @@ def evaluate(burials: Sequence[Burial], table: str, *, compare: bool = False, pr
     if not samples:
         raise FieldsexError(
             f"{table} has no measured adult of known sex.",
-            "It needs a `sex` column of plain M and F, and measurements of unburnt or calcined bone.",
+            "It needs a `sex` column of plain M and F, and measurements or scores of unburnt or calcined bone.",
         )
     scored = [(estimate, male) for estimate, male in known if estimate.p_male is not None or estimate.published]
     notes = [_OVERLAP_NOTE, *_describe_exclusions(estimates, len(known), len(scored))]
@@ -67,7 +67,7 @@ def _hide_sexes(burial: Burial) -> Burial:
 
 
 def _describe_bones(reference: str) -> str:
-    return reference.replace("_", " of the ") if "_" in reference else f"{reference} bone"
+    return reference.replace("_", " of the ") if reference.startswith("sections_") else describe_reference(reference)
 
 
 def _describe_exclusions(estimates: Sequence[Estimate], known: int, scored: int) -> Iterator[str]:

@@ -1,15 +1,18 @@
 """Cross-validation, with both sides of a person in one fold."""
 
 from collections.abc import Callable
+from typing import Any
 
 import numpy as np
 
 from fieldsex.methods.normal_model.log_odds import score_people
 from fieldsex.methods.normal_model.reference import Reference
 from fieldsex.methods.readings import Bools, Floats, sigmoid
+from fieldsex.methods.trait_sex import TraitSexModel, tabulate_levels
 from fieldsex.training.people import People
 
-Predictor = Callable[[Reference, People, np.random.Generator], Floats]  # P(male) for each
+SexModel = Reference | TraitSexModel
+Predictor = Callable[[Any, People, np.random.Generator], Floats]  # P(male) for each
 
 
 def assign_folds(people: People) -> np.ndarray:
@@ -51,14 +54,18 @@ def predict_out_of_fold(folds: np.ndarray, predict: Callable[[Bools, Bools], Flo
     return predicted[np.argsort(np.concatenate([np.flatnonzero(test) for test in tests]))]
 
 
-def predict_uncalibrated(reference: Reference, people: People, _: object = None) -> Floats:
+def predict_uncalibrated(reference: SexModel, people: People, _: object = None) -> Floats:
     """Return each person's P(male), or NaN if the reference has none of their measurements."""
-    found = score_people(reference, people.readings())
-    return np.where(found.count > 0, sigmoid(found.log_odds), np.nan)
+    readings = reference.covered(people.readings())
+    if isinstance(reference, TraitSexModel):
+        log_odds = reference.log_odds(tabulate_levels(readings, reference.keys))
+    else:
+        log_odds = score_people(reference, readings).log_odds
+    return np.where(readings.counts() > 0, sigmoid(log_odds), np.nan)
 
 
 def cross_validate(
-    fit: Callable[[People], Reference], people: People, folds: np.ndarray, method: Predictor = predict_uncalibrated
+    fit: Callable[[People], SexModel], people: People, folds: np.ndarray, method: Predictor = predict_uncalibrated
 ) -> Floats:
     """Return each person's P(male) from a reference that `fit` made without their fold."""
     rng = np.random.default_rng(0)

@@ -1,19 +1,21 @@
 """A user's known-sex table as people to train on."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 import numpy as np
 
 from fieldsex.anatomy import MEASUREMENT_TYPES, SECTION_LEVELS
-from fieldsex.assessment.batch import build_batch
+from fieldsex.assessment.batch import Batch, build_batch
+from fieldsex.assessment.settings import load_trait_models
+from fieldsex.assessment.trait_scores import read_adult_scores
 from fieldsex.methods.normal_model.reference import REFERENCE_NAMES, reference_condition
-from fieldsex.methods.readings import LEFT, MEASUREMENT_KEYS, RIGHT, UNSIDED, Readings
+from fieldsex.methods.readings import LEFT, RIGHT, UNSIDED, Readings
 from fieldsex.records.burial import Burial
 from fieldsex.training.people import People
 
 
 def collect_known_people(burials: Iterable[Burial]) -> dict[str, People]:
-    """Return the adults of known sex for each reference that has measurements of theirs.
+    """Return the adults of known sex for each model that reads any of their measurements or scores.
 
     Mixed individuals are left out.
     """
@@ -24,14 +26,7 @@ def collect_known_people(burials: Iterable[Burial]) -> dict[str, People]:
     rows = [(burial.site.code, burial.site.region, burial.label, burial.fold) for burial in owners]
     site, region, label, fold = np.array(rows, dtype=str).reshape(-1, 4).T
     samples = {}
-    for name in REFERENCE_NAMES:
-        readings = batch.screened.of(reference_condition(name))
-        bone = name.removeprefix("sections_")
-        wanted = (
-            [key for key in MEASUREMENT_KEYS if not MEASUREMENT_TYPES[key].section]
-            if bone == name
-            else list_section_keys(bone)
-        )
+    for name, readings, wanted in _list_inputs(batch):
         values = _tabulate_sides(readings, wanted)
         values[sex == ""] = np.nan
         measured = ~np.isnan(values)
@@ -40,6 +35,22 @@ def collect_known_people(burials: Iterable[Burial]) -> dict[str, People]:
             people = People(tuple(wanted), values, sex == "M", site, region, label, fold)
             samples[name] = people[measured.any(axis=(1, 2))].with_keys(keys)
     return samples
+
+
+def _list_inputs(batch: Batch) -> Iterator[tuple[str, Readings, Sequence[str]]]:
+    """Yield each model's name, the readings that it would be fitted to, and the keys that it may take from them."""
+    sizes = [kind for kind in MEASUREMENT_TYPES.values() if not kind.is_score and not kind.section]
+    for name in REFERENCE_NAMES:
+        evidence = ("skull",) if name == "skull" else ("size", "pelvis")
+        calliper_keys, bone = [kind.key for kind in sizes if kind.evidence in evidence], name.removeprefix("sections_")
+        yield (
+            name,
+            batch.screened.of(reference_condition(name)),
+            calliper_keys if bone == name else list_section_keys(bone),
+        )
+    if scores := read_adult_scores(batch).get("unburnt"):
+        for model in load_trait_models():
+            yield model.name, scores, model.keys
 
 
 def _tabulate_sides(readings: Readings, keys: Sequence[str]) -> np.ndarray:

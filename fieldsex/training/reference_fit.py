@@ -35,8 +35,8 @@ def _run_em(name: str, people: People, rounds: int) -> Reference:
     k = len(people.keys)
     women, men = (np.nanmean(logs[people.male == male], axis=(0, 1)) for male in (False, True))
     mean, difference = (men + women) / 2, men - women
-    total = _estimate_covariance((logs - mean - sex[:, None, None] * difference).reshape(-1, k))
-    asymmetry, side = _fit_side_differences(people.keys, logs[:, 1] - logs[:, 0], total)
+    total = estimate_covariance((logs - mean - sex[:, None, None] * difference).reshape(-1, k))
+    asymmetry, side = fit_side_differences(people.keys, logs[:, 1] - logs[:, 0], total)
 
     bone_precision, bone_weighted = _combine_sides(logs, asymmetry, side)
 
@@ -122,7 +122,7 @@ def _fit_means(
     return mean, difference, uncertainty
 
 
-def _fit_side_differences(keys: tuple[str, ...], right_less_left: Floats, total: Floats) -> tuple[Floats, Floats]:
+def fit_side_differences(keys: tuple[str, ...], right_less_left: Floats, total: Floats) -> tuple[Floats, Floats]:
     """Return the mean of right less left, and the covariance of one bone about the person's true values."""
     element = np.array([MEASUREMENT_TYPES[key].element for key in keys])
     asymmetry, side = np.zeros(len(keys)), SIDE_SHARE * total * (element[:, None] == element)
@@ -131,11 +131,11 @@ def _fit_side_differences(keys: tuple[str, ...], right_less_left: Floats, total:
         of_bone = (element == bone) & paired
         side[of_bone], side[:, of_bone] = 0, 0
         asymmetry[of_bone] = np.nanmean(right_less_left[:, of_bone], axis=0)
-        side[np.ix_(of_bone, of_bone)] = _estimate_covariance(right_less_left[:, of_bone] - asymmetry[of_bone]) / 2
+        side[np.ix_(of_bone, of_bone)] = estimate_covariance(right_less_left[:, of_bone] - asymmetry[of_bone]) / 2
     return asymmetry, side
 
 
-def _estimate_covariance(residuals: Floats) -> Floats:
+def estimate_covariance(residuals: Floats) -> Floats:
     """Estimate a positive definite covariance from centred (rows, k) values, using the pairs that are present."""
     present, filled = 1.0 * ~np.isnan(residuals), np.nan_to_num(residuals)
     count, squares = present.T @ present, (filled**2).T @ present

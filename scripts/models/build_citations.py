@@ -5,9 +5,10 @@ from pathlib import Path
 import numpy as np
 
 from fieldsex.methods.cards import Card, write_model
-from fieldsex.methods.sex import patella_dfa
+from fieldsex.methods.sex import bruzek, patella_dfa
 from fieldsex.training.card_figures import summarise_accuracy
 from scripts.models.build_stack import load_whole_patellae
+from scripts.models.sources import load_reference_people
 
 _CRISP = "Waltenberger, Beitel, Bischeri, Rebay-Salisbury, Sperduti and Cavazzuti, doi:10.1371/journal.pone.0346813"
 _CAVAZZUTI = "Cavazzuti et al. 2019, doi:10.1371/journal.pone.0209423"
@@ -17,7 +18,7 @@ _CAVAZZUTI_SAMPLE = f"124 {_SAMPLE}; 6 to 38 of each sex for a measurement."
 
 def build(folder: Path) -> None:
     """Write the cards into the folder."""
-    for card in (*_CREMATION, _make_patella_card()):
+    for card in (*_CREMATION, *_SCORES, _make_bruzek_card(), _make_patella_card()):
         write_model(card, {}, folder)
 
 
@@ -79,3 +80,63 @@ def _make_patella_card() -> Card:
 
 def _published_figures(accuracy: float, male: float, female: float) -> dict[str, float]:
     return {"n": 260, "accuracy": accuracy, "male": male, "female": female}
+
+
+_ONE_COPY = "The figures were read in one copy, not in the original paper."
+_UNTESTED = "We have no such scores of people of documented sex, so we have not measured its accuracy."
+_SCORES = (
+    Card(
+        "klales",
+        "Klales's equation for the pubis",
+        f"Klales et al. 2012, Am J Phys Anthropol 149:104. {_ONE_COPY}",
+        "Nothing is fitted here: the equation is the authors'.",
+        {},
+        f"It needs all three scores. Left and right are averaged. {_UNTESTED}",
+    ),
+    Card(
+        "walker",
+        "Walker's equations for the skull",
+        f"Equations 1, 3 and 5 of Walker 2008, Am J Phys Anthropol 136:39. {_ONE_COPY}",
+        "Nothing is fitted here: the equations are the author's.",
+        {},
+        "Each of the three needs the mental eminence, so a skull without its jaw gets no answer. Our copy of Walker's "
+        f"other equations is in doubt. Left and right are averaged. {_UNTESTED}",
+    ),
+    Card(
+        "walker_notch",
+        "Walker's table for the sciatic notch",
+        f"Walker 2005, Am J Phys Anthropol 127:385. {_ONE_COPY}",
+        "165 men and 131 women.",
+        {},
+        "The table is as published: it reflects a sample with more men than women, and a 5 is slightly less male than "
+        f"a 4. {_UNTESTED}",
+    ),
+    Card(
+        "ferembach",
+        "Ferembach's weighted traits",
+        f"Ferembach et al. 1979, as extended by OpenAtlas. {_ONE_COPY}",
+        "Nothing is fitted here: the weights are the authors'.",
+        {},
+        "It gives an index from -2 to 2 and no probability: within 0.3 of zero is ambiguous, and from 0.7 is firm, "
+        "however few traits were scored. Our descriptions of the traits are model-written, and were not checked "
+        f"against the paper's drawings. {_UNTESTED}",
+    ),
+)
+
+
+def _make_bruzek_card() -> Card:
+    people = load_reference_people("pelvis_traits")
+    p_male = np.full(len(people), np.nan)
+    for person, result in bruzek.score(people.readings(), [0.5] * len(people)):
+        p_male[person] = {"M": 1, "F": 0}.get(result.sex, 0.5)
+    figures = summarise_accuracy(p_male, people.male)
+    return Card(
+        "bruzek",
+        "Bruzek's visual method for the hip bone",
+        "Bruzek 2002, Am J Phys Anthropol 117:157, as the R package PELVIS 2.0.4 computes it (Santos et al. 2019, "
+        "169:435). The rule was read in that package, not in the original paper.",
+        f"Nothing is fitted. It is checked on {len(people)} people of documented sex from five collections.",
+        {"Both hip bones, a tie counting as wrong": {key: figures[key] for key in ("n", "accuracy", "male", "female")}},
+        "Five characters vote, and a tie is ambiguous, as are two hip bones that disagree. It gives no probability, "
+        "and one character alone decides as firmly as five that agree.",
+    )

@@ -23,8 +23,8 @@ from fieldsex.methods.normal_model.reference import Reference
 from fieldsex.methods.readings import Floats, Readings
 from fieldsex.training.moments import fit_calcined_reference
 from fieldsex.training.people import People
-from fieldsex.training.reference_fit import fit_reference
 from scripts.models.published_moments import load_cremation_moments
+from scripts.models.shipped_fits import fit_core_reference, fit_unburnt_reference
 from scripts.models.sources import load_reference_people
 from scripts.validation import known_burials as burials
 from scripts.validation.simulated_cremations import simulate_cemeteries
@@ -90,7 +90,7 @@ def build(folder: Path) -> None:
     """Fit and measure the models, and write their files and cards into the folder."""
     rng = np.random.default_rng(0)
     calcined = fit_cremation_checker(rng)
-    unburnt = _set_unburnt_thresholds(load_reference_people("goldman"), load_reference_people("modern"), rng)
+    unburnt = _set_unburnt_thresholds(load_reference_people("goldman"), load_reference_people("modern_full"), rng)
     checkers = [fit_held_out(seed)[0] for seed in range(3)]
     accuracy = {
         f"{title}, on sites held out": average_figures(checker.try_design(*design, rng) for checker in checkers)
@@ -124,10 +124,10 @@ def fit_held_out(seed: int) -> tuple[Checker, People]:
     rng, goldman, modern = (
         np.random.default_rng(seed),
         load_reference_people("goldman"),
-        load_reference_people("modern"),
+        load_reference_people("modern_full"),
     )
     unseen, new = _assign_thirds(goldman.site, rng) == 0, _assign_thirds(modern.label, rng) == 0
-    reference = fit_reference("unburnt", goldman[~unseen] + modern[~new])
+    reference = fit_unburnt_reference(goldman[~unseen], modern[~new])
     thresholds = _set_unburnt_thresholds(goldman[~unseen], modern[~new], rng)
     return Checker(reference, thresholds, burials.blank_implausible(goldman[unseen])), burials.blank_implausible(
         modern[new]
@@ -154,7 +154,7 @@ def average_figures(trials: Iterable[Figures]) -> Figures:
 def _set_unburnt_thresholds(goldman: People, modern: People, rng: Generator) -> Floats:
     """Set the thresholds on Goldman's people, each weighed by a reference fitted without their site."""
     fold = _assign_thirds(goldman.site, rng)
-    references = [fit_reference("unburnt", goldman[fold != third] + modern) for third in range(3)]
+    references = [fit_core_reference(goldman[fold != third], modern) for third in range(3)]
     return _set_thresholds([(references[n], burials.blank_implausible(goldman[fold == n])) for n in range(3)], 2, rng)
 
 

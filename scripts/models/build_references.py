@@ -15,13 +15,21 @@ from fieldsex.training.moments import fit_calcined_reference
 from fieldsex.training.own_reference import write_reference
 from scripts.models.published_moments import load_cremation_moments
 from scripts.models.shipped_fits import fit_sections_reference, fit_unburnt_reference
+from scripts.models.skull_fit import fit_skull_reference
 from scripts.models.sources import load_reference_people
 from scripts.validation import sex_accuracy as accuracy
+from scripts.validation.series_left_out import rate_modern_series, rate_skull_populations
+
+_ON_CARD = (
+    "hip and limbs, with a pubis length",
+    "hip and limbs, with a pubis length, calibrated",
+    "all measurements, calibrated",
+)
 
 
 def build(folder: Path) -> None:
     """Fit and measure the models, and write their files and cards into the folder."""
-    for reference, card in (_fit_calcined(), _fit_unburnt(), *map(_fit_sections, LONG_BONES)):
+    for reference, card in (_fit_calcined(), _fit_unburnt(), _fit_skull(), *map(_fit_sections, LONG_BONES)):
         write_reference(reference, card, folder)
 
 
@@ -46,7 +54,7 @@ def _fit_calcined() -> tuple[Reference, Card]:
 
 
 def _fit_unburnt() -> tuple[Reference, Card]:
-    goldman, modern = load_reference_people("goldman"), load_reference_people("modern")
+    goldman, modern = load_reference_people("goldman"), load_reference_people("modern_full")
     choices = {
         "all measurements": (accuracy.keep_everything, 1),
         "three measurements": (accuracy.keep_three_at_random, 20),
@@ -65,9 +73,24 @@ def _fit_unburnt() -> tuple[Reference, Card]:
                 choose, predict_uncalibrated, draws
             )
             for what, (choose, draws) in choices.items()
-        },
+        }
+        | {f"Modern people, each series left out in turn, {what}": rate_modern_series()[what] for what in _ON_CARD},
         "It assumes archaeological body size. A population that is larger or smaller errs toward one sex, "
-        "unless a region or calibration is used.",
+        "unless a region or calibration is used. Most measurements of the hip, shoulder, hand and foot come from the "
+        "modern people alone, and the pubis from 162 of them: how they vary between populations is assumed.",
+    )
+
+
+def _fit_skull() -> tuple[Reference, Card]:
+    crania, rated = load_reference_people("skull_howells"), rate_skull_populations()
+    return fit_skull_reference(crania), Card(
+        "skull",
+        "The fieldsex model for measurements of the unburnt cranium",
+        "Howells 1973, 1989 and 1995, Peabody Museum Papers 67, 79 and 82.",
+        f"{len(crania):,} crania of 30 populations from around the world; 61 measurements.",
+        {f"Each population left out in turn, {what}": rated[what] for what in rated if "random" not in what},
+        "Howells judged the sex of most of these crania himself, from the skull, which flatters the accuracy. "
+        "It has not been tested on people of documented sex.",
     )
 
 

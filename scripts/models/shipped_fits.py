@@ -8,12 +8,42 @@ from fieldsex.methods.normal_model.reference import Reference
 from fieldsex.training.known_people import list_section_keys
 from fieldsex.training.people import People
 from fieldsex.training.reference_fit import fit_reference
+from scripts.models.extension import extend_reference
 from scripts.models.published_moments import add_patella_facets
+from scripts.models.wide_sample import fit_wide_sample
+
+LONGEST_CUBOID = 52.5  # mm: the trough between the two peaks
+# Fitted together with Goldman's measurements, beside those that both tables have.
+CORE_EXTRAS = (
+    "clavicle_length",
+    "scapula_glenoid_breadth",
+    "scapula_glenoid_height",
+    "humerus_distal_articular_breadth",
+    "radius_head_max",
+    "ulna_length",
+    "patella_height",
+    "patella_width",
+    "patella_thickness",
+    "calcaneus_length",
+    "talus_length",
+)
+
+
+def fit_core_reference(goldman: People, modern: People) -> Reference:
+    """Fit the part of `unburnt` that is known across sites. It alone decides the scores of Goldman's measurements."""
+    return fit_reference("unburnt", goldman + modern.with_keys([*goldman.keys, *CORE_EXTRAS]).with_values())
 
 
 def fit_unburnt_reference(goldman: People, modern: People) -> Reference:
-    """Fit the calliper reference to both samples, and add the patella's facets."""
-    return add_patella_facets(fit_reference("unburnt", goldman + modern))
+    """Fit the core, and join on the modern people's other measurements and the patella's facets."""
+    others = fit_wide_sample(_blank_false_cuboids(modern))
+    return add_patella_facets(extend_reference(fit_core_reference(goldman, modern), others))
+
+
+def _blank_false_cuboids(modern: People) -> People:
+    """A fifth of the source's cuboids form a second peak near 62 mm, which must be another bone's: blank them."""
+    is_cuboid = np.array(modern.keys) == "cuboid_length"
+    return replace(modern, values=np.where(is_cuboid & (modern.values > LONGEST_CUBOID), np.nan, modern.values))
 
 
 def fit_sections_reference(bone: str, bones: People) -> Reference:

@@ -9,6 +9,8 @@ import numpy as np
 
 from fieldsex.anatomy import MEASUREMENT_TYPES
 from fieldsex.errors import FieldsexError
+from fieldsex.parsing.profiles import list_aliases
+from fieldsex.records.observations import find_scale
 from fieldsex.training.people import People
 
 VARIABLE = "FIELDSEX_REFERENCE_DATA"
@@ -26,15 +28,36 @@ def load_reference_people(name: str) -> People:
     """Read `reference/<name>.csv`, such as "goldman" or "sections_femur"."""
     with (find_data_folder() / "reference" / f"{name}.csv").open(encoding="utf-8", newline="") as file:
         rows = list(csv.DictReader(file))
-    keys = tuple(key for key in rows[0] if key in MEASUREMENT_TYPES)
+    headers = {key: header for header in rows[0] if (key := _find_key(header))}
+    keys = tuple(headers)
     people = {(row["site"], row["burial"]): row for row in rows}
     place = {person: number for number, person in enumerate(people)}
     values = np.full((len(people), 2, len(keys)), np.nan)
     for row in rows:
         bones = values[place[row["site"], row["burial"]], int(row.get("side") == "right")]
-        bones[:] = np.fmax(bones, [float(row[key] or "nan") for key in keys])
+        bones[:] = np.fmax(bones, [_read_cell(row[header], key) for key, header in headers.items()])
     sex, *labels = (
         np.array([row.get(column, "") for row in people.values()])
         for column in ("sex", "site", "region", "burial", "fold")
     )
     return People(keys, values, sex == "M", *labels)
+
+
+def _find_key(header: str) -> str | None:
+    """Return the key that a column holds, whether its header is that key or a known layout's code."""
+    return header if header in MEASUREMENT_TYPES else _index_codes().get(header.casefold())
+
+
+@cache
+def _index_codes() -> dict[str, str]:
+    return {code.casefold(): key for key in MEASUREMENT_TYPES for code in list_aliases(key)}
+
+
+def _read_cell(cell: str, key: str) -> float:
+    """Return NaN for a blank, and for a size of 0, which means "not measured" as in any table."""
+    kind = MEASUREMENT_TYPES[key]
+    if not cell:
+        return np.nan
+    if kind.is_score:
+        return find_scale(key).parse(cell)
+    return float(cell) if kind.signed else float(cell) or np.nan

@@ -11,7 +11,7 @@ from fieldsex.methods.normal_model.reference import Reference, load_reference
 from fieldsex.methods.readings import MEASUREMENT_KEYS, Bools, Readings
 from fieldsex.training.folds import assign_folds
 from scripts.models.build_children import COLUMNS, fit_children, load_reference_children
-from scripts.models.shipped_fits import fit_unburnt_reference
+from scripts.models.shipped_fits import fit_core_reference
 from scripts.models.sources import load_reference_people
 from scripts.validation.markdown import format_table
 
@@ -69,9 +69,9 @@ def measure_children_sexed() -> Shares:
 
 def measure_adults_held_back() -> Shares:
     """Return the share of Goldman's adults who are flagged, in three folds of whole sites, with no region."""
-    goldman, modern = load_reference_people("goldman"), load_reference_people("modern")
+    goldman, modern = load_reference_people("goldman"), load_reference_people("modern_full")
     folds = assign_folds(goldman) % 3
-    references = [fit_unburnt_reference(goldman[folds != fold], modern) for fold in range(3)]
+    references = [fit_core_reference(goldman[folds != fold], modern) for fold in range(3)]
     choices = {"All measurements": goldman.keys, "Four lengths": LENGTHS, "Femur length": LENGTHS[:1]}
     shares: Shares = {}
     for given, keys in (choices | {"Femoral head": ("femur_head_diameter",)}).items():

@@ -8,13 +8,14 @@ import numpy as np
 
 from fieldsex.methods.normal_model.calibration import estimate, fit_offsets
 from fieldsex.methods.normal_model.reference import Reference
+from fieldsex.methods.normal_model.site_grid import Anchors
 from fieldsex.methods.readings import Floats, sigmoid
 from fieldsex.training.card_figures import summarise_accuracy
 from fieldsex.training.folds import Predictor, predict_uncalibrated
 from fieldsex.training.moments import Moments, compute_moments
 from fieldsex.training.outliers import blank_extreme_values
 from fieldsex.training.people import People
-from scripts.models.shipped_fits import fit_unburnt_reference
+from scripts.models.shipped_fits import fit_core_reference
 from scripts.models.sources import load_reference_people
 from scripts.validation.simulated_cremations import simulate_files, simulate_populations
 
@@ -22,21 +23,26 @@ Figures = dict[str, float | None]
 Selector = Callable[[People, np.random.Generator], People]  # which people and measurements of a site to score
 
 
-def predict_calibrated(reference: Reference, people: People, rng: np.random.Generator, anchors: int = 0) -> Floats:
-    """Predict the people as one file, with the sex of `anchors` of them known.
+def predict_calibrated(
+    reference: Reference, people: People, rng: np.random.Generator, anchors: int = 0, pelvis: Floats | None = None
+) -> Floats:
+    """Predict the people from size, as one file, with the sex of `anchors` of them known.
 
-    Where calibration declines, the uncalibrated answer counts.
+    `pelvis` holds their log-odds from pelvic scores, which only anchor the site. Where calibration declines, the uncalibrated answer counts.
     """
+    pelvis = np.zeros(len(people)) if pelvis is None else pelvis
     measured = reference.covered(people.readings()).counts() > 0
     if not measured.all():
         p = np.full(len(people), np.nan)
-        p[measured] = predict_calibrated(reference, people[measured], rng, anchors) if measured.any() else []
+        p[measured] = (
+            predict_calibrated(reference, people[measured], rng, anchors, pelvis[measured]) if measured.any() else []
+        )
         return p
     _, site, counts = np.unique(people.site, return_inverse=True, return_counts=True)
     order, names = np.argsort(site, kind="stable"), range(len(people))
     readings = reference.covered(people[order].readings())
     sex = np.where(rng.permutation(len(people)) < anchors, 2.0 * people.male - 1, 0)
-    offsets = fit_offsets(reference, readings, counts.tolist(), sex[order], names)
+    offsets = fit_offsets(reference, readings, counts.tolist(), Anchors(sex[order], pelvis[order]), names)
     evidence, prior, _ = estimate(offsets, site[order], readings, names)
     applies = [offsets[number].applies(name) for name, number in enumerate(site[order])]
     return np.where(applies, sigmoid(evidence + prior), predict_uncalibrated(reference, people[order]))[
@@ -68,19 +74,23 @@ def keep_femoral_head(people: People, _: object = None) -> People:
 
 
 def keep_three_at_random(people: People, rng: np.random.Generator) -> People:
-    """Keep three of each person's measurements, on whichever sides they were taken."""
+    return keep_some_at_random(3, people, rng)
+
+
+def keep_some_at_random(count: int, people: People, rng: np.random.Generator) -> People:
+    """Keep so many of each person's measurements or scores, on whichever sides they were taken."""
     order = rng.random((len(people), len(people.keys))) + ~people.measured()
-    kept = order <= np.sort(order, axis=1)[:, 2:3]
+    kept = order <= np.sort(order, axis=1)[:, count - 1 : count]
     return keep_everything(replace(people, values=np.where(kept[:, None], people.values, np.nan)))
 
 
 @cache
 def fit_without_each_site() -> Mapping[str, Reference]:
-    """Fit `unburnt` without each Goldman site of 15 people or more, dissecting rooms aside."""
-    goldman, modern = load_reference_people("goldman"), load_reference_people("modern")
+    """Fit the core of `unburnt` without each Goldman site of 15 people or more, dissecting rooms aside."""
+    goldman, modern = load_reference_people("goldman"), load_reference_people("modern_full")
     sites, sizes = np.unique(goldman.site, return_counts=True)
     chosen = [str(site) for site in sites[sizes >= 15] if "Hamann-Todd" not in site and site != "Unknown"]
-    return {site: fit_unburnt_reference(goldman[goldman.site != site], modern) for site in chosen}
+    return {site: fit_core_reference(goldman[goldman.site != site], modern) for site in chosen}
 
 
 def rate_on_sites_left_out(choose: Selector, method: Predictor, draws: int = 1) -> Figures:
@@ -98,11 +108,11 @@ def rate_on_sites_left_out(choose: Selector, method: Predictor, draws: int = 1) 
 
 @cache
 def fit_without_each_third() -> list[tuple[Reference, People]]:
-    """Fit `unburnt` without every third Goldman site, and return each reference with the people left out."""
-    goldman, modern = load_reference_people("goldman"), load_reference_people("modern")
+    """Fit the core of `unburnt` without every third Goldman site, and return each with the people left out."""
+    goldman, modern = load_reference_people("goldman"), load_reference_people("modern_full")
     sites = [site for site in np.unique(goldman.site) if "Hamann-Todd" not in site and site != "Unknown"]
     thirds = [np.isin(goldman.site, sites[first::3]) for first in range(3)]
-    return [(fit_unburnt_reference(goldman[~third], modern), goldman[third]) for third in thirds]
+    return [(fit_core_reference(goldman[~third], modern), goldman[third]) for third in thirds]
 
 
 def predict_each_site_alone(reference: Reference, people: People, rng: np.random.Generator) -> Floats:

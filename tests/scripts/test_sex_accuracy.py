@@ -38,7 +38,9 @@ def test_the_shipped_calcined_reference_is_what_the_code_fits():
 
 
 def test_the_shipped_unburnt_reference_is_what_the_code_fits(reference_data):
-    assert same(fit_unburnt_reference(load_reference_people("goldman"), load_reference_people("modern")), "unburnt")
+    assert same(
+        fit_unburnt_reference(load_reference_people("goldman"), load_reference_people("modern_full")), "unburnt"
+    )
 
 
 def test_sites_left_out(reference_data):

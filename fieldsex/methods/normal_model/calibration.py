@@ -17,6 +17,8 @@ from fieldsex.methods.normal_model.site_grid import (
     CHUNK,
     SHARES,
     STEPS,
+    Anchors,
+    Projection,
     Terms,
     is_one_sex,
     log_sum_exp,
@@ -30,7 +32,33 @@ from fieldsex.methods.readings import Floats, Ints, Readings
 # The correlations of calcined bone are assumed. The spread between sites is the margin for that, and calibration would
 # remove it, so this share of it stays in each estimate. With less, simulated cremations get over-sure probabilities.
 CALCINED_MARGIN = 0.75
-_NEUTRAL_TERMS = (0.0, 0.0, 1.0, 0.0)  # the terms of a person who did not contribute: the same likelihood everywhere
+_NEUTRAL_TERMS = (0.0, 0.0, 1.0, 0.0, 0.0)  # of a person who did not contribute: the same likelihood everywhere
+
+
+@dataclass(frozen=True, eq=False)
+class OffsetBasis:
+    """Offsets are fitted over only the k measurements that a batch has, of the reference's K, which is far quicker.
+
+    The offset of all K is `extend @ fitted`, plus normal noise with the covariance `unexplained`.
+    """
+
+    reference: Reference
+    extend: Floats  # (K, k)
+    unexplained: Floats  # (K, K)
+
+
+def _build_basis(reference: Reference, columns: Ints) -> OffsetBasis:
+    between = reference.between
+    extend = between[:, columns] @ np.linalg.pinv(between[np.ix_(columns, columns)], 1e-8, hermitian=True)
+    extend[columns] = np.eye(len(columns))
+    unexplained = between - extend @ between[columns]
+    unexplained[columns], unexplained[:, columns] = 0, 0
+    return OffsetBasis(reference, extend, unexplained)
+
+
+def _list_columns(reference: Reference, readings: Readings) -> Ints:
+    """Return the reference's columns that these readings use."""
+    return np.flatnonzero(np.bincount(reference.columns[readings.key]))
 
 
 @dataclass(frozen=True)
@@ -41,7 +69,7 @@ class SiteOffset:
     `rest`.
     """
 
-    reference: Reference
+    basis: OffsetBasis
     centre: Floats
     direction: Floats
     rest: Floats
@@ -56,6 +84,10 @@ class SiteOffset:
     other_sites: int  # how many informed its prior
 
     @property
+    def reference(self) -> Reference:
+        return self.basis.reference
+
+    @property
     def posterior(self) -> Floats:
         """The probability of each step and share of men, as (STEPS, SHARES)."""
         weight = self.grid * np.exp(self.log_scale - self.log_scale.max())[:, None]
@@ -66,7 +98,7 @@ class SiteOffset:
         return (name in self.exceptions) == self.one_sex
 
     def moments(self) -> tuple[Floats, Floats]:
-        """Return the mean (k,) and the covariance (k, k) of the offset."""
+        """Return the mean (k,) and the covariance (k, k) of the offset, over the measurements that were fitted."""
         weight = self.posterior.sum(axis=1)
         step = weight @ STEPS
         variance = weight @ (STEPS - step) ** 2
@@ -75,25 +107,29 @@ class SiteOffset:
     def fitted(self) -> Reference:
         """Return the reference moved to this site, for drawing and explaining."""
         mean, covariance = self.moments()
-        return replace(self.reference, mean=self.reference.mean + mean, between=covariance)
+        extend, unexplained = self.basis.extend, self.basis.unexplained
+        between = extend @ covariance @ extend.T + unexplained
+        return replace(self.reference, mean=self.reference.mean + extend @ mean, between=between)
 
 
 def fit_offsets(
     reference: Reference,
     readings: Readings,
     counts: Sequence[int],
-    sex: Floats,
+    anchors: Anchors,
     names: Sequence[Hashable],
     prior_male: float = 0.5,
 ) -> list[SiteOffset]:
     """Fit each site's offset. Everyone must have rows in the reference, and be in the order of their sites.
 
-    `counts` says how many each site has, which may be none. `sex` is +1 for a known man, -1 for a known woman, else 0.
+    `counts` says how many each site has, which may be none.
     """
+    columns = _list_columns(reference, readings)
+    basis, reference = _build_basis(reference, columns), reference.restricted(columns)
     site = np.repeat(np.arange(len(counts)), counts)
     people, precisions, weighted_residuals = project_onto_sex_axis(reference, readings, site, len(counts))
     log_share_prior, sites = share_prior(prior_male), slice_by_site(site, len(counts))
-    priors = infer_site_priors(reference.between, people, sex, sites, log_share_prior)
+    priors = infer_site_priors(reference.between, people, anchors, sites, log_share_prior)
     shared, identity = np.outer(priors.direction, priors.direction), np.eye(len(reference.keys))
     log_prior, sites_with_people = log_share_prior - STEPS[:, None] ** 2 / 2, int(np.count_nonzero(counts))
     offsets = []
@@ -106,7 +142,7 @@ def fit_offsets(
         lean = people.lean[members if count else slice(None)].mean(axis=0)
         direction = uncertainty @ lean / np.sqrt(lean @ uncertainty @ lean)
         rest = uncertainty - direction[:, None] * direction
-        terms = people.terms(members, centre, direction, rest, sex)
+        terms = people.terms(members, centre, direction, rest, anchors)
         grid = terms.log_likelihood_total()
         one_sex, exceptions = _check_one_sex(grid, log_share_prior, terms, names[members])
         grid += log_prior
@@ -114,7 +150,7 @@ def fit_offsets(
         contributors = dict(zip(names[members], zip(*(column.tolist() for column in terms), strict=True), strict=True))
         offsets.append(
             SiteOffset(
-                reference,
+                basis,
                 centre,
                 direction,
                 rest,
@@ -155,13 +191,19 @@ def estimate(
 ) -> tuple[Floats, Floats, Floats]:
     """Return each person's log likelihood ratio, prior log-odds and separation of the sexes, at their site.
 
-    The offsets have one reference, in which everyone has rows. `site` is each person's offset, in rising order.
+    The offsets have one basis, in whose reference everyone has rows. `site` is each person's offset, in rising order.
     """
-    reference = offsets[0].reference
-    margin = reference.between * (CALCINED_MARGIN if reference.name == "calcined" else 0)
-    people, unknown = project_onto_sex_axis(reference, readings, site, 0)[0], np.zeros(len(site))
+    basis = offsets[0].basis
+    columns = _list_columns(basis.reference, readings)
+    reference = basis.reference.restricted(columns)
+    score, lean, precision = project_onto_sex_axis(reference, readings, site, 0)[0]
+    noise = basis.unexplained[np.ix_(columns, columns)]
+    if reference.name == "calcined":
+        noise = noise + CALCINED_MARGIN * reference.between
+    variance = 1 / precision + ((lean @ noise) * lean).sum(axis=1)
+    people, unknown = Projection(score, lean @ basis.extend[columns], 1 / variance), Anchors(*np.zeros((2, len(site))))
     by_site = [
-        people.terms(members, offset.centre, offset.direction, offset.rest + margin, unknown)
+        people.terms(members, offset.centre, offset.direction, offset.rest, unknown)
         for offset, members in zip(offsets, slice_by_site(site, len(offsets)), strict=True)
     ]
     terms = Terms(*map(np.concatenate, zip(*by_site, strict=True)))

@@ -1,27 +1,32 @@
-"""Which missing measurement would help most."""
+"""How much a missing measurement or score would help."""
 
 from statistics import NormalDist
 
 import numpy as np
 
 from fieldsex.methods.normal_model.reference import Reference
-from fieldsex.methods.readings import Readings, sigmoid
+from fieldsex.methods.readings import Floats, Readings, sigmoid
 
 
-def rank_missing_measurements(reference: Reference, readings: Readings, log_odds: float) -> list[tuple[str, float]]:
-    """List one person's missing keys, best first, each with the expected rise in the chance of a right call."""
+def separate_with_each(reference: Reference, readings: Readings) -> tuple[float, dict[str, float]]:
+    """Return one person's separation of the sexes in SDs, and what it would be with each measurement that they lack."""
     readings = reference.covered(readings)
     column, shared = reference.columns[readings.key], reference.within + reference.between
-    slope = np.linalg.solve(reference.covariance(column, readings.side, shared), shared[column])
+    covariance, difference = reference.covariance(column, readings.side, shared), reference.difference
+    slope = np.linalg.solve(covariance, shared[column])
     unexplained = (shared + reference.side).diagonal() - (slope * shared[column]).sum(axis=0)
-    added_separation = np.abs(reference.difference - reference.difference[column] @ slope) / np.sqrt(unexplained) + 1e-9
+    squared = difference[column] @ np.linalg.solve(covariance, difference[column])
+    with_each = np.sqrt(squared + (difference - difference[column] @ slope) ** 2 / unexplained).tolist()
+    taken = set(column.tolist())
+    return float(np.sqrt(squared)), {
+        key: with_each[index] for index, key in enumerate(reference.keys) if index not in taken
+    }
+
+
+def compute_expected_gains(added_separation: Floats, log_odds: float) -> list[float]:
+    """Return the expected rise in the chance of a right call, for new evidence of each of these separations."""
     p, cdf = float(sigmoid(np.array(log_odds))), NormalDist().cdf
-    gains = [
-        (p * cdf(d / 2 + log_odds / d) + (1 - p) * cdf(d / 2 - log_odds / d) - max(p, 1 - p), d, key)
-        for index, (key, d) in enumerate(zip(reference.keys, added_separation.tolist(), strict=True))
-        if index not in column
-    ]
     return [
-        (key, max(gain, 0))
-        for gain, _, key in sorted(gains, key=lambda entry: (round(entry[0], 9), entry[1]), reverse=True)
+        max(p * cdf(d / 2 + log_odds / d) + (1 - p) * cdf(d / 2 - log_odds / d) - max(p, 1 - p), 0)
+        for d in (added_separation + 1e-9).tolist()
     ]

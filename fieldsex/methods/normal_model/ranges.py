@@ -14,6 +14,12 @@ SHRINKAGE = 0.85  # calcined over unburnt size, about the mean of the measuremen
 _MARGIN = 1.15  # widens limits that are carried over from the other condition
 # Recorded but never scored: 4 SD beyond both sexes in Cavazzuti et al. 2019.
 _CALCINED_UNSCORED = {"axis_dens_transverse": (6.2, 12.9), "talus_head_neck_length": (7.5, 37.0)}
+# Lengths that only stature equations take, and the scored length within a few per cent of each.
+_NEAREST_LENGTH = {
+    "humerus_total_length": "humerus_length",
+    "radius_parallel_length": "radius_length",
+    "tibia_medial_length": "tibia_condylomalleolar_length",
+}
 
 
 def compute_curve(reference: Reference, key: str) -> Curve:
@@ -39,6 +45,7 @@ def compute_plausible_limits(references: Sequence[Reference]) -> dict[str, Limit
             other = limits[reference.condition].get(key, (low, high))
             limits[reference.condition][key] = min(low, other[0]), max(high, other[1])
     calcined, unburnt = limits["calcined"], limits["unburnt"]
+    unburnt |= {key: unburnt[nearest] for key, nearest in _NEAREST_LENGTH.items() if key not in unburnt}
     # The sources disagree on which of these two is which, so either's range is allowed for both.
     lows, highs = zip(calcined["patella_height"], calcined["patella_width"], strict=True)
     calcined["patella_height"] = calcined["patella_width"] = min(lows), max(highs)

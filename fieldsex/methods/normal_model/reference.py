@@ -14,7 +14,7 @@ from fieldsex.methods.cards import SHIPPED_MODELS, read_model_file
 from fieldsex.methods.readings import Floats, Ints, Readings, map_columns
 from fieldsex.records.burial import Condition
 
-REFERENCE_NAMES = ("calcined", "unburnt", *(f"sections_{bone}" for bone in LONG_BONES))
+REFERENCE_NAMES = ("calcined", "unburnt", *(f"sections_{bone}" for bone in LONG_BONES), "skull")
 _ARRAYS = ("mean", "difference", "asymmetry", "within", "side", "between", "between_in_region")
 
 
@@ -51,6 +51,12 @@ class Reference:
     def covered(self, readings: Readings) -> Readings:
         """Keep the rows whose measurement this reference has."""
         return readings.where(self.columns[readings.key] >= 0)
+
+    def restricted(self, columns: Ints) -> Self:
+        """Return the reference over only these of its measurements, and with no regions."""
+        arrays = {name: getattr(self, name) for name in _ARRAYS}
+        parts = {name: array[np.ix_(*[columns] * array.ndim)] for name, array in arrays.items()}
+        return replace(self, keys=tuple(self.keys[column] for column in columns.tolist()), regions={}, **parts)
 
     def covariance(self, column: Ints, side: Ints, shared: Floats) -> Floats:
         """Return the covariance (..., n, n) of one person's n values.

@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from fieldsex.methods.normal_model.site_grid import CHUNK, STEPS, Projection, is_one_sex, log_sum_exp
+from fieldsex.methods.normal_model.site_grid import CHUNK, STEPS, Anchors, Projection, is_one_sex, log_sum_exp
 from fieldsex.methods.readings import Floats
 
 COMMON_PARTS = (0.0, 0.4, 0.8)  # of the variance between sites; equally likely beforehand
@@ -29,7 +29,7 @@ class SitePriors(NamedTuple):
 
 
 def infer_site_priors(
-    between: Floats, people: Projection, sex: Floats, sites: Sequence[slice], log_share_prior: Floats
+    between: Floats, people: Projection, anchors: Anchors, sites: Sequence[slice], log_share_prior: Floats
 ) -> SitePriors:
     """Infer each site's prior from the other sites. `sites` holds each site's people."""
     lean = people.lean.mean(axis=0)
@@ -41,7 +41,7 @@ def infer_site_priors(
     common, own_variance, log_prior = _list_hypotheses()
     kernel = np.exp(-((STEPS - common[:, None]) ** 2) / (2 * own_variance[:, None]))
     kernel /= kernel.sum(axis=1, keepdims=True)
-    terms = people.terms(slice(None), 0 * direction, direction, between - np.outer(direction, direction), sex)
+    terms = people.terms(slice(None), 0 * direction, direction, between - np.outer(direction, direction), anchors)
     evidence = np.empty((len(sites), len(common), len(log_share_prior)))
     for number, members in enumerate(sites):
         grid = terms.select(members).log_likelihood_total()

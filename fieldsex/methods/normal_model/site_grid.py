@@ -16,6 +16,13 @@ ONE_SEX = 5  # the Bayes factor from which a site is taken to hold one sex
 CHUNK = 64  # so many people's likelihoods multiply without underflow
 
 
+class Anchors(NamedTuple):
+    """What is known of each person's sex apart from their size."""
+
+    sex: Floats  # +1 for a known man, -1 for a known woman, else 0
+    pelvis: Floats  # the log-odds of male from pelvic scores, or 0
+
+
 class Projection(NamedTuple):
     """Each person's measurements reduced to one sex score.
 
@@ -26,23 +33,26 @@ class Projection(NamedTuple):
     lean: Floats  # (people, k): the weight of each log measurement in the score
     precision: Floats  # (people,): one over the score's variance within one sex
 
-    def terms(self, people: slice, centre: Floats, direction: Floats, rest: Floats, sex: Floats) -> "Terms":
+    def terms(self, people: slice, centre: Floats, direction: Floats, rest: Floats, anchors: Anchors) -> "Terms":
         """Return the terms for an offset of `centre + direction * step`, plus noise with the covariance `rest`."""
         lean = self.lean[people]
         variance = 1 / self.precision[people] + ((lean @ rest) * lean).sum(axis=1)
-        return Terms(self.score[people] - lean @ centre, lean @ direction, variance, sex[people])
+        return Terms(
+            self.score[people] - lean @ centre, lean @ direction, variance, anchors.sex[people], anchors.pelvis[people]
+        )
 
 
 class Terms(NamedTuple):
     """Each person's sex score, once the site's offset is known but for one step along one direction.
 
-    The score is normal about ±1/2 + slope * step. `sex` is +1 for a known man, -1 for a known woman, else 0.
+    The score is normal about ±1/2 + slope * step. `sex` and `pelvis` are as in `Anchors`.
     """
 
     score: Floats
     slope: Floats
     variance: Floats
     sex: Floats
+    pelvis: Floats
 
     def select(self, people: Ints | slice) -> "Terms":
         return Terms(*(column[people] for column in self))
@@ -51,7 +61,10 @@ class Terms(NamedTuple):
         """Return two (people, STEPS) arrays: the log of the sexes' summed likelihoods, and the male share of it."""
         residual = self.score[:, None] - self.slope[:, None] * STEPS
         variance, sex = self.variance[:, None], self.sex[:, None]
-        men, women = (np.where(sex == -s, -np.inf, -((residual - s / 2) ** 2) / (2 * variance)) for s in (1, -1))
+        men, women = (
+            np.where(sex == -s, -np.inf, s / 2 * self.pelvis[:, None] - (residual - s / 2) ** 2 / (2 * variance))
+            for s in (1, -1)
+        )
         log_either = np.logaddexp(men, women)
         return log_either, np.exp(men - log_either)
 
