@@ -107,7 +107,8 @@ class Flag:
     @property
     def suggests_second_person(self) -> bool:
         """Whether sorting could settle it. A note that contradicts an implied condition is settled by a rite."""
-        return self.kind.suggests_second_person and self.message.code != flag_sentences.contradicted_condition.code
+        is_about_rite = self.message.code == flag_sentences.contradicted_condition.code
+        return bool(self.fragments) and self.kind.suggests_second_person and not is_about_rite
 
     @property
     def evidence(self) -> str:
@@ -210,7 +211,7 @@ class Assessment:
     mni: int
     counts: tuple[MniEvidence, ...]  # the evidence, where MNI is above 1
     flags: tuple[Flag, ...]
-    stray_flags: tuple[Flag, ...] = ()  # those of `flags` that are about stray bone, and so belong to no estimate
+    stray_flags: tuple[Flag, ...] = ()  # those of `flags` that belong to no estimate: of stray bone and of weights
 
     @property
     def open_flags(self) -> tuple[Flag, ...]:

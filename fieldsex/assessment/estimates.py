@@ -9,6 +9,7 @@ from fieldsex.assessment.batch import Batch, find_unreadable_age
 from fieldsex.assessment.group_results import GroupResult
 from fieldsex.assessment.method_results import estimate_ranges
 from fieldsex.assessment.sex_conflict import flag_sex_conflict
+from fieldsex.assessment.weight_flags import flag_weights
 from fieldsex.commingling.individuals import Person
 from fieldsex.messages import Message, flag_sentences, note_sentences
 from fieldsex.messages.flag_kinds import DUPLICATE, POSSIBLE_CHILD, UNREADABLE
@@ -62,6 +63,8 @@ def build_assessments(
         stray_flags: tuple[Flag, ...] = ()
         if assignment.strays:
             stray_flags = apply_dismissals(burial, (f for n in groups_by_person[place, None] for f in flags.get(n, ())))
+        if burial.weights:
+            stray_flags += apply_dismissals(burial, flag_weights(burial, assignment.mni))
         all_flags = (*_merge_flags(estimates), *stray_flags)
         yield Assessment(burial, tuple(estimates), assignment.mni, assignment.counts, all_flags, stray_flags)
 

@@ -5,6 +5,7 @@ from functools import lru_cache
 from pathlib import Path
 
 from fieldsex.anatomy import REGIONS
+from fieldsex.anatomy.stature_sets import EQUATION_SETS
 from fieldsex.errors import FieldsexError
 from fieldsex.methods.cards import list_cards
 from fieldsex.methods.normal_model.ranges import Limits, compute_plausible_limits
@@ -18,6 +19,11 @@ def validate_site(site: Site) -> Site:
     region = "_".join(site.region.casefold().replace("-", " ").split())
     if region and region not in REGIONS:
         raise FieldsexError(f"There is no region called {site.region!r}.", f"Use one of: {', '.join(REGIONS)}.")
+    if site.stature_equations and site.stature_equations not in EQUATION_SETS:
+        raise FieldsexError(
+            f"There are no stature equations called {site.stature_equations!r}.",
+            f"Use one of: {', '.join(EQUATION_SETS)}.",
+        )
     if not 0.5 <= site.threshold < 1:
         raise FieldsexError(f"A threshold of {site.threshold:g} cannot be used.", "Give one from 0.5 to 0.99.")
     if not 0 < site.prior_male < 1:

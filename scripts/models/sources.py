@@ -59,5 +59,5 @@ def _read_cell(cell: str, key: str) -> float:
     if not cell:
         return np.nan
     if kind.is_score:
-        return find_scale(key).parse(cell)
+        return find_scale(key).parse(cell, key)
     return float(cell) if kind.signed else float(cell) or np.nan

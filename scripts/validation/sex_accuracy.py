@@ -28,7 +28,8 @@ def predict_calibrated(
 ) -> Floats:
     """Predict the people from size, as one file, with the sex of `anchors` of them known.
 
-    `pelvis` holds their log-odds from pelvic scores, which only anchor the site. Where calibration declines, the uncalibrated answer counts.
+    `pelvis` holds their log-odds from pelvic scores, which only anchor the site.
+    Where calibration declines, the uncalibrated answer counts.
     """
     pelvis = np.zeros(len(people)) if pelvis is None else pelvis
     measured = reference.covered(people.readings()).counts() > 0
