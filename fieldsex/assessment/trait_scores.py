@@ -26,13 +26,21 @@ def read_adult_scores(batch: Batch) -> dict[Condition, Readings]:
 
     Each look at a trait is a row: a repeat, like the other side, shares the trait's one vote.
     """
-    keys = {key for key, kind in MEASUREMENT_TYPES.items() if kind.is_score and not kind.evidence.endswith("_age")}
+    levels = {
+        key: {level.value for level in kind.levels}
+        for key, kind in MEASUREMENT_TYPES.items()
+        if kind.is_score and not kind.evidence.endswith("_age")
+    }
     rows, values = defaultdict(list), defaultdict(list)
     pieces = ((number, piece) for number, group in enumerate(batch.groups) for piece in group.pieces)
     for piece_number, (number, piece) in enumerate(pieces):
         for fragment in piece.fragments:
             for score in fragment.measurements:
-                if score.key not in keys or score.value is None or score.status not in SCORED_STATUSES:
+                if (
+                    score.key not in levels
+                    or score.value not in levels[score.key]
+                    or score.status not in SCORED_STATUSES
+                ):
                     continue
                 condition = batch.burials[batch.groups[number].burial].condition_of(fragment)
                 is_adult = piece.age in (ADULT, ANY_AGE) and number not in batch.screened.possible_children

@@ -51,6 +51,10 @@ class Readings:
         person, fragment, key, side = (column[rows] for column in columns)
         return type(self)(self.people, person, fragment, key, side, self.value[rows])
 
+    def with_keys(self, keys: Sequence[str]) -> Self:
+        """Keep only the rows of these measurements or scores."""
+        return self.where(map_columns(keys)[self.key] >= 0)
+
     def of(self, people: Ints) -> Self:
         """Keep only these people, and number them from 0 in the order given."""
         starts = np.searchsorted(self.person, people)
@@ -90,7 +94,7 @@ class Readings:
 
 def map_columns(keys: Sequence[str]) -> Ints:
     """Return, for each of MEASUREMENT_KEYS, its index in `keys`, or -1."""
-    columns = np.full(len(MEASUREMENT_KEYS), -1, dtype=np.intp)
+    columns = np.full(len(KEY_NUMBER), -1, dtype=np.intp)
     columns[[KEY_NUMBER[key] for key in keys]] = np.arange(len(keys))
     return columns
 

@@ -13,7 +13,7 @@ from fieldsex.anatomy import MEASUREMENT_TYPES
 from fieldsex.methods.cards import SHIPPED_MODELS, read_model_file
 from fieldsex.methods.graded_model import GradedModel
 from fieldsex.methods.normal_model.reference import REFERENCE_NAMES
-from fieldsex.methods.readings import Floats, Ints, Readings, map_columns
+from fieldsex.methods.readings import Floats, Readings, map_columns
 
 TRAIT_MODEL_NAMES = ("bruzek_traits", "pelvis_scores", "skull_scores")
 MODEL_NAMES = (*REFERENCE_NAMES, *TRAIT_MODEL_NAMES)  # everything that the headline draws on
@@ -31,18 +31,13 @@ class TraitSexModel:
     def keys(self) -> tuple[str, ...]:
         return self.graded.keys
 
-    @cached_property
-    def columns(self) -> Ints:
-        """For each of MEASUREMENT_KEYS, its index in this model, or -1."""
-        return map_columns(self.keys)
-
     def to_json(self) -> bytes:
         """Return the content of the JSON file."""
         return json.dumps(self.graded.to_json()).encode() + b"\n"
 
     def covered(self, readings: Readings) -> Readings:
         """Keep the rows whose trait this model has."""
-        return readings.where(self.columns[readings.key] >= 0)
+        return readings.with_keys(self.keys)
 
     def log_odds(self, scores: ArrayLike) -> Floats:
         """The log-odds of male at even prior odds, shape (people,), from scores (people, sides, traits).
@@ -88,8 +83,7 @@ def tabulate_levels(readings: Readings, keys: Sequence[str]) -> Floats:
 
     The sides are left, right and unsided, and then any further looks at the same trait.
     """
-    columns = map_columns(keys)
-    rows = readings.where(columns[readings.key] >= 0)
+    columns, rows = map_columns(keys), readings.with_keys(keys)
     lowest = np.array([MEASUREMENT_TYPES[key].levels[0].value for key in keys])
     levels = np.full((rows.people, rows.side.max(initial=1) + 1, len(keys)), np.nan)
     levels[rows.person, rows.side, columns[rows.key]] = rows.value - lowest[columns[rows.key]]

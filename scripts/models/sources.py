@@ -10,6 +10,7 @@ import numpy as np
 from fieldsex.anatomy import MEASUREMENT_TYPES
 from fieldsex.errors import FieldsexError
 from fieldsex.parsing.profiles import list_aliases
+from fieldsex.parsing.words import find_measurement
 from fieldsex.records.observations import find_scale
 from fieldsex.training.people import People
 
@@ -45,7 +46,7 @@ def load_reference_people(name: str) -> People:
 
 def _find_key(header: str) -> str | None:
     """Return the key that a column holds, whether its header is that key or a known layout's code."""
-    return header if header in MEASUREMENT_TYPES else _index_codes().get(header.casefold())
+    return find_measurement(header) or _index_codes().get(header.casefold())
 
 
 @cache

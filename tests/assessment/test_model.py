@@ -40,7 +40,7 @@ def test_equals_the_textbook_ratio_of_two_normal_densities():
 
 
 @pytest.mark.parametrize("name", REFERENCE_NAMES)
-def test_a_lone_measurement_never_points_more_to_female_as_it_grows(name):
+def test_a_lone_measurement_points_to_female_as_it_grows_only_where_women_are_larger(name):
     reference = load_reference(name)
     for key, middle in zip(reference.keys, np.exp(reference.mean), strict=True):
         sizes = [middle * factor for factor in (0.3, 0.9, 1, 1.1, 3)]
@@ -48,6 +48,7 @@ def test_a_lone_measurement_never_points_more_to_female_as_it_grows(name):
             grave(bone(key, size, status="confirmed", condition=reference.condition, age="adult")) for size in sizes
         ]
         p = [result.estimates[0].p_male for result in assess(burials)]
+        p = p[::-1] if MEASUREMENT_TYPES[key].larger_in_women else p
         assert p == sorted(p) and p[0] < 0.5 < p[-1], key
 
 

@@ -31,7 +31,9 @@ def test_few_wrong_pairs_are_accepted(checkers, bone, most):
     assert np.mean([checker.try_wrong_pairs(bone, chance) for checker in checkers * 5]) <= most
 
 
-@pytest.mark.parametrize(("source", "most"), [("goldman", 0.055), ("modern", 0.07), ("sections_archaeological", 0.1)])
+@pytest.mark.parametrize(
+    ("source", "most"), [("goldman", 0.055), ("modern", 0.07), ("modern_full", 0.07), ("sections_archaeological", 0.1)]
+)
 def test_few_single_people_are_flagged_through_assess(reference_data, source, most):
     found = assess(
         numbered_burial(*own) for own in build_fragments(load_reference_people(source).readings()) if len(own) > 1

@@ -1,6 +1,7 @@
 """crisp_template_200.xlsx holds 200 simulated graves, and the CSV file CRISP's own answers for them."""
 
 import csv
+import re
 from pathlib import Path
 
 import numpy as np
@@ -94,5 +95,7 @@ def test_a_batch_gives_each_person_the_answer_that_they_get_alone(people):
 def test_every_method_has_a_card_that_can_be_cited(name):
     card = read_card(name)
     assert name in load_methods()
-    assert "doi:" in card.source and card.sample and card.limits
+    has_no_known_doi = load_methods()[name].reads_scores
+    assert re.search(r"^\w.* (19|20)\d\d, " if has_no_known_doi else "doi:", card.source)
+    assert card.sample and card.limits
     assert all(0.5 < figures["accuracy"] <= 1 for figures in card.accuracy.values())

@@ -37,6 +37,8 @@ def test_onnxruntime_is_imported_only_when_needed_and_with_telemetry_off(request
 @pytest.mark.skipif(not shutil.which("strace"), reason="strace is not installed")
 def test_a_run_with_every_model_opens_no_socket(tmp_path):
     values = {"patella_height": 39, "patella_width": 40, "patella_thickness": 18}
+    values |= dict.fromkeys(("ventral_arc", "subpubic_contour", "ischiopubic_ramus", "sciatic_notch"), 3)
+    values |= {"glabella": 3, "mental_eminence": 3, "composite_arch": "m", "ferembach_glabella": 1}
     for fences in map(sections.load_fences, LONG_BONES):
         values |= dict(zip(fences.names, fences.numbers("mean")[0], strict=True))
     table, trace = tmp_path / "all.csv", tmp_path / "trace"

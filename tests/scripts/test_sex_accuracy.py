@@ -96,7 +96,7 @@ def test_sections_on_archaeological_bones(reference_data, method):
     assert figures["n"] == 132 and figures["accuracy"] >= 0.88
 
 
-@pytest.mark.parametrize("table", ["goldman", "modern"])
+@pytest.mark.parametrize("table", ["goldman", "modern_full", "skull_howells"])
 def test_at_most_two_per_cent_of_real_people_are_atypical(reference_data, table):
     findings = assess(read_table(reference_data / "reference" / f"{table}.csv"))
     assert np.mean([any(flag.kind == "atypical" for flag in result.flags) for result in findings]) <= 0.02

@@ -6,7 +6,7 @@ from typing import cast
 import numpy as np
 
 from fieldsex.methods.method import Method
-from fieldsex.methods.readings import SIDE_NUMBER, Floats, Ints, Readings, map_columns
+from fieldsex.methods.readings import SIDE_NUMBER, Floats, Ints, Readings
 from fieldsex.methods.trait_sex import tabulate_levels
 from fieldsex.results import AMBIGUOUS, MethodResult
 
@@ -24,7 +24,6 @@ TRAITS = (
     "ischiopubic_proportion",
 )
 _TRIPLES, _SINGLES = [[0, 1, 2], [3, 4, 5], [7, 8, 9]], [6, 10]  # the five characters, as indices into TRAITS
-_COLUMNS = map_columns(TRAITS)
 _SIDES = {number: side for side, number in SIDE_NUMBER.items()}
 
 
@@ -43,7 +42,7 @@ def count_votes(levels: Floats) -> Ints:
 
 def score(readings: Readings, _: Sequence[float]) -> Iterator[tuple[int, MethodResult]]:
     """Let each hip bone vote by itself. A person is ambiguous if their bones call both sexes, or neither."""
-    readings = readings.where(_COLUMNS[readings.key] >= 0)
+    readings = readings.with_keys(TRAITS)
     people = np.flatnonzero(readings.counts())
     votes = count_votes(tabulate_levels(readings.of(people), TRAITS))
     for person, sides in zip(people.tolist(), votes.tolist(), strict=True):

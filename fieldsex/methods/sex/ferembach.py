@@ -8,18 +8,17 @@ import numpy as np
 from fieldsex.formatting import format_count
 from fieldsex.methods.method import Method
 from fieldsex.methods.published.tables import load_published_table
-from fieldsex.methods.readings import Readings, map_columns
+from fieldsex.methods.readings import Readings
 from fieldsex.results import AMBIGUOUS, MethodResult
 
 _TABLE = load_published_table("ferembach_weights")
 TRAITS, _WEIGHTS = _TABLE.names, _TABLE.numbers("weight")[0]
 UNDETERMINED, FIRM = 0.3, 0.7  # distances of the index from zero
-_COLUMNS = map_columns(TRAITS)
 
 
 def score(readings: Readings, _: Sequence[float]) -> Iterator[tuple[int, MethodResult]]:
     """Give a sex and the index, with no probability. A trait is the mean of its sides."""
-    readings = readings.where(_COLUMNS[readings.key] >= 0)
+    readings = readings.with_keys(TRAITS)
     people = np.flatnonzero(readings.counts())
     scores = readings.of(people).table(TRAITS)
     scored = ~np.isnan(scores)
