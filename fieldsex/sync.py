@@ -2,6 +2,7 @@
 
 import gc
 import hashlib
+from collections.abc import Callable
 from contextlib import nullcontext, suppress
 from pathlib import Path
 
@@ -23,8 +24,17 @@ _STAMP = ".fieldsex-catalogue"  # says which records the reports were made from
 
 
 @pause_garbage_collection()
-def sync(season: Season, folder: Path | str, dry_run: bool = False, progress: Progress = None) -> SyncSummary:
-    """Merge, then refresh the catalogue. A report that cannot be written is a warning, and the merge stands."""
+def sync(
+    season: Season,
+    folder: Path | str,
+    dry_run: bool = False,
+    progress: Progress = None,
+    on_safe: Callable[[SyncSummary], object] | None = None,
+) -> SyncSummary:
+    """Merge, then refresh the catalogue. A report that cannot be written is a warning, and the merge stands.
+
+    `on_safe` is called between the two, when the records are in the folder and only the slower reports remain.
+    """
     folder = Path(folder)
     with Season.rehearsal(season) if dry_run else nullcontext(season) as merged:
         summary = merge(merged, folder, dry_run)
@@ -37,6 +47,8 @@ def sync(season: Season, folder: Path | str, dry_run: bool = False, progress: Pr
                 "so the catalogue was not refreshed. Copy that folder here, or sync last on a laptop that has it."
                 for site in sites_without_reference
             ]
+        if needs_reports and on_safe:
+            on_safe(summary)
         burials = merged.burials(None if needs_reports else summary.burial_ids)
     if not burials and not needs_reports:
         return summary

@@ -4,10 +4,12 @@ import re
 import sqlite3
 from contextlib import closing, suppress
 from datetime import datetime
+from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
 from fieldsex.errors import FieldsexError
+from fieldsex.files import retry_while_held
 from fieldsex.storage.database import (
     connect,
     copy_database,
@@ -99,8 +101,8 @@ def restore(season: Path, number: int) -> Path | None:
     try:
         for suffix in ("", "-journal"):  # a journal left by a crash belongs to the old file, and would ruin the new
             with suppress(FileNotFoundError):
-                Path(f"{season}{suffix}").rename(f"{kept}{suffix}")
-        ready.rename(season)
+                retry_while_held(partial(Path(f"{season}{suffix}").rename, f"{kept}{suffix}"))
+        retry_while_held(lambda: ready.rename(season))
     except OSError as error:
         ready.unlink()
         raise FieldsexError(f"Cannot replace {season}: {error.strerror}.", "Close fieldsex, then try again.") from error

@@ -7,7 +7,9 @@ import shutil
 from dataclasses import replace
 from pathlib import Path
 
+from fieldsex.demo import simulate_burials
 from fieldsex.records.burial import Burial, Fragment, Measurement
+from fieldsex.records.site import Site
 from fieldsex.storage import Season
 from fieldsex.sync import merge
 from scripts.budgets import Timing, time_call, time_command
@@ -70,12 +72,14 @@ def run_timings(scratch: Path, scale: int) -> list[Timing]:
 
     home = os.environ["FIELDSEX_HOME"]
     os.environ["FIELDSEX_HOME"] = str(scratch / "other laptop")
-    time_command("Import", None, "import", write_table(scratch / "theirs.csv", size, "Este"), "--db", theirs, repeats=1)
-    with Season.open(theirs) as season:
+    with Season.open(theirs, create=True) as season:
+        season.import_burials(replace(burial, site=Site("Este")) for burial in simulate_burials(size, seed=11))
         merge(season, stick)
     os.environ["FIELDSEX_HOME"] = home
+    with Season.open(ours := scratch / "recorded.db", create=True) as season:
+        season.import_burials(simulate_burials(size, seed=12))
     whole = shutil.copy(ours, scratch / "whole.db"), shutil.copytree(stick, scratch / "second stick")
     with Season.open(ours) as season:
-        found.append(time_call(f"Merge two seasons of {size:,} burials", 10, lambda: merge(season, stick), repeats=1))
+        found.append(time_call(f"Merge two seasons of {size:,} burials", 8, lambda: merge(season, stick), repeats=1))
     work = f"Sync two seasons of {size:,} burials, with both reports"
-    return [*found, time_command(work, None, "sync", whole[1], "--db", whole[0], repeats=1)]
+    return [*found, time_command(work, 60, "sync", whole[1], "--db", whole[0], repeats=1)]

@@ -13,6 +13,7 @@ import pytest
 import fieldsex
 from fieldsex import FieldsexError, Season, assess, read_table
 from fieldsex.storage import backups
+from fieldsex.storage.possible_repeats import POSSIBLE_REPEAT
 from fieldsex.storage.snapshot_merge import merge
 from tests.storage.bones import add, radius, urn
 
@@ -63,11 +64,11 @@ def test_a_season_with_conflicts_deletions_and_an_undo_opens_whole(tmp_path):
     with Season.open(shutil.copy(FORMAT_0001 / "conflicts.db", tmp_path)) as season:
         found = {
             "burials": season.burials(),
-            "conflicts": [conflict for conflict in season.conflicts() if conflict.field != "twin"],
+            "conflicts": [conflict for conflict in season.conflicts() if conflict.field != POSSIBLE_REPEAT],
             "deleted": season.deleted(),
             "history": season.history(season.headers()[0].id),
         }
-        assert [conflict.burial for conflict in season.conflicts() if conflict.field == "twin"] == ["3"]
+        assert [conflict.burial for conflict in season.conflicts() if conflict.field == POSSIBLE_REPEAT] == ["3"]
         expected = json.loads((FORMAT_0001 / "conflicts.json").read_text("utf-8"))
         assert holds({name: [dataclasses.asdict(value) for value in found[name]] for name in found}, expected)
         assert len(add(season, radius(20), to=found["burials"][0]).fragments) == len(found["burials"][0].fragments) + 1
