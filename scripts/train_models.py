@@ -6,7 +6,7 @@ from importlib import import_module
 from fieldsex.methods.cards import SHIPPED_MODELS
 
 # In this order: the commingling threshold and the model of children rest on the references.
-PARTS = ("references", "traits", "commingling", "children", "citations", "ensemble", "stack", "shapes")
+PARTS = ("references", "traits", "commingling", "children", "ages", "citations", "ensemble", "stack", "shapes")
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)

@@ -10,6 +10,8 @@ import numpy as np
 
 from fieldsex.assessment.note_flags import flag_notes
 from fieldsex.assessment.screening import ScreenedValues, screen_values, withhold_possible_children
+from fieldsex.commingling.age_clues import collect_clues
+from fieldsex.commingling.estimated_ages import prepare_ages
 from fieldsex.commingling.individuals import Assignment, Person, assign_individuals
 from fieldsex.commingling.mni import Piece
 from fieldsex.methods.readings import Ints, Readings
@@ -78,6 +80,7 @@ def build_batch(burials: Sequence[Burial], *, keep_small: bool = False) -> Batch
 
     With `keep_small`, nobody is taken for a child by size: a reference must be fitted to its smallest women too.
     """
+    prepare_ages(burials)
     assignments = [assign_individuals(burial) for burial in burials]
     groups = [group for number, assignment in enumerate(assignments) for group in _list_groups(number, assignment)]
     note_flags = {}
@@ -88,9 +91,14 @@ def build_batch(burials: Sequence[Burial], *, keep_small: bool = False) -> Batch
     group_burials, group_pieces = [burials[group.burial] for group in groups], [group.pieces for group in groups]
     screened = screen_values(group_burials, group_pieces)
     if not keep_small:
-        screened = withhold_possible_children(screened, group_burials, group_pieces)
+        mature = [group.pooled and group.person is not None and group.person.is_mature for group in groups]
+        screened = withhold_possible_children(screened, group_burials, group_pieces, mature)
     for number, flags in note_flags.items():
         screened.flags.setdefault(number, []).extend(flags)
+    for number, (place, person, pieces, _) in enumerate(groups):
+        # An individual's slips in children's measurements are among their own flags already.
+        if not (person and person.label) and (slips := collect_clues(burials[place], pieces).flags):
+            screened.flags.setdefault(number, []).extend(slips)
     return Batch(burials, assignments, groups, screened)
 
 

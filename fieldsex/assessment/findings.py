@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Self
 
 import numpy as np
 
+from fieldsex.assessment.age_and_stature import add_ages_and_statures, measure_growth
 from fieldsex.assessment.batch import Batch, build_batch
 from fieldsex.assessment.estimates import apply_dismissals, build_assessments
 from fieldsex.assessment.group_results import collect_results
@@ -111,9 +112,11 @@ def assess(
             batch, condition, found, final[condition].scores, adult_scores.get(condition), offsets
         ):
             flags[group].append(flag)
+    growth = {site: fits[site].growth if site in fits else measure_growth(batch, site) for site in batch.sites}
+    assessments = build_assessments(batch, collect_results(batch, final, adult_scores, method), flags, method)
     return Findings(
-        build_assessments(batch, collect_results(batch, final, adult_scores, method), flags, method),
-        lambda: index_by_code(fits.get(site) or fitter.fit(site) for site in batch.sites),
+        add_ages_and_statures(batch, assessments, growth),
+        lambda: index_by_code(fits.get(site) or replace(fitter.fit(site), growth=growth[site]) for site in batch.sites),
     )
 
 

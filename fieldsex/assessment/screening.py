@@ -54,7 +54,7 @@ def screen_values(burials: Sequence[Burial], groups: Sequence[Sequence[Piece]]) 
     measurements: list[Measurement] = []  # of each row
     implausible: dict[int, Flag] = {}  # by row
     flags: dict[int, list[Flag]] = defaultdict(list)
-    scores = {key for key, kind in MEASUREMENT_TYPES.items() if kind.is_score}
+    not_adult_sizes = {key for key, kind in MEASUREMENT_TYPES.items() if kind.is_score or kind.evidence == "child_age"}
     undersized = np.zeros(len(groups), dtype=bool)
     for person, (burial, group) in enumerate(zip(burials, groups, strict=True)):
         limits = load_plausible_limits(burial.site.reference)
@@ -68,7 +68,7 @@ def screen_values(burials: Sequence[Burial], groups: Sequence[Sequence[Piece]]) 
                     if measurement.value is None:
                         flags[person].append(flag_unreadable_value(fragment, measurement))
                         continue
-                    if not adult or measurement.key in scores:
+                    if not adult or measurement.key in not_adult_sizes:
                         continue
                     low, high = (
                         ANY_SIZE
@@ -126,10 +126,11 @@ def screen_values(burials: Sequence[Burial], groups: Sequence[Sequence[Piece]]) 
 
 
 def withhold_possible_children(
-    screened: ScreenedValues, burials: Sequence[Burial], groups: Sequence[Sequence[Piece]]
+    screened: ScreenedValues, burials: Sequence[Burial], groups: Sequence[Sequence[Piece]], mature: Sequence[bool]
 ) -> ScreenedValues:
-    """Replace with a flag the rows of each person of no recorded age whose bones may be a child's."""
+    """Replace with a flag the rows of each person with no age and no sign of maturity whose bones may be a child's."""
     ageless = np.array([all(piece.age == ANY_AGE for piece in group) for group in groups], dtype=bool)
+    ageless &= ~np.array(mature, dtype=bool)
     sites = [burial.site for burial in burials]
     children = find_possible_children(sites, screened.readings, screened.calcined, ageless, screened.undersized)
     flags = screened.flags | {

@@ -6,10 +6,13 @@ from itertools import count
 from typing import NamedTuple
 
 from fieldsex.commingling.adult_size import CHILD, narrow_age_by_size
+from fieldsex.commingling.age_clues import has_age_evidence
 from fieldsex.commingling.charted_pieces import build_ticked_pieces, build_tooth_pieces
+from fieldsex.commingling.estimated_ages import AgedBones, estimate_piece_age, examine_ages
 from fieldsex.commingling.mni import PERSON, Piece, build_pieces, count_minimum_number, find_repeats, list_fragments
 from fieldsex.messages import flag_sentences
 from fieldsex.messages.flag_kinds import AGE_CONFLICT, CONDITION_CONFLICT, DUPLICATE
+from fieldsex.methods.age_model.age_values import AgeValues
 from fieldsex.parsing.ages import ANY_AGE, Span, age_span, format_age_classes, overlap
 from fieldsex.records.burial import FIRST_OF_SECOND, Burial, Fragment, Individual, list_places, natural_order
 from fieldsex.records.owners import find_default_owner, list_named_people, map_ticks
@@ -25,6 +28,9 @@ class Person(NamedTuple):
     mixed: bool = False
     flags: tuple[Flag, ...] = ()
     record: Individual | None = None
+    age_values: AgeValues = ()  # those from which an age in years may be estimated
+    is_mature: bool = False  # the bones or teeth show that a small person is no young child
+    other_ages: tuple[Span, ...] = ()  # of further people whose bone is assigned to this one, which makes it mixed
 
     @property
     def fragments(self) -> tuple[Fragment, ...]:
@@ -65,6 +71,10 @@ def assign_individuals(burial: Burial) -> Assignment:
     if pooling and len(assigned) <= 1 and (loose or not assigned or _has_charts(burial, "")):
         loose, age_flags = _assign_loose_pieces(assigned, loose, records)
     people = [_build_person(burial, label, own, records.get(label), age_flags) for label, own in assigned.items()]
+    if has_age_evidence(burial):
+        people = _apply_estimated_ages(burial, people, assigned, age_flags)
+        loose, strays = ([estimate_piece_age(burial, piece) for piece in some] for some in (loose, strays))
+        all_pieces = [*(piece for person in people for piece in person.pieces), *loose, *strays]
     has_young = any(person.age[1] <= CHILD for person in people) or any(piece.age[1] <= CHILD for piece in all_pieces)
     has_pooled_charts = is_charted and _has_charts(burial, "") and not find_default_owner(burial)
     has_second_teeth = any(tooth.copy > 1 for tooth in burial.teeth)
@@ -80,13 +90,49 @@ def assign_individuals(burial: Burial) -> Assignment:
         counted = [narrow_age_by_size(burial, piece) for piece in counted]
     if is_charted:
         counted += _list_charted_pieces(burial, people, loose, strays)
-    present = [Piece((), PERSON, "", frozenset({PERSON}), person.age) for person in people]
+    present = [Piece((), PERSON, "", frozenset({PERSON}), age) for one in people for age in (one.age, *one.other_ages)]
     mni, counts = count_minimum_number(counted + present)
     people.sort(key=lambda person: natural_order(person.label))
     if loose or has_pooled_charts or not people:
         flags = _flag_surplus_pieces(people, [piece for piece in counted if not piece.is_stray]) if pooling else ()
         people.append(Person("", tuple(loose), flags=flags))
     return Assignment(tuple(people), tuple(strays), mni, counts)
+
+
+def _apply_estimated_ages(
+    burial: Burial, people: Sequence[Person], assigned: dict[str, list[Piece]], age_flags: tuple[Flag, ...]
+) -> list[Person]:
+    """Age each person by their bones and teeth. Unassigned bone of a clearly different age becomes a new person's."""
+    fresh_labels = (str(number) for number in count(2) if str(number) not in assigned)
+    aged = []
+    for person in people:
+        (own, *others), flags, can_be_parted = examine_ages(burial, person.label, assigned[person.label], person.record)
+        if others and not can_be_parted:
+            pieces = tuple(piece for bones in (own, *others) for piece in _fill_ages(bones.pieces, bones.classes))
+            other_ages = tuple(bones.classes for bones in others)
+            aged.append(person._replace(pieces=pieces, mixed=True, flags=person.flags + flags, other_ages=other_ages))
+            continue
+        if others:
+            person = _build_person(burial, person.label, own.pieces, person.record, age_flags)
+        aged.append(_give_estimated_age(person._replace(flags=person.flags + flags), own))
+        shared = tuple(flag for flag in flags if flag.message.code == flag_sentences.different_ages.code)
+        aged += [
+            _give_estimated_age(_build_person(burial, next(fresh_labels), bones.pieces, None, shared), bones)
+            for bones in others
+        ]
+    return aged
+
+
+def _give_estimated_age(person: Person, bones: AgedBones) -> Person:
+    """A recorded age outranks the estimated one."""
+    person = person._replace(age_values=bones.values, is_mature=bones.is_mature)
+    if person.age != ANY_AGE or any(piece.age != ANY_AGE for piece in person.pieces):
+        return person
+    return person._replace(age=bones.classes, pieces=tuple(_fill_ages(person.pieces, bones.classes)))
+
+
+def _fill_ages(pieces: Sequence[Piece], age: Span) -> list[Piece]:
+    return [piece._replace(age=age) if piece.age == ANY_AGE else piece for piece in pieces]
 
 
 def _has_charts(burial: Burial, label: str) -> bool:
@@ -153,7 +199,7 @@ def _build_person(
     impossible = _flag_duplicates(own, 1) + (() if age else (_flag_exclusive_ages(own, recorded_age),))
     shared = age if age and not impossible else recorded_age  # which the pieces with no age take
     if shared != ANY_AGE:
-        own = [piece._replace(age=shared) if piece.age == ANY_AGE else piece for piece in own]
+        own = _fill_ages(own, shared)
     flags += impossible + _flag_two_conditions(burial, own)
     if any(tooth.copy > 1 for tooth in burial.teeth):  # a spare tooth is flagged, but does not mix the bones
         flags += _flag_duplicates(build_tooth_pieces(burial, label, ANY_AGE), 1)

@@ -1,4 +1,9 @@
-"""Sentences that remember their code and parameters, so that no program has to read their English."""
+"""Messages that carry a code and their parameters, so that code can tell them apart without matching their text.
+
+@message
+def not_adult(age: str) -> str:
+    return f"{age}: only adults are scored"
+"""
 
 from collections.abc import Callable, Mapping
 from typing import Generic, ParamSpec, Self
@@ -7,7 +12,11 @@ Parameters = ParamSpec("Parameters")
 
 
 class Message(str):
-    """A sentence for the user. It is an ordinary string, and `code` says which sentence it is."""
+    """A sentence for the user. It is an ordinary string, and `code` says which sentence it is.
+
+    Adding to it, or using it in an f-string, gives a plain string with no code. `parameters` holds the arguments that
+    were passed, and not those left at their default.
+    """
 
     code: str
     parameters: Mapping[str, object]
@@ -18,22 +27,26 @@ class Message(str):
         return self
 
     def followed_by(self, addition: "Message") -> "Message":
-        """Add a further sentence. The code stays this message's, and the addition becomes one of its parameters."""
+        """Return both sentences as one Message with this one's code. The second is kept in `parameters` by its code."""
         return Message(f"{self} {addition}", self.code, {**self.parameters, addition.code: addition})
 
 
 class MessageTemplate(Generic[Parameters]):
-    """Call it to get a Message. Compare a message's `code` with this `code` to see whether it came from here."""
+    """Builds one kind of Message when called. Every message that it builds has its `code`."""
 
-    def __init__(self, write: Callable[Parameters, str]) -> None:
-        self.code = write.__name__
-        self._write = write
-        self._names = write.__code__.co_varnames[: write.__code__.co_argcount]
+    def __init__(self, format_text: Callable[Parameters, str]) -> None:
+        self.code = format_text.__name__
+        self._format_text = format_text
+        self._parameter_names = format_text.__code__.co_varnames[: format_text.__code__.co_argcount]
 
     def __call__(self, *args: Parameters.args, **kwargs: Parameters.kwargs) -> Message:
-        return Message(self._write(*args, **kwargs), self.code, dict(zip(self._names, args, strict=False), **kwargs))
+        return Message(
+            self._format_text(*args, **kwargs),
+            self.code,
+            dict(zip(self._parameter_names, args, strict=False), **kwargs),
+        )
 
 
-def message(write: Callable[Parameters, str]) -> MessageTemplate[Parameters]:
+def message(format_text: Callable[Parameters, str]) -> MessageTemplate[Parameters]:
     """Declare a message by the function that writes it. The function's name is the message's code."""
-    return MessageTemplate(write)
+    return MessageTemplate(format_text)

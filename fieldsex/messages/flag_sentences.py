@@ -157,6 +157,46 @@ def outgrown_bone(bone: str, measurement: str, value: float, age: str) -> str:
     )
 
 
+# Estimated ages
+
+
+@message
+def implausible_child_value(measurement: str, place: str, value: float, meant: float | None) -> str:
+    hint = f" {hint_decimal_point(meant)}" if meant else ""
+    problem = f"{_name_value(measurement, place)}: {value:g} is outside what any child measures."
+    return f"{problem}{hint} It is left out until corrected."
+
+
+@message
+def tenfold_child_value(measurement: str, place: str, value: float, meant: float) -> str:
+    return (
+        f"{_name_value(measurement, place)}: {value:g} is about ten times too {'small' if meant > value else 'large'} "
+        f"for this child's other bones. {hint_decimal_point(meant)} It is left out until corrected or confirmed."
+    )
+
+
+@message
+def different_ages(ages: Sequence[tuple[Sequence[str], str]]) -> str:
+    facts = "; ".join(f"{join_first_few(bones, 3)}: {age}" for bones, age in ages)
+    return f"These are of clearly different ages. {capitalise(facts)}. That takes at least {len(ages)} people."
+
+
+@message
+def estimate_contradicts_age(recorded: str, estimated: str, basis: str) -> str:
+    return (
+        f"The age is recorded as {recorded}, but the estimate from {basis} is {estimated}. The recorded age stands. "
+        "Check both, and that all of the bone is one person's."
+    )
+
+
+@message
+def growing_and_adult(child_age: str, child_basis: str, adult_age: str, adult_basis: str) -> str:
+    return (
+        f"The signs of growth ({child_basis}) give {child_age}, but the adult scores ({adult_basis}) give {adult_age}. "
+        "Check both, and that all of the bone is one person's."
+    )
+
+
 # Certain signs of a second person
 
 

@@ -1,0 +1,133 @@
+"""Add each individual's age and stature, once their sex is known."""
+
+from collections.abc import Hashable, Iterable, Iterator, Mapping
+from dataclasses import replace
+
+import numpy as np
+
+from fieldsex.anatomy import MEASUREMENT_TYPES
+from fieldsex.assessment.batch import Batch
+from fieldsex.methods.age_model.age_estimates import (
+    choose_age,
+    choose_site_scale,
+    estimate_adult_ages,
+    estimate_child_ages,
+)
+from fieldsex.methods.age_model.age_values import AgeValues, build_child_evidence, has_child_values, has_limb_shaft
+from fieldsex.methods.age_model.child_age import calibrate_growth, load_child_age_model
+from fieldsex.methods.published import stature_equations
+from fieldsex.methods.published.age_phases import list_published_ranges
+from fieldsex.methods.readings import Floats
+from fieldsex.range_estimates import RangeEstimate
+from fieldsex.records.site import Site
+from fieldsex.results import Assessment, Estimate
+
+# For each of a site's children who has both teeth and shafts, by `Batch.names`: what they say of the site's growth.
+Growth = Mapping[Hashable, Floats]
+
+_RECORDED_P_MALE = {"M": 1.0, "M?": 0.85, "M??": 0.72, "F??": 0.28, "F?": 0.15, "F": 0.0}  # mid-range for each word
+_AT_ONCE = 2000  # people
+
+
+def measure_growth(batch: Batch, site: Site) -> Growth:
+    """Compare the shafts of the site's children with their teeth. Those with an age in doubt are left out."""
+    scale = choose_site_scale(site.region)
+    children = {
+        number: person.age_values
+        for number in (batch.sites[site].tolist() if scale.sd and site.calibrated else ())
+        if (person := batch.groups[number].person) and person.age_values and batch.groups[number].pooled
+        if not person.flags and has_limb_shaft(key for key, _ in person.age_values)
+        if any(key.startswith("tooth_") for key, _ in person.age_values)
+    }
+    if not children:
+        return {}
+    weights = load_child_age_model().weigh_site_scales(build_child_evidence(list(children.values())), scale)
+    return dict(zip((batch.names[number] for number in children), weights, strict=True))
+
+
+def add_ages_and_statures(
+    batch: Batch, assessments: Iterable[Assessment], growth: Mapping[Site, Growth]
+) -> Iterator[Assessment]:
+    """Yield the assessments with their ages and statures. One that a registered method has given stands."""
+    lengths = _collect_lengths(batch)
+    values = {
+        n: g.person.age_values for n, g in enumerate(batch.groups) if g.pooled and g.person and g.person.age_values
+    }
+    if not lengths and not values:
+        yield from assessments
+        return
+    assessments = list(assessments)
+    estimates = {number: _find_estimate(batch, assessments, number) for number in lengths.keys() | values.keys()}
+    ages = _estimate_ages(batch, values, estimates, growth)
+    changed = {}
+    for number, estimate in estimates.items():
+        place = batch.groups[number].burial
+        stature = _estimate_stature(lengths[number], estimate, batch.burials[place].site) if number in lengths else None
+        changed[place, estimate.individual] = replace(
+            estimate, age_estimate=estimate.age_estimate or ages.get(number), stature_cm=estimate.stature_cm or stature
+        )
+    places = {place for place, _ in changed}
+    for place, assessment in enumerate(assessments):
+        if place in places:
+            own = tuple(changed.get((place, estimate.individual), estimate) for estimate in assessment.estimates)
+            assessment = replace(assessment, estimates=own)
+        yield assessment
+
+
+def _find_estimate(batch: Batch, assessments: list[Assessment], number: int) -> Estimate:
+    group = batch.groups[number]
+    label = group.person.label if group.person else ""
+    return next(estimate for estimate in assessments[group.burial].estimates if estimate.individual == label)
+
+
+def _find_p_male(estimate: Estimate) -> float | None:
+    """A sex on record outranks the estimate here too."""
+    if estimate.record and estimate.final_sex_basis != "estimate":
+        return _RECORDED_P_MALE.get(estimate.final_sex)
+    return estimate.p_male
+
+
+def _estimate_ages(
+    batch: Batch, values: Mapping[int, AgeValues], estimates: Mapping[int, Estimate], growth: Mapping[Site, Growth]
+) -> dict[int, RangeEstimate]:
+    as_child: dict[int, RangeEstimate | None] = {}
+    for site, groups in batch.sites.items() if values else ():
+        children = [number for number in groups.tolist() if has_child_values(values.get(number, ()))]
+        for numbers in _cut_into_chunks(children):
+            scale = choose_site_scale(site.region)
+            if by_child := growth.get(site):
+                # A child's own bones are left out of its site's scale, so that they do not count twice.
+                total = np.sum(list(by_child.values()), axis=0)
+                scale = calibrate_growth(np.array([total - by_child.get(batch.names[n], 0) for n in numbers]), scale)
+            as_child.update(zip(numbers, estimate_child_ages([values[n] for n in numbers], scale), strict=True))
+    ages = {}
+    for numbers in _cut_into_chunks(list(values)):
+        p_male = [0.5 if (p := _find_p_male(estimates[number])) is None else p for number in numbers]
+        for number, as_adult in zip(numbers, estimate_adult_ages([values[n] for n in numbers], p_male), strict=True):
+            if age := choose_age(as_child.get(number), as_adult):
+                estimate = estimates[number]
+                published = list_published_ranges(estimate.fragments, estimate.final_sex[0]) if as_adult else ()
+                ages[number] = replace(age, published=published) if published else age
+    return ages
+
+
+def _cut_into_chunks(numbers: list[int]) -> Iterator[list[int]]:
+    return (numbers[first : first + _AT_ONCE] for first in range(0, len(numbers), _AT_ONCE))
+
+
+def _collect_lengths(batch: Batch) -> dict[int, dict[str, float]]:
+    """Return each individual's screened lengths, as the mean of both sides. Only adults' unburnt bone has any."""
+    if "unburnt" not in batch.readings:
+        return {}
+    keys = list(stature_equations.ERROR_SD)
+    table = batch.readings["unburnt"].table(keys)
+    numbers = [n for n in np.flatnonzero(~np.isnan(table).all(axis=1)).tolist() if batch.groups[n].pooled]
+    return {n: dict(zip(keys, row, strict=True)) for n, row in zip(numbers, table[numbers].tolist(), strict=True)}
+
+
+def _estimate_stature(lengths: Mapping[str, float], estimate: Estimate, site: Site) -> RangeEstimate | None:
+    chosen = site.stature_equations or stature_equations.choose_default_set(site.region)
+    if not (found := stature_equations.estimate_stature(lengths, _find_p_male(estimate), chosen)):
+        return None
+    basis = f"{' and '.join(MEASUREMENT_TYPES[key].title for key in found.keys)}, {found.source}"
+    return RangeEstimate(found.estimate / 10, found.low / 10, found.high / 10, basis, model=stature_equations.MODEL)

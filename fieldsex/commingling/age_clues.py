@@ -1,0 +1,148 @@
+"""What each bone and tooth of one person says about age, with the typing slips in children's measurements left out."""
+
+import math
+from collections.abc import Iterator, Sequence
+from functools import cache
+from typing import NamedTuple
+
+import numpy as np
+
+from fieldsex.anatomy import MEASUREMENT_TYPES
+from fieldsex.commingling.adult_size import CHILD, find_outgrown_values
+from fieldsex.commingling.mni import Piece
+from fieldsex.messages import flag_sentences
+from fieldsex.messages.flag_kinds import IMPLAUSIBLE
+from fieldsex.methods.age_model.age_values import AgeValues, has_child_values, list_keys, read_score, read_tooth
+from fieldsex.methods.age_model.child_age import OLDEST, YOUNGEST, load_child_age_model
+from fieldsex.methods.age_model.shaft_growth import to_log_age
+from fieldsex.methods.normal_model.ranges import SHRINKAGE
+from fieldsex.records.burial import SCORED_STATUSES, Burial, Fragment, Measurement
+from fieldsex.records.dentition import Tooth
+from fieldsex.results import Flag
+
+# The youngest, in years, who can have a value taken as an adult's: within the adults' usual range, above their
+# midpoint, or the length of a whole limb bone with its ends. These are assumed.
+_AGE_OF_USUAL_SIZE, _AGE_OF_LARGE_SIZE, _AGE_OF_WHOLE_LENGTH = 8.0, 11.0, 13.0
+_WHOLE_LENGTHS = {f"{bone}_length" for bone in ("femur", "tibia", "fibula", "humerus", "radius", "ulna")}
+_ALIKE = math.log(1.6)  # how far one child's measurements may differ in size, each against its usual value
+
+
+class AgeClue(NamedTuple):
+    """What one piece or one tooth says."""
+
+    values: AgeValues = ()
+    rough_values: AgeValues = ()  # of burnt, estimated or diseased shafts: enough for an age class, but not for an age
+    least_age: float = 0  # in years, by measurements that were taken as an adult's
+
+
+class AgeClues(NamedTuple):
+    """One person's clues, in an order that does not depend on the order of entry."""
+
+    clues: tuple[AgeClue, ...] = ()
+    sources: tuple[Piece | Tooth, ...] = ()  # one for each clue
+    flags: tuple[Flag, ...] = ()  # for the values that are left out
+
+
+@cache
+def _list_age_keys() -> frozenset[str]:
+    return list_keys("child_age", True) | list_keys("child_age", False) | list_keys("adult_age", True)
+
+
+def has_age_evidence(burial: Burial) -> bool:
+    """Say whether anything in the burial bears on age. Most burials of a table have nothing, and load no model."""
+    keys = _list_age_keys()
+    for fragment in burial.fragments:
+        for measurement in fragment.measurements:
+            if measurement.key in keys:
+                return True
+    return any(tooth.formation or tooth.resorption for tooth in burial.teeth)
+
+
+def collect_clues(burial: Burial, pieces: Sequence[Piece], teeth: Sequence[Tooth] = ()) -> AgeClues:
+    """Read these pieces and teeth as one person's. A second copy of a tooth is somebody else's, and is passed over."""
+    slips = dict(_find_slips(pieces))
+    found: list[tuple[AgeClue, Piece | Tooth]] = [(_read_piece(burial, piece, slips), piece) for piece in pieces]
+    found += [(AgeClue(read_tooth(t)), t) for t in teeth if t.copy == 1 and (t.formation or t.resorption)]
+    if any(clue.rough_values or has_child_values(clue.values) for clue, _ in found):
+        found = [
+            (clue._replace(least_age=_find_least_age(burial, source)) if isinstance(source, Piece) else clue, source)
+            for clue, source in found
+        ]
+    found = sorted((pair for pair in found if any(pair[0])), key=lambda pair: pair[0])
+    return AgeClues(tuple(clue for clue, _ in found), tuple(source for _, source in found), tuple(slips.values()))
+
+
+def _read_piece(burial: Burial, piece: Piece, slips: dict[Measurement, Flag]) -> AgeClue:
+    values, rough_values = [], []
+    keys, shaft_keys = _list_age_keys(), list_keys("child_age", False)
+    for fragment in piece.fragments:
+        for measurement in fragment.measurements:
+            key, value, is_sure = measurement.key, measurement.value, measurement.status in SCORED_STATUSES
+            if key not in keys or value is None:
+                continue
+            if key not in shaft_keys:
+                if is_sure and any(level.value == value for level in MEASUREMENT_TYPES[key].levels):
+                    values.append((key, read_score(key, value)))
+            elif measurement not in slips and measurement.status != "conflict":
+                condition = burial.condition_of(fragment)
+                if is_sure and condition not in ("calcined", "charred"):
+                    values.append((key, value))
+                else:
+                    rough_values.append((key, value / SHRINKAGE if condition == "calcined" else value))
+    return AgeClue(tuple(sorted(values)), tuple(sorted(rough_values)))
+
+
+def _find_least_age(burial: Burial, piece: Piece) -> float:
+    usual = [measurement.key for _, measurement in find_outgrown_values(burial, piece, CHILD - 1)]
+    if not usual:
+        return 0
+    if _WHOLE_LENGTHS.intersection(usual):
+        return _AGE_OF_WHOLE_LENGTH
+    return _AGE_OF_LARGE_SIZE if any(find_outgrown_values(burial, piece, CHILD)) else _AGE_OF_USUAL_SIZE
+
+
+def _find_slips(pieces: Sequence[Piece]) -> Iterator[tuple[Measurement, Flag]]:
+    """Yield the children's measurements that no child has, or that are ten times off this child's others."""
+    shaft_keys = list_keys("child_age", False)
+    sizes: list[tuple[Fragment, Measurement, float, float]] = []  # with the value, and its log against the usual one
+    for fragment in (fragment for piece in pieces for fragment in piece.fragments):
+        for measurement in fragment.measurements:
+            key, value = measurement.key, measurement.value
+            if key not in shaft_keys or value is None or measurement.status == "conflict":
+                continue
+            low, high, usual = _tabulate_sizes()[key]
+            if not low <= value <= high and measurement.status != "confirmed":
+                yield measurement, _flag_impossible_size(fragment, measurement, value)
+            elif high < math.inf and value > 0:
+                sizes.append((fragment, measurement, value, math.log(value / usual)))
+    logs = [size[3] for size in sizes]
+    if not logs or max(logs) - min(logs) < math.log(10) - _ALIKE:
+        return
+    # The child's size is that of most values. In a tie it is the larger, since centimetres are the commoner slip.
+    typical = max(logs, key=lambda one: (sum(abs(one - other) < _ALIKE for other in logs), one))
+    for fragment, measurement, value, log in sizes:
+        if abs(abs(log - typical) - math.log(10)) < _ALIKE and measurement.status != "confirmed":
+            meant = float(f"{value * (10 if log < typical else 0.1):.12g}")
+            message = flag_sentences.tenfold_child_value(*_name(fragment, measurement), value, meant)
+            yield measurement, Flag(IMPLAUSIBLE, message, (fragment,), measurement.key, measurement, meant)
+
+
+def _flag_impossible_size(fragment: Fragment, measurement: Measurement, value: float) -> Flag:
+    low, high, _ = _tabulate_sizes()[measurement.key]
+    candidates = (float(f"{value * 10.0**places:.12g}") for places in (-1, 1, -2, 2, 3))
+    meant = next((candidate for candidate in candidates if low <= candidate <= high), None)
+    message = flag_sentences.implausible_child_value(*_name(fragment, measurement), value, meant)
+    return Flag(IMPLAUSIBLE, message, (fragment,), measurement.key, measurement, meant)
+
+
+def _name(fragment: Fragment, measurement: Measurement) -> tuple[str, str]:
+    return f"{fragment.side} {MEASUREMENT_TYPES[measurement.key].title}".strip(), measurement.source or fragment.place
+
+
+@cache
+def _tabulate_sizes() -> dict[str, tuple[float, float, float]]:
+    """Return for each key the least and the most that any child measures, and the usual value at one year."""
+    shafts = load_child_age_model().shafts
+    (low,), (high,) = shafts.plausible_range(YOUNGEST, OLDEST)
+    (usual,) = np.exp(shafts.curves_at(to_log_age([1.0])))
+    return dict(zip(shafts.keys, zip(low.tolist(), high.tolist(), usual.tolist(), strict=True), strict=True))

@@ -1,0 +1,97 @@
+"""Estimate the ages of many people at once, each from the values of one person."""
+
+import math
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+
+from fieldsex.formatting import format_count
+from fieldsex.methods.age_model import adult_age, child_age
+from fieldsex.methods.age_model.age_posterior import AgeEstimates
+from fieldsex.methods.age_model.age_values import (
+    OPEN,
+    AgeValues,
+    build_child_evidence,
+    has_adult_scores,
+    has_child_values,
+    has_limb_end,
+    has_limb_shaft,
+    list_keys,
+    tabulate_values,
+)
+from fieldsex.methods.age_model.shaft_growth import EXCAVATED, MODERN, SiteScale
+from fieldsex.range_estimates import RangeEstimate
+
+_NAMED_ADULT_SCORES = {
+    "suchey_brooks_phase": "pubic symphysis",
+    "medial_clavicle_phase": "medial clavicle",
+    **dict.fromkeys(("lovejoy_phase", "auricular_stage", *adult_age.AURICULAR_SCORES), "auricular surface"),
+}
+
+
+def choose_site_scale(region: str) -> SiteScale:
+    """Children are taken to be as short as excavated ones usually are, unless the region is `modern`."""
+    return MODERN if region == "modern" else EXCAVATED
+
+
+def estimate_child_ages(people: Sequence[AgeValues], scale: SiteScale) -> list[RangeEstimate | None]:
+    """Return each person's age from shafts, teeth and fusion. It is open above where those would fit an adult too."""
+    if not any(map(has_child_values, people)):
+        return [None] * len(people)
+    found = child_age.load_child_age_model().estimate(build_child_evidence(people), scale)
+    estimates: list[RangeEstimate | None] = []
+    for values, age in zip(people, _unpack(found, child_age.MODEL), strict=True):
+        if age:
+            is_growing = has_limb_shaft(key for key, _ in values) or has_limb_end(values, OPEN)
+            is_open_below = age.open_below and not any(key in list_keys("child_age", False) for key, _ in values)
+            basis = _describe_child_values(values)
+            age = replace(age, basis=basis, open_below=is_open_below, open_above=age.open_above and not is_growing)
+        estimates.append(age)
+    return estimates
+
+
+def estimate_adult_ages(people: Sequence[AgeValues], p_male: Sequence[float]) -> list[RangeEstimate | None]:
+    """Return each person's age from adults' scores. It is open below where those would fit a child too."""
+    estimates: list[RangeEstimate | None] = [None] * len(people)
+    if scored := [number for number, values in enumerate(people) if has_adult_scores(values)]:
+        model = adult_age.load_adult_age_model()
+        found = model.estimate(tabulate_values([people[n] for n in scored], model.keys), [p_male[n] for n in scored])
+        for number, age in zip(scored, _unpack(found, adult_age.MODEL), strict=True):
+            if age:  # the prior ends at 101, which is limit enough
+                estimates[number] = replace(age, basis=_describe_adult_scores(people[number]), open_above=False)
+    return estimates
+
+
+def choose_age(as_child: RangeEstimate | None, as_adult: RangeEstimate | None) -> RangeEstimate | None:
+    """Return the one age of a person. The two models are never summed, but one may close the other's open end."""
+    if not as_child or not as_adult:
+        return as_child or as_adult
+    if not as_child.open_above:
+        return as_child
+    if as_adult.open_below and not as_child.open_below and as_child.low < as_adult.estimate:
+        return replace(as_adult, low=as_child.low, open_below=False, basis=f"{as_adult.basis}, {as_child.basis}")
+    return as_adult
+
+
+def _unpack(found: AgeEstimates, model: str) -> Iterator[RangeEstimate | None]:
+    columns = found.estimate, found.low, found.high, found.may_be_younger, found.may_be_older
+    for estimate, low, high, open_below, open_above in zip(*(column.tolist() for column in columns), strict=True):
+        is_known = not math.isnan(estimate)
+        yield RangeEstimate(estimate, low, high, "", open_below, open_above, model=model) if is_known else None
+
+
+def _describe_child_values(values: AgeValues) -> str:
+    keys = [key for key, _ in values]
+    counts = (
+        (sum(key in list_keys("child_age", False) for key in keys), "bone measurement"),
+        (sum(key.startswith(("tooth_", "resorption_")) for key in keys), "tooth stage"),
+        (sum(key in list_keys("child_age", True) for key in keys), "fusion score"),
+    )
+    return ", ".join(format_count(count, name) for count, name in counts if count)
+
+
+def _describe_adult_scores(values: AgeValues) -> str:
+    keys = {key for key, _ in values} & list_keys("adult_age", True)
+    names = list(dict.fromkeys(name for key, name in _NAMED_ADULT_SCORES.items() if key in keys))
+    if coimbra := len(keys - _NAMED_ADULT_SCORES.keys()):
+        names.append(format_count(coimbra, "Coimbra trait"))
+    return ", ".join(names)

@@ -1,0 +1,85 @@
+"""Take the values that bear on age from fragments and teeth, and put them into the models' arrays."""
+
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from functools import cache
+
+import numpy as np
+
+from fieldsex.anatomy import MEASUREMENT_TYPES
+from fieldsex.anatomy.teeth import TEETH
+from fieldsex.methods.age_model.child_age import ChildEvidence, load_child_age_model
+from fieldsex.methods.readings import Floats
+from fieldsex.records.dentition import FORMATION_STAGES, RESORPTION_STAGES, Tooth
+
+AgeValues = tuple[tuple[str, float], ...]  # a model's key with millimetres, or with a level as the model counts it
+
+OPEN, FUSING, FUSED = 0, 1, 2
+_PREMOLARS = {"p1": "p3", "p2": "p4"}  # the reference numbers them from the third
+
+
+@cache
+def list_keys(evidence: str, is_score: bool) -> frozenset[str]:
+    """Return the keys of the scores or of the measurements for "child_age" or "adult_age"."""
+    return frozenset(
+        k for k, kind in MEASUREMENT_TYPES.items() if (kind.evidence, kind.is_score) == (evidence, is_score)
+    )
+
+
+def read_score(key: str, value: float) -> float:
+    """Count a score's level from 0, as the models do: phase 1 is 0."""
+    return value - MEASUREMENT_TYPES[key].levels[0].value
+
+
+def read_tooth(tooth: Tooth) -> AgeValues:
+    """Return a tooth's stages. Of the milk teeth, only the lower canine and molars have published ages."""
+    kind, values = TEETH[tooth.number], []
+    code = kind.code[2:].casefold()
+    name = f"{kind.jaw}_{_PREMOLARS.get(code, code)}"
+    if tooth.formation:
+        values.append((f"tooth_{name}", FORMATION_STAGES.index(tooth.formation) + 1.0))
+    if tooth.resorption:
+        values.append((f"resorption_{name}", float(RESORPTION_STAGES.index(tooth.resorption))))
+    return tuple(value for value in values if value[0] in load_child_age_model().tooth_keys)
+
+
+def tabulate_values(people: Sequence[AgeValues], keys: Sequence[str]) -> Floats:
+    """Return an array (people, looks, keys) with NaN for missing. The other side or a repeat is a further look."""
+    column_of = {key: column for column, key in enumerate(keys)}
+    cells, values = [], []
+    for person, own in enumerate(people):
+        looks: Counter[str] = Counter()
+        for key, value in own:
+            if key in column_of:
+                cells.append((person, looks[key], column_of[key]))
+                values.append(value)
+                looks[key] += 1
+    places = np.array(cells, dtype=np.intp).reshape(-1, 3)
+    table = np.full((len(people), places[:, 1].max(initial=0) + 1, len(keys)), np.nan)
+    table[tuple(places.T)] = values
+    return table
+
+
+def build_child_evidence(people: Sequence[AgeValues]) -> ChildEvidence:
+    model = load_child_age_model()
+    parts = model.shaft_keys, model.tooth_keys, model.fusion_keys
+    return ChildEvidence(*(tabulate_values(people, keys) for keys in parts))
+
+
+def has_adult_scores(values: AgeValues) -> bool:
+    return not list_keys("adult_age", True).isdisjoint(key for key, _ in values)
+
+
+def has_child_values(values: AgeValues) -> bool:
+    adult_keys = list_keys("adult_age", True)
+    return any(key not in adult_keys for key, _ in values)
+
+
+def has_limb_shaft(keys: Iterable[str]) -> bool:
+    """Say whether there is the length of a limb's shaft without its ends, which only a non-adult has."""
+    return any(key.endswith("_diaphysis_length") and not key.startswith("clavicle") for key in keys)
+
+
+def has_limb_end(values: AgeValues, state: int) -> bool:
+    """Say whether an end of a limb bone is in this state. The hip bone's unions do not count."""
+    return any(key.startswith("fusion_") and value == state for key, value in values)
