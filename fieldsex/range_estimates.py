@@ -44,11 +44,13 @@ class RangeEstimate:
 
     def to_json(self) -> dict[str, object]:
         """Return plain data, with None for whatever an open end leaves unknown."""
+        published = {"published": [one._asdict() for one in self.published]} if self.published else {}
         return {
             "estimate": None if self.is_open else round(self.estimate, 2),
             "low": None if self.open_below else round(self.low, 2),
             "high": None if self.open_above else round(self.high, 2),
             "basis": self.basis,
+            **published,
         }
 
 

@@ -8,6 +8,7 @@ import re
 from pathlib import Path
 
 from scripts.validation import commingling_tables, published_tables, scan_changes, sex_tables
+from scripts.validation.age_tables import write_age_section
 from scripts.validation.children_check import write_children_section
 from scripts.validation.markdown import join_blocks
 
@@ -19,6 +20,7 @@ SECTIONS = {
     "sections": ("Sex from cross-sections", sex_tables.write_cross_section_section),
     "ensemble": ("The long-bone ensemble", published_tables.write_ensemble_section),
     "patella": ("The patella", published_tables.write_patella_section),
+    "age": ("Age at death", write_age_section),
     "children": ("Children", write_children_section),
     "commingling": ("Commingling", commingling_tables.write_commingling_section),
     "scans": ("Recognising scans", scan_changes.write_scan_section),

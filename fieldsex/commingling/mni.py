@@ -134,6 +134,11 @@ def find_repeats(pieces: Sequence[Piece]) -> list[RepeatedLandmark]:
     """
     if len({piece.element for piece in pieces}) == _count_copies(pieces):
         return []
+    # Most bones of a skeleton are there once, or once on each side, and need no closer look.
+    sides: dict[str, list[Side]] = defaultdict(list)
+    for piece in pieces:
+        sides[piece.element] += [piece.side] * piece.copies
+    pieces = [piece for piece in pieces if _may_repeat(piece.element, *sides[piece.element][:3])]
     copies = defaultdict(list)
     for piece in pieces:
         for landmark in piece.landmarks:
@@ -154,6 +159,14 @@ def find_repeats(pieces: Sequence[Piece]) -> list[RepeatedLandmark]:
                 )
             )
     return sorted(found, key=lambda repeat: (-repeat.people, -_count_copies(repeat.pieces), repeat.what))
+
+
+@cache
+def _may_repeat(element: str, *sides: Side) -> bool:
+    """Say whether pieces of one element with these sides could hold a landmark too many."""
+    if sorted(sides) == ["left", "right"] and element in ELEMENTS:
+        return not ELEMENTS[element].paired or MIDLINE_LANDMARK in ELEMENTS[element].landmarks
+    return len(sides) > 1
 
 
 def count_minimum_number(pieces: Sequence[Piece]) -> tuple[int, tuple[MniEvidence, ...]]:

@@ -46,7 +46,8 @@ def build(folder: Path) -> None:
     adult_card = Card(
         adult_age.MODEL,
         "The age of an adult, from the pubic symphysis, the auricular surface, the clavicle and the Coimbra traits",
-        "Navega, Costa & Cunha 2022, doi:10.3390/biology11040532; Buckberry & Chamberlain 2002, doi:10.1002/ajpa.10130. "
+        "Navega, Costa & Cunha 2022, doi:10.3390/biology11040532; "
+        "Buckberry & Chamberlain 2002, doi:10.1002/ajpa.10130. "
         "Suchey-Brooks 1990, Lovejoy et al. 1985, Osborne et al. 2004 and Langley-Shirley & Jantz 2010 were read in "
         "copies, not in the originals",
         "500 adults from Coimbra and 180 from Spitalfields, all of recorded age",

@@ -94,7 +94,8 @@ def validate_child_age(folder: Path) -> Figures:
         evidence, years, sexes = _keep(evidence_of(rows), mask), known.years[rows], known.sexes[rows]
         groups = {"F": sexes == "F", "M": sexes == "M", "under 1": years < 1, "6 and over": years >= 6}
         groups["with teeth"] = (evidence.teeth > 0).any(axis=(1, 2))
-        return summarise_errors(model.estimate(evidence, MODERN), years, groups)
+        found = model.estimate(evidence, MODERN)
+        return summarise_errors(found, years, groups | {"closed": ~found.may_be_older})
 
     children, fetuses = np.flatnonzero(known.peer_test), np.flatnonzero(test & known.fetal)
     femur, lengths = all_keys[:1], all_keys[:6]
