@@ -5,7 +5,7 @@ The statistics are imported inside the functions, so that the first screen does 
 """
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import groupby
 from pathlib import Path
 
@@ -16,7 +16,7 @@ from fieldsex.records.site import Site
 from fieldsex.results import Assessment, SiteFit
 from fieldsex.storage import Conflict, Season
 
-_BURIALS_AT_A_TIME = 12  # few enough that a key pressed meanwhile is not kept waiting
+_BURIALS_AT_A_TIME = 24  # few enough that a key pressed meanwhile is not kept waiting
 
 Pause = Callable[[], None]
 
@@ -28,6 +28,7 @@ class JobResult:
     conflicts: dict[str, list[Conflict]] = field(default_factory=dict)  # by burial id
     site_errors: dict[str, str] = field(default_factory=dict)  # by site code
     fits: dict[str, SiteFit] | None = None  # by site code, where the whole season was assessed
+    burials_read: int = 0  # so far, while the season is first read
 
 
 Job = Callable[[Pause], Iterator[JobResult]]
@@ -62,6 +63,36 @@ def assess_in_batches(
         for start in range(0, len(ids), _BURIALS_AT_A_TIME):
             pause()
             yield assess_burials(season, season.standing(ids[start : start + _BURIALS_AT_A_TIME]), fits, version)
+
+
+def read_and_fit_season(
+    path: Path, ids: Sequence[str], sites: Sequence[Site], version: int, pause: Pause
+) -> Iterator[JobResult]:
+    """Read every burial and then fit the season, so that each burial is assessed only once.
+
+    Burials at a site whose settings cannot be used are left for `assess_in_batches`.
+    """
+    pause()
+    from fieldsex.assessment.settings import validate_site
+    from fieldsex.reports.selection import replace_missing_references
+
+    burials: list[Burial] = []
+    conflicts: dict[str, list[Conflict]] = {}
+    with Season.open(path) as season:
+        for start in range(0, len(ids), _BURIALS_AT_A_TIME):
+            pause()
+            for burial in season.burials(season.standing(ids[start : start + _BURIALS_AT_A_TIME])):
+                burials.append(burial)
+                conflicts[burial.id] = season.conflicts(burial.id) if burial.unsettled else []
+            yield JobResult(version, burials_read=len(burials))
+    burials, errors = list(replace_missing_references(burials)), {}
+    for site in {burial.site for burial in burials}:
+        try:
+            validate_site(site)
+        except FieldsexError as error:
+            errors[site.code] = str(error)
+    for result in fit_season(sites, [burial for burial in burials if burial.site.code not in errors], version, pause):
+        yield replace(result, conflicts=conflicts, site_errors=result.site_errors | errors)
 
 
 def fit_season(sites: Sequence[Site], burials: Sequence[Burial], version: int, pause: Pause) -> Iterator[JobResult]:

@@ -6,6 +6,7 @@ from functools import partial
 from typing import Any
 
 from fieldsex.anatomy import ELEMENTS, MEASUREMENT_TYPES, WHOLE
+from fieldsex.anatomy.stature_sets import EQUATION_SETS
 from fieldsex.assessment.settings import validate_site
 from fieldsex.editing import edits
 from fieldsex.editing.edits import Edit
@@ -209,5 +210,6 @@ def build_site_form(site: Site) -> Iterator[FormField]:
     rows = make_rows(site, change, reference=lambda text: text.strip() and str(parse_path(text)))
     del rows["code"]  # burials refer to their site by it
     rows["calibrated"] = rows["calibrated"]._replace(help=f"{rows['calibrated'].help} {one_sex_caveat()}")
+    rows["stature_equations"] = rows["stature_equations"]._replace(complete=lambda _: list(EQUATION_SETS))
     rows["reference"] = rows["reference"]._replace(complete=complete_path)
     yield from rows.values()

@@ -4,7 +4,14 @@ from collections.abc import Callable, Iterable
 from dataclasses import replace
 from functools import partial
 
-from fieldsex.editing.background_jobs import Job, JobResult, assess_burials, assess_in_batches, fit_season
+from fieldsex.editing.background_jobs import (
+    Job,
+    JobResult,
+    assess_burials,
+    assess_in_batches,
+    fit_season,
+    read_and_fit_season,
+)
 from fieldsex.records.burial import Burial
 from fieldsex.records.fields import list_child_types
 from fieldsex.records.site import Site
@@ -34,6 +41,7 @@ class EditSession:
         self.search_words: dict[str, str] = {}
         self._changed_versions: dict[str, int] = {}
         self._fitted_version = 0
+        self.burials_read = 0  # by the job that first reads the season
         self._log_end = self.season.log.end()
         self._read_headers()
 
@@ -80,8 +88,11 @@ class EditSession:
         return site.calibrated and not self.is_fitted
 
     def make_reading_job(self) -> Job | None:
-        """Return a job that assesses the burials that have not been read yet, if there are any."""
+        """Return a job that assesses the burials that have not been read yet, if any. The first also fits them."""
         missing = [burial_id for burial_id in self.headers if burial_id not in self.assessments]
+        if missing and not self._fitted_version:
+            sites = list(self.sites.values())
+            return partial(read_and_fit_season, self.season.path, list(self.headers), sites, self.version)
         return partial(assess_in_batches, self.season.path, missing, dict(self.fits), self.version) if missing else None
 
     def make_fitting_job(self) -> Job:
@@ -97,12 +108,13 @@ class EditSession:
         for assessment in result.assessments:
             burial_id = assessment.burial.id
             is_stale = self._changed_versions.get(burial_id, 0) > result.version or burial_id not in self.headers
-            # Screens point at the very records that they show, so a second copy of a burial must not replace them.
+            # Screens point at the very records that they show, so only a fit, after which they redraw, replaces them.
             is_second_copy = burial_id in self.assessments and not result.fits
             if not is_stale and not is_second_copy:
                 self.assessments[burial_id] = assessment
                 if burial_id in result.conflicts:
                     self.conflicts[burial_id] = result.conflicts[burial_id]
+        self.burials_read = result.burials_read or self.burials_read
         self.site_errors |= result.site_errors
         if result.fits is not None:
             self.fits, self._fitted_version = result.fits, result.version

@@ -24,7 +24,7 @@ from fieldsex.folders import find_seasons_folder, warn_of_cloud_folder
 from fieldsex.formatting import make_printable
 from fieldsex.storage import Change, Season, backups
 from fieldsex.tui.background_assessor import BackgroundAssessor, JobEnded, JobProgressed
-from fieldsex.tui.screens.base_screen import BaseScreen, Dialog
+from fieldsex.tui.screens.base_screen import BaseScreen
 from fieldsex.tui.screens.season_screen import SeasonScreen
 from fieldsex.tui.screens.text_page import TextPage
 from fieldsex.tui.styled_text import make_line
@@ -269,7 +269,7 @@ class FieldApp(App[None]):
             for screen in reversed(self._list_screens()):
                 if screen.is_mounted and not screen.is_record_deleted():
                     screen.update_content()
-                if not isinstance(screen, Dialog):  # only a dialog lets the screen beneath it show through
+                if not screen.shows_screen_beneath:
                     break
         if self.has_season:
             self.call_after_refresh(self.assessor.start_next_job)
@@ -285,7 +285,7 @@ class FieldApp(App[None]):
     def on_job_progressed(self, message: JobProgressed) -> None:
         self.session.accept(message.result)
         is_due = time.monotonic() > self._progress_shown_at + _PROGRESS_SECONDS
-        if is_due and self._list_screens() and not self.top_screen.burial_id:
+        if self._list_screens() and (message.result.fits or (is_due and not self.top_screen.burial_id)):
             self._progress_shown_at = time.monotonic()
             self.update_screens()
 

@@ -70,6 +70,7 @@ class BaseScreen(Screen[None], inherit_bindings=False):
 
     burial_id = ""  # of the burial without which this screen cannot stay open
     text_line: TextLine | None = None
+    shows_screen_beneath = False
     is_working_on_season = False  # whether another thread is writing to the season for this screen
 
     def __init__(self) -> None:
@@ -160,6 +161,7 @@ class BaseScreen(Screen[None], inherit_bindings=False):
 class Dialog(BaseScreen):
     """A box over the screen that opened it."""
 
+    shows_screen_beneath = True
     DEFAULT_CSS = """
     Dialog { align: center middle; background: $background 70%; }
     Dialog > .box {
@@ -171,11 +173,17 @@ class Dialog(BaseScreen):
 
     def __init__(self, title: str) -> None:
         super().__init__()
-        self.box_title = title
+        self.box_title = self._shown_title = title
 
     @property
     def box_width(self) -> int:
         return min(self.app.size.width, 100)
+
+    def set_box_title(self, title: str) -> None:
+        """Change the title only if it differs, because that redraws the whole box."""
+        if title != self._shown_title:
+            self._shown_title = title
+            self.query_one(".box").border_title = make_line(title)
 
     def make_box(self) -> Vertical:
         box = Vertical(classes="box")

@@ -57,9 +57,11 @@ class GridScreen(Dialog, BannerScreen, Generic[Item]):
         Binding("escape", "back", "Close"),
     ]
     DEFAULT_CSS = """
+    GridScreen { background: $background; }
     GridScreen Horizontal { height: auto; }
     GridScreen Banner { dock: bottom; background: $surface; }
     """
+    shows_screen_beneath = False  # drawing it too would double the time of a key
     SUBJECT = ""  # for the title
     MARKS = ""  # what the marks mean
     KEYS: dict[str, str] = {}  # what each letter records
@@ -94,7 +96,7 @@ class GridScreen(Dialog, BannerScreen, Generic[Item]):
         self.update_banner()
         owner = f", individual {self.individual}" if len(grids.list_labels(burial)) > 1 else ""
         title = f"{self.SUBJECT} of burial {burial.label}{owner} · {self.draw(burial)}"
-        self.query_one(".box").border_title = make_line(title)
+        self.set_box_title(title)
         self.legend.show(*lay_out_keys(self.KEYS.items(), self.box_width - 4, "  "), make_line((self.MARKS, "muted")))
         self.show_status(self.describe_selected(), "strong")
 

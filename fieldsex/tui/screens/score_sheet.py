@@ -41,11 +41,13 @@ class ScoreScreen(Dialog, BannerScreen):
         Binding("escape", "back", "Close"),
     ]
     DEFAULT_CSS = """
+    ScoreScreen { background: $background; }
     ScoreScreen > .box { height: 100%; max-height: 30; }
     ScoreScreen Horizontal { height: 1fr; }
     ScoreScreen RowList, ScoreScreen .levels { width: 1fr; }
     ScoreScreen .levels { height: 1fr; border-left: solid $rule; }
     """
+    shows_screen_beneath = False  # drawing it too would double the time of a key
 
     def __init__(self, name: str, burial_id: str, keys: list[str], template: Fragment) -> None:
         super().__init__(name)
@@ -67,7 +69,7 @@ class ScoreScreen(Dialog, BannerScreen):
         self.update_banner()
         template, scores = self.sheet.template, self.sheet.map_scores(self.burial)
         owner = f", individual {template.individual}" if template.individual else ""
-        self.query_one(".box").border_title = make_line(f"{self.box_title}, {template.side}{owner}")
+        self.set_box_title(f"{self.box_title}, {template.side}{owner}")
         values = [format_as_typed(scores[key]) if key in scores else "" for key in self.measurement_keys]
         columns = ListColumn("", 10, grows=True), ListColumn("", max(2, *map(len, values)))
         names = [MEASUREMENT_TYPES[key].definition for key in self.measurement_keys]

@@ -146,7 +146,7 @@ class SeasonScreen(MainScreen):
     def _write_totals(self) -> Iterator[Content]:
         session = self.session
         if len(session.assessments) < len(session.headers):
-            done = f"{len(session.assessments):,} of {len(session.headers):,}"
+            done = f"{max(len(session.assessments), session.burials_read):,} of {len(session.headers):,}"
             yield make_line((f"Checking burials: {done}. Estimates marked … are provisional.", "muted"))
             return
         total = count_people(session.assessments[burial_id] for burial_id in self.listed_ids)

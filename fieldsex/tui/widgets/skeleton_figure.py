@@ -1,6 +1,7 @@
 """Draw a small skeleton in characters, shaded by which bones are there."""
 
 from collections.abc import Iterator, Mapping, Sequence
+from itertools import groupby
 
 from textual.content import Content
 
@@ -61,4 +62,5 @@ def draw_skeleton(states: Mapping[Bone, str]) -> Iterator[Content]:
         symbol: mark_states([states.get(bone, "") for bone in bones], "█") for symbol, bones in _BONES_OF_SYMBOL.items()
     }
     for row in _FIGURE.splitlines():
-        yield make_line(*(marks.get(symbol, " ") for symbol in row))
+        runs = groupby(marks.get(symbol, (" ", "")) for symbol in row)
+        yield make_line(*((mark * len(list(run)), tone) for (mark, tone), run in runs))
