@@ -1,4 +1,4 @@
-"""Make the README's picture of the app, by typing into it. Needs rsvg-convert and the font DejaVu Sans Mono.
+"""Make the README's picture of the app, showing a skeleton of the demo. Needs rsvg-convert and the font DejaVu Sans Mono.
 
 python scripts/screenshot.py
 """
@@ -17,28 +17,14 @@ from fieldsex.demo import write_demo
 from fieldsex.tui.app import FieldApp
 
 PICTURE = Path(__file__).parent.parent / "docs" / "images" / "app.png"
-ENTRIES = (
-    "sieve 1012 640 188",
-    "temporal L petrous",
-    "dens ap 10,1",
-    "hum head R 41.2",
-    "hum troch max R 21.0",
-    "hum troch min R 14.1",
-    "talus troch width L 30.2",
-    "mt1 head dorso L 17.4 est",
-    "femur R distal spit 2",
-    "rad head L 19,8",
-    "rad head L 16.9",
-)
 
 
 async def picture(season: Path) -> str:
     app = FieldApp(season, demo=True)
-    async with app.run_test(size=(116, 31)) as pilot:
-        await pilot.press("ctrl+n", *"112", "down", "c", "enter")
-        for entry in ENTRIES:
-            await pilot.press(*entry, "enter")
-        await pilot.press(*"patella thick L 16,4")
+    async with app.run_test(size=(116, 44)) as pilot:
+        await pilot.press("2", "enter", *"calcaneus L length 78,5")
+        while not app.session.is_fitted:
+            await pilot.pause(0.2)
         await pilot.pause()
         return app.export_screenshot()
 

@@ -6,6 +6,7 @@ from dataclasses import replace
 from pypdf import PdfReader
 
 from fieldsex import __version__
+from fieldsex.anatomy import MEASUREMENT_TYPES
 from fieldsex.assessment import assess
 from fieldsex.demo import simulate_burials
 from fieldsex.records.site import Site
@@ -27,7 +28,7 @@ def test_the_simulation_is_seeded_and_has_each_kind_of_burial():
     burials = simulate_burials(40, seed=2)
     assert burials == simulate_burials(40, seed=2) != simulate_burials(40, seed=3)
     found = assess(burials)
-    assert {burial.rite for burial in burials} == {"cremation", "inhumation"}
+    assert {burial.rite for burial in burials} == {"cremation", "inhumation", "disarticulated"}
     assert {"duplicate", "implausible"} <= {flag.kind for one in found for flag in one.open_flags}
     assert any(flag.dismissal for one in found for flag in one.flags)
     assert "simulated" in burials[0].site.name.lower()
@@ -57,7 +58,7 @@ async def test_totals_search_help_palette_and_theme(using, demo, path):
         await user.type("male")
         assert f"{men} male · 0 female" in user.sees
         await user.press("ctrl+u pagedown pagedown pagedown")
-        assert "> 40 cremation" in user.sees
+        assert "> 40 disarticulated" in user.sees
         await user.type("77b")
         await user.press("ctrl+n enter")
         assert "Burial 77b" in user.sees
@@ -71,7 +72,13 @@ async def test_totals_search_help_palette_and_theme(using, demo, path):
 
 async def test_calibration_is_warned_of_and_gives_the_figures_of_a_report(using, path, monkeypatch):
     def larger(fragment):
-        return replace(fragment, measurements=tuple(replace(m, value=m.value * 1.09) for m in fragment.measurements))
+        return replace(
+            fragment,
+            measurements=tuple(
+                m if MEASUREMENT_TYPES[m.key].is_score else replace(m, value=m.value * 1.09)
+                for m in fragment.measurements
+            ),
+        )
 
     graves = [b for b in simulate_burials(120, seed=1) if b.rite == "inhumation"]
     with Season.open(path, create=True) as season:
