@@ -10,7 +10,7 @@ from fieldsex import __version__
 from fieldsex.assessment import Findings
 from fieldsex.errors import FieldsexError
 from fieldsex.methods.cards import list_cards, read_card
-from fieldsex.methods.normal_model.reference import REFERENCE_NAMES
+from fieldsex.methods.trait_sex import MODEL_NAMES
 from fieldsex.progress import Progress, pause_garbage_collection, track_stage
 from fieldsex.reports import export
 from fieldsex.reports.overwriting import may_replace
@@ -72,10 +72,7 @@ def _list_reference_checksums(season: Season) -> list[dict[str, str]]:
     """Return the checksums of the sites' own references, since training again changes estimates and no record."""
     folders = [Path(site.reference) for site in season.sites() if site.reference and not lacks_reference(site)]
     return [
-        read_card(name, folder).checksums
-        for folder in folders
-        for name in list_cards(folder)
-        if name in REFERENCE_NAMES
+        read_card(name, folder).checksums for folder in folders for name in list_cards(folder) if name in MODEL_NAMES
     ]
 
 
