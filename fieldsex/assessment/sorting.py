@@ -12,7 +12,9 @@ from fieldsex.assessment.explanation import find_curve
 from fieldsex.assessment.maturity import flag_outgrown_bones
 from fieldsex.assessment.ranked_pairs import read_pieces
 from fieldsex.assessment.settings import load_references
+from fieldsex.commingling.age_clues import has_age_evidence
 from fieldsex.commingling.constraints import BoneGroup, count_landmark_use
+from fieldsex.commingling.estimated_ages import estimate_piece_age
 from fieldsex.commingling.individuals import assign_individuals
 from fieldsex.commingling.mni import Piece, build_pieces, count_minimum_number, list_fragments
 from fieldsex.commingling.proposal import propose_split
@@ -145,6 +147,8 @@ def _prepare_pieces(burial: Burial) -> tuple[list[Piece], list[Individual], Span
         records = {
             person.label: Individual(person.label) for person in assign_individuals(burial).people if person.label
         } | records
+    if has_age_evidence(burial):  # last, so that no estimate is written down as a typed age
+        pieces = [estimate_piece_age(burial, piece) for piece in pieces]
     return pieces, [records[label] for label in sorted(records, key=natural_order)], shared_age
 
 

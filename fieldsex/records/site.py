@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from typing import Annotated, ClassVar
 
 from fieldsex.anatomy import REGIONS
+from fieldsex.anatomy.stature_sets import EQUATION_SETS
 from fieldsex.records.fields import Field, RecordKind
 from fieldsex.records.scales import LABEL, TEXT, YES_NO, Categories, Share, Suggestions
 
@@ -68,7 +69,7 @@ class Site:
     stature_equations: Annotated[
         str,
         Field(
-            TEXT,
+            Suggestions(tuple(EQUATION_SETS)),
             column="site_stature_equations",
             help="Blank is Ruff et al. 2012, or Trotter and Gleser where the region is modern.",
         ),

@@ -14,7 +14,7 @@ def run_timings(scratch: Path, scale: int) -> Iterator[Timing]:
     with Season.open(db, create=True) as season:
         season.import_burials(burials)
     size, repeats = f"{len(burials):,} burials", 3 if scale == 1 else 1
-    budget = 5 if scale == 1 else 5 * 1.2 * scale
+    budget = 5 if scale == 1 else 4 * scale
     pdf, excel, archive = (
         time_command(
             f"Catalogue of {size}, {name}", None, "export", scratch / f"out.{suffix}", "--db", db, repeats=repeats
@@ -26,6 +26,8 @@ def run_timings(scratch: Path, scale: int) -> Iterator[Timing]:
         both, pdf.interface, pdf.seconds + excel.seconds, budget, max(pdf.megabytes or 0, excel.megabytes or 0)
     )
     yield from (pdf, excel, archive)
+    tables = "export", scratch / "out.sqlite", "--db", db
+    yield time_command(f"Catalogue of {size}, SQLite", None, *tables, repeats=repeats)
     sheet = "export", scratch / "sheet.pdf", "--burial", "2", "--db", db
     yield time_command(f"One burial's sheet, of {size}", None, *sheet, repeats=repeats)
 

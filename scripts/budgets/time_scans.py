@@ -28,10 +28,10 @@ def run_timings(scratch: Path, scale: int) -> list[Timing]:
     large = save_mesh(scratch / "large.obj", build_femur(triangles=570_000))
     size = f"570,000 triangles, {large.stat().st_size / 1e6:.0f} MB OBJ"
     return [
-        warm("36,000 triangles, PLY", 0.15, usual),
-        warm("36,000 triangles, STL", 0.15, save_mesh(scratch / "usual.stl", build_femur(triangles=36_000))),
-        warm("36,000 triangles, OBJ", 0.15, save_mesh(scratch / "usual.obj", build_femur(triangles=36_000))),
-        warm(size, 1.0, large),
+        warm("36,000 triangles, PLY", 0.05, usual),
+        warm("36,000 triangles, STL", 0.05, save_mesh(scratch / "usual.stl", build_femur(triangles=36_000))),
+        warm("36,000 triangles, OBJ", 0.05, save_mesh(scratch / "usual.obj", build_femur(triangles=36_000))),
+        warm(size, 0.42, large),
         time_command("Sex one mesh of 36,000 triangles", None, "sex", usual, "--json"),
         time_command(f"Sex one mesh of {size}", None, "sex", large, "--json"),
         batch,

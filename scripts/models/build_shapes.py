@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 
 from fieldsex.anatomy import LONG_BONES
-from fieldsex.importers.meshes.proportions import MODEL, Proportions, shape_of
+from fieldsex.importers.meshes.proportions import MODEL, Proportions, compute_shape
 from fieldsex.methods.cards import Card, write_model
 from fieldsex.methods.readings import Floats
 from scripts.models.sources import load_reference_people
@@ -18,7 +18,7 @@ def build(folder: Path) -> None:
     for bone in LONG_BONES:
         people = load_reference_people(f"sections_{bone}")
         values = {key.removeprefix(f"{bone}_"): people.values[:, 0, column] for column, key in enumerate(people.keys)}
-        shapes[bone], lengths[bone], folds[bone] = shape_of(values), values["max_distance"], people.fold
+        shapes[bone], lengths[bone], folds[bone] = compute_shape(values), values["max_distance"], people.fold
 
     right: list[bool] = []
     for fold in np.unique(folds["femur"]):

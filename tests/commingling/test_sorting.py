@@ -230,3 +230,8 @@ def test_partners_come_from_the_same_site_and_never_from_another_individual():
     ]
     assert [pair.partner_burial.label for pair in rank_pairs([own, *others], own.fragments[0])] == ["2"]
     assert [pair.partner_burial.label for pair in rank_pairs([own], among=others)] == ["2", "4"]
+
+
+def test_a_childs_shaft_is_sorted_apart_from_adult_bones():
+    adult = bone_with("left", femur_length=465), bone_with("right", femur_head_diameter=49)
+    assert labels(*adult, bone_with("left", humerus_diaphysis_length=65)) == ["1", "1", "2"]

@@ -45,7 +45,7 @@ def whole():
     )
     return replace(
         burial,
-        site=replace(burial.site, stature_equations="ruff"),
+        site=replace(burial.site, stature_equations="ruff_2012_north"),
         inventories=(Inventory("Ä", (("left femur", "head+midshaft"), ("right femur", "absent")), "5+"),),
         teeth=(Tooth("36", "loose", "Ä", 2, "present", "1", "absent", "2", "not observable", "4", "Ac", "none"),),
         lesions=(Lesion("trauma", "ulna", "left", "midshaft", "healed", "parry\nfracture", "Ä"),),

@@ -15,7 +15,7 @@ MODEL = "bone_shapes"
 
 
 class Proportions(NamedTuple):
-    """The mean and covariance of `shape_of` among real bones of one kind."""
+    """The mean and covariance of `compute_shape` among real bones of one kind."""
 
     length: float  # mm, the geometric mean
     mean: Floats
@@ -27,7 +27,7 @@ class Proportions(NamedTuple):
         return np.sqrt((difference @ np.linalg.inv(self.covariance) * difference).sum(axis=-1))
 
 
-def shape_of(values: Mapping[str, Any]) -> Floats:
+def compute_shape(values: Mapping[str, Any]) -> Floats:
     """Return what size, side and axes do not change: each section's area over the squared length, and its flatness."""
     stoutness = [values[f"area_{level}"] / values["max_distance"] ** 2 for level in SECTION_LEVELS]
     flatness = [values[f"imax_{level}"] / values[f"imin_{level}"] for level in SECTION_LEVELS]

@@ -1,13 +1,14 @@
 """Recognising which whole long bone a surface is, which end is proximal, and its side."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
 from fieldsex.errors import FieldsexError
 from fieldsex.importers.meshes.breaks import is_end_cut_off
 from fieldsex.importers.meshes.long_bones import FORM_READERS, BoneForm, Checks, combine_cues
-from fieldsex.importers.meshes.proportions import load_shipped_proportions, shape_of
+from fieldsex.importers.meshes.proportions import compute_shape, load_shipped_proportions
 from fieldsex.importers.meshes.shaft import OpenOutline, Shaft
 from fieldsex.importers.meshes.silhouette import Silhouette
 from fieldsex.importers.meshes.surface import Surface
@@ -32,8 +33,12 @@ class RecognisedBone:
     element: str
     shaft: Shaft
     silhouette: Silhouette
-    form: BoneForm
     distance: float
+
+    @cached_property
+    def form(self) -> BoneForm:
+        """What its ends look like. It is worked out only for the bones that the shaft's proportions allow."""
+        return FORM_READERS[self.element](self.silhouette)
 
     @property
     def missing_ends(self) -> list[str]:
@@ -96,11 +101,9 @@ def list_candidates(surface: Surface, shaft: Shaft) -> list[RecognisedBone]:
     """List the surface as each bone and each way up, the best fit in proportions first."""
     silhouette, candidates = Silhouette.from_surface(surface, shaft), []
     for cuts, slices in ((shaft, silhouette), (shaft.reversed(), silhouette.reversed())):
-        shape = shape_of(cuts.values())
+        shape = compute_shape(cuts.values())
         for element, proportions in load_shipped_proportions().items():
-            candidates.append(
-                RecognisedBone(element, cuts, slices, FORM_READERS[element](slices), float(proportions.distance(shape)))
-            )
+            candidates.append(RecognisedBone(element, cuts, slices, float(proportions.distance(shape))))
     return sorted(candidates, key=lambda bone: bone.distance)
 
 

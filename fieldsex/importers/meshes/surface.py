@@ -95,15 +95,20 @@ class Surface:
 
     def farthest_pair(self) -> Floats:
         """Return the two vertices of an elongated surface that lie farthest apart, exactly."""
+        # About the middle of a pair that is nearly the farthest, few vertices lie far enough out to beat it.
         along = self.box[0]
-        lower_bound = np.linalg.norm(self.box[:, along.argmin()] - self.box[:, along.argmax()]) * (1 - 1e-9)
-        radius = np.linalg.norm(self.box, axis=0)
+        tips = self.box[:, np.abs(along) > 0.9 * along.max()]
+        one = other = tips[:, :1]
+        for _ in range(6):
+            one, other = other, tips[:, [((tips - other) ** 2).sum(axis=0).argmax()]]
+        lower_bound, points = np.linalg.norm(one - other) * (1 - 1e-9), self.box - (one + other) / 2
+        radius = np.linalg.norm(points, axis=0)
         low, high = (
             np.flatnonzero(half & (radius + radius[~half].max() >= lower_bound)) for half in (along < 0, along >= 0)
         )
         best = (0.0, 0, 0)
         for block in np.array_split(low, len(low) * len(high) // 2_000_000 + 1):
-            squares = radius[block, None] ** 2 + radius[high] ** 2 - 2 * self.box[:, block].T @ self.box[:, high]
+            squares = radius[block, None] ** 2 + radius[high] ** 2 - 2 * points[:, block].T @ points[:, high]
             row, column = np.unravel_index(squares.argmax(), squares.shape)
             best = max(best, (float(squares[row, column]), int(block[row]), int(high[column])))
         return self.vertices[list(best[1:])]
