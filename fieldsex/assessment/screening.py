@@ -22,6 +22,7 @@ from fieldsex.messages.flag_kinds import POSSIBLE_CHILD
 from fieldsex.methods.readings import KEY_NUMBER, MEASUREMENT_KEYS, SIDE_NUMBER, UNSIDED, Bools, Floats, Ints, Readings
 from fieldsex.parsing.ages import ADULT, ANY_AGE
 from fieldsex.records.burial import SCORED_CONDITIONS, SCORED_STATUSES, Burial, Condition, Fragment, Measurement
+from fieldsex.records.observations import find_scale
 from fieldsex.results import Flag
 
 _REPEAT_MM, _REPEAT_SHARE = 1.0, 0.05  # repeats that differ by more than both of these get a flag
@@ -54,7 +55,8 @@ def screen_values(burials: Sequence[Burial], groups: Sequence[Sequence[Piece]]) 
     measurements: list[Measurement] = []  # of each row
     implausible: dict[int, Flag] = {}  # by row
     flags: dict[int, list[Flag]] = defaultdict(list)
-    not_adult_sizes = {key for key, kind in MEASUREMENT_TYPES.items() if kind.is_score or kind.evidence == "child_age"}
+    scores = {key for key, kind in MEASUREMENT_TYPES.items() if kind.is_score}
+    not_adult_sizes = scores | {key for key, kind in MEASUREMENT_TYPES.items() if kind.evidence == "child_age"}
     undersized = np.zeros(len(groups), dtype=bool)
     for person, (burial, group) in enumerate(zip(burials, groups, strict=True)):
         limits = load_plausible_limits(burial.site.reference)
@@ -68,7 +70,11 @@ def screen_values(burials: Sequence[Burial], groups: Sequence[Sequence[Piece]]) 
                     if measurement.value is None:
                         flags[person].append(flag_unreadable_value(fragment, measurement))
                         continue
-                    if not adult or measurement.key in not_adult_sizes:
+                    if measurement.key in not_adult_sizes:
+                        if not find_scale(measurement.key).accepts(measurement.value) and measurement.key in scores:
+                            flags[person].append(flag_unreadable_value(fragment, measurement))
+                        continue
+                    if not adult:
                         continue
                     low, high = (
                         ANY_SIZE

@@ -16,7 +16,8 @@ ANY_SIZE = (1e-9, 1e12)  # the limits of a measurement that no reference covers
 
 
 def flag_unreadable_value(fragment: Fragment, measurement: Measurement) -> Flag:
-    message = flag_sentences.unreadable_value(*_name_and_locate(fragment, measurement), measurement.text)
+    text = measurement.text if measurement.value is None else f"{measurement.value:g}"  # a level that the score lacks
+    message = flag_sentences.unreadable_value(*_name_and_locate(fragment, measurement), text)
     return Flag(UNREADABLE, message, (fragment,), measurement.key, measurement)
 
 

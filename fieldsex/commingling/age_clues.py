@@ -8,6 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from fieldsex.anatomy import MEASUREMENT_TYPES
+from fieldsex.anatomy.teeth import TEETH
 from fieldsex.commingling.adult_size import CHILD, find_outgrown_values
 from fieldsex.commingling.mni import Piece
 from fieldsex.messages import flag_sentences
@@ -23,6 +24,7 @@ from fieldsex.results import Flag
 # The youngest, in years, who can have a value taken as an adult's: within the adults' usual range, above their
 # midpoint, or the length of a whole limb bone with its ends. These are assumed.
 _AGE_OF_USUAL_SIZE, _AGE_OF_LARGE_SIZE, _AGE_OF_WHOLE_LENGTH = 8.0, 11.0, 13.0
+_AGE_OF_PERMANENT_TOOTH, _AGE_OF_THIRD_MOLAR = 5.0, 14.0  # the same for an erupted tooth
 _WHOLE_LENGTHS = {f"{bone}_length" for bone in ("femur", "tibia", "fibula", "humerus", "radius", "ulna")}
 _ALIKE = math.log(1.6)  # how far one child's measurements may differ in size, each against its usual value
 
@@ -32,7 +34,7 @@ class AgeClue(NamedTuple):
 
     values: AgeValues = ()
     rough_values: AgeValues = ()  # of burnt, estimated or diseased shafts: enough for an age class, but not for an age
-    least_age: float = 0  # in years, by measurements that were taken as an adult's
+    least_age: float = 0  # in years, by what was measured or scored as an adult's, or by an erupted tooth
 
 
 class AgeClues(NamedTuple):
@@ -60,14 +62,17 @@ def has_age_evidence(burial: Burial) -> bool:
 
 def collect_clues(burial: Burial, pieces: Sequence[Piece], teeth: Sequence[Tooth] = ()) -> AgeClues:
     """Read these pieces and teeth as one person's. A second copy of a tooth is somebody else's, and is passed over."""
-    slips = dict(_find_slips(pieces))
-    found: list[tuple[AgeClue, Piece | Tooth]] = [(_read_piece(burial, piece, slips), piece) for piece in pieces]
-    found += [(AgeClue(read_tooth(t)), t) for t in teeth if t.copy == 1 and (t.formation or t.resorption)]
+    keys = _list_age_keys()
+    aged = [piece for piece in pieces if any(m.key in keys for f in piece.fragments for m in f.measurements)]
+    slips = dict(_find_slips(aged))
+    found: list[tuple[AgeClue, Piece | Tooth]] = [(_read_piece(burial, piece, slips), piece) for piece in aged]
+    teeth = [tooth for tooth in teeth if tooth.copy == 1]
+    found += [(AgeClue(read_tooth(tooth)), tooth) for tooth in teeth if tooth.formation or tooth.resorption]
     if any(clue.rough_values or has_child_values(clue.values) for clue, _ in found):
-        found = [
-            (clue._replace(least_age=_find_least_age(burial, source)) if isinstance(source, Piece) else clue, source)
-            for clue, source in found
-        ]
+        # Only beside a child's evidence does it matter what else is too old for a child.
+        found = [(AgeClue(read_tooth(tooth), (), _find_least_tooth_age(tooth)), tooth) for tooth in teeth]
+        for piece in pieces:
+            found.append((_read_piece(burial, piece, slips)._replace(least_age=_find_least_age(burial, piece)), piece))
     found = sorted((pair for pair in found if any(pair[0])), key=lambda pair: pair[0])
     return AgeClues(tuple(clue for clue, _ in found), tuple(source for _, source in found), tuple(slips.values()))
 
@@ -95,10 +100,20 @@ def _read_piece(burial: Burial, piece: Piece, slips: dict[Measurement, Flag]) ->
 def _find_least_age(burial: Burial, piece: Piece) -> float:
     usual = [measurement.key for _, measurement in find_outgrown_values(burial, piece, CHILD - 1)]
     if not usual:
-        return 0
+        kinds = (MEASUREMENT_TYPES[m.key] for fragment in piece.fragments for m in fragment.measurements)
+        has_sex_score = any(kind.is_score and kind.evidence in ("pelvis", "skull") for kind in kinds)
+        return _AGE_OF_USUAL_SIZE if has_sex_score else 0
     if _WHOLE_LENGTHS.intersection(usual):
         return _AGE_OF_WHOLE_LENGTH
     return _AGE_OF_LARGE_SIZE if any(find_outgrown_values(burial, piece, CHILD)) else _AGE_OF_USUAL_SIZE
+
+
+def _find_least_tooth_age(tooth: Tooth) -> float:
+    """A permanent tooth that has erupted is not an infant's. A formation stage says more, and is used instead."""
+    kind = TEETH[tooth.number]
+    if kind.is_milk or tooth.formation or tooth.state not in ("in jaw", "lost in life"):
+        return 0
+    return _AGE_OF_THIRD_MOLAR if kind.code.endswith("M3") else _AGE_OF_PERMANENT_TOOTH
 
 
 def _find_slips(pieces: Sequence[Piece]) -> Iterator[tuple[Measurement, Flag]]:

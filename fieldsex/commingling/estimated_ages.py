@@ -108,8 +108,8 @@ def _name_clues(group: AgeGroup, found: AgeClues) -> list[str]:
 
 
 def _describe_age(group: AgeGroup) -> str:
-    """A group with no estimate is known only by the adult size of its bones."""
-    return format_age(group.age) if group.age else "adult size"
+    """A group with no estimate is known only to be too old for the others."""
+    return format_age(group.age) if group.age else "an older person's"
 
 
 def _list_recorded_ages(record: Individual | None, pieces: Sequence[Piece]) -> dict[str, AgeInterval]:

@@ -153,3 +153,16 @@ def test_an_age_is_written_in_the_unit_that_suits_it(years, text):
 def test_people_are_classed_by_either_scheme(age, classes):
     estimate = only(grave(**aged(age)))
     assert tuple(classify_person(estimate, scheme) for scheme in ("Buikstra and Ubelaker", "Martin")) == classes
+
+
+def test_a_newborns_shaft_does_not_turn_an_unmeasured_adult_into_a_newborn():
+    charted = found(grave(HUMERUS_OF_NEWBORN, teeth=(Tooth("36", "in jaw"),)))
+    scored = found(grave(HUMERUS_OF_NEWBORN, bone("sciatic_notch", 1.0)))
+    assert [(result.mni, kinds(result)) for result in (charted, scored)] == [(2, ["age_conflict"])] * 2
+    assert scored.estimates[0].sex[0] == "F"
+    assert not only(grave(HUMERUS_OF_NEWBORN, teeth=(Tooth("36", "unerupted"),))).flags
+
+
+def test_a_level_that_a_score_does_not_have_is_flagged_and_gives_no_age():
+    estimate = only(grave(bone("suchey_brooks_phase", 7.5)))
+    assert (kinds(estimate), estimate.age_estimate) == (["unreadable"], None)
