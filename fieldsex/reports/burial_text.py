@@ -35,6 +35,7 @@ _WORDED_FIELDS = {
 }
 _WORDED_RECORDS = {"fragments", "individuals", "weights", "dismissals", "inventories", "teeth", "lesions"}
 
+PARTS_BESIDE_DIAGRAM = ("Teeth", "Pathology")  # they follow a person's diagram, and are of the same person
 EntryPart = tuple[str, Sequence[EntryContent]]  # a label for the margin, and what stands beside it
 
 

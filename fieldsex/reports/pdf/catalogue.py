@@ -11,14 +11,14 @@ from fieldsex.progress import Progress
 from fieldsex.records.site import Site
 from fieldsex.reports.burial_text import KEY_TO_ENTRIES
 from fieldsex.reports.content import TextColumn, TextTable
-from fieldsex.reports.methods_text import Topic, describe_methods
+from fieldsex.reports.methods_text import BIBLIOGRAPHY, Topic, describe_methods
 from fieldsex.reports.pdf.document import Bookmark, Document
 from fieldsex.reports.pdf.entry_layout import lay_out_entry, lay_out_part
 from fieldsex.reports.pdf.front_pages import CATALOGUE_TITLE, format_site_line, lay_out_contents, lay_out_title_page
 from fieldsex.reports.pdf.paragraphs import make_chapter_title, make_paragraph, make_section_title
 from fieldsex.reports.pdf.sheet_plots import lay_out_plots
 from fieldsex.reports.pdf.summary_pages import lay_out_summary
-from fieldsex.reports.pdf.typeface import BODY_GREY, CAPTION, CHAPTER, SECTION
+from fieldsex.reports.pdf.typeface import BODY, BODY_GREY, CAPTION, CHAPTER, REFERENCE, SECTION
 from fieldsex.reports.phrases import format_burial_name, format_site_name, list_sites, sort_for_catalogue
 
 _ROOM_FOR_AN_ENTRY = 130.0  # with less than this left on a page, an entry starts on the next
@@ -59,6 +59,7 @@ def write_catalogue(findings: Findings, path: Path, paper: str, progress: Progre
             for entry in burials:
                 entry.spaceBefore = _GAP_BETWEEN_ENTRIES
                 flowables = lay_out_entry(entries[entry], entry.title, SECTION, document.width)
+                entry.keepWithNext = flowables[0].getKeepWithNext()
                 yield [CondPageBreak(_ROOM_FOR_AN_ENTRY), entry, *flowables]
                 done += 1
                 if progress:
@@ -111,7 +112,8 @@ def _format_running_title(sites: Sequence[Site]) -> str:
 
 
 def _lay_out_topic(topic: Topic, width: float) -> list[Flowable]:
-    flowables = [make_section_title(topic.title), *map(make_paragraph, topic.paragraphs)]
+    style = REFERENCE if topic.title == BIBLIOGRAPHY else BODY
+    flowables = [make_section_title(topic.title), *(make_paragraph(text, style) for text in topic.paragraphs)]
     for label, text in topic.facts:
         flowables += lay_out_part(label, [text], width)
     if topic.accuracy:

@@ -136,16 +136,16 @@ def _make_bar(left: float, bottom: float, width: float, height: float, fill: Col
     return Rect(left, bottom, width, height, fillColor=fill, strokeColor=GREY, strokeWidth=0.4)
 
 
-def draw_bar_chart(title: str, bars: Sequence[tuple[str, int, Color]], width: float) -> Drawing:
+def draw_bar_chart(title: str, bars: Sequence[tuple[str, float, Color]], decimals: int, width: float) -> Drawing:
     """Draw a horizontal bar for each (name, count, colour), with the count at its end."""
     left = max(measure_text(name, SMALL) for name, _, _ in bars) + 6
-    scale = (width - left - 28) / max(1, *(count for _, count, _ in bars))
+    scale = (width - left - 34) / (max(count for _, count, _ in bars) or 1)
     drawing = Drawing(width, 16 + len(bars) * 12.5)
-    drawing.add(make_label(0, drawing.height - 8, title, SMALL_BOLD))
+    drawing.add(make_label(0, drawing.height - 8, shorten_text(title, SMALL_BOLD, width), SMALL_BOLD))
     for index, (name, count, fill) in enumerate(bars):
         bottom = drawing.height - 24.5 - index * 12.5
         drawing.add(make_label(0, bottom + 1.5, name, SMALL))
-        drawing.add(make_label(left + count * scale + 3, bottom + 1.5, f"{count:,}", SMALL))
+        drawing.add(make_label(left + count * scale + 3, bottom + 1.5, f"{count:,.{decimals}f}", SMALL))
         if count:
             drawing.add(_make_bar(left, bottom, count * scale, 8.5, fill))
     return drawing

@@ -4,11 +4,11 @@ They are drawn on the canvas and not as `Drawing`s, which would take minutes for
 recurs, such as a whole left hand, is stored in the file once, as a PDF form.
 """
 
+from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from enum import Enum
 from functools import cache
 
-from reportlab.lib.colors import Color
 from reportlab.pdfgen.canvas import Canvas
 from reportlab.pdfgen.pathobject import PDFPathObject
 from reportlab.platypus import Flowable
@@ -20,7 +20,7 @@ from fieldsex.records.dentition import Tooth
 from fieldsex.records.inventory import ABSENT, FRAGMENTS, is_present
 from fieldsex.reports.pdf.paragraphs import set_text_style
 from fieldsex.reports.pdf.skeleton_outlines import HALF_WIDTH, HEIGHT, BonePiece, Point, list_piece_groups
-from fieldsex.reports.pdf.typeface import BLACK, LABEL, NOTE, SMALL_BOLD, TINY, WHITE, measure_text
+from fieldsex.reports.pdf.typeface import LABEL, NOTE, SMALL_BOLD, TINY, measure_text
 
 TOOTH_STATE_MARKS = {
     "loose": "L",
@@ -43,12 +43,11 @@ class Shade(Enum):
     UNKNOWN = "not recorded or not observable"
 
 
-_SHADE_DIGITS = {shade: str(index) for index, shade in enumerate(Shade)}  # for the names of forms
-_FILL_AND_OUTLINE = {
-    Shade.PRESENT: (Color(0.36, 0.36, 0.36), BLACK),
-    Shade.PARTLY: (Color(0.77, 0.77, 0.77), BLACK),
-    Shade.ABSENT: (WHITE, BLACK),
-    Shade.UNKNOWN: (WHITE, Color(0.7, 0.7, 0.7)),
+_FILL_AND_OUTLINE = {  # from 0 for black to 1 for white
+    Shade.PRESENT: (0.36, 0.0),
+    Shade.PARTLY: (0.77, 0.0),
+    Shade.ABSENT: (1.0, 0.0),
+    Shade.UNKNOWN: (1.0, 0.7),
 }
 
 
@@ -66,8 +65,8 @@ def choose_shade(piece: BonePiece, state: str) -> Shade:
 
 def _set_shade(canvas: Canvas, shade: Shade) -> None:
     fill, outline = _FILL_AND_OUTLINE[shade]
-    canvas.setFillColor(fill)
-    canvas.setStrokeColor(outline)
+    canvas.setFillGray(fill)
+    canvas.setStrokeGray(outline)
 
 
 @cache
@@ -102,24 +101,28 @@ class SkeletonFigure(Flowable):
         canvas.translate(self.width / 2, self.height)
         canvas.scale(self.scale / _PRECISION, -self.scale / _PRECISION)
         for group, pieces in enumerate(list_piece_groups(self.is_child)):
-            shades = [choose_shade(piece, self.states.get(piece.bone, "")) for piece in pieces]
-            name = f"{'child' if self.is_child else 'adult'}{group}-{''.join(_SHADE_DIGITS[shade] for shade in shades)}"
+            paths = defaultdict(list)
+            for piece, path in zip(pieces, _list_paths(self.is_child, group), strict=True):
+                paths[choose_shade(piece, self.states.get(piece.bone, ""))].append(path)
+            if len(paths) > 1:
+                _draw_pieces(canvas, paths)
+                continue
+            name = f"{'child' if self.is_child else 'adult'}-{group}-{next(iter(paths)).name}"
             if not canvas.hasForm(name):
-                _define_bones_form(canvas, name, zip(_list_paths(self.is_child, group), shades, strict=True))
+                reach = (HALF_WIDTH + 1) * _PRECISION
+                canvas.beginForm(name, -reach, -_PRECISION, reach, (HEIGHT + 1) * _PRECISION)
+                _draw_pieces(canvas, paths)
+                canvas.endForm()
             canvas.doForm(name)
 
 
-def _define_bones_form(canvas: Canvas, name: str, paths: Iterable[tuple[PDFPathObject, Shade]]) -> None:
-    reach = (HALF_WIDTH + 1) * _PRECISION
-    canvas.beginForm(name, -reach, -_PRECISION, reach, (HEIGHT + 1) * _PRECISION)
+def _draw_pieces(canvas: Canvas, paths: Mapping[Shade, Iterable[PDFPathObject]]) -> None:
     canvas.setLineWidth(0.25 * _PRECISION)
     canvas.setLineJoin(1)
-    current = None
-    for path, shade in paths:
-        if shade is not current:
-            _set_shade(canvas, current := shade)
-        canvas.drawPath(path, fill=1)
-    canvas.endForm()
+    for shade, shaded_paths in paths.items():
+        _set_shade(canvas, shade)
+        for path in shaded_paths:
+            canvas.drawPath(path, fill=1)
 
 
 class ShadeKey(Flowable):
@@ -158,7 +161,7 @@ _TOOTH_HALVES = {
 def list_dentitions(teeth: Mapping[str, Tooth], is_child: bool) -> list[bool]:
     """Return `is_milk` for each set of teeth to chart: those with a recorded tooth, and a child's milk teeth."""
     recorded = {TEETH[number].is_milk for number in teeth}
-    return sorted(recorded | {True} if is_child else recorded)
+    return sorted(recorded | {True} if is_child and teeth else recorded)
 
 
 class DentalFigure(Flowable):
@@ -201,9 +204,10 @@ class DentalFigure(Flowable):
 
     def _draw_tooth(self, kind: ToothType, x: float, direction: int, shades: Sequence[Shade], has_caries: bool) -> None:
         canvas, letter = self.canv, kind.code.rstrip("123")[-1]
-        name = f"tooth-{letter}{''.join(_SHADE_DIGITS[shade] for shade in shades)}{int(has_caries)}"
+        name = f"tooth-{kind.number}-{shades[0].name}-{shades[1].name}-{int(has_caries)}"
         if not canvas.hasForm(name):
-            canvas.beginForm(name, -70, -10, 70, 190)
+            canvas.beginForm(name, -self.width / 2, -self.height / 2, self.width / 2, self.height / 2)
+            canvas.transform(1 / _PRECISION, 0, 0, direction / _PRECISION, x, direction * 9.5)
             canvas.setLineWidth(0.35 * _PRECISION)
             canvas.setLineJoin(1)
             for half, shade in zip(_TOOTH_HALVES[letter], shades, strict=True):
@@ -213,10 +217,7 @@ class DentalFigure(Flowable):
                 _set_shade(canvas, Shade.ABSENT)
                 canvas.circle(0, 3.7 * _PRECISION, 1.8 * _PRECISION, fill=1)
             canvas.endForm()
-        canvas.saveState()
-        canvas.transform(1 / _PRECISION, 0, 0, direction / _PRECISION, x, direction * 9.5)
         canvas.doForm(name)
-        canvas.restoreState()
 
 
 @cache

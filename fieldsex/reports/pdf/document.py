@@ -13,6 +13,7 @@ from fieldsex import __version__
 from fieldsex.files import write_atomically
 from fieldsex.formatting import join_first_few, make_printable
 from fieldsex.reports.file_kinds import find_paper_size
+from fieldsex.reports.pdf.fast_canvas import FastCanvas
 from fieldsex.reports.pdf.paragraphs import set_text_style
 from fieldsex.reports.pdf.typeface import (
     LIGHT_GREY,
@@ -85,7 +86,7 @@ class Document(BaseDocTemplate):
         self._sections = iter(sections)
         self.filterFlowables(self._story)
         self._doSave = False  # reportlab's switch for leaving the canvas open after a build
-        self.build(self._story)
+        self.build(self._story, canvasmaker=FastCanvas)
         for draw in self.after_last_page:
             draw(self.canv)
         with _FONT_LOCK:

@@ -47,6 +47,7 @@ def format_site_line(site: Site) -> str:
 
 def lay_out_title_page(sites: Sequence[Site], burial_count: int) -> list[Flowable]:
     lines = map(format_site_line, sites) if len(sites) <= _MAX_SITES_NAMED else [format_count(len(sites), "site")]
+    authors = list(dict.fromkeys(site.author for site in sites if site.author))[:_MAX_SITES_NAMED]
     today = date.today()
     imprint = f"{format_count(burial_count, 'burial')} · {today.day} {today:%B %Y} · fieldsex {__version__}"
     return [
@@ -56,6 +57,7 @@ def lay_out_title_page(sites: Sequence[Site], burial_count: int) -> list[Flowabl
         make_rule(1.5),
         Spacer(0, 4),
         *(make_paragraph(line, SUBTITLE) for line in lines),
+        *([Spacer(0, 10), make_paragraph("; ".join(authors), SUBTITLE)] if authors else []),
         make_paragraph(imprint, BODY_GREY),
         Spacer(0, 14),
     ]

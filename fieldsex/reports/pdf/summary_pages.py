@@ -2,6 +2,8 @@
 
 import math
 from collections import Counter
+from collections.abc import Iterator, Sequence
+from itertools import groupby
 
 from reportlab.graphics.shapes import Drawing
 from reportlab.platypus import Flowable
@@ -9,11 +11,21 @@ from reportlab.platypus import Flowable
 from fieldsex.assessment import Findings
 from fieldsex.formatting import format_count
 from fieldsex.reports.calibration_text import advise_on_one_sex
-from fieldsex.reports.content import TextTable
-from fieldsex.reports.pdf.charts import Plot, arrange_in_rows, draw_sex_legend
+from fieldsex.reports.content import Aside, BarChart, Histogram, Strong, SummaryContent, TextTable
+from fieldsex.reports.pdf.charts import Plot, arrange_in_rows, choose_ticks, draw_bar_chart, draw_sex_legend
 from fieldsex.reports.pdf.paragraphs import keep_with_next, make_paragraph, make_section_title
 from fieldsex.reports.pdf.table_layout import lay_out_table
-from fieldsex.reports.pdf.typeface import BLACK, CAPTION, LIGHT_GREY, MALE, PALE_FEMALE, PALE_GREY, WHITE
+from fieldsex.reports.pdf.typeface import (
+    BLACK,
+    BODY,
+    BODY_BOLD,
+    CAPTION,
+    LIGHT_GREY,
+    MALE,
+    PALE_FEMALE,
+    PALE_GREY,
+    WHITE,
+)
 from fieldsex.reports.phrases import format_reference_name, format_site_name, sort_site_fits
 from fieldsex.reports.summary_text import describe_summary
 from fieldsex.reports.tally import SEX_GROUPS
@@ -37,16 +49,51 @@ def lay_out_summary(findings: Findings, width: float) -> list[Flowable]:
     flowables = []
     for title, contents in describe_summary(findings):
         flowables += [make_section_title(title)] if title else []
-        for content in contents:
-            if isinstance(content, str):
-                flowables.append(make_paragraph(content))
-            elif isinstance(content, TextTable):
-                flowables += lay_out_table(content, width, 2)
+        for is_chart, group in groupby(contents, lambda content: isinstance(content, BarChart | Histogram)):
+            lay_out = _lay_out_charts if is_chart else _lay_out_texts
+            flowables += lay_out(list(group), width)
     min_people = 5 if len(findings.sites) > 1 else 1
     for fit in sort_site_fits(findings.sites):
         if fit.advice or any(size.people >= min_people for size in fit.sizes):
             flowables += _lay_out_site(fit, width)
     return flowables + [make_paragraph(advice, CAPTION) for advice in advise_on_one_sex(findings.sites)]
+
+
+def _lay_out_texts(contents: Sequence[SummaryContent], width: float) -> Iterator[Flowable]:
+    for content in contents:
+        if isinstance(content, TextTable):
+            yield from lay_out_table(content, width, 2)
+        elif isinstance(content, Aside):
+            yield make_paragraph(content, CAPTION)
+        elif isinstance(content, str):
+            yield make_paragraph(content, BODY_BOLD if isinstance(content, Strong) else BODY)
+
+
+def _lay_out_charts(charts: Sequence[SummaryContent], width: float) -> Iterator[Flowable]:
+    """Set neighbouring charts two to a row, with their notes beneath."""
+    for start in range(0, len(charts), 2):
+        pair, drawings = charts[start : start + 2], []
+        for chart in pair:
+            if isinstance(chart, BarChart):
+                bars = [(name, value, _BAR_COLOURS.get(name, LIGHT_GREY)) for name, value in chart.bars]
+                drawings.append(draw_bar_chart(chart.title, bars, chart.decimals, (width - _CHART_GAP) / 2))
+            elif isinstance(chart, Histogram):
+                drawings.append(_draw_histogram(chart, (width - _CHART_GAP) / 2 if len(pair) > 1 else width))
+        row = arrange_in_rows(drawings, 2, _CHART_GAP, 10)
+        notes = [make_paragraph(chart.note, CAPTION) for chart in pair if isinstance(chart, BarChart) and chart.note]
+        yield from keep_with_next(*row) + notes if notes else row
+
+
+def _draw_histogram(chart: Histogram, width: float) -> Drawing:
+    low, high = min(chart.values), max(chart.values)
+    first, second, *_ = choose_ticks(0, high - low or 1, 16)
+    bin_width = second - first
+    counts = Counter(math.floor(value / bin_width) for value in chart.values)
+    start, end = min(counts) * bin_width, (max(counts) + 1) * bin_width
+    plot = Plot((width, 105), (start, end), (0, max(counts.values())), chart.title, chart.axis_title, 24)
+    plot.add_histogram(counts, bin_width, LIGHT_GREY)
+    plot.add_x_axis((tick, f"{tick:,g}") for tick in choose_ticks(start, end, 8))
+    return plot.drawing
 
 
 def _lay_out_site(fit: SiteFit, width: float) -> list[Flowable]:

@@ -5,13 +5,14 @@ from collections.abc import Sequence
 from functools import cache
 from itertools import zip_longest
 
+from reportlab.lib.enums import TA_RIGHT
 from reportlab.lib.styles import ParagraphStyle
 from reportlab.platypus import Flowable, Table
 from reportlab.platypus.tables import CellStyle
 
 from fieldsex.reports.content import Aside, TextCell, TextColumn, TextTable
 from fieldsex.reports.pdf.paragraphs import choose_style, keep_with_next, make_paragraph
-from fieldsex.reports.pdf.typeface import CAPTION, LIGHT_GREY, SMALL, measure_text, prepare_text
+from fieldsex.reports.pdf.typeface import CAPTION, LIGHT_GREY, SMALL, TABLE_TITLE, measure_text, prepare_text
 
 _GUTTER = 7.0
 _LIST_GAP = 12.0  # between the two halves of a list
@@ -39,7 +40,7 @@ def lay_out_table(table: TextTable, width: float, row_gap: float = 0) -> list[Fl
         rules = [("LINEBELOW", (0, row), (-1, row), 0.4, LIGHT_GREY) for row in ruled_rows]
         flowables = [_make_table(table.columns, rows, widths, rules, len(header), row_gap)]
     if table.caption:
-        flowables = keep_with_next(make_paragraph(table.caption, SMALL)) + flowables
+        flowables = keep_with_next(make_paragraph(table.caption, TABLE_TITLE)) + flowables
     if table.note:
         flowables.append(make_paragraph(table.note, CAPTION))
     return flowables
@@ -115,7 +116,9 @@ def _make_table(
             text, style = lines[0] if lines else ("", SMALL)
             holds = "numbers" if is_header and column.holds == "decimals" else column.holds
             if len(lines) > 1 or "\n" in text or measure_text(text, style) > width - _GUTTER + 0.01:
-                row_cells.append([make_paragraph(*line) for line in lines])
+                row_cells.append(
+                    [make_paragraph(text, style if holds == "text" else _align_right(style)) for text, style in lines]
+                )
             else:
                 row_cells.append(text)
             row_styles.append(_define_cell_style(style, holds, max(gap, row_gap)))
@@ -132,6 +135,7 @@ def _make_table(
         normalizedData=True,
         hAlign="LEFT",
         spaceBefore=4,
+        spaceAfter=2 * row_gap,
     )
 
 
@@ -142,6 +146,11 @@ class _ShortTable(Table):
         if height < _MIN_ROOM_TO_SPLIT_SHORT_TABLE:
             return []
         return list(super().split(width, height))
+
+
+@cache
+def _align_right(style: ParagraphStyle) -> ParagraphStyle:
+    return style.clone(f"{style.name}, right", alignment=TA_RIGHT)
 
 
 @cache

@@ -15,7 +15,9 @@ from reportlab.pdfbase.ttfonts import TTFont
 
 REGULAR, BOLD = "DejaVuSans", "DejaVuSans-Bold"
 for _name in (REGULAR, BOLD):
-    registerFont(TTFont(_name, Path(__file__).with_name("fonts") / f"{_name}.ttf"))
+    _font = TTFont(_name, Path(__file__).with_name("fonts") / f"{_name}.ttf")
+    _font.stringWidth = lru_cache(maxsize=20_000)(_font.stringWidth)  # a paragraph measures each of its words
+    registerFont(_font)
 registerFontFamily(REGULAR, REGULAR, BOLD)
 
 BLACK, GREY, WHITE = Color(0, 0, 0), Color(0.36, 0.36, 0.38), Color(1, 1, 1)
@@ -41,6 +43,7 @@ BODY_BOLD = _define_style("body bold", 8.5, 12.5, BOLD, spaceBefore=4)
 BODY_GREY = _define_style("body grey", 8.5, 12.5, colour=GREY, spaceBefore=8)
 SMALL = _define_style("small", 7.2, 9.8)
 SMALL_BOLD = _define_style("small bold", 7.2, 9.8, BOLD)
+TABLE_TITLE = _define_style("table title", 7.2, 9.8, BOLD, spaceBefore=9)
 LABEL = _define_style("label", 6.8, 9.8, BOLD, GREY)
 NOTE = _define_style("note", 6.8, 9.5, colour=GREY)
 TINY = _define_style("tiny", 5.8, 7, colour=GREY)
