@@ -80,11 +80,14 @@ def load_burials(db: Path) -> "list[Burial]":
 
 def open_season_to_add_to(db: Path, is_new: bool, dry_run: bool) -> "Season":
     """Open the season, or start it if `is_new`. A dry run starts one only in memory."""
+    from fieldsex.folders import warn_of_cloud_folder
     from fieldsex.storage import Season
 
     if is_new and dry_run:
         return Season.rehearsal()
     season = Season.open(db, create=is_new)
+    if warning := warn_of_cloud_folder(db):
+        print_notices(warning)
     if is_new:
         print_notices(f"Started the season {db}.")
     return season

@@ -1,4 +1,4 @@
-"""`fieldsex` with no command, and `fieldsex demo`: the two ways to start the app."""
+"""`fieldsex` with no command, `fieldsex start` and `fieldsex demo`: the ways to start the app."""
 
 from pathlib import Path
 from typing import Annotated
@@ -34,6 +34,16 @@ def fieldsex(
 
 
 @program.command()
+def start() -> None:
+    """Choose among your recent seasons, start a new one, or try the demo. This is what a double-click opens.
+
+    Example: fieldsex start
+    """
+    _require_terminal()
+    _run_app(None)
+
+
+@program.command()
 def demo() -> None:
     """Try the app on a simulated season, which is thrown away afterwards.
 
@@ -57,11 +67,10 @@ def _require_terminal() -> None:
         )
 
 
-def _run_app(path: Path, demo: bool = False) -> None:
-    from fieldsex.tui.app import FieldApp
+def _run_app(path: Path | None, demo: bool = False) -> None:
+    from fieldsex.tui.app import run_app
 
-    field_app = FieldApp(path, demo)
-    field_app.run()
+    field_app = run_app(path, demo)
     if field_app.farewell:
         print_notices(field_app.farewell)
-    raise typer.Exit(field_app.return_code or 0)
+    raise typer.Exit(field_app.return_code or int(bool(field_app.farewell)))

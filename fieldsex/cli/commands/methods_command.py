@@ -30,6 +30,7 @@ def methods(
 
     Example: fieldsex methods
     """
+    from fieldsex.methods.onnx_runtime import check_runtime
     from fieldsex.reports.methods_text import collect_cards
 
     cards = collect_cards(reference)
@@ -37,6 +38,7 @@ def methods(
         print_json(cards)
     else:
         _print_cards(cards)
+    check_runtime()
 
 
 @program.command()

@@ -3,6 +3,7 @@
 import csv
 import datetime
 import re
+import traceback
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from io import BytesIO
@@ -50,6 +51,7 @@ def create_workbook(path: Path) -> Iterator[Any]:
             try:
                 book.close()  # which also removes its temporary files
             except FileCreateError as error:
+                traceback.clear_frames(error.args[0].__traceback__)  # or its open zip complains as Python exits
                 raise error.args[0] from error
         scratch.write_bytes(packed.getbuffer())
 
