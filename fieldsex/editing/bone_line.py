@@ -7,8 +7,13 @@ from typing import Any, NamedTuple
 
 from fieldsex.anatomy import ELEMENTS, MEASUREMENT_TYPES
 from fieldsex.editing.edits import Edit
-from fieldsex.editing.interpretation import NUMBER_TOKEN, interpret
-from fieldsex.editing.joining import fill_usual_condition, find_current_fragments, record_entry
+from fieldsex.editing.interpretation import NUMBER_TOKEN, interpret, names_a_score
+from fieldsex.editing.joining import (
+    fill_usual_condition,
+    find_current_fragments,
+    find_fragment_to_annotate,
+    record_entry,
+)
 from fieldsex.editing.typed_values import (
     STATUS_WORDS,
     find_numbered_fragment,
@@ -20,7 +25,14 @@ from fieldsex.editing.typed_values import (
 )
 from fieldsex.errors import FieldsexError
 from fieldsex.parsing.ages import AGE_CLASSES, age_span
-from fieldsex.parsing.bones import find_leading_bones, match_elements, parse_measurement_name, split_words
+from fieldsex.parsing.bones import (
+    find_leading_bones,
+    find_singular,
+    match_elements,
+    parse_measurement_name,
+    rephrase,
+    split_words,
+)
 from fieldsex.parsing.words import SIDE_SPELLINGS, find_measurement
 from fieldsex.records.burial import CONDITIONS, Burial, Fragment
 from fieldsex.records.scales import YesNo
@@ -39,10 +51,14 @@ _KEYWORDS: dict[str, tuple[str, Any]] = {
     "unsided": ("side", ""),
     "unburned": ("condition", "unburnt"),
     "cremated": ("condition", "calcined"),
+    **dict.fromkeys(("black", "brown"), ("condition", "charred")),
     "slight": ("slight", True),
     "new": ("is_new", True),
     "another": ("is_new", True),
 }
+_PLURAL_PIECE_WORDS = ("fragments", "frags", "pieces")
+_PIECE_WORDS = (*_PLURAL_PIECE_WORDS, "fragment", "frag", "piece", "present")  # which add nothing to a bone's name
+_SHAFT_WORDS = ("shaft", "shafts", "diaphysis")
 DETAIL_WORDS = {*SIDE_SPELLINGS, *CONDITIONS, *AGE_CLASSES, *STATUS_WORDS.values(), *_FIELDS, "slight"}  # Tab completes
 
 
@@ -56,8 +72,13 @@ class BoneToMeasure(NamedTuple):
 
 def parse_bone_entry(tokens: list[str], given: dict[str, str], burial: Burial) -> Edit:
     """`given` holds the fields that were already taken out of the line: the individual, the spit and the note."""
-    name_tokens, details = _split_off_details(tokens)
+    name_tokens, details = _split_off_details(_rewrite_count(tokens))
+    is_note = bool(given.get("note")) and not given.get("spit") and details.keys() <= {"side"}
     details |= given
+    name_tokens = _drop_piece_words(name_tokens)
+    if _is_unplaced_shaft(name_tokens):  # two pieces of shaft may be one bone, so they prove no landmark
+        name_tokens = [token for token in name_tokens if token.casefold() not in _SHAFT_WORDS]
+        details["note"] = "\n".join(filter(None, ("" if is_note else "shaft", details.get("note"))))
     target = find_numbered_fragment(burial, details.pop("number")) if "number" in details else None
     status, is_slight, is_new = details.pop("status", ""), details.pop("slight", False), details.pop("is_new", False)
     meaning = interpret(name_tokens, details.get("side", ""), target.element if target else "")
@@ -77,6 +98,8 @@ def parse_bone_entry(tokens: list[str], given: dict[str, str], burial: Burial) -
         entry = replace(entry, slight=tuple(sorted(entry.proven_landmarks())))
         if not entry.slight:
             raise FieldsexError("Under half of which landmark is there?", "Name it with the word slight.")
+    if is_note and not (target or takes or meaning.landmarks):
+        target = find_fragment_to_annotate(burial, entry)
     if target:
         if entry == Fragment(target.element):
             raise FieldsexError(f"What about the {target.name}?", "Add a measurement, a landmark or a detail.")
@@ -84,6 +107,32 @@ def parse_bone_entry(tokens: list[str], given: dict[str, str], burial: Burial) -
     elif is_one_of_a_pair and not is_new:  # the other orbit or suture of the same skull is a second take
         target = next(iter(find_current_fragments(burial, fill_usual_condition(burial, entry))), None)
     return record_entry(burial, entry, target, is_new)
+
+
+def _rewrite_count(tokens: list[str]) -> list[str]:
+    """Write `x3`, `3x`, `3 left femora` and `ribs L 9` as the field `count`, and a plural as the bone's name."""
+    text = re.sub(r"(?i)(?<!\S)(?:[x×] ?(\d+)|(\d+) ?[x×])(?!\S)", r"count \1\2", " ".join(tokens))
+    tokens = text.split()
+    is_plural = any(find_singular(token.casefold()) or token.casefold() in _PLURAL_PIECE_WORDS for token in tokens)
+    for index in (0, len(tokens) - 1) if is_plural and "count" not in text.casefold().split() else ():
+        before = tokens[index - 1].casefold() if index else "left"
+        follows_name = before in _KEYWORDS or before in _PLURAL_PIECE_WORDS or find_singular(before)
+        if tokens[index].isdigit() and follows_name:
+            tokens = [*tokens[:index], *tokens[index + 1 :], "count", tokens[index]]
+            break
+    return [find_singular(token.casefold()) or token for token in tokens]
+
+
+def _drop_piece_words(tokens: list[str]) -> list[str]:
+    """Drop words such as `fragment`. `present` stays where it is a score's level, as in `ventral arc present`."""
+    kept = [token for token in tokens if token.casefold() not in _PIECE_WORDS]
+    return tokens if names_a_score(tokens) else kept
+
+
+def _is_unplaced_shaft(tokens: list[str]) -> bool:
+    """Say whether the entry is a bone's name and the word shaft, with nothing on which part of the shaft it is."""
+    others = [token for token in tokens if token.casefold() not in _SHAFT_WORDS]
+    return len(others) < len(tokens) and bool(match_elements(split_words(" ".join(rephrase(others)))))
 
 
 def _check_unmeasured(status: str, details: dict[str, Any]) -> None:

@@ -16,6 +16,7 @@ _DETAIL_WORDING = {
     "slight": "under half of {}",
     "refit": "refits {}",
     "weight": "{} g",
+    "count": "×{}",
     "note": "“{}”",
     "species": "animal bone: {}",
 }
@@ -23,12 +24,13 @@ _DETAIL_WORDING = {
 
 def format_label_in_sentence(field: Field) -> str:
     """Lower the label's first letter only, so that "DNA" keeps its capitals."""
-    return field.label[:1].lower() + field.label[1:]
+    is_name = field.label.partition(" ")[0].endswith("'s")  # Wahl's stage
+    return field.label if is_name else field.label[:1].lower() + field.label[1:]
 
 
 def format_field_value(field: Field, value: object) -> str:
     """Write a value for the screen, with spaces in place of the underscores in a list of keys."""
-    text = field.format(value)
+    text = field.format(value).replace("\n", " | ")  # a note's lines
     return text.replace("_", " ") if isinstance(value, tuple) else text
 
 

@@ -13,6 +13,7 @@ from fieldsex.editing.edits import Edit
 from fieldsex.editing.entry_text import format_as_typed, format_field_value, format_label_in_sentence
 from fieldsex.editing.form_fields import FormField, complete_path, make_form_field, parse_path
 from fieldsex.editing.measuring import make_measurement_field
+from fieldsex.editing.ownership import label_implicit_owners
 from fieldsex.editing.typed_values import list_editable_fields, parse_measurement, parse_refit
 from fieldsex.errors import FieldsexError
 from fieldsex.formatting import capitalise, clean_label
@@ -89,7 +90,7 @@ def build_fragment_form(burial: Burial, fragment: Fragment) -> Iterator[FormFiel
     def change(field: Field, value: Any) -> Edit:
         changed = replace(fragment, **{field.name: value})
         _check_anatomy(changed)
-        after = edits.keep_owners(burial, edits.replace_fragment(burial, fragment, changed))
+        after = label_implicit_owners(burial, edits.replace_fragment(burial, fragment, changed))
         return Edit(after, summarise_change(fragment.name, field, value))
 
     for take in fragment.measurements:

@@ -81,6 +81,15 @@ def interpret(tokens: list[str], side: str, element: str = "") -> Interpretation
     raise _explain_failure(name, value, splits)
 
 
+def names_a_score(tokens: list[str]) -> bool:
+    """Say whether the tokens end in a level's word, and those before it name a score that has that level."""
+    words = split_words(" ".join(tokens[:-1]))
+    keys = _index_levels().get(tokens[-1].casefold(), ()) if words else ()
+    return any(
+        words[-1] in split_words(MEASUREMENT_TYPES[key].name) or find_measurement(tokens[0]) == key for key in keys
+    )
+
+
 def _split_off_value(tokens: list[str]) -> tuple[str, str]:
     """The value comes last. It is a number, or the words of a score's level, such as `present`."""
     if tokens and NUMBER_TOKEN.fullmatch(tokens[-1]):
@@ -158,7 +167,8 @@ def _choose_measurements(splits: list[_Split]) -> list[str]:
                 continue
             is_level = kind.is_score and find_scale(key).read(value.strip("()~*")) is not None
             is_number = not value or bool(NUMBER_TOKEN.fullmatch(value))
-            if is_level or is_number:
+            takes_numbers = not kind.is_score or not kind.levels[0].spellings[0].isalpha()
+            if is_level or (is_number and (takes_numbers or fit or not value)):
                 suits = is_level or not kind.is_score
                 is_adults = kind.evidence != "child_age"
                 ranks[key] = (fit, suits, is_level and kind.usual, kind.usual, is_adults)
@@ -213,6 +223,8 @@ def _explain_failure(name: str, value: str, splits: list[_Split]) -> FieldsexErr
     if keys and not value:
         question = _ask_for_value(keys)
         return FieldsexError(question.problem, f"{question.remedy}. Unmeasured, it takes {join_with_or(landmarks, 9)}.")
+    if value.isdigit() and words and not keys and any(match_landmarks(element, words)):
+        return FieldsexError(f"Is {value} a count?", f"Then write x{value}. For a measurement, add its name.")
     if any(map(str.isdigit, words)):
         return FieldsexError("A line takes one measurement, with a plain number.", "F2 opens a form for several.")
     kinds = [kind for kind in MEASUREMENT_TYPES.values() if kind.element == element and not kind.section]

@@ -5,14 +5,18 @@ from collections.abc import Iterable
 from dataclasses import replace
 
 from fieldsex.anatomy import ELEMENTS, MEASUREMENT_TYPES, WHOLE
-from fieldsex.editing.edits import Edit, keep_owners, replace_fragment
+from fieldsex.anatomy.skeleton import Bone
+from fieldsex.editing.edits import Edit, replace_fragment
 from fieldsex.editing.entry_text import describe_fragment, format_as_typed
+from fieldsex.editing.ownership import give_adult_bones_to_adult, label_implicit_owners
 from fieldsex.editing.typed_values import list_editable_fields
 from fieldsex.errors import FieldsexError
 from fieldsex.parsing.ages import ADULT, ANY_AGE, Span, age_span, overlap
-from fieldsex.parsing.bones import format_landmarks, join_with_or
+from fieldsex.parsing.bones import format_landmarks, join_with_or, match_measurements
 from fieldsex.records.burial import Burial, Condition, Fragment
 from fieldsex.records.fields import Merge
+from fieldsex.records.inventory import ABSENT, is_present
+from fieldsex.records.owners import find_default_owner, map_ticks
 
 
 def record_entry(
@@ -26,6 +30,11 @@ def record_entry(
         entry = fill_usual_condition(burial, entry)
         if not burial.condition_of(entry):
             raise FieldsexError("This burial's rite gives no condition.", "Add unburnt, charred or calcined.")
+    if max(entry.count, target.count if target else 1) > 1 and (entry.measurements or (target and target.measurements)):
+        raise FieldsexError("A measurement is of one bone, and cannot have a count.", "Give that bone its own line.")
+    if entry.measurements and not target:
+        assigned = give_adult_bones_to_adult(replace(burial, fragments=(*burial.fragments, entry)), only=entry)
+        burial, entry = replace(assigned, fragments=assigned.fragments[:-1]), assigned.fragments[-1]
     may_join = entry.measurements and not target and not is_new
     current = find_current_fragments(burial, entry, in_hand_id) if may_join else []
     repeated = next((fragment for fragment in current if _share_a_measurement(fragment, entry)), None)
@@ -41,7 +50,24 @@ def record_entry(
         after = replace(burial, fragments=(*burial.fragments, entry))
         remark = f"repeats {_refer_to(repeated)}: another bone" if repeated else "new fragment"
         remark += _advise_on_new_fragment(burial, entry)
-    return Edit(keep_owners(burial, after), describe_fragment(entry), remark, target or entry)
+    after = label_implicit_owners(burial, after)
+    if entry.age or target:
+        after = give_adult_bones_to_adult(after)
+    return Edit(after, describe_fragment(entry), remark + _advise_on_value(burial, entry), target or entry)
+
+
+def _advise_on_value(burial: Burial, entry: Fragment) -> str:
+    """Describe a score's level, so that one on the wrong scale is noticed, and say how to type a child's length."""
+    for measurement in entry.measurements:
+        kind = MEASUREMENT_TYPES[measurement.key]
+        if level := next((level for level in kind.levels if level.value == measurement.value), None):
+            return f" · {kind.definition}: {level.description}" if level.description else ""
+        owner = entry.individual or find_default_owner(burial)
+        age = entry.age or next((person.age for person in burial.individuals if person.label == owner), "")
+        is_child = (age_span(age) or ANY_AGE)[1] < ADULT[0]
+        if is_child and kind.name == "length" and match_measurements(kind.element, ("diaphysis",)):
+            return "; for a child's shaft without its ends, type diaphysis length"
+    return ""
 
 
 def fill_usual_condition(burial: Burial, entry: Fragment) -> Fragment:
@@ -62,7 +88,15 @@ def _find_majority(conditions: Iterable[Condition]) -> Condition:
 def _advise_on_new_fragment(burial: Burial, entry: Fragment) -> str:
     """Say what the fragment will not count toward or be joined to, and what to type to change that."""
     landmarks = ELEMENTS[entry.element].landmarks
-    if landmarks and not (entry.proven_landmarks() or entry.slight):
+    if burial.inventories and not entry.stray:
+        tick = map_ticks(burial, entry.individual or find_default_owner(burial)).get(
+            Bone(entry.element, entry.side), ""
+        )
+        if tick == ABSENT:
+            return ", although this bone is ticked as absent; if it is someone else's, add stray"
+        if is_present(tick) and not any(_could_be_one_bone(burial, other, entry) for other in burial.fragments):
+            return ", taken as the bone that is ticked; if it is another, add stray"
+    if landmarks and not (entry.proven_landmarks() or entry.slight or entry.measurements):
         names = [format_landmarks([landmark]) for landmark in (WHOLE, *landmarks)]
         return f"; to count toward MNI, add {join_with_or(names, 4)}"
     if entry.measurements and len(burial.individuals) > 1 and not (entry.individual or entry.stray):
@@ -103,6 +137,8 @@ def find_current_fragments(burial: Burial, entry: Fragment, in_hand_id: str = ""
 def _could_be_one_bone(burial: Burial, fragment: Fragment, entry: Fragment) -> bool:
     if (fragment.element, fragment.side, fragment.stray) != (entry.element, entry.side, entry.stray):
         return False
+    if fragment.count > 1:
+        return False
     labels = [person.label for person in burial.individuals] or ["1"]
     default_owner = labels[0] if len(labels) == 1 and burial.rite != "disarticulated" else ""
     return (
@@ -139,9 +175,25 @@ def _merge(fragment: Fragment, entry: Fragment) -> Fragment:
         if isinstance(new, tuple):
             new = tuple(dict.fromkeys(old + new))
         elif field.merge is Merge.CHOOSE_OR_JOIN:
-            new = f"{old} {new}".strip()
+            new = f"{old}\n{new}".strip()
         changes[name] = new
     return replace(fragment, measurements=fragment.measurements + entry.measurements, **changes)
+
+
+def find_fragment_to_annotate(burial: Burial, entry: Fragment) -> Fragment | None:
+    """Return the latest fragment of the entry's bone, for a note. With no side, there must be only one."""
+    same_bone = [
+        fragment
+        for fragment in burial.fragments
+        if fragment.element == entry.element
+        and entry.side in ("", fragment.side)
+        and entry.individual in ("", fragment.individual or find_default_owner(burial))
+    ]
+    is_clear = len(same_bone) == 1 or (burial.rite != "disarticulated" and len({one.side for one in same_bone}) == 1)
+    if same_bone and not is_clear:
+        numbers = [f"#{fragment.number}" for fragment in same_bone if fragment.number]
+        raise FieldsexError(f"Which {ELEMENTS[entry.element].name}?", f"Add {join_with_or([*numbers[-5:], 'new'])}.")
+    return same_bone[-1] if same_bone else None
 
 
 def find_repeated_fragment(burial: Burial, later: Fragment) -> Fragment | None:

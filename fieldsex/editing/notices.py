@@ -6,10 +6,12 @@ from enum import Enum, auto
 from functools import partial
 from typing import NamedTuple
 
+from fieldsex.anatomy import MEASUREMENT_TYPES
 from fieldsex.assessment.sorting import sort_burial
 from fieldsex.editing import edits
 from fieldsex.editing.edits import Edit
 from fieldsex.editing.joining import find_repeated_fragment, merge_repeat
+from fieldsex.editing.lesions import list_distorted_values, mark_pathological
 from fieldsex.errors import FieldsexError
 from fieldsex.messages import flag_kinds, flag_sentences
 from fieldsex.records.burial import Burial, Fragment, Measurement
@@ -87,6 +89,11 @@ def list_notices(
         message = f"Saved as another bone, since the {earlier.name} has this measurement. If it is the same bone:"
         answers = (None, *_offer_merge(assessment.burial, earlier, latest))
         notices.append(Notice("Measured again", message, answers, latest))
+    if latest and (values := list_distorted_values(assessment.burial, latest, assessment.burial.lesions)):
+        names = ", ".join(MEASUREMENT_TYPES[value.key].name for value in values)
+        message = f"The {latest.name} has a lesion. If that has changed its {names}, keep it out of the estimates:"
+        mark = NoticeAnswer("Mark as pathological", partial(mark_pathological, assessment.burial, latest, values))
+        notices.append(Notice("Lesion on a measured bone", message, (mark,), latest))
 
     def rank(notice: Notice) -> tuple[bool, bool]:
         fragments = notice.flag.fragments if notice.flag else (notice.fragment,)

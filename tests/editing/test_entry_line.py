@@ -7,7 +7,7 @@ from fieldsex.editing.bone_line import DETAIL_WORDS
 from fieldsex.editing.entry_line import complete_line, parse_line
 from fieldsex.errors import FieldsexError
 from fieldsex.parsing.profiles import list_aliases
-from fieldsex.records.burial import Burial, Weights
+from fieldsex.records.burial import RITES, Burial, Weights
 from fieldsex.storage import Season
 from fieldsex.tui.screens.help_page import EXAMPLES
 
@@ -76,7 +76,7 @@ def test_a_line_is_read_back_in_full(line, reading):
         ("hum troch 20", "trochlea maximum or trochlea minimum"),
         ("axis dens 9", "dens AP diameter or dens transverse diameter"),
         ("sca L", "scapula or scaphoid"),
-        ("femur shaft", "upper shaft or lower shaft"),
+        ("femur trochanter", "greater trochanter or lesser trochanter"),
         ("femur area 50", "Now the value: femur area at 50%"),
         ("femur angle 20 35", "Now the value"),
         ("19.80", "Name the bone first"),
@@ -132,7 +132,7 @@ def test_every_bone_and_landmark_can_be_typed():
 
 
 def test_the_examples_in_the_help_work(typed):
-    burial = typed("femur L midshaft")
+    burial = typed("femur L midshaft", rite="inhumation")
     assert all(parse_line(example, burial).burial != burial for example in EXAMPLES)
 
 
@@ -178,14 +178,16 @@ WORDS = [
 ]
 WORDS += ["conclusion", "M?", "area", "50", "whole", "g", "mm", "FHD", "skull", "longest", "new", "L", "²", "٣", "İ"]
 WORDS += ["femoral", "1st", "of", "44L", "?", ",", "10mm", "months", "#2", "thick", "petrous"]
+WORDS += ["all", "except", "absent", "present", "only", "ribs", "1-12", "C1-T12", "hands", "both", "teeth", "36", "no"]
+WORDS += ["caries", "wear", "copy", "fracture", ":", "white", "80%", "supine", "x3", "woman", "goods", "unfused", "max"]
 
 
 @settings(max_examples=600)
-@given(st.lists(st.sampled_from(WORDS) | st.text(max_size=5), max_size=7).map(" ".join))
-def test_any_line_gives_an_edit_or_our_own_error(typed, line):
+@given(st.lists(st.sampled_from(WORDS) | st.text(max_size=5), max_size=7).map(" ".join), st.sampled_from(RITES[:2]))
+def test_any_line_gives_an_edit_or_our_own_error(typed, line, rite):
     assert complete_line(line).startswith(line)
     try:
-        edit = parse_line(line, typed("femur L head 44", "hyoid"))
+        edit = parse_line(line, typed("femur L head 44", "hyoid", rite=rite))
         with Season.rehearsal() as season:
             saved = season.save(None, edit.burial, edit.summary)
     except FieldsexError as error:

@@ -100,7 +100,7 @@ def test_a_listed_bone_takes_its_condition_when_it_is_measured(typed, line):
 
 def test_the_preview_says_what_a_fragment_will_not_count_toward(typed):
     assert "to count toward MNI, add whole, base, ridge or apex" in parse_line("patella l", typed()).remark
-    assert "unassigned; or add ind 1 or ind 2" in parse_line("FHD 44", typed("age adult", "ind 2 child")).remark
+    assert "unassigned; or add ind 1 or ind 2" in parse_line("FHD 44", typed("age adult", "ind 2 adult")).remark
 
 
 @pytest.mark.parametrize("side", ["L", ""])  # two unsided heads raise no flag

@@ -1,6 +1,5 @@
 """The questions that start a new season and a new burial."""
 
-import re
 from collections.abc import Callable, Iterator
 from datetime import date
 from pathlib import Path
@@ -8,6 +7,7 @@ from pathlib import Path
 from fieldsex.anatomy import REGIONS
 from fieldsex.editing import preferences
 from fieldsex.editing.form_fields import FormField
+from fieldsex.editing.labels import suggest_next_label
 from fieldsex.editing.session import EditSession
 from fieldsex.errors import FieldsexError
 from fieldsex.parsing.bones import join_with_or
@@ -73,9 +73,8 @@ class NewBurialQuestion(Question):
     def __init__(self, session: EditSession, model: Burial | None, label: str = "") -> None:
         model = model or Burial("", site=next(iter(session.sites.values()), Site()), rite="cremation")
         labels = (header.label for header in session.headers.values() if header.site.code == model.site.code)
-        last_number = max((int(one) for one in labels if re.fullmatch("[0-9]{1,9}", one)), default=0)
         answers = {
-            "Burial": label or str(last_number + 1),
+            "Burial": label or suggest_next_label(labels, model.label),
             "Rite": model.rite,
             "Area": model.area,
             "Site": model.site.code,

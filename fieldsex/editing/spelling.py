@@ -1,0 +1,34 @@
+"""Find the words that a misspelt one may stand for."""
+
+import re
+from collections.abc import Collection
+from difflib import SequenceMatcher, get_close_matches
+from typing import NamedTuple
+
+_SHORTEST_WORD = 4
+_NEAR = 0.72  # difflib's ratio: "fibia" is this near to both tibia and fibula
+_SURE = 0.8
+
+
+class Respelling(NamedTuple):
+    """A line with one word changed."""
+
+    line: str
+    typed: str
+    meant: str
+
+    @property
+    def is_close(self) -> bool:
+        """Whether the word can be taken as meant with no question. A short one is near too many others."""
+        ratio = SequenceMatcher(None, self.typed.casefold(), self.meant).ratio()
+        return len(self.typed) > _SHORTEST_WORD and ratio >= _SURE
+
+
+def list_respellings(line: str, vocabulary: Collection[str]) -> list[Respelling]:
+    """Return the line with its first unknown word replaced by each near one. The start of a word is not unknown."""
+    for match in re.finditer(rf"\b[A-Za-z]{{{_SHORTEST_WORD},30}}\b", line):
+        word = match[0].casefold()
+        if not any(known.startswith(word) for known in vocabulary):
+            near = get_close_matches(word, sorted(vocabulary), n=4, cutoff=_NEAR)
+            return [Respelling(line[: match.start()] + meant + line[match.end() :], match[0], meant) for meant in near]
+    return []
