@@ -100,7 +100,7 @@ def describe(result: MethodResult) -> str:
 def _score_bones(bone: str, readings: Readings) -> Iterator[tuple[int, dict[str, Any]]]:
     """Yield the person and the details of each whole bone of this kind."""
     people, sides, values = sections.collect_whole_bones(bone, readings)
-    if not len(people):
+    if not len(people) or not runtime.check_runtime():
         return
     typical = sections.is_typical(bone, values)
     decisions = decide(bone, runtime.load_shipped_graph(NAME, graph_file_name(bone))(values), typical)
