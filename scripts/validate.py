@@ -7,7 +7,7 @@ import argparse
 import re
 from pathlib import Path
 
-from scripts.validation import commingling_tables, published_tables, scan_changes, sex_tables
+from scripts.validation import commingling_tables, evidence_tables, published_tables, scan_changes, sex_tables
 from scripts.validation.age_tables import write_age_section
 from scripts.validation.children_check import write_children_section
 from scripts.validation.markdown import join_blocks
@@ -15,7 +15,10 @@ from scripts.validation.markdown import join_blocks
 PAGE = Path(__file__).parents[1] / "docs" / "accuracy.md"
 # By the name to give on the command line: the heading, and the function that yields the paragraphs and tables.
 SECTIONS = {
+    "pelvis": ("Sex from scores", evidence_tables.write_pelvis_section),
+    "combined": ("Sex from all the evidence", evidence_tables.write_combined_section),
     "unburnt": ("Sex from unburnt bone", sex_tables.write_unburnt_section),
+    "skull": ("Sex from the measured hip and skull", evidence_tables.write_hip_and_skull_section),
     "calcined": ("Sex from calcined bone", sex_tables.write_calcined_section),
     "sections": ("Sex from cross-sections", sex_tables.write_cross_section_section),
     "ensemble": ("The long-bone ensemble", published_tables.write_ensemble_section),

@@ -11,7 +11,7 @@ from fieldsex.anatomy import MEASUREMENT_TYPES
 from fieldsex.assessment.batch import Batch
 from fieldsex.assessment.settings import load_references
 from fieldsex.methods.correlated_scores import weigh_correlated_scores
-from fieldsex.methods.normal_model.calibration import OffsetBasis, SiteOffset, estimate
+from fieldsex.methods.normal_model.calibration import OffsetBasis, SiteOffset, score_at_sites
 from fieldsex.methods.normal_model.log_odds import score_people
 from fieldsex.methods.normal_model.reference import REFERENCE_NAMES, Reference
 from fieldsex.methods.readings import Bools, Floats, Readings, sigmoid
@@ -123,7 +123,7 @@ def apply_calibration(batch: Batch, readings: Readings, uncalibrated: ModelScore
         fitted, people = [offset for offset, _ in sites], np.array([n for _, own in sites for n in own])
         numbers = np.repeat(np.arange(len(sites)), [len(own) for _, own in sites])
         rows, names = fitted[0].reference.covered(readings.of(people)), [batch.names[n] for n in people]
-        evidence[people, column], prior[people, column], separation[people, column] = estimate(
+        evidence[people, column], prior[people, column], separation[people, column] = score_at_sites(
             fitted, numbers, rows, names
         )
         done[people, column] = True

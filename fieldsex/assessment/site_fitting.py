@@ -17,7 +17,7 @@ from fieldsex.assessment.settings import load_references
 from fieldsex.messages import Message, site_sentences
 from fieldsex.methods.normal_model.calibration import SiteOffset, fit_offsets
 from fieldsex.methods.normal_model.reference import REFERENCE_NAMES, Reference
-from fieldsex.methods.normal_model.site_grid import SHARES, Anchors
+from fieldsex.methods.normal_model.site_grid import MALE_PROPORTION_GRID, Anchors
 from fieldsex.methods.readings import Bools, Floats, Ints, Readings
 from fieldsex.records.burial import Condition
 from fieldsex.records.site import Site
@@ -164,10 +164,10 @@ def measure_site_size(offset: SiteOffset, readings: Readings) -> SiteSize:
         int(np.count_nonzero(sex)),
         100 * math.expm1(linear @ mean),
         100 * math.sqrt(linear @ covariance @ linear),
-        float(offset.posterior.sum(axis=0) @ SHARES),
+        float(offset.posterior.sum(axis=0) @ MALE_PROPORTION_GRID),
         declined,
         tuple(offset.scores.tolist()),
-        float(offset.lean @ mean),
+        float(offset.weights @ mean),
         float(np.sqrt(offset.terms.variance.mean())),
     )
 

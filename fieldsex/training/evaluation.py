@@ -90,7 +90,7 @@ def _evaluate_shipped(known: Sequence[tuple[Estimate, bool]]) -> Iterator[Method
             conditions, p = load_methods()[name].conditions, result.p_male
             if p is None:
                 without_probability.add(name)
-                p = _P_MALE_OF_CALL.get(result.sex, 0.5)
+                p = _P_MALE_OF_CALL.get(result.sex.rstrip("?"), 0.5)
             condition = estimate.condition if estimate.condition in conditions else conditions[0]
             predictions[name, condition].append((p, male))
     order = list_headline_names()

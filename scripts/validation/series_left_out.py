@@ -9,6 +9,7 @@ import numpy as np
 
 from fieldsex.anatomy import MEASUREMENT_TYPES
 from fieldsex.methods.sex.bruzek import TRAITS
+from fieldsex.methods.trait_sex import TraitSexModel
 from fieldsex.training.card_figures import summarise_accuracy
 from fieldsex.training.folds import Predictor, SexModel, predict_uncalibrated
 from fieldsex.training.people import People
@@ -51,13 +52,19 @@ def rate_skull_populations() -> dict[str, Figures]:
 
 
 @cache
+def fit_without_each_collection() -> dict[str, TraitSexModel]:
+    """Fit `bruzek_traits` without each collection of hip bones."""
+    people, design = load_reference_people("pelvis_traits"), DESIGNS["bruzek_traits"]
+    return {
+        site: fit_trait_model("bruzek_traits", people[people.site != site], design) for site in np.unique(people.site)
+    }
+
+
+@cache
 def rate_bruzek_collections(both_bones: bool) -> dict[str, Figures]:
     """Rate `bruzek_traits` on both of each person's hip bones, or on one: the left, if there is one."""
     people = load_reference_people("pelvis_traits")
-    design = DESIGNS["bruzek_traits"]
-    models = {
-        site: fit_trait_model("bruzek_traits", people[people.site != site], design) for site in np.unique(people.site)
-    }
+    models = fit_without_each_collection()
     if not both_bones:
         values = people.values.copy()
         values[~np.isnan(values[:, 0]).all(axis=1), 1] = np.nan

@@ -6,7 +6,7 @@ from functools import cache
 
 import numpy as np
 
-from fieldsex.methods.normal_model.calibration import estimate, fit_offsets
+from fieldsex.methods.normal_model.calibration import fit_offsets, score_at_sites
 from fieldsex.methods.normal_model.reference import Reference
 from fieldsex.methods.normal_model.site_grid import Anchors
 from fieldsex.methods.readings import Floats, sigmoid
@@ -44,7 +44,7 @@ def predict_calibrated(
     readings = reference.covered(people[order].readings())
     sex = np.where(rng.permutation(len(people)) < anchors, 2.0 * people.male - 1, 0)
     offsets = fit_offsets(reference, readings, counts.tolist(), Anchors(sex[order], pelvis[order]), names)
-    evidence, prior, _ = estimate(offsets, site[order], readings, names)
+    evidence, prior, _ = score_at_sites(offsets, site[order], readings, names)
     applies = [offsets[number].applies(name) for name, number in enumerate(site[order])]
     return np.where(applies, sigmoid(evidence + prior), predict_uncalibrated(reference, people[order]))[
         np.argsort(order)

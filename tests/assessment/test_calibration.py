@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from fieldsex import assess, explain
-from fieldsex.methods.normal_model.site_grid import SHARES, share_prior
+from fieldsex.methods.normal_model.site_grid import MALE_PROPORTION_GRID, compute_log_proportion_prior
 from fieldsex.records.burial import Individual
 from fieldsex.records.site import Site
 from tests.builders import adult_cemetery, bone, grave, only
@@ -179,7 +179,7 @@ def test_a_possible_child_does_not_steer():
 
 @pytest.mark.parametrize("share", [0.05, 0.3, 0.5, 0.95])
 def test_the_prior_on_the_share_of_men_has_the_stated_mean(share):
-    assert np.exp(share_prior(share)) @ SHARES == pytest.approx(share)
+    assert np.exp(compute_log_proportion_prior(share)) @ MALE_PROPORTION_GRID == pytest.approx(share)
 
 
 def test_a_region_moves_the_reference():

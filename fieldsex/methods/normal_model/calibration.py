@@ -12,21 +12,21 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from fieldsex.methods.normal_model.reference import Reference
-from fieldsex.methods.normal_model.sharing import infer_site_priors
 from fieldsex.methods.normal_model.site_grid import (
-    CHUNK,
-    SHARES,
-    STEPS,
+    MALE_PROPORTION_GRID,
+    OFFSET_GRID,
+    PEOPLE_PER_CHUNK,
     Anchors,
-    Projection,
-    Terms,
+    ScoresGivenOffset,
+    SexScores,
+    compute_log_proportion_prior,
     is_one_sex,
     log_sum_exp,
     mix_sexes,
     project_onto_sex_axis,
-    share_prior,
     slice_by_site,
 )
+from fieldsex.methods.normal_model.site_priors import infer_site_priors
 from fieldsex.methods.readings import Floats, Ints, Readings
 
 # The correlations of calcined bone are assumed. The spread between sites is the margin for that, and calibration would
@@ -65,22 +65,22 @@ def _list_columns(reference: Reference, readings: Readings) -> Ints:
 class SiteOffset:
     """How much larger or smaller a site's log measurements are than the reference's.
 
-    The offset is `centre + direction * step`, where `step` runs over STEPS, plus normal noise with the covariance
-    `rest`.
+    The offset is `centre + direction * step`, where `step` runs over OFFSET_GRID, plus normal noise with the covariance
+    `residual_covariance`.
     """
 
     basis: OffsetBasis
     centre: Floats
     direction: Floats
-    rest: Floats
-    grid: Floats  # (STEPS, SHARES): the posterior, with each row scaled so that its greatest value is 1
-    log_scale: Floats  # (STEPS,): what each row was divided by
+    residual_covariance: Floats
+    grid: Floats  # (steps, proportions): the posterior, with each row scaled so that its greatest value is 1
+    log_scale: Floats  # (steps,): what each row was divided by
     one_sex: bool  # the people's spread or known sexes point to one sex, against the expected mixture
     exceptions: frozenset[Hashable]  # people for whom that is reversed once their own known sex is set aside
-    contributors: Mapping[Hashable, tuple[float, ...]]  # each one's `Terms`
-    terms: Terms
+    contributors: Mapping[Hashable, tuple[float, ...]]  # each one's `ScoresGivenOffset`
+    terms: ScoresGivenOffset
     scores: Floats  # each person on the reference's own axis, the women's mean at -1/2 and the men's at 1/2
-    lean: Floats  # (k,), how an offset moves the average score
+    weights: Floats  # (k,), how an offset moves the average score
     other_sites: int  # how many informed its prior
 
     @property
@@ -89,7 +89,7 @@ class SiteOffset:
 
     @property
     def posterior(self) -> Floats:
-        """The probability of each step and share of men, as (STEPS, SHARES)."""
+        """The probability of each step and proportion of men, as (steps, proportions)."""
         weight = self.grid * np.exp(self.log_scale - self.log_scale.max())[:, None]
         return weight / weight.sum()
 
@@ -100,9 +100,11 @@ class SiteOffset:
     def moments(self) -> tuple[Floats, Floats]:
         """Return the mean (k,) and the covariance (k, k) of the offset, over the measurements that were fitted."""
         weight = self.posterior.sum(axis=1)
-        step = weight @ STEPS
-        variance = weight @ (STEPS - step) ** 2
-        return self.centre + step * self.direction, self.rest + variance * np.outer(self.direction, self.direction)
+        step = weight @ OFFSET_GRID
+        variance = weight @ (OFFSET_GRID - step) ** 2
+        return self.centre + step * self.direction, self.residual_covariance + variance * np.outer(
+            self.direction, self.direction
+        )
 
     def fitted(self) -> Reference:
         """Return the reference moved to this site, for drawing and explaining."""
@@ -128,10 +130,10 @@ def fit_offsets(
     basis, reference = _build_basis(reference, columns), reference.restricted(columns)
     site = np.repeat(np.arange(len(counts)), counts)
     people, precisions, weighted_residuals = project_onto_sex_axis(reference, readings, site, len(counts))
-    log_share_prior, sites = share_prior(prior_male), slice_by_site(site, len(counts))
-    priors = infer_site_priors(reference.between, people, anchors, sites, log_share_prior)
+    log_proportion_prior, sites = compute_log_proportion_prior(prior_male), slice_by_site(site, len(counts))
+    priors = infer_site_priors(reference.between, people, anchors, sites, log_proportion_prior)
     shared, identity = np.outer(priors.direction, priors.direction), np.eye(len(reference.keys))
-    log_prior, sites_with_people = log_share_prior - STEPS[:, None] ** 2 / 2, int(np.count_nonzero(counts))
+    log_prior, sites_with_people = log_proportion_prior - OFFSET_GRID[:, None] ** 2 / 2, int(np.count_nonzero(counts))
     offsets = []
     for members, count, precision, weighted_residual, mean, variance in zip(
         sites, counts, precisions, weighted_residuals, priors.mean, priors.variance, strict=True
@@ -139,12 +141,12 @@ def fit_offsets(
         expected, between = mean * priors.direction, reference.between + (variance - 1) * shared
         uncertainty = np.linalg.solve(identity + between @ precision, between)
         centre = expected + uncertainty @ (weighted_residual - precision @ expected)
-        lean = people.lean[members if count else slice(None)].mean(axis=0)
-        direction = uncertainty @ lean / np.sqrt(lean @ uncertainty @ lean)
-        rest = uncertainty - direction[:, None] * direction
-        terms = people.terms(members, centre, direction, rest, anchors)
-        grid = terms.log_likelihood_total()
-        one_sex, exceptions = _check_one_sex(grid, log_share_prior, terms, names[members])
+        weights = people.weights[members if count else slice(None)].mean(axis=0)
+        direction = uncertainty @ weights / np.sqrt(weights @ uncertainty @ weights)
+        residual_covariance = uncertainty - direction[:, None] * direction
+        terms = people.condition_on_offset(members, centre, direction, residual_covariance, anchors)
+        grid = terms.compute_total_log_likelihood()
+        one_sex, exceptions = _check_one_sex(grid, log_proportion_prior, terms, names[members])
         grid += log_prior
         log_scale = grid.max(axis=1)
         contributors = dict(zip(names[members], zip(*(column.tolist() for column in terms), strict=True), strict=True))
@@ -153,7 +155,7 @@ def fit_offsets(
                 basis,
                 centre,
                 direction,
-                rest,
+                residual_covariance,
                 np.exp(grid - log_scale[:, None]),
                 log_scale,
                 one_sex,
@@ -161,7 +163,7 @@ def fit_offsets(
                 contributors,
                 terms,
                 people.score[members],
-                lean,
+                weights,
                 sites_with_people - (count > 0),
             )
         )
@@ -169,7 +171,7 @@ def fit_offsets(
 
 
 def _check_one_sex(
-    grid: Floats, log_share_prior: Floats, terms: Terms, names: Sequence[Hashable]
+    grid: Floats, log_proportion_prior: Floats, terms: ScoresGivenOffset, names: Sequence[Hashable]
 ) -> tuple[bool, frozenset[Hashable]]:
     """Return whether a site looks like one sex.
 
@@ -177,16 +179,20 @@ def _check_one_sex(
     """
     if len(names) < 2:  # one person is no sign of what a group holds
         return False, frozenset()
-    one_sex, anchors = bool(is_one_sex(grid, log_share_prior)), np.flatnonzero(terms.sex)
+    one_sex, anchors = bool(is_one_sex(grid, log_proportion_prior)), np.flatnonzero(terms.sex)
     exceptions = []
-    for first in range(0, len(anchors), CHUNK):
-        known = terms.select(chunk := anchors[first : first + CHUNK])
-        with_sex_hidden = grid - known.log_likelihood_each() + known._replace(sex=0 * known.sex).log_likelihood_each()
-        exceptions += [names[place] for place in chunk[is_one_sex(with_sex_hidden, log_share_prior) != one_sex]]
+    for first in range(0, len(anchors), PEOPLE_PER_CHUNK):
+        known = terms.select(chunk := anchors[first : first + PEOPLE_PER_CHUNK])
+        with_sex_hidden = (
+            grid
+            - known.compute_person_log_likelihoods()
+            + known._replace(sex=0 * known.sex).compute_person_log_likelihoods()
+        )
+        exceptions += [names[place] for place in chunk[is_one_sex(with_sex_hidden, log_proportion_prior) != one_sex]]
     return one_sex, frozenset(exceptions)
 
 
-def estimate(
+def score_at_sites(
     offsets: Sequence[SiteOffset], site: Ints, readings: Readings, names: Sequence[Hashable]
 ) -> tuple[Floats, Floats, Floats]:
     """Return each person's log likelihood ratio, prior log-odds and separation of the sexes, at their site.
@@ -196,33 +202,36 @@ def estimate(
     basis = offsets[0].basis
     columns = _list_columns(basis.reference, readings)
     reference = basis.reference.restricted(columns)
-    score, lean, precision = project_onto_sex_axis(reference, readings, site, 0)[0]
+    score, weights, precision = project_onto_sex_axis(reference, readings, site, 0)[0]
     noise = basis.unexplained[np.ix_(columns, columns)]
     if reference.name == "calcined":
         noise = noise + CALCINED_MARGIN * reference.between
-    variance = 1 / precision + ((lean @ noise) * lean).sum(axis=1)
-    people, unknown = Projection(score, lean @ basis.extend[columns], 1 / variance), Anchors(*np.zeros((2, len(site))))
+    variance = 1 / precision + ((weights @ noise) * weights).sum(axis=1)
+    people, unknown = (
+        SexScores(score, weights @ basis.extend[columns], 1 / variance),
+        Anchors(*np.zeros((2, len(site)))),
+    )
     by_site = [
-        people.terms(members, offset.centre, offset.direction, offset.rest, unknown)
+        people.condition_on_offset(members, offset.centre, offset.direction, offset.residual_covariance, unknown)
         for offset, members in zip(offsets, slice_by_site(site, len(offsets)), strict=True)
     ]
-    terms = Terms(*map(np.concatenate, zip(*by_site, strict=True)))
+    terms = ScoresGivenOffset(*map(np.concatenate, zip(*by_site, strict=True)))
     fitted = [offsets[number] for number in site.tolist()]
-    contributed = Terms(
+    contributed = ScoresGivenOffset(
         *np.array([o.contributors.get(name, _NEUTRAL_TERMS) for o, name in zip(fitted, names, strict=True)]).T
     )
     evidence, prior, uncertainty = np.zeros((3, readings.people))
-    for first in range(0, readings.people, CHUNK):
-        chunk = slice(first, first + CHUNK)
-        log_either, male_part = contributed.select(chunk).likelihoods()
-        # The posterior from everyone else, summed over the share of men, for a man and for a woman.
-        others = np.array([offset.grid for offset in fitted[chunk]]) / mix_sexes(male_part)
+    for first in range(0, readings.people, PEOPLE_PER_CHUNK):
+        chunk = slice(first, first + PEOPLE_PER_CHUNK)
+        log_either, p_male = contributed.select(chunk).compute_likelihoods()
+        # The posterior from everyone else, summed over the proportion of men, for a man and for a woman.
+        others = np.array([offset.grid for offset in fitted[chunk]]) / mix_sexes(p_male)
         scale = np.array([offset.log_scale for offset in fitted[chunk]]) - log_either
-        men, women = np.log(others @ SHARES) + scale, np.log(others @ (1 - SHARES)) + scale
+        men, women = np.log(others @ MALE_PROPORTION_GRID) + scale, np.log(others @ (1 - MALE_PROPORTION_GRID)) + scale
         prior[chunk] = log_sum_exp(men) - log_sum_exp(women)
         weight = np.exp((either := np.logaddexp(men, women)) - log_sum_exp(either)[:, None])
-        uncertainty[chunk] = weight @ STEPS**2 - (weight @ STEPS) ** 2
-        residual = terms.score[chunk, None] - terms.slope[chunk, None] * STEPS
+        uncertainty[chunk] = weight @ OFFSET_GRID**2 - (weight @ OFFSET_GRID) ** 2
+        residual = terms.score[chunk, None] - terms.slope[chunk, None] * OFFSET_GRID
         men, women = (
             logs - (residual - half) ** 2 / (2 * terms.variance[chunk, None])
             for logs, half in ((men, 0.5), (women, -0.5))

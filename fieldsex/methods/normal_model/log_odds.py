@@ -30,7 +30,7 @@ class Block:
     covariance: Floats  # (b, n, n)
 
 
-def blocks(reference: Reference, readings: Readings, shared: Floats) -> Iterator[Block]:
+def iterate_blocks(reference: Reference, readings: Readings, shared: Floats) -> Iterator[Block]:
     """Yield the people in batches, with their residuals and covariances.
 
     `readings` must hold only rows that the reference covers. `shared` is the covariance that is common to all of a
@@ -46,7 +46,7 @@ def score_people(reference: Reference, readings: Readings) -> Scores:
     """Score people from a site of unknown size, so that the spread between sites counts."""
     readings = reference.covered(readings)
     odds, separation_squared, misfit = np.zeros((3, readings.people))
-    for block in blocks(reference, readings, reference.within + reference.between):
+    for block in iterate_blocks(reference, readings, reference.within + reference.between):
         vectors = np.stack([reference.difference[block.column], block.residual], axis=-1)
         products = vectors.mT @ np.linalg.solve(block.covariance, vectors)
         separation_squared[block.people] = products[:, 0, 0]
@@ -58,7 +58,7 @@ def score_people(reference: Reference, readings: Readings) -> Scores:
 def split_log_odds(reference: Reference, readings: Readings) -> tuple[Floats, Floats]:
     """Return for each covered row its share of the log-odds, and its SDs from what the other rows predict."""
     share, surprise = np.zeros((2, len(readings.key)))
-    for block in blocks(reference, readings, reference.within + reference.between):
+    for block in iterate_blocks(reference, readings, reference.within + reference.between):
         precision, difference = np.linalg.inv(block.covariance), reference.difference[block.column]
         parts = (precision @ difference[..., None])[..., 0] * block.residual
         from_nearer_sex = block.residual - np.sign(parts.sum(axis=1, keepdims=True)) * difference / 2
