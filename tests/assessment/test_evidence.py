@@ -18,7 +18,7 @@ LARGE_HEAD = bone("femur_head_diameter", 50.0, "left")
 
 
 def pelvis(male, side="left"):
-    return (Fragment("os_coxae", side, tuple(Measurement(key, 2.0 * male) for key in TRAITS)),)
+    return (Fragment("os_coxae", side, tuple(Measurement(key, 2.0 * male) for key in TRAITS), condition="unburnt"),)
 
 
 def lines(estimate):

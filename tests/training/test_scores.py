@@ -30,7 +30,7 @@ def test_scores_are_evaluated_as_measurements_are(run, table):
     result = run("evaluate", table, "--json").json
     assert [method["method"] for method in result["methods"]] == ["fieldsex", "refitted", "walker"]
     assert {trait["key"] for trait in result["traits"]} == set(load_trait_model("skull_scores").keys)
-    assert "skull scores" in run("evaluate", table).out
+    assert "Mandible mental eminence" in run("evaluate", table).out
 
 
 def test_exchanged_sexes_are_refused(run, table, tmp_path):
