@@ -1,5 +1,6 @@
 """The command line. Commands import what they need when they run, so that `--help` stays instant."""
 
+import os
 import pkgutil
 import sys
 from importlib import import_module
@@ -12,6 +13,7 @@ from fieldsex.user_warnings import redirect_warnings
 
 
 def main(arguments: list[str] | None = None) -> None:
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # our matrices are small, and idle threads spin on few cores
     for module in pkgutil.iter_modules(commands.__path__):
         import_module(f"{commands.__name__}.{module.name}")
     for stream in (sys.stdout, sys.stderr):

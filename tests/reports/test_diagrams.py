@@ -53,13 +53,16 @@ def test_a_tooth_is_marked_in_its_own_quadrant(tmp_path):
     places = {}
     page = PdfReader(tmp_path / "chart.pdf").pages[0]
 
-    def visit(operator, operands, _, matrix):
+    def visit(operator, operands, matrix, _):
         if operator == b"Tj":
-            places[bytes(operands[0])] = (matrix[4] > 0, matrix[5] > 0)
+            places[bytes(operands[0])] = matrix[4:]
 
     page.extract_text(visitor_operand_before=visit)
-    assert places[b"X"] == places[b"36"] == (True, False)
-    assert places[b"U"] == places[b"18"] == (False, True)
+    assert (
+        places[b"36"][0] > 0 > places[b"36"][1] and places[b"18"][0] < 0 < places[b"18"][1]
+    )  # from the chart's centre
+    assert places[b"X"][1] < places[b"U"][1]
+    assert places[b"X"][0] - places[b"U"][0] == pytest.approx(places[b"36"][0] - places[b"18"][0], abs=1)
 
 
 def test_a_child_has_milk_teeth_and_an_adult_only_those_recorded():

@@ -26,21 +26,27 @@ def entries(text):
     """Each burial's text by its label."""
     parts = re.split(
         r"Burial (\w+) (?=(?:(?:[MF]\?*|Ambiguous|Not assessable)(?: \([\w ]+\))? · )?"
-        r"(?:[Cc]remation|[Ii]nhumation) · MNI)",
+        r"(?:[Cc]remation|[Ii]nhumation|Disarticulated · unburnt) · MNI)",
         text,
     )
     return dict(zip(parts[1::2], parts[2::2], strict=True))
 
 
 def find_text_positions(page):
-    """Where on the page each piece of text starts."""
-    places = []
+    """Where on the page each piece of text starts, leaving out that within stored forms."""
+    places, open_forms = [], []
 
-    def visit(operator, _, matrix, text_matrix):
-        if operator == b"Tj" and matrix[5] + text_matrix[5] != 2:  # a contents page number is placed by its form
+    def before(operator, operands, matrix, text_matrix):
+        if operator == b"Do":
+            open_forms.append(operands)
+        elif operator == b"Tj" and not open_forms:
             places.append((matrix[4] + text_matrix[4], matrix[5] + text_matrix[5]))
 
-    page.extract_text(visitor_operand_before=visit)
+    def after(operator, *_):
+        if operator == b"Do":
+            open_forms.pop()
+
+    page.extract_text(visitor_operand_before=before, visitor_operand_after=after)
     return places
 
 
@@ -78,7 +84,7 @@ def test_contents_and_bookmarks_lead_to_the_right_pages(demo, tmp_path):
     assert len(each) == 40
     for mark in each:
         page = pdf.get_destination_page_number(mark)
-        assert re.search(rf"{mark.title}\s+(.+ · )?([Cc]remation|[Ii]nhumation)", pages[page])
+        assert re.search(rf"{mark.title}\s+(.+ · )?([Cc]remation|[Ii]nhumation|Disarticulated)", pages[page])
         assert re.search(rf"\b{mark.title.split()[1]}\s+{pdf.page_labels[page]}\b", contents)
 
 
@@ -117,10 +123,10 @@ def test_doubtful_values_are_marked_and_flags_say_how_they_were_settled(awkward,
 def test_a_blank_weight_is_not_zero_and_spits_are_not_counted_twice(awkward, printed):
     text = printed(assess(awkward[-1:]))
     assert "2 200.0 – 100.0 ≥300.0 – – – – –" in text
-    assert "all 300.0 ≥50.0 150.0 ≥500.0" in text
+    assert "All 300.0 ≥50.0 150.0 ≥500.0" in text
     both = (Weights("", 60.0, 30.0, 10.0), Weights("1", 20.0, 10.0, 5.0, skull=7.0))
     text = printed(assess([Burial("1", weights=both)]))
-    assert "all 60.0 30.0 10.0 100.0 7.0 – – – – share 60% 30% 10% – not weighed" in text
+    assert "All 60.0 30.0 10.0 100.0 7.0 – – – – share 60% 30% 10% – not weighed" in text
 
 
 def test_a_character_that_the_font_lacks_is_reported_and_printed_as_its_code(tmp_path):
@@ -220,3 +226,14 @@ def test_a_newly_declared_field_and_kind_of_record_are_printed(printed):
     text = printed(assess([SampledBurial("1", orientation="head to west", samples=(Sample("Poznań"),))]))
     assert "Context Orientation: head to west" in text
     assert "Samples Laboratory Poznań" in text
+
+
+def test_a_skeleton_stays_on_the_page_of_its_heading(demo, tmp_path):
+    export(demo, tmp_path / "out.pdf")
+    pdf = PdfReader(tmp_path / "out.pdf")
+    drawn = [(one, mark) for one, mark in zip(demo, pdf.outline[2], strict=True) if one.burial.inventories]
+    assert len(drawn) > 10
+    for one, mark in drawn:
+        forms = pdf.pages[pdf.get_destination_page_number(mark)]["/Resources"]["/XObject"]
+        age = "adult" if one.estimates[0].age in ("", "adult") else "child"
+        assert any(f".{age}-" in name for name in forms), mark.title

@@ -69,8 +69,7 @@ def _set_shade(canvas: Canvas, shade: Shade) -> None:
     canvas.setStrokeGray(outline)
 
 
-@cache
-def _make_path(outline: tuple[Point, ...]) -> PDFPathObject:
+def _make_path(outline: Sequence[Point]) -> PDFPathObject:
     path = PDFPathObject()
     first, *rest = ((round(x * _PRECISION), round(y * _PRECISION)) for x, y in outline)
     path.moveTo(*first)
@@ -149,6 +148,7 @@ class ShadeKey(Flowable):
 
 
 _TOOTH_STEP, _JAW_HEIGHT, _CHART_MARGIN = 15.0, 34.0, 11.0
+_BITE_GAP = 9.5  # from the line between the jaws to a crown, with the tooth's number in between
 # Half of each kind of tooth, as (across, away from the bite): the crown, and then the roots.
 _TOOTH_HALVES = {
     "I": (((0, 0), (3.4, 0), (3.4, 3), (2.2, 7)), ((2.2, 7), (1.5, 13), (0, 16))),
@@ -178,14 +178,21 @@ class DentalFigure(Flowable):
         if not canvas.hasForm(frame_name):
             self._define_frame(frame_name)
         canvas.doForm(frame_name)
+        set_text_style(canvas, SMALL_BOLD)
+        paths, caries = defaultdict(list), []
         for x, direction, kind in _place_teeth(self.is_milk):
             tooth = self.teeth.get(kind.number)
-            has_caries = tooth is not None and tooth.caries == "present"
-            mark = TOOTH_STATE_MARKS.get(tooth.state, "") if tooth else ""
-            self._draw_tooth(kind, x, direction, _choose_tooth_shades(tooth), has_caries)
-            if mark:
-                set_text_style(canvas, SMALL_BOLD)
-                canvas.drawCentredString(x, direction * 31 - 2.6, mark)
+            for shade, path in zip(_choose_tooth_shades(tooth), _make_tooth_paths(kind, x, direction), strict=True):
+                paths[shade].append(path)
+            if tooth and tooth.state in TOOTH_STATE_MARKS:
+                canvas.drawCentredString(x, direction * 31 - 2.6, TOOTH_STATE_MARKS[tooth.state])
+            if tooth and tooth.caries == "present":
+                caries.append((x * _PRECISION, direction * (_BITE_GAP + 3.7) * _PRECISION))
+        canvas.scale(1 / _PRECISION, 1 / _PRECISION)
+        _draw_pieces(canvas, paths)
+        _set_shade(canvas, Shade.ABSENT)
+        for centre in caries:
+            canvas.circle(*centre, 1.8 * _PRECISION, fill=1)
 
     def _define_frame(self, name: str) -> None:
         """Store what every chart has: the teeth's numbers, the midline, and the letters of the sides."""
@@ -202,22 +209,15 @@ class DentalFigure(Flowable):
         canvas.lines([(-reach, 0, reach, 0), (0, -26, 0, 26)])
         canvas.endForm()
 
-    def _draw_tooth(self, kind: ToothType, x: float, direction: int, shades: Sequence[Shade], has_caries: bool) -> None:
-        canvas, letter = self.canv, kind.code.rstrip("123")[-1]
-        name = f"tooth-{kind.number}-{shades[0].name}-{shades[1].name}-{int(has_caries)}"
-        if not canvas.hasForm(name):
-            canvas.beginForm(name, -self.width / 2, -self.height / 2, self.width / 2, self.height / 2)
-            canvas.transform(1 / _PRECISION, 0, 0, direction / _PRECISION, x, direction * 9.5)
-            canvas.setLineWidth(0.35 * _PRECISION)
-            canvas.setLineJoin(1)
-            for half, shade in zip(_TOOTH_HALVES[letter], shades, strict=True):
-                _set_shade(canvas, shade)
-                canvas.drawPath(_make_path((*half, *((-across, up) for across, up in reversed(half)))), fill=1)
-            if has_caries:
-                _set_shade(canvas, Shade.ABSENT)
-                canvas.circle(0, 3.7 * _PRECISION, 1.8 * _PRECISION, fill=1)
-            canvas.endForm()
-        canvas.doForm(name)
+
+@cache
+def _make_tooth_paths(kind: ToothType, x: float, direction: int) -> list[PDFPathObject]:
+    """Return the crown and the root, in their place on the chart."""
+    paths = []
+    for half in _TOOTH_HALVES[kind.code.rstrip("123")[-1]]:
+        outline = [*half, *((-across, away) for across, away in reversed(half))]
+        paths.append(_make_path([(x + across, direction * (_BITE_GAP + away)) for across, away in outline]))
+    return paths
 
 
 @cache

@@ -56,7 +56,10 @@ def lay_out_summary(findings: Findings, width: float) -> list[Flowable]:
     for fit in sort_site_fits(findings.sites):
         if fit.advice or any(size.people >= min_people for size in fit.sizes):
             flowables += _lay_out_site(fit, width)
-    return flowables + [make_paragraph(advice, CAPTION) for advice in advise_on_one_sex(findings.sites)]
+    for advice in advise_on_one_sex(findings.sites):
+        keep_with_next(flowables[-1])  # or it might have a page to itself
+        flowables.append(make_paragraph(advice, CAPTION))
+    return flowables
 
 
 def _lay_out_texts(contents: Sequence[SummaryContent], width: float) -> Iterator[Flowable]:

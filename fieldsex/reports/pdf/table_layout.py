@@ -42,6 +42,8 @@ def lay_out_table(table: TextTable, width: float, row_gap: float = 0) -> list[Fl
     if table.caption:
         flowables = keep_with_next(make_paragraph(table.caption, TABLE_TITLE)) + flowables
     if table.note:
+        if len(table.rows) <= _LIST_DEPTH:
+            keep_with_next(flowables[-1])
         flowables.append(make_paragraph(table.note, CAPTION))
     return flowables
 
