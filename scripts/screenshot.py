@@ -22,7 +22,7 @@ PICTURE = Path(__file__).parent.parent / "docs" / "images" / "app.png"
 async def picture(season: Path) -> str:
     app = FieldApp(season, demo=True)
     async with app.run_test(size=(116, 44)) as pilot:
-        await pilot.press("2", "enter", *"calcaneus L length 78,5")
+        await pilot.press("2", "enter", *"hum L head 45,5")
         while not app.session.is_fitted:
             await pilot.pause(0.2)
         await pilot.pause()

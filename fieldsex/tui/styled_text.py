@@ -33,16 +33,20 @@ def join_lines(lines: Iterable[Content]) -> Content:
     return Content("\n").join(lines)
 
 
-def lay_out_keys(keys: Iterable[tuple[str, str]], width: int, gap: str = "   ") -> list[Content]:
-    """Write keys with their meanings, breaking lines only between one key and the next."""
+def pack_lines(items: Iterable[Content], width: int, gap: str = " ") -> list[Content]:
+    """Put items side by side, breaking lines only between one item and the next."""
     lines: list[Content] = []
-    for key, meaning in keys:
-        hint = make_line((key, "key"), f" {meaning}")
-        if lines and len(lines[-1]) + len(gap) + len(hint) <= width:
-            lines[-1] += gap + hint
+    for item in items:
+        if lines and len(lines[-1]) + len(gap) + len(item) <= width:
+            lines[-1] += gap + item
         else:
-            lines.append(hint)
+            lines.append(item)
     return lines
+
+
+def lay_out_keys(keys: Iterable[tuple[str, str]], width: int, gap: str = "   ") -> list[Content]:
+    """Write keys with their meanings, keeping each key beside its meaning."""
+    return pack_lines((make_line((key, "key"), f" {meaning}") for key, meaning in keys), width, gap)
 
 
 def choose_sex_tone(result: str) -> str:

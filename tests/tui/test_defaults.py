@@ -39,7 +39,7 @@ async def test_every_estimate_is_the_reports_or_is_marked_provisional(using, pat
         season.import_burials(replace(one, site=Site("B" if n > 2 else "A")) for n, one in enumerate(graves))
     async with using() as user:
         session = user.app.session
-        for keys in ("\n", "calcaneus R length 78\n", "dna F\n", "<ctrl+z>"):
+        for keys in ("\n", "femur L head 47\n", "dna F\n", "<ctrl+z>"):
             await user.type(keys)
             expected = reported(path)
             for burial_id, found in session.assessments.items():

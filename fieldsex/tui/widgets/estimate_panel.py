@@ -9,7 +9,7 @@ from fieldsex.tui.styled_text import join_lines, make_line
 from fieldsex.tui.widgets.character_plots import is_plot_line
 from fieldsex.tui.widgets.panel_text import PanelText
 
-_SHORT_PANEL = 24  # lines: a panel no taller than this closes its gaps before it leaves anything out
+_SHORT_PANEL = 32  # lines: a panel no taller than this closes its gaps before it leaves anything out
 _MIN_WIDTH = 20
 
 

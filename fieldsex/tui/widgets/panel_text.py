@@ -68,11 +68,11 @@ class PanelText:
         for estimate in estimates:
             if not compact:
                 yield BLANK_LINE
-            yield from self._write_result(estimate)
+            yield from self._write_result(estimate, width)
             yield from write_age_and_stature(estimate, self._in_full)
             yield from self._write_partial_estimates(estimate, compact)
             if self._is_skeleton(estimate) and (self._in_full or estimate is selected):
-                yield from write_progress(assessment.burial, estimate)
+                yield from write_progress(assessment.burial, estimate, width)
             if self._in_full:
                 yield from self._write_explanation(estimate, width, compact)
         if any(estimate.calibrated for estimate in estimates):
@@ -89,7 +89,7 @@ class PanelText:
     def _is_skeleton(self, estimate: Estimate) -> bool:
         return bool(estimate.individual) and self._assessment.burial.rite == "inhumation"
 
-    def _write_result(self, estimate: Estimate) -> Iterator[Content]:
+    def _write_result(self, estimate: Estimate, width: int) -> Iterator[Content]:
         name = f"Individual {estimate.individual}" if estimate.individual else "Unassigned"
         from_bones = format_sex_result(estimate.sex, estimate.p_male) if estimate.individual else ""
         if estimate.final_sex_basis == "estimate":
@@ -98,7 +98,7 @@ class PanelText:
             final = f"{estimate.final_sex} ({BASIS_NAMES[estimate.final_sex_basis]})"
             yield make_line((f"{name}  ", "strong"), (final, choose_sex_tone(final)))
             yield make_line(("Bones alone: ", "muted"), (from_bones, choose_sex_tone(from_bones)))
-        yield from write_evidence(estimate)
+        yield from write_evidence(estimate, width)
         notes: list[str] = list(estimate.notes)
         if estimate.references and self._site.calibrated:
             if self._session.is_provisional(self._site):
@@ -134,6 +134,8 @@ class PanelText:
         burial, gap = self._assessment.burial, [] if compact else [BLANK_LINE]
         explanation = Explanation((), ()) if is_child(estimate) else self._explain(estimate)
         has_curves = not is_child(estimate) and (self._in_full or not self._is_skeleton(estimate))
+        if not compact:
+            yield from draw_remains(burial, estimate, width, with_skeleton=True)
         plot_width = min(width, _MAX_PLOT_WIDTH)
         for fragment, curve, value, remark in self._choose_plots(explanation.contributions) if has_curves else ():
             title = capitalise(f"{fragment.side} {MEASUREMENT_TYPES[curve.key].title}".strip())
@@ -143,9 +145,10 @@ class PanelText:
             yield from (*gap, *_write_measure_next(explanation.measure_next[: 1 if compact else 3], width))
         if explanation.contributions and not has_curves:
             yield make_line(("Ctrl+F", "key"), (" shows the curves", "muted"))
+        if compact:
+            yield from draw_remains(burial, estimate, width, with_skeleton=False)
         if estimate.published:
             yield from (*gap, *_write_published_methods(estimate, width))
-        yield from draw_remains(burial, estimate, with_skeleton=not compact)
         weights: list[Contribution | ScoreContribution] = [*explanation.contributions, *explanation.scores]
         weights.sort(key=lambda one: -abs(one.log_odds))
         if weights and has_curves and estimate.p_male is not None:

@@ -1,6 +1,7 @@
 """A person at a glance: what their sex rests on, their age and stature, and what has and has not been recorded."""
 
 from collections.abc import Iterator
+from itertools import zip_longest
 
 from textual.content import Content
 
@@ -14,9 +15,9 @@ from fieldsex.records.burial import Burial
 from fieldsex.records.inventory import compute_completeness
 from fieldsex.records.owners import list_lesions, list_teeth, map_ticks
 from fieldsex.results import Estimate, format_probability
-from fieldsex.tui.styled_text import BLANK_LINE, TonedText, choose_sex_tone, make_line
+from fieldsex.tui.styled_text import BLANK_LINE, choose_sex_tone, make_line, pack_lines
 from fieldsex.tui.widgets.dental_chart import draw_small_chart
-from fieldsex.tui.widgets.skeleton_figure import draw_skeleton
+from fieldsex.tui.widgets.skeleton_figure import FIGURE_WIDTH, draw_skeleton
 
 
 def is_child(estimate: Estimate) -> bool:
@@ -24,29 +25,33 @@ def is_child(estimate: Estimate) -> bool:
     return estimate.age not in ("", "adult") and estimate.p_male is None
 
 
-def write_evidence(estimate: Estimate) -> Iterator[Content]:
+def write_evidence(estimate: Estimate, width: int) -> Iterator[Content]:
     """Say what the pelvis, the skull and size each say alone. Size by itself needs no line."""
     if any(evidence.name != "size" for evidence in estimate.evidence):
-        parts: list[TonedText] = []
+        items = []
         for evidence in estimate.evidence:
             sex, p = ("M", evidence.p_male) if evidence.p_male > 0.5 else ("F", 1 - evidence.p_male)
-            parts += ((f" {evidence.name}\xa0", "muted"), (f"{sex}\xa0{format_probability(p)}", choose_sex_tone(sex)))
-        yield make_line(*parts)
+            items.append(
+                make_line((f" {evidence.name} ", "muted"), (f"{sex} {format_probability(p)}", choose_sex_tone(sex)))
+            )
+        yield from pack_lines(items, width, "")
 
 
 def write_age_and_stature(estimate: Estimate, in_full: bool) -> Iterator[Content]:
     """Each comes with what it rests on. `in_full` adds the published ranges."""
     if age := find_age_at_death(estimate):
-        yield make_line("Age ", (age.text, "strong"), (f" {age.basis}", "muted"))
+        yield make_line(
+            "Age ", (age.text, "strong"), (", recorded" if age.is_recorded else f" from {age.basis}", "muted")
+        )
     if in_full and estimate.age_estimate:
         yield from (make_line((f" {published}", "muted")) for published in estimate.age_estimate.published)
     if stature := estimate.stature_cm:
-        yield make_line("Stature ", (format_stature(stature), "strong"), (f" {stature.basis}", "muted"))
+        yield make_line("Stature ", (format_stature(stature), "strong"), (f" from {stature.basis}", "muted"))
     if estimate.record and estimate.record.stature_in_grave:
         yield make_line("In the grave ", (f"{estimate.record.stature_in_grave:g} cm", "strong"))
 
 
-def write_progress(burial: Burial, estimate: Estimate) -> Iterator[Content]:
+def write_progress(burial: Burial, estimate: Estimate, width: int) -> Iterator[Content]:
     """List what has been recorded of a skeleton, and what has not."""
     label = estimate.individual
     kinds = [MEASUREMENT_TYPES[take.key] for fragment in estimate.fragments for take in fragment.measurements]
@@ -66,15 +71,21 @@ def write_progress(burial: Burial, estimate: Estimate) -> Iterator[Content]:
     if not find_age_at_death(estimate):
         missing.append("age")
     if done:
-        yield make_line(("Recorded: ", "muted"), ", ".join(done))
+        items = [*(f"{text}," for text in done[:-1]), done[-1]]
+        yield from pack_lines([make_line(("Recorded:", "muted")), *map(make_line, items)], width)
     if missing:
         yield make_line(("Not yet: ", "muted"), (", ".join(missing), "key"))
 
 
-def draw_remains(burial: Burial, estimate: Estimate, with_skeleton: bool) -> Iterator[Content]:
-    """Draw the dental chart and the skeleton, where they have been recorded."""
-    if teeth := map_teeth(burial, estimate.individual):
-        yield from (BLANK_LINE, make_line(("Teeth", "strong")), *draw_small_chart(teeth))
+def draw_remains(burial: Burial, estimate: Estimate, width: int, with_skeleton: bool) -> Iterator[Content]:
+    """Draw the dental chart and the skeleton where they have been recorded, side by side if there is room."""
+    teeth = map_teeth(burial, estimate.individual)
+    chart = [make_line((" Teeth", "strong")), *draw_small_chart(teeth)] if teeth else []
+    figure = []
     if with_skeleton and map_ticks(burial, estimate.individual):
-        yield from (BLANK_LINE, make_line(("Skeleton", "strong")))
-        yield from draw_skeleton(map_bone_states(burial, estimate.individual, estimate.fragments))
+        figure = list(draw_skeleton(map_bone_states(burial, estimate.individual, estimate.fragments)))
+    if figure and chart and width >= FIGURE_WIDTH + max(map(len, chart)):
+        rows = zip_longest(figure, chart, fillvalue=BLANK_LINE)
+        figure, chart = [left.truncate(FIGURE_WIDTH, pad=True) + right for left, right in rows], []
+    for drawing in filter(None, (chart, figure)):
+        yield from (BLANK_LINE, *drawing)
