@@ -81,7 +81,7 @@ def explain(assessment: Assessment, estimate: Estimate, sites: Mapping[str, Site
                 totals = (weights * scores.evidence)[:, MODEL_NAMES.index(model.name)]
                 for fragment, key, value, share in _list_rows(batch, rows, _split_among_traits(model, rows, totals)):
                     traits.append(ScoreContribution(original[fragment], key, value, share))
-        if pooled and estimate.age in ("", "adult") and batch.groups:
+        if pooled and estimate.age in ("", "adult"):
             p = min(max(0.5 if estimate.p_male is None else estimate.p_male, 1e-9), 1 - 1e-9)
             models = [*references, *trait_models]
             gains = rank_next_observations(condition, models, readings, own_scores, scores, math.log(p / (1 - p)))

@@ -32,7 +32,7 @@ def rank_next_observations(
     for model in models:
         column = MODEL_NAMES.index(model.name)
         if isinstance(model, TraitSexModel):
-            now[column] = scores.separation[0, column]
+            now[column] = scores.separation[:, column].sum()  # a person with no bones has no row
             candidates += [(key, column, d) for key, d in _separate_with_each_trait(model, condition, adult_scores)]
         elif model.condition == condition:
             now[column], with_each = separate_with_each(model, sizes)
@@ -43,7 +43,7 @@ def rank_next_observations(
     then = np.tile(now, (len(keys), 1))
     then[np.arange(len(keys)), columns] = separations
     kinds = [MEASUREMENT_TYPES[key] for key in keys]
-    has_pubis = scores.has_pubis[0] | np.array([kind.evidence == "pelvis" and not kind.is_score for kind in kinds])
+    has_pubis = scores.has_pubis.any() | np.array([kind.evidence == "pelvis" and not kind.is_score for kind in kinds])
     before = combine_separations(np.tile(now, (len(keys), 1)), has_pubis)
     added = np.sqrt(np.maximum(combine_separations(then, has_pubis) ** 2 - before**2, 0))
     ranked = zip(compute_expected_gains(added, log_odds), added.tolist(), keys, strict=True)
