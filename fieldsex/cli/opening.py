@@ -74,7 +74,7 @@ def _ask_condition() -> str:
 def load_burials(db: Path) -> "list[Burial]":
     from fieldsex.storage import Season
 
-    with Season.open(db) as season:
+    with show_progress("Reading the season"), Season.open(db) as season:
         return season.burials()
 
 

@@ -1,8 +1,12 @@
 """The works that a report's methods rest on."""
 
+import tomllib
 from collections.abc import Iterable, Sequence
+from pathlib import Path
 
+from fieldsex.anatomy.stature_sets import EQUATION_SETS
 from fieldsex.methods.cards import Card
+from fieldsex.methods.published import stature_equations
 from fieldsex.results import Assessment
 
 _STANDARDS = (
@@ -13,23 +17,22 @@ _GUIDELINES = (
     "Brickley, M. & McKinley, J. I. (eds) 2004. Guidelines to the Standards for Recording Human Remains. IFA Paper 7."
 )
 _MARTIN = "Martin, R. 1928. Lehrbuch der Anthropologie, 2nd edition. Jena: Fischer."
-_MOORREES = (
-    "Moorrees, C. F. A., Fanning, E. A. & Hunt, E. E. 1963. Age variation of formation stages for ten permanent teeth. "
-    "J Dent Res 42:1490."
-)
 
 
 def list_works(assessments: Sequence[Assessment], cards: Iterable[Card]) -> list[str]:
     """Return the works behind these models and the recording schemes in use, each once, in alphabetical order."""
-    burials = [assessment.burial for assessment in assessments]
-    works = {work for card in cards for work in _list_card_works(card)}
-    works |= {_MARTIN if burial.site.age_classes == "Martin" else _STANDARDS for burial in burials}
-    if any(burial.inventories or burial.teeth or burial.lesions or burial.weights for burial in burials):
-        works |= {_STANDARDS, _GUIDELINES}
-    if any(tooth.formation for burial in burials for tooth in burial.teeth):
-        works.add(_MOORREES)
-    return sorted(works, key=str.casefold)
-
-
-def _list_card_works(card: Card) -> list[str]:
-    return [card.source] if card.source else []
+    cards_by_work = tomllib.loads(Path(__file__).with_name("works.toml").read_text("utf-8"))
+    works = set()
+    for card in cards:
+        if card.name != stature_equations.MODEL:  # of its many equations, only those in use are cited
+            works.update([work for work, names in cards_by_work.items() if card.name in names] or [card.source])
+    for assessment in assessments:
+        burial, site = assessment.burial, assessment.burial.site
+        works.add(_MARTIN if site.age_classes == "Martin" else _STANDARDS)
+        if burial.inventories or burial.teeth or burial.lesions or burial.weights:
+            works |= {_STANDARDS, _GUIDELINES}
+        for estimate in assessment.estimates:
+            if estimate.stature_cm and estimate.stature_cm.model == stature_equations.MODEL:
+                chosen = site.stature_equations or stature_equations.choose_default_set(site.region)
+                works.add(f"{EQUATION_SETS[chosen].title}. Stature equations, as given in the R package statuAAR.")
+    return sorted(filter(None, works), key=str.casefold)

@@ -1,7 +1,7 @@
 """A report's Methods section, which describes only the models and settings that were used."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from importlib.metadata import version
 from pathlib import Path
 from typing import NamedTuple
@@ -12,8 +12,8 @@ from fieldsex.assessment.settings import load_references
 from fieldsex.formatting import format_count
 from fieldsex.methods import HEADLINE_METHOD
 from fieldsex.methods.cards import SHIPPED_MODELS, Card, list_cards, read_card
-from fieldsex.methods.normal_model.reference import REFERENCE_NAMES
 from fieldsex.methods.registry import find_card, find_title, list_methods, load_methods
+from fieldsex.methods.trait_sex import MODEL_NAMES
 from fieldsex.reports.bibliography import list_works
 from fieldsex.reports.calibration_text import advise_on_one_sex
 from fieldsex.reports.phrases import describe_site_warnings, sort_site_fits
@@ -26,6 +26,8 @@ _ACCURACY_COLUMNS = {
     "male": "Men",
     "female": "Women",
     "wrong_when_sure": "Wrong at ≥95%",
+    "rmse": "RMSE, years",
+    "coverage": "In the interval",
 }
 BIBLIOGRAPHY = "Bibliography"
 _FINAL_SEX = (
@@ -41,12 +43,13 @@ _MODEL = (
     "are not imputed. Calcined and unburnt bone are never pooled."
 )
 _ALL_EVIDENCE = (
-    "Where the pelvis or the skull was scored or measured, that evidence and size are combined in one probability. "
-    "An entry also gives what each says alone."
+    "Scores of the pelvis and skull are read by a graded-trait model. The pelvis, the skull and size are combined in "
+    "one probability, and an entry also gives what each says alone. People sexed by the pelvis anchor their site's "
+    "size. Of this evidence, only Bruzek's traits and the measurements of hip and limbs were tested on documented sex."
 )
 _COMBINED = (
     "Where several references score one person, their log-odds are weighted by their correlation. The correlation "
-    "between scanned bones was measured; the correlation between scans and calliper measurements is assumed."
+    "between scanned bones was measured; the correlation between other lines of evidence is partly assumed."
 )
 _AGE_AND_STATURE = (
     "Estimates of age and stature are given with 95% intervals. A recorded age outranks an estimate. No stature is "
@@ -148,7 +151,7 @@ def describe_card(title: str, card: Card, uses: int = 0, explanation: str = "") 
     """Return what a model's card says. `uses` is the number of estimates that the model served."""
     opening = _add_full_stop(card.title) + (f" Used for {format_count(uses, 'estimate')}." if uses else "")
     facts = {"Source": card.source, "Sample": card.sample, "Limits": card.limits}
-    checks = {check: figures for check, figures in card.accuracy.items() if figures.get("accuracy") is not None}
+    checks = {check: figures for check, figures in card.accuracy.items() if _is_accuracy_check(figures)}
     keys = [key for key in _ACCURACY_COLUMNS if any(figures.get(key) is not None for figures in checks.values())]
     rows = [[check, *(_format_statistic(key, figures.get(key)) for key in keys)] for check, figures in checks.items()]
     return Topic(
@@ -169,7 +172,7 @@ def collect_cards(own_references: Path | None = None) -> list[Card]:
     cards = {name: read_card(name, folder) for name in list_cards(folder)}
     if own_references is None:
         cards |= {name: find_card(name) for name in load_methods()}
-    return [cards[name] for name in dict.fromkeys([*REFERENCE_NAMES, *sorted(cards)]) if name in cards]
+    return [cards[name] for name in dict.fromkeys([*MODEL_NAMES, *sorted(cards)]) if name in cards]
 
 
 def _describe_methods_used(estimates: list[Estimate]) -> Iterator[str]:
@@ -217,8 +220,12 @@ def _describe_settings(fits: list[SiteFit]) -> Iterator[str]:
             yield f"{group[0].description} {shares}"
 
 
+def _is_accuracy_check(figures: Mapping[str, object]) -> bool:
+    return figures.get("accuracy") is not None or figures.get("rmse") is not None
+
+
 def _format_statistic(key: str, figure: float | None) -> str:
-    return NO_FIGURE if figure is None else f"{figure:,}" if key == "n" else f"{figure:.1%}"
+    return NO_FIGURE if figure is None else format(figure, {"n": ",", "rmse": ".2f"}.get(key, ".1%"))
 
 
 def _add_full_stop(words: str) -> str:

@@ -43,11 +43,11 @@ def check_replaceable(path: Path, force: bool = False) -> None:
 def check_reference_folder(folder: Path, force: bool = False) -> None:
     """Refuse to train into a folder where a file that is not a reference has the name of one."""
     from fieldsex.methods.cards import read_card
-    from fieldsex.methods.normal_model.reference import REFERENCE_NAMES
+    from fieldsex.methods.trait_sex import MODEL_NAMES
 
     if force:
         return
-    for name in REFERENCE_NAMES:
+    for name in MODEL_NAMES:
         model, card = folder / f"{name}.json", folder / f"{name}.card.json"
         try:
             checksum = read_card(name, folder).checksums.get(model.name)

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from fieldsex.age_classes import classify_age, classify_person, find_age_at_death
 from fieldsex.anatomy.skeleton import Bone
+from fieldsex.commingling.estimated_ages import estimate_piece_age
 from fieldsex.commingling.mni import build_pieces, count_minimum_number
 from fieldsex.commingling.presence import map_bone_states
 from fieldsex.parsing.ages import ADULT, ANY_AGE, AgeInterval, Span, age_span, format_age_classes, overlap
@@ -126,7 +127,7 @@ def _find_unnamed_ages(assessment: Assessment, named: list[Estimate]) -> list[st
     spans = (spans + [ANY_AGE] * unnamed)[:unnamed]
     # The MNI may count a child's bone together with bones of no age. Someone with no age is scored as an adult.
     known = [ADULT if span == ANY_AGE else span for span in named_spans] + [span for span in spans if span != ANY_AGE]
-    for span in _find_loose_bone_ages(assessment, named):
+    for span in _find_loose_bone_ages(assessment, named) if ANY_AGE in spans else ():
         if ANY_AGE in spans and not any(overlap([span, other]) for other in known):
             spans[spans.index(ANY_AGE)] = span
     return list(map(format_age_classes, spans))
@@ -136,11 +137,9 @@ def _find_loose_bone_ages(assessment: Assessment, named: list[Estimate]) -> list
     """Return an age for each person needed to account for the bones that have an age but no individual."""
     owned = {fragment for estimate in named for fragment in estimate.fragments}
     loose = tuple(one for one in assessment.burial.fragments if one not in owned and not one.species)
-    aged = [
-        piece
-        for piece in build_pieces(replace(assessment.burial, fragments=loose, inventories=(), teeth=()))
-        if piece.age != ANY_AGE
-    ]
+    burial = replace(assessment.burial, fragments=loose, inventories=(), teeth=())
+    pieces = (estimate_piece_age(burial, piece) for piece in build_pieces(burial))
+    aged = [piece for piece in pieces if piece.age != ANY_AGE]
     people, counts = count_minimum_number(aged)
     if people == 1:
         return [overlap(piece.age for piece in aged) or ANY_AGE]

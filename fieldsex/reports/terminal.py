@@ -4,11 +4,12 @@ import textwrap
 from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
+from fieldsex.age_classes import find_age_at_death
 from fieldsex.assessment.result_entries import Entry
 from fieldsex.formatting import make_printable
 from fieldsex.importers.tables.cells import column_letters
 from fieldsex.methods.registry import list_methods
-from fieldsex.range_estimates import format_age, format_stature
+from fieldsex.range_estimates import format_stature
 from fieldsex.reports.json_entries import build_entries, format_part
 from fieldsex.results import EVIDENCE_NAMES, NOT_ASSESSABLE, Assessment, Estimate, format_probability
 
@@ -62,6 +63,7 @@ def tabulate_estimates(assessments: Sequence[Assessment], width: int) -> Estimat
 def _format_row(entry: Entry, estimate: Estimate, methods: Sequence[str], letters: Mapping[str, str]) -> list[str]:
     others = [entry["published"].get(name) if name != entry["method"] else None for name in methods]
     evidence = {line.name: format_probability(line.p_male) for line in estimate.evidence}
+    age = find_age_at_death(estimate) if estimate.age_estimate else None  # a typed age outranks the estimate
     marks = [letters[note] for note in entry["notes"]]
     return [
         *(entry["site"], entry["burial"], entry["individual"] or "none", entry["final_sex"]),
@@ -69,7 +71,7 @@ def _format_row(entry: Entry, estimate: Estimate, methods: Sequence[str], letter
         "" if entry["sex"] == NOT_ASSESSABLE else entry["sex"],
         format_probability(entry["p_male"]),
         *(evidence.get(name, "") for name in EVIDENCE_NAMES),
-        format_age(estimate.age_estimate) if estimate.age_estimate else "",
+        age.text if age else "",
         format_stature(estimate.stature_cm) if estimate.stature_cm else "",
         *(entry["condition"], str(entry["n_measurements"]), str(entry["mni"])),
         *(f"{other['sex']} {format_probability(other['p_male'])}".strip() if other else "" for other in others),

@@ -32,16 +32,16 @@ def run_timings(scratch: Path, scale: int) -> list[Timing]:
     write_csv(text, table)
     usual, repeats = scale == 1, 3 if scale == 1 else 1
     work = (
-        ("workbook to workbook", 5, (large, "-o", scratch / "sexed.xlsx")),
-        ("workbook to JSON", 2.5, (large, "--json")),
+        ("workbook to workbook", 1.3 if usual else 14, (large, "-o", scratch / "sexed.xlsx")),
+        ("workbook to JSON", None, (large, "--json")),
         ("workbook to screen", None, (large,)),
         ("CSV to CSV", None, (text, "-o", scratch / "sexed.csv")),
     )
     return [
-        *([time_command("--help", 0.25, "--help")] if usual else []),
-        time_command(f"Sex {few} graves", 0.8 if usual else None, "sex", small),
+        *([time_command("--help", 0.1, "--help")] if usual else []),
+        time_command(f"Sex {few} graves", 0.4 if usual else None, "sex", small),
         *(
-            time_command(f"Sex {many:,} graves, {what}", budget if usual else None, "sex", *arguments, repeats=repeats)
+            time_command(f"Sex {many:,} graves, {what}", budget, "sex", *arguments, repeats=repeats)
             for what, budget, arguments in work
         ),
         time_call(f"Read and assess {many:,} graves", None, lambda: assess(read_table(large)), repeats),

@@ -2,7 +2,7 @@
 
 import typer
 
-from fieldsex.cli.console import print_json, print_notices, wrap_for_terminal
+from fieldsex.cli.console import print_json, print_notices, show_progress, wrap_for_terminal
 from fieldsex.cli.shared_options import DEFAULT_SEASON, JsonOption, SeasonOption, program
 from fieldsex.formatting import make_printable
 from fieldsex.progress import pause_garbage_collection
@@ -19,9 +19,11 @@ def check(json: JsonOption = False, db: SeasonOption = DEFAULT_SEASON) -> None:
     from fieldsex.reports.selection import assess_selection, warn_of_missing_references
     from fieldsex.storage import Season
 
-    with Season.open(db) as season:
-        burials, conflicts = season.burials(), season.conflicts()
-    findings = assess_selection(burials)
+    with show_progress("Checking"):
+        with Season.open(db) as season:
+            burials, conflicts = season.burials(), season.site_conflicts()
+            conflicts += [conflict for one in burials if one.unsettled for conflict in season.conflicts(one.id)]
+        findings = assess_selection(burials)
     found = list_open_items(conflicts, findings)
     if json:
         print_json(found)

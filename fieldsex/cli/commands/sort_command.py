@@ -17,9 +17,11 @@ from fieldsex.cli.shared_options import (
     SiteOption,
     program,
 )
+from fieldsex.progress import pause_garbage_collection
 
 
 @program.command()
+@pause_garbage_collection()
 def sort(
     file: Annotated[
         Path | None, typer.Argument(metavar="FILE", help="A table or a folder of scans; else the season.")
@@ -44,10 +46,12 @@ def sort(
     from fieldsex.reports.sorting_tables import convert_sortings, tabulate_sortings
 
     burials = read_inputs([file], condition, element, age=age).burials if file else load_burials(db)
-    findings, sortings = assess_selection(burials, burial, site), []
+    with show_progress("Assessing"):
+        findings, sortings = assess_selection(burials, burial, site), []
     print_notices(*describe_site_warnings(findings))
     if across:
-        pairs = rank_pairs([found.burial for found in findings], among=burials)
+        with show_progress("Ranking pairs") as progress:
+            pairs = rank_pairs([found.burial for found in findings], among=burials, progress=progress)
     else:
         mixed = [found.burial for found in findings if len(findings) == 1 or needs_sorting(found)]
         if len(mixed) < len(findings):
@@ -56,7 +60,7 @@ def sort(
             for one in mixed:
                 sortings.append(sort_burial(one))
                 progress(len(sortings), len(mixed))
-        pairs = [pair for one in mixed for pair in rank_pairs([one])]
+            pairs = rank_pairs(mixed, within_burials=True)
     if json:
         print_json(convert_sortings(sortings, pairs))
         return

@@ -9,6 +9,8 @@ from fieldsex.cli.console import print_notices, show_progress
 from fieldsex.cli.opening import open_season_to_add_to
 from fieldsex.cli.shared_options import DEFAULT_SEASON, DryRunOption, SeasonOption, program
 
+_SAFE = "The records are safe in the folder. Refreshing the catalogue; Ctrl+C here loses nothing."
+
 
 @program.command()
 def sync(
@@ -25,6 +27,6 @@ def sync(
 
     joining = not db.exists() and bool(list_snapshots(folder))
     with open_season_to_add_to(db, joining, dry_run) as season, show_progress("Syncing") as progress:
-        summary = syncing.sync(season, folder, dry_run, progress)
+        summary = syncing.sync(season, folder, dry_run, progress, on_safe=lambda _: print_notices(_SAFE))
     print(summary.outcome())
     print_notices(*summary.warnings)
