@@ -66,7 +66,9 @@ def tabulate_dental_disease(assessments: Sequence[Assessment]) -> list[TextTable
             if teeth := [one for own in group for one in own.burial.teeth if TEETH[one.number].is_milk == is_milk]:
                 places = [tooth for tooth in teeth if _has_place_in_jaw(tooth)]
                 lost = _format_rate(sum(tooth.state == "lost in life" for tooth in places), len(places))
-                rows.append([name, *(_rate_disease(teeth, disease) for disease in DENTAL_DISEASES), lost])
+                rates = [*(_rate_disease(teeth, disease) for disease in DENTAL_DISEASES), lost]
+                if any(rate != "–" for rate in rates):
+                    rows.append([name, *rates])
         if rows:
             tables.append(TextTable(columns, rows, caption=caption, note="" if tables else _DENTAL_NOTE))
     return tables
@@ -92,6 +94,8 @@ def tabulate_lesion_rates(assessments: Sequence[Assessment]) -> list[TextTable]:
     rows: list[list[TextCell]] = []
     for name, group in list_summary_groups(assessments).items():
         people = [person for one in group for person in list_people(one)]
+        if not any(person.label for person in people):  # loose bone, whose lesions are nobody's
+            continue
         affected = Counter(
             kind
             for person in people
@@ -100,8 +104,9 @@ def tabulate_lesion_rates(assessments: Sequence[Assessment]) -> list[TextTable]:
         )
         rows.append([name, *(_format_rate(affected[kind], len(people)) for kind in kinds)])
     columns = [TextColumn(), *(TextColumn(capitalise(kind), "numbers") for kind in kinds)]
+    per_person = TextTable(columns, rows, caption="Per person", note=_PERSON_NOTE)
     by_bone = (_tabulate_by_bone(name, group) for name, group in group_by_rite(assessments).items())
-    return [TextTable(columns, rows, caption="Per person", note=_PERSON_NOTE), *(one for one in by_bone if one.rows)]
+    return [table for table in (per_person, *by_bone) if table.rows]
 
 
 def _tabulate_by_bone(rite: str, assessments: Sequence[Assessment]) -> TextTable:
@@ -147,4 +152,7 @@ def _count_bones(assessment: Assessment) -> Counter[str]:
 
 
 def _format_rate(affected: int, observed: int) -> TextCell:
-    return [f"{affected:,}/{observed:,}", Aside(f"{affected / observed:.1%}")] if observed else "–"
+    if not observed:
+        return "–"
+    count = f"{affected:,}/{observed:,}"
+    return [count, Aside(f"{affected / observed:.1%}")] if affected else [count]

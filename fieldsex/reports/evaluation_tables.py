@@ -16,6 +16,7 @@ from fieldsex.evaluation_results import (
 from fieldsex.formatting import capitalise, format_count
 from fieldsex.methods import HEADLINE_METHOD
 from fieldsex.methods.registry import load_methods
+from fieldsex.methods.trait_sex import TRAIT_MODEL_NAMES
 from fieldsex.results import describe_reference
 
 _NO_VALUE = "-"
@@ -40,7 +41,8 @@ def name_method(result: MethodEvaluation) -> str:
     if published := load_methods().get(result.method):
         return published.title
     name = result.method if result.method == HEADLINE_METHOD else capitalise(result.method)
-    return f"{name}, {result.bones.removeprefix('sections_')}"
+    is_of_scores = result.bones in TRAIT_MODEL_NAMES
+    return f"{name}, {describe_reference(result.bones) if is_of_scores else result.bones.removeprefix('sections_')}"
 
 
 def tabulate_all(evaluation: Evaluation) -> Iterator[CaptionedTable]:

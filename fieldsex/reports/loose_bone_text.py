@@ -10,7 +10,9 @@ from fieldsex.results import Assessment
 
 _SIDES = {"left": "Left", "right": "Right", "": "No side"}
 _ANY_PART = "pieces"
-_NOTE = "Pieces that join count once. A piece is counted under each landmark that it has."
+_NOTE = (
+    "A bone's first row counts its pieces; those that join count once. Each is also under each landmark that it has."
+)
 
 
 def tabulate_loose_bone(assessment: Assessment) -> list[TextTable]:
@@ -28,7 +30,10 @@ def tabulate_loose_bone(assessment: Assessment) -> list[TextTable]:
     for element in sorted(counts, key=ELEMENT_ORDER.__getitem__):
         landmarks = [landmark for landmark in ELEMENTS[element].landmarks if landmark in counts[element]]
         by_name: dict[str, Counter[str]] = {Strong(capitalise(ELEMENTS[element].name)): counts[element][_ANY_PART]}
-        by_name |= {f"\xa0\xa0\xa0{landmark.replace('_', ' ')}": counts[element][landmark] for landmark in landmarks}
+        by_name |= {
+            f"{ELEMENTS[element].name} {landmark.replace('_', ' ')}": counts[element][landmark]
+            for landmark in landmarks
+        }
         rows += [[name, *(f"{own[side]:,}" if own[side] else "–" for side in _SIDES)] for name, own in by_name.items()]
     columns = [TextColumn("Bone and landmark"), *(TextColumn(title, "numbers") for title in _SIDES.values())]
     return [TextTable(columns, rows, note=_NOTE, is_list=True)] if rows else []

@@ -48,7 +48,8 @@ def list_summary_groups(assessments: Sequence[Assessment]) -> Groups:
     groups = {}
     for rite, own in group_by_rite(assessments).items():
         groups[rite] = own
-        groups |= {f"{rite}: {phase}": part for phase, part in group_by_phase(own).items()}
+        if len(phases := group_by_phase(own)) > 1:
+            groups |= {f"{rite}: {phase}": part for phase, part in phases.items()}
     return groups
 
 

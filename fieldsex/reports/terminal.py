@@ -40,7 +40,7 @@ def tabulate_estimates(assessments: Sequence[Assessment], width: int) -> Estimat
     if all(entry["final_sex_basis"] == "estimate" for entry in entries):
         del columns["basis"], columns["bones"]
     else:
-        footnotes.insert(0, "bones, P(male): the estimate from the bones alone.")
+        footnotes.insert(0, "P(male) is the estimate from the bones alone, whatever the basis of the sex.")
     if not any(columns["pelvis"] + columns["skull"]):  # size alone would only repeat P(male)
         del columns["size"]
     for header, cells in list(columns.items()):
@@ -48,7 +48,7 @@ def tabulate_estimates(assessments: Sequence[Assessment], width: int) -> Estimat
             footnotes.insert(0, f"{header.capitalize()}: {columns.pop(header)[0]}")
         elif not any(cells) or (header in ("ind.", "MNI") and set(cells) == {"1"}):
             del columns[header]
-    dispensable = [*reversed(methods), "n", "condition", *reversed(EVIDENCE_NAMES), "MNI", "stature", "age"]
+    dispensable = [*reversed(methods), "n", "condition", *reversed(EVIDENCE_NAMES), "MNI", "stature", "bones", "age"]
     if left_out := _fit_columns(columns, dispensable, width):
         footnotes.append(f"In a wider window, and with -o or --json, there is also: {', '.join(left_out)}.")
     footnotes += dict.fromkeys(line for entry in entries for line in _describe_flags_and_parts(entry))

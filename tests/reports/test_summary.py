@@ -159,7 +159,7 @@ def test_an_entry_has_a_diagram_one_total_row_or_counts(findings):
         "All",
         "share",
     ]
-    assert ["\xa0\xa0\xa0head", "–", "3", "–"] in pit["Loose bone"][0].rows
+    assert ["femur head", "–", "3", "–"] in pit["Loose bone"][0].rows
 
 
 def test_sqlite_has_related_tables(findings, awkward, tmp_path):

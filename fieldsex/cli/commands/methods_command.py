@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from fieldsex.cli.console import print_json, print_notices, print_section, print_table
+from fieldsex.cli.console import print_json, print_notices, print_section, print_table, show_progress
 from fieldsex.cli.opening import read_inputs
 from fieldsex.cli.shared_options import (
     AgeOption,
@@ -58,7 +58,9 @@ def train(
     from fieldsex.training.own_reference import train
 
     check_reference_folder(output, force)
-    cards, remarks = train(read_inputs([table], condition, element, age=age).burials, output, table.name)
+    burials = read_inputs([table], condition, element, age=age).burials
+    with show_progress("Training"):
+        cards, remarks = train(burials, output, table.name)
     _print_cards(cards)
     print_notices(*remarks, f"Use it with: fieldsex sex FILE --reference {output}")
 
