@@ -6,7 +6,9 @@ from dataclasses import replace
 import numpy as np
 
 from fieldsex.anatomy import MEASUREMENT_TYPES
+from fieldsex.anatomy.stature_sets import EQUATION_SETS
 from fieldsex.assessment.batch import Batch
+from fieldsex.messages import Message, note_sentences
 from fieldsex.methods.age_model.age_estimates import (
     choose_age,
     choose_site_scale,
@@ -26,6 +28,8 @@ from fieldsex.results import Assessment, Estimate
 Growth = Mapping[Hashable, Floats]
 
 _RECORDED_P_MALE = {"M": 1.0, "M?": 0.85, "M??": 0.72, "F??": 0.28, "F?": 0.15, "F": 0.0}  # mid-range for each word
+_WIDEST_SET = "sjovold_1990"  # it has equations for the most lengths
+_MOST_LENGTH_DIFFERENCE = 0.05  # as a share, between sides or repeats of a flagged person
 _AT_ONCE = 2000  # people
 
 
@@ -62,10 +66,15 @@ def add_ages_and_statures(
     changed = {}
     for number, estimate in estimates.items():
         place = batch.groups[number].burial
-        stature = _estimate_stature(lengths[number], estimate, batch.burials[place].site) if number in lengths else None
-        changed[place, estimate.individual] = replace(
-            estimate, age_estimate=estimate.age_estimate or ages.get(number), stature_cm=estimate.stature_cm or stature
-        )
+        stature = estimate.stature_cm
+        if not stature and number in lengths:
+            found = _estimate_stature(lengths[number], estimate, batch.burials[place].site)
+            if isinstance(found, Message):
+                estimate = replace(estimate, notes=(*estimate.notes, found))
+            else:
+                stature = found
+        age = estimate.age_estimate or ages.get(number)
+        changed[place, estimate.individual] = replace(estimate, age_estimate=age, stature_cm=stature)
     places = {place for place, _ in changed}
     for place, assessment in enumerate(assessments):
         if place in places:
@@ -107,6 +116,8 @@ def _estimate_ages(
             if age := choose_age(as_child.get(number), as_adult):
                 estimate = estimates[number]
                 published = list_published_ranges(estimate.fragments, estimate.final_sex[0]) if as_adult else ()
+                if as_adult and estimate.condition in ("calcined", "charred"):
+                    age = replace(age, basis=f"{age.basis} (untested on burnt bone)")
                 ages[number] = replace(age, published=published) if published else age
     return ages
 
@@ -116,18 +127,42 @@ def _cut_into_chunks(numbers: list[int]) -> Iterator[list[int]]:
 
 
 def _collect_lengths(batch: Batch) -> dict[int, dict[str, float]]:
-    """Return each individual's screened lengths, as the mean of both sides. Only adults' unburnt bone has any."""
-    if "unburnt" not in batch.readings:
-        return {}
-    keys = list(stature_equations.ERROR_SD)
-    table = batch.readings["unburnt"].table(keys)
-    numbers = [n for n in np.flatnonzero(~np.isnan(table).all(axis=1)).tolist() if batch.groups[n].pooled]
-    return {n: dict(zip(keys, row, strict=True)) for n, row in zip(numbers, table[numbers].tolist(), strict=True)}
+    """Return the usable lengths of each individual who has any length on record, as the mean of both sides.
+
+    Only adults' screened values of unburnt bone are usable, so that an adult may have none.
+    """
+    keys, lengths = list(stature_equations.ERROR_SD), {}
+    if "unburnt" in batch.readings:
+        table = batch.readings["unburnt"].table(keys)
+        numbers = [n for n in np.flatnonzero(~np.isnan(table).all(axis=1)).tolist() if batch.groups[n].pooled]
+        lengths = {
+            n: dict(zip(keys, row, strict=True)) for n, row in zip(numbers, table[numbers].tolist(), strict=True)
+        }
+    for number in batch.screened.with_lengths - batch.screened.possible_children - lengths.keys():
+        if batch.groups[number].pooled:
+            lengths[number] = {}
+    return lengths
 
 
-def _estimate_stature(lengths: Mapping[str, float], estimate: Estimate, site: Site) -> RangeEstimate | None:
-    chosen = site.stature_equations or stature_equations.choose_default_set(site.region)
-    if not (found := stature_equations.estimate_stature(lengths, _find_p_male(estimate), chosen)):
-        return None
+def _estimate_stature(lengths: Mapping[str, float], estimate: Estimate, site: Site) -> RangeEstimate | Message:
+    """Return the stature, or a note on why there is none. Unless the site chose its equations, others may stand in."""
+    if not lengths:
+        return note_sentences.no_stature_from_lengths()
+    chosen, p_male = site.stature_equations or stature_equations.choose_default_set(site.region), _find_p_male(estimate)
+    found = stature_equations.estimate_stature(lengths, p_male, chosen)
+    if not found and not site.stature_equations:
+        found = stature_equations.estimate_stature(lengths, p_male, _WIDEST_SET)
+    if not found:
+        titles = [MEASUREMENT_TYPES[key].title for key, length in lengths.items() if length > 0]
+        return note_sentences.no_stature_equation(EQUATION_SETS[chosen].title, titles)
+    for key in found.keys if any(flag.dismissal is None for flag in estimate.flags) else ():
+        values = [
+            m.value
+            for f in estimate.fragments
+            for m in f.measurements
+            if m.key == key and m.value and m.status == "exact"
+        ]
+        if values and 1 + _MOST_LENGTH_DIFFERENCE < max(values) / min(values) < 2:  # beyond that, one was left out
+            return note_sentences.stature_lengths_differ(MEASUREMENT_TYPES[key].title)
     basis = f"{' and '.join(MEASUREMENT_TYPES[key].title for key in found.keys)}, {found.source}"
     return RangeEstimate(found.estimate / 10, found.low / 10, found.high / 10, basis, model=stature_equations.MODEL)

@@ -4,13 +4,15 @@ from collections import Counter
 from collections.abc import Hashable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import compress
 from typing import NamedTuple
 
 import numpy as np
 
+from fieldsex.assessment.growth_signs import flag_growth_signs
 from fieldsex.assessment.note_flags import flag_notes
 from fieldsex.assessment.screening import ScreenedValues, screen_values, withhold_possible_children
-from fieldsex.commingling.age_clues import collect_clues
+from fieldsex.commingling.age_clues import collect_clues, has_age_evidence
 from fieldsex.commingling.estimated_ages import prepare_ages
 from fieldsex.commingling.individuals import Assignment, Person, assign_individuals
 from fieldsex.commingling.mni import Piece
@@ -80,12 +82,17 @@ def build_batch(burials: Sequence[Burial], *, keep_small: bool = False) -> Batch
 
     With `keep_small`, nobody is taken for a child by size: a reference must be fitted to its smallest women too.
     """
-    prepare_ages(burials)
+    is_aged = [has_age_evidence(burial) for burial in burials]
+    prepare_ages(compress(burials, is_aged))
     assignments = [assign_individuals(burial) for burial in burials]
     groups = [group for number, assignment in enumerate(assignments) for group in _list_groups(number, assignment)]
     note_flags = {}
     for number, group in enumerate(groups):
-        if flags := flag_notes(burials[group.burial], group.person.record if group.person else None, group.pieces):
+        burial, person = burials[group.burial], group.person
+        flags = flag_notes(burial, person.record if person else None, group.pieces)
+        if not flags and (burial.teeth or is_aged[group.burial]):
+            flags = flag_growth_signs(burial, person.label if person and group.pooled else "", group.pieces)
+        if flags:
             note_flags[number] = flags
             groups[number] = group._replace(pieces=tuple(map(exclude_from_scoring, group.pieces)))
     group_burials, group_pieces = [burials[group.burial] for group in groups], [group.pieces for group in groups]
@@ -97,7 +104,7 @@ def build_batch(burials: Sequence[Burial], *, keep_small: bool = False) -> Batch
         screened.flags.setdefault(number, []).extend(flags)
     for number, (place, person, pieces, _) in enumerate(groups):
         # An individual's slips in children's measurements are among their own flags already.
-        if not (person and person.label) and (slips := collect_clues(burials[place], pieces).flags):
+        if is_aged[place] and not (person and person.label) and (slips := collect_clues(burials[place], pieces).flags):
             screened.flags.setdefault(number, []).extend(slips)
     return Batch(burials, assignments, groups, screened)
 

@@ -9,6 +9,7 @@ import numpy as np
 from fieldsex.anatomy import MEASUREMENT_TYPES
 from fieldsex.assessment.exchanges import find_exchanges
 from fieldsex.assessment.maturity import find_possible_children, flag_outgrown_bones
+from fieldsex.assessment.score_checks import check_scores
 from fieldsex.assessment.settings import load_plausible_limits
 from fieldsex.assessment.value_flags import (
     ANY_SIZE,
@@ -18,11 +19,12 @@ from fieldsex.assessment.value_flags import (
     flag_unreadable_value,
 )
 from fieldsex.commingling.mni import Piece, list_measured_fragments
+from fieldsex.messages import flag_sentences
 from fieldsex.messages.flag_kinds import POSSIBLE_CHILD
+from fieldsex.methods.published.stature_equations import ERROR_SD as STATURE_LENGTHS
 from fieldsex.methods.readings import KEY_NUMBER, MEASUREMENT_KEYS, SIDE_NUMBER, UNSIDED, Bools, Floats, Ints, Readings
 from fieldsex.parsing.ages import ADULT, ANY_AGE
 from fieldsex.records.burial import SCORED_CONDITIONS, SCORED_STATUSES, Burial, Condition, Fragment, Measurement
-from fieldsex.records.observations import find_scale
 from fieldsex.results import Flag
 
 _REPEAT_MM, _REPEAT_SHARE = 1.0, 0.05  # repeats that differ by more than both of these get a flag
@@ -37,6 +39,7 @@ class ScreenedValues:
     pieces: list[Piece]
     flags: dict[int, list[Flag]]  # by group
     undersized: Bools  # for each group: it has a value too small for an adult, which no typing mistake explains
+    with_lengths: frozenset[int]  # the adult groups with a length that stature could use, whether or not it is usable
     possible_children: frozenset[int] = frozenset()  # the groups whose rows were taken out for their size
 
     def of(self, condition: Condition) -> Readings:
@@ -55,12 +58,12 @@ def screen_values(burials: Sequence[Burial], groups: Sequence[Sequence[Piece]]) 
     measurements: list[Measurement] = []  # of each row
     implausible: dict[int, Flag] = {}  # by row
     flags: dict[int, list[Flag]] = defaultdict(list)
-    scores = {key for key, kind in MEASUREMENT_TYPES.items() if kind.is_score}
-    not_adult_sizes = scores | {key for key, kind in MEASUREMENT_TYPES.items() if kind.evidence == "child_age"}
+    not_adult_sizes = {key for key, kind in MEASUREMENT_TYPES.items() if kind.is_score or kind.evidence == "child_age"}
+    with_lengths = set()
     undersized = np.zeros(len(groups), dtype=bool)
     for person, (burial, group) in enumerate(zip(burials, groups, strict=True)):
         limits = load_plausible_limits(burial.site.reference)
-        young = False
+        young, others = False, []
         for piece in group:
             adult = piece.age in (ANY_AGE, ADULT)
             young |= not adult
@@ -71,11 +74,12 @@ def screen_values(burials: Sequence[Burial], groups: Sequence[Sequence[Piece]]) 
                         flags[person].append(flag_unreadable_value(fragment, measurement))
                         continue
                     if measurement.key in not_adult_sizes:
-                        if not find_scale(measurement.key).accepts(measurement.value) and measurement.key in scores:
-                            flags[person].append(flag_unreadable_value(fragment, measurement))
+                        others.append((piece, fragment, measurement))
                         continue
                     if not adult:
                         continue
+                    if measurement.key in STATURE_LENGTHS:
+                        with_lengths.add(person)
                     low, high = (
                         ANY_SIZE
                         if measurement.status == "confirmed"
@@ -103,6 +107,8 @@ def screen_values(burials: Sequence[Burial], groups: Sequence[Sequence[Piece]]) 
                         rows += (person, len(pieces), KEY_NUMBER[measurement.key], side, condition == "calcined")
                         measurements.append(measurement)
             pieces.append(piece)
+        if others:
+            flags[person] += check_scores(others)
         if young:
             flags[person] += flag_outgrown_bones(burial, group)
 
@@ -128,7 +134,9 @@ def screen_values(burials: Sequence[Burial], groups: Sequence[Sequence[Piece]]) 
     table, means, disagreeing = _average_repeats(table[usable], values[usable])
     for (person, place, key, *_), differing in disagreeing:
         flags[person].append(flag_disagreeing_repeats(pieces[place], MEASUREMENT_KEYS[key], differing))
-    return ScreenedValues(*build_readings(len(groups), table, means), pieces, flags, undersized)
+    return ScreenedValues(
+        *build_readings(len(groups), table, means), pieces, flags, undersized, frozenset(with_lengths)
+    )
 
 
 def withhold_possible_children(
@@ -139,6 +147,12 @@ def withhold_possible_children(
     ageless &= ~np.array(mature, dtype=bool)
     sites = [burial.site for burial in burials]
     children = find_possible_children(sites, screened.readings, screened.calcined, ageless, screened.undersized)
+    for person in np.flatnonzero(ageless & screened.undersized & (screened.readings.counts() == 0)).tolist():
+        # With no other size to judge by, the scores alone would give a sex.
+        if any(
+            MEASUREMENT_TYPES[m.key].is_score for f in list_measured_fragments(groups[person]) for m in f.measurements
+        ):
+            children[person] = flag_sentences.only_size_too_small()
     flags = screened.flags | {
         person: [
             *screened.flags.get(person, ()),

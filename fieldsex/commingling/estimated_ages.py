@@ -4,13 +4,14 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
+from fieldsex.anatomy import MEASUREMENT_TYPES
 from fieldsex.anatomy.teeth import TEETH
-from fieldsex.commingling.age_clues import AgeClues, collect_clues, has_age_evidence
+from fieldsex.commingling.age_clues import AgeClues, collect_clues
 from fieldsex.commingling.age_groups import AgeGroup, Clues, find_age_groups, prepare_age_groups
 from fieldsex.commingling.mni import Piece, build_pieces, list_fragments
 from fieldsex.messages import flag_sentences
 from fieldsex.messages.flag_kinds import AGE_CONFLICT
-from fieldsex.methods.age_model.age_estimates import choose_site_scale
+from fieldsex.methods.age_model.age_estimates import choose_site_scale, find_contradicting_scores
 from fieldsex.methods.age_model.age_values import AgeValues, has_limb_shaft
 from fieldsex.methods.age_model.shaft_growth import GESTATION
 from fieldsex.parsing.ages import ADULT, ANY_AGE, AgeInterval, Span, parse_age_interval
@@ -44,7 +45,7 @@ class AgeFindings(NamedTuple):
 def prepare_ages(burials: Iterable[Burial]) -> None:
     """Estimate together the ages that these burials will probably be asked for. It only saves time."""
     by_region: dict[str, list[Clues]] = defaultdict(list)
-    for burial in filter(has_age_evidence, burials):
+    for burial in burials:
         default, people = find_default_owner(burial), by_region[burial.site.region]
         owned: dict[str, list[Piece]] = defaultdict(
             list, {label: [] for label in (*list_named_people(burial), default)}
@@ -148,6 +149,9 @@ def _flag_contradictions(recorded: dict[str, AgeInterval], group: AgeGroup, foun
     if group.age and (text := _find_contradicted_age(recorded, group, found)):
         message = flag_sentences.estimate_contradicts_age(text, format_age(group.age), group.age.basis)
         flags.append(Flag(AGE_CONFLICT, message, fragments, f"estimate against {text}"))
+    if adult and (pair := find_contradicting_scores([v for n in group.members for v in found.clues[n].values])):
+        young, old = ((MEASUREMENT_TYPES[key].title, format_age(age)) for key, age in pair)
+        flags.append(Flag(AGE_CONFLICT, flag_sentences.adult_scores_contradict(young, old), fragments, "adult scores"))
     if child and adult and not child.open_above and not adult.open_below:
         has_shaft = has_limb_shaft(key for member in group.members for key, _ in found.clues[member].values)
         if has_shaft or child.high < adult.low:

@@ -89,6 +89,11 @@ def hint_non_adult() -> str:
     return "Is it a non-adult's?"
 
 
+@message
+def values_contradict(measurement: str, low: str, high: str) -> str:
+    return f"The {measurement} is recorded as both {low} and {high}. Is one of them a slip, or another person's bone?"
+
+
 # People who are unlike the reference
 
 
@@ -134,6 +139,16 @@ def child_proportions() -> str:
 @message
 def undersized_value() -> str:
     return _explain_child_size("One value is too small for an adult and the others are small too")
+
+
+@message
+def only_size_too_small() -> str:
+    return _explain_child_size("The only size that was measured is too small for an adult")
+
+
+@message
+def sign_of_growth(sign: str) -> str:
+    return f"No age is recorded, and there is a sign of growth: {sign}. Only adults are sexed: record the age."
 
 
 @message
@@ -185,6 +200,14 @@ def different_ages(ages: Sequence[tuple[Sequence[str], str]]) -> str:
 def estimate_contradicts_age(recorded: str, estimated: str, basis: str) -> str:
     return (
         f"The age is recorded as {recorded}, but the estimate from {basis} is {estimated}. The recorded age stands. "
+        "Check both, and that all of the bone is one person's."
+    )
+
+
+@message
+def adult_scores_contradict(young: tuple[str, str], old: tuple[str, str]) -> str:
+    return (
+        f"Alone, the {young[0]} gives {young[1]}, but the {old[0]} gives {old[1]}. The estimate blends them. "
         "Check both, and that all of the bone is one person's."
     )
 

@@ -101,6 +101,24 @@ def nothing_plausible() -> str:
     return "no plausible measurement that the reference for this condition covers"
 
 
+# Why a length gives no stature
+
+
+@message
+def no_stature_equation(equations: str, lengths: Sequence[str]) -> str:
+    return f"no stature: {equations} has no equation for the {' or '.join(lengths)}"
+
+
+@message
+def no_stature_from_lengths() -> str:
+    return "no stature from a burnt, estimated, pathological or implausible length"
+
+
+@message
+def stature_lengths_differ(length: str) -> str:
+    return f"no stature: the values of the {length} differ too much to be one person's"
+
+
 # Sorting
 
 

@@ -166,3 +166,56 @@ def test_a_newborns_shaft_does_not_turn_an_unmeasured_adult_into_a_newborn():
 def test_a_level_that_a_score_does_not_have_is_flagged_and_gives_no_age():
     estimate = only(grave(bone("suchey_brooks_phase", 7.5)))
     assert (kinds(estimate), estimate.age_estimate) == (["unreadable"], None)
+
+
+@pytest.mark.parametrize(
+    ("bones", "teeth"),
+    [
+        ((), tuple(Tooth(number, "in jaw") for number in ("54", "55", "64", "65"))),
+        ((), (Tooth("37", "erupting"),)),
+        ((bone("femur_length", 250.0),), ()),
+        ((bone("radius_diaphysis_length", 1350.0),), ()),
+        ((bone("femur_diaphysis_length", 300.0, status="conflict"),), ()),
+        ((bone("fusion_tibia_proximal", 0.0, status="estimated"),), ()),
+    ],
+)
+def test_a_child_is_not_sexed_by_its_scores_where_the_signs_give_no_age(bones, teeth):
+    estimate = only(grave(bone("sciatic_notch", 1.0), *bones, teeth=teeth))
+    assert (estimate.p_male, estimate.published) == (None, {})
+    assert "possible_child" in kinds(estimate)
+
+
+@pytest.mark.parametrize(
+    ("key", "far", "near"),
+    [("sciatic_notch", (1, 5), (2, 4)), ("femur_diaphysis_length", (245, 205), (245, 240))],
+)
+def test_two_sides_that_contradict_each_other_are_flagged(key, far, near):
+    for (left, right), flags in ((far, ["atypical"]), (near, [])):
+        assert kinds(only(grave(bone(key, float(left), "left"), bone(key, float(right), "right")))) == flags
+
+
+def test_adult_scores_that_contradict_each_other_are_flagged():
+    assert kinds(only(grave(bone("suchey_brooks_phase", 6.0), bone("medial_clavicle_phase", 1.0)))) == ["age_conflict"]
+
+
+def test_an_excavated_adolescent_may_be_older_than_modern_fusion_says():
+    excavated, modern = (only(grave(bone("fusion_radius_distal", 0.0)), region=r).age_estimate for r in ("", "modern"))
+    assert excavated.high == pytest.approx(modern.high + 1.6)
+    assert "modern fusion ages" in excavated.basis
+
+
+@pytest.mark.parametrize(
+    ("bones", "code"),
+    [
+        ((bone("tibia_length", 370.0),), "no_stature_equation"),
+        ((bone("femur_length", 440.0, status="estimated"),), "no_stature_from_lengths"),
+        ((bone("femur_length", 400.0, "left"), bone("femur_length", 480.0, "right")), "stature_lengths_differ"),
+    ],
+)
+def test_a_note_says_why_a_length_gives_no_stature(bones, code):
+    estimate = only(grave(*bones))
+    assert (estimate.stature_cm, estimate.notes[-1].code) == (None, code)
+
+
+def test_a_lone_ulna_gives_a_stature_by_other_equations_and_names_them():
+    assert only(grave(bone("ulna_length", 260.0))).stature_cm.basis == "ulna length, Sjøvold 1990"

@@ -1,13 +1,15 @@
 """Estimate the ages of many people at once, each from the values of one person."""
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
+from functools import cache
 
 from fieldsex.formatting import format_count
 from fieldsex.methods.age_model import adult_age, child_age
 from fieldsex.methods.age_model.age_posterior import AgeEstimates
 from fieldsex.methods.age_model.age_values import (
+    FUSED,
     OPEN,
     AgeValues,
     build_child_evidence,
@@ -21,6 +23,10 @@ from fieldsex.methods.age_model.age_values import (
 from fieldsex.methods.age_model.shaft_growth import EXCAVATED, MODERN, SiteScale
 from fieldsex.range_estimates import RangeEstimate
 
+# Each of these sums up a whole surface. A single trait is too often out of step with the rest to prove anything.
+_PHASES = ("suchey_brooks_phase", "medial_clavicle_phase", "lovejoy_phase", "auricular_stage")
+_FIRST_FUSION = 10.0  # years: below this, limb ends are open in everyone, and so set no limit
+_CONTRADICTING_GAP = 5.0  # years between the intervals of two scores
 _NAMED_ADULT_SCORES = {
     "suchey_brooks_phase": "pubic symphysis",
     "medial_clavicle_phase": "medial clavicle",
@@ -45,6 +51,8 @@ def estimate_child_ages(people: Sequence[AgeValues], scale: SiteScale) -> list[R
             is_open_below = age.open_below and not any(key in list_keys("child_age", False) for key, _ in values)
             basis = _describe_child_values(values)
             age = replace(age, basis=basis, open_below=is_open_below, open_above=age.open_above and not is_growing)
+            if scale.delay and not age.open_above and _rests_on_open_ends(values, age):
+                age = replace(age, high=age.high + scale.delay)
         estimates.append(age)
     return estimates
 
@@ -72,6 +80,36 @@ def choose_age(as_child: RangeEstimate | None, as_adult: RangeEstimate | None) -
     return as_adult
 
 
+def find_contradicting_scores(values: Iterable[tuple[str, float]]) -> list[tuple[str, RangeEstimate]]:
+    """Return two phases whose own intervals lie far apart, each with its age, the younger first; or nothing."""
+    ages = _tabulate_single_scores()
+    own = [(value[0], ages[value]) for value in values if value in ages]
+    if not own:
+        return []
+    young = min(own, key=lambda score: score[1].high)
+    old = max(own, key=lambda score: 0 if score[1].open_below else score[1].low)
+    return [young, old] if not old[1].open_below and old[1].low - young[1].high > _CONTRADICTING_GAP else []
+
+
+@cache
+def _tabulate_single_scores() -> dict[tuple[str, float], RangeEstimate]:
+    """Return the age that each phase gives by itself."""
+    counts = adult_age.load_adult_age_model().level_counts
+    scores = [(key, float(level)) for key, count in counts.items() if key in _PHASES for level in range(count)]
+    ages = estimate_adult_ages([(score,) for score in scores], [0.5] * len(scores))
+    return {score: age for score, age in zip(scores, ages, strict=True) if age}
+
+
+def _rests_on_open_ends(values: AgeValues, age: RangeEstimate) -> bool:
+    """Say whether an adolescent's upper limit comes from fusion, with no teeth to check it.
+
+    The ages of fusion are modern, so such a limit is raised by as much as excavated children's growth lags.
+    """
+    has_teeth = any(key.startswith("tooth_") for key, _ in values)
+    is_unfused = any(key in list_keys("child_age", True) and value != FUSED for key, value in values)
+    return is_unfused and not has_teeth and age.high > _FIRST_FUSION
+
+
 def _unpack(found: AgeEstimates, model: str) -> Iterator[RangeEstimate | None]:
     columns = found.estimate, found.low, found.high, found.may_be_younger, found.may_be_older
     for estimate, low, high, open_below, open_above in zip(*(column.tolist() for column in columns), strict=True):
@@ -86,7 +124,8 @@ def _describe_child_values(values: AgeValues) -> str:
         (sum(key.startswith(("tooth_", "resorption_")) for key in keys), "tooth stage"),
         (sum(key in list_keys("child_age", True) for key in keys), "fusion score"),
     )
-    return ", ".join(format_count(count, name) for count, name in counts if count)
+    basis = ", ".join(format_count(count, name) for count, name in counts if count)
+    return f"{basis} (modern fusion ages)" if counts[-1][0] else basis
 
 
 def _describe_adult_scores(values: AgeValues) -> str:
