@@ -117,7 +117,9 @@ def exclude_from_scoring(piece: Piece) -> Piece:
 def find_unreadable_age(person: Person) -> str:
     """Return the text of an age of this person or their bones that cannot be read, or a blank."""
     ages = [fragment.age for piece in person.pieces for fragment in piece.fragments if fragment.age]
-    return next((age for age in [person.record.age if person.record else "", *ages] if age_span(age) is None), "")
+    if person.record and person.record.age:
+        ages.insert(0, person.record.age)
+    return next((age for age in ages if age_span(age) is None), "") if ages else ""
 
 
 def _list_groups(burial: int, assignment: Assignment) -> list[Group]:

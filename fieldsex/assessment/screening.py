@@ -67,44 +67,35 @@ def screen_values(burials: Sequence[Burial], groups: Sequence[Sequence[Piece]]) 
         for piece in group:
             adult = piece.age in (ANY_AGE, ADULT)
             young |= not adult
+            place, side = len(pieces), SIDE_NUMBER[piece.side]
             for fragment in piece.fragments:
                 condition = burial.condition_of(fragment)
+                limits_here, is_scored = limits[condition], condition in SCORED_CONDITIONS
+                is_calcined = condition == "calcined"
                 for measurement in fragment.measurements:
-                    if measurement.value is None:
+                    key, value, status = measurement.key, measurement.value, measurement.status
+                    if value is None:
                         flags[person].append(flag_unreadable_value(fragment, measurement))
                         continue
-                    if measurement.key in not_adult_sizes:
+                    if key in not_adult_sizes:
                         others.append((piece, fragment, measurement))
                         continue
                     if not adult:
                         continue
-                    if measurement.key in STATURE_LENGTHS:
+                    if key in STATURE_LENGTHS:
                         with_lengths.add(person)
-                    low, high = (
-                        ANY_SIZE
-                        if measurement.status == "confirmed"
-                        else limits[condition].get(measurement.key, ANY_SIZE)
-                    )
-                    if not low <= measurement.value <= high:
-                        if (
-                            measurement.status in ("pathological", "conflict")
-                            or MEASUREMENT_TYPES[measurement.key].signed
-                        ):
+                    low, high = limits_here.get(key, ANY_SIZE) if status != "confirmed" else ANY_SIZE
+                    if not low <= value <= high:
+                        if status in ("pathological", "conflict") or MEASUREMENT_TYPES[key].signed:
                             continue
-                        flags[person].append(
-                            flag := flag_implausible_value(burial, group, fragment, measurement, limits)
-                        )
-                        undersized[person] |= measurement.value < low and flag.suggestion is None
-                        if (
-                            measurement.value <= 0
-                            or measurement.status not in SCORED_STATUSES
-                            or condition not in SCORED_CONDITIONS
-                        ):
+                        flag = flag_implausible_value(burial, group, fragment, measurement, limits)
+                        flags[person].append(flag)
+                        undersized[person] |= value < low and flag.suggestion is None
+                        if value <= 0 or status not in SCORED_STATUSES or not is_scored:
                             continue
-                        implausible[len(measurements)] = flag
-                    if measurement.status in SCORED_STATUSES and condition in SCORED_CONDITIONS:
-                        side = SIDE_NUMBER[piece.side]
-                        rows += (person, len(pieces), KEY_NUMBER[measurement.key], side, condition == "calcined")
+                        implausible[len(measurements)] = flag  # it keeps its row until exchanges have been looked for
+                    if is_scored and status in SCORED_STATUSES:
+                        rows += (person, place, KEY_NUMBER[key], side, is_calcined)
                         measurements.append(measurement)
             pieces.append(piece)
         if others:
@@ -132,8 +123,8 @@ def screen_values(burials: Sequence[Burial], groups: Sequence[Sequence[Piece]]) 
     usable[[*implausible, *exchanges]] = False
 
     table, means, disagreeing = _average_repeats(table[usable], values[usable])
-    for (person, place, key, *_), differing in disagreeing:
-        flags[person].append(flag_disagreeing_repeats(pieces[place], MEASUREMENT_KEYS[key], differing))
+    for (person, place, key_number, *_), differing in disagreeing:
+        flags[person].append(flag_disagreeing_repeats(pieces[place], MEASUREMENT_KEYS[key_number], differing))
     return ScreenedValues(
         *build_readings(len(groups), table, means), pieces, flags, undersized, frozenset(with_lengths)
     )

@@ -52,6 +52,29 @@ class Assignment(NamedTuple):
 
 def assign_individuals(burial: Burial) -> Assignment:
     """Work out who is in a burial. Unassigned bone goes to the only individual, unless it is disarticulated."""
+    return _assign_plain_burial(burial) or _assign_any_burial(burial)
+
+
+def _assign_plain_burial(burial: Burial) -> Assignment | None:
+    """A shortcut for most rows of a large table: measured bone of one condition, with nothing said of whose it is."""
+    record = burial.individuals[0] if burial.individuals else None
+    if burial.rite == "disarticulated" or burial.inventories or burial.teeth or burial.lesions or not burial.fragments:
+        return None
+    if record and (len(burial.individuals) > 1 or record.label != "1" or record.age):
+        return None
+    first, pieces = burial.fragments[0], []
+    for one in burial.fragments:
+        if one.individual or one.age or one.stray or one.species or one.refit or one.count != 1:
+            return None
+        if one.condition != first.condition or one.implied_condition != first.implied_condition:
+            return None
+        pieces.append(Piece((one,), one.element, one.side, one.proven_landmarks(), ANY_AGE))
+    if has_age_evidence(burial) or find_repeats(pieces):
+        return None
+    return Assignment((Person("1", tuple(pieces), record=record),), (), 1, ())
+
+
+def _assign_any_burial(burial: Burial) -> Assignment:
     records = {individual.label: individual for individual in burial.individuals}
     assigned: dict[str, list[Piece]] = {label: [] for label in records}
     is_charted = bool(burial.inventories or burial.teeth or burial.lesions)

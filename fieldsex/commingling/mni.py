@@ -52,7 +52,7 @@ class Piece(NamedTuple):
 
 
 def list_fragments(pieces: Iterable[Piece]) -> tuple[Fragment, ...]:
-    return tuple(fragment for piece in pieces for fragment in piece.fragments)
+    return tuple([fragment for piece in pieces for fragment in piece.fragments])
 
 
 def list_measured_fragments(pieces: Iterable[Piece]) -> tuple[Fragment, ...]:

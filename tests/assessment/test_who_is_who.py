@@ -5,6 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from fieldsex.anatomy import ELEMENTS, MEASUREMENT_TYPES, WHOLE
+from fieldsex.commingling import individuals
 from fieldsex.commingling.individuals import assign_individuals
 from fieldsex.parsing.ages import age_span, format_age_classes
 from fieldsex.records.burial import Dismissal, Individual
@@ -204,3 +205,9 @@ def test_unreadable_ages(text):
 
 def test_every_measurement_proves_landmarks_of_its_own_bone():
     assert all(set(m.landmarks) <= {WHOLE, *ELEMENTS[m.element].landmarks} for m in MEASUREMENT_TYPES.values())
+
+
+@pytest.mark.parametrize("people", [(), (Individual("1", sex="F"),)])
+def test_the_shortcut_for_plain_burials_changes_nothing(people):
+    burial = urn(bone("radius_head_max", 20.0, "left"), bone("radius_head_max", 20.5, "right"), individuals=people)
+    assert individuals._assign_plain_burial(burial) == individuals._assign_any_burial(burial)
