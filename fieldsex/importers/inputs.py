@@ -9,6 +9,7 @@ from pathlib import Path
 from fieldsex.errors import FieldsexError
 from fieldsex.formatting import clean_label, join_first_few
 from fieldsex.importers import meshes
+from fieldsex.importers.tables.mapping import ColumnMapping
 from fieldsex.importers.tables.reading import Table, TableReader
 from fieldsex.parsing.scan_names import parse_scan_name
 from fieldsex.progress import Progress, pause_garbage_collection
@@ -39,13 +40,14 @@ def read_files(
     element: str = "",
     side: str = "",
     age: str = "",
+    mapping: ColumnMapping | None = None,
     progress: Progress = None,
 ) -> Inputs:
     """Read tables and meshes into one set of burials.
 
     A bad table stops the reading. A bad mesh does not, unless nothing else is left.
     """
-    reader, failures = TableReader(condition, element, side, age), []
+    reader, failures = TableReader(condition, element, side, age, mapping), []
     named = (path for given in map(Path, paths) for path in (meshes.meshes_in(given) if given.is_dir() else [given]))
     files = list({path.resolve(): path for path in named}.values())
     labels = _label_scans([path for path in files if path.suffix.lower() in meshes.MESH_SUFFIXES], reader)

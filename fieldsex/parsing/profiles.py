@@ -13,9 +13,10 @@
     0 = "M"
 
 The headers of measurements and of ignored columns count in every table. All else counts only in a sheet of this layout.
+Users write the same format for their own sheets, and there every line counts.
 """
 
-from dataclasses import dataclass, field
+from dataclasses import asdict, dataclass, field
 from functools import cache
 from pathlib import Path
 
@@ -32,6 +33,7 @@ class Profile:
     headers_called: str = "these headers"  # in the sentence "calcined bone, as these headers imply"
     recognised_by: list[str] = field(default_factory=list)  # without any, one of its measurement headers is enough
     columns: dict[str, str] = field(default_factory=dict)
+    columns_if_recognised: dict[str, str] = field(default_factory=dict)  # headers that other layouts use otherwise
     units: dict[str, str] = field(default_factory=dict)
     codes: dict[str, dict[str, str]] = field(default_factory=dict)
 
@@ -40,10 +42,40 @@ def read_profile(path: Path) -> Profile:
     """Read a profile from its TOML file."""
     import tomllib
 
+    advice = 'Correct the file. It has a line [columns], and under that lines such as "F1 li" = "femur_length_left".'
     try:
-        return Profile(**tomllib.loads(path.read_text("utf-8-sig")))
-    except (OSError, ValueError, TypeError) as error:
-        raise FieldsexError(f"{path.name} cannot be read as a profile: {error}.", "Correct the file.") from error
+        profile = Profile(**tomllib.loads(path.read_text("utf-8-sig")))
+        tables = (profile.columns, profile.columns_if_recognised, profile.units, *profile.codes.values())
+        if not all(isinstance(meaning, str) for table in tables for meaning in table.values()):
+            raise ValueError("every meaning must be in quotation marks, and so must a header with a dot in it")
+        if not {"mm", "cm"}.issuperset(profile.units.values()):
+            raise ValueError('a unit is "mm" or "cm"')
+        if profile.condition not in ("", "unburnt", "charred", "calcined"):
+            raise ValueError('the condition is "unburnt", "charred" or "calcined"')
+    except OSError as error:
+        raise FieldsexError(f"Cannot read {path}: {error.strerror}.", "Check its name.") from error
+    except (ValueError, TypeError, AttributeError) as error:
+        raise FieldsexError(f"{path} cannot be read as a profile: {error}.", advice) from error
+    return profile
+
+
+def format_profile(profile: Profile) -> str:
+    """Write a profile as TOML, without the keys that are blank."""
+    import tomli_w
+
+    blank = asdict(Profile())
+    return tomli_w.dumps({key: value for key, value in asdict(profile).items() if value != blank[key]})
+
+
+def merge_profiles(*profiles: Profile) -> Profile:
+    """Join users' profiles into one. Where they differ, the later one wins."""
+    merged = Profile(next((profile.condition for profile in reversed(profiles) if profile.condition), ""))
+    for profile in profiles:
+        merged.columns.update(profile.columns | profile.columns_if_recognised)
+        merged.units.update(profile.units)
+        for role, codes in profile.codes.items():
+            merged.codes.setdefault(role, {}).update(codes)
+    return merged
 
 
 @cache
@@ -53,7 +85,14 @@ def load_known_profiles() -> tuple[Profile, ...]:
 
 
 @cache
+def _index_aliases() -> dict[str, tuple[str, ...]]:
+    aliases: dict[str, tuple[str, ...]] = {}
+    for profile in load_known_profiles():
+        for header, meaning in profile.columns.items():
+            aliases[meaning] = (*aliases.get(meaning, ()), header)
+    return aliases
+
+
 def list_aliases(key: str) -> tuple[str, ...]:
     """Return the headers under which the known layouts have this measurement, such as FHD."""
-    profiles = load_known_profiles()
-    return tuple(header for profile in profiles for header, meaning in profile.columns.items() if meaning == key)
+    return _index_aliases().get(key, ())

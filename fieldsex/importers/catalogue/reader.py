@@ -99,7 +99,8 @@ def _read_individuals(rows: Sequence[CatalogueRow]) -> Iterator[Individual]:
                 problem = f"the burial already has an individual {label}"
                 raise row.make_error("individual", problem, "Give another label.")
             labels.add(label)
-            yield Individual(**fields | {"label": label})
+            fields["label"] = label
+            yield Individual(**fields)
 
 
 def _read_dismissals(rows: Sequence[CatalogueRow]) -> Iterator[Dismissal]:

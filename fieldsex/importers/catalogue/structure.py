@@ -21,6 +21,7 @@ _FIRST_ESSENTIAL_COLUMNS = {
     *("fragment", "element", "side", "condition", "landmarks", "slight", "stray", "refit"),
     *("measurement", "value", "status", "dismissed_kind", "evidence"),
 }
+_DERIVED_SHEETS = ("people", "summary")  # they repeat what the others hold
 # The first format wrote "no" here wherever nobody had chosen, so it cannot be told from a choice.
 _UNCHOSEN_CALIBRATION = "site_calibrated"
 
@@ -44,7 +45,9 @@ class _HeadedSheet(NamedTuple):
 
 def list_catalogue_rows(sheets: Sequence[Sheet], notes: list[str]) -> dict[str, list[CatalogueRow]] | None:
     """Return the rows of each of `SHEETS`, or None if this is not a catalogue. `notes` gets what was not read."""
-    headed_sheets = [headed for sheet in sheets if (headed := _find_headers(sheet))]
+    headed_sheets = [
+        headed for sheet in sheets if sheet.name not in _DERIVED_SHEETS and (headed := _find_headers(sheet))
+    ]
     if not any(_ONLY_IN_CATALOGUES & headed.columns.keys() for headed in headed_sheets):
         return None
     file_format = _read_format(headed_sheets)

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from fieldsex.importers.tables.remarks import Remarks, quote
-from fieldsex.importers.tables.rows import TableRow
+from fieldsex.importers.tables.table_row import TableRow
 from fieldsex.records.fields import Field
 
 

@@ -44,21 +44,24 @@ def find_record_rows(sheet: Sheet, top: int, headers: Sequence[Header | None], r
     return list(rows)
 
 
-def apply_unit_row(headers: list[Header | None], row: Sequence[Cell]) -> bool:
-    """If this row gives units instead of values, put them into `headers` and return True."""
-    cells = [(index, header, cell_text(row[index]).strip()) for index, header in enumerate(headers) if header]
-    if any(header.role in BURIAL_NAMES and text.casefold() not in MISSING_MARKS for _, header, text in cells):
-        return False
-    units = [
-        (index, header, normalise_name(text))
-        for index, header, text in cells
-        if header.role == MEASUREMENT and normalise_name(text)
-    ]
-    if not units or not all(re.fullmatch(r"(mm|cm)[24²⁴]?|deg|degrees", unit) for _, _, unit in units):
-        return False
-    for index, header, unit in units:
-        headers[index] = header._replace(unit="cm" if unit.startswith("cm") else "mm")
-    return True
+def read_unit_row(headers: Sequence[Header | None], row: Sequence[Cell]) -> dict[int, str]:
+    """If this row gives units instead of values, return each column's. Otherwise return nothing."""
+    units = {}
+    for column, (header, cell) in enumerate(zip(headers, row, strict=True)):
+        text = normalise_name(cell_text(cell))
+        if unit := re.fullmatch(r"(?:in)?(?:(mm|cm)[24²⁴]?|deg|degrees|g|gr|grams)", text):
+            units[column] = unit[1] or "g"
+        elif (
+            text[:1].isdigit()
+            and "-" not in cell_text(cell)
+            or (
+                header
+                and header.role in BURIAL_NAMES
+                and cell_text(cell).strip().casefold() not in ("unit", "units", *MISSING_MARKS)
+            )
+        ):
+            return {}
+    return units
 
 
 def _normalise_row(row: Sequence[Cell]) -> list[str]:

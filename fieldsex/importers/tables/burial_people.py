@@ -5,7 +5,7 @@ from collections import Counter
 from fieldsex.importers.tables.agreement import collect_agreed_fields
 from fieldsex.importers.tables.remarks import Remarks, quote
 from fieldsex.importers.tables.roles import INDIVIDUAL_FIELDS
-from fieldsex.importers.tables.rows import TableRow
+from fieldsex.importers.tables.table_row import TableRow
 from fieldsex.parsing.ages import ANY_AGE, age_span
 from fieldsex.parsing.hints import find_child_words
 from fieldsex.records.burial import (

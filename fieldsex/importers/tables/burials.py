@@ -18,7 +18,8 @@ from fieldsex.importers.tables.burial_people import (
 from fieldsex.importers.tables.fragments import build_fragments
 from fieldsex.importers.tables.remarks import Remarks, quote
 from fieldsex.importers.tables.roles import BURIAL_FIELDS
-from fieldsex.importers.tables.rows import TableRow
+from fieldsex.importers.tables.row_records import build_row_records
+from fieldsex.importers.tables.table_row import TableRow
 from fieldsex.records.burial import (
     CONDITION_OF_RITE,
     Burial,
@@ -146,6 +147,7 @@ def _build_burial(
         fill_blank_ages(rows, rite, age)
     weights = _build_weights(rows, remarks) if any(row.grams for row in rows) else ()
     fields = collect_agreed_fields(rows, BURIAL_FIELDS, remarks)
+    fields |= build_row_records(rows, remarks)
     individuals = build_individuals(rows, rite, remarks)
     fragments = build_fragments(rows, rite, remarks)
     notes = (note for row in rows if not is_about_one_bone(row) and not names_person(row) for note in row.notes)

@@ -35,6 +35,11 @@ def is_recorded(cell: Cell) -> bool:
     return parse_value(cell, "femur_length") is not None if isinstance(cell, str) else bool(cell)
 
 
+def decode(text: str, codes: dict[str, str]) -> str:
+    """Return what a profile says that this cell stands for, or else the cell. `codes` has lower-case keys."""
+    return codes.get(text.strip().casefold().removesuffix(".0").removesuffix(",0"), text) if codes else text
+
+
 @cache
 def column_letters(column: int) -> str:
     """Return A for column 0, and AA for column 26."""

@@ -9,7 +9,7 @@ from typing import Any
 from fieldsex.anatomy import ELEMENTS, MEASUREMENT_TYPES, WHOLE
 from fieldsex.importers.tables.remarks import Remarks
 from fieldsex.importers.tables.roles import FRAGMENT_FIELDS
-from fieldsex.importers.tables.rows import TableRow
+from fieldsex.importers.tables.table_row import TableRow
 from fieldsex.records.burial import CONDITION_OF_RITE, FIRST_OF_SECOND, Fragment, Measurement, Rite
 
 _MAIN_LANDMARK = {key: kind.landmarks[0] if kind.landmarks else "" for key, kind in MEASUREMENT_TYPES.items()}

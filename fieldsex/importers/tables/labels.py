@@ -5,7 +5,7 @@ import re
 from itertools import pairwise
 
 from fieldsex.formatting import clean_label
-from fieldsex.importers.tables.cells import cell_text
+from fieldsex.importers.tables.cells import cell_text, decode
 from fieldsex.importers.tables.layout import Layout
 from fieldsex.importers.tables.remarks import Remarks, quote
 from fieldsex.importers.tables.roles import LABEL_PREFIX
@@ -33,14 +33,15 @@ def read_role_texts(layout: Layout, remarks: Remarks) -> dict[str, list[str]]:
     columns = {role: _read_column_texts(layout, column) for role, column in layout.roles.items()}
     for role in columns.keys() - {"site", "burial"}:
         columns[role] = [text if text and text.casefold() not in MISSING_MARKS else "" for text in columns[role]]
+    if "age" in columns and (codes := layout.find_codes("age")):
+        columns["age"] = [decode(text, codes) for text in columns["age"]]
     for role, column in layout.second_columns:
         seconds = (text if text.casefold() not in MISSING_MARKS else "" for text in _read_column_texts(layout, column))
         columns[role] = [_merge_cells(role, *pair) for pair in zip(columns[role], seconds, strict=True)]
     for role in LABEL_ROLES:
         if role in columns:
             _report_labels_changed_by_excel(layout, layout.roles[role], columns[role], remarks)
-    if prefixes := columns.pop(LABEL_PREFIX, None):
-        labels = columns.get("burial", [""] * len(prefixes))
+    if (prefixes := columns.pop(LABEL_PREFIX, None)) and (labels := columns.get("burial")):
         columns["burial"] = [
             label and f"{prefix} {label}".strip() for prefix, label in zip(prefixes, labels, strict=True)
         ]

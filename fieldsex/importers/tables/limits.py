@@ -1,6 +1,7 @@
 """How large a table may be. A workbook is checked while still zipped, since reading it fills a grid of its extent."""
 
 import re
+import struct
 import zipfile
 from collections.abc import Iterator
 from dataclasses import dataclass, field
@@ -20,6 +21,7 @@ _UNCALCULATED_FORMULA = re.compile(rb"</f>\s*(?:<v\s*/>|<v></v>)?\s*</c>")
 _HIDDEN_ROW = re.compile(rb'<row [^>]*hidden=["\'](?:1|true)')
 _ODS_TAG = re.compile(rb"<table:(table|table-row|table-cell|covered-table-cell)(?=[\s/>])([^>]*)>")
 _ROWS_SPANNED = re.compile(rb'rows-spanned="([0-9]{1,7})"')
+_XLS_DIMENSIONS = re.compile(rb"\x00\x02\x0e\x00(.{12})\x00\x00", re.DOTALL)  # the record's type, length and body
 _REPEATED = re.compile(rb'-repeated="([0-9]{1,12})"')
 
 
@@ -49,6 +51,14 @@ def check_records(name: str, rows: int, values: int) -> None:
             f"and the limit is {MAX_RECORDS:,} rows and {MAX_VALUES:,} measurements.",
             "Split it by site, and give one part at a time.",
         )
+
+
+def check_xls(name: str, data: bytes) -> None:
+    """Refuse an old Excel file by the extent that each of its sheets declares, before a grid of that size is made."""
+    for match in _XLS_DIMENSIONS.finditer(data):
+        first_row, rows, first_column, columns = struct.unpack("<IIHH", match[1])
+        if first_row < rows <= 65_536 and first_column < columns <= 256:
+            check_extent(name, rows, columns)
 
 
 def check_lines(name: str, data: bytes) -> None:

@@ -1,7 +1,7 @@
 """Reading one or more files into one set of burials, and saying how they were read."""
 
 import hashlib
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import chain
 from os import PathLike
@@ -13,14 +13,24 @@ from fieldsex.formatting import format_count, join_first_few
 from fieldsex.importers.catalogue.reader import read_catalogue
 from fieldsex.importers.tables.burials import gather_burials
 from fieldsex.importers.tables.cells import cell_text
-from fieldsex.importers.tables.headers import read_header, suggest_header
-from fieldsex.importers.tables.layout import RESULTS_SHEET, Layout, find_layout
+from fieldsex.importers.tables.headers import normalise_header
+from fieldsex.importers.tables.layout import RESULTS_SHEET, Layout
+from fieldsex.importers.tables.layout_finding import find_layout, holds_records
 from fieldsex.importers.tables.limits import check_records
+from fieldsex.importers.tables.mapping import ColumnMapping, check_profile, parse_map_options, save_mapping
+from fieldsex.importers.tables.questions import (
+    ColumnQuestion,
+    MappingNeeded,
+    advise_on_mapping,
+    describe_doubts,
+    list_questions,
+)
 from fieldsex.importers.tables.remarks import Remarks, quote
-from fieldsex.importers.tables.rows import TableRow, read_rows
+from fieldsex.importers.tables.rows import read_rows
 from fieldsex.importers.tables.sheets import HEADER_SEARCH_ROWS, Sheet, load_frame, load_sheets
+from fieldsex.importers.tables.table_row import TableRow
 from fieldsex.parsing.options import parse_age_option, parse_bone_options, parse_condition_option
-from fieldsex.parsing.profiles import Profile
+from fieldsex.parsing.profiles import Profile, merge_profiles, read_profile
 from fieldsex.progress import pause_garbage_collection
 from fieldsex.records.burial import Burial, Fragment
 
@@ -59,7 +69,16 @@ class Table(Sequence[Burial]):
 class TableReader:
     """Collects tables and scans. Rows of one site and burial add up, whichever sheet, file or scan they come from."""
 
-    def __init__(self, condition: str = "", element: str = "", side: str = "", age: str = "") -> None:
+    def __init__(
+        self,
+        condition: str = "",
+        element: str = "",
+        side: str = "",
+        age: str = "",
+        mapping: ColumnMapping | None = None,
+    ) -> None:
+        self._mapping = mapping or ColumnMapping()
+        check_profile(self._mapping.profile)
         self.condition, self.age = parse_condition_option(condition), parse_age_option(age)
         self.element, self.side = parse_bone_options(element, side)
         self._remarks = Remarks()
@@ -94,8 +113,8 @@ class TableReader:
             elif sheet.hidden_rows:
                 self._remarks.add(f"{sheet.title}: hidden rows are read too, and it has {sheet.hidden_rows:,}")
         sheets = [sheet for sheet in sheets if not sheet.is_hidden]
-        sources = [self._read_sheet(sheet) for sheet in sheets]
-        if not any(source.layout and source.layout.has_bones for source in sources):
+        sources = [self._read_sheet(sheet, len(sheets) == 1) for sheet in sheets]
+        if not any(source.layout and (source.layout.has_bones or source.layout.is_register) for source in sources):
             raise _explain_unknown_headers(name, sheets)
         if not any(source.rows for source in sources):
             raise FieldsexError(f"{name} has headers but no rows under them.", "Fill it in, and save it.")
@@ -121,7 +140,9 @@ class TableReader:
 
     def build_table(self) -> Table:
         """Gather everything that was added into burials."""
+        self._check_mapped_headers()
         burials = gather_burials(self._tables, self.condition, self.age, self._remarks)
+        self._remember_mappings()
         rowless = {row.burial for rows in self._tables for row in rows[:1] if row.scan}
         rowless.update(range(len(burials), len(burials) + len(self._catalogued)))
         notes = (
@@ -133,10 +154,46 @@ class TableReader:
             row.bones.clear()  # the burials hold them now
         return Table((*burials, *self._catalogued), notes, tuple(self._sources), tuple(sorted(rowless)))
 
-    def _read_sheet(self, sheet: Sheet) -> SheetSource:
-        layout = find_layout(sheet, self._remarks)
-        if layout is None:
+    def _check_mapped_headers(self) -> None:
+        layouts = [source.layout for source in self._sources if source.layout]
+        columns = [(layout, column) for layout in layouts for column in layout.confirmed]
+        names = {normalise_header(name) for layout, column in columns for name in layout.list_spellings(column)}
+        if missing := [header for header in self._mapping.must_match if normalise_header(header) not in names]:
+            raise FieldsexError(
+                f"No table has a column {quote(missing[0])} to map.", "Spell it as its header is spelt."
+            )
+
+    def _remember_mappings(self) -> None:
+        """Save what the user has said of each sheet's columns, now that it has been read with success."""
+        for source in self._sources:
+            if source.layout and self._mapping.saved_in:
+                try:
+                    if path := save_mapping(source.layout, self._mapping.saved_in):
+                        self._notes.append(f"{source.sheet.title}: what its columns mean is remembered in {path}.")
+                except (OSError, FieldsexError):
+                    self._notes.append(f"{source.sheet.title}: what its columns mean could not be remembered.")
+
+    def _ask(self, layout: Layout, is_only_sheet: bool) -> None:
+        """Stop for the user's answers, or only name the doubts if nobody can answer and the rest can be read."""
+        questions = list_questions(layout)
+        doubts = [question for question in questions if question.is_open]
+        is_table = holds_records(layout)
+        if not (is_table or any(map(ColumnQuestion.proposes_measurement, doubts)) or is_only_sheet):
+            return
+        is_readable = is_table and (layout.has_bones or layout.is_register)
+        must_ask = self._mapping.asks_everything or (is_only_sheet and not is_readable)
+        if self._mapping.reviews or any(question.is_essential or must_ask for question in doubts):
+            raise MappingNeeded(layout.sheet.title, questions)
+        if doubts := [question for question in doubts if question.proposals or question.code]:
+            self._notes.append(f"{layout.sheet.title}: {describe_doubts(doubts)} {advise_on_mapping(doubts)}")
+
+    def _read_sheet(self, sheet: Sheet, is_only_sheet: bool) -> SheetSource:
+        layout = find_layout(sheet, self._mapping, self._remarks)
+        if layout is not None:
+            self._ask(layout, is_only_sheet)
+        if layout is None or not holds_records(layout):
             return SheetSource(sheet, None, {})
+        sheet = layout.sheet
         self._row_count += len(layout.body)
         self._value_count += sum(len(layout.body) - layout.cells[column].count("") for column in layout.measures)
         check_records(sheet.title, self._row_count, self._value_count)
@@ -145,13 +202,24 @@ class TableReader:
 
 @pause_garbage_collection()
 def read_table(
-    source: "str | PathLike[str] | DataFrame", *, condition: str = "", element: str = "", side: str = "", age: str = ""
+    source: "str | PathLike[str] | DataFrame",
+    *,
+    condition: str = "",
+    element: str = "",
+    side: str = "",
+    age: str = "",
+    columns: Mapping[str, str] | None = None,
+    profile: "str | PathLike[str] | None" = None,
 ) -> Table:
     """Read the burials in an xlsx, xls, ods, csv or tsv file, or in a pandas DataFrame.
 
     `condition` and `age` apply where the table does not say. `element` and `side` override those in a table of scans.
+    `columns` says what headers mean, as in {"F1 li": "femur_length_left"}, and `profile` is a TOML file that does.
     """
-    reader = TableReader(condition, element, side, age)
+    stated = parse_map_options(f"{header}={meaning}" for header, meaning in (columns or {}).items())
+    profiles = [read_profile(Path(profile)), stated] if profile else [stated]
+    mapping = ColumnMapping(merge_profiles(*profiles), must_match=tuple(stated.columns))
+    reader = TableReader(condition, element, side, age, mapping)
     if isinstance(source, str | PathLike):
         reader.add_table(Path(source))
     else:
@@ -185,14 +253,9 @@ def _describe_reading(source: SheetSource) -> Iterator[str]:
     yield f"{source.sheet.title}: {'; '.join(phrases)}."
     second_columns = [column for _, column in layout.second_columns]
     if names := [
-        _quote_with_suggestion(layout.name(column)) for column in layout.unknown if column not in second_columns
+        quote(layout.name(column)) for column in layout.unknown if column not in (*second_columns, *layout.confirmed)
     ]:
         yield f"{source.sheet.title}: columns not understood, and kept as notes: {join_first_few(names, 30)}."
-
-
-def _quote_with_suggestion(name: str) -> str:
-    nearest = "" if read_header(name) else suggest_header(name)
-    return quote(name) + (f" (nearest: {nearest})" if nearest else "")
 
 
 def _explain_unknown_headers(file: str, sheets: Sequence[Sheet]) -> FieldsexError:
@@ -206,6 +269,7 @@ def _explain_unknown_headers(file: str, sheets: Sequence[Sheet]) -> FieldsexErro
         return FieldsexError(f"{file} is empty.", "Save the table again.")
     return FieldsexError(
         f"{file} has no column of measurements, elements or weights that fieldsex knows. "
-        f"Its headers seem to be {join_first_few(map(_quote_with_suggestion, names[:9]), 8)}.",
-        "Name them as in the sheet that `fieldsex template blank.xlsx` writes, such as femur_head_diameter.",
+        f"Its headers seem to be {join_first_few(map(quote, names), 8)}.",
+        'Say what they are, as in --map "FHD li=femur_head_diameter_left", or name them as in the sheet that '
+        "`fieldsex template blank.xlsx` writes.",
     )

@@ -4,36 +4,43 @@ import datetime
 import math
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass, field
 from itertools import product
 from pathlib import PurePath
 from typing import Any
 
 from fieldsex.anatomy import ELEMENTS, MEASUREMENT_TYPES
+from fieldsex.anatomy.skeleton import BONES
+from fieldsex.anatomy.teeth import TEETH
 from fieldsex.errors import FieldsexError
-from fieldsex.importers.tables.cells import Cell, cell_text, is_recorded
+from fieldsex.importers.tables.cells import Cell, cell_text, decode, is_recorded
 from fieldsex.importers.tables.headers import Header, find_key_for_bone
 from fieldsex.importers.tables.labels import fill_down, read_role_texts
 from fieldsex.importers.tables.layout import Layout
 from fieldsex.importers.tables.remarks import Remarks, quote
-from fieldsex.importers.tables.roles import FIELD_OF_ROLE, INDIVIDUAL_FIELDS, WEIGHT_FIELDS, WEIGHT_ROLES
+from fieldsex.importers.tables.roles import (
+    FIELD_OF_ROLE,
+    INDIVIDUAL_FIELDS,
+    INVENTORY_FIELDS,
+    ONE_BONE,
+    PRESENCE,
+    WEIGHT_FIELDS,
+    WEIGHT_ROLES,
+)
+from fieldsex.importers.tables.row_records import move_facts_to_records, parse_bone_state
+from fieldsex.importers.tables.table_row import TableRow
 from fieldsex.parsing.bones import parse_bone, parse_landmarks
+from fieldsex.parsing.header_guesses import complete_bone
 from fieldsex.parsing.hints import find_child_words, find_condition_words
 from fieldsex.parsing.numbers import may_be_thousands, parse_grams
 from fieldsex.parsing.scan_names import parse_scan_name
-from fieldsex.parsing.words import parse_rite, parse_sex
-from fieldsex.records.burial import Fragment, Measurement, Scan
+from fieldsex.parsing.words import MISSING_MARKS, parse_rite, parse_sex
+from fieldsex.records.burial import Measurement
 from fieldsex.records.observations import parse_observation
 from fieldsex.records.scales import Number
 
-BoneKey = tuple[str, str]  # an element and a side
-_DATA_ROLES = ("element", "individual", "age", *INDIVIDUAL_FIELDS, *WEIGHT_FIELDS)
-_BONE_NAMING_ROLES = (
-    "side",
-    "element",
-    "fragment",
-    "individual",
-)  # a table with none of these has a person in each row
+_DATA_ROLES = ("element", "tooth", "lesion", *INVENTORY_FIELDS, "individual", "age", *INDIVIDUAL_FIELDS, *WEIGHT_FIELDS)
+# A table with none of these has a person in each row.
+_BONE_NAMING_ROLES = ("side", "element", "fragment", "individual", "tooth", "lesion")
 _NO_LABEL = re.compile(r"[-–—?`]+|#?n/a|unknown|#(REF!|VALUE!|NAME\?)", re.IGNORECASE)
 _SHARED_BONE_KEYS = {bone: bone for bone in product(ELEMENTS, ("", "left", "right"))}  # one copy of each, for all rows
 _REMARK_IF_UNREADABLE = {
@@ -45,38 +52,6 @@ _REMARK_IF_UNREADABLE = {
 # An age that cannot be read is flagged by the assessment, and a bone's name is read together with its landmarks.
 _KEPT_AS_TYPED = ("age", "element", "landmarks", "site", "burial", "individual", "fragment")
 _MEASUREMENT_ORDER = {key: place for place, key in enumerate(MEASUREMENT_TYPES)}
-
-
-@dataclass(slots=True, eq=False)
-class TableRow:
-    """What one row of a table says. A scan is given a row too."""
-
-    title: str  # its file and sheet
-    source: str  # "Sheet1 row 7"
-    number: int  # as the spreadsheet counts, from 1
-    facts: dict[str, Any]  # the values of its fields by role, and never blank
-    bones: dict[BoneKey, list[Measurement]] = field(default_factory=dict)  # only those that are measured
-    implied_condition: str = ""  # by the layout or by --condition; a condition or a rite on record outranks it
-    is_person: bool = False  # the table has one row for each person
-    landmarks: tuple[str, ...] = ()
-    grams: dict[str, float] = field(default_factory=dict)  # its weights by role
-    notes: list[str] = field(default_factory=list)
-    scan: Scan | None = None
-    # These two are filled in when the rows are gathered into burials.
-    burial: int = 0  # the index of its burial
-    fragments: list[Fragment] = field(default_factory=list)
-
-    @property
-    def has_bone(self) -> bool:
-        return bool(self.bones) or "element" in self.facts
-
-    @property
-    def place(self) -> str:
-        return f"row {self.number}"
-
-    def add_fact_to_notes(self, role: str) -> None:
-        """Keep a value that no record can take as a note."""
-        self.notes.append(f"{role}: {FIELD_OF_ROLE[role].format(self.facts[role])}")
 
 
 def read_rows(layout: Layout, element: str, side: str, remarks: Remarks) -> dict[int, TableRow]:
@@ -96,12 +71,22 @@ def read_rows(layout: Layout, element: str, side: str, remarks: Remarks) -> dict
                 _read_scan_name(layout, row, element, side)
     for column, header in sorted(layout.measures.items(), key=lambda item: _MEASUREMENT_ORDER.get(item[1].key, 0)):
         _read_measurement_column(layout, column, header, rows, remarks)
-    names_bones = any(any(columns.get(role, ())) for role in _BONE_NAMING_ROLES)
+    for column, header in layout.ticks.items():
+        _read_tick_column(layout, column, header, rows, remarks)
+    if not columns.keys().isdisjoint(("tooth", "lesion", PRESENCE)):
+        for row in rows:
+            move_facts_to_records(row, remarks)
+    names_bones = layout.value_column is not None or any(any(columns.get(role, ())) for role in _BONE_NAMING_ROLES)
     names_bones |= holds_scans and any(role in row.facts for row in rows for role in _BONE_NAMING_ROLES)
-    if layout.measures and not names_bones:
+    if (layout.measures or layout.ticks or _lists_people(layout)) and not names_bones:
         for row in rows:
             row.is_person = (bool(row.bones) or not row.grams) and "species" not in row.facts
     return _select_records(layout, rows, has_data, "burial" in columns, remarks)
+
+
+def _lists_people(layout: Layout) -> bool:
+    """Say whether this is a register in which a grave that repeats holds a second person."""
+    return not layout.has_bones and not layout.roles.keys().isdisjoint(("age", "sex"))
 
 
 def _read_sheet_name(layout: Layout, rows: list[TableRow], remarks: Remarks) -> None:
@@ -129,8 +114,9 @@ def _mark_rows_with_data(layout: Layout, columns: dict[str, list[str]]) -> list[
     for column, header in layout.measures.items():
         cells = layout.cells[column]
         if not header.lacks_bone and MEASUREMENT_TYPES[header.key].is_score:  # where 0 may be a score
-            cells = [parse_observation(cell_text(cell), header.key) is not None for cell in cells]
+            cells = [cell_text(cell).strip().casefold() not in MISSING_MARKS for cell in cells]
         data.append(cells)
+    data += [[cell != "" for cell in layout.cells[column]] for column in layout.ticks]
     has_data = [any(map(is_recorded, filter(None, cells))) for cells in zip(*data, strict=True)]
     return has_data or [False] * len(layout.body)
 
@@ -178,7 +164,7 @@ def _format_sheet_prefix(layout: Layout) -> str:
 def _read_field_column(layout: Layout, role: str, texts: list[str], rows: list[TableRow], remarks: Remarks) -> None:
     """Put a field's values into the rows' facts. What its scale cannot read becomes a note."""
     declared, column = FIELD_OF_ROLE[role], layout.roles[role]
-    values = {text: _parse_field(role, text, layout.codes.get(role, {})) for text in set(texts) if text}
+    values = {text: _parse_field(role, text, layout.find_codes(role)) for text in set(texts) if text}
     for index, (row, text) in enumerate(zip(rows, texts, strict=True)):
         if not text:
             continue
@@ -197,27 +183,21 @@ def _read_field_column(layout: Layout, role: str, texts: list[str], rows: list[T
         else:
             name, expected = role.replace("_", " "), declared.scale.expected
             reason = f"a {name} that is not {'one of ' if declared.scale.options else ''}{expected} was kept as a note"
-            _keep_as_note(row, layout.name(column), text, _REMARK_IF_UNREADABLE.get(role, reason), remarks)
+            row.keep_as_note(layout.name(column), text, _REMARK_IF_UNREADABLE.get(role, reason), remarks)
             if role == "rite":  # "cremation?" must not be scored as the layout's unburnt bone
                 row.implied_condition = ""
 
 
 def _parse_field(role: str, text: str, codes: dict[str, str]) -> Any:
     """Return the value that a cell's text means, or None. `codes` are a profile's, such as 0 for male."""
-    text = codes.get(text.removesuffix(".0").removesuffix(",0"), text)
-    if role in _KEPT_AS_TYPED:
+    text = decode(text, codes)
+    if role in _KEPT_AS_TYPED or not text:
         return text
     if role == "sex":  # only a certain sex may anchor a calibration or train a model
         return parse_sex(text)
     if role == "stray" and text.casefold() == "stray":
         return True
     return FIELD_OF_ROLE[role].scale.read(text)
-
-
-def _keep_as_note(row: TableRow, name: str, text: str, reason: str, remarks: Remarks) -> None:
-    """Keep a cell that cannot be used as a note of its row, and tell the user why."""
-    row.notes.append(f"{name}: {text}")
-    remarks.add(f"{row.title}: {reason}", f"{quote(text)} in {row.place}")
 
 
 def _read_weight_column(layout: Layout, role: str, values: list[str], rows: list[TableRow], remarks: Remarks) -> None:
@@ -229,9 +209,9 @@ def _read_weight_column(layout: Layout, role: str, values: list[str], rows: list
         grams = cell if isinstance(cell, float) and 0 <= cell < math.inf else parse_grams(text)
         if grams is None and may_be_thousands(text):
             question = "is the mark for thousands or decimals? Write 12500 or 12.5. Until then these weights are notes"
-            _keep_as_note(row, name, text, question, remarks)
+            row.keep_as_note(name, text, question, remarks)
         elif grams is None:
-            _keep_as_note(row, name, text, "a weight that is no plain number is a note", remarks)
+            row.keep_as_note(name, text, "a weight that is no plain number is a note", remarks)
         elif role == "weight" and "element" not in layout.roles:
             row.notes.append(f"{name}: {text}")  # of no one bone, and of no one sieve
         else:
@@ -242,21 +222,21 @@ def _read_bone_name(row: TableRow, remarks: Remarks) -> None:
     """Replace the row's element and landmarks, as they were typed, with what they mean."""
     facts = row.facts
     if text := facts.pop("element", ""):
-        element, side, row.landmarks = parse_bone(text) or ("", "", ())
+        element, side, row.landmarks = parse_bone(text) or (complete_bone(text), "", ())
         if not element:
-            _keep_as_note(
-                row, "element", text, "a bone that fieldsex does not know counts only by its measurements", remarks
+            row.keep_as_note(
+                "element", text, "a bone that fieldsex does not know counts only by its measurements", remarks
             )
         facts["element"] = element or "unidentified"
         if side and facts.setdefault("side", side) != side:
-            _keep_as_note(row, "element", text, "a bone given both sides was read as unsided", remarks)
+            row.keep_as_note("element", text, "a bone given both sides was read as unsided", remarks)
             del facts["side"]
     if text := facts.pop("landmarks", ""):
         landmarks, unknown = parse_landmarks(facts.get("element", "unidentified"), text)
         row.landmarks += tuple(landmark for landmark in landmarks if landmark not in row.landmarks)
         if unknown:
-            _keep_as_note(
-                row, "landmarks", unknown, "a landmark that the row's element lacks does not count toward MNI", remarks
+            row.keep_as_note(
+                "landmarks", unknown, "a landmark that the row's element lacks does not count toward MNI", remarks
             )
 
 
@@ -278,8 +258,10 @@ def _read_measurement_column(
     layout: Layout, column: int, header: Header, rows: list[TableRow], remarks: Remarks
 ) -> None:
     """Add a column's measurements to the bones of the rows."""
-    address, key = layout.sheet.column_address(column), header.key
+    address, key = layout.format_address(column), header.key
     cells = layout.cells[column]
+    if codes := layout.find_codes(key):
+        cells = [decode(cell_text(cell), codes) for cell in cells]
     if header.unit == "cm":
         remarks.add(f"{layout.sheet.title}: centimetres were turned into millimetres", quote(layout.name(column)))
     for index, (row, cell) in enumerate(zip(rows, cells, strict=True)):
@@ -290,7 +272,7 @@ def _read_measurement_column(
             if not key:
                 if is_recorded(cell):
                     reason = "a value was kept as a note, since the row's element has no such measurement"
-                    _keep_as_note(row, layout.name(column), cell_text(cell), reason, remarks)
+                    row.keep_as_note(layout.name(column), cell_text(cell), reason, remarks)
                 continue
         kind, source = MEASUREMENT_TYPES[key], f"{address}{layout.body[index] + 1}"
         measurement: Measurement | None
@@ -303,6 +285,32 @@ def _read_measurement_column(
             remarks.add(f"{row.title}: where a header and its row give different sides, the header's was used", source)
         side = (header.side or side) if ELEMENTS[kind.element].paired else ""
         row.bones.setdefault(_SHARED_BONE_KEYS[kind.element, side], []).append(measurement)
+
+
+def _read_tick_column(layout: Layout, column: int, header: Header, rows: list[TableRow], remarks: Remarks) -> None:
+    """Add a column that is about one bone or one tooth to the rows' inventories or teeth."""
+    number, _, name = header.key.partition(" ")
+    codes = layout.find_codes(ONE_BONE if header.role == ONE_BONE else name)
+    for row, cell in zip(rows, layout.cells[column], strict=True):
+        text = decode(cell_text(cell).strip(), codes)
+        if text.casefold() in MISSING_MARKS:
+            continue
+        value = parse_bone_state(text) if header.role == ONE_BONE else FIELD_OF_ROLE[f"tooth_{name}"].scale.read(text)
+        if value is None:
+            row.keep_as_note(layout.name(column), text, "a state of a bone or tooth that is unclear is a note", remarks)
+        elif header.role == ONE_BONE:
+            row.bone_states[BONES[header.key]] = value
+        else:
+            side = header.side or (row.facts.get("side", "") if header.profile else "")
+            row.teeth.setdefault(_mirror_tooth(number) if side not in ("", TEETH[number].side) else number, {})[
+                name
+            ] = value
+
+
+def _mirror_tooth(number: str) -> str:
+    """Return the FDI number of the same tooth on the other side."""
+    quadrant = int(number[0])
+    return f"{quadrant + 1 if quadrant % 2 else quadrant - 1}{number[1]}"
 
 
 def _read_measurement(cell: Cell, key: str, unit: str, source: str) -> Measurement | None:

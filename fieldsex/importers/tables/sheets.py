@@ -20,6 +20,7 @@ from fieldsex.importers.tables.limits import (
     check_bytes,
     check_extent,
     check_lines,
+    check_xls,
     inspect_archive,
 )
 
@@ -93,6 +94,8 @@ def load_frame(frame: "DataFrame") -> Sheet:
 def _load_workbook(file: str, data: bytes) -> list[Sheet]:
     from python_calamine import CalamineWorkbook, CellError, PasswordError, SheetTypeEnum, SheetVisibleEnum
 
+    if data.startswith(_XLS_SIGNATURE):
+        check_xls(file, data)
     try:
         facts = inspect_archive(file, data) if data.startswith(_ZIP_SIGNATURE) else ArchiveFacts()
         ods_merges, hidden_rows = facts.ods_merges, iter(facts.hidden_rows)

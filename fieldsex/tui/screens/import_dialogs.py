@@ -12,12 +12,16 @@ from fieldsex.editing.form_fields import FormField, parse_path
 from fieldsex.errors import FieldsexError
 from fieldsex.formatting import format_count
 from fieldsex.importers.inputs import Inputs, read_files
-from fieldsex.importers.tables import ConditionNeeded
+from fieldsex.importers.tables import ConditionNeeded, MappingNeeded
+from fieldsex.importers.tables.mapping import ColumnMapping, find_profile_folder
+from fieldsex.importers.tables.questions import ColumnQuestion
+from fieldsex.parsing.profiles import Profile
 from fieldsex.progress import Progress
 from fieldsex.records.burial import CONDITIONS, Burial
 from fieldsex.records.scales import AGE, LABEL, YES_NO, Categories
 from fieldsex.storage import ImportSummary, Season
 from fieldsex.tui.screens.form_dialog import Question
+from fieldsex.tui.screens.mapping_screen import MappingScreen
 from fieldsex.tui.screens.progress_dialog import ProgressDialog
 from fieldsex.tui.screens.text_page import TextPage
 from fieldsex.tui.styled_text import BLANK_LINE, make_line, replace_commands_with_keys
@@ -35,9 +39,17 @@ class PlannedImport(NamedTuple):
     summary: ImportSummary
 
 
+class ColumnsInDoubt(NamedTuple):
+    """A sheet that cannot be read until the user has said what its columns mean."""
+
+    title: str
+    questions: tuple[ColumnQuestion, ...]
+
+
 class ImportQuestion(Question):
     def __init__(self, site_code: str) -> None:
-        super().__init__("Import", {"Site": site_code, "Update": False})
+        super().__init__("Import", {"Site": site_code, "Update": False, "Columns": False})
+        self.mapping, self.mapped_file = ColumnMapping(), ""  # the answers so far, and the file that they are about
 
     def build_fields(self) -> Iterator[FormField]:
         advice = "A table, a scan or a folder of scans. Tab completes a name, or drag the file here."
@@ -50,14 +62,27 @@ class ImportQuestion(Question):
         yield self.ask("Side", Categories(("left", "right")), help=advice)
         advice = "Yes: where a value differs, the file is right. No: it becomes a conflict."
         yield self.ask("Update", YES_NO, help=advice)
+        yield self.ask("Columns", YES_NO, help="Yes shows how each column is read, so that you can change it.")
 
     def finish(self) -> None:
         if not self.answers["File"]:
             raise FieldsexError("Which file?", "Type its name, or drag it here.")
+        if self.mapped_file != self.answers["File"]:
+            self.mapping = ColumnMapping(saved_in=find_profile_folder(), asks_everything=True)
+            self.mapped_file = self.answers["File"]
+        self._read(replace(self.mapping, reviews=bool(self.answers["Columns"])))
+
+    def _read(self, mapping: ColumnMapping) -> None:
+        self.mapping = mapping
         self.app.push_screen(ProgressDialog("Reading", self._plan, self._show_preview))
 
-    def _plan(self, season: Season, progress: Progress) -> PlannedImport | str:
-        """Read the file. If its condition must be given first, return the reason."""
+    def _read_with_answers(self, answers: Profile) -> None:
+        self.answers["Columns"] = False
+        self.update_content()
+        self._read(self.mapping.with_answers(answers))
+
+    def _plan(self, season: Season, progress: Progress) -> PlannedImport | ColumnsInDoubt | str:
+        """Read the file. If its columns or its condition must be given first, return the questions or the reason."""
         answers, path = self.answers, parse_path(self.answers["File"])
         try:
             inputs = read_files(
@@ -66,8 +91,11 @@ class ImportQuestion(Question):
                 age=answers["Age"],
                 element=answers["Bone"],
                 side=answers["Side"],
+                mapping=self.mapping,
                 progress=progress,
             )
+        except MappingNeeded as need:
+            return ColumnsInDoubt(need.title, need.questions)
         except ConditionNeeded as error:
             return error.problem
         burials = [
@@ -78,11 +106,14 @@ class ImportQuestion(Question):
         summary = season.import_burials(burials, update=update, dry_run=True, progress=progress)
         return PlannedImport(path.absolute().name, inputs, burials, update, summary)
 
-    def _show_preview(self, plan: PlannedImport | str) -> None:
+    def _show_preview(self, plan: PlannedImport | ColumnsInDoubt | str) -> None:
         if isinstance(plan, str):
             self.go_to_answer("Condition")
             raise FieldsexError(plan, "Type its condition here.")
-        self.app.push_screen(ImportPreview(plan))
+        if isinstance(plan, ColumnsInDoubt):
+            self.app.push_screen(MappingScreen(plan.title, plan.questions, self._read_with_answers))
+        else:
+            self.app.push_screen(ImportPreview(plan))
 
 
 class ImportPreview(TextPage):

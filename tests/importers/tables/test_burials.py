@@ -67,10 +67,10 @@ def test_an_inventory(read):
 
 
 def test_words_that_are_not_understood_are_named_and_kept(read):
-    table = read("burial,region,element,side,landmarks", "1,Tyrol,femur,L?,neck", "1,,femru,R,")
+    table = read("burial,region,element,side,landmarks", "1,Tyrol,femur,L?,glenoid", "1,,femru,R,")
     (burial,) = table
     assert [(f.element, f.side) for f in burial.fragments] == [("femur", ""), ("unidentified", "right")]
-    for word in ("Tyrol", "L?", "neck", "femru"):
+    for word in ("Tyrol", "L?", "glenoid", "femru"):
         assert f"“{word}”" in " ".join(table.notes)
         assert word in " ".join(fragment.note for fragment in burial.fragments)
 

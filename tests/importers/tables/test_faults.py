@@ -1,6 +1,7 @@
 """Bad input gets one clear message."""
 
 import contextlib
+import struct
 import subprocess
 import sys
 import zipfile
@@ -26,7 +27,7 @@ WORKBOOK = (DATA / "crisp_template_200.xlsx").read_bytes()
         ("a.xls", b"\xd0\xcf\x11\xe0" + bytes(600), "damaged"),
         ("a.pdf", b"%PDF-1.4 words", "not a table"),
         ("a.db", b"SQLite format 3\0", "not a table"),
-        ("a.csv", b"grave,femur_hed_diameter\n1,44", "nearest: femur_head_diameter"),
+        ("a.csv", b"grave,femur_hed_diameter\n1,44", "is probably femur_head_diameter"),
         ("a.csv", b"grave,FHD\n", "no rows"),
     ],
     ids=lambda value: value[:12] if isinstance(value, str) else "",
@@ -107,3 +108,16 @@ def test_any_bytes_give_burials_or_our_error(tmp_path, at, noise, packed):
     (tmp_path / "a.csv").write_bytes(WORKBOOK[:at] + noise + WORKBOOK[at + len(noise) :] if packed else noise)
     with contextlib.suppress(FieldsexError):
         assert len(read_table(tmp_path / "a.csv")) > 0
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="the cap on memory is Linux's")
+def test_an_xls_file_with_a_far_cell_is_refused_before_it_fills_the_memory(tmp_path):
+    data = bytearray((DATA / "two_graves.xls").read_bytes())
+    dimensions = data.index(b"\x00\x02\x0e\x00")
+    struct.pack_into("<IIHH", data, dimensions + 4, 0, 65_536, 0, 256)
+    struct.pack_into("<HH", data, data.rindex(b"\xfd\x00\x0a\x00") + 4, 65_535, 255)  # the last cell of text
+    (tmp_path / "far.xls").write_bytes(data)
+    code = "import resource; resource.setrlimit(resource.RLIMIT_AS, (400 << 20,) * 2)"
+    code += "; import fieldsex; fieldsex.read_table('far.xls')"
+    done = subprocess.run([sys.executable, "-c", code], cwd=tmp_path, capture_output=True, text=True)
+    assert "reaches row 65,536 and column 256" in done.stderr

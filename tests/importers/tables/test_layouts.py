@@ -245,14 +245,14 @@ def test_every_sheet_with_known_headers_is_read(tmp_path):
     pages = {
         "Readme": [["How we measured"], ["FHD", "with callipers"]],
         "Arms": [["site", "grave", "HHD"], ["A", 1, 46]],
-        "Legs": [["grave", "FHD", "femur_head_diam"], [1, 47, 3]],
+        "Legs": [["grave", "FHD", "femur_lenght"], [1, 47, 450]],
         "Graves": [["site", "grave", "age", "trench"], ["A", 1, "30-40", "B2"]],
     }
     table = read_table(write_xlsx(tmp_path / "a.xlsx", **pages))
     (burial,) = table
     assert (len(burial.fragments), burial.area, [person.age for person in burial.individuals]) == (2, "B2", ["30-40"])
-    assert burial.notes == "femur_head_diam: 3"
-    assert "“Readme”" in "".join(table.notes) and "nearest: femur_head_diameter" in "".join(table.notes)
+    assert burial.notes == "femur_lenght: 450"
+    assert "“Readme”" in "".join(table.notes) and "is probably femur_length" in "".join(table.notes)
 
 
 @pytest.mark.parametrize(
