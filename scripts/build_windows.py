@@ -64,8 +64,8 @@ INSTRUCTIONS = """fieldsex, for 64-bit Windows 10 and 11
 2. Double-click "fieldsex" to record burials.
 3. Or drag a spreadsheet onto "Drop a spreadsheet here". A workbook with the sexes appears beside the spreadsheet.
 
-Your seasons are kept in the folder "fieldsex" in your Documents. To upgrade, delete the folder that holds this
-file, and unzip the new one.
+Your seasons are kept in the folder "fieldsex" in your Documents, or in "fieldsex-seasons" in your home
+folder if OneDrive copies your Documents. To upgrade, delete the folder that holds this file, and unzip the new one.
 
 Nothing is installed, and nothing uses a network. The manual starts at README.md in the folder "manual"; Notepad
 opens it. The folder "licences" has the terms of every part.

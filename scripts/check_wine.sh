@@ -2,7 +2,7 @@
 # Use the Windows folder under Wine as a crew would, and then run the tests with its Python.
 #
 #   scripts/check_wine.sh dist/fieldsex-windows.zip            with all tests
-#   scripts/check_wine.sh dist/fieldsex-windows.zip tests/app  with these arguments for pytest
+#   scripts/check_wine.sh dist/fieldsex-windows.zip tests/tui  with these arguments for pytest
 #
 # Build the zip from this checkout with build_windows.py. The check needs a network, micromamba and uv (the `kit`
 # extra), and these packages of Debian 12: wine wine64 gcc-mingw-w64-x86-64-win32 tmux unzip.
@@ -22,7 +22,7 @@ folder=$unzipped/fieldsex-program
 program=$folder/program
 launcher="C:\\Fouilles d'été (2)\\fieldsex-program\\fieldsex.bat"
 documents=$work/home
-seasons=$documents/fieldsex
+seasons=$documents/fieldsex/Narde
 stick=$work/stick
 
 console() { tmux -u -S "$work/tmux" "$@"; }
@@ -55,6 +55,8 @@ set_up_wine() {
     windows wineboot -i >/dev/null
     windows winecfg -v win10
     ln -s "$stick" "$WINEPREFIX/dosdevices/e:"
+    windows reg add 'HKLM\Software\Wine\Drives' /v e: /d floppy /f >/dev/null  # removable, as a stick is
+    wineserver -k
     unzip -q "$archive" -d "$unzipped"
 }
 
@@ -79,8 +81,12 @@ END
 # Wine's console garbles the drawing, so only short texts are looked for.
 check_recording() {
     HOME=$documents console new-session -d -x 100 -y 30 -c "$folder" "wine cmd /c fieldsex.bat; echo \$? >'$work/status'"
+    wait_until shows "which season"
+    console send-keys Enter
+    wait_until shows "Name"
+    console send-keys Narde Enter
     wait_until shows "Site code"
-    console send-keys NAR Enter
+    console send-keys NAR Enter europe Enter
     wait_until test -f "$seasons/season.db"
     sleep 3
     console send-keys C-n
@@ -89,6 +95,20 @@ check_recording() {
     sleep 3
     console send-keys "rad head L 19,8" Enter
     wait_until shows "Saved"
+    console send-keys Escape
+    sleep 3
+    console send-keys F4
+    wait_until shows "Folder"
+    console send-keys Enter  # the stick is offered
+    wait_until test -f "$stick/fieldsex-catalogue.pdf"
+    sleep 5
+    console send-keys Escape
+    sleep 3
+    console send-keys C-e
+    wait_until shows "Paper"
+    console send-keys Enter
+    wait_until test -f "$seasons/catalogue.pdf"
+    sleep 3
     console send-keys C-q
     wait_until test -s "$work/status"
     [[ $(<"$work/status") == 0 ]] || fail "the app ended with an error"
@@ -104,6 +124,7 @@ check_onnx() {
     if windows "$program/python.exe" -I -B -c "import onnxruntime" >/dev/null; then
         fail "onnxruntime loads without the folder's msvcp140.dll, so Wine's is not switched off"
     fi
+    expect "unavailable, because onnxruntime cannot be loaded" fieldsex sex patella.csv --json
     mv "$work/msvcp140.dll" "$program"
 }
 

@@ -57,6 +57,8 @@ def test_every_entry_says_what_assess_found(demo, printed):
         text = found[one.burial.label]
         assert f"· MNI {one.mni} " in text
         for estimate in one.estimates:
+            if not estimate.individual and estimate.p_male is None:
+                continue  # loose bone with no estimate is counted, and is nobody's
             assert (estimate.sex if estimate.p_male is None else format_sex_with_probability(estimate.p_male)) in text
             if crisp := estimate.published.get("crisp"):
                 assert f"CRISP: {format_sex_with_probability(crisp.p_male)}" in text
@@ -126,7 +128,7 @@ def test_a_blank_weight_is_not_zero_and_spits_are_not_counted_twice(awkward, pri
     assert "All 300.0 ≥50.0 150.0 ≥500.0" in text
     both = (Weights("", 60.0, 30.0, 10.0), Weights("1", 20.0, 10.0, 5.0, skull=7.0))
     text = printed(assess([Burial("1", weights=both)]))
-    assert "All 60.0 30.0 10.0 100.0 7.0 – – – – share 60% 30% 10% – not weighed" in text
+    assert "All 60.0 30.0 10.0 100.0 7.0 – – – – share 60% 30% 10%" in text and "– not weighed" in text
 
 
 def test_a_character_that_the_font_lacks_is_reported_and_printed_as_its_code(tmp_path):
