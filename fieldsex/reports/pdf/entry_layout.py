@@ -15,7 +15,8 @@ from fieldsex.reports.pdf.typeface import LABEL, NOTE, REGULAR, SMALL, measure_t
 from fieldsex.results import Assessment
 
 _LABEL_WIDTH = 62.0
-_PART_GAP = 4.5
+_PART_GAP, _PERSON_GAP = 4.5, 12.0
+_MAX_PARTS_KEPT_WITH_SKELETON = 4  # between an entry's heading and its first skeleton
 _MAX_OVERHANG = 130.0  # how far below a skeleton the text beside it may run
 _HEADING_STYLE = [
     ("FONT", (0, 0), (-1, -1), REGULAR, SMALL.fontSize, SMALL.leading),
@@ -33,8 +34,11 @@ def lay_out_entry(assessment: Assessment, title: str, title_style: ParagraphStyl
     body = []
     for parts in _group_parts(describe_burial(assessment)):
         body += _lay_out_parts(parts, width)
-    if body and isinstance(body[0], _BesideFigure):
-        keep_with_next(*flowables)
+    skeletons = [index for index, flowable in enumerate(body) if isinstance(flowable, _BesideFigure)]
+    for index in filter(None, skeletons):
+        body[index].spaceBefore = _PERSON_GAP
+    if skeletons and skeletons[0] <= _MAX_PARTS_KEPT_WITH_SKELETON:
+        keep_with_next(*flowables, *body[: skeletons[0]])
     return flowables + body
 
 
