@@ -58,6 +58,9 @@ _KEYWORDS: dict[str, tuple[str, Any]] = {
 }
 _PLURAL_PIECE_WORDS = ("fragments", "frags", "pieces")
 _PIECE_WORDS = (*_PLURAL_PIECE_WORDS, "fragment", "frag", "piece", "present")  # which add nothing to a bone's name
+_UNNUMBERED_TOOTH = re.compile(
+    r"(?i)(upper |lower )?(incisor|canine|premolar|molar)s?|loose t(oo|ee)th|tooth (root|crown)s?"
+)
 _SHAFT_WORDS = ("shaft", "shafts", "diaphysis")
 DETAIL_WORDS = {*SIDE_SPELLINGS, *CONDITIONS, *AGE_CLASSES, *STATUS_WORDS.values(), *_FIELDS, "slight"}  # Tab completes
 
@@ -73,6 +76,9 @@ class BoneToMeasure(NamedTuple):
 def parse_bone_entry(tokens: list[str], given: dict[str, str], burial: Burial) -> Edit:
     """`given` holds the fields that were already taken out of the line: the individual, the spit and the note."""
     name_tokens, details = _split_off_details(_rewrite_count(tokens))
+    if _UNNUMBERED_TOOTH.fullmatch(kind_of_tooth := " ".join(name_tokens)):
+        name_tokens, given = ["tooth"], given | {"note": f"{kind_of_tooth}\n{given.get('note', '')}".strip()}
+        details["is_new"] = True
     is_note = bool(given.get("note")) and not given.get("spit") and details.keys() <= {"side"}
     details |= given
     name_tokens = _drop_piece_words(name_tokens)
@@ -113,19 +119,25 @@ def _rewrite_count(tokens: list[str]) -> list[str]:
     """Write `x3`, `3x`, `3 left femora` and `ribs L 9` as the field `count`, and a plural as the bone's name."""
     text = re.sub(r"(?i)(?<!\S)(?:[x×] ?(\d+)|(\d+) ?[x×])(?!\S)", r"count \1\2", " ".join(tokens))
     tokens = text.split()
-    is_plural = any(find_singular(token.casefold()) or token.casefold() in _PLURAL_PIECE_WORDS for token in tokens)
+    is_plural = any(_is_plural(token.casefold()) for token in tokens)
     for index in (0, len(tokens) - 1) if is_plural and "count" not in text.casefold().split() else ():
         before = tokens[index - 1].casefold() if index else "left"
-        follows_name = before in _KEYWORDS or before in _PLURAL_PIECE_WORDS or find_singular(before)
+        follows_name = before in _KEYWORDS or _is_plural(before)
         if tokens[index].isdigit() and follows_name:
             tokens = [*tokens[:index], *tokens[index + 1 :], "count", tokens[index]]
             break
     return [find_singular(token.casefold()) or token for token in tokens]
 
 
+def _is_plural(word: str) -> bool:
+    return bool(find_singular(word)) or word in (*_PLURAL_PIECE_WORDS, "roots", "crowns", "molars", "incisors")
+
+
 def _drop_piece_words(tokens: list[str]) -> list[str]:
     """Drop words such as `fragment`. `present` stays where it is a score's level, as in `ventral arc present`."""
     kept = [token for token in tokens if token.casefold() not in _PIECE_WORDS]
+    if len(kept) > 1 and kept[-1].casefold() == "bone" and not match_elements(split_words(" ".join(kept))):
+        kept.pop()  # "petrous bone", but "long bone" is a name
     return tokens if names_a_score(tokens) else kept
 
 

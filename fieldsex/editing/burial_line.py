@@ -40,6 +40,25 @@ _VALUES |= {word: ("container", word) for word in ("coffin", "shroud", "urn", "c
 _VALUES |= {word: ("deposit", f"{word} burial") for word in ("urned", "unurned")}
 _VALUES |= {f"on {side} side": ("body_position", f"{side} side") for side in ("left", "right")}
 del _VALUES["crossed"]  # arms are crossed too
+# Everyday phrases, and the field and value that they give.
+_REWRITES = {
+    r"^(lying )?(on (the )?back|face up)\b": "supine",
+    r"^(lying )?(on (the )?front|face down)\b": "prone",
+    r"^lying ": "",
+    r"^((?:left|right|[lr]) (arm|leg) (?:flexed|extended|bent|crossed|folded|on|across|by|under|over)\b.*)": r"\2s \1",
+    r"^(hands? (on|at|by|under|over|across|crossed|folded)\b.*)": r"arms \1",
+    r"\bhead (?:at|to|in) (?:the )?(\S+) end\b": r"head to \1",
+    r"\b(head to \S+?),? feet to \S+": r"\1",
+    r"^(?:in )?(?:an? )?((?:\w+ )?(?:coffin|shroud|urn|cist|sarcophagus))$": r"container \1",
+    r"^(coffin \w+)$": r"container \1",
+    r"^((?:un)?urned) cremation( burial)?$": r"\1 burial",
+    r"^((?:mostly|mainly) (?:white|gr[ae]y|blue|black|brown)\b)": r"colours \1",  # which asks for the shares
+    r"^(charcoal|fuel ash|slag)\b": r"pyre debris \1",
+}
+_HEAT_CRACKS = re.compile(
+    r"^((?:(?:transverse|longitudinal|curved|thumbnail|heat|u-shaped|and),? )+)(?:cracks|cracking|fractures|fissures)$",
+    re.IGNORECASE,
+)
 _NUMBERED = ("cut", "fill", "skeleton_number")  # `cut 104` is a context, and `cut marks` is not
 _MAY_BE_ABSENT = ("warping", "cracks", "pyre_goods", "pyre_debris", "animal_bone", "grave_goods")  # `no cracks`
 _COLOURS = (*COLOUR_SHARES.keys.words, "gray")
@@ -59,6 +78,10 @@ def parse_named_field(text: str, burial: Burial) -> Edit | None:
 def parse_burial_line(text: str, burial: Burial) -> Edit | None:
     """Read details that have no colon, several of which may share a line. Return None if it is about something else."""
     changes: dict[str, Any] = {}
+    for pattern, replacement in _REWRITES.items():
+        text = re.sub(pattern, replacement, text, flags=re.IGNORECASE)
+    if burial.rite == "cremation":
+        text = _HEAT_CRACKS.sub(r"cracks \1", text)
     words = text.split()
     while words:
         name, length = _match_start(words, _NAMES)
@@ -135,6 +158,8 @@ def _parse_value(field: Field, typed: str, burial: Burial) -> Any:
     if field.name == "head_toward":
         typed = re.sub(r"^((to|at|the) )+", "", typed, flags=re.IGNORECASE)
     new, old = parse_field(field, typed), getattr(burial, field.name)
+    if field.name in ("arm_position", "leg_position") and {str(old)[:1].casefold(), new[0].casefold()} == {"l", "r"}:
+        return f"{old}; {new}"  # the other limb
     is_list = field.merge is Merge.CHOOSE_OR_JOIN and field.name != "deposit"  # another find adds to the first
     return f"{old}; {new}" if is_list and old not in ("", "none", new) else new
 

@@ -56,7 +56,8 @@ def interpret(tokens: list[str], side: str, element: str = "") -> Interpretation
 
     `element` is the bone, where the entry names a fragment by its number.
     """
-    for phrase in (tokens, rephrase(tokens)):
+    failures = []
+    for phrase in (tokens, _put_bone_first(tokens)):
         name, value = _split_off_value(phrase)
         key = find_measurement(name) if value and name else None
         if key and element in ("", MEASUREMENT_TYPES[key].element):
@@ -78,7 +79,14 @@ def interpret(tokens: list[str], side: str, element: str = "") -> Interpretation
             return meanings[0]
         if meanings:
             raise _ask_which(meanings)
-    raise _explain_failure(name, value, splits)
+        failures.append((name, value, splits))
+    raise _explain_failure(*failures[-1 if splits else 0])
+
+
+def _put_bone_first(tokens: list[str]) -> list[str]:
+    """Rephrase the entry. A score's word stays at the end, as in `distal femur unfused`."""
+    name, value = _split_off_value(tokens)
+    return [*rephrase(name.split()), *value.split()] if value[:1].isalpha() else rephrase(tokens)
 
 
 def names_a_score(tokens: list[str]) -> bool:
@@ -165,6 +173,8 @@ def _choose_measurements(splits: list[_Split]) -> list[str]:
             kind = MEASUREMENT_TYPES[key]
             if key.startswith(_SCHEME_TO_NAME) and not is_scheme_named:
                 continue
+            if words == ("shaft",) and kind.evidence == "child_age":
+                continue  # `femur shaft 28` is no fetus's length
             is_level = kind.is_score and find_scale(key).read(value.strip("()~*")) is not None
             is_number = not value or bool(NUMBER_TOKEN.fullmatch(value))
             takes_numbers = not kind.is_score or not kind.levels[0].spellings[0].isalpha()
@@ -213,6 +223,9 @@ def _explain_failure(name: str, value: str, splits: list[_Split]) -> FieldsexErr
         anywhere = [_Split(element, split_words(name), "") for element in ELEMENTS]
         if not value and len(name) > 3 and (keys := _choose_measurements(anywhere)):
             return _ask_for_value(keys)
+        first_words = [_Split(element, split_words(name)[:-1], "") for element in ELEMENTS]
+        if len(name.split()[0]) > 4 and first_words[0].words and 0 < len(keys := _choose_measurements(first_words)) < 4:
+            return _ask_for_value(keys)  # as after `sciatic notch wide`
         examples = "femur L head 44.5, all present, 36 caries, age 30-40, supine. F1 has more"
         return FieldsexError(f"No bone is called “{name}”.", f"Type such as: {examples}.")
     element, words, _ = splits[0]
@@ -223,6 +236,8 @@ def _explain_failure(name: str, value: str, splits: list[_Split]) -> FieldsexErr
     if keys and not value:
         question = _ask_for_value(keys)
         return FieldsexError(question.problem, f"{question.remedy}. Unmeasured, it takes {join_with_or(landmarks, 9)}.")
+    if value[:1].isalpha() and (scores := _choose_measurements([_Split(element, (), value)])):
+        return _ask_which([Interpretation(element, key) for key in scores])
     if value.isdigit() and words and not keys and any(match_landmarks(element, words)):
         return FieldsexError(f"Is {value} a count?", f"Then write x{value}. For a measurement, add its name.")
     if any(map(str.isdigit, words)):

@@ -27,6 +27,7 @@ _STATE_PHRASES = {
     "present": WHOLE,
 }
 STATE_WORDS = set(re.findall(r"[a-z]+", " ".join(_STATE_PHRASES))) | {"except", "everything", "skeleton"}
+STATE_WORDS |= {"incomplete", "partial", "completeness"}
 _EVERYTHING = re.compile(r"((all|everything|rest|skeleton|complete|whole|present|bones|the|is|else) ?)+")
 _RIBS_ON_A_SIDE = 12
 _ALSO_BONES = ("skull", "cranium", "pelvis", "hip")  # groups that are also the name of a fragment
@@ -35,16 +36,22 @@ _ALSO_BONES = ("skull", "cranium", "pelvis", "hip")  # groups that are also the 
 def parse_inventory_line(text: str, label: str, burial: Burial) -> Edit | None:
     """Return None if the line is not about the inventory. `label` is the individual whom it names, if any."""
     text = " ".join(split_list_words(text))
-    if grade := re.fullmatch(r"(?:surface )?preservation(?: grade)?(?: ,)?(.*)", text):
-        return _record_preservation(grade[1], label, burial)
+    if re.search(r"\bpreservation\b|^surface grade\b", text):
+        return _record_preservation(re.sub(r"surface|preservation|grade|,", "", text), label, burial)
+    if re.fullmatch(r"\S*\d ?% complete|completeness.*", text):
+        raise FieldsexError("Completeness follows from the bones that you tick.", "Such as: all except hands feet")
+    if re.search(r"\b(incomplete|partial)\b", text):
+        raise FieldsexError("Which parts are there?", "Such as: femur L proximal only, or: sacrum fragments")
     is_skeleton = bool(label) or burial.rite in ("inhumation", "")
     main, *exceptions = re.split(r"(?: , | )(?:except(?: for)?|but|apart from|without)(?: |$)", text, maxsplit=1)
+    if is_skeleton and re.fullmatch(r"((skull|cranium|whole|complete) ?){2}", main):
+        main = re.sub("whole|complete", "present", main)
     state, main = _split_off_state(main)
     if _EVERYTHING.fullmatch(main.strip(" ,")):
         if not is_skeleton:
             raise FieldsexError("An inventory is of one skeleton.", "Add ind 1, or list the fragments one by one.")
         return _tick_everything(burial, label, state or WHOLE, exceptions)
-    items, unknown = read_bone_list(main.removeprefix("all ").split())
+    items, unknown = read_bone_list([word for word in main.split() if word != "all"])
     if unknown or not items:
         return None
     if not state and (counted := _read_number_of_ribs(items, is_skeleton)) is not None:

@@ -88,13 +88,18 @@ def _find_majority(conditions: Iterable[Condition]) -> Condition:
 def _advise_on_new_fragment(burial: Burial, entry: Fragment) -> str:
     """Say what the fragment will not count toward or be joined to, and what to type to change that."""
     landmarks = ELEMENTS[entry.element].landmarks
+    is_score = any(MEASUREMENT_TYPES[measurement.key].is_score for measurement in entry.measurements)
     if burial.inventories and not entry.stray:
         tick = map_ticks(burial, entry.individual or find_default_owner(burial)).get(
             Bone(entry.element, entry.side), ""
         )
         if tick == ABSENT:
             return ", although this bone is ticked as absent; if it is someone else's, add stray"
-        if is_present(tick) and not any(_could_be_one_bone(burial, other, entry) for other in burial.fragments):
+        if (
+            is_present(tick)
+            and not is_score
+            and not any(_could_be_one_bone(burial, other, entry) for other in burial.fragments)
+        ):
             return ", taken as the bone that is ticked; if it is another, add stray"
     if landmarks and not (entry.proven_landmarks() or entry.slight or entry.measurements):
         names = [format_landmarks([landmark]) for landmark in (WHOLE, *landmarks)]

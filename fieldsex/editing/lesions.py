@@ -19,7 +19,7 @@ from fieldsex.records.pathology import LESION_KINDS, Lesion
 _NAMES = {
     "trauma": "fracture|fractures|fractured|dislocation|wound|injury|trepanation|amputation|spondylolysis",
     "joint disease": "osteoarthritis|arthritis|oa|djd|osteophytes|osteophyte|osteophytosis|eburnation|lipping|"
-    "schmorl's nodes|schmorl's node|schmorls nodes|schmorls node|schmorl|ankylosis|gout",
+    "schmorl's nodes|schmorl's node|schmorls nodes|schmorls node|schmorl|ankylosis|gout|dish",
     "new bone": "periostitis|periostosis|periosteal reaction|periosteal new bone|woven bone|enthesophyte",
     "infection": "osteomyelitis|osteitis|sinusitis|tuberculosis|tb|leprosy|syphilis",
     "metabolic": "cribra orbitalia|cribra|porotic hyperostosis|rickets|scurvy|osteoporosis|osteomalacia",
@@ -74,7 +74,8 @@ def _list_places(item: NamedBones) -> list[Lesion]:
         item.is_plural = item.is_plural and item.elements[0] not in ("mandible", "maxilla")
         return [Lesion("", bone.element, bone.side, landmark) for bone in item.list_bones()]
     unnumbered = {"skull": "cranium", "cranium": "cranium", "spine": "vertebra", "vertebrae": "vertebra", "ribs": "rib"}
-    element = unnumbered.get(item.text, item.elements[0] if len(item.elements) == 1 else "")
+    stems = {re.sub(r"_\d+$", "", element) for element in item.elements}
+    element = unnumbered.get(item.text, min(stems) if len(stems) == 1 else "")
     sides = ["left", "right"] if item.side == "both" else [item.side]
     return [Lesion("", element, side) for side in sides]  # type: ignore[arg-type]
 

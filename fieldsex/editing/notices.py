@@ -115,11 +115,12 @@ def _make_flag_notice(assessment: Assessment, flag: Flag) -> Notice:
     answers: tuple[NoticeAnswer | None, ...] = (None, None, edit)
     if flag.kind == flag_kinds.IMPLAUSIBLE and (take := flag.measurement):
         keep = NoticeAnswer(f"Keep {take.value:g}", partial(edits.confirm_value, burial, take))
-        answers = (None, keep, edit)
+        may_keep = keep if MEASUREMENT_TYPES[take.key].evidence != "child_age" else None  # no child is that size
+        answers = (None, may_keep, edit)
         if meant := flag.suggestion:
             answers = (
                 NoticeAnswer(f"Yes, {meant:g}", partial(_accept_suggestion, assessment, take, meant)),
-                keep,
+                may_keep,
                 edit,
             )
     elif flag.kind == flag_kinds.DUPLICATE and fragment and (earlier := find_repeated_fragment(burial, fragment)):

@@ -74,7 +74,7 @@ def _read_description(words: list[str], is_named: bool) -> dict[str, str] | None
         return described
     if age_span(age) in (None, ANY_AGE) and sexes and sexes[0].casefold().strip("?") in _GROWN_UP:
         age += " adult"  # "young woman"
-    has_age_word = is_age_word(age) or bool(re.search(r"\d.*[A-Za-z]{3}|[A-Za-z]{4}.*\d", age))
+    has_age_word = is_age_word(age) or bool(re.search(r"\d\+$|\d.*[A-Za-z]{3}|[A-Za-z]{4}.*\d", age))
     is_clear = is_named or bool(sexes) or has_age_word
     return described | {"age": age} if is_clear and age_span(age) is not None else None
 

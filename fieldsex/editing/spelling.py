@@ -19,9 +19,13 @@ class Respelling(NamedTuple):
 
     @property
     def is_close(self) -> bool:
-        """Whether the word can be taken as meant with no question. A short one is near too many others."""
-        ratio = SequenceMatcher(None, self.typed.casefold(), self.meant).ratio()
-        return len(self.typed) > _SHORTEST_WORD and ratio >= _SURE
+        """Whether the word can be taken as meant with no question. A short one is near too many others.
+
+        A slip of the finger keeps the first letter and about the length, so "incomplete" is no slip for "complete".
+        """
+        typed = self.typed.casefold()
+        is_slip = typed[0] == self.meant[0] and abs(len(typed) - len(self.meant)) <= 1
+        return is_slip and len(typed) > _SHORTEST_WORD and SequenceMatcher(None, typed, self.meant).ratio() >= _SURE
 
 
 def list_respellings(line: str, vocabulary: Collection[str]) -> list[Respelling]:

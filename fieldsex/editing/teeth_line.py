@@ -38,6 +38,16 @@ _OTHER_STATE_WORDS = {
 }
 _VALUES |= {word: ("state", state) for state, words in _OTHER_STATE_WORDS.items() for word in words.split("|")}
 _GRADE_WORDS = {"none": "0", "no": "0", "slight": "1", "mild": "1", "moderate": "2", "heavy": "3", "severe": "3"}
+_OF_TEETH_ONLY = ("caries", "calculus", "hypoplasia", "periodontal", "wear")
+_REWRITES: dict[str, Any] = {
+    r"\b(on|has|with|of|is|are)\b": " ",
+    r"\bwisdom t(oo)?(?(1)th|eeth)\b": lambda match: "third molar" if match[1] else "third molars",
+    r"\b(?:r|root) (?=\d/\d)": "r",
+    r"\b(?:cr|crown) (?=\d/\d)": "cr",
+    r"\bcrown complete\b": "crc",
+    r"\broot complete\b": "rc",
+    r"\bapex closed\b": "ac",
+}
 _UNCLEAR_LOSS = ("missing", "absent", "lost")
 _TOOTH_WORDS = {"tooth", "teeth", "dentition"}
 _MILK_WORDS = {"milk", "deciduous"}
@@ -52,8 +62,16 @@ def parse_teeth_line(text: str, label: str, burial: Burial) -> Edit | None:
     """Return None if the line names no tooth. `label` is the individual whom it names, if any."""
     text = re.sub(r"(?<=\d)\s*[-–]\s*(?=\d)", "-", text.casefold())
     text = re.sub(r"(?<=[a-z])-(?=[a-z])|[,;:]|\band\b", " ", text).replace("deciduous", "milk")
+    if re.search(r"\b(x ?\d+|\d+ ?x|roots|crowns)\b", text) and not re.search(
+        r"\b[1-8][1-8]\b", re.sub(r"x ?\d+|\d+ ?x", "", text)
+    ):
+        return None  # a count of teeth that have no place in the jaw
+    for pattern, replacement in _REWRITES.items():
+        text = re.sub(pattern, replacement, text)
     main, *exceptions = re.split(r"\b(?:except|but)\b", text, maxsplit=1)
     words = main.split()
+    if words[:1] and words[0] in _OF_TEETH_ONLY and not (_split_off_teeth(words)[0] or _TOOTH_WORDS & set(words)):
+        words.append("teeth")  # `calculus 2` is of all of them
     numbers, rest = _split_off_teeth(words)
     is_named = bool(_TOOTH_WORDS & set(words))
     is_set = not numbers and bool(_TOOTH_WORDS & set(words) - {"tooth"})
@@ -64,11 +82,16 @@ def parse_teeth_line(text: str, label: str, burial: Burial) -> Edit | None:
     rest = _drop(rest, _TOOTH_WORDS | (_SET_WORDS if is_set else set()))
     is_new = any(word in _NEW_WORDS for word in rest)
     rest = _drop(rest, set(_NEW_WORDS))
-    is_by_name = any(not word[0].isdigit() for word in words) and not rest  # a bare number may be the callipers'
+    is_by_name = (
+        len(numbers) == 1 and any(not word[0].isdigit() for word in words) and not rest
+    )  # a bare number may be the callipers'
     if not numbers or not (is_by_name or _starts_with_detail(rest) or (is_named and not _looks_like_a_bone(rest))):
         return None
     details = _read_details(rest)
-    if is_set and details and "state" not in details:  # `teeth calculus 1` must not add teeth that nobody has seen
+    is_kind = any(word.endswith(("incisors", "canines", "molars")) for word in words)
+    if (
+        (is_set or is_kind) and details and not {"state", "formation"} & set(details)
+    ):  # `teeth calculus 1` must not add teeth that nobody has seen
         own = select_owned(burial, burial.teeth, label or find_default_owner(burial))
         if not (numbers := [tooth.number for tooth in own if tooth.is_present and tooth.number in numbers]):
             raise FieldsexError("No such teeth are charted yet.", "Type first, such as: teeth all except 18 28")
@@ -111,10 +134,14 @@ def _split_off_teeth(words: list[str]) -> tuple[list[str], list[str]]:
 
 
 def _read_teeth(text: str) -> list[str]:
-    """Read one tooth, or a range along one jaw such as `13-23`."""
+    """Read one tooth, a kind of teeth, or a range along one jaw such as `13-23`."""
     text = re.sub(r"^(left|right) (upper|lower)", r"\2 \1", text)
     for short, word in (("1st", "first"), ("2nd", "second"), ("3rd", "third")):
         text = text.replace(short, word)
+    if text.endswith(("incisors", "canines", "molars")):  # such as "upper canines" or "third molars"
+        wanted = set(text[:-1].split())
+        is_milk = "milk" in wanted
+        return [key for key, tooth in TEETH.items() if tooth.is_milk == is_milk and wanted <= set(tooth.name.split())]
     first, dash, last = text.partition("-")
     ends = [find_tooth(first), find_tooth(last if dash else first)]
     if not (ends[0] and ends[1]):

@@ -45,7 +45,8 @@ def parse_measurement(text: str, key: str) -> Measurement:
     if kind.is_score:
         options = join_with_or(find_scale(key).options, 12)
         raise FieldsexError(f"“{text}” is not a score of the {kind.name}.", f"Type {options}.")
-    raise FieldsexError(f"“{text}” is not a measurement.", "Type a number, such as 17.5 or 17,5.")
+    in_unit = " of mm" if kind.unit == "mm" else ""
+    raise FieldsexError(f"“{text}” is not a measurement.", f"Type a number{in_unit}, such as 17.5 or 17,5.")
 
 
 def is_age_word(word: str) -> bool:

@@ -19,7 +19,7 @@ _FIELD_WORDS |= dict.fromkeys(("longest", "largest", "max", "maximum"), "longest
 _MESH_WORDS = {f"{word}mm": name for word, name in _FRACTION_WORDS.items()}
 _MESH_WORDS |= {"10mm": "over_10", "5mm": "from_5_to_10", "2mm": "from_2_to_5"}
 _OPENERS = ("sieve", "sieves", "weight", "weights")
-_FILLER_WORDS = ("limb", "limbs", "fragment", "frag", "length", "size", "bone", "fraction", "over")
+_FILLER_WORDS = ("limb", "limbs", "fragment", "frag", "length", "size", "bone", "fraction", "over", "of")
 _USAGE = "Type: sieve 512 300 88 (over 10, 5-10, 2-5 mm), or: weight skull 120 (axial, upper, lower, total, longest)"
 WEIGHT_WORDS = {"sieve", "weight", "longest", "largest", "residue", "total", "axial", "unidentified"}
 
@@ -58,7 +58,7 @@ def _is_about_weights(words: list[str], burial: Burial) -> bool:
         return bool(words)
     names = [word for word in words if word in _FIELD_WORDS or word in _MESH_WORDS]
     others = [word for word in words if word not in (*names, *_OPENERS, *_FILLER_WORDS)]
-    if not names or not all(re.fullmatch(r"[\d.,]+(g|mm)?", word) for word in others):
+    if not names or not all(re.fullmatch(r"[\d.,]+(g|mm|cm)?", word) for word in others):
         return False
     if names[0] in ("max", "maximum"):  # and not the maxilla, or a bone's maximum length
         return "fragment" in words or "frag" in words

@@ -24,7 +24,15 @@ _SYNONYMS = dict(zip(_ADJECTIVES.split("|"), _NOUNS.split("|"), strict=True))
 _SYNONYMS |= {"first": "1st", "second": "2nd", "third": "3rd", "fourth": "4th", "fifth": "5th"}
 _SYNONYMS |= {"dp": "dorsoplantar", "ml": "mediolateral", "odontoid": "dens", "capitellum": "capitulum"}
 _SYNONYMS |= {"diaphyseal": "diaphysis", "diaphysial": "diaphysis", "hip": "os coxae", "jaw": "mandible"}
-_SYNONYMS |= {"epiphysis": "end", "kneecap": "patella", "collarbone": "clavicle", "entire": WHOLE, "intact": WHOLE}
+_SYNONYMS |= {
+    "epiphysis": "end",
+    "kneecap": "patella",
+    "collarbone": "clavicle",
+    "finger": "hand",
+    "toe": "foot",
+    "entire": WHOLE,
+    "intact": WHOLE,
+}
 # What a bone's ends are called, where its landmarks have other names. The landmark is the one that MNI counts there.
 _ENDS = {
     "femur": {"proximal": "head"},
@@ -80,6 +88,7 @@ def find_leading_bones(words: Words) -> list[str]:
 def rephrase(tokens: Sequence[str]) -> list[str]:
     """Put an entry into fieldsex's words and order: `femoral head 44` and `head of femur 44` come out alike."""
     text = " ".join(_SYNONYMS.get(token.casefold(), token) for token in tokens)
+    text = re.sub(r"(?i)\b(proximal|distal) 3rd\b|\b(dens) process\b", r"\1\2", text)
     name = re.sub(r"\b(\d+)(?:st|nd|rd|th) (\S+)", r"\2 \1", text).split()
     numbers = [index for index, token in enumerate(name) if re.fullmatch(r"\d+[.,]?\d+(mm)?", token)]
     is_value = len(numbers) == 1 and not match_elements(split_words(" ".join(name[: numbers[0] + 1])))  # unlike rib 12

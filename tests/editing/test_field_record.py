@@ -44,6 +44,8 @@ def ticks(burial, label="1"):
         ("femur L distal unfused", "fusion_femur_distal", 0),
         ("femur L proximal end partly fused", "fusion_femur_head", 1),
         ("femur L diaphyseal length 245", "femur_diaphysis_length", 245),
+        ("distal femur L unfused", "fusion_femur_distal", 0),
+        ("subpubic concavity 2", "subpubic_contour", 2),
         ("raduis L head 20", "radius_head_max", 20),
     ],
 )
@@ -117,6 +119,13 @@ def test_teeth_are_charted_with_their_exceptions(grave):
     assert sum(tooth.calculus == "1" for tooth in teeth.values()) == 29
 
 
+def test_teeth_are_named_by_their_kind(grave):
+    burial = grave("wisdom teeth unerupted", "teeth all except 23", "LEH on upper canines", "46 root 1/2")
+    assert [tooth.number for tooth in list_teeth(burial, "1") if tooth.state == "unerupted"] == ["18", "28", "38", "48"]
+    assert [tooth.number for tooth in burial.teeth if tooth.hypoplasia] == ["13"]
+    assert [(tooth.state, tooth.formation) for tooth in burial.teeth if tooth.number == "46"] == [("in jaw", "R1/2")]
+
+
 def test_a_second_tooth_of_one_place_is_a_second_person(grave, typed):
     assert assess([grave("tooth 36", "36 loose new")])[0].mni == 2
     assert assess([typed("tooth 36", "tooth 36", rite="disarticulated")])[0].mni == 2
@@ -154,6 +163,8 @@ def test_a_lesion_offers_to_mark_the_values_that_it_touches(grave):
         ("cut 104 fill 105", {"cut": "104", "fill": "105"}),
         ("80% white, 20% gray", {"colours": (("grey", 20), ("white", 80))}),
         ("pyre goods Bronze pin", {"pyre_goods": "Bronze pin"}),
+        ("thumbnail fractures", {"cracks": "thumbnail"}),
+        ("wooden coffin", {"container": "wooden coffin"}),
         ("no warping", {"warping": "absent"}),
         ("urned burial", {"deposit": "urned burial"}),
     ],
@@ -193,6 +204,11 @@ def test_notes_are_separate_lines_and_go_to_the_bone_that_is_there(grave):
         ("femur absent", "L, R or both"),
         ("all except radius L ulna", "comma"),
         ("ribs L 1-13", "no rib 13"),
+        ("sacrum incomplete", "Which parts"),
+        ("femur L unpresent", "Did you mean"),
+        ("femur shaft 28", "Which femur measurement"),
+        ("sciatic notch wide", "1, 2, 3, 4 or 5"),
+        ("mostly white", "its share"),
         ("36", "Name the bone"),
         ("36 missing", "How was it lost"),
         ("teeth caries", "No such teeth"),
