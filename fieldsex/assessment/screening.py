@@ -1,5 +1,6 @@
 """Turn fragments into readings: decide which sizes may be scored, and flag those that may not."""
 
+from array import array
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -54,7 +55,7 @@ def screen_values(burials: Sequence[Burial], groups: Sequence[Sequence[Piece]]) 
     measurement that was repeated on one piece gives the mean.
     """
     pieces: list[Piece] = []
-    rows: list[int] = []  # person, piece, key, side and whether calcined, one after another
+    rows = array("q")  # person, piece, key, side and whether calcined, one after another
     measurements: list[Measurement] = []  # of each row
     implausible: dict[int, Flag] = {}  # by row
     flags: dict[int, list[Flag]] = defaultdict(list)
@@ -95,7 +96,7 @@ def screen_values(burials: Sequence[Burial], groups: Sequence[Sequence[Piece]]) 
                             continue
                         implausible[len(measurements)] = flag  # it keeps its row until exchanges have been looked for
                     if is_scored and status in SCORED_STATUSES:
-                        rows += (person, place, KEY_NUMBER[key], side, is_calcined)
+                        rows.extend((person, place, KEY_NUMBER[key], side, is_calcined))
                         measurements.append(measurement)
             pieces.append(piece)
         if others:
@@ -104,7 +105,7 @@ def screen_values(burials: Sequence[Burial], groups: Sequence[Sequence[Piece]]) 
             flags[person] += flag_outgrown_bones(burial, group)
 
     table, values = (
-        np.array(rows, dtype=np.intp).reshape(-1, 5),
+        np.asarray(rows, dtype=np.intp).reshape(-1, 5),
         np.array([measurement.value for measurement in measurements], dtype=float),
     )
     bones = (table[:, 0] * len(SIDE_NUMBER) + table[:, 3]) * 2 + table[:, 4]
@@ -122,7 +123,9 @@ def screen_values(burials: Sequence[Burial], groups: Sequence[Sequence[Piece]]) 
     usable = np.ones(len(measurements), dtype=bool)
     usable[[*implausible, *exchanges]] = False
 
-    table, means, disagreeing = _average_repeats(table[usable], values[usable])
+    table, values = table[usable], values[usable]
+    del rows, bones, sites, measurements  # in a large batch, these would double the peak of memory
+    table, means, disagreeing = _average_repeats(table, values)
     for (person, place, key_number, *_), differing in disagreeing:
         flags[person].append(flag_disagreeing_repeats(pieces[place], MEASUREMENT_KEYS[key_number], differing))
     return ScreenedValues(
