@@ -170,7 +170,8 @@ def _tabulate_values(
 
 def _name_value(value: _PrintedValue) -> str:
     kind = MEASUREMENT_TYPES[value.take.key]
-    name = _SIDE_PREFIXES[value.fragment.side] + kind.title
+    is_known_by_name = kind.is_score and kind.element in ("os_coxae", "cranium")
+    name = _SIDE_PREFIXES[value.fragment.side] + (kind.name if is_known_by_name else kind.title)
     if kind.is_score and not kind.evidence and kind.group:  # a school's own version of a trait
         name += f" ({kind.group})"
     if value.take_number > 1:

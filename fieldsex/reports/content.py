@@ -90,4 +90,4 @@ def describe_other_fields(record: object, worded: Collection[str]) -> Iterator[s
     record_type: type = type(record)
     for name, field in list_fields(record_type).items():
         if name not in worded and not field.internal and (value := getattr(record, name)) != field.default:
-            yield f"{field.label}: {field.format(value)} {field.scale.unit}".strip()
+            yield f"{field.label}:\xa0{field.format(value)} {field.scale.unit}".strip()

@@ -94,15 +94,14 @@ def tabulate_lesion_rates(assessments: Sequence[Assessment]) -> list[TextTable]:
     rows: list[list[TextCell]] = []
     for name, group in list_summary_groups(assessments).items():
         people = [person for one in group for person in list_people(one)]
-        if not any(person.label for person in people):  # loose bone, whose lesions are nobody's
-            continue
         affected = Counter(
             kind
             for person in people
             if person.label
             for kind in {lesion.kind for lesion in list_lesions(person.burial, person.label)}
         )
-        rows.append([name, *(_format_rate(affected[kind], len(people)) for kind in kinds)])
+        if affected or any(one.burial.rite == "inhumation" for one in group):  # a 0 elsewhere would read as health
+            rows.append([name, *(_format_rate(affected[kind], len(people)) for kind in kinds)])
     columns = [TextColumn(), *(TextColumn(capitalise(kind), "numbers") for kind in kinds)]
     per_person = TextTable(columns, rows, caption="Per person", note=_PERSON_NOTE)
     by_bone = (_tabulate_by_bone(name, group) for name, group in group_by_rite(assessments).items())

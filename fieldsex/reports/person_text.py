@@ -152,14 +152,21 @@ def describe_teeth(burial: Burial, label: str, is_charted: bool) -> list[Content
         if name == "state":
             sentences += [f"{capitalise(entry)}: {', '.join(numbers)}." for entry, numbers in by_entry.items()]
         elif by_entry:
-            lists = [_list_teeth_with(entry, numbers) for entry, numbers in sorted(by_entry.items())]
+            lists = [
+                _list_teeth_with(entry, numbers) for entry, numbers in sorted(by_entry.items(), key=_order_entries)
+            ]
             sentences.append(f"{field.label}: {'; '.join(lists)}.")
     return [" ".join(sentences)]
 
 
+def _order_entries(item: tuple[str, list[str]]) -> tuple[bool, str]:
+    """Put the unaffected teeth last."""
+    return item[0] in ("absent", "0"), item[0]
+
+
 def _list_teeth_with(entry: str, numbers: list[str]) -> str:
     if entry == "present":
-        return ", ".join(numbers)
+        return f"on {', '.join(numbers)}"
     if entry in ("absent", "0"):
         return f"none on {format_count(len(numbers), 'tooth', 'teeth')}"
     return f"{'grade ' if entry.isdigit() else ''}{entry} on {', '.join(numbers)}"
