@@ -26,6 +26,7 @@ TEXTS = (
     "3",
     "white: 80",
     "martin",
+    "ruff_2012",
 )
 
 

@@ -39,7 +39,9 @@ async def test_every_estimate_is_the_reports_or_is_marked_provisional(using, pat
         season.import_burials(replace(one, site=Site("B" if n > 2 else "A")) for n, one in enumerate(graves))
     async with using() as user:
         session = user.app.session
-        for keys in ("\n", "femur L head 47\n", "dna F\n", "<ctrl+z>"):
+        await user.type("\n")
+        assert "Calibration assumes both sexes" in user.sees
+        for keys in ("", "femur L head 47\n", "dna F\n", "<ctrl+z>"):
             await user.type(keys)
             expected = reported(path)
             for burial_id, found in session.assessments.items():
@@ -48,7 +50,6 @@ async def test_every_estimate_is_the_reports_or_is_marked_provisional(using, pat
             assert estimate.calibrated
             assert format_sex_result(estimate.sex, estimate.p_male) in user.sees
             assert "provisional" not in user.sees
-        assert "Calibration assumes both sexes" in user.sees
         monkeypatch.setattr(BackgroundAssessor, "start_next_job", lambda _: None)
         await user.type("hyoid\n")
         assert "provisional" in user.sees

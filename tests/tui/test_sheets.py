@@ -58,7 +58,7 @@ async def test_a_skeleton_is_recorded_within_the_keystroke_budgets(using, grave,
     }
     assert (len(burial.teeth), unusual) == (
         32,
-        {"18": "never formed", "28": "never formed", "46": "present", "37": "lost in life"},
+        {"18": "never formed", "28": "never formed", "43": "present", "37": "lost in life"},
     )
     assert len(list_scores(burial)) == len(traits) + 2
     assert sum(len(fragment.measurements) for fragment in burial.fragments) == len(traits) + 12
