@@ -4,30 +4,44 @@ import sys
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from fieldsex.cli.column_questions import ask_about_columns, build_mapping
 from fieldsex.cli.console import print_notices, show_progress
 from fieldsex.errors import FieldsexError
 
 if TYPE_CHECKING:
     from fieldsex.importers.inputs import Inputs
+    from fieldsex.importers.tables.mapping import ColumnMapping
     from fieldsex.records.burial import Burial
     from fieldsex.storage import Season
 
 
-def read_inputs(files: list[Path], condition: str, element: str = "", side: str = "", age: str = "") -> "Inputs":
-    """Read the files, and print how they were read. At a terminal, ask if they do not say whether the bone is burnt."""
+def read_inputs(
+    files: list[Path],
+    condition: str,
+    element: str = "",
+    side: str = "",
+    age: str = "",
+    mapping: "ColumnMapping | None" = None,
+) -> "Inputs":
+    """Read the files, and print how they were read. At a terminal, ask about doubtful columns, and about burning."""
     from fieldsex.importers.inputs import read_files
-    from fieldsex.importers.tables import ConditionNeeded
+    from fieldsex.importers.tables import ConditionNeeded, MappingNeeded
 
+    mapping = mapping or build_mapping()
     try:
         with show_progress("Reading") as progress:
-            inputs = read_files(files, condition=condition, age=age, element=element, side=side, progress=progress)
+            inputs = read_files(
+                files, condition=condition, age=age, element=element, side=side, mapping=mapping, progress=progress
+            )
+    except MappingNeeded as doubt:
+        return read_inputs(files, condition, element, side, age, ask_about_columns(doubt, mapping))
     except ConditionNeeded as need:
         if not _can_ask():
             raise
         print_notices(need.problem)
         if not (condition := _ask_condition()):
             raise
-        return read_inputs(files, condition, element, side, age)
+        return read_inputs(files, condition, element, side, age, mapping)
     print_notices(*inputs.notes, *inputs.failures)
     return inputs
 

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from fieldsex.cli.column_questions import MapOption, ProfileOption, build_mapping
 from fieldsex.cli.console import print_json, print_notices, print_paragraphs, print_section, print_table, show_progress
 from fieldsex.cli.opening import read_inputs
 from fieldsex.cli.shared_options import (
@@ -32,6 +33,8 @@ def evaluate(
     ] = False,
     condition: ConditionOption = "",
     age: AgeOption = "",
+    map_options: MapOption = None,
+    profile: ProfileOption = None,
     force: ForceOption = False,
     element: ElementOption = "",
     paper: PaperOption = "A4",
@@ -50,7 +53,7 @@ def evaluate(
         raise FieldsexError(f"Cannot write the report to {output}.", "Name a .pdf file in a folder that exists.")
     if output:
         check_replaceable(output, force)
-    burials = read_inputs([table], condition, element, age=age).burials
+    burials = read_inputs([table], condition, element, age=age, mapping=build_mapping(map_options, profile)).burials
     with show_progress("Evaluating") as progress:
         evaluation = evaluate(burials, table.name, compare=compare, progress=progress)
     if output:

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from fieldsex.cli.column_questions import MapOption, ProfileOption, build_mapping
 from fieldsex.cli.console import print_json, print_notices, print_section, print_table, show_progress
 from fieldsex.cli.opening import read_inputs
 from fieldsex.cli.shared_options import (
@@ -47,6 +48,8 @@ def train(
     output: Annotated[Path, typer.Option("--output", "-o", metavar="DIR", help="The folder to write.")],
     condition: ConditionOption = "",
     age: AgeOption = "",
+    map_options: MapOption = None,
+    profile: ProfileOption = None,
     force: ForceOption = False,
     element: ElementOption = "",
 ) -> None:
@@ -58,7 +61,8 @@ def train(
     from fieldsex.training.own_reference import train
 
     check_reference_folder(output, force)
-    burials = read_inputs([table], condition, element, age=age).burials
+    mapping = build_mapping(map_options, profile)
+    burials = read_inputs([table], condition, element, age=age, mapping=mapping).burials
     with show_progress("Training"):
         cards, remarks = train(burials, output, table.name)
     _print_cards(cards)

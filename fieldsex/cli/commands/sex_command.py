@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from fieldsex.cli.column_questions import MapOption, ProfileOption, build_mapping
 from fieldsex.cli.console import print_notices, print_table, show_progress, wrap_for_terminal
 from fieldsex.cli.opening import load_burials, read_inputs
 from fieldsex.cli.shared_options import (
@@ -44,6 +45,8 @@ def sex(
     force: ForceOption = False,
     condition: ConditionOption = "",
     age: AgeOption = "",
+    map_options: MapOption = None,
+    profile: ProfileOption = None,
     threshold: Annotated[
         float | None, typer.Option(metavar="P", help="The lowest probability that names a sex; usually 0.65.")
     ] = None,
@@ -76,7 +79,11 @@ def sex(
 
     if out:
         check_results_path(out, [*(files or ()), db], force)
-    inputs = read_inputs(files, condition, element, side, age) if files else None
+    inputs = (
+        read_inputs(files, condition, element, side, age, mapping=build_mapping(map_options, profile))
+        if files
+        else None
+    )
     burials = inputs.burials if inputs else _load_season(db, bool(condition or age or element or side))
     settings = {"threshold": threshold, "prior_male": prior_male, "region": region, "calibrate": calibrate}
     with show_progress("Estimating"):

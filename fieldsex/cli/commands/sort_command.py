@@ -5,6 +5,7 @@ from typing import Annotated
 
 import typer
 
+from fieldsex.cli.column_questions import MapOption, ProfileOption, build_mapping
 from fieldsex.cli.console import print_json, print_notices, print_table, show_progress
 from fieldsex.cli.opening import load_burials, read_inputs
 from fieldsex.cli.shared_options import (
@@ -32,6 +33,8 @@ def sort(
     json: JsonOption = False,
     condition: ConditionOption = "",
     age: AgeOption = "",
+    map_options: MapOption = None,
+    profile: ProfileOption = None,
     element: ElementOption = "",
     db: SeasonOption = DEFAULT_SEASON,
 ) -> None:
@@ -45,7 +48,8 @@ def sort(
     from fieldsex.reports.selection import assess_selection
     from fieldsex.reports.sorting_tables import convert_sortings, tabulate_sortings
 
-    burials = read_inputs([file], condition, element, age=age).burials if file else load_burials(db)
+    mapping = build_mapping(map_options, profile)
+    burials = read_inputs([file], condition, element, age=age, mapping=mapping).burials if file else load_burials(db)
     with show_progress("Assessing"):
         findings, sortings = assess_selection(burials, burial, site), []
     print_notices(*describe_site_warnings(findings))

@@ -13,7 +13,7 @@ from fieldsex.importers.tables.headers import RESULT_PREFIX
 from fieldsex.importers.tables.labels import LABEL_ROLES
 from fieldsex.importers.tables.layout import RESULTS_SHEET, Layout
 from fieldsex.importers.tables.reading import SheetSource, Table
-from fieldsex.importers.tables.rows import TableRow
+from fieldsex.importers.tables.table_row import TableRow
 from fieldsex.progress import Progress
 from fieldsex.reports.calibration_text import CalibrationNotes
 from fieldsex.reports.excel.result_columns import ResultColumns
