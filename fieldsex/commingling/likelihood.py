@@ -32,11 +32,11 @@ class JointLikelihood:
 
     @cached_property
     def within_precision(self) -> Floats:
-        return np.linalg.inv(self.within)
+        return np.asarray(np.linalg.inv(self.within), float)
 
     @cached_property
     def between_precision(self) -> Floats:
-        return np.linalg.inv(self.between)
+        return np.asarray(np.linalg.inv(self.between), float)
 
     @classmethod
     def from_readings(cls, measured: Sequence[tuple[Reference, Readings]], sexes: Sequence[str]) -> Self:

@@ -18,16 +18,14 @@ class WeightSum(NamedTuple):
     complete: bool  # whether every part of it was weighed
 
 
-def _add(sums: Iterable[WeightSum]) -> WeightSum:
-    sums = list(sums)
-    weighed = [one.grams for one in sums if one.grams is not None]
-    return WeightSum(round(sum(weighed), 6) if weighed else None, bool(sums) and all(one.complete for one in sums))
-
-
 def sum_weights(rows: Iterable[Weights], names: Iterable[str]) -> WeightSum:
     """Add these fields over these rows."""
-    values = [getattr(weights, name) for weights in rows for name in names]
-    return _add(WeightSum(value, value is not None) for value in values)
+    return _add_values([getattr(weights, name) for weights in rows for name in names])
+
+
+def _add_values(values: list[float | None]) -> WeightSum:
+    weighed = [value for value in values if value is not None]
+    return WeightSum(round(sum(weighed), 6), len(weighed) == len(values)) if weighed else WeightSum(None, False)
 
 
 def split_whole_and_spits(rows: Sequence[Weights]) -> tuple[list[Weights], list[Weights]]:
@@ -38,7 +36,11 @@ def split_whole_and_spits(rows: Sequence[Weights]) -> tuple[list[Weights], list[
 def sum_burial_weights(rows: Sequence[Weights], names: Iterable[str]) -> WeightSum:
     """Add these fields. Each is taken as given for the whole burial, or else added over its spits: never both."""
     whole, spits = split_whole_and_spits(rows)
-    return _add(sum_weights(spits if sum_weights(whole, [name]).grams is None else whole, [name]) for name in names)
+    values = []
+    for name in names:
+        is_given = whole and getattr(whole[0], name) is not None
+        values += [getattr(row, name) for row in (whole if is_given else spits or whole)]
+    return _add_values(values)
 
 
 def compute_total_weight(rows: Sequence[Weights]) -> WeightSum:
@@ -53,7 +55,8 @@ def compute_total_weight(rows: Sequence[Weights]) -> WeightSum:
         return WeightSum(whole[0].total, True)
     if sieved.complete or not any(row.total is not None for row in spits):
         return sieved
-    by_spit = _add(_compute_row_total(row) for row in spits)
+    totals = [_compute_row_total(row) for row in spits]
+    by_spit = WeightSum(_add_values([total.grams for total in totals]).grams, all(total.complete for total in totals))
     return by_spit if (by_spit.grams or 0) >= (sieved.grams or 0) else sieved
 
 
