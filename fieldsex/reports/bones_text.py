@@ -88,7 +88,7 @@ def describe_measured_bones(assessment: Assessment) -> list[Content]:
     if key := [f"{mark}\xa0{meaning}." for status, (mark, meaning) in _STATUS_MARKS.items() if status in statuses]:
         remarks.append(" ".join(key))
     position = {key: index for index, key in enumerate(MEASUREMENT_TYPES)}
-    listed.sort(key=lambda value: position[value.take.key])
+    listed.sort(key=lambda value: (not value.owner, natural_order(value.owner), position[value.take.key]))
     sizes = [value for value in listed if not MEASUREMENT_TYPES[value.take.key].is_score]
     scores = [value for value in listed if MEASUREMENT_TYPES[value.take.key].is_score]
     tables = [
@@ -106,7 +106,7 @@ def describe_unmeasured_bones(assessment: Assessment, drawn: Collection[str]) ->
     """
     burial, owners = assessment.burial, assessment.map_owners()
     usual_condition, with_numbers = find_usual_condition(burial), _has_bags(assessment)
-    groups: dict[tuple[str, str], list[str]] = defaultdict(list)  # by owner and region
+    groups: dict[tuple[str, str], list[Fragment]] = defaultdict(list)  # by owner and region
     animal = []
     for fragment in sorted((one for one in burial.fragments if not one.measurements), key=order_head_to_foot):
         owner = owners.get(fragment, "")
@@ -114,19 +114,19 @@ def describe_unmeasured_bones(assessment: Assessment, drawn: Collection[str]) ->
         is_drawn = owner in drawn and not list_unplaced_fragments([fragment])
         if (is_counted or is_drawn) and not _describe_details(fragment, usual_condition, ()):
             continue
-        description = _describe_bone(fragment, usual_condition, with_numbers)
         if fragment.species:
-            animal.append(description)
+            animal.append(fragment)
         else:
             region = ELEMENTS[fragment.element].region or "other" if burial.rite == "cremation" else ""
-            groups[owner, region.replace("_", " ")].append(description)
+            groups[owner, region.replace("_", " ")].append(fragment)
     paragraphs: list[Content] = []
     for owner, region in sorted(groups, key=lambda group: (not group[0], natural_order(group[0]))):
         whose = (f"individual {owner}" if owner else "unassigned") if len(assessment.estimates) > 1 else ""
         heading = ", ".join(filter(None, (whose, region)))
-        paragraphs.append(capitalise(": ".join(filter(None, (heading, "; ".join(groups[owner, region]))))) + ".")
+        bones = _list_bones(groups[owner, region], usual_condition, with_numbers)
+        paragraphs.append(capitalise(f"{heading}: {bones}." if heading else f"{bones}."))
     if animal:
-        paragraphs.append(f"Not human: {'; '.join(animal)}.")
+        paragraphs.append(f"Not human: {_list_bones(animal, usual_condition, with_numbers)}.")
     return paragraphs
 
 
@@ -206,16 +206,22 @@ def _format_section_value(value: _PrintedValue | None, decimals: int) -> str:
     return value.mark if value.take.value is None else f"{value.take.value:.{decimals}f}{value.mark}"
 
 
-def _describe_bone(fragment: Fragment, usual_condition: str, with_number: bool) -> str:
-    element = ELEMENTS[fragment.element]
-    name = _SIDE_PREFIXES[fragment.side] + element.name
-    if fragment.landmarks and (len(element.landmarks) > 1 or WHOLE in fragment.landmarks):
-        name += f", {_join_landmarks(fragment.landmarks)}"
-    if fragment.count > 1:
-        name += f"\xa0×{fragment.count}"
-    remark = _describe_details(fragment, usual_condition, ()).removesuffix(".")
-    details = "; ".join(filter(None, (fragment.number if with_number else "", remark)))
-    return f"{name}\xa0[{details}]" if details else name
+def _list_bones(fragments: Sequence[Fragment], usual_condition: str, with_numbers: bool) -> str:
+    """Name the fragments in running text. Those of which the same is recorded are named once, with their count."""
+    alike: dict[tuple[str, str], list[Fragment]] = defaultdict(list)
+    for fragment in fragments:
+        element = ELEMENTS[fragment.element]
+        name = _SIDE_PREFIXES[fragment.side] + element.name
+        if fragment.landmarks and (len(element.landmarks) > 1 or WHOLE in fragment.landmarks):
+            name += f", {_join_landmarks(fragment.landmarks)}"
+        alike[name, _describe_details(fragment, usual_condition, ()).removesuffix(".")].append(fragment)
+    phrases = []
+    for (name, remark), group in alike.items():
+        count = sum(fragment.count for fragment in group)
+        numbers = ", ".join(fragment.number for fragment in group if with_numbers and fragment.number)
+        details = "; ".join(filter(None, (numbers, remark)))
+        phrases.append(name + (f"\xa0×{count}" if count > 1 else "") + (f"\xa0[{details}]" if details else ""))
+    return "; ".join(phrases)
 
 
 def _list_extra_landmarks(fragment: Fragment) -> list[str]:
