@@ -126,7 +126,7 @@ def make_record_key(fields: StoredFields) -> str:
 def to_stored_fields(record: Any, **links: str) -> StoredFields:
     """Return a record's fields that are not blank. `links` take the place of fields, such as an id for a label."""
     kind = KINDS[record.KIND.name]
-    fields = {
+    fields: StoredFields = {
         name: value if type(value) is str else _to_json(field, value)
         for (name, field), value in zip(kind.fields.items(), kind.read_values(record), strict=False)
         if value != field.default
