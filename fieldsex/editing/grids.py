@@ -77,7 +77,7 @@ def group_scores() -> dict[str, list[str]]:
     """Return the keys on each score sheet, by the sheet's name. The first holds all that the estimate of sex uses."""
     scores = [kind for kind in MEASUREMENT_TYPES.values() if kind.is_score]
     for_sex = [kind.key for evidence in ("pelvis", "skull") for kind in scores if kind.evidence == evidence]
-    sheets = {"Pelvis and skull": for_sex}
+    sheets = {"Sex: all of pelvis and skull": for_sex}
     for kind in sorted(scores, key=lambda kind: not kind.usual):
         sheets.setdefault(kind.group or "Other scores", []).append(kind.key)
     return sheets

@@ -27,6 +27,8 @@ async def test_a_day_in_the_finds_hut(using, stored, size):
         await user.type("eu\n")
         await user.press("ctrl+n")
         await user.type("112\n")
+        assert "Which rite?" in user.sees
+        await user.type("c\n")
         assert "Burial 112 · cremation" in user.sees
 
         await user.type("rad head L 19,8")

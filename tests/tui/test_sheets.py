@@ -34,7 +34,7 @@ def grave(path):
 
 
 async def test_a_skeleton_is_recorded_within_the_keystroke_budgets(using, grave, stored):
-    traits = group_scores()["Pelvis and skull"]
+    traits = group_scores()["Sex: all of pelvis and skull"]
     ages = "pubic symphysis L phase 3\n<ctrl+x>ph\n 3<escape>"
     async with using() as user:
         await user.type("\n" + SKELETON_KEYS + TEETH_KEYS + SCORE_KEYS)
@@ -115,11 +115,30 @@ async def test_each_person_has_their_own_grid(using, grave, stored):
 
 async def test_a_lesion_and_the_position_are_filled_in_forms(using, grave, stored):
     async with using() as user:
-        await user.type("\n<ctrl+l>tr\ntibia\nl\nmidshaft\nhealed\nOblique fracture<escape>")
+        await user.type("\ntibia L length 350\nhyoid\n<ctrl+l>tr\ntibia\nl\nmidshaft\nhealed\nOblique fracture<escape>")
+        assert "F5 Mark as pathological" in user.sees
+        await user.press("f5")
         await user.type("<ctrl+b>" + "\n" * 10 + "sup<tab>\n<escape>")
+        for shown in ("Lesions (Ctrl+L): healed", "Position: body position supine"):
+            assert shown in user.sees
+    assert stored().fragments[0].measurements[0].status == "pathological"
     [lesion] = stored().lesions
     assert (lesion.kind, lesion.element, lesion.side, lesion.landmark) == ("trauma", "tibia", "left", "midshaft")
     assert (lesion.activity, lesion.description, stored().body_position) == ("healed", "Oblique fracture", "supine")
+
+
+async def test_counts_and_ages_show_in_a_narrow_list(using, urn):
+    async with using() as user:
+        await user.type("\nrib x20\ntemporal L petrous infant\n")
+        for shown in ("21 fragments", "×20", "infant: L temporal"):
+            assert shown in user.sees
+
+
+async def test_an_earlier_flag_takes_no_room_in_a_grid(using, grave):
+    async with using() as user:
+        await user.type("\npatella L thick 175\n<ctrl+s>w")
+        assert "foot R" in user.sees
+        assert "Esc Close" in user.sees
 
 
 async def test_a_childs_panel_shows_age_and_no_curves(using, grave):

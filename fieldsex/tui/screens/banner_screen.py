@@ -42,6 +42,8 @@ class BannerScreen(BaseScreen):
     ]
 
     banner: Banner
+    shows_only_new_notices = False  # for a sheet that needs its room: not those from before it was opened
+    _earlier_notices: list[object] | None = None
     latest_fragment_id = ""  # of the fragment that was just entered
 
     @property
@@ -59,7 +61,12 @@ class BannerScreen(BaseScreen):
     def update_banner(self, identity: object = None) -> None:
         """List the burial's notices, and show the one with this identity if one is given."""
         assessment, latest = self.session.assess(self.burial_id), self.find_fragment(self.latest_fragment_id)
-        self.banner.show_notices(list_notices(assessment, self.session.conflicts[self.burial_id], latest), identity)
+        notices = list_notices(assessment, self.session.conflicts[self.burial_id], latest)
+        if self.shows_only_new_notices:
+            if self._earlier_notices is None:
+                self._earlier_notices = [_name_problem(notice) for notice in notices]
+            notices = [notice for notice in notices if _name_problem(notice) not in self._earlier_notices]
+        self.banner.show_notices(notices, identity)
 
     def save_edit(self, edit: Edit, before: Burial | None = None) -> str:
         """Save, and return a confirmation. `before` is the burial that was edited, by default the current one."""
@@ -151,6 +158,11 @@ class BannerScreen(BaseScreen):
             PickerItem(["Unassigned"], partial(assign, "")),
         ]
         self.app.push_screen(Picker(f"Whose is the {fragment.name}?", items))
+
+
+def _name_problem(notice: Notice) -> object:
+    """Unlike a notice's identity, this stays the same while values are added to the flag's fragments."""
+    return (notice.flag.kind, notice.flag.subject) if notice.flag else notice.identity
 
 
 class SortPreview(TextPage):

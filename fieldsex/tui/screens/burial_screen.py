@@ -25,7 +25,7 @@ from fieldsex.tui.screens.history_page import HistoryPage
 from fieldsex.tui.screens.main_screen import MainScreen, bind_command
 from fieldsex.tui.screens.measuring_form import ask_for_condition, open_measuring_form
 from fieldsex.tui.screens.picker import Picker, PickerItem
-from fieldsex.tui.screens.record_forms import FragmentForm, make_individuals_form, make_lesions_form, make_weights_form
+from fieldsex.tui.screens.record_forms import FragmentForm, LesionsForm, make_individuals_form, make_weights_form
 from fieldsex.tui.screens.score_sheet import choose_score_sheet
 from fieldsex.tui.styled_text import make_line
 from fieldsex.tui.widgets.banner import Banner
@@ -37,7 +37,7 @@ from fieldsex.tui.widgets.text_line import TextLine
 
 _HINTED_KEYS = ("f1", "f2", "f3", "f4", "ctrl+w", "ctrl+p", "escape", "ctrl+b", "ctrl+z", "ctrl+n", "ctrl+a", "ctrl+d")
 _HINTED_KEYS_OF_INHUMATION = (
-    *("f1", "f2", "ctrl+s", "ctrl+t", "ctrl+x", "ctrl+p", "escape"),
+    *("f1", "f2", "ctrl+s", "ctrl+t", "ctrl+x", "escape", "ctrl+p"),
     *("ctrl+l", "ctrl+b", "f3", "f4", "ctrl+z", "ctrl+n"),
 )
 _EMPTY_INHUMATION_HELP = """Type below, then Enter:
@@ -145,7 +145,7 @@ class BurialScreen(MainScreen, BannerScreen):
 
     def _update_title(self) -> None:
         burial, unsettled = self.burial, self.session.count_unsettled(self.burial_id)
-        facts = [burial.rite or "no rite", format_count(len(burial.fragments), "fragment")]
+        facts = [burial.rite or "no rite", format_count(sum(one.count or 1 for one in burial.fragments), "fragment")]
         grams, is_complete = compute_total_weight(burial.weights)
         if grams:
             facts.append(f"{grams:,.0f} g" if is_complete else f"at least {grams:,.0f} g")
@@ -263,7 +263,10 @@ class BurialScreen(MainScreen, BannerScreen):
         self._choose_individual(choose_sheet)
 
     def action_lesions(self) -> None:
-        self.app.push_screen(make_lesions_form(self.burial))
+        def offer_to_mark(fragment: Fragment) -> None:
+            self.latest_fragment_id = fragment.id  # the banner makes the offer for the latest fragment
+
+        self.app.push_screen(LesionsForm(self.burial, offer_to_mark))
 
     def action_edit_individuals(self) -> None:
         self.app.push_screen(make_individuals_form(self.burial))

@@ -155,7 +155,11 @@ class Form(Dialog):
         if typed.strip() == self._saved_text.strip():
             return
         self._submitted_text = typed
-        self._confirmation = self.save(self.field.submit(typed))
+        try:
+            self._confirmation = self.save(self.field.submit(typed))
+        except FieldsexError:
+            self.text_line.select_all()  # so that the next thing typed replaces it, and does not run into it
+            raise
         self._saved_text = typed
         old_count = len(self.fields)
         old_headings = {(field.label, field.text) for field in self.fields if field.is_heading}

@@ -61,6 +61,7 @@ class GridScreen(Dialog, BannerScreen, Generic[Item]):
     GridScreen Horizontal { height: auto; }
     GridScreen Banner { dock: bottom; background: $surface; }
     """
+    shows_only_new_notices = True
     shows_screen_beneath = False  # drawing it too would double the time of a key
     SUBJECT = ""  # for the title
     MARKS = ""  # what the marks mean

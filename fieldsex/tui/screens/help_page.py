@@ -55,7 +55,7 @@ def make_help_page(commands: Sequence[Binding]) -> TextPage:
         make_line("Typing always goes to the line. Enter saves at once: there is no Save key."),
         BLANK_LINE,
         make_line(("In a burial, type", "strong")),
-        *(make_line((f" {example:27}", "key"), meaning) for example, meaning in EXAMPLES.items()),
+        *(make_line((f" {example:26} ", "key"), meaning) for example, meaning in EXAMPLES.items()),
         BLANK_LINE,
         make_line(("Keys on this screen", "strong")),
         *(make_line((f" {key:10}", "key"), meaning) for key, meaning in keys.items()),

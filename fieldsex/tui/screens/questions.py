@@ -19,7 +19,9 @@ from fieldsex.tui.screens.form_dialog import Question
 
 _REGION = Categories((*REGIONS, "don't know"))
 _REGION_QUESTION = "Where are these people from?"
-_REGION_ADVICE = f"Type {join_with_or(_REGION.options)}. With don't know, they are compared with people worldwide."
+_REGION_ADVICE = (
+    f"Type {join_with_or(_REGION.options)}. Modern is for the recently dead; don't know compares worldwide."
+)
 
 
 class NewSeasonQuestion(Question):
@@ -71,7 +73,7 @@ class NewBurialQuestion(Question):
     """It offers the site, rite and area of the `model` burial and, with no `label`, the next number at that site."""
 
     def __init__(self, session: EditSession, model: Burial | None, label: str = "") -> None:
-        model = model or Burial("", site=next(iter(session.sites.values()), Site()), rite="cremation")
+        model = model or Burial("", site=next(iter(session.sites.values()), Site()))
         labels = (header.label for header in session.headers.values() if header.site.code == model.site.code)
         answers = {
             "Burial": label or suggest_next_label(labels, model.label),
@@ -94,6 +96,9 @@ class NewBurialQuestion(Question):
         answers = self.answers
         if not answers["Burial"]:
             raise FieldsexError("A burial needs a label.", "Type one, such as 112.")
+        if not answers["Rite"]:
+            self.go_to_answer("Rite")
+            raise FieldsexError("Which rite?", "Type c for cremation, i for inhumation or d for disarticulated bone.")
         burial = Burial(
             answers["Burial"],
             site=self.session.sites.get(answers["Site"], Site(answers["Site"])),

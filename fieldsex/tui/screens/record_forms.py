@@ -7,6 +7,7 @@ from textual.binding import Binding
 from fieldsex.editing import forms
 from fieldsex.editing.edits import Edit
 from fieldsex.editing.form_fields import FormField
+from fieldsex.editing.lesions import list_distorted_values
 from fieldsex.editing.person_forms import build_lesions_form
 from fieldsex.formatting import capitalise
 from fieldsex.records.burial import Burial, Fragment
@@ -62,12 +63,23 @@ def make_weights_form(burial: Burial) -> BurialForm:
     return BurialForm(f"Weights of burial {burial.label}", burial, forms.build_weights_form)
 
 
-def make_lesions_form(burial: Burial) -> BurialForm:
-    """It opens at the row that adds a lesion."""
-    last_label = [row.label for row in build_lesions_form(burial)][-1]
-    return BurialForm(
-        f"Lesions of burial {burial.label}", burial, build_lesions_form, lambda row: row.label == last_label
-    )
+class LesionsForm(BurialForm):
+    """It opens at the row that adds a lesion.
+
+    On closing, it calls `offer` with a measured fragment whose values one of the new lesions may have changed.
+    """
+
+    def __init__(self, burial: Burial, offer: Callable[[Fragment], None]) -> None:
+        super().__init__(f"Lesions of burial {burial.label}", burial, build_lesions_form)
+        self.rows.cursor = len(list(build_lesions_form(burial))) - 1
+        self._earlier_lesions, self._offer = burial.lesions, offer
+
+    def action_back(self) -> None:
+        super().action_back()
+        burial = self.burial
+        new = [lesion for lesion in burial.lesions if lesion not in self._earlier_lesions]
+        if fragment := next((one for one in burial.fragments if list_distorted_values(burial, one, new)), None):
+            self._offer(fragment)
 
 
 class FragmentForm(BurialForm):

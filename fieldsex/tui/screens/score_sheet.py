@@ -11,6 +11,7 @@ from fieldsex.anatomy import MEASUREMENT_TYPES, MeasurementType, Side
 from fieldsex.editing.edits import Edit
 from fieldsex.editing.entry_text import format_as_typed
 from fieldsex.editing.grids import ScoreSheet, assign_level_keys, group_scores
+from fieldsex.formatting import format_count, join_first_few
 from fieldsex.records.burial import Burial, Fragment
 from fieldsex.tui.screens.banner_screen import BannerScreen
 from fieldsex.tui.screens.base_screen import CURSOR_KEYS, BaseScreen, Dialog
@@ -47,6 +48,7 @@ class ScoreScreen(Dialog, BannerScreen):
     ScoreScreen RowList, ScoreScreen .levels { width: 1fr; }
     ScoreScreen .levels { height: 1fr; border-left: solid $rule; }
     """
+    shows_only_new_notices = True
     shows_screen_beneath = False  # drawing it too would double the time of a key
 
     def __init__(self, name: str, burial_id: str, keys: list[str], template: Fragment) -> None:
@@ -133,6 +135,11 @@ class ScoreScreen(Dialog, BannerScreen):
                 self.action_move(undone[0] - self.rows.cursor)
 
 
+def _list_traits(keys: list[str]) -> str:
+    names = [MEASUREMENT_TYPES[key].definition.casefold() for key in keys]
+    return f"{format_count(len(keys), 'trait')}: {join_first_few(names, 5)}."
+
+
 def choose_score_sheet(screen: BaseScreen, burial: Burial, template: Fragment) -> None:
     """List the sheets for each side. `template` has the individual and the condition."""
 
@@ -140,7 +147,7 @@ def choose_score_sheet(screen: BaseScreen, burial: Burial, template: Fragment) -
         screen.app.push_screen(ScoreScreen(name, burial.id, keys, replace(template, side=side)))
 
     items = [
-        PickerItem([f"{name}, {side}"], partial(open_sheet, name, keys, side))
+        PickerItem([f"{name}, {side}"], partial(open_sheet, name, keys, side), _list_traits(keys))
         for name, keys in group_scores().items()
         for side in _SIDES
     ]

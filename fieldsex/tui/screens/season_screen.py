@@ -8,11 +8,13 @@ from textual.binding import Binding
 from textual.containers import Horizontal
 from textual.content import Content
 
+from fieldsex.anatomy.skeleton import Bone
 from fieldsex.editing.entry_text import format_short_final_sex
 from fieldsex.editing.search import search_burials
 from fieldsex.errors import FieldsexError
 from fieldsex.formatting import clean_label, format_count
 from fieldsex.records.burial import Burial
+from fieldsex.records.inventory import is_present
 from fieldsex.records.site import Site
 from fieldsex.reports.phrases import format_sex_result, format_site_name
 from fieldsex.reports.tally import SEX_GROUPS, count_people
@@ -136,7 +138,7 @@ class SeasonScreen(MainScreen):
         sex, unsettled = _summarise_sex(assessment), self.session.count_unsettled(header.id)
         return [
             *cells,
-            (str(len(assessment.burial.fragments)), "muted"),
+            (str(_count_bones(assessment.burial)), "muted"),
             (str(assessment.mni), "warning" if assessment.mni > 1 else ""),
             (f" … {sex}" if self.session.is_provisional(header.site) else f" {sex}", choose_sex_tone(sex)),
             (", ".join(dict.fromkeys(one.age for one in assessment.estimates if one.individual and one.age)), "muted"),
@@ -161,7 +163,7 @@ class SeasonScreen(MainScreen):
         yield make_line(f"{burials} · MNI {total.mni:,}", *sexes, (warning, "warning"))
         if total.bases["estimate"] < total.count():
             yield make_line((total.basis, "muted"))
-        if any(map(session.is_provisional, session.sites.values())):
+        if session.headers and any(map(session.is_provisional, session.sites.values())):
             yield make_line(("Calibrating: estimates marked … and the totals are provisional.", "warning"))
         if advised := [code for code in session.sites if session.advise_on_site(code)]:
             codes = ", ".join(filter(None, advised[:_MOST_SITES_NAMED]))
@@ -233,9 +235,18 @@ class SeasonScreen(MainScreen):
         self.app.push_screen(make_restore_picker(self.services, None))
 
 
+def _count_bones(burial: Burial) -> int:
+    """Count the ticked bones that are there, and the fragments of any others."""
+    ticked = [key for inventory in burial.inventories for key, state in inventory.bones if is_present(state)]
+    keys = set(ticked)
+    return len(ticked) + sum(one.count or 1 for one in burial.fragments if Bone(one.element, one.side).key not in keys)
+
+
 def _summarise_sex(assessment: Assessment) -> str:
     """Write the Sex column: one person's result in full, or a word for each of several."""
     people = [estimate for estimate in assessment.estimates if estimate.individual]
+    if len(people) > 1 and all(person.final_sex == NOT_ASSESSABLE for person in people):
+        return f"{len(people)} people, not sexed"
     if len(people) != 1:
         return ", ".join(map(_format_brief_sex, people)) or "no individuals"
     [person] = people

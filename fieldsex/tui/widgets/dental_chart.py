@@ -43,10 +43,12 @@ def mark_tooth(tooth: Tooth | None) -> str:
 
 
 def draw_cell(number: str, tooth: Tooth | None) -> tuple[str, str]:
-    """Return a cell's text and tone. An asterisk marks caries, hypoplasia or a periapical lesion."""
+    """Return a cell's text and tone. An asterisk marks any dental disease, calculus included."""
     if not tooth:
         return f"{number}_ ", "muted"
-    is_diseased = "present" in (tooth.caries, tooth.hypoplasia, tooth.periapical)
+    is_diseased = "present" in (tooth.caries, tooth.hypoplasia, tooth.periapical) or any(
+        grade in ("1", "2", "3") for grade in (tooth.calculus, tooth.periodontal)
+    )
     return f"{number}{mark_tooth(tooth)}{'*' if is_diseased else ' '}", "strong" if tooth.is_present else "warning"
 
 

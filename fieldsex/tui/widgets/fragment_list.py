@@ -66,13 +66,19 @@ class FragmentList(RowList):
         sign = "×" if take and take.id in self._left_out_ids else ""
         if (take and take.id in self._flagged_ids) or (is_first_row and fragment.id in self._flagged_ids):
             sign = "!"
-        value = (f"{sign} {_format_value(take) if take else ''}".strip(), "warning" if sign else "")
+        count = f"×{fragment.count}" if is_first_row and (fragment.count or 1) > 1 else ""
+        value = (" ".join(filter(None, (sign, _format_value(take) if take else "", count))), "warning" if sign else "")
         name = _name_row(fragment, take)
         if self.app.size.width < _WIDE_TERMINAL:
             name = name.replace("diameter", "diam.")
         if not is_first_row:
             return "", f"  {name}", value, "", ""
         bone = f"{format_short_bone_name(fragment)} {name}"
+        if take and MEASUREMENT_TYPES[take.key].is_score and self.app.size.width < _WIDE_TERMINAL:
+            bone = f"{fragment.side[:1].upper()} {MEASUREMENT_TYPES[take.key].definition.casefold()}".strip()
+        if not self.compute_widths()[-1]:  # with no room for the details, keep those that tell like bones apart
+            marks = ", ".join(filter(None, (fragment.age, fragment.spit and f"spit {fragment.spit}")))
+            bone = f"{marks}: {bone}" if marks else bone
         owner = "stray" if fragment.stray else self._owners.get(fragment.id) or "–"
         if fragment.species:
             owner, bone = "animal", f"{fragment.species}: {bone}"

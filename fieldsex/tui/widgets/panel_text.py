@@ -19,6 +19,7 @@ from fieldsex.tui.widgets.person_summary import (
     draw_remains,
     is_child,
     write_age_and_stature,
+    write_burial_facts,
     write_evidence,
     write_progress,
 )
@@ -79,6 +80,7 @@ class PanelText:
             yield from self._write_calibration()
         if self._fragment:
             yield from _write_note_and_scan(self._fragment, width)
+        yield from write_burial_facts(assessment.burial, self._in_full)
         if selected and not self._in_full:
             yield from self._write_explanation(selected, width, compact)
         for flag in assessment.flags:
@@ -189,7 +191,7 @@ def _write_note_and_scan(fragment: Fragment, width: int) -> Iterator[Content]:
 def _write_measure_next(gains: Sequence[tuple[str, float]], width: int) -> Iterator[Content]:
     """Where no measurement is likely to change the call, list those that say most that is new, without a gain."""
     worthwhile = [(key, gain) for key, gain in gains if gain >= _LEAST_GAIN_SHOWN]
-    yield make_line(("Measure next", "strong"), ("  gain in accuracy" if worthwhile else "  only to confirm", "muted"))
+    yield make_line(("Measure next", "strong"), ("  gain in accuracy" if worthwhile else "  (little to gain)", "muted"))
     for key, gain in worthwhile or gains:
         suffix = f" +{gain:.0%}" if worthwhile else ""
         kind = MEASUREMENT_TYPES[key]

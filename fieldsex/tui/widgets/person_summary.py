@@ -6,14 +6,16 @@ from itertools import zip_longest
 from textual.content import Content
 
 from fieldsex.age_classes import find_age_at_death
-from fieldsex.anatomy import MEASUREMENT_TYPES
+from fieldsex.anatomy import ELEMENTS, MEASUREMENT_TYPES
 from fieldsex.commingling.presence import map_bone_states
+from fieldsex.editing.entry_text import describe_field
 from fieldsex.editing.grids import map_teeth
-from fieldsex.formatting import format_count
+from fieldsex.editing.typed_values import list_editable_fields
+from fieldsex.formatting import format_count, join_first_few
 from fieldsex.range_estimates import format_stature
 from fieldsex.records.burial import Burial
 from fieldsex.records.inventory import compute_completeness
-from fieldsex.records.owners import list_lesions, list_teeth, map_ticks
+from fieldsex.records.owners import list_teeth, map_ticks
 from fieldsex.results import Estimate, format_probability
 from fieldsex.tui.styled_text import BLANK_LINE, choose_sex_tone, make_line, pack_lines
 from fieldsex.tui.widgets.dental_chart import draw_small_chart
@@ -41,7 +43,7 @@ def write_age_and_stature(estimate: Estimate, in_full: bool) -> Iterator[Content
     """Each comes with what it rests on. `in_full` adds the published ranges."""
     if age := find_age_at_death(estimate):
         yield make_line(
-            "Age ", (age.text, "strong"), (", recorded" if age.is_recorded else f" from {age.basis}", "muted")
+            "Age ", (age.text, "strong"), (" (as typed)" if age.is_recorded else f" from {age.basis}", "muted")
         )
     if in_full and estimate.age_estimate:
         yield from (make_line((f" {published}", "muted")) for published in estimate.age_estimate.published)
@@ -54,19 +56,20 @@ def write_age_and_stature(estimate: Estimate, in_full: bool) -> Iterator[Content
 def write_progress(burial: Burial, estimate: Estimate, width: int) -> Iterator[Content]:
     """List what has been recorded of a skeleton, and what has not."""
     label = estimate.individual
+    teeth = list_teeth(burial, label)
     kinds = [MEASUREMENT_TYPES[take.key] for fragment in estimate.fragments for take in fragment.measurements]
     completeness = compute_completeness(map_bone_states(burial, label, estimate.fragments))
 
-    def count(number: int, one: str, many: str = "") -> str:
-        return format_count(number, one, many) if number else ""
+    def count(number: int, one: str) -> str:
+        return format_count(number, one) if number else ""
 
     recorded = {
         "inventory": f"{completeness:.0%} of the skeleton" if map_ticks(burial, label) else "",
-        "teeth": count(len(list_teeth(burial, label)), "tooth", "teeth"),
+        "teeth": f"{sum(tooth.is_present for tooth in teeth)} of {len(teeth)} teeth" if teeth else "",
         "scores": count(sum(kind.is_score for kind in kinds), "score"),
         "measurements": count(sum(not kind.is_score for kind in kinds), "measurement"),
     }
-    done = [*filter(None, [*recorded.values(), count(len(list_lesions(burial, label)), "lesion")])]
+    done = [text for text in recorded.values() if text]
     missing = [name for name, text in recorded.items() if not text]
     if not find_age_at_death(estimate):
         missing.append("age")
@@ -75,6 +78,21 @@ def write_progress(burial: Burial, estimate: Estimate, width: int) -> Iterator[C
         yield from pack_lines([make_line(("Recorded:", "muted")), *map(make_line, items)], width)
     if missing:
         yield make_line(("Not yet: ", "muted"), (", ".join(missing), "key"))
+
+
+def write_burial_facts(burial: Burial, in_full: bool) -> Iterator[Content]:
+    """Give the lesions, and a line for each group of the burial's fields that is filled in, such as its position."""
+    places: dict[str, list[str]] = {}  # by the lesion's name, since one entry may be of several bones
+    for lesion in burial.lesions:
+        bone = f"{lesion.side[:1].upper()} {ELEMENTS[lesion.element].name}".strip() if lesion.element else "skeleton"
+        places.setdefault(f"{lesion.activity} {lesion.description or lesion.kind}".strip(), []).append(bone)
+    groups = {"Lesions (Ctrl+L)": [f"{name} ({join_first_few(bones, 2)})" for name, bones in places.items()]}
+    for name, field in list_editable_fields(Burial).items():
+        if field.group and (value := getattr(burial, name)) != field.default:
+            groups.setdefault(field.group, []).append(describe_field(field, value))
+    for group, facts in groups.items():
+        if facts:
+            yield make_line((f"{group}: ", "muted"), join_first_few(facts, len(facts) if in_full else 3, "; "))
 
 
 def draw_remains(burial: Burial, estimate: Estimate, width: int, with_skeleton: bool) -> Iterator[Content]:
