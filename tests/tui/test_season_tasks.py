@@ -61,7 +61,7 @@ async def test_totals_search_help_palette_and_theme(using, demo, path):
         assert "> 40 disarticulated" in user.sees
         await user.type("77b")
         await user.press("ctrl+n enter")
-        assert "Burial 77b" in user.sees
+        assert "Burial 77b · " in user.sees
         await user.press("f1")
         assert "rad head L 19,8" in user.sees
         await user.press("escape ctrl+p")

@@ -73,6 +73,7 @@ class NewBurialQuestion(Question):
     """It offers the site, rite and area of the `model` burial and, with no `label`, the next number at that site."""
 
     def __init__(self, session: EditSession, model: Burial | None, label: str = "") -> None:
+        model = model or next(reversed(session.headers.values()), None)
         model = model or Burial("", site=next(iter(session.sites.values()), Site()))
         labels = (header.label for header in session.headers.values() if header.site.code == model.site.code)
         answers = {
