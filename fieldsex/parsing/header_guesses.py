@@ -10,7 +10,8 @@ from functools import cache, lru_cache
 from pathlib import Path
 
 from fieldsex.anatomy import ELEMENTS, MEASUREMENT_TYPES
-from fieldsex.parsing.bones import match_elements
+from fieldsex.parsing.ages import age_span
+from fieldsex.parsing.bones import match_elements, parse_bone
 from fieldsex.parsing.header_wording import (
     index_spellings,
     list_bone_words,
@@ -25,7 +26,9 @@ _BONE_OF_INITIALS = {"f": "femur", "h": "humerus", "r": "radius", "u": "ulna", "
 _BONE_OF_INITIALS |= {"fe": "femur", "hu": "humerus", "ra": "radius", "ul": "ulna", "ti": "tibia", "cl": "clavicle"}
 _SIZE_WORDS = {"length", "breadth", "height", "thickness", "diameter", "circumference"}
 _NUMBER_WORDS = {"n", "no", "nr", "num", "numero", "nummer", "number", "id", "de", "g", "gr"}
-BONE_ONLY_SCORE = 0.45  # for a measurement of which only the bone is named, so that the values must decide
+_WORDS_FOR_SIDE = ("side", "seite", "cote", "lato", "lado")
+_YEARS = re.compile(r" ?\b(ans?|años|anos|anni|jahre?|j)\.?$", re.IGNORECASE)
+_BONE_ONLY_SCORE = 0.55  # for a length of which only the bone is named, so that the values must decide
 
 
 @cache
@@ -81,17 +84,31 @@ def guess_bone(text: str) -> str:
 
 
 def guess_side(text: str) -> str:
-    """Return the side that one word may mean, or a blank."""
-    return parse_side(text) or ("" if text.strip().isdigit() else guess_code("side", text))
+    """Return the side that a word, or a phrase such as "Lado derecho", may mean, or a blank."""
+    word = " ".join(word for word in split_header(text) if word not in _WORDS_FOR_SIDE)
+    return parse_side(word) or ("" if word.isdigit() else guess_code("side", word))
 
 
 def guess_code(role: str, text: str) -> str:
     """Return what a cell of this field may mean, or a blank."""
     words = split_header(text)
     if role == "element":
-        begun = match_elements(tuple(words)) if words else []
-        return _BONE_OF_INITIALS.get("".join(words)) or (begun[0] if len(begun) == 1 else guess_bone(text))
+        return _guess_element(words) if words else ""
+    if role == "age" and (years := _YEARS.sub("", text)) != text:
+        return years if age_span(years) else ""
     return index_spellings(load_header_words()["codes"].get(role, {})).get(" ".join(words), "")
+
+
+def _guess_element(words: list[str]) -> str:
+    """Return a bone, with its landmark if the words have one: "Rad head" is radius head, and "Dens" is axis dens."""
+    translated = " ".join(translate_words(words, _index_all_spellings()))
+    if parse_bone(translated):
+        return translated
+    owners = [element.name for element in ELEMENTS.values() if "_".join(words) in element.landmarks]
+    if len(owners) == 1:
+        return f"{owners[0]} {' '.join(words)}"
+    begun = match_elements(tuple(words))
+    return _BONE_OF_INITIALS.get("".join(words)) or (begun[0] if len(begun) == 1 else guess_bone(" ".join(words)))
 
 
 def guess_roles(text: str) -> list[str]:
@@ -106,7 +123,10 @@ def guess_roles(text: str) -> list[str]:
     matches = [
         match for name in names for match in process.extract(name, list(spellings), scorer=fuzz.ratio, score_cutoff=86)
     ]
-    return list(dict.fromkeys(spellings[match[0]] for match in sorted(matches, key=lambda match: -match[1])))
+    roles = [spellings[match[0]] for match in sorted(matches, key=lambda match: -match[1])]
+    if roles[:1] == ["sex"] and any(spellings.get(word) == "grave_goods" for word in split_header(text)):
+        return ["individual_grave_goods"]  # as in "Sesso (corredo)"
+    return list(dict.fromkeys(roles))
 
 
 def _take_side(words: list[str]) -> tuple[list[str], str]:
@@ -115,7 +135,7 @@ def _take_side(words: list[str]) -> tuple[list[str], str]:
         word = words[index]
         is_at_end = index == len(words) - 1 or (index == 0 and word in ("l", "r"))
         if len(words) > 1 and (is_at_end or word not in ("der", "l") and len(word) > 1) and (side := guess_side(word)):
-            return words[:index] + words[index + 1 :], side
+            return [word for word in words[:index] + words[index + 1 :] if word not in _WORDS_FOR_SIDE], side
     return words, ""
 
 
@@ -131,12 +151,15 @@ def guess_measurements(text: str, bone: str = "") -> tuple[dict[str, float], str
         r"([fhrut])[a-z]{1,3}", code
     )
     named = _find_bone(translated) or (_BONE_OF_INITIALS.get(by_initials[1], "") if by_initials else "")
+    if by_initials and not _find_bone(translated) and code.isalpha() and len(code) == 2 and code[1] != "l":
+        named = ""  # two letters say too little
     bone = named or bone
     scores = _score_wordings(translated | (list_bone_words(bone) if bone else set()), bone, bool(named))
     if named and by_initials:  # FL, HHD: the letters are the initials of the title
-        for key in scores:
-            initials = "".join(word[0] for word in split_header(MEASUREMENT_TYPES[key].title))
-            scores[key] += 0.3 if code in (initials, initials[0] + "m" + initials[1:]) else 0
+        for key, kind in MEASUREMENT_TYPES.items():
+            initials = "".join(word[0] for word in split_header(kind.title)) if kind.element == bone else ""
+            if initials and kind.usual and code in (initials, f"{initials[0]}m{initials[1:]}"):
+                scores[key] = 0.6
     number = re.search(r"(?<![0-9])[0-9]{1,2}[a-c]?$", code)
     for row in _read_other_names():
         is_martin = number and number[0] == row["martin"] and MEASUREMENT_TYPES[row["key"]].element == bone
@@ -152,20 +175,22 @@ def _score_wordings(words: frozenset[str], bone: str, is_bone_named: bool) -> di
     """Score each measurement by how many of its words the header has, and how many of the header's it explains."""
     scores: dict[str, float] = {}
     bone_words = list_bone_words(bone) if bone else frozenset()
-    own = words - bone_words
+    unknown = [word for word in words if word not in _index_all_spellings() and word.isalpha() and len(word) > 1]
     for key, required, allowed in list_wordings():
-        kind, wanted = MEASUREMENT_TYPES[key], required - bone_words - {"ferembach"}
+        kind = MEASUREMENT_TYPES[key]
         if bone and kind.element != bone:
             continue
-        if wanted and own & wanted and (bone or not (own & wanted) <= _SIZE_WORDS | {"max", "min"}):
-            score = 0.6 * len(own & wanted) / len(wanted) + 0.4 * len(own & allowed) / len(own)
+        wanted = required - bone_words - ({"ferembach", *list_bone_words(kind.element)} if kind.is_score else set())
+        completed = {short: full for short in unknown for full in sorted(allowed) if full.startswith(short)}
+        own = {completed.get(word, word) for word in words} - bone_words
+        shared = own & wanted
+        if shared and (bone or not shared <= _SIZE_WORDS | {"max", "min"}):
+            score = 0.6 * len(shared) / len(wanted) + 0.4 * len(own & allowed) / len(own)
             if own & _SIZE_WORDS and not own & allowed & _SIZE_WORDS:  # a circumference is not a diameter
-                score -= 0.2
-        else:
-            is_unexplained = not own & (_SIZE_WORDS - allowed)
-            score = BONE_ONLY_SCORE if is_bone_named and kind.usual and not kind.is_score and is_unexplained else 0
-        if score:
+                score -= 0.3
             scores[key] = max(scores.get(key, 0), score)
+        elif is_bone_named and not own and key in (f"{bone}_length", f"{bone}_diaphysis_length"):
+            scores[key] = _BONE_ONLY_SCORE
     return scores
 
 

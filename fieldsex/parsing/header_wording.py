@@ -47,7 +47,7 @@ def _index_english() -> dict[str, str]:
 
 def split_header(text: str) -> list[str]:
     """Split a header into lower-case words and numbers, without accents: "GrößteLänge_1" is grosste, lange, 1."""
-    text = re.sub(r"(?<=[a-zäöüßé]{2})(?=[A-Z])", " ", text).casefold()
+    text = re.sub(r"(?<=[a-zäöüßé]{2})(?=[A-Z])", " ", text).casefold().replace("ø", " dm ")
     if not text.isascii():
         text = "".join(char for char in unicodedata.normalize("NFKD", text) if not unicodedata.combining(char))
     return re.findall(r"[^\W\d_]+|\d+", text)

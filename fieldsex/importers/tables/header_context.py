@@ -30,6 +30,7 @@ from fieldsex.parsing.header_wording import list_english_words
 from fieldsex.parsing.words import find_element
 
 _BONES_WITH_A_LENGTH = (*LONG_BONES, "radius", "fibula", "clavicle")
+OF_SHAFTS = r"diaph|diaf|child|kind|enfant|infan|juv|(sub|non).?adult"  # in a title: lengths may lack the epiphyses
 _RUNNING_NUMBER = ("nr", "no", "n", "nº", "num", "number", "lfdnr", "#")
 
 
@@ -59,7 +60,7 @@ def read_headers_in_context(layout: Layout) -> None:
 
 def _is_contradicted(layout: Layout, column: int, header: Header) -> bool:
     """Say whether the column is on another scale than its header's, as a glabella from -2 to 2 is."""
-    if header.role in ("lesion", "tooth", "count", *INVENTORY_FIELDS):
+    if header.role in ("lesion", "tooth", "count", "colours", *INVENTORY_FIELDS):
         texts, scale = layout.list_texts(column), FIELD_OF_ROLE[header.role].scale
         return 2 * sum(scale.read(text) is None for text in texts) > len(texts)
     if header.role != MEASUREMENT or header.lacks_bone or not MEASUREMENT_TYPES[header.key].is_score:
@@ -67,6 +68,8 @@ def _is_contradicted(layout: Layout, column: int, header: Header) -> bool:
     texts = layout.list_texts(column)
     if not texts or header.profile or layout.find_codes(header.key) or header.key.startswith(("fusion", "union")):
         return False
+    if layout.is_scored_after_ferembach and not header.key.startswith("ferembach") and texts[0][-1].isdigit():
+        return MEASUREMENT_TYPES[header.key].evidence in ("pelvis", "skull")
     has_other_numbers = any(read_size(text) < 0 and not measure_fit([text], header.key) for text in set(texts))
     return has_other_numbers or (len(texts) > 2 and (measure_fit(texts, header.key) or 0) < 0.5)
 
@@ -88,6 +91,8 @@ def _read_unknown_header(layout: Layout, column: int, roles: set[str]) -> Header
         return header if all(map(FIELD_OF_ROLE["tooth_state"].scale.read, texts)) else None
     if "element" in roles:
         return _read_for_each_bone(layout, column)
+    if layout.mentions(OF_SHAFTS):
+        return None
     return _read_bone_header(f"{name} {layout.units.get(column, '')}", texts, roles) or _read_with_sheet_name(
         layout, column
     )

@@ -72,7 +72,7 @@ def _is_stacked(sheet: Sheet, upper: list[int], lower: list[int]) -> bool:
         if span and name and next_name and not next_span:
             are_sides = {guess_side(name), guess_side(next_name)} == {"left", "right"}
             are_values = is_number(name) and not all(re.fullmatch(r"[0-9]{1,2}[a-c]?", n) for n in (name, next_name))
-            if are_sides or (guess_bone(span) and len(span.split()) < 4 and not are_values):
+            if are_sides or ((guess_bone(span) or guess_side(span)) and len(span.split()) < 4 and not are_values):
                 return True
     return False
 
@@ -84,7 +84,9 @@ def _read_rows(sheet: Sheet, rows: list[int]) -> Layout:
         lower = [cell_text(cell).strip() for cell in sheet.rows[index]]
         spans: Iterator[str] = accumulate(names + [""] * (len(lower) - len(names)), lambda last, own: own or last)
         names = [_join_headers(*cells) for cells in zip_longest(names, spans, lower, fillvalue="")]
-    return Layout(sheet, rows[-1], names, [read_header(name) if name else None for name in names])
+    names = [" ".join(name.split()) for name in names]
+    title = " ".join(cell for row in sheet.rows[: rows[0]] for cell in row if isinstance(cell, str) and cell)
+    return Layout(sheet, rows[-1], names, [read_header(name) if name else None for name in names], title)
 
 
 def _join_headers(own: str, span: str, name: str) -> str:

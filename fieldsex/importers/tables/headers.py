@@ -157,7 +157,7 @@ def _find_role(text: str) -> str:
 
 def _read_measurement_header(text: str) -> Header | None:
     """Read a measurement's name with any side and unit: "Femur head diameter (R) [mm]"."""
-    text, unit = split_unit(text)
+    text, unit = split_unit(re.sub(r"\(1 ?[-–] ?5\)", "", text))
     for name, side in split_side(text):
         if header := _find_in_profiles(name, ":" in text) or _find_by_name(name):
             return header._replace(side=side or header.side, unit=unit or header.unit)

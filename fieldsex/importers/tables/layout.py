@@ -1,5 +1,6 @@
 """A sheet's table: where it is, and what each of its columns holds."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from itertools import islice
@@ -29,6 +30,7 @@ class Layout:
     top: int  # the index of the header row or, of two, the lower
     names: list[str]  # each column's header as it is written
     headers: list[Header | None]  # and what it means
+    caption: str = ""  # the text above the headers
     body: list[int] = field(default_factory=list)  # the indexes of the rows that hold records
     cells: list[Sequence[Cell]] = field(default_factory=list)  # the cells of those rows, column by column
     roles: dict[str, int] = field(default_factory=dict)  # the column of each role; the label's is under "burial"
@@ -99,6 +101,21 @@ class Layout:
         """Return a profile's codes for a role or a score. Those under "fusion" serve for every fusion_ score."""
         family = role.partition("_")[0] if role in MEASUREMENT_TYPES else role
         return self.codes.get(family, {}) | self.codes.get(role, {})
+
+    def mentions(self, pattern: str) -> bool:
+        """Say whether the sheet's name or the text above its headers matches a regular expression."""
+        return bool(re.search(pattern, f"{self.sheet.name} {self.caption}", re.IGNORECASE))
+
+    @property
+    def is_scored_after_ferembach(self) -> bool:
+        """Whether its scores run from -2 to 2, on which 1 and 2 are male, and not from 1 to 5."""
+        if self.mentions(r"ferembach|acs[aá]di|-2\D+\+2"):
+            return True
+        columns = (
+            column for column, name in enumerate(self.names[: len(self.cells)]) if "ferembach" not in name.casefold()
+        )
+        scores = (set(self.list_texts(column, most=200)) for column in columns)
+        return any("-2" in texts and texts <= {"-2", "-1", "0", "1", "2", "+1", "+2"} for texts in scores)
 
     @property
     def is_register(self) -> bool:

@@ -4,13 +4,14 @@ import re
 
 from fieldsex.anatomy import ELEMENTS, MEASUREMENT_TYPES
 from fieldsex.anatomy.skeleton import BONES, Bone
+from fieldsex.importers.tables.header_context import OF_SHAFTS
 from fieldsex.importers.tables.headers import Header, format_meaning, split_unit
 from fieldsex.importers.tables.layout import Layout
 from fieldsex.importers.tables.roles import FIELD_OF_ROLE, MEASUREMENT, ONE_BONE
 from fieldsex.importers.tables.row_records import parse_bone_state
 from fieldsex.importers.tables.value_fit import list_sizes, measure_fit
 from fieldsex.parsing.bones import parse_bone
-from fieldsex.parsing.header_guesses import guess_bone, guess_code, guess_measurements, guess_roles
+from fieldsex.parsing.header_guesses import guess_bone, guess_code, guess_measurements, guess_roles, guess_side
 
 _LEAST_SCORE = 0.68  # of a proposal: the header's score from 0 to 1, and up to 0.3 more or less for the values
 
@@ -28,7 +29,18 @@ def propose_meanings(layout: Layout, column: int, proposed_roles: dict[str, int]
         if is_free and _could_be(role, texts, layout):
             proposed_roles[role] = column
             return [role]
-    return _propose_measurements(layout, column, texts, "element" in proposed_roles) or _propose_inventory(name, texts)
+    sides = {guess_side(text) for text in set(texts)}
+    if sides == {"left", "right"} and "side" not in (*layout.roles, *proposed_roles):
+        proposed_roles["side"] = column
+        return ["side"]
+    meanings = _propose_measurements(layout, column, texts, "element" in proposed_roles) or _propose_inventory(
+        name, texts
+    )
+    is_first = not any(layout.list_texts(earlier, most=1) for earlier in range(column))
+    if is_first and not meanings and "burial" not in (*layout.roles, *proposed_roles):
+        proposed_roles["burial"] = column
+        return ["burial"]
+    return meanings
 
 
 def _could_be(role: str, texts: list[str], layout: Layout) -> bool:
@@ -42,7 +54,11 @@ def _could_be(role: str, texts: list[str], layout: Layout) -> bool:
 def _propose_measurements(layout: Layout, column: int, texts: list[str], has_bone_column: bool) -> list[str]:
     """Rank the measurements that the header may mean by how well the values fit them."""
     name, unit = split_unit(layout.name(column))
-    unit = unit or layout.units.get(column, "")
+    unit = (
+        unit
+        or layout.units.get(column, "")
+        or ("cm" if layout.mentions(r"\bcm\b") and not layout.mentions(r"\bmm\b") else "")
+    )
     if unit == "g" or re.search(r"[(\[]gr?[)\]]", name):
         return []
     if has_bone_column or "element" in layout.roles:
@@ -50,16 +66,25 @@ def _propose_measurements(layout: Layout, column: int, texts: list[str], has_bon
         if (best := max(scores, key=scores.__getitem__, default="")) and scores[best] > 0.9:
             return [f"bone_{MEASUREMENT_TYPES[best].name.replace(' ', '_')}" + (" cm" if unit == "cm" else "")]
     scores, side = guess_measurements(name, guess_bone(layout.sheet.name))
+    if any(MEASUREMENT_TYPES[key].is_score for key in scores) and texts[0][-1].isdigit():
+        is_ferembach = layout.is_scored_after_ferembach
+        scores = {
+            key: score
+            for key, score in scores.items()
+            if key.startswith("ferembach") == is_ferembach or not MEASUREMENT_TYPES[key].is_score
+        }
     ranked = {}
     for key, score in scores.items():
         kind, fit, own_unit = MEASUREMENT_TYPES[key], measure_fit(texts, key, unit), unit
         may_be_cm = fit is not None and fit < 0.3 and not unit and not kind.is_score and score > 0.5
         if may_be_cm and (fit_in_cm := measure_fit(texts, key, "cm") or 0) > 0.7:
             fit, own_unit = fit_in_cm - 0.1, "cm"
-        is_unlikely = (fit or 0) <= 0.7 or score < 0.8 if kind.is_score else not list_sizes(texts)
+        is_unlikely = (fit or 0) <= 0.7 or score < 0.75 if kind.is_score else not list_sizes(texts)
         if is_unlikely:
             continue
         total = score + (0 if fit is None else 0.6 * fit - 0.3) + (0.02 if kind.usual else 0)
+        if kind.name == "diaphysis length":  # which has no range to fit, so that the title decides
+            total += 0.35 if layout.mentions(OF_SHAFTS) else 0
         if total >= _LEAST_SCORE:
             own_side = side if ELEMENTS[kind.element].paired else ""
             ranked[format_meaning(Header(MEASUREMENT, key, own_side, own_unit))] = total
@@ -74,10 +99,11 @@ def _propose_inventory(name: str, texts: list[str]) -> list[str]:
 
 
 def drop_repeated_proposals(layout: Layout, proposals: dict[int, list[str]]) -> None:
-    """Never propose first what another column already is, since accepting both could not be read."""
+    """Propose nothing for a column whose likeliest meaning another column has. The next one would be a wild guess."""
     taken = {format_meaning(header._replace(unit="")) for header in layout.measures.values()}
     for column, meanings in proposals.items():
-        proposals[column] = [meaning for meaning in meanings if meaning.removesuffix(" cm") not in taken]
+        if meanings and meanings[0].removesuffix(" cm") in taken:
+            proposals[column] = []
         taken.update(meaning.removesuffix(" cm") for meaning in proposals[column][:1])
 
 

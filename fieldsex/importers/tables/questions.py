@@ -16,7 +16,7 @@ from fieldsex.importers.tables.roles import FIELD_OF_ROLE, IGNORED, KEPT_AS_NOTE
 from fieldsex.importers.tables.value_fit import list_sizes, measure_fit
 from fieldsex.parsing.ages import AGE_CLASSES, age_span
 from fieldsex.parsing.bones import parse_bone
-from fieldsex.parsing.header_guesses import complete_bone, guess_code
+from fieldsex.parsing.header_guesses import complete_bone, guess_bone, guess_code, guess_roles
 from fieldsex.parsing.profiles import Profile
 from fieldsex.parsing.words import parse_sex
 from fieldsex.records.observations import find_scale
@@ -150,8 +150,10 @@ def list_questions(layout: Layout) -> list[ColumnQuestion]:
         if meaning:
             is_only_bones = meaning.role == MEASUREMENT and (not layout.measures or (bool(header) and len(texts) > 2))
             is_essential = is_only_bones or meaning.role in _ESSENTIAL_ROLES
+            if meaning.role == "burial" and not guess_roles(layout.name(column)):  # it is only the first column
+                is_essential = len(set(texts)) < len(texts) and not layout.roles.keys().isdisjoint(("side", "element"))
             questions.append(ColumnQuestion(name, samples, tuple(options), is_essential=is_essential))
-        elif column in proposals and not layout.measures and min(list_sizes(texts), default=0) > 5:
+        elif column in proposals and _may_be_measurement(layout, column, texts):
             questions.append(ColumnQuestion(name, samples, ()))
         else:
             current = KEPT_AS_NOTE if column in layout.unknown else format_meaning(header or Header(IGNORED))
@@ -163,6 +165,12 @@ def list_questions(layout: Layout) -> list[ColumnQuestion]:
         question for role, column in (*coded.items(), *fusion) for question in _ask_about_codes(layout, role, column)
     )
     return questions + list({question.subject: question for question in codes}.values())
+
+
+def _may_be_measurement(layout: Layout, column: int, texts: list[str]) -> bool:
+    """Say whether a column of numbers for which there is no proposal is still worth asking about."""
+    is_expected = guess_bone(layout.name(column)) or not (layout.has_bones or layout.is_register)
+    return bool(is_expected) and min(list_sizes(texts), default=0) > 5
 
 
 def _ask_about_codes(layout: Layout, role: str, column: int) -> Iterator[ColumnQuestion]:

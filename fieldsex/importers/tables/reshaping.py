@@ -1,5 +1,6 @@
 """Tables of other shapes than one row for each skeleton or bone: turned on their side, or one row for each value."""
 
+import re
 from dataclasses import replace
 from itertools import zip_longest
 
@@ -10,7 +11,7 @@ from fieldsex.importers.tables.layout import Layout
 from fieldsex.importers.tables.limits import MAX_COLUMNS, check_extent
 from fieldsex.importers.tables.roles import BURIAL_NAMES, IGNORED, MEASUREMENT
 from fieldsex.importers.tables.sheets import Sheet
-from fieldsex.parsing.header_guesses import guess_bone
+from fieldsex.parsing.header_guesses import guess_bone, guess_roles
 from fieldsex.parsing.words import MISSING_MARKS
 
 _NAME_HEADERS = ("measurement", "measure", "variable", "trait", "mass", "mesure", "misura", "medida", "dimension")
@@ -48,15 +49,25 @@ def turn_if_on_its_side(layout: Layout) -> Sheet | None:
     return replace(sheet, rows=rows, merged=[], xlsx=b"")
 
 
+def _remove_brackets(name: str) -> str:
+    """Return a header without its unit and what it has in brackets, ready to be compared."""
+    return normalise_header(re.sub(r"[(\[].*", "", split_unit(name)[0]))
+
+
 def spread_values(layout: Layout) -> None:
     """If one column names a measurement and another holds its value, add a column for each measurement."""
-    plain = [normalise_header(split_unit(name)[0].strip(" ()[]")) if name else "-" for name in layout.names]
+    plain = [_remove_brackets(name) if name else "-" for name in layout.names]
     name_column = next((column for column, name in enumerate(plain) if name in _NAME_HEADERS), None)
     value_column = next((column for column, name in enumerate(plain) if name in _VALUE_HEADERS), None)
     if name_column is None or value_column is None or not layout.body:
         return
-    parts = [column for column, header in enumerate(layout.headers) if header and header.role == "element"][:1]
-    units = [column for column, name in enumerate(plain) if name in ("unit", "units", "einheit")][:1]
+    roles = (
+        [header.role] if header else guess_roles(layout.name(column)) for column, header in enumerate(layout.headers)
+    )
+    parts = [column for column, meanings in enumerate(roles) if "element" in meanings][:1]
+    units = [
+        column for column, name in enumerate(plain) if name in ("unit", "units", "einheit", "unité", "unità", "unidad")
+    ][:1]
     unit = split_unit(layout.names[value_column])[1]
     names = []
     for index in range(len(layout.body)):

@@ -104,6 +104,10 @@ def _read_sheet_name(layout: Layout, rows: list[TableRow], remarks: Remarks) -> 
     elif (layout.sheet.name or len(words) == 1) and (find_child_words(name) or find_condition_words(name)):
         for row in rows:
             row.notes.append(f"sheet: {name}")
+    conditions = find_condition_words(layout.caption)
+    if len(conditions) == 1 and layout.implied_condition not in ("", *conditions):  # the title contradicts the headers
+        for row in rows:
+            row.notes.append(f"title: {''.join(conditions.values())}")
 
 
 def _mark_rows_with_data(layout: Layout, columns: dict[str, list[str]]) -> list[bool]:

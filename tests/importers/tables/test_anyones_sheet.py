@@ -72,6 +72,8 @@ def test_a_look_alike_is_not_read_unasked(header):
         ("Longueur max. humérus D", 32.1, "humerus_length_right cm"),
         ("Diametro testa omero sx", 44, "humerus_head_vertical_left"),
         ("Longitud radio izq.", 240, "radius_length_left"),
+        ("Fémur périm. milieu G", 88, "femur_midshaft_circumference_left"),
+        ("Troclea omero diam. min.", 14.1, "humerus_trochlea_min"),
         ("Fem.Lgth", 440, "femur_length"),
         ("Femur bicondylar breadth", 80, "femur_epicondylar_breadth"),
     ],
@@ -185,3 +187,19 @@ def test_a_row_for_each_value_or_a_column_for_each_skeleton(read, lines):
 
 def test_scores_on_another_scale_are_asked_about(text):
     assert list_proposals(text("grave,glabella", "1,-2", "2,1", "3,2")) == {"glabella": "ferembach_glabella"}
+
+
+def test_a_title_can_say_that_scores_are_ferembachs_or_lengths_a_childs(text):
+    assert list_proposals(text("After Ferembach,", "grave,glabella", "1,2")) == {"glabella": "ferembach_glabella"}
+    shafts = text("Diaphysenlängen in cm;", "Grab;Femur li.", "1;16,4")
+    assert list_proposals(shafts) == {"Femur li.": "femur_diaphysis_length_left cm"}
+
+
+def test_a_title_that_says_cremated_outweighs_codes_for_unburnt_bone(run, text):
+    [person] = run("sex", text("Cremated bone,,", "grave,FHD,HHD", "1,41.5,39.5"), "--json").json
+    assert person["p_male"] is None
+
+
+def test_two_columns_for_each_grave_are_its_sides_and_not_two_people(text):
+    table = read_confirmed(text("Misura,T1,,T2,", ",dx,sn,dx,sn", "Femur length,450,451,410,411", "FHD,46,47,40,41"))
+    assert ("femur_length", "left", 451) in list_values(table)["T1"] and not table[0].individuals
