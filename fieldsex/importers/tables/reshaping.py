@@ -40,8 +40,8 @@ def turn_if_on_its_side(layout: Layout) -> Sheet | None:
     cells = [cell for row in body for cell in row[1:] if cell_text(cell).strip().casefold() not in MISSING_MARKS]
     if sum(map(is_number, cells)) < 0.7 * len(cells):  # a list of definitions, with their usual ranges
         return None
-    widest = max(len(row) - row.count("") for row in body)
-    top = next(index for index, row in enumerate(sheet.rows) if 2 * sum(cell != "" for cell in row[1:]) >= widest)
+    widest = max(len(row) - 1 - row[1:].count("") for row in body)  # a label may span two or three columns
+    top = next(index for index, row in enumerate(sheet.rows) if 3 * sum(cell != "" for cell in row[1:]) >= widest)
     rows = [list(column) for column in zip_longest(*sheet.rows[top:], fillvalue="")]
     corner = read_header(cell_text(rows[0][0]))
     if not corner or corner.role not in (*BURIAL_NAMES, "individual", "site"):
