@@ -72,7 +72,10 @@ def format_age(age: RangeEstimate) -> str:
         return f"{low:g} {unit} or older"
     if age.open_below:
         return f"up to {high:g} {unit}"
-    return f"{estimate:g} {unit.removesuffix('s') if estimate == 1 else unit} ({low:g} to {high:g})"
+    interval = f"{low:g} to {high:g}"
+    if age.low < 0 and not offset:  # it reaches back to before birth at term
+        interval = f"{math.floor(age.low * WEEKS_A_YEAR + TERM_WEEKS)} weeks of gestation to {high:g} {unit}"
+    return f"{estimate:g} {unit.removesuffix('s') if estimate == 1 else unit} ({interval})"
 
 
 def format_stature(stature: RangeEstimate) -> str:

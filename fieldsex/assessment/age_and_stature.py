@@ -20,6 +20,7 @@ from fieldsex.methods.age_model.child_age import calibrate_growth, load_child_ag
 from fieldsex.methods.published import stature_equations
 from fieldsex.methods.published.age_phases import list_published_ranges
 from fieldsex.methods.readings import Floats
+from fieldsex.parsing.ages import ADULT, ANY_AGE
 from fieldsex.range_estimates import RangeEstimate
 from fieldsex.records.site import Site
 from fieldsex.results import Assessment, Estimate
@@ -67,7 +68,10 @@ def add_ages_and_statures(
     for number, estimate in estimates.items():
         place = batch.groups[number].burial
         stature = estimate.stature_cm
-        if not stature and number in lengths:
+        if number in lengths and any(piece.age not in (ANY_AGE, ADULT) for piece in batch.groups[number].pieces):
+            if estimate.age not in ("", "adult"):  # otherwise it was held back, and a flag says why
+                estimate = replace(estimate, notes=(*estimate.notes, note_sentences.length_gives_no_age()))
+        elif not stature and number in lengths:
             found = _estimate_stature(lengths[number], estimate, batch.burials[place].site)
             if isinstance(found, Message):
                 estimate = replace(estimate, notes=(*estimate.notes, found))

@@ -40,7 +40,7 @@ class ScreenedValues:
     pieces: list[Piece]
     flags: dict[int, list[Flag]]  # by group
     undersized: Bools  # for each group: it has a value too small for an adult, which no typing mistake explains
-    with_lengths: frozenset[int]  # the adult groups with a length that stature could use, whether or not it is usable
+    with_lengths: frozenset[int]  # the groups with a length that stature could use, whether or not it is usable
     possible_children: frozenset[int] = frozenset()  # the groups whose rows were taken out for their size
 
     def of(self, condition: Condition) -> Readings:
@@ -81,10 +81,10 @@ def screen_values(burials: Sequence[Burial], groups: Sequence[Sequence[Piece]]) 
                     if key in not_adult_sizes:
                         others.append((piece, fragment, measurement))
                         continue
-                    if not adult:
-                        continue
                     if key in STATURE_LENGTHS:
                         with_lengths.add(person)
+                    if not adult:
+                        continue
                     low, high = limits_here.get(key, ANY_SIZE) if status != "confirmed" else ANY_SIZE
                     if not low <= value <= high:
                         if status in ("pathological", "conflict") or MEASUREMENT_TYPES[key].signed:

@@ -39,6 +39,7 @@ class AgeGroup(NamedTuple):
     as_adult: RangeEstimate | None
     classes: Span  # ANY_AGE where the evidence neither shows an adult nor rules one out
     is_mature: bool  # it shows enough maturity to lift a doubt that rests on size alone
+    parts: tuple["AgeGroup", ...] = ()  # where its clues disagree, but too little to show two people
 
     @property
     def age(self) -> RangeEstimate | None:
@@ -87,10 +88,32 @@ def _group_people(people: Sequence[Clues], scale: SiteScale) -> list[tuple[AgeGr
         _join(clues[n] for n in members) for clues, split in zip(people, splits, strict=True) for members in split
     ]
     child_ages = iter(zip(values, estimate_child_ages(values, scale), strict=True))
-    return [
-        tuple(_build_group(members, *next(child_ages), None if place else adult) for place, members in enumerate(split))
+    found = [
+        [_build_group(members, *next(child_ages), None if place else adult) for place, members in enumerate(split)]
         for split, adult in zip(splits, adult_ages, strict=True)
     ]
+    return [_merge_doubtful(groups, clues, scale) for groups, clues in zip(found, people, strict=True)]
+
+
+def _merge_doubtful(groups: Sequence[AgeGroup], clues: Clues, scale: SiteScale) -> tuple[AgeGroup, ...]:
+    """Join two children if their intervals overlap, or one is known only by teeth: a slip would explain that."""
+    merged = [groups[0]]
+    for younger in groups[1:]:
+        older = merged[-1]
+        age = older.as_child
+        is_teeth = any(_has_only_teeth(clues[member] for member in group.members) for group in (older, younger))
+        if age and not age.open_above and younger.as_child and (is_teeth or younger.as_child.high > age.low):
+            members = tuple(sorted(older.members + younger.members))
+            values = _join(clues[member] for member in members)
+            whole = _build_group(members, values, estimate_child_ages([values], scale)[0], older.as_adult)
+            merged[-1] = whole._replace(parts=(*(older.parts or (older,)), younger))
+        else:
+            merged.append(younger)
+    return tuple(merged)
+
+
+def _has_only_teeth(clues: Iterable[AgeClue]) -> bool:
+    return all(key.startswith(("tooth_", "resorption_")) for key, _ in _join(clues))
 
 
 def _join(clues: Iterable[AgeClue]) -> AgeValues:

@@ -1,7 +1,7 @@
 """Let the ages that bones and teeth show do what recorded ages do: part people, and class them for MNI and sexing."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from fieldsex.anatomy import MEASUREMENT_TYPES
@@ -10,19 +10,20 @@ from fieldsex.commingling.age_clues import AgeClues, collect_clues
 from fieldsex.commingling.age_groups import AgeGroup, Clues, find_age_groups, prepare_age_groups
 from fieldsex.commingling.mni import Piece, build_pieces, list_fragments
 from fieldsex.messages import flag_sentences
-from fieldsex.messages.flag_kinds import AGE_CONFLICT
+from fieldsex.messages.flag_kinds import AGE_CONFLICT, ATYPICAL
 from fieldsex.methods.age_model.age_estimates import choose_site_scale, find_contradicting_scores
 from fieldsex.methods.age_model.age_values import AgeValues, has_limb_shaft
 from fieldsex.methods.age_model.shaft_growth import GESTATION
 from fieldsex.parsing.ages import ADULT, ANY_AGE, AgeInterval, Span, parse_age_interval
 from fieldsex.range_estimates import RangeEstimate, format_age
 from fieldsex.records.burial import Burial, Individual
-from fieldsex.records.dentition import Tooth
+from fieldsex.records.dentition import FORMATION_STAGES, Tooth
 from fieldsex.records.owners import find_default_owner, list_named_people, list_teeth
 from fieldsex.results import Flag
 
 # How far outside the 95% interval a recorded age must lie to be flagged, so that few true ages are.
 _CHILD_MARGIN, _ADULT_MARGIN_YEARS = 0.1, 5.0  # the first is a share of the age since conception
+_STAGES_BETWEEN_SIDES = 2  # by which a left and a right tooth may differ without a flag
 
 
 class AgedBones(NamedTuple):
@@ -142,6 +143,20 @@ def _is_compatible(recorded: AgeInterval, age: RangeEstimate, is_child: bool) ->
     return not is_too_young and (age.open_above or low <= age.high + margin(age.high))
 
 
+def _flag_unlike_teeth(teeth: Iterable[Tooth]) -> Iterator[Flag]:
+    """Flag a left and a right tooth whose stages of formation lie far apart."""
+    seen: dict[str, Tooth] = {}
+    for tooth in (tooth for tooth in teeth if tooth.formation):
+        kind = TEETH[tooth.number]
+        other = seen.setdefault(kind.jaw + kind.code[2:], tooth)
+        if (
+            abs(FORMATION_STAGES.index(tooth.formation) - FORMATION_STAGES.index(other.formation))
+            > _STAGES_BETWEEN_SIDES
+        ):
+            first, second = (f"{one.formation} (tooth {one.number})" for one in (other, tooth))
+            yield Flag(ATYPICAL, flag_sentences.values_contradict("formation", first, second), (), f"{first} {second}")
+
+
 def _flag_contradictions(recorded: dict[str, AgeInterval], group: AgeGroup, found: AgeClues) -> list[Flag]:
     """Flag an estimate that contradicts the recorded age, and signs of growth that contradict the adult scores."""
     fragments, child, adult = list_fragments(_list_pieces(group, found)), group.as_child, group.as_adult
@@ -149,6 +164,10 @@ def _flag_contradictions(recorded: dict[str, AgeInterval], group: AgeGroup, foun
     if group.age and (text := _find_contradicted_age(recorded, group, found)):
         message = flag_sentences.estimate_contradicts_age(text, format_age(group.age), group.age.basis)
         flags.append(Flag(AGE_CONFLICT, message, fragments, f"estimate against {text}"))
+    if group.parts:
+        ages = [(_name_clues(part, found), _describe_age(part)) for part in group.parts]
+        flags.append(Flag(AGE_CONFLICT, flag_sentences.ages_disagree(ages), fragments, "estimated ages"))
+    flags += _flag_unlike_teeth(tooth for member in group.members if isinstance(tooth := found.sources[member], Tooth))
     if adult and (pair := find_contradicting_scores([v for n in group.members for v in found.clues[n].values])):
         young, old = ((MEASUREMENT_TYPES[key].title, format_age(age)) for key, age in pair)
         flags.append(Flag(AGE_CONFLICT, flag_sentences.adult_scores_contradict(young, old), fragments, "adult scores"))

@@ -1,5 +1,6 @@
 """Assign a burial's bone to individuals by certain evidence alone: the record, landmarks, ages and conditions."""
 
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
 from itertools import count
@@ -93,9 +94,17 @@ def _assign_any_burial(burial: Burial) -> Assignment:
     age_flags: tuple[Flag, ...] = ()
     if pooling and len(assigned) <= 1 and (loose or not assigned or _has_charts(burial, "")):
         loose, age_flags = _assign_loose_pieces(assigned, loose, records)
-    people = [_build_person(burial, label, own, records.get(label), age_flags) for label, own in assigned.items()]
-    if has_age_evidence(burial):
-        people = _apply_estimated_ages(burial, people, assigned, age_flags)
+    is_aged = has_age_evidence(burial)
+
+    def build_people() -> list[Person]:
+        built = [_build_person(burial, label, own, records.get(label), age_flags) for label, own in assigned.items()]
+        return _apply_estimated_ages(burial, built, assigned, age_flags) if is_aged else built
+
+    people = build_people()
+    if pooling and loose and len(assigned) > 1:
+        left = _assign_by_age(burial, people, assigned, loose)
+        people, loose = build_people() if len(left) < len(loose) else people, left
+    if is_aged:
         loose, strays = ([estimate_piece_age(burial, piece) for piece in some] for some in (loose, strays))
         all_pieces = [*(piece for person in people for piece in person.pieces), *loose, *strays]
     has_young = any(person.age[1] <= CHILD for person in people) or any(piece.age[1] <= CHILD for piece in all_pieces)
@@ -120,6 +129,28 @@ def _assign_any_burial(burial: Burial) -> Assignment:
         flags = _flag_surplus_pieces(people, [piece for piece in counted if not piece.is_stray]) if pooling else ()
         people.append(Person("", tuple(loose), flags=flags))
     return Assignment(tuple(people), tuple(strays), mni, counts)
+
+
+def _assign_by_age(
+    burial: Burial, people: Sequence[Person], assigned: dict[str, list[Piece]], loose: Sequence[Piece]
+) -> list[Piece]:
+    """Add to `assigned` each loose piece whose age or size fits only one of the people, and return the others.
+
+    A piece stays loose if it would repeat a landmark of that person, or of another piece that fits only them.
+    """
+    fitting: dict[str, list[Piece]] = defaultdict(list)
+    for piece in loose:
+        age = narrow_age_by_size(burial, estimate_piece_age(burial, piece)).age
+        labels = [person.label for person in people if overlap([age, person.age])]
+        if len(labels) == 1 and labels[0] in assigned:
+            fitting[labels[0]].append(piece)
+    taken: list[Piece] = []
+    for label, pieces in fitting.items():
+        repeated = [piece for repeat in find_repeats(assigned[label] + pieces) for piece in repeat.pieces]
+        own = [piece for piece in pieces if piece not in repeated]
+        assigned[label] += own
+        taken += own
+    return [piece for piece in loose if piece not in taken]
 
 
 def _apply_estimated_ages(

@@ -197,6 +197,15 @@ def different_ages(ages: Sequence[tuple[Sequence[str], str]]) -> str:
 
 
 @message
+def ages_disagree(ages: Sequence[tuple[Sequence[str], str]]) -> str:
+    facts = "; ".join(f"{join_first_few(bones, 3)}: {age}" for bones, age in ages)
+    return (
+        f"These disagree on the age. {capitalise(facts)}. The estimate blends them. "
+        "Check the entries: it may be a slip, or a second child."
+    )
+
+
+@message
 def estimate_contradicts_age(recorded: str, estimated: str, basis: str) -> str:
     return (
         f"The age is recorded as {recorded}, but the estimate from {basis} is {estimated}. The recorded age stands. "

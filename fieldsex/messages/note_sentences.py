@@ -101,6 +101,11 @@ def nothing_plausible() -> str:
     return "no plausible measurement that the reference for this condition covers"
 
 
+@message
+def length_gives_no_age() -> str:
+    return "a length gives a child's age only if it is recorded as a diaphysis length"
+
+
 # Why a length gives no stature
 
 

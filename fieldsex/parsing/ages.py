@@ -31,6 +31,7 @@ _YEARS = re.compile(
     rf"(?: ?(?:-|to) ?(?P<high>{_NUMBER})| ?(?:±|\+/?-) ?(?P<error>{_NUMBER}))? ?(?P<plus>\+|-x)? ?"
     r"(?P<unit>y|yrs?|years?|a|m|mo|mths?|months?|w|wks?|weeks?|d|days?)?\.?(?: old)? ?(?P<plus_after>\+)?"
 )
+_YEARS_AND_MONTHS = re.compile(rf"({_NUMBER}) ?(?:y|yrs?|years?) ?(?:±|\+/?-) ?(\d{{1,2}}) ?(?:m|mo|mths?|months?)")
 _HEDGES = re.compile(r"[?~]|\b(probabl[ye]|prob|approx|about|ca?)(?![a-z])\.?")
 _UNKNOWN = {"", "-", "na", "n/a", "nil", "n.d.", "nd", "unk", "unknown", "indet", "indet.", "indeterminate"}
 _GROWN = 20  # years: a range that reaches below 18 is an adult's if it lies mostly above this, as 17-25 does
@@ -109,6 +110,8 @@ def _parse_class_word(words: str) -> Span | None:
 
 def _parse_years(text: str) -> AgeInterval | None:
     """Read a number or a range with its unit, as in "30-40", "50+" or "6 months"."""
+    if mixed := _YEARS_AND_MONTHS.fullmatch(text):
+        text = f"{mixed[1]} ± {int(mixed[2]) / 12:.3f}"
     if not (match := _YEARS.fullmatch(text)):
         return None
     unit = _UNITS.get((match["unit"] or "y")[0], 1.0)

@@ -219,3 +219,28 @@ def test_a_note_says_why_a_length_gives_no_stature(bones, code):
 
 def test_a_lone_ulna_gives_a_stature_by_other_equations_and_names_them():
     assert only(grave(bone("ulna_length", 260.0))).stature_cm.basis == "ulna length, Sjøvold 1990"
+
+
+def test_teeth_that_lag_behind_the_shafts_are_flagged_and_add_nobody():
+    teeth = Tooth("36", formation="Cr1/2"), Tooth("46", formation="R1/4")
+    lengths = {"femur": 237.0, "humerus": 171.0, "tibia": 190.0, "clavicle": 85.0}
+    bones = [bone(f"{name}_diaphysis_length", length) for name, length in lengths.items()]
+    bones += [bone("femur_length", 236.0, "left"), bone("immature_ilium_width", 82.0)]
+    for age in ("child", "18 months"):
+        result = found(grave(*bones, teeth=teeth, **aged(age)))
+        assert (result.mni, len(result.estimates)) == (1, 1)
+        assert {"ages_disagree", "values_contradict"} <= {flag.message.code for flag in result.flags}
+
+
+def test_a_childs_length_under_an_adults_name_gets_a_hint():
+    assert only(grave(bone("femur_length", 236.0), **aged("child"))).notes[-1].code == "length_gives_no_age"
+
+
+def test_an_unassigned_bone_goes_to_the_only_person_whose_age_it_fits():
+    people = Individual("1", "infant"), Individual("2", "adult")
+    tiny = bone("radius_head_max", 9.0)
+    infant, adult, nobody = found(grave(*MAN, HUMERUS_OF_NEWBORN, tiny, individuals=people)).estimates
+    assert (infant.fragments, adult.fragments, nobody.fragments) == ((HUMERUS_OF_NEWBORN,), MAN, (tiny,))
+    assert adult.sex == "M"
+    loose = [replace(one, condition="unburnt") for one in MAN]
+    assert len(found(grave(*loose, individuals=people, rite="disarticulated")).estimates[-1].fragments) == 2
