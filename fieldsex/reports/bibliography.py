@@ -16,6 +16,7 @@ _STANDARDS = (
 _GUIDELINES = (
     "Brickley, M. & McKinley, J. I. (eds) 2004. Guidelines to the Standards for Recording Human Remains. IFA Paper 7."
 )
+_WAHL = "Wahl, J. 1982. Leichenbranduntersuchungen. Prähistorische Zeitschrift 57:1."
 _MARTIN = "Martin, R. 1928. Lehrbuch der Anthropologie, 2nd edition. Jena: Fischer."
 
 
@@ -31,8 +32,22 @@ def list_works(assessments: Sequence[Assessment], cards: Iterable[Card]) -> list
         works.add(_MARTIN if site.age_classes == "Martin" else _STANDARDS)
         if burial.inventories or burial.teeth or burial.lesions or burial.weights:
             works |= {_STANDARDS, _GUIDELINES}
-        for estimate in assessment.estimates:
-            if estimate.stature_cm and estimate.stature_cm.model == stature_equations.MODEL:
-                chosen = site.stature_equations or stature_equations.choose_default_set(site.region)
-                works.add(f"{EQUATION_SETS[chosen].title}. Stature equations, as given in the R package statuAAR.")
+        if burial.wahl_stage:
+            works.add(_WAHL)
+    works.update(
+        f"{title}. Stature equations, cited from the R package statuAAR."
+        for title in list_stature_equations(assessments)
+    )
     return sorted(filter(None, works), key=str.casefold)
+
+
+def list_stature_equations(assessments: Sequence[Assessment]) -> list[str]:
+    """Return the titles of the sets of equations that gave any stature."""
+    sites = {
+        assessment.burial.site
+        for assessment in assessments
+        for estimate in assessment.estimates
+        if estimate.stature_cm and estimate.stature_cm.model == stature_equations.MODEL
+    }
+    chosen = {site.stature_equations or stature_equations.choose_default_set(site.region) for site in sites}
+    return sorted(EQUATION_SETS[name].title for name in chosen)

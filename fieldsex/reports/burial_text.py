@@ -13,7 +13,7 @@ from fieldsex.reports.people import list_people
 from fieldsex.reports.person_text import describe_person, describe_teeth, draw_person, tabulate_lesions
 from fieldsex.reports.phrases import describe_confirmations, find_usual_condition, format_final_sex, format_sex_result
 from fieldsex.reports.weights_text import describe_weights
-from fieldsex.results import Assessment
+from fieldsex.results import NOT_ASSESSABLE, Assessment
 
 KEY_TO_ENTRIES = (
     "Each person's line gives sex, age at death and stature, each with what it rests on. Ranges of estimates are 95% "
@@ -33,9 +33,12 @@ _WORDED_FIELDS = {
     "notes",
     "colours",
 }
+_POSITION = {"body_position": "{}", "arm_position": "arms {}", "leg_position": "legs {}", "head_toward": "head to {}"}
 _WORDED_RECORDS = {"fragments", "individuals", "weights", "dismissals", "inventories", "teeth", "lesions"}
 
 PARTS_BESIDE_DIAGRAM = ("Teeth", "Pathology")  # they follow a person's diagram, and are of the same person
+_BONE_LIST_LABELS = {"cremation": "Identified", "disarticulated": "Remarks"}
+
 EntryPart = tuple[str, Sequence[EntryContent]]  # a label for the margin, and what stands beside it
 
 
@@ -43,8 +46,10 @@ def summarise_burial(assessment: Assessment) -> str:
     """Return the facts that stand beside an entry's title: "F? (estimate) · cremation · MNI 1"."""
     burial = assessment.burial
     condition = "" if burial.rite in CONDITION_OF_RITE else find_usual_condition(burial)
-    people = [estimate for estimate in assessment.estimates if estimate.individual]
-    sex = format_final_sex(people[0]) if assessment.mni == len(people) == 1 else ""
+    people = list_people(assessment) if assessment.mni == 1 else []
+    sex = ""
+    if people and (estimate := people[0].estimate):
+        sex = estimate.age or "unsexed" if estimate.final_sex == NOT_ASSESSABLE else format_final_sex(estimate)
     return capitalise(" · ".join(filter(None, (sex, burial.rite, condition, f"MNI {assessment.mni}"))))
 
 
@@ -81,7 +86,7 @@ def describe_burial(assessment: Assessment) -> list[EntryPart]:
         ("Lesions", tabulate_lesions(burial, "")),
         ("Bone by bone", _tabulate_unpooled_bones(assessment)),
         ("Measured", describe_measured_bones(assessment)),
-        ("Identified" if burial.rite == "cremation" else "Other bone", describe_unmeasured_bones(assessment, drawn)),
+        (_BONE_LIST_LABELS.get(burial.rite, "Other bone"), describe_unmeasured_bones(assessment, drawn)),
         *(
             (capitalise(name.replace("_", " ")), _tabulate_records(getattr(burial, name)))
             for name in list_child_types(burial_type)
@@ -97,12 +102,14 @@ def _describe_context(burial: Burial) -> dict[str, str]:
     burial_type: type = type(burial)
     fields = list_fields(burial_type)
     facts: dict[str, list[str]] = {field.group or "Context": [] for field in fields.values()}
-    facts["Context"] += burial.area, burial.deposit, burial.disturbance
+    facts["Context"] += f"Area:\xa0{burial.area}" if burial.area else "", burial.deposit, burial.disturbance
     colours = sorted(burial.colours, key=lambda colour: -colour[1])
     facts[fields["colours"].group].append(capitalise(", ".join(f"{name} {share:g}%" for name, share in colours)))
+    position = (phrase.format(getattr(burial, name)) for name, phrase in _POSITION.items() if getattr(burial, name))
+    facts[fields["body_position"].group].append(capitalise(", ".join(position)))
     for group, own in facts.items():
         elsewhere = {name for name, field in fields.items() if (field.group or "Context") != group}
-        own += describe_other_fields(burial, _WORDED_FIELDS | elsewhere)
+        own += describe_other_fields(burial, {*_WORDED_FIELDS, *_POSITION, *elsewhere})
     if burial.date or burial.recorder:
         recorder = f"by {burial.recorder}" if burial.recorder else ""
         facts["Context"].append(" ".join(filter(None, ("recorded", burial.date, recorder))))
@@ -114,6 +121,8 @@ def _describe_mni(assessment: Assessment) -> str:
         return "No identified human bone is recorded."
     if assessment.mni == 1:
         return "One person: no landmark or age calls for a second."
+    if not any(count.fragments for count in assessment.counts) and len(assessment.counts) == 1:
+        return f"{capitalise(assessment.counts[0].what)}."
     evidence = []
     for count in assessment.counts:
         places = ", ".join(list_places(count.fragments))

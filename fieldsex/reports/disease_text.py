@@ -4,11 +4,11 @@ from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 
 from fieldsex.anatomy import ELEMENT_ORDER, ELEMENTS
-from fieldsex.anatomy.skeleton import Bone
 from fieldsex.anatomy.teeth import TEETH
 from fieldsex.commingling.mni import group_refits
 from fieldsex.commingling.presence import list_unplaced_fragments
 from fieldsex.formatting import capitalise
+from fieldsex.records.burial import Fragment
 from fieldsex.records.dentition import Tooth
 from fieldsex.records.fields import list_fields
 from fieldsex.records.inventory import NOT_OBSERVABLE, is_present
@@ -66,7 +66,7 @@ def tabulate_dental_disease(assessments: Sequence[Assessment]) -> list[TextTable
             if teeth := [one for own in group for one in own.burial.teeth if TEETH[one.number].is_milk == is_milk]:
                 places = [tooth for tooth in teeth if _has_place_in_jaw(tooth)]
                 lost = _format_rate(sum(tooth.state == "lost in life" for tooth in places), len(places))
-                rates = [*(_rate_disease(teeth, disease) for disease in DENTAL_DISEASES), lost]
+                rates = [*(_format_rate(*count_disease(teeth, disease)) for disease in DENTAL_DISEASES), lost]
                 if any(rate != "–" for rate in rates):
                     rows.append([name, *rates])
         if rows:
@@ -74,15 +74,16 @@ def tabulate_dental_disease(assessments: Sequence[Assessment]) -> list[TextTable
     return tables
 
 
-def _rate_disease(teeth: Sequence[Tooth], disease: str) -> TextCell:
+def count_disease(teeth: Sequence[Tooth], disease: str) -> tuple[int, int]:
+    """Return the affected and the observed teeth. None are observed if no tooth has an entry."""
     can_show, entries = DENTAL_DISEASES[disease], [getattr(tooth, disease) for tooth in teeth]
     if not any(entries):
-        return "–"
+        return 0, 0
     observed = sum(
         entry != NOT_OBSERVABLE and (bool(entry) or can_show(tooth))
         for tooth, entry in zip(teeth, entries, strict=True)
     )
-    return _format_rate(sum(map(is_affected, entries)), observed)
+    return sum(map(is_affected, entries)), observed
 
 
 def tabulate_lesion_rates(assessments: Sequence[Assessment]) -> list[TextTable]:
@@ -137,17 +138,29 @@ def _list_affected_bones(assessment: Assessment) -> Iterator[tuple[str, str]]:
 
 
 def _count_bones(assessment: Assessment) -> Counter[str]:
-    """Count a burial's human bones by element: each person's once, and each fragment that has no place in a person."""
-    bones, placed = Counter[str](), set()
+    """Count a burial's human bones by element. A person has each bone once, however often it is recorded."""
+    bones, owned = Counter[str](), set[Fragment]()
     for person in list_people(assessment):
-        states: dict[Bone, str] = person.map_bones()
-        bones.update(bone.element for bone, state in states.items() if is_present(state))
-        if person.estimate and person.estimated_sex != MIXED:
-            placed |= set(person.estimate.fragments) - set(list_unplaced_fragments(person.estimate.fragments))
-    loose = [fragment for fragment in assessment.burial.fragments if not fragment.species and fragment not in placed]
-    for piece in group_refits(loose):
-        bones[piece[0].element] += piece[0].count
-    return bones
+        if person.estimate is None:
+            continue
+        own = Counter(bone.element for bone, state in person.map_bones().items() if is_present(state))
+        fragments = person.estimate.fragments
+        owned.update(fragments)
+        if person.estimated_sex == MIXED:  # any of the fragments may be one of the ticked bones
+            own |= _count_pieces(fragments)
+        else:
+            for key, count in _count_pieces(list_unplaced_fragments(fragments)).items():
+                element = ELEMENTS[key]
+                own[key] = min(own[key] + count, 2 if element.paired else 1) if element.landmarks else count
+        bones += own
+    return bones + _count_pieces([one for one in assessment.burial.fragments if not one.species and one not in owned])
+
+
+def _count_pieces(fragments: Sequence[Fragment]) -> Counter[str]:
+    pieces = Counter[str]()
+    for piece in group_refits(fragments):
+        pieces[piece[0].element] += piece[0].count
+    return pieces
 
 
 def _format_rate(affected: int, observed: int) -> TextCell:

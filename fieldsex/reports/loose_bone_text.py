@@ -11,7 +11,8 @@ from fieldsex.results import Assessment
 _SIDES = {"left": "Left", "right": "Right", "": "No side"}
 _ANY_PART = "pieces"
 _NOTE = (
-    "A bone's first row counts its pieces; those that join count once. Each is also under each landmark that it has."
+    "A bone's first row counts its pieces; those that join count once. Each is also under each landmark that it has. "
+    "Several pieces may be of one bone, so only a repeated landmark raises the MNI."
 )
 
 

@@ -2,6 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
 from importlib.metadata import version
 from pathlib import Path
 from typing import NamedTuple
@@ -12,9 +13,10 @@ from fieldsex.assessment.settings import load_references
 from fieldsex.formatting import format_count
 from fieldsex.methods import HEADLINE_METHOD
 from fieldsex.methods.cards import SHIPPED_MODELS, Card, list_cards, read_card
+from fieldsex.methods.published import stature_equations
 from fieldsex.methods.registry import find_card, find_title, list_methods, load_methods
 from fieldsex.methods.trait_sex import MODEL_NAMES
-from fieldsex.reports.bibliography import list_works
+from fieldsex.reports.bibliography import list_stature_equations, list_works
 from fieldsex.reports.calibration_text import advise_on_one_sex
 from fieldsex.reports.phrases import describe_site_warnings, sort_site_fits
 from fieldsex.results import Estimate, SiteFit, describe_reference
@@ -26,7 +28,7 @@ _ACCURACY_COLUMNS = {
     "male": "Men",
     "female": "Women",
     "wrong_when_sure": "Wrong at ≥95%",
-    "rmse": "RMSE, years",
+    "rmse": "Typical error, years",
     "coverage": "In the interval",
 }
 BIBLIOGRAPHY = "Bibliography"
@@ -129,6 +131,8 @@ def describe_methods(findings: Findings) -> list[Topic]:
         topics.append(Topic("Age and stature", [_AGE_AND_STATURE]))
     for name, uses in sorted(model_uses.items()):
         cards.append(find_card(name))
+        if name == stature_equations.MODEL:  # its card names every set of equations
+            cards[-1] = replace(cards[-1], source="; ".join(list_stature_equations(findings)))
         topics.append(describe_card(f"Model: {name.replace('_', ' ')}", cards[-1], uses))
     if any(one.burial.inventories or one.burial.teeth or one.burial.lesions for one in findings):
         topics.append(Topic("Recording", [_RECORDING]))
@@ -186,8 +190,13 @@ def _describe_methods_used(estimates: list[Estimate]) -> Iterator[str]:
         yield _MODEL
         if any(line.name != "size" for estimate in estimates for line in estimate.evidence):
             yield _ALL_EVIDENCE
-        if any(len(estimate.references) > 1 and estimate.p_male is not None for estimate in estimates):
+        if any(_combines_a_scan(estimate) for estimate in estimates):
             yield _COMBINED
+
+
+def _combines_a_scan(estimate: Estimate) -> bool:
+    is_scanned = any(name.startswith("sections_") for name in estimate.references)
+    return is_scanned and len(estimate.references) > 1 and estimate.p_male is not None
 
 
 def _count_reference_uses(findings: Findings) -> Counter[tuple[str, Path]]:

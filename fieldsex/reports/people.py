@@ -51,10 +51,10 @@ class CountedPerson(NamedTuple):
         return classify_age(AgeInterval.from_classes(parse_age_classes(self.age)) if self.age else None, scheme)
 
     def map_bones(self) -> dict[Bone, str]:
-        """Return the state of each of their recorded bones. Mixed bones are nobody's."""
-        if self.estimate is None or self.estimated_sex == MIXED:
+        """Return the state of each of their recorded bones. Mixed fragments are nobody's, but ticks are theirs."""
+        if self.estimate is None:
             return {}
-        return map_bone_states(self.burial, self.label, self.estimate.fragments)
+        return map_bone_states(self.burial, self.label, () if self.estimated_sex == MIXED else self.estimate.fragments)
 
 
 def list_people(assessment: Assessment) -> list[CountedPerson]:

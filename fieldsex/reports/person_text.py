@@ -24,13 +24,18 @@ from fieldsex.reports.content import (
     TextTable,
     describe_other_fields,
 )
+from fieldsex.reports.disease_text import DENTAL_DISEASES, count_disease, is_affected
 from fieldsex.reports.people import CountedPerson
 from fieldsex.reports.phrases import format_likelier_sex, format_sex_result
-from fieldsex.results import BASIS_NAMES, MIXED, NOT_ASSESSABLE, Estimate, list_recorded_sexes
+from fieldsex.results import AMBIGUOUS, BASIS_NAMES, MIXED, NOT_ASSESSABLE, Estimate, list_recorded_sexes
 
 _WORDED_FIELDS = {"label", "age", "sex", "morphology", "molecular", "grave_goods", "conclusion", "note"}
 _WORDED_LESION_FIELDS = {"kind", "element", "side", "landmark", "activity", "description", "individual"}
 _DRAWN_AS_CHILD = ("perinate", "infant", "child", "non-adult", "infant to child", "perinate to infant")
+_SEX_PHRASES = {
+    **{"M": "Male", "M?": "Probably male (M?)", "M??": "Possibly male (M??)", AMBIGUOUS: "Sex ambiguous"},
+    **{"F": "Female", "F?": "Probably female (F?)", "F??": "Possibly female (F??)", MIXED: "Unsexed (mixed bones)"},
+}
 _FEWEST_BONES_TO_DRAW = 8  # of a person with no inventory: a few measured bones are no skeleton
 
 
@@ -39,11 +44,7 @@ def describe_person(person: CountedPerson) -> list[Content]:
     estimate, record = person.estimate, person.record
     assert estimate and record
     age = find_age_at_death(estimate)
-    headline = [
-        f"Sex {person.final_sex}",
-        f"age {age.text}" if age else "not aged",
-        f"stature {format_stature(estimate.stature_cm)}" if estimate.stature_cm else "",
-    ]
+    headline = [_name_person(person), f"stature {format_stature(estimate.stature_cm)}" if estimate.stature_cm else ""]
     grounds = [f"Sex: {'; '.join(_list_sex_grounds(estimate))}."]
     if age:
         grounds.append(f"Age: {'; '.join(_list_age_grounds(estimate, age.basis, age.is_recorded))}.")
@@ -60,6 +61,20 @@ def describe_person(person: CountedPerson) -> list[Content]:
         "; ".join(describe_other_fields(record, _WORDED_FIELDS)),
         *record.note.splitlines(),
     ]
+
+
+def _name_person(person: CountedPerson) -> str:
+    """Write sex and age as a report does: "Probably female, 34 years (25 to 47)" or "Unsexed, infant"."""
+    age = format_age_at_death(person)
+    return f"{_SEX_PHRASES.get(person.final_sex, 'Unsexed')}, {age or 'not aged'}"
+
+
+def format_age_at_death(person: CountedPerson) -> str:
+    """Write the age that counts, with a unit if it was typed without one. It is blank if there is none."""
+    age = find_age_at_death(person.estimate) if person.estimate else None
+    if age is None:
+        return person.age
+    return f"{age.text} years" if age.is_recorded and not any(map(str.isalpha, age.text)) else age.text
 
 
 def _list_sex_grounds(estimate: Estimate) -> Iterator[str]:
@@ -151,24 +166,20 @@ def describe_teeth(burial: Burial, label: str, is_charted: bool) -> list[Content
                 by_entry[entry].append(tooth.number if tooth.copy == 1 else f"{tooth.number} (no. {tooth.copy})")
         if name == "state":
             sentences += [f"{capitalise(entry)}: {', '.join(numbers)}." for entry, numbers in by_entry.items()]
+        elif by_entry and name in DENTAL_DISEASES:
+            affected, observed = count_disease(teeth, name)
+            lists = [_list_teeth_with(entry, own) for entry, own in sorted(by_entry.items()) if is_affected(entry)]
+            rate = f"{affected} of {observed} observed" if observed else "not observable"
+            sentences.append(f"{field.label}: {rate} ({'; '.join(lists)})." if lists else f"{field.label}: {rate}.")
         elif by_entry:
-            lists = [
-                _list_teeth_with(entry, numbers) for entry, numbers in sorted(by_entry.items(), key=_order_entries)
-            ]
+            lists = [_list_teeth_with(entry, numbers) for entry, numbers in sorted(by_entry.items())]
             sentences.append(f"{field.label}: {'; '.join(lists)}.")
     return [" ".join(sentences)]
 
 
-def _order_entries(item: tuple[str, list[str]]) -> tuple[bool, str]:
-    """Put the unaffected teeth last."""
-    return item[0] in ("absent", "0"), item[0]
-
-
 def _list_teeth_with(entry: str, numbers: list[str]) -> str:
     if entry == "present":
-        return f"on {', '.join(numbers)}"
-    if entry in ("absent", "0"):
-        return f"none on {format_count(len(numbers), 'tooth', 'teeth')}"
+        return ", ".join(numbers)
     return f"{'grade ' if entry.isdigit() else ''}{entry} on {', '.join(numbers)}"
 
 

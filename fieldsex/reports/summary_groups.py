@@ -82,7 +82,5 @@ def describe_age_classes(assessments: Sequence[Assessment]) -> str:
             for name, low, high in others
         ]
         sentences.append(f"Age classes after {scheme}, in years: {perinate.name} around birth, {', '.join(spans)}.")
-    sentences.append(
-        "A person is classed by the middle of their age range. Adult and non-adult hold those who fit no one class."
-    )
+    sentences.append("A person is classed by the middle of their age range. Unclassed people fit no one class.")
     return " ".join(sentences)

@@ -2,6 +2,8 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from itertools import count as count_from
 from statistics import fmean, stdev
 
 from fieldsex.age_classes import NOT_AGED, VAGUE_AGES
@@ -14,6 +16,7 @@ from fieldsex.reports.content import BarChart, Histogram, Strong, SummaryContent
 from fieldsex.reports.disease_text import tabulate_dental_disease, tabulate_lesion_rates
 from fieldsex.reports.people import CountedPerson, list_people, parse_age_classes
 from fieldsex.reports.phrases import describe_open_conflicts
+from fieldsex.reports.register_text import REGISTER, tabulate_graves, tabulate_register
 from fieldsex.reports.summary_groups import (
     count_age_by_sex,
     describe_age_classes,
@@ -29,7 +32,7 @@ from fieldsex.results import RESULT_WORDS, Assessment
 
 _RITE_NOUNS = {"disarticulated": "disarticulated context"}
 _AGE_GROUPS = ("non-adult", "adult", NOT_AGED)
-_SPREAD = ("Mean", "SD", "Least", "Greatest")
+_SPREAD = ("Mean", "SD", "Min", "Max")
 _FEWEST_WEIGHTS_TO_CHART = 3
 _SEX_NOTE = (
     "A question mark is a degree of doubt. Mixed: people whose bones lie together and have not been sorted. "
@@ -59,10 +62,26 @@ def describe_summary(findings: Findings) -> list[SummarySection]:
         SummarySection("People by age and sex", _describe_people(findings, tally) if tally.mni else []),
         SummarySection("Stature", _describe_stature(findings)),
         SummarySection("Weights of cremated bone", _describe_cremation_weights(findings)),
+        SummarySection("Preservation and orientation", tabulate_graves(findings)),
         SummarySection("Dental disease", tabulate_dental_disease(findings)),
         SummarySection("Lesions", tabulate_lesion_rates(findings)),
+        SummarySection(REGISTER, tabulate_register(findings)),
     ]
-    return [section for section in sections if section.contents]
+    return _number_tables_and_figures([section for section in sections if section.contents])
+
+
+def _number_tables_and_figures(sections: Sequence[SummarySection]) -> list[SummarySection]:
+    """Give each a number by which a report can cite it."""
+    tables, figures = count_from(1), count_from(1)
+
+    def number(content: SummaryContent, section: str) -> SummaryContent:
+        if isinstance(content, TextTable):
+            return replace(content, caption=f"Table {next(tables)}. {content.caption or section}")
+        if isinstance(content, BarChart | Histogram):
+            return replace(content, title=f"Figure {next(figures)}. {content.title}")
+        return content
+
+    return [SummarySection(title, [number(content, title) for content in contents]) for title, contents in sections]
 
 
 def _write_opening(assessments: Sequence[Assessment], tally: Tally) -> str:
@@ -88,10 +107,8 @@ def _write_opening(assessments: Sequence[Assessment], tally: Tally) -> str:
     else:
         sentences.append("No MNI is above 1.")
     if flagged := sum(bool(assessment.open_flags) for assessment in assessments):
-        flags = format_count(tally.open_flags, "flag is", "flags are")
-        sentences.append(f"In {format_count(flagged, 'burial')}, {flags} still open.")
-    else:
-        sentences.append("No flag is open.")
+        flags = format_count(tally.open_flags, "doubt about the record is", "doubts about the record are")
+        sentences.append(f"In {format_count(flagged, 'burial')}, {flags} unresolved: see “Flags” in their entries.")
     return " ".join(sentences)
 
 
@@ -123,7 +140,7 @@ def _tabulate_totals(groups: Mapping[str, Sequence[Assessment]], title: str) -> 
     columns = [TextColumn(title), *(TextColumn(capitalise(name), "numbers") for name in titles)]
     total = [Strong(cell) for cell in ("All", *count([one for group in groups.values() for one in group]))]
     rows = [[name, *count(group)] for name, group in groups.items()]
-    return TextTable(columns, rows, [total] if len(rows) > 1 else [])
+    return TextTable(columns, rows, [total] if len(rows) > 1 else [], f"By {title.lower()}")
 
 
 def _name_age_group(person: CountedPerson) -> str:
@@ -144,12 +161,17 @@ def _describe_people(findings: Findings, tally: Tally) -> list[SummaryContent]:
     contents.append(BarChart("People by sex", [(word, tally.count(word)) for word in RESULT_WORDS]))
     if tally.bases["estimate"] < tally.count():
         estimated = [(word, tally.metric[word]) for word in RESULT_WORDS]
-        contents.append(BarChart("The same people by the estimate from their bones", estimated))
+        contents.append(BarChart("The same, estimated from the bones", estimated))
     classes = Counter(person.age_class for person in people)
     schemes = {person.burial.site.age_classes for person in people}
     shown = [name for name in list_age_classes(schemes) if classes[name] or name not in VAGUE_AGES]
-    contents.append(BarChart("Ages at death", [(capitalise(name), classes[name]) for name in shown]))
+    contents.append(BarChart("Ages at death", [(_name_age_class(name), classes[name]) for name in shown]))
     return contents
+
+
+def _name_age_class(name: str) -> str:
+    """The vague classes are marked, since "Adult" in other tables means all adults."""
+    return capitalise(f"{name}, unclassed" if name in VAGUE_AGES and name != NOT_AGED else name)
 
 
 def _tabulate_age_by_sex(people: Sequence[CountedPerson], caption: str, note: str = "") -> TextTable:
@@ -160,7 +182,7 @@ def _tabulate_age_by_sex(people: Sequence[CountedPerson], caption: str, note: st
 
     by_age = count_age_by_sex(people)
     columns = [TextColumn("Age"), *(TextColumn(capitalise(title), "numbers") for title in (*sexes, "Total"))]
-    rows = [[capitalise(age), *format_counts(counts)] for age, counts in by_age.items()]
+    rows = [[_name_age_class(age), *format_counts(counts)] for age, counts in by_age.items()]
     total = [Strong(cell) for cell in ("All ages", *format_counts(sum(by_age.values(), Counter())))]
     return TextTable(columns, rows, [total], caption, note)
 

@@ -92,16 +92,22 @@ def test_people_add_up_to_the_mni_in_every_table(tables, sheets):
         assert sum(int(row[2]) for row in table.rows) == mni
         for _, _, people, *counts in (*table.rows, *table.totals):
             assert sum(map(int, counts[:3])) == sum(map(int, counts[3:])) == int(people)
-    expected = {"": mni} | {RITES[rite]: own.fieldsex_mni.sum() for rite, own in burials.groupby("rite")}
+    expected = {"People by age and sex": mni} | {
+        RITES[rite]: own.fieldsex_mni.sum() for rite, own in burials.groupby("rite")
+    }
     for phase, own in burials.groupby("phase"):
         expected[f"Phase {phase}" if phase else "No phase"] = own.fieldsex_mni.sum()
-    assert {one.caption: sum(int(row[-1]) for row in one.rows) for one in tables["People by age and sex"]} == expected
+    assert {
+        one.caption.partition(". ")[2]: sum(int(row[-1]) for row in one.rows) for one in tables["People by age and sex"]
+    } == expected
 
 
 def test_age_by_sex_is_that_of_the_sheet_of_people(tables, sheets):
     people, everyone = sheets["people"], tables["People by age and sex"][0]
     for (age, sex), count in people.groupby(["fieldsex_age_class", "fieldsex_final_sex"]).size().items():
-        assert read_row(everyone, age.capitalize())[sex.capitalize()] == str(count)
+        assert read_row(everyone, "Adult, unclassed" if age == "adult" else age.capitalize())[sex.capitalize()] == str(
+            count
+        )
     classes = {"20-25": "young adult", "40-45": "middle adult", "55-65": "old adult"}
     typed = people[people.age.isin(classes)]
     assert list(typed.age.map(classes)) == list(typed.fieldsex_age_class)
@@ -139,6 +145,20 @@ def test_lesions_are_counted_per_person_and_per_bone(tables, sheets):
     assert read_row(per_person, "Inhumed")["Trauma"][0] == f"{affected}/24"
     femora = sheets["inventories"].bones.str.count("femur: whole").sum()
     assert [row[:4] for row in per_bone.rows] == [["Femur", "trauma", str(affected), str(femora)]]
+
+
+@pytest.mark.parametrize(("sides", "observed"), [(("",), "2"), (("left", "left"), "2")])
+def test_a_ticked_bone_is_observed_once_beside_unsided_or_mixed_fragments(sides, observed):
+    heads = tuple(Fragment("femur", side, (Measurement("femur_head_diameter", 45.0),)) for side in sides)
+    ticks = Inventory().with_states(dict.fromkeys(SKELETON, "whole"))
+    found = assess([Burial("1", heads, SITE, "inhumation", inventories=(ticks,), lesions=(Lesion("trauma", "femur"),))])
+    assert dict(describe_summary(found))["Lesions"][-1].rows[0][3] == observed
+    assert "Skeleton" in dict(describe_burial(found[0]))
+
+
+def test_the_list_of_individuals_has_everyone(tables, sheets):
+    (register,) = tables["List of individuals"]
+    assert sorted(row[0] for row in register.rows) == sorted(sheets["people"].burial)
 
 
 def test_the_sheet_of_people_gives_the_same_estimates_alone(run, findings, workbook, tmp_path):

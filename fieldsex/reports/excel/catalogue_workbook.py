@@ -18,11 +18,17 @@ from fieldsex.reports.excel.writer import PROBABILITY_FORMAT, SheetContent, add_
 from fieldsex.reports.methods_text import NO_FIGURE, describe_methods
 from fieldsex.reports.people import list_people
 from fieldsex.reports.phrases import describe_open_conflicts, sort_for_catalogue, sort_site_fits
+from fieldsex.reports.register_text import REGISTER
 from fieldsex.reports.summary_groups import count_age_by_sex
 from fieldsex.reports.summary_text import describe_summary
 from fieldsex.reports.tally import SEX_GROUPS, count_people
 from fieldsex.results import RESULT_WORDS
 
+_GUIDE = (
+    "The sheet “tables” has the catalogue's summary tables. The sheet “people” has a row for everyone in the MNI, for "
+    "statistics. The sheets from “burials” to “flags” are the record, which can be imported again; “individuals” has "
+    "only those people who were told apart, so it may have fewer rows than “people”."
+)
 _LINE_LENGTH = 140  # characters: a longer paragraph runs over several rows, so that it can be read unopened
 _WIDTHS = {"measurement": 32, "element": 20, "fieldsex_message": 90, "fieldsex_estimate": 24, "fieldsex_sex": 16}
 _WIDTHS |= dict.fromkeys(("rite", "status", "condition", "date", "area", "deposit"), 14)
@@ -79,13 +85,19 @@ def _build_summary_rows(findings: Findings) -> Iterator[Cells]:
     for name, total in totals.items():
         yield [name, *[None] * len(RESULT_WORDS), total]
     yield from ([sentence] for sentence in (tally.basis, *describe_open_conflicts(findings)))
-    for paragraph in (*(fit.description for fit in sort_site_fits(findings.sites)), *advise_on_one_sex(findings.sites)):
+    for paragraph in (
+        _GUIDE,
+        *(fit.description for fit in sort_site_fits(findings.sites)),
+        *advise_on_one_sex(findings.sites),
+    ):
         yield from ([line] for line in _wrap_paragraph(paragraph))
 
 
 def _build_table_rows(findings: Findings) -> Iterator[Cells]:
     """Yield the tables of the PDF's summary one below the other, so that they can be copied into a report."""
     for section in describe_summary(findings):
+        if section.title == REGISTER:  # the sheet `people` says the same
+            continue
         for table in (content for content in section.contents if isinstance(content, TextTable)):
             yield [": ".join(filter(None, (section.title, table.caption)))]
             yield [column.title for column in table.columns]

@@ -1,0 +1,77 @@
+"""The summary's list of everyone, and its counts of preservation and orientation."""
+
+from collections import Counter
+from collections.abc import Sequence
+
+from fieldsex.records.burial import natural_order
+from fieldsex.records.inventory import compute_completeness
+from fieldsex.records.owners import find_preservation, list_lesions, map_ticks
+from fieldsex.reports.content import TextColumn, TextTable
+from fieldsex.reports.people import CountedPerson, list_people
+from fieldsex.reports.person_text import format_age_at_death
+from fieldsex.reports.phrases import list_sites, sort_for_catalogue
+from fieldsex.results import MIXED, NOT_ASSESSABLE, Assessment
+
+REGISTER = "List of individuals"
+_COMPLETENESS_CLASSES = ("under 25%", "25 to 50%", "50 to 75%", "75% or more")
+
+
+def tabulate_register(assessments: Sequence[Assessment]) -> list[TextTable]:
+    """Return a line for everyone in the MNI, without the columns that are blank throughout."""
+    with_site = len(list_sites(assessments)) > 1
+    rows = [
+        _describe_in_a_line(person, with_site, assessment.mni > 1)
+        for assessment in sort_for_catalogue(assessments)
+        for person in list_people(assessment)
+    ]
+    columns = [
+        *map(TextColumn, ("Burial", "Rite", "Phase", "Sex", "Age")),
+        *(TextColumn("Stature, cm", "numbers"), TextColumn("Present", "numbers"), TextColumn("Lesions")),
+    ]
+    filled = [index for index in range(len(columns)) if any(row[index] for row in rows)]
+    return [TextTable([columns[i] for i in filled], [[row[i] for i in filled] for row in rows])] if rows else []
+
+
+def _describe_in_a_line(person: CountedPerson, with_site: bool, with_individual: bool) -> list[str]:
+    burial, estimate = person.burial, person.estimate
+    name = f"{burial.site.code} {burial.label}".strip() if with_site else burial.label
+    completeness = _find_completeness(person)
+    lesions = dict.fromkeys(lesion.kind for lesion in list_lesions(burial, person.label)) if person.label else ()
+    return [
+        f"{name} ({person.label})" if with_individual and person.label else name,
+        burial.rite,
+        burial.phase,
+        "–" if person.final_sex in (MIXED, NOT_ASSESSABLE) else person.final_sex,
+        format_age_at_death(person) or "–",
+        f"{estimate.stature_cm.estimate:.0f}" if estimate and estimate.stature_cm else "",
+        "" if completeness is None else f"{completeness:.0%}",
+        ", ".join(lesions),
+    ]
+
+
+def _find_completeness(person: CountedPerson) -> float | None:
+    """Only a person whose bones were ticked has one."""
+    is_ticked = person.label and map_ticks(person.burial, person.label)
+    return compute_completeness(person.map_bones()) if is_ticked else None
+
+
+def tabulate_graves(assessments: Sequence[Assessment]) -> list[TextTable]:
+    """Count the inhumations by completeness, surface preservation, body position and the direction of the head."""
+    graves = [assessment for assessment in assessments if assessment.burial.rite == "inhumation"]
+    people = [person for grave in graves for person in list_people(grave) if person.label]
+    shares = sorted(share for share in map(_find_completeness, people) if share is not None)
+    grades = sorted(find_preservation(person.burial, person.label) for person in people)
+    entries = {
+        "Skeleton present": [_COMPLETENESS_CLASSES[min(int(share * 4), 3)] for share in shares],
+        "Surface preservation": [f"grade {grade}" for grade in grades if grade],
+        "Body position": sorted(grave.burial.body_position for grave in graves),
+        "Head toward": sorted((grave.burial.head_toward for grave in graves), key=natural_order),
+    }
+    rows = []
+    for title, values in entries.items():
+        if counts := Counter(filter(None, values)):
+            rows.append(
+                [title, f"{counts.total():,}", "; ".join(f"{name}: {count:,}" for name, count in counts.items())]
+            )
+    columns = [TextColumn(), TextColumn("Recorded", "numbers"), TextColumn("Of these")]
+    return [TextTable(columns, rows, caption="Inhumations")] if rows else []
