@@ -24,10 +24,7 @@ def tabulate_register(assessments: Sequence[Assessment]) -> list[TextTable]:
         for assessment in sort_for_catalogue(assessments)
         for person in list_people(assessment)
     ]
-    columns = [
-        *map(TextColumn, ("Burial", "Rite", "Phase", "Sex", "Age")),
-        *(TextColumn("Stature, cm", "numbers"), TextColumn("Present", "numbers"), TextColumn("Lesions")),
-    ]
+    columns = list(map(TextColumn, ("Burial", "Rite", "Phase", "Sex", "Age", "Stature, cm", "Present", "Lesions")))
     filled = [index for index in range(len(columns)) if any(row[index] for row in rows)]
     return [TextTable([columns[i] for i in filled], [[row[i] for i in filled] for row in rows])] if rows else []
 
@@ -73,5 +70,5 @@ def tabulate_graves(assessments: Sequence[Assessment]) -> list[TextTable]:
             rows.append(
                 [title, f"{counts.total():,}", "; ".join(f"{name}: {count:,}" for name, count in counts.items())]
             )
-    columns = [TextColumn(), TextColumn("Recorded", "numbers"), TextColumn("Of these")]
+    columns = [TextColumn(), TextColumn("Recorded"), TextColumn("Of these")]
     return [TextTable(columns, rows, caption="Inhumations")] if rows else []

@@ -25,7 +25,7 @@ from fieldsex.results import MethodResult, format_sex_with_probability
 def entries(text):
     """Each burial's text by its label."""
     parts = re.split(
-        r"Burial (\w+) (?=(?:(?:[MF]\?*|Ambiguous|Unsexed|Adult|Child|Infant|Perinate)(?: \([\w ]+\))? · )?"
+        r"Burial (\w+) (?=(?:(?:[MF]\?*|Ambiguous|Unsexed|Adult|(?:Child|Infant|Perinate)(?: to \w+)?)(?: \([\w ]+\))? · )?"
         r"(?:[Cc]remation|[Ii]nhumation|Disarticulated · unburnt) · MNI)",
         text,
     )

@@ -118,7 +118,7 @@ def test_stature_is_that_of_the_sheet_of_people(tables, sheets):
     for sex, own in people.groupby(people.fieldsex_final_sex.str[0].map(SEXES)):
         row, statures = read_row(tables["Stature"][0], "Inhumed", sex), own.fieldsex_stature_cm.dropna()
         assert row["People"] == f"{len(statures)} of {len(own)}"
-        found = [float(row[title]) for title in ("Mean", "SD", "Least", "Greatest")]
+        found = [float(row[title]) for title in ("Mean", "SD", "Min", "Max")]
         assert found == pytest.approx(list(statures.agg(["mean", "std", "min", "max"])), abs=0.11)
 
 
