@@ -32,6 +32,7 @@ from fieldsex.methods.readings import Floats, Ints, Readings
 # The correlations of calcined bone are assumed. The spread between sites is the margin for that, and calibration would
 # remove it, so this share of it stays in each estimate. With less, simulated cremations get over-sure probabilities.
 CALCINED_MARGIN = 0.75
+_NEGLIGIBLE = 50  # in log probability below the peak: far more than one person can make up
 _NEUTRAL_TERMS = (0.0, 0.0, 1.0, 0.0, 0.0)  # of a person who did not contribute: the same likelihood everywhere
 
 
@@ -220,21 +221,30 @@ def score_at_sites(
     contributed = ScoresGivenOffset(
         *np.array([o.contributors.get(name, _NEUTRAL_TERMS) for o, name in zip(fitted, names, strict=True)]).T
     )
+    likely = _find_likely_steps(offsets)
+    steps = OFFSET_GRID[likely]
     evidence, prior, uncertainty = np.zeros((3, readings.people))
     for first in range(0, readings.people, PEOPLE_PER_CHUNK):
         chunk = slice(first, first + PEOPLE_PER_CHUNK)
-        log_either, p_male = contributed.select(chunk).compute_likelihoods()
+        log_either, p_male = contributed.select(chunk).compute_likelihoods(steps)
         # The posterior from everyone else, summed over the proportion of men, for a man and for a woman.
-        others = np.array([offset.grid for offset in fitted[chunk]]) / mix_sexes(p_male)
-        scale = np.array([offset.log_scale for offset in fitted[chunk]]) - log_either
+        others = np.array([offset.grid[likely] for offset in fitted[chunk]]) / mix_sexes(p_male)
+        scale = np.array([offset.log_scale[likely] for offset in fitted[chunk]]) - log_either
         men, women = np.log(others @ MALE_PROPORTION_GRID) + scale, np.log(others @ (1 - MALE_PROPORTION_GRID)) + scale
         prior[chunk] = log_sum_exp(men) - log_sum_exp(women)
         weight = np.exp((either := np.logaddexp(men, women)) - log_sum_exp(either)[:, None])
-        uncertainty[chunk] = weight @ OFFSET_GRID**2 - (weight @ OFFSET_GRID) ** 2
-        residual = terms.score[chunk, None] - terms.slope[chunk, None] * OFFSET_GRID
+        uncertainty[chunk] = weight @ steps**2 - (weight @ steps) ** 2
+        residual = terms.score[chunk, None] - terms.slope[chunk, None] * steps
         men, women = (
             logs - (residual - half) ** 2 / (2 * terms.variance[chunk, None])
             for logs, half in ((men, 0.5), (women, -0.5))
         )
         evidence[chunk] = log_sum_exp(men) - log_sum_exp(women) - prior[chunk]
     return evidence, prior, (terms.variance + terms.slope**2 * uncertainty) ** -0.5
+
+
+def _find_likely_steps(offsets: Sequence[SiteOffset]) -> slice:
+    """Return the part of the grid that is not negligible for any of these sites. For a large site it is small."""
+    log_scale = np.array([offset.log_scale for offset in offsets])
+    likely = np.flatnonzero((log_scale > log_scale.max(axis=1, keepdims=True) - _NEGLIGIBLE).any(axis=0))
+    return slice(likely[0], likely[-1] + 1)

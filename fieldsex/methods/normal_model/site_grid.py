@@ -66,9 +66,9 @@ class ScoresGivenOffset(NamedTuple):
     def select(self, people: Ints | slice) -> "ScoresGivenOffset":
         return ScoresGivenOffset(*(column[people] for column in self))
 
-    def compute_likelihoods(self) -> tuple[Floats, Floats]:
+    def compute_likelihoods(self, steps: Floats = OFFSET_GRID) -> tuple[Floats, Floats]:
         """Return two (people, steps) arrays: the log of the sexes' summed likelihoods, and P(male)."""
-        residual = self.score[:, None] - self.slope[:, None] * OFFSET_GRID
+        residual = self.score[:, None] - self.slope[:, None] * steps
         variance, sex = self.variance[:, None], self.sex[:, None]
         men, women = (
             np.where(sex == -s, -np.inf, s / 2 * self.pelvis[:, None] - (residual - s / 2) ** 2 / (2 * variance))

@@ -4,6 +4,7 @@ Waltenberger et al., doi:10.1371/journal.pone.0346813. Its patella labels are ke
 """
 
 from collections.abc import Iterator, Sequence
+from functools import cache
 from itertools import compress
 from typing import cast
 
@@ -34,8 +35,13 @@ def score(readings: Readings, thresholds: Sequence[float]) -> Iterator[tuple[int
     log_odds = _log_density(scaled, *_MEN) - _log_density(scaled, *_WOMEN)
     p_male, raised = sigmoid(np.nansum(log_odds, axis=1)), _find_warnings(values, log_odds)
     for person, p, is_raised in zip(people, p_male.tolist(), raised.tolist(), strict=True):
-        details = {"warnings": list(compress(WARNINGS, is_raised))}
-        yield person, MethodResult(choose_sex_word(p, thresholds[person]), p, details)
+        yield person, MethodResult(choose_sex_word(p, thresholds[person]), p, _list_warnings(*is_raised))
+
+
+@cache
+def _list_warnings(*is_raised: bool) -> dict[str, list[str]]:
+    """Return a result's details. People with the same warnings share them, which saves memory in a large batch."""
+    return {"warnings": list(compress(WARNINGS, is_raised))}
 
 
 def describe(result: MethodResult) -> str:
