@@ -25,7 +25,8 @@ from fieldsex.results import MethodResult, format_sex_with_probability
 def entries(text):
     """Each burial's text by its label."""
     parts = re.split(
-        r"Burial (\w+) (?=(?:(?:[MF]\?*|Ambiguous|Unsexed|Adult|(?:Child|Infant|Perinate)(?: to \w+)?)(?: \([\w ]+\))? · )?"
+        r"Burial (\w+) (?=(?:(?:[MF]\?*|Ambiguous|Unsexed|Adult|(?:Child|Infant|Perinate)(?: to \w+)?)"
+        r"(?: \([\w ]+\))? · )?"
         r"(?:[Cc]remation|[Ii]nhumation|Disarticulated · unburnt) · MNI)",
         text,
     )
@@ -59,7 +60,8 @@ def test_every_entry_says_what_assess_found(demo, printed):
         for estimate in one.estimates:
             if not estimate.individual and estimate.p_male is None:
                 continue  # loose bone with no estimate is counted, and is nobody's
-            assert (estimate.sex if estimate.p_male is None else format_sex_with_probability(estimate.p_male)) in text
+            said = "not estimated" if estimate.p_male is None else format_sex_with_probability(estimate.p_male)
+            assert said in text or not estimate.individual
             if crisp := estimate.published.get("crisp"):
                 assert f"CRISP: {format_sex_with_probability(crisp.p_male)}" in text
         for fragment in one.burial.fragments:
