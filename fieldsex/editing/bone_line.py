@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any, NamedTuple
 
-from fieldsex.anatomy import ELEMENTS, MEASUREMENT_TYPES
+from fieldsex.anatomy import ELEMENTS, MEASUREMENT_TYPES, WHOLE
 from fieldsex.editing.edits import Edit
 from fieldsex.editing.interpretation import NUMBER_TOKEN, interpret, names_a_score
 from fieldsex.editing.joining import (
@@ -24,17 +24,21 @@ from fieldsex.editing.typed_values import (
     parse_refit,
 )
 from fieldsex.errors import FieldsexError
-from fieldsex.parsing.ages import AGE_CLASSES, age_span
+from fieldsex.parsing.ages import ADULT, AGE_CLASSES, age_span
 from fieldsex.parsing.bones import (
     find_leading_bones,
     find_singular,
+    format_landmarks,
+    join_with_or,
     match_elements,
+    match_measurements,
     parse_measurement_name,
     rephrase,
     split_words,
 )
 from fieldsex.parsing.words import SIDE_SPELLINGS, find_measurement
 from fieldsex.records.burial import CONDITIONS, Burial, Fragment
+from fieldsex.records.owners import find_default_owner
 from fieldsex.records.scales import YesNo
 
 # A field is typed as its name and a value, such as `weight 4`, or if it is yes-or-no as its name alone. These are not.
@@ -59,8 +63,17 @@ _KEYWORDS: dict[str, tuple[str, Any]] = {
 _PLURAL_PIECE_WORDS = ("fragments", "frags", "pieces")
 _PIECE_WORDS = (*_PLURAL_PIECE_WORDS, "fragment", "frag", "piece", "present")  # which add nothing to a bone's name
 _UNNUMBERED_TOOTH = re.compile(
-    r"(?i)(upper |lower )?(incisor|canine|premolar|molar)s?|loose t(oo|ee)th|tooth (root|crown)s?"
+    r"(?i)(upper |lower )?(incisor|canine|premolar|molar)s?|loose t(oo|ee)th|"
+    r"(milk|deciduous) (incisor|canine|molar|tooth)( crown)?|"
+    r"tooth (root|crown)s?"
 )
+_REWORDINGS = {
+    r"\bnot fused\b": "unfused",
+    r"\bwhole length\b": "length",
+    r"\b(length )?without (epiphyses|ends)\b": "diaphysis length",
+    r"\b(\d+) (fragments|frags|pieces)\b": r"fragments x\1",
+    r"(?<!species )\b(sheep|goat|cattle|cow|pig|horse|dog|deer|bird|animal)\b(?= \w)": r"species \1",
+}
 _SHAFT_WORDS = ("shaft", "shafts", "diaphysis")
 DETAIL_WORDS = {*SIDE_SPELLINGS, *CONDITIONS, *AGE_CLASSES, *STATUS_WORDS.values(), *_FIELDS, "slight"}  # Tab completes
 
@@ -75,7 +88,10 @@ class BoneToMeasure(NamedTuple):
 
 def parse_bone_entry(tokens: list[str], given: dict[str, str], burial: Burial) -> Edit:
     """`given` holds the fields that were already taken out of the line: the individual, the spit and the note."""
-    name_tokens, details = _split_off_details(_rewrite_count(tokens))
+    text = " ".join(tokens)
+    name_tokens, details = _split_off_details(_rewrite_count(_reword(text).split()))
+    if re.search(r"(?i)\s[\d.,]+ m\b", " ".join(name_tokens)):
+        raise FieldsexError("Bones are measured in mm.", "Leave out the m.")
     if _UNNUMBERED_TOOTH.fullmatch(kind_of_tooth := " ".join(name_tokens)):
         name_tokens, given = ["tooth"], given | {"note": f"{kind_of_tooth}\n{given.get('note', '')}".strip()}
         details["is_new"] = True
@@ -104,6 +120,8 @@ def parse_bone_entry(tokens: list[str], given: dict[str, str], burial: Burial) -
         entry = replace(entry, slight=tuple(sorted(entry.proven_landmarks())))
         if not entry.slight:
             raise FieldsexError("Under half of which landmark is there?", "Name it with the word slight.")
+    if not target:
+        _check_is_clear(entry, text, burial)
     if is_note and not (target or takes or meaning.landmarks):
         target = find_fragment_to_annotate(burial, entry)
     if target:
@@ -113,6 +131,32 @@ def parse_bone_entry(tokens: list[str], given: dict[str, str], burial: Burial) -
     elif is_one_of_a_pair and not is_new:  # the other orbit or suture of the same skull is a second take
         target = next(iter(find_current_fragments(burial, fill_usual_condition(burial, entry))), None)
     return record_entry(burial, entry, target, is_new)
+
+
+def _reword(text: str) -> str:
+    for pattern, replacement in _REWORDINGS.items():
+        text = re.sub(pattern, replacement, text, flags=re.IGNORECASE)
+    return text
+
+
+def _check_is_clear(entry: Fragment, text: str, burial: Burial) -> None:
+    """Ask about two entries that would otherwise give a wrong MNI or lose a child's age."""
+    words, element = set(text.casefold().split()), ELEMENTS[entry.element]
+    says_pieces = words & {*_PIECE_WORDS, *_SHAFT_WORDS} or entry.species
+    if entry.count > 1 and element.landmarks and not (entry.proven_landmarks() or entry.measurements or says_pieces):
+        parts = join_with_or([format_landmarks([landmark]) for landmark in (WHOLE, *element.landmarks)], 5)
+        raise FieldsexError("Which part of each is there?", f"For the MNI, add {parts}. Otherwise add fragments.")
+    is_length = any(one.key == f"{entry.element}_length" for one in entry.measurements)
+    if (
+        is_length
+        and not (entry.age or entry.stray or WHOLE in words)
+        and match_measurements(element.key, ("diaphysis",))
+    ):
+        owner = entry.individual or find_default_owner(burial)
+        age = next((person.age for person in burial.individuals if person.label == owner), "")
+        if (age_span(age) or ADULT)[1] < ADULT[0]:
+            remedy = "Type diaphysis length if it has none, or whole length. For another person's bone, add adult."
+            raise FieldsexError("Was this child's bone measured with its ends?", remedy)
 
 
 def _rewrite_count(tokens: list[str]) -> list[str]:
@@ -130,7 +174,7 @@ def _rewrite_count(tokens: list[str]) -> list[str]:
 
 
 def _is_plural(word: str) -> bool:
-    return bool(find_singular(word)) or word in (*_PLURAL_PIECE_WORDS, "roots", "crowns", "molars", "incisors")
+    return bool(find_singular(word)) or word in (*_PLURAL_PIECE_WORDS, "roots", "crowns", "molars", "incisors", "teeth")
 
 
 def _drop_piece_words(tokens: list[str]) -> list[str]:

@@ -21,6 +21,7 @@ _NAMES = {
 }
 _NAMES |= {"position": "body_position", "body": "body_position", "orientation": "head_toward", "head": "head_toward"}
 _NAMES |= {"head towards": "head_toward", "arms": "arm_position", "legs": "leg_position", "goods": "grave_goods"}
+_NAMES |= {"period": "phase", "finds": "grave_goods"}
 _NAMES |= {"skeleton": "skeleton_number", "sk": "skeleton_number", "color": "colours", "colors": "colours"}
 _NAMES |= {
     "drawing": "drawings",
@@ -45,23 +46,27 @@ _REWRITES = {
     r"^(lying )?(on (the )?back|face up)\b": "supine",
     r"^(lying )?(on (the )?front|face down)\b": "prone",
     r"^lying ": "",
+    r"^(inhumation|cremation)$": r"rite \1",
+    r"^((?:truncated|disturbed|cut) by .*)": r"disturbance \1",
     r"^((?:left|right|[lr]) (arm|leg) (?:flexed|extended|bent|crossed|folded|on|across|by|under|over)\b.*)": r"\2s \1",
     r"^(hands? (on|at|by|under|over|across|crossed|folded)\b.*)": r"arms \1",
     r"\bhead (?:at|to|in) (?:the )?(\S+) end\b": r"head to \1",
     r"\b(head to \S+?),? feet to \S+": r"\1",
     r"^(?:in )?(?:an? )?((?:\w+ )?(?:coffin|shroud|urn|cist|sarcophagus))$": r"container \1",
-    r"^(coffin \w+)$": r"container \1",
+    r"^((?:coffin|urn) (?!burial)\w+)$": r"container \1",
     r"^((?:un)?urned) cremation( burial)?$": r"\1 burial",
     r"^((?:mostly|mainly) (?:white|gr[ae]y|blue|black|brown)\b)": r"colours \1",  # which asks for the shares
     r"^(charcoal|fuel ash|slag)\b": r"pyre debris \1",
 }
 _HEAT_CRACKS = re.compile(
-    r"^((?:(?:transverse|longitudinal|curved|thumbnail|heat|u-shaped|and),? )+)(?:cracks|cracking|fractures|fissures)$",
+    r"(?:^|(?<=warping )and |(?<=warping, ))((?:(?:transverse|longitudinal|curved|thumbnail|heat|u-shaped|and),? )+)"
+    r"(?:cracks|cracking|fractures|fissures)$",
     re.IGNORECASE,
 )
 _NUMBERED = ("cut", "fill", "skeleton_number")  # `cut 104` is a context, and `cut marks` is not
 _MAY_BE_ABSENT = ("warping", "cracks", "pyre_goods", "pyre_debris", "animal_bone", "grave_goods")  # `no cracks`
 _COLOURS = (*COLOUR_SHARES.keys.words, "gray")
+_NEARLY_ALL = 90  # per cent
 _LONGEST_NAME = 4
 BURIAL_WORDS = {word for phrase in (*_NAMES, *_VALUES, *_COLOURS) for word in phrase.split()}
 
@@ -177,7 +182,10 @@ def _parse_colours(typed: str, burial: Burial) -> tuple[tuple[str, float], ...]:
     if sum(share for _, share in new) > 100:
         raise FieldsexError("The colours add up to more than 100%.", "Check their shares.")
     together = dict(burial.colours) | dict(new)
-    return COLOUR_SHARES.from_json(together) if sum(together.values()) <= 100 else new
+    colours_now = COLOUR_SHARES.from_json(together) if sum(together.values()) <= 100 else new
+    if is_only_charred(colours_now, "") and sum(share for _, share in colours_now) < _NEARLY_ALL:
+        raise FieldsexError("What colour is the rest?", "Give all the shares on one line, such as: white 95 black 5")
+    return colours_now
 
 
 def _set_fields(burial: Burial, changes: dict[str, Any]) -> Edit:

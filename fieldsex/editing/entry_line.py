@@ -92,7 +92,7 @@ def _parse_respelt(text: str, burial: Burial) -> Edit | None:
     (nearest, edit), *others = readings.values()
     if others or not nearest.is_close or nearest.meant in SIDE_WORDS:
         meant = join_with_or([respelling.meant for respelling, _ in readings.values()])
-        raise FieldsexError(f"“{nearest.typed}” is not known.", f"Did you mean {meant}?")
+        raise FieldsexError(f"“{nearest.typed}” is not known.", f"The nearest is {meant}.")
     return edit._replace(remark=f"“{nearest.typed}” read as {nearest.meant}; {edit.remark}".strip("; "))
 
 

@@ -26,6 +26,8 @@ _MOST_WORDS_IN_A_NAME = 4
 _MOST_LANDMARK_LISTS = 8
 _MOST_WORDS_IN_A_LEVEL = 2
 _SCHEME_TO_NAME = "ferembach"  # its traits have the names of other scores, on another scale
+# Words that do not say which bone is meant, even where only one bone has such a measurement.
+_DIMENSIONS = ("length", "width", "breadth", "height", "depth", "thickness", "diameter", "circumference", "maximum")
 _WHOLE_REGIONS = {"pelvis", "cranium"}  # a name that may also stand before a part of one of their bones
 
 
@@ -94,7 +96,8 @@ def names_a_score(tokens: list[str]) -> bool:
     words = split_words(" ".join(tokens[:-1]))
     keys = _index_levels().get(tokens[-1].casefold(), ()) if words else ()
     return any(
-        words[-1] in split_words(MEASUREMENT_TYPES[key].name) or find_measurement(tokens[0]) == key for key in keys
+        words[-1] in split_words(MEASUREMENT_TYPES[key].name) or find_measurement(" ".join(words)) == key
+        for key in keys
     )
 
 
@@ -153,6 +156,8 @@ def _list_splits_with_no_bone(words: Words, value: str, failed: list[_Split]) ->
     if failed and failed[0].element in _WHOLE_REGIONS and failed[0].words:
         region = ELEMENTS[failed[0].element].region
         return [failed[0]._replace(element=key) for key, element in ELEMENTS.items() if element.region == region]
+    if value and all(any(name.startswith(word) for name in _DIMENSIONS) for word in words):
+        raise FieldsexError(f"The {' '.join(words)} of which bone?", "Name it first, such as: femur L length 450")
     splits = [_Split(element, words, value) for element in ELEMENTS]
     if failed and len(words[0]) > 2 and len(words) > 1:
         # The first word is a bone's. It may still begin a whole name, as in `frontal chord`, but no looser match.
@@ -227,7 +232,10 @@ def _explain_failure(name: str, value: str, splits: list[_Split]) -> FieldsexErr
         if len(name.split()[0]) > 4 and first_words[0].words and 0 < len(keys := _choose_measurements(first_words)) < 4:
             return _ask_for_value(keys)  # as after `sciatic notch wide`
         examples = "femur L head 44.5, all present, 36 caries, age 30-40, supine. F1 has more"
-        return FieldsexError(f"No bone is called “{name}”.", f"Type such as: {examples}.")
+        problem = (
+            f"“{name}” is not understood." if re.fullmatch(r"\w+( \w+)+", name) else f"No bone is called “{name}”."
+        )
+        return FieldsexError(problem, f"Type such as: {examples}.")
     element, words, _ = splits[0]
     bone = ELEMENTS[element]
     landmarks = [format_landmarks([landmark]) for landmark in (*bone.landmarks, WHOLE)]

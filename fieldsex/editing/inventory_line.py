@@ -51,6 +51,8 @@ def parse_inventory_line(text: str, label: str, burial: Burial) -> Edit | None:
         if not is_skeleton:
             raise FieldsexError("An inventory is of one skeleton.", "Add ind 1, or list the fragments one by one.")
         return _tick_everything(burial, label, state or WHOLE, exceptions)
+    if is_skeleton and (edit := _tick_full_set(burial, label, main, state)):
+        return edit
     items, unknown = read_bone_list([word for word in main.split() if word != "all"])
     if unknown or not items:
         return None
@@ -67,12 +69,36 @@ def parse_inventory_line(text: str, label: str, burial: Burial) -> Edit | None:
     states = _map_states(items, state or WHOLE, earlier)
     summary = f"{_describe(items)} {'present' if state in ('', WHOLE) else state}"
     if state == ABSENT and any(item.landmarks for item in items):
-        summary += ", and not the rest of the bone"
+        summary += " (the rest of the bone is there)"
     if exceptions:
         left_out, exception_state = _read_exceptions(exceptions[0], state)
         states |= _map_states(left_out, exception_state, earlier | states)
         summary += f", except {_describe(left_out)} ({'present' if exception_state == WHOLE else exception_state})"
+    kept = (
+        _list_absent_in_groups(items, earlier) if state != ABSENT and not exceptions and state != _NOT_RECORDED else []
+    )
+    if kept:
+        states = {bone: new for bone, new in states.items() if bone not in kept}
+        summary += f"; still absent: {kept[0].name if len(kept) == 1 else format_count(len(kept), 'bone')}"
     return _tick(burial, label, states, summary)
+
+
+def _list_absent_in_groups(items: list[NamedBones], earlier: dict[Bone, str]) -> list[Bone]:
+    """Return the absent bones that a word such as `skull` leaves absent. If all of them are, it is a correction."""
+    groups = [item.list_bones() for item in items if item.is_group]
+    absent = [[bone for bone in bones if earlier.get(bone) == ABSENT] for bones in groups]
+    return [bone for bones, group in zip(absent, groups, strict=True) if len(bones) < len(group) for bone in bones]
+
+
+def _tick_full_set(burial: Burial, label: str, text: str, state: str) -> Edit | None:
+    """Read `12 left ribs` or `7 cervical vertebrae`. A smaller number does not say which they are."""
+    number, _, names = text.partition(" ")
+    if not number.isdecimal() or len(number) > 2 or state not in ("", WHOLE):
+        return None
+    items, unknown = read_bone_list(names.split())
+    if unknown or len(items) != 1 or not items[0].is_group or len(items[0].list_bones()) != int(number):
+        return None
+    return _tick(burial, label, dict.fromkeys(list_ticked_bones(items[0]), WHOLE), f"{_describe(items)} present")
 
 
 def _split_off_state(text: str) -> tuple[str, str]:
@@ -171,7 +197,13 @@ def _update_inventory(burial: Burial, label: str, states: dict[Bone, str], **cha
 
 
 def _tick(burial: Burial, label: str, states: dict[Bone, str], summary: str) -> Edit:
-    remarks = [format_count(len(states), "bone"), advise_on_owner(burial, label) if label else ""]
+    absent = list(states.values()).count(ABSENT)
+    counts = (
+        f"{len(states) - absent} present, {absent} absent"
+        if 0 < absent < len(states)
+        else format_count(len(states), "bone")
+    )
+    remarks = [counts, advise_on_owner(burial, label) if label else ""]
     heading = f"Inventory of individual {label}" if label else "Inventory"
     return Edit(_update_inventory(burial, label, states), f"{heading}: {summary}", ", ".join(filter(None, remarks)))
 

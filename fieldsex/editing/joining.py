@@ -29,7 +29,10 @@ def record_entry(
     if entry.measurements and not (target and burial.condition_of(target)):
         entry = fill_usual_condition(burial, entry)
         if not burial.condition_of(entry):
-            raise FieldsexError("This burial's rite gives no condition.", "Add unburnt, charred or calcined.")
+            raise FieldsexError(
+                "This burial's rite gives no condition.",
+                "Add unburnt, charred or calcined to this line. Later bones then take the same.",
+            )
     if max(entry.count, target.count if target else 1) > 1 and (entry.measurements or (target and target.measurements)):
         raise FieldsexError("A measurement is of one bone, and cannot have a count.", "Give that bone its own line.")
     if entry.measurements and not target:
@@ -53,18 +56,16 @@ def record_entry(
     after = label_implicit_owners(burial, after)
     if entry.age or target:
         after = give_adult_bones_to_adult(after)
-    return Edit(after, describe_fragment(entry), remark + _advise_on_value(burial, entry), target or entry)
+    return Edit(after, describe_fragment(entry), remark + _advise_on_value(entry), target or entry)
 
 
-def _advise_on_value(burial: Burial, entry: Fragment) -> str:
+def _advise_on_value(entry: Fragment) -> str:
     """Describe a score's level, so that one on the wrong scale is noticed, and say how to type a child's length."""
     for measurement in entry.measurements:
         kind = MEASUREMENT_TYPES[measurement.key]
         if level := next((level for level in kind.levels if level.value == measurement.value), None):
             return f" · {kind.definition}: {level.description}" if level.description else ""
-        owner = entry.individual or find_default_owner(burial)
-        age = entry.age or next((person.age for person in burial.individuals if person.label == owner), "")
-        is_child = (age_span(age) or ANY_AGE)[1] < ADULT[0]
+        is_child = (age_span(entry.age) or ANY_AGE)[1] < ADULT[0]
         if is_child and kind.name == "length" and match_measurements(kind.element, ("diaphysis",)):
             return "; for a child's shaft without its ends, type diaphysis length"
     return ""

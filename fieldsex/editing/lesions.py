@@ -40,6 +40,8 @@ def parse_lesion_line(text: str, label: str, note: str, burial: Burial) -> Edit 
     lowered = typed.casefold()
     if not (names := _ANY_NAME.findall(lowered)):
         return None
+    if re.search(r"\b(heat|thumbnail|post-? ?mortem)\b", lowered):
+        raise FieldsexError("Damage after death is no lesion.", "For burnt bone, type such as: cracks curved")
     kind = next((_KINDS[name] for name in names if _KINDS[name] != "other"), "other")
     words = split_list_words(_ANY_NAME.sub(" ", lowered))
     if not set(words) - {","}:  # in `fracture: left tibia`, the bone comes after the colon

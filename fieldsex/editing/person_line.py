@@ -27,6 +27,7 @@ def parse_person_line(tokens: list[str], label: str, note: str, burial: Burial) 
     text = re.sub(r"(?i)\b(?:stature|length) in (?:the )?grave\b", "stature", " ".join(tokens))
     text = re.sub(r"(?i)\b(?:probabl[ey]|likely) (male|female|man|woman|m|f)\b", r"\1?", text)
     text = re.sub(r"(?i)\bpossibl[ey] (male|female|man|woman|m|f)\b", r"\1??", text)
+    text = re.sub(r"(?i)^(dental|skeletal|estimated) age\b", "age", text)
     opening: list[str] = []
     typed: dict[str, list[str]] = {}
     words = opening
@@ -51,6 +52,10 @@ def parse_person_line(tokens: list[str], label: str, note: str, burial: Burial) 
     values = [describe_field(_FIELDS[name], value) for name, value in changes.items()]
     replaced = [_FIELDS[name].format(getattr(old, name)) for name, new in changes.items() if getattr(old, name) != new]
     remark = f"replaces {', '.join(filter(None, replaced))}; for another person, add ind" if any(replaced) else ""
+    if re.search(r"\d ?w", texts.get("age", "")) and age_span(texts["age"]) == (0, 0):
+        values.append("read as a perinate")
+    if "stature_in_grave" in changes:
+        remark = remark or "as it lay; the estimate of stature comes from the long bones"
     if note:
         changes["note"] = f"{old.note}\n{note}".strip()
         values.append(f"note {note}")

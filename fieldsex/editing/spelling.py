@@ -34,5 +34,7 @@ def list_respellings(line: str, vocabulary: Collection[str]) -> list[Respelling]
         word = match[0].casefold()
         if not any(known.startswith(word) for known in vocabulary):
             near = get_close_matches(word, sorted(vocabulary), n=4, cutoff=_NEAR)
+            is_likely = any(meant[0] == word[0] for meant in near) and get_close_matches(word, near, cutoff=_SURE)
+            near = near if is_likely else []  # "Roman" is no slip for "woman"
             return [Respelling(line[: match.start()] + meant + line[match.end() :], match[0], meant) for meant in near]
     return []

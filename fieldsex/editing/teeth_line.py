@@ -40,7 +40,7 @@ _VALUES |= {word: ("state", state) for state, words in _OTHER_STATE_WORDS.items(
 _GRADE_WORDS = {"none": "0", "no": "0", "slight": "1", "mild": "1", "moderate": "2", "heavy": "3", "severe": "3"}
 _OF_TEETH_ONLY = ("caries", "calculus", "hypoplasia", "periodontal", "wear")
 _REWRITES: dict[str, Any] = {
-    r"\b(on|has|with|of|is|are)\b": " ",
+    r"\b(on|at|has|with|of|is|are)\b": " ",
     r"\bwisdom t(oo)?(?(1)th|eeth)\b": lambda match: "third molar" if match[1] else "third molars",
     r"\b(?:r|root) (?=\d/\d)": "r",
     r"\b(?:cr|crown) (?=\d/\d)": "cr",
@@ -66,6 +66,8 @@ def parse_teeth_line(text: str, label: str, burial: Burial) -> Edit | None:
         r"\b[1-8][1-8]\b", re.sub(r"x ?\d+|\d+ ?x", "", text)
     ):
         return None  # a count of teeth that have no place in the jaw
+    if re.fullmatch(r"\s*(loose )?teeth \d+\s*|\s*\d+ (loose )?teeth\s*", text):
+        return None  # fourteen teeth, and not tooth 14
     for pattern, replacement in _REWRITES.items():
         text = re.sub(pattern, replacement, text)
     main, *exceptions = re.split(r"\b(?:except|but)\b", text, maxsplit=1)

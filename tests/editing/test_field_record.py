@@ -46,6 +46,9 @@ def ticks(burial, label="1"):
         ("femur L diaphyseal length 245", "femur_diaphysis_length", 245),
         ("distal femur L unfused", "fusion_femur_distal", 0),
         ("subpubic concavity 2", "subpubic_contour", 2),
+        ("subpubic concavity present", "subpubic_contour", 1),
+        ("femur L distal not fused", "fusion_femur_distal", 0),
+        ("radius R without epiphyses 128", "radius_diaphysis_length", 128),
         ("raduis L head 20", "radius_head_max", 20),
     ],
 )
@@ -69,6 +72,8 @@ def test_both_orbits_are_one_frontal_bone(grave):
         ("femur R distal x3", "femur", "right", ("distal",), 3),
         ("3 left femora proximal", "femur", "left", ("head",), 3),
         ("ribs L 12", "rib", "left", (), 12),
+        ("loose teeth 14", "tooth", "", (), 14),
+        ("skull vault 34 frags", "cranium", "", ("vault",), 34),
         ("ribs 40", "rib", "", (), 40),
         ("rib L 12 head", None, "left", ("head",), 1),
     ],
@@ -94,7 +99,17 @@ def test_a_nearly_whole_skeleton_takes_one_line(grave, line):
     assert (len(ticks(burial)), burial.fragments) == (201, ())
 
 
-@pytest.mark.parametrize(("line", "bones"), [("ribs L 1-12", 12), ("ribs L 12", 12), ("C1-T12", 19), ("L1 to L5", 5)])
+@pytest.mark.parametrize(
+    ("line", "bones"),
+    [
+        ("ribs L 1-12", 12),
+        ("ribs L 12", 12),
+        ("12 left ribs", 12),
+        ("7 cervical vertebrae", 7),
+        ("C1-T12", 19),
+        ("L1 to L5", 5),
+    ],
+)
 def test_ranges_tick_each_bone(grave, line, bones):
     assert list(ticks(grave(line)).values()) == ["whole"] * bones
 
@@ -103,6 +118,18 @@ def test_all_present_leaves_what_was_ticked_before(grave):
     states = ticks(grave("no hands", "radius L proximal only", "all present", "fibula R distal absent"))
     assert (states["left lunate"], states["left radius"], states["left femur"]) == ("absent", "head", "whole")
     assert states["right fibula"] == "head+upper_shaft+midshaft"
+
+
+def test_a_word_for_a_group_leaves_its_absent_bones_absent(grave):
+    assert ticks(grave("no hyoid", "skull fragmented"))["hyoid"] == "absent"
+    assert set(ticks(grave("no hands", "hands present")).values()) == {"whole"}
+
+
+def test_a_childs_length_is_asked_about(grave):
+    with pytest.raises(FieldsexError, match="with its ends"):
+        grave("child", "femur L length 236")
+    for line in ("femur L whole length 266", "femur L length 450 adult"):
+        assert grave("child", line).fragments[0].measurements[0].key == "femur_length"
 
 
 def test_a_ticked_bone_that_is_then_measured_is_one_bone(grave):
@@ -164,6 +191,7 @@ def test_a_lesion_offers_to_mark_the_values_that_it_touches(grave):
         ("80% white, 20% gray", {"colours": (("grey", 20), ("white", 80))}),
         ("pyre goods Bronze pin", {"pyre_goods": "Bronze pin"}),
         ("thumbnail fractures", {"cracks": "thumbnail"}),
+        ("warping and thumbnail fractures", {"warping": "present", "cracks": "thumbnail"}),
         ("wooden coffin", {"container": "wooden coffin"}),
         ("no warping", {"warping": "absent"}),
         ("urned burial", {"deposit": "urned burial"}),
@@ -205,7 +233,12 @@ def test_notes_are_separate_lines_and_go_to_the_bone_that_is_there(grave):
         ("all except radius L ulna", "comma"),
         ("ribs L 1-13", "no rib 13"),
         ("sacrum incomplete", "Which parts"),
-        ("femur L unpresent", "Did you mean"),
+        ("femur L unpresent", "no landmark"),
+        ("late Roman", "not understood"),
+        ("depth 30", "of which bone"),
+        ("tibia L depth 0.85 m", "in mm"),
+        ("black 5", "the rest"),
+        ("5 skulls", "Which part"),
         ("femur shaft 28", "Which femur measurement"),
         ("sciatic notch wide", "1, 2, 3, 4 or 5"),
         ("mostly white", "its share"),
