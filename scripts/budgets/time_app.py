@@ -166,6 +166,10 @@ def time_screens(terminal: Terminal, skeleton: str, table: Path) -> Iterator[tup
         leave()
     yield "Preview an import of one row", visit(f"\x0f{table}\r", "Would add"), None
     leave(2)
+    foreign = table.with_name("foreign.csv")
+    foreign.write_text("Befund;Geschlecht;F1 li;F18 li\n7;w;410;40\n")
+    yield "Propose what a table's columns mean", visit(f"\x0f{foreign}\r", "to confirm"), None
+    leave(2)
 
 
 def run_timings(scratch: Path, scale: int) -> Iterator[Timing]:
