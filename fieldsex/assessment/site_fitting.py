@@ -205,7 +205,8 @@ def _describe_settings(site: Site, sizes: Sequence[SiteSize], offsets: Mapping[s
         yield site_sentences.men_expected(site.prior_male)
     fitted = [size for size in sizes if site.calibrated and not size.declined]
     for size in fitted:
-        yield site_sentences.calibrated(size.anchors, _describe_size(size))
+        bone = describe_reference(size.reference)
+        yield site_sentences.calibrated(bone, size.people, size.anchors, size.percent, size.margin)
     applied = [offset for offset in offsets.values() if not offset.one_sex]
     by_pelvis = (np.count_nonzero((abs(one.terms.pelvis) > _FIRM_LOG_ODDS) & (one.terms.sex == 0)) for one in applied)
     if people := max(by_pelvis, default=0):

@@ -34,8 +34,10 @@ def men_expected(share: float) -> str:
 
 
 @message
-def calibrated(known_sex: int, size: Message) -> str:
-    return f"calibrated with {known_sex} of known sex: {size}"
+def calibrated(bone: str, people: int, known_sex: int, percent: float, margin: float) -> str:
+    who = "1 person" if people == 1 else f"{people} people"
+    known = f" ({known_sex} of known sex)" if known_sex else ""
+    return f"calibrated with the {bone} of {who}{known}, who {_compare_size(people, percent, margin)}"
 
 
 @message
@@ -122,7 +124,11 @@ def looks_like_one_sex(has_known_sexes: bool) -> str:
 
 @message
 def size_against_reference(bone: str, people: int, percent: float, margin: float) -> str:
-    who = "1 person looks" if people == 1 else f"{people} people look"
+    who = "1 person" if people == 1 else f"{people} people"
+    return f"judged by {bone}, {who} {_compare_size(people, percent, margin)}"
+
+
+def _compare_size(people: int, percent: float, margin: float) -> str:
     direction = "larger" if percent > 0 else "smaller"
     size = "the same size as" if abs(percent) < 1 else f"{abs(percent):.0f}% {direction} than"
-    return f"by {bone}, {who} {size} the reference (±{margin:.0f}%)"
+    return f"{'is' if people == 1 else 'are'} {size} the reference (±{margin:.0f}%)"

@@ -82,8 +82,8 @@ def _published_figures(accuracy: float, male: float, female: float) -> dict[str,
     return {"n": 260, "accuracy": accuracy, "male": male, "female": female}
 
 
-_ONE_COPY = "The figures were read in one copy, not in the original paper."
-_UNTESTED = "We have no such scores of people of documented sex, so we have not measured its accuracy."
+_ONE_COPY = "Cited from a secondary source."
+_UNTESTED = "Its accuracy was not measured for fieldsex, for want of scores of people of documented sex."
 _SCORES = (
     Card(
         "klales",
@@ -99,8 +99,8 @@ _SCORES = (
         f"Equations 1, 3 and 5 of Walker 2008, Am J Phys Anthropol 136:39. {_ONE_COPY}",
         "Nothing is fitted here: the equations are the author's.",
         {},
-        "Each of the three needs the mental eminence, so a skull without its jaw gets no answer. Our copy of Walker's "
-        f"other equations is in doubt. Left and right are averaged. {_UNTESTED}",
+        "Each of the three needs the mental eminence, so a skull without its jaw gets no answer. Walker's other "
+        f"equations are left out, as the source is unreliable for them. Left and right are averaged. {_UNTESTED}",
     ),
     Card(
         "walker_notch",
@@ -118,7 +118,7 @@ _SCORES = (
         "Nothing is fitted here: the weights are the authors'.",
         {},
         "It gives an index from -2 to 2 and no probability: within 0.3 of zero is ambiguous, and from 0.7 is firm, "
-        "however few traits were scored. Our descriptions of the traits are model-written, and were not checked "
+        "however few traits were scored. The traits' descriptions in fieldsex are model-written, and were not checked "
         f"against the paper's drawings. {_UNTESTED}",
     ),
 )

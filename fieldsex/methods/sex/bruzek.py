@@ -1,10 +1,11 @@
 """Bruzek's vote on 11 traits of the hip bone: Bruzek 2002, Am J Phys Anthropol 117:157."""
 
 from collections.abc import Iterator, Sequence
-from typing import cast
+from typing import Any, cast
 
 import numpy as np
 
+from fieldsex.formatting import format_count
 from fieldsex.methods.method import Method
 from fieldsex.methods.readings import SIDE_NUMBER, Floats, Ints, Readings
 from fieldsex.methods.trait_sex import tabulate_levels
@@ -67,11 +68,14 @@ def _call(female: int, male: int) -> str:
 
 
 def describe(result: MethodResult) -> str:
-    """Give each bone's votes, as in "left 4 f, 0 i, 1 m"."""
-    bones = cast(list[dict[str, object]], result.details["bones"])
-    return "; ".join(
-        f"{bone['side']} {bone['female']} f, {bone['neutral']} i, {bone['male']} m".strip() for bone in bones
-    )
+    """Give each bone's votes, as in "left: of 5 characters, 4 female and 1 male"."""
+    phrases = []
+    for bone in cast(list[dict[str, Any]], result.details["bones"]):
+        votes = {name: bone[name] for name in ("female", "neutral", "male") if bone[name]}
+        counts = " and ".join(f"{count} {name}" for name, count in votes.items())
+        side = f"{bone['side']}: " if bone["side"] else ""
+        phrases.append(f"{side}of {format_count(sum(votes.values()), 'character')}, {counts}")
+    return "; ".join(phrases)
 
 
 METHOD = Method("bruzek", "Bruzek", "sex", ("unburnt",), score, describe, reads_scores=True, position=1)
