@@ -44,9 +44,9 @@ expect() {
     [[ $said == *"$wanted"* ]] || fail "$* did not say \"$wanted\": $said"
 }
 wait_until() {
-    for _ in $(seq 240); do "$@" && return; sleep 0.5; done
+    for _ in $(seq 120); do "$@" && return; sleep 0.5; done
     console capture-pane -p >&2 || true
-    fail "waited two minutes for: $*"
+    fail "waited a minute for: $*"
 }
 shows() { [[ $(console capture-pane -p) == *"$1"* ]]; }
 
@@ -56,7 +56,7 @@ set_up_wine() {
     windows winecfg -v win10
     ln -s "$stick" "$WINEPREFIX/dosdevices/e:"
     windows reg add 'HKLM\Software\Wine\Drives' /v e: /d floppy /f >/dev/null  # removable, as a stick is
-    wineserver -k
+    wineserver -w  # drives are read when Wine starts
     unzip -q "$archive" -d "$unzipped"
 }
 
@@ -78,10 +78,26 @@ END
     echo 'import _winapi; del _winapi.CopyFile2' >"$program/Lib/site-packages/sitecustomize.py"
 }
 
-# Wine's console garbles the drawing, so only short texts are looked for.
-check_recording() {
+# Wine's console garbles the drawing and loses Esc, so only short texts are looked for, and each task has its own run.
+double_click() {
+    rm -f "$work/status"
     HOME=$documents console new-session -d -x 100 -y 30 -c "$folder" "wine cmd /c fieldsex.bat; echo \$? >'$work/status'"
-    wait_until shows "which season"
+    wait_until shows "Try the demo"
+}
+open_recent_season() {
+    double_click
+    console send-keys Enter
+    wait_until shows "1 burial"
+}
+quit_app() {
+    sleep 5
+    console send-keys C-q
+    wait_until test -s "$work/status"
+    [[ $(<"$work/status") == 0 ]] || fail "the app ended with an error"
+}
+
+check_recording() {
+    double_click
     console send-keys Enter
     wait_until shows "Name"
     console send-keys Narde Enter
@@ -91,27 +107,11 @@ check_recording() {
     sleep 3
     console send-keys C-n
     wait_until shows "New burial"
-    console send-keys 112 Enter
+    console send-keys 112 Down c Enter
     sleep 3
     console send-keys "rad head L 19,8" Enter
     wait_until shows "Saved"
-    console send-keys Escape
-    sleep 3
-    console send-keys F4
-    wait_until shows "Folder"
-    console send-keys Enter  # the stick is offered
-    wait_until test -f "$stick/fieldsex-catalogue.pdf"
-    sleep 5
-    console send-keys Escape
-    sleep 3
-    console send-keys C-e
-    wait_until shows "Paper"
-    console send-keys Enter
-    wait_until test -f "$seasons/catalogue.pdf"
-    sleep 3
-    console send-keys C-q
-    wait_until test -s "$work/status"
-    [[ $(<"$work/status") == 0 ]] || fail "the app ended with an error"
+    quit_app
     expect '"burial": "112"' fieldsex sex --json
     expect '"n_measurements": 1' fieldsex sex --json
 }
@@ -129,13 +129,24 @@ check_onnx() {
 }
 
 check_sync() {
-    fieldsex sync 'E:\' >/dev/null
+    open_recent_season
+    console send-keys F4
+    wait_until shows "Folder"
+    console send-keys Enter  # the stick is offered
+    wait_until test -f "$stick/fieldsex-catalogue.pdf"
+    quit_app
     FIELDSEX_HOME='C:\second laptop' fieldsex sync 'E:\' --db second.db >/dev/null
     FIELDSEX_HOME='C:\second laptop' expect '"burial": "112"' fieldsex sex --json --db second.db
 }
 
 check_export() {
-    for name in catalogue.pdf catalogue.xlsx catalogue.csv; do
+    open_recent_season
+    console send-keys C-e
+    wait_until shows "Paper"
+    console send-keys Enter
+    wait_until test -f "$seasons/catalogue.pdf"
+    quit_app
+    for name in catalogue.xlsx catalogue.csv; do
         expect "1 burial" fieldsex export "$name"
     done
     [[ $(head -c 4 "$seasons/catalogue.pdf") == %PDF ]] || fail "catalogue.pdf is not a PDF"
