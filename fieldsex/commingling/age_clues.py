@@ -78,6 +78,7 @@ def collect_clues(burial: Burial, pieces: Sequence[Piece], teeth: Sequence[Tooth
 
 
 def _read_piece(burial: Burial, piece: Piece, slips: dict[Measurement, Flag]) -> AgeClue:
+    """Return a piece's age scores and shaft measurements, without the slips."""
     values, rough_values = [], []
     keys, shaft_keys = _list_age_keys(), list_keys("child_age", False)
     for fragment in piece.fragments:
@@ -98,6 +99,7 @@ def _read_piece(burial: Burial, piece: Piece, slips: dict[Measurement, Flag]) ->
 
 
 def _find_least_age(burial: Burial, piece: Piece) -> float:
+    """Return the least age that a piece's adult measurements or sex scores allow, or 0."""
     usual = [measurement.key for _, measurement in find_outgrown_values(burial, piece, CHILD - 1)]
     if not usual:
         kinds = (MEASUREMENT_TYPES[m.key] for fragment in piece.fragments for m in fragment.measurements)
@@ -109,7 +111,7 @@ def _find_least_age(burial: Burial, piece: Piece) -> float:
 
 
 def _find_least_tooth_age(tooth: Tooth) -> float:
-    """A permanent tooth that has erupted is not an infant's. A formation stage says more, and is used instead."""
+    """Return the least age that an erupted permanent tooth allows, or 0 if its formation stage says more."""
     kind = TEETH[tooth.number]
     if kind.is_milk or tooth.formation or tooth.state not in ("in jaw", "lost in life"):
         return 0

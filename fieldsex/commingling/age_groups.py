@@ -68,6 +68,7 @@ def _remember(results: Sequence[tuple[Clues, tuple[AgeGroup, ...]]], scale: Site
 
 
 def _group_people(people: Sequence[Clues], scale: SiteScale) -> list[tuple[AgeGroup, ...]]:
+    """Split each person's clues by age, and estimate each group's age."""
     adult_ages = estimate_adult_ages([_join(clues) for clues in people], [0.5] * len(people))
     compared = [len(clues) > 1 and has_child_values(_join(clues)) for clues in people]
     singles = [
@@ -121,7 +122,10 @@ def _join(clues: Iterable[AgeClue]) -> AgeValues:
 
 
 def _find_least_age(clue: AgeClue, adult_age: RangeEstimate | None) -> float:
-    """A bone with an adult's score above its first level is the adult's, if all those scores rule out a child."""
+    """Return the least age of a clue's owner.
+
+    A bone with an adult score above the first level is an adult's, if all those scores together rule out a child.
+    """
     is_aged = any(level > 0 and key in list_keys("adult_age", True) for key, level in clue.values)
     return _AGE_OF_ADULT_SCORES if is_aged and adult_age and not adult_age.open_below else clue.least_age
 
@@ -149,6 +153,7 @@ def _split(log_likelihood: Floats) -> list[tuple[int, ...]]:
 def _build_group(
     members: tuple[int, ...], values: AgeValues, as_child: RangeEstimate | None, as_adult: RangeEstimate | None
 ) -> AgeGroup:
+    """Decide a group's age classes from its two estimates."""
     classes = ANY_AGE
     if as_child and not as_child.open_above:
         youngest, oldest = AgeInterval(

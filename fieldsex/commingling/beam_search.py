@@ -43,7 +43,9 @@ def draw_splits(
             scores[:, 1:] = -np.inf
         if np.isinf(scores).all():
             return None
-        kept, log_weight = _thin(scores, int(np.clip(_MOST_CELLS / sizes.cells, _FEWEST_KEPT, SAMPLES)), generator)
+        kept, log_weight = _thin_choices(
+            scores, int(np.clip(_MOST_CELLS / sizes.cells, _FEWEST_KEPT, SAMPLES)), generator
+        )
         split, person = np.divmod(kept, people)
         sizes.place_group(split, person)
         member = member[split]
@@ -57,7 +59,7 @@ def _rank_for_placing(group: BoneGroup) -> tuple[bool, bool, int]:
     return not group.label, not group.measured, -element
 
 
-def _thin(scores: Floats, most: int, generator: np.random.Generator) -> tuple[Ints, Floats]:
+def _thin_choices(scores: Floats, most: int, generator: np.random.Generator) -> tuple[Ints, Floats]:
     """Keep at most so many of the (split, person) choices. Return their flat places and their log weights.
 
     Those with a full share of the weight are kept as they are. The others are drawn, and stand for those left out.
@@ -73,11 +75,14 @@ def _thin(scores: Floats, most: int, generator: np.random.Generator) -> tuple[In
 
 def _draw_evenly(weight: Floats, count: int, generator: np.random.Generator) -> Ints:
     """Draw places in proportion to their weights, at even steps along the running total."""
-    return np.searchsorted(np.cumsum(weight), (np.arange(count) + generator.random()) * weight.sum() / count)
+    total = np.cumsum(weight)
+    return np.searchsorted(total, (np.arange(count) + generator.random()) * total[-1] / count)
 
 
 class _SizeFilter:
     """For each partial split, the distribution of the people's sizes given the groups that are placed.
+
+    Call `score_group` and then `place_group`, for each group in turn: the second uses what the first worked out.
 
     `state` is (splits, n, n), over each measurement of each person and then a border of (1, each person's sex as ±½).
     The inner block is the sizes' covariance. The border's columns are their mean, which is linear in those terms, and
@@ -102,6 +107,7 @@ class _SizeFilter:
 
     @property
     def cells(self) -> int:
+        """How many numbers the state of one split holds."""
         return self.state[0].size
 
     def score_group(self, group: int) -> Floats:
@@ -136,4 +142,5 @@ class _SizeFilter:
         self.state[:, -self.border :, -self.border :] = self.corners[split, person]
 
     def _sum_over_sexes(self, corners: Floats) -> Floats:
+        """Return the log likelihood in each corner, summed over every way of giving the people sexes."""
         return np.logaddexp.reduce(corners.reshape(*corners.shape[:-2], -1) @ self.terms / 2, axis=-1)

@@ -110,7 +110,7 @@ def _name_clues(group: AgeGroup, found: AgeClues) -> list[str]:
 
 
 def _describe_age(group: AgeGroup) -> str:
-    """A group with no estimate is known only to be too old for the others."""
+    """Write a group's age. One with no estimate is known only to be too old for the others."""
     return format_age(group.age) if group.age else "an older person's"
 
 
@@ -133,6 +133,8 @@ def _find_contradicted_age(recorded: dict[str, AgeInterval], group: AgeGroup, fo
 
 
 def _is_compatible(recorded: AgeInterval, age: RangeEstimate, is_child: bool) -> bool:
+    """Say whether a recorded age reaches into an estimate's interval, or into the margin around it."""
+
     def margin(years: float) -> float:
         return _CHILD_MARGIN * (years + GESTATION) if is_child else _ADULT_MARGIN_YEARS
 

@@ -57,7 +57,10 @@ def assign_individuals(burial: Burial) -> Assignment:
 
 
 def _assign_plain_burial(burial: Burial) -> Assignment | None:
-    """A shortcut for most rows of a large table: measured bone of one condition, with nothing said of whose it is."""
+    """Return the assignment of a plain burial, or None if it is not plain. It is only a shortcut.
+
+    Most rows of a large table are plain: measured bone of one condition, with nothing said of whose it is.
+    """
     record = burial.individuals[0] if burial.individuals else None
     if burial.rite == "disarticulated" or burial.inventories or burial.teeth or burial.lesions or not burial.fragments:
         return None
@@ -76,6 +79,7 @@ def _assign_plain_burial(burial: Burial) -> Assignment | None:
 
 
 def _assign_any_burial(burial: Burial) -> Assignment:
+    """Assign by the record, by landmarks and by ages, and count the MNI."""
     records = {individual.label: individual for individual in burial.individuals}
     assigned: dict[str, list[Piece]] = {label: [] for label in records}
     is_charted = bool(burial.inventories or burial.teeth or burial.lesions)
@@ -178,7 +182,7 @@ def _apply_estimated_ages(
 
 
 def _give_estimated_age(person: Person, bones: AgedBones) -> Person:
-    """A recorded age outranks the estimated one."""
+    """Return the person with the age that their bones show, unless an age is recorded."""
     person = person._replace(age_values=bones.values, is_mature=bones.is_mature)
     if person.age != ANY_AGE or any(piece.age != ANY_AGE for piece in person.pieces):
         return person

@@ -23,20 +23,20 @@ def compute_probabilities(samples: Ints, groups: Sequence[BoneGroup], people: in
 def choose_typical_split(samples: Ints, groups: Sequence[BoneGroup], people: int) -> Ints:
     """Return the sample that agrees best with all the others on which groups go together."""
     member = to_membership(samples, people).reshape(-1, samples.shape[1])
-    light = _weigh_groups(groups).clip(max=1)
-    agreement = (member.T @ member / len(samples) - 0.5) * np.outer(light, light)
+    capped_weight = _weigh_groups(groups).clip(max=1)
+    agreement = (member.T @ member / len(samples) - 0.5) * np.outer(capped_weight, capped_weight)
     return samples[((member @ agreement) * member).reshape(len(samples), -1).sum(axis=1).argmax()]
 
 
 def align_people(samples: Ints, split: Ints, weight: Floats, people: int) -> Ints:
     """Number each sample's people as in `split`, pairing first those who have the most bone in common."""
     common = (to_membership(samples, people) * weight) @ to_membership(split[None], people)[0].T
-    name, each = np.zeros((len(samples), people), dtype=np.intp), np.arange(len(samples))
+    new_number, sample = np.zeros((len(samples), people), dtype=np.intp), np.arange(len(samples))
     for _ in range(people):
         own, theirs = np.divmod(common.reshape(len(samples), -1).argmax(axis=1), people)
-        name[each, own] = theirs
-        common[each, own], common[each, :, theirs] = -1, -1
-    return np.take_along_axis(name, samples, axis=1)
+        new_number[sample, own] = theirs
+        common[sample, own], common[sample, :, theirs] = -1, -1
+    return np.take_along_axis(new_number, samples, axis=1)
 
 
 def _weigh_groups(groups: Sequence[BoneGroup]) -> Floats:

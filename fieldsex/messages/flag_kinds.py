@@ -37,6 +37,7 @@ PAIR_MISMATCH = FlagKind("pair_mismatch", suggests_second_person=True, blames_al
 SIZE_MISMATCH = FlagKind("size_mismatch", suggests_second_person=True)
 SEX_CONFLICT = FlagKind("sex_conflict")
 POSSIBLE_CHILD = FlagKind("possible_child")
+INVENTORY_CONFLICT = FlagKind("inventory_conflict")
 ATYPICAL = FlagKind("atypical")
 IMPLAUSIBLE = FlagKind("implausible", leaves_value_out=True)
 UNREADABLE = FlagKind("unreadable", leaves_value_out=True)

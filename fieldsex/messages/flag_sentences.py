@@ -94,6 +94,15 @@ def values_contradict(measurement: str, low: str, high: str) -> str:
     return f"The {measurement} is recorded as both {low} and {high}. Is one of them a slip, or another person's bone?"
 
 
+@message
+def absent_bone_recorded(bone: str, individual: str, has_fragment: bool, has_lesion: bool, is_sided: bool) -> str:
+    whose = f" of individual {individual}" if individual else ""
+    what = "a fragment and a lesion" if has_fragment and has_lesion else "a fragment" if has_fragment else "a lesion"
+    return (
+        f"The {bone}{whose} is ticked absent, but has {what}. Correct the tick or the {'side' if is_sided else 'bone'}."
+    )
+
+
 # People who are unlike the reference
 
 

@@ -68,7 +68,7 @@ _NOTE = Field(TEXT, merge=Merge.CHOOSE_OR_JOIN)
 
 @dataclass(frozen=True, slots=True)
 class Measurement:
-    """One take of a measurement or a score. `value` is None when it is unreadable.
+    """One value of a measurement or a score. `value` is None when it is unreadable.
 
     The scale of its `key` parses and prints the value, and combines repeats: see `observations`.
     """
@@ -155,9 +155,9 @@ class Fragment:
     ] = 1
 
     def proven_landmarks(self) -> frozenset[str]:
-        """The landmarks that count toward MNI."""
-        keys = [take.key for take in self.measurements if take.status != "unreadable"]
-        return _proven(self.element, self.landmarks, self.slight, *keys)
+        """Return the landmarks that count toward MNI: those recorded, and those that a measurement proves."""
+        keys = [measurement.key for measurement in self.measurements if measurement.status != "unreadable"]
+        return _find_proven_landmarks(self.element, self.landmarks, self.slight, *keys)
 
     @property
     def name(self) -> str:
@@ -324,11 +324,14 @@ class Burial:
 
 
 def list_places(fragments: Iterable[Fragment]) -> list[str]:
+    """Return where to find each fragment that has a bag number or a row."""
     return [fragment.place for fragment in fragments if fragment.place]
 
 
 @lru_cache(maxsize=4096)
-def _proven(element: str, landmarks: tuple[str, ...], slight: tuple[str, ...], *keys: str) -> frozenset[str]:
+def _find_proven_landmarks(
+    element: str, landmarks: tuple[str, ...], slight: tuple[str, ...], *keys: str
+) -> frozenset[str]:
     found = set(landmarks).union(*(MEASUREMENT_TYPES[key].landmarks for key in keys))
     return frozenset(ELEMENTS[element].landmarks if WHOLE in found else found).difference(slight)
 

@@ -15,13 +15,13 @@ FORMATION_STAGES = ("Ci", "Cco", "Coc", "Cr1/2", "Cr3/4", "Crc", "Ri", "R1/4", "
 RESORPTION_STAGES = ("none", "Res1/4", "Res1/2", "Res3/4")
 
 
-def _grades(first: int, last: int) -> Categories:
+def _make_grades(first: int, last: int) -> Categories:
     return Categories((*map(str, range(first, last + 1)), NOT_OBSERVABLE))
 
 
 @dataclass(frozen=True, slots=True)
 class Tooth:
-    """A blank is not recorded, which differs from "absent" and from "not observable"."""
+    """One tooth, or its empty place. A blank field is not recorded, which is not "absent" or "not observable"."""
 
     KIND: ClassVar = RecordKind("tooth", plural="teeth", key=("individual", "number", "copy"))
 
@@ -38,12 +38,12 @@ class Tooth:
     individual: Annotated[str, Field(LABEL)] = ""  # blank is the burial's only person, or nobody's
     copy: Annotated[int, Field(WholeNumber(least=1, most=999), help="2 for a second tooth of the same place.")] = 1
     caries: Annotated[str, Field(PRESENCE)] = ""
-    calculus: Annotated[str, Field(_grades(0, 3), help="0 none, 1 slight, 2 moderate, 3 heavy.")] = ""
+    calculus: Annotated[str, Field(_make_grades(0, 3), help="0 none, 1 slight, 2 moderate, 3 heavy.")] = ""
     hypoplasia: Annotated[str, Field(PRESENCE, label="Enamel hypoplasia", headers=("enamel hypoplasia", "leh"))] = ""
     periodontal: Annotated[
         str,
         Field(
-            _grades(0, 3),
+            _make_grades(0, 3),
             label="Periodontal disease",
             help="0 none, 1 slight, 2 moderate, 3 severe.",
             headers=("periodontal disease",),
@@ -51,7 +51,7 @@ class Tooth:
     ] = ""
     periapical: Annotated[str, Field(PRESENCE, label="Periapical lesion", headers=("periapical lesion",))] = ""
     wear: Annotated[
-        str, Field(_grades(1, 8), help="1 is unworn, and 8 has lost its crown. It is not used for age.")
+        str, Field(_make_grades(1, 8), help="1 is unworn, and 8 has lost its crown. It is not used for age.")
     ] = ""
     formation: Annotated[
         str,

@@ -1,4 +1,4 @@
-"""Whose inventory, teeth and lesions they are. One that names nobody is the only person's, if there is only one."""
+"""Find whose inventory, teeth and lesions they are. A record that names nobody is the only person's, if any."""
 
 from collections.abc import Iterable
 from typing import TypeVar

@@ -25,7 +25,7 @@ _COMPASS_POINTS = ("N", "NNE", "NE", "ENE", "E", "ESE", "SE", "SSE", "S", "SSW",
 
 
 class Scale(ABC, Generic[T]):
-    """A blank is not a value, so no scale is asked to parse or print one: see `Field.parse`."""
+    """One kind of value, with how it is read and written. Blanks never reach it: see `Field.parse`."""
 
     unit = ""
 
@@ -304,7 +304,7 @@ class Grades(Scale[float]):
         return self.names[int(value)][0]
 
     def combine(self, repeats: Sequence[float]) -> float | None:
-        """Ordered grades that are neighbours do not contradict each other, and the lower stands."""
+        """Return the lowest level if all agree, else None. On a long ordered scale, neighbouring levels agree."""
         levels = list(self.names)
         places = [levels.index(int(value)) for value in repeats]
         return min(repeats) if max(places) - min(places) <= (1 if self.is_ordered and len(levels) > 3 else 0) else None

@@ -14,6 +14,8 @@ BODY_REGIONS = {name: _FIELDS[name].label for name in ("skull", "axial", "upper_
 
 
 class WeightSum(NamedTuple):
+    """A sum of weights, which is a lower bound unless it is complete."""
+
     grams: float | None  # None where nothing was weighed
     complete: bool  # whether every part of it was weighed
 
@@ -61,5 +63,6 @@ def compute_total_weight(rows: Sequence[Weights]) -> WeightSum:
 
 
 def _compute_row_total(row: Weights) -> WeightSum:
+    """Return one row's sieved weight or, if a sieve was not weighed, its recorded total."""
     sieved = sum_weights([row], SIEVE_FRACTIONS)
     return sieved if sieved.complete or row.total is None else WeightSum(row.total, True)

@@ -41,7 +41,10 @@ class BurialName(NamedTuple):
 
 
 class BurialIndex:
-    """Use it inside `reading`. A *header* is a burial's own fields, which can be listed without reading its bones."""
+    """Finds and loads the season's burials and sites by name. Use it only inside `reading`.
+
+    A *header* is a burial's own fields, which can be listed without reading its bones.
+    """
 
     def __init__(self, log: RevisionLog) -> None:
         self.log = log
@@ -73,6 +76,7 @@ class BurialIndex:
         return self.sites.get(code) or Site(code)
 
     def get_name(self, burial_id: str) -> BurialName:
+        """Return the name of the burial with this id."""
         if burial_id not in self.names:
             raise FieldsexError(f"{self.log.path} has no burial with the id {burial_id!r}.")
         return self.names[burial_id]
@@ -128,6 +132,7 @@ class BurialIndex:
         return replace(burial, unsettled=unsettled) if unsettled else burial
 
     def merge_site(self, code: str) -> MergedState:
+        """Return the merged state of a site's settings."""
         return MergedState(self._header_revisions.get(make_site_id(code), ()))
 
     def merge_burial(self, name: BurialName) -> MergedState:
@@ -169,6 +174,7 @@ class BurialIndex:
         return [revision for owner in self.owners[name] for revision in self._header_revisions[owner]]
 
     def _catch_up(self) -> None:
+        """Index the revisions that have arrived since the last call."""
         end = self.log.end()
         if end == self._read_up_to:
             return
@@ -188,6 +194,7 @@ class BurialIndex:
         self._read_up_to = end
 
     def _index_burial(self, owner: str, revisions: list[Revision]) -> None:
+        """File a burial under the name that its revisions now give it."""
         fields, ended_by = revisions[0].fields_by_record[BURIAL], ""
         if len(revisions) > 1:
             state = MergedState(revisions)
@@ -198,17 +205,18 @@ class BurialIndex:
                 ended_by = revisions[0].change
         name = BurialName(fields.get("site", ""), fields["label"], ended_by)
         if former := self.names.get(owner):
-            self._forget(former)
+            self._clear_cached(former)
             self.owners[former].remove(owner)
             if not self.owners[former]:
                 del self.owners[former]
-        self._forget(name)
+        self._clear_cached(name)
         self.names[owner], self._header_fields[owner] = name, fields
         self.owners.setdefault(name, []).append(owner)
         if len(self.owners[name]) > 1:
             self.owners[name].sort(key=lambda owner: revision_order(self._header_revisions[owner][0]))
 
     def _index_site(self, revisions: list[Revision]) -> None:
+        """Work out a site's settings from its revisions."""
         code = revisions[0].fields_by_record[SITE].get("code", "")
         self._headers.clear()
         self.sites.pop(code, None)
@@ -217,6 +225,6 @@ class BurialIndex:
             unsettled = tuple(f"{sentence} The default is used until that is settled." for sentence in sentences)
             self.sites[code] = from_stored_fields(state.without_conflicts(SITE), unsettled=unsettled)
 
-    def _forget(self, name: BurialName) -> None:
+    def _clear_cached(self, name: BurialName) -> None:
         self._headers.pop(name, None)
         self._is_contested.pop(name, None)

@@ -41,11 +41,11 @@ class Deleted:
     when: str
 
 
-def list_events(state: MergedState, record: str) -> list[Event]:
+def list_events(state: MergedState, record_id: str) -> list[Event]:
     """Return a record's history, newest first. A fragment's includes its measurements, and a burial's all it holds."""
 
     def is_included(other: str) -> bool:
-        return record in (BURIAL, other) or find_last_known_fields(state, other).get("fragment") == record
+        return record_id in (BURIAL, other) or find_last_known_fields(state, other).get("fragment") == record_id
 
     events = []
     for change, group in groupby(state.revisions, key=lambda revision: revision.change):
@@ -59,14 +59,16 @@ def list_events(state: MergedState, record: str) -> list[Event]:
     return events[::-1]
 
 
-def _describe_edit(state: MergedState, record: str, fields: StoredFields) -> Iterator[str]:
-    subject = describe_record(state, record)
+def _describe_edit(state: MergedState, record_id: str, fields: StoredFields) -> Iterator[str]:
+    subject = describe_record(state, record_id)
     if "deleted" in fields:
         yield f"{'deleted' if fields['deleted'] else 'kept'} {subject}"
-    hidden = {"deleted", *KINDS[find_last_known_fields(state, record)["is"]].quiet}
-    values = {name: describe_value(state, record, name, value) for name, value in fields.items() if name not in hidden}
+    hidden = {"deleted", *KINDS[find_last_known_fields(state, record_id)["is"]].quiet}
+    values = {
+        name: describe_value(state, record_id, name, value) for name, value in fields.items() if name not in hidden
+    }
     if "is" not in fields:
-        yield from (f"{describe_field(state, record, name)}: {value}" for name, value in values.items())
+        yield from (f"{describe_field(state, record_id, name)}: {value}" for name, value in values.items())
     elif "reading" in values:
         yield f"{subject}: {values['reading']}"
     else:

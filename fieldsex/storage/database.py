@@ -72,7 +72,7 @@ def _refuse_foreign(database: sqlite3.Connection, path: Path) -> None:
 
 
 def is_current(database: sqlite3.Connection, path: Path) -> bool:
-    """False for a season in an older format. Anything but a season that this version can read is refused."""
+    """Say whether a season is in this version's format, and not an older one. Refuse a file that it cannot read."""
     _refuse_foreign(database, path)
     version = str(database.execute("SELECT coalesce(max(version_num), '') FROM alembic_version").fetchone()[0])
     if version > FORMAT:
@@ -94,7 +94,7 @@ def migrate(database: sqlite3.Connection, path: Path) -> None:
 
 
 def create_in_memory(source: sqlite3.Connection | None = None) -> sqlite3.Connection:
-    """A copy of a season to try things on, or an empty one."""
+    """Return a database in memory: a copy of a season, or an empty season."""
     database = sqlite3.connect(":memory:", isolation_level=None)
     if source:
         database.deserialize(source.serialize())

@@ -17,36 +17,36 @@ def describe_conflicts(state: MergedState) -> Iterator[tuple[str, str, str]]:
     """Yield for each conflict its record, its field, and a sentence."""
     if BURIAL in state.deleted:
         return
-    for record, others in find_possible_repeats(state).items():
-        subject, names = describe_record(state, record), " or ".join(describe_record(state, one) for one in others)
-        noun = "person" if state.records[record]["is"] == "individual" else "bone"
-        yield record, POSSIBLE_REPEAT, f"{capitalise(subject)} was recorded apart from {names}. Are they one {noun}?"
+    for record_id, others in find_possible_repeats(state).items():
+        subject, names = describe_record(state, record_id), " or ".join(describe_record(state, one) for one in others)
+        noun = "person" if state.records[record_id]["is"] == "individual" else "bone"
+        yield record_id, POSSIBLE_REPEAT, f"{capitalise(subject)} was recorded apart from {names}. Are they one {noun}?"
     if not (state.conflicts or state.contested_deletions):
         return
-    for record in filter(state.exists, state.records):
-        if record in state.contested_deletions and record != SITE:
-            fate = "deleted" if state.records[record].get("deleted") else "removed by an undo"
-            subject = capitalise(describe_record(state, record))
-            yield record, "deleted", f"{subject} was {fate}, but was changed or added to elsewhere."
-        for name, versions in state.conflicts.get(record, {}).items():
-            values = " and as ".join(describe_value(state, record, name, value) for _, value in versions)
+    for record_id in filter(state.exists, state.records):
+        if record_id in state.contested_deletions and record_id != SITE:
+            fate = "deleted" if state.records[record_id].get("deleted") else "removed by an undo"
+            subject = capitalise(describe_record(state, record_id))
+            yield record_id, "deleted", f"{subject} was {fate}, but was changed or added to elsewhere."
+        for name, versions in state.conflicts.get(record_id, {}).items():
+            values = " and as ".join(describe_value(state, record_id, name, value) for _, value in versions)
             if len(versions) == 1:
                 values += ", by a catalogue that was exported before the conflict was settled"
             verb = (
                 "are" if name.endswith("s") and name not in ("species", "calculus") and ENTRY_MARK not in name else "is"
             )
-            yield record, name, f"{capitalise(describe_field(state, record, name))} {verb} given as {values}."
+            yield record_id, name, f"{capitalise(describe_field(state, record_id, name))} {verb} given as {values}."
 
 
-def find_last_known_fields(state: MergedState, record: str) -> StoredFields:
+def find_last_known_fields(state: MergedState, record_id: str) -> StoredFields:
     """Return a record's fields, even if its creation was undone."""
-    edits = (revision.fields_by_record.get(record, {}) for revision in state.revisions)
-    return state.records.get(record) or next((fields for fields in edits if "is" in fields), {})
+    edits = (revision.fields_by_record.get(record_id, {}) for revision in state.revisions)
+    return state.records.get(record_id) or next((fields for fields in edits if "is" in fields), {})
 
 
-def describe_record(state: MergedState, record: str) -> str:
+def describe_record(state: MergedState, record_id: str) -> str:
     """Name a record, as in "head diameter of left radius KMRD12"."""
-    fields = find_last_known_fields(state, record)
+    fields = find_last_known_fields(state, record_id)
     match fields.get("is"):
         case None:
             return "one in another burial"
@@ -57,26 +57,26 @@ def describe_record(state: MergedState, record: str) -> str:
         case "fragment":
             return f"{fields.get('side', '')} {ELEMENTS[fields['element']].name} {fields.get('number', '')}".strip()
         case "individual":
-            return f"individual {label_individuals(state).get(record, fields['label'])}"
+            return f"individual {label_individuals(state).get(record_id, fields['label'])}"
     kind = KINDS[fields["is"]].record_type.KIND
     naming = (name for name in kind.key or kind.matched_by[:2] if fields.get(name) and name != "evidence")
-    parts = [f"{name} {describe_value(state, record, name, fields[name]).replace('_', ' ')}" for name in naming]
+    parts = [f"{name} {describe_value(state, record_id, name, fields[name]).replace('_', ' ')}" for name in naming]
     return f"{kind.name} of {', '.join(parts)}" if parts else kind.name
 
 
-def describe_field(state: MergedState, record: str, name: str) -> str:
+def describe_field(state: MergedState, record_id: str, name: str) -> str:
     """Name a field of a record, as in "side of left radius KMRD12"."""
     if name == "reading":
-        return describe_record(state, record)
+        return describe_record(state, record_id)
     words = name.rpartition(ENTRY_MARK)[2].replace("_", " ")
-    return words if record in (BURIAL, SITE) else f"{words} of {describe_record(state, record)}"
+    return words if record_id in (BURIAL, SITE) else f"{words} of {describe_record(state, record_id)}"
 
 
-def describe_value(state: MergedState, record: str, name: str, value: Any) -> str:
+def describe_value(state: MergedState, record_id: str, name: str, value: Any) -> str:
     """Write the stored value of a record's field."""
     if value in ("", None, [], {}):
         return "blank"
-    fields = find_last_known_fields(state, record)
+    fields = find_last_known_fields(state, record_id)
     if name == "reading":
         number, status, text = value
         shown = text if number is None else find_scale(fields["key"]).format(number)

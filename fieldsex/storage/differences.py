@@ -42,6 +42,7 @@ def refuse_repeated_records(burial: Burial) -> None:
 
 
 def _describe_key(record: Any) -> str:
+    """Name a record by its key, as in "weights for the spit 2"."""
     parts = (f"the {name} {getattr(record, name) or '(blank)'}" for name in record.KIND.key)
     return f"{record.KIND.name} for {' and '.join(parts)}"
 
@@ -76,15 +77,15 @@ class BurialDifference:
         old, new = self._old, self._new
         now = old if self.current == self.before else self._list_records(self.current)
         self._collect_new_records()
-        added = [fields for record, fields in new.items() if record not in old and fields["is"] == "fragment"]
+        added = [fields for record_id, fields in new.items() if record_id not in old and fields["is"] == "fragment"]
         if unnumbered := [fields for fields in added if "number" not in fields]:
             for fields, number in zip(unnumbered, take_numbers(len(unnumbered)), strict=True):
                 fields["number"] = number
-        for record, fields in new.items():
-            if record in old:
-                self._draft_changed_record(record, now.get(record, old[record]))
+        for record_id, fields in new.items():
+            if record_id in old:
+                self._draft_changed_record(record_id, now.get(record_id, old[record_id]))
             else:
-                self._draft_new_record(record, fields)
+                self._draft_new_record(record_id, fields)
         self._mark_unnamed()
         self._draft_deletions(now)
         if self.draft.records and (BURIAL in self.state.contested_deletions or BURIAL in self.state.deleted):
@@ -101,7 +102,7 @@ class BurialDifference:
         return {f.id for f in self.after.fragments if times[f.id] == 1 and (old.get(f.id) is f or old.get(f.id) == f)}
 
     def _list_records(self, burial: Burial | None) -> Records:
-        """Return the records of a loaded burial as they were shown."""
+        """Return the stored fields of a loaded burial's records, by id, as the user saw them."""
         if burial is None:
             return {}
         person_ids = {person.label: person.id for person in burial.individuals}
@@ -113,7 +114,10 @@ class BurialDifference:
         for fragment in burial.fragments:
             if fragment.id not in self._unchanged_fragments:
                 records[fragment.id] = to_stored_fields(fragment, individual=person_ids.get(fragment.individual, ""))
-                records |= {take.id: to_stored_fields(take, fragment=fragment.id) for take in fragment.measurements}
+                records |= {
+                    measurement.id: to_stored_fields(measurement, fragment=fragment.id)
+                    for measurement in fragment.measurements
+                }
         return records
 
     def _collect_new_records(self) -> None:
@@ -122,49 +126,56 @@ class BurialDifference:
         new[BURIAL] = to_header_fields(after)
         refuse_repeated_records(after)
         for person in after.individuals:
-            record = self._choose_id(person) if person.id in self._old else self._make_person_id(person.label)
-            self._person_ids[person.label], new[record] = record, to_validated_fields(person, place)
+            record_id = self._choose_id(person) if person.id in self._old else self._make_person_id(person.label)
+            self._person_ids[person.label], new[record_id] = record_id, to_validated_fields(person, place)
         for person in self.before.individuals if self.before else ():
             self._person_ids.setdefault(person.label, person.id if person.id in new else "")  # renamed, or removed
         for child in list_plain_children(after):
-            fields = to_validated_fields(child, place, individual=self._link(getattr(child, "individual", "")))
+            fields = to_validated_fields(
+                child, place, individual=self._find_person_id(getattr(child, "individual", ""))
+            )
             new[make_record_key(fields) or self._choose_id(child)] = fields
         for fragment in after.fragments:
             if fragment.id not in self._unchanged_fragments:
                 self._collect_fragment(fragment)
 
     def _collect_fragment(self, fragment: Fragment) -> None:
+        """Validate a fragment and its measurements, and give each its id."""
         old, new, place = self._old, self._new, str(self.name)
-        individual, record = self._link(fragment.individual), self._choose_id(fragment)
-        new[record] = to_validated_fields(fragment, place, individual=individual)
-        self._check_number(fragment, old.get(record))
-        for take in fragment.measurements:
-            # A take never leaves its fragment: one that is moved is deleted here and created there.
-            take_id = take.id
-            if old.get(take_id, {}).get("fragment") != record or take_id in new:
+        person_id, record_id = self._find_person_id(fragment.individual), self._choose_id(fragment)
+        new[record_id] = to_validated_fields(fragment, place, individual=person_id)
+        self._check_number(fragment, old.get(record_id))
+        for measurement in fragment.measurements:
+            # A measurement never leaves its fragment: one that is moved is deleted here and created there.
+            measurement_id = measurement.id
+            if old.get(measurement_id, {}).get("fragment") != record_id or measurement_id in new:
                 # An id that another program has just used counts as free, so that the two values are in conflict.
-                ids = generate_measurement_ids(record, take.key)
-                take_id = next(one for one in ids if not (one in old or one in new or one in self.state.deleted))
-            new[take_id] = to_validated_fields(take, place, fragment=record)
+                ids = generate_measurement_ids(record_id, measurement.key)
+                measurement_id = next(one for one in ids if not (one in old or one in new or one in self.state.deleted))
+            new[measurement_id] = to_validated_fields(measurement, place, fragment=record_id)
 
     def _choose_id(self, record: Any) -> str:
-        """Keep the id of a record that was loaded. A new record, or a copy of one, gets its own."""
+        """Return the id to store a record under: its own if it was loaded, and a fresh one if it is new or a copy."""
         return record.id if record.id in self._old and record.id not in self._new else make_id()
 
-    def _link(self, label: str) -> str:
+    def _find_person_id(self, label: str) -> str:
         """Return the id of the individual with this label, who is created if need be."""
         if label and label not in self._person_ids:
-            self._person_ids[label] = record = self._make_person_id(label)
-            self._new[record] = to_validated_fields(Individual(label), str(self.name))
+            self._person_ids[label] = record_id = self._make_person_id(label)
+            self._new[record_id] = to_validated_fields(Individual(label), str(self.name))
         return self._person_ids.get(label, "")
 
     def _make_person_id(self, label: str) -> str:
-        """Individual 1 has the same id on every laptop, so that what each laptop says of them adds up."""
-        record = make_individual_id(make_burial_id(self.name.site, self.name.label), label)
-        is_taken = record in self.state.deleted or record in self._old
-        return record if label == "1" and not is_taken else make_id()
+        """Return an id for a new individual.
+
+        Individual 1 gets the same id on every laptop, so that what each laptop says of them adds up.
+        """
+        record_id = make_individual_id(make_burial_id(self.name.site, self.name.label), label)
+        is_taken = record_id in self.state.deleted or record_id in self._old
+        return record_id if label == "1" and not is_taken else make_id()
 
     def _check_number(self, fragment: Fragment, old: StoredFields | None) -> None:
+        """Refuse a new fragment whose bag number is taken, and any change to an old fragment's number."""
         if old is None:
             same = [f for f in self.after.fragments if fragment.number and f.number == fragment.number]
             _refuse_repeats(str(self.name), (f"a fragment {other.number}" for other in same))
@@ -174,49 +185,53 @@ class BurialDifference:
                 "A number is written on a bag and never changes. Put any other in the fragment's note.",
             )
 
-    def _draft_new_record(self, record: str, fields: StoredFields) -> None:
-        if record in self.state.deleted:  # its key is used again, as when a spit is weighed anew
-            cleared = _find_changed_fields(self.state.records[record], fields)
-            self.draft.overwrite(record, cleared | fields | {"deleted": False})
+    def _draft_new_record(self, record_id: str, fields: StoredFields) -> None:
+        if record_id in self.state.deleted:  # its key is used again, as when a spit is weighed anew
+            cleared = _find_changed_fields(self.state.records[record_id], fields)
+            self.draft.overwrite(record_id, cleared | fields | {"deleted": False})
         else:
-            self.draft.add(record, fields)
+            self.draft.add(record_id, fields)
 
-    def _draft_changed_record(self, record: str, now: StoredFields) -> None:
-        old, new = self._old[record], self._new[record]
+    def _draft_changed_record(self, record_id: str, now: StoredFields) -> None:
+        """Draft a record's changed fields. One that another program has changed as well becomes a conflict."""
+        old, new = self._old[record_id], self._new[record_id]
         changed_elsewhere = _find_changed_fields(old, now)
         for name, value in _find_changed_fields(old, new).items():
             if name == "reading" and value[1] == "conflict":  # loading showed this status; the new value is not in one
-                status = self.state.records.get(record, new)["reading"][1]
+                status = self.state.records.get(record_id, new)["reading"][1]
                 value = [value[0], "exact" if status in ("conflict", "unreadable") else status, value[2]]
             if name in changed_elsewhere:
-                self.draft.add(record, {name: value})
+                self.draft.add(record_id, {name: value})
             else:
-                self.draft.overwrite(record, {name: value})
+                self.draft.overwrite(record_id, {name: value})
 
     def _mark_unnamed(self) -> None:
-        """Mark a new individual who is simply the burial's only person (see `possible_repeats`). Adding another clears that."""
-        people = [record for record, fields in self._new.items() if fields["is"] == "individual"]
-        if all(record in self._old for record in people):
+        """Mark a new individual who is simply the burial's only person, or clear that mark when another is added.
+
+        `possible_repeats` reads the mark.
+        """
+        person_ids = [record_id for record_id, fields in self._new.items() if fields["is"] == "individual"]
+        if all(record_id in self._old for record_id in person_ids):
             return
         has_assigned_bones = any(fragment.individual for fragment in self.after.fragments)
-        if len(people) == 1 and self._new[people[0]]["label"] == "1" and not has_assigned_bones:
-            self.draft.add(people[0], {"unnamed": True})
+        if len(person_ids) == 1 and self._new[person_ids[0]]["label"] == "1" and not has_assigned_bones:
+            self.draft.add(person_ids[0], {"unnamed": True})
             return
-        for record in people:
-            if record in self._old and self.state.records.get(record, {}).get("unnamed"):
-                self.draft.overwrite(record, {"unnamed": False})
+        for record_id in person_ids:
+            if record_id in self._old and self.state.records.get(record_id, {}).get("unnamed"):
+                self.draft.overwrite(record_id, {"unnamed": False})
 
     def _draft_deletions(self, now: Records) -> None:
         """Delete what `after` lacks. If another program has changed it since it was read, the deletion is contested."""
         old, new = self._old, self._new
-        for record, fields in old.items():
+        for record_id, fields in old.items():
             fragment = fields.get("fragment")
-            if record not in new and record in now and (fragment is None or fragment in new):
-                family = self.state.list_with_descendants(record, include_deleted=False)
+            if record_id not in new and record_id in now and (fragment is None or fragment in new):
+                family = self.state.list_with_descendants(record_id, include_deleted=False)
                 if all(old.get(member) == now[member] for member in family if member in now and member not in new):
-                    self.draft.delete(record)
+                    self.draft.delete(record_id)
                 else:
-                    self.draft.add(record, {"deleted": True})
+                    self.draft.add(record_id, {"deleted": True})
 
 
 def _find_changed_fields(old: StoredFields, new: StoredFields) -> StoredFields:

@@ -28,30 +28,32 @@ class Draft:
         self.records: dict[str, StoredFields] = {}
         self.replaces: dict[str, dict[str, list[str]]] = defaultdict(dict)  # changes, by record and field
 
-    def add(self, record: str, fields: StoredFields) -> None:
+    def add(self, record_id: str, fields: StoredFields) -> None:
         """Set fields without replacing anything. Where a field holds another value, the two will be in conflict."""
         if fields:
-            self.records[record] = self.records[record] | fields if record in self.records else fields
+            self.records[record_id] = self.records[record_id] | fields if record_id in self.records else fields
 
-    def overwrite(self, record: str, fields: StoredFields) -> None:
+    def overwrite(self, record_id: str, fields: StoredFields) -> None:
         """Set fields in place of every value that they are known to have."""
-        self.add(record, fields)
+        self.add(record_id, fields)
         for name in fields:
-            if earlier := {revision.change for revision, _ in self.state.list_versions(record, name)}:
-                self.replaces[record][name] = sorted(earlier)
+            if earlier := {revision.change for revision, _ in self.state.list_versions(record_id, name)}:
+                self.replaces[record_id][name] = sorted(earlier)
 
-    def delete(self, record: str) -> None:
+    def delete(self, record_id: str) -> None:
         """Delete a record, noting every edit of it and of its children that is known now."""
-        self.add(record, {"deleted": True})
-        family = self.state.list_with_descendants(record)
+        self.add(record_id, {"deleted": True})
+        family = self.state.list_with_descendants(record_id)
         seen = {revision.change for member in family for revision, _ in self.state.edits.get(member, ())}
-        self.replaces[record]["deleted"] = sorted(seen)
+        self.replaces[record_id]["deleted"] = sorted(seen)
 
-    def keep(self, record: str) -> None:
+    def keep(self, record_id: str) -> None:
         """Overrule a deletion, or the undoing of a record's creation."""
-        fields = self.state.records[record] if record in self.state.undone_creations else {}
-        self.add(record, {name: value for name, value in fields.items() if not self.state.list_versions(record, name)})
-        self.overwrite(record, {"deleted": False})
+        fields = self.state.records[record_id] if record_id in self.state.undone_creations else {}
+        self.add(
+            record_id, {name: value for name, value in fields.items() if not self.state.list_versions(record_id, name)}
+        )
+        self.overwrite(record_id, {"deleted": False})
 
     def split_by_owner(self) -> dict[tuple[str, bool], dict[str, StoredFields]]:
         """Return the records for each revision, by its owner and by whether it is of the owner's own fields.
@@ -61,18 +63,20 @@ class Draft:
         split: dict[tuple[str, bool], dict[str, StoredFields]] = defaultdict(dict)
         creators = {}
         if len(self.owners) > 1:
-            creators = {record: one.owner for one in reversed(self.state.revisions) for record in one.fields_by_record}
-        for record, fields in self.records.items():
-            if record not in (BURIAL, SITE):
-                owner = creators.get(record) or creators.get(fields.get("fragment", "")) or self.owners[0]
-                split[owner, False][record] = fields
+            creators = {
+                record_id: one.owner for one in reversed(self.state.revisions) for record_id in one.fields_by_record
+            }
+        for record_id, fields in self.records.items():
+            if record_id not in (BURIAL, SITE):
+                owner = creators.get(record_id) or creators.get(fields.get("fragment", "")) or self.owners[0]
+                split[owner, False][record_id] = fields
                 continue
-            split[self.owners[0], True][record] = fields
-            if record not in self.state.undone_creations:
+            split[self.owners[0], True][record_id] = fields
+            if record_id not in self.state.undone_creations:
                 fields = {name: fields[name] for name in _NAMING_FIELDS if name in fields}
             if fields:
                 for owner in self.owners[1:]:
-                    split[owner, True][record] = fields
+                    split[owner, True][record_id] = fields
         return split
 
 
@@ -101,7 +105,7 @@ class PendingChange:
         depth = max([self._depth, *(revision.depth + 1 for revision in draft.state.revisions[-1:])])
         added = []
         for (owner, header), records in draft.split_by_owner().items():
-            replaces = {record: fields for record, fields in draft.replaces.items() if record in records}
+            replaces = {record_id: fields for record_id, fields in draft.replaces.items() if record_id in records}
             added.append(self._make_revision(owner, header, depth, "", replaces, records))
         self.revisions += added
         return added

@@ -32,8 +32,11 @@ def make_individual_id(burial_id: str, label: str) -> str:
 
 
 def generate_measurement_ids(fragment_id: str, key: str) -> Iterator[str]:
-    """Yield ids for the takes of one measurement. Two laptops that each take it then hold one value, or a conflict."""
-    return (make_id(fragment_id, key, str(take)) for take in count())
+    """Yield ids for a fragment's first, second and later values of one measurement.
+
+    Every laptop makes the same ones, so two laptops that each measure it end up with one value, or with a conflict.
+    """
+    return (make_id(fragment_id, key, str(repeat)) for repeat in count())
 
 
 def make_table_number(fragment_id: str) -> str:

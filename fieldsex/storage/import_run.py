@@ -79,6 +79,7 @@ class ImportRun:
         return ImportSummary(self._tally, dry_run, (*remarks, *self._warn_of_renamed_file(), *self._warn_of_missing()))
 
     def _warn_of_renamed_file(self) -> list[str]:
+        """Warn if rows with no burial column may be an earlier file's under a new file name."""
         earlier = _find_file_names(name.label for name in self._index.filter_present())
         new = _find_file_names(name.label for name in self._created) - earlier
         if not (earlier and new):
@@ -90,6 +91,7 @@ class ImportRun:
         ]
 
     def _warn_of_missing(self) -> list[str]:
+        """Name the burials and bones that this file brought before, and no longer has."""
         owners = self._index.log.find_imported_owners(self._source)
         names = dict.fromkeys(self._index.names.get(owner) for owner in owners)
         missing = self._missing + [str(n) for n in names if n and not n.ended_by and n not in self._drafted]
@@ -101,10 +103,12 @@ class ImportRun:
         ]
 
     def _accept(self, name: BurialName, drafted: RecordImport) -> None:
+        """Add a draft to the pending change, and its counts to the tally."""
         self._drafted[name] += self._change.add(drafted.draft)
         self._tally += drafted.tally
 
     def _import_site(self, site: Site) -> None:
+        """Import a site's settings, if the file gives any."""
         if site != Site(site.code):
             name = BurialName(site.code, "")
             state = MergedState(self._index.merge_site(site.code).revisions + self._drafted[name])
@@ -117,11 +121,11 @@ class ImportRun:
         name, names = BurialName.of(burial), self._index.names
         # A burial that was copied in Excel and given another label is another burial.
         own_id = burial.id if is_uuid(burial.id) and self._names_by_id.setdefault(burial.id, name) == name else ""
-        if own_id in names and self._merge(names[own_id]).edits:
-            return names[own_id], self._draft(burial, names[own_id], own_id)
-        best_name, best = name, self._draft(burial, name, own_id)
+        if own_id in names and self._merge_with_drafts(names[own_id]).edits:
+            return names[own_id], self._draft_burial(burial, names[own_id], own_id)
+        best_name, best = name, self._draft_burial(burial, name, own_id)
         for other_name in sorted(set(self._former_names.get(name, ())) - {name}):
-            other = self._draft(burial, other_name, own_id)
+            other = self._draft_burial(burial, other_name, own_id)
             has_only_the_name = not best.state.edits and not burial.fragments and other.state.edits
             if other.recognised > best.recognised or has_only_the_name:
                 best_name, best = other_name, other
@@ -129,15 +133,16 @@ class ImportRun:
             self._created[name] = best.draft.owners[0]
         return best_name, best
 
-    def _merge(self, name: BurialName) -> MergedState:
+    def _merge_with_drafts(self, name: BurialName) -> MergedState:
         """Return a burial's state with what this import has drafted for it so far."""
         held = self._index.merge_burial(name) if name in self._index.owners else MergedState(())
         return MergedState(held.revisions + self._drafted[name]) if self._drafted.get(name) else held
 
-    def _draft(self, burial: Burial, name: BurialName, own_id: str) -> BurialImport:
+    def _draft_burial(self, burial: Burial, name: BurialName, own_id: str) -> BurialImport:
+        """Draft the import of a file's burial into the season's burial of this name, without accepting it yet."""
         seed = self._choose_seed(BurialName.of(burial), name)
         owners = self._index.owners.get(name) or [self._created.get(name) or own_id or seed]
-        drafted = BurialImport(Draft(self._merge(name), owners), self._update, burial, seed, self._source)
+        drafted = BurialImport(Draft(self._merge_with_drafts(name), owners), self._update, burial, seed, self._source)
         drafted.run()
         return drafted
 

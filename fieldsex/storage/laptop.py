@@ -1,4 +1,4 @@
-"""Who this laptop is, and the fragment numbers that it has given. Both live outside the season, which crews copy."""
+"""Keep this laptop's identity and the bag numbers that it has given. Both live outside the season, which crews copy."""
 
 import os
 import secrets
@@ -16,7 +16,7 @@ _RESERVED_AT_ONCE = 50
 
 
 def find_home_folder() -> Path:
-    """The folder for this laptop's identity and logs."""
+    """Return the folder for this laptop's identity and logs."""
     if chosen := os.environ.get("FIELDSEX_HOME"):
         return Path(chosen)
     from platformdirs import user_data_path
@@ -39,12 +39,12 @@ class Laptop:
 
     @cached_property
     def identity(self) -> str:
-        """Such as "KMRD-4f1c09a2e7b3", made on first use."""
+        """The name that signs this laptop's changes, such as "KMRD-4f1c09a2e7b3". It is made on first use."""
         with self._open_database() as database:
             return database.execute("SELECT identity FROM laptop").fetchone()[0]
 
     def take_numbers(self, count: int) -> range:
-        """Numbers that this laptop has never given in any season, and will not give again."""
+        """Return bag numbers that this laptop has never given in any season, and will not give again."""
         if count > len(self._reserved):
             self.return_unused_numbers()
             size, floor = count + _RESERVED_AT_ONCE, self._highest_in_season(self.identity)
@@ -56,7 +56,7 @@ class Laptop:
         return taken
 
     def return_unused_numbers(self) -> None:
-        """Return what is unused, unless another program has counted on from it. A gap does no harm."""
+        """Give back reserved numbers that were not used, unless another program has counted on from them."""
         unused, self._reserved = self._reserved, range(0)
         if unused:
             with self._open_database() as database:

@@ -19,25 +19,29 @@ def load_burial(state: MergedState, header: Burial) -> Burial:
     A field in conflict is blank, and a measurement that a conflict puts in doubt has the status "conflict".
     """
     by_kind: dict[str, list[str]] = {kind: [] for kind in KINDS}
-    for record, fields in state.records.items():
-        if record not in state.deleted:
-            by_kind[fields["is"]].append(record)
+    for record_id, fields in state.records.items():
+        if record_id not in state.deleted:
+            by_kind[fields["is"]].append(record_id)
     labels = label_individuals(state)
-    takes = _load_measurements(state, by_kind["measurement"], by_kind["individual"])
+    measurements = _load_measurements(state, by_kind["measurement"], by_kind["individual"])
 
-    def load(record: str, **overrides: Any) -> Any:
-        fields = _fields_to_show(state, record) if record in state.conflicts else state.records[record]
+    def load(record_id: str, **overrides: Any) -> Any:
+        fields = _choose_shown_fields(state, record_id) if record_id in state.conflicts else state.records[record_id]
         if "individual" in fields:
             overrides["individual"] = labels.get(fields["individual"], "")
         return from_stored_fields(fields, **overrides)
 
     contents: dict[str, Any] = {
-        "individuals": tuple(load(record, id=record, label=label) for record, label in labels.items()),
-        "fragments": tuple(load(one, id=one, measurements=tuple(takes.get(one, ()))) for one in by_kind["fragment"]),
+        "individuals": tuple(load(record_id, id=record_id, label=label) for record_id, label in labels.items()),
+        "fragments": tuple(
+            load(one, id=one, measurements=tuple(measurements.get(one, ()))) for one in by_kind["fragment"]
+        ),
     }
     for attribute, child_type in PLAIN_CHILDREN.items():
         prefix = f"{header.id}:" if child_type.KIND.key else ""  # a key is unique only within its burial
-        contents[attribute] = tuple(load(record, id=prefix + record) for record in by_kind[child_type.KIND.name])
+        contents[attribute] = tuple(
+            load(record_id, id=prefix + record_id) for record_id in by_kind[child_type.KIND.name]
+        )
     if BURIAL in state.conflicts:
         header = load(BURIAL, id=header.id, label=header.label, site=header.site)
     return replace(header, **contents)
@@ -45,11 +49,11 @@ def load_burial(state: MergedState, header: Burial) -> Burial:
 
 def label_individuals(state: MergedState) -> dict[str, str]:
     """Return each individual's label, by id. Where two laptops gave the same one, the later reads "1 (2)"."""
-    labels = {record: state.records[record]["label"] for record in state.list_records("individual")}
+    labels = {record_id: state.records[record_id]["label"] for record_id in state.list_records("individual")}
     taken, shown = set(labels.values()), set()
-    for record, label in labels.items():
+    for record_id, label in labels.items():
         if label in shown:
-            labels[record] = label = find_free_label(label, taken)
+            labels[record_id] = label = find_free_label(label, taken)
             taken.add(label)
         shown.add(label)
     return labels
@@ -60,45 +64,51 @@ def find_free_label(label: str, taken: Container[str]) -> str:
     return next(other for number in count(2) if (other := f"{label} ({number})") not in taken)
 
 
-def _fields_to_show(state: MergedState, record: str) -> StoredFields:
-    """Of two texts in conflict both are shown, since either may say "child" or "cremated" and so stop a score."""
-    fields = state.without_conflicts(record)
-    for name, versions in state.conflicts.get(record, {}).items():
-        if name in state.kind_of(record).joinable:
+def _choose_shown_fields(state: MergedState, record_id: str) -> StoredFields:
+    """Return a record's fields without those in conflict.
+
+    Of two texts in conflict both are kept, since either may say “child” or “cremated” and so stop a score.
+    """
+    fields = state.without_conflicts(record_id)
+    for name, versions in state.conflicts.get(record_id, {}).items():
+        if name in state.kind_of(record_id).joinable:
             fields = fields | {name: "\n".join(text for _, text in versions if text)}
     return fields
 
 
-def _load_measurements(state: MergedState, records: list[str], people: list[str]) -> dict[str, list[Measurement]]:
+def _load_measurements(
+    state: MergedState, measurement_ids: list[str], person_ids: list[str]
+) -> dict[str, list[Measurement]]:
     """Return the measurements of each fragment, by its id."""
     # An unassigned bone may be that of any individual, so doubt about one of them is doubt about it.
-    doubts_people = any(_has_conflict_over_estimates(state, person) for person in people)
-    doubts_people |= len(people) > 1 and not find_possible_repeats(state).keys().isdisjoint(people)
+    doubts_people = any(_has_conflict_over_estimates(state, person_id) for person_id in person_ids)
+    doubts_people |= len(person_ids) > 1 and not find_possible_repeats(state).keys().isdisjoint(person_ids)
     has_doubts = state.conflicts or state.contested_deletions or doubts_people
-    takes = defaultdict(list)
-    for record in records:
-        fields = state.records[record]
-        take = from_stored_fields(fields, id=record)
-        if has_doubts and _is_in_doubt(state, record, doubts_people):
-            take = replace(take, status="conflict")
-        takes[fields["fragment"]].append(take)
-    return takes
+    measurements = defaultdict(list)
+    for record_id in measurement_ids:
+        fields = state.records[record_id]
+        measurement = from_stored_fields(fields, id=record_id)
+        if has_doubts and _is_in_doubt(state, record_id, doubts_people):
+            measurement = replace(measurement, status="conflict")
+        measurements[fields["fragment"]].append(measurement)
+    return measurements
 
 
-def _is_in_doubt(state: MergedState, take: str, doubts_people: bool) -> bool:
+def _is_in_doubt(state: MergedState, measurement_id: str, doubts_people: bool) -> bool:
     """Say whether an estimate from this measurement would rest on one side of a conflict."""
-    fragment = state.records[take]["fragment"]
-    fields = state.records[fragment]
-    individual = fields.get("individual")
+    fragment_id = state.records[measurement_id]["fragment"]
+    fields = state.records[fragment_id]
+    person_id = fields.get("individual")
     return (
-        take in state.conflicts
-        or not state.contested_deletions.isdisjoint((take, fragment))
-        or _has_conflict_over_estimates(state, fragment)
-        or (_has_conflict_over_estimates(state, individual) if individual else doubts_people)
+        measurement_id in state.conflicts
+        or not state.contested_deletions.isdisjoint((measurement_id, fragment_id))
+        or _has_conflict_over_estimates(state, fragment_id)
+        or (_has_conflict_over_estimates(state, person_id) if person_id else doubts_people)
         or (_has_conflict_over_estimates(state, BURIAL) and not fields.get("condition"))
     )
 
 
-def _has_conflict_over_estimates(state: MergedState, record: str) -> bool:
-    conflicts = state.conflicts.get(record)
-    return bool(conflicts) and not state.kind_of(record).affecting_estimates.isdisjoint(conflicts or ())
+def _has_conflict_over_estimates(state: MergedState, record_id: str) -> bool:
+    """Say whether a record has a conflict in a field that estimates depend on."""
+    conflicts = state.conflicts.get(record_id)
+    return bool(conflicts) and not state.kind_of(record_id).affecting_estimates.isdisjoint(conflicts or ())

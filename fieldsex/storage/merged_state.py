@@ -41,100 +41,104 @@ class MergedState:
         """Return the kind of a record. One that this version does not know raises KeyError."""
         return KINDS[self.records[record]["is"]]
 
-    def exists(self, record: str) -> bool:
+    def exists(self, record_id: str) -> bool:
         """Say whether a record is there, leaving aside what became of its burial."""
-        fields = self.records.get(record)
-        return fields is not None and record not in self.deleted and fields.get("fragment") not in self.deleted
+        fields = self.records.get(record_id)
+        return fields is not None and record_id not in self.deleted and fields.get("fragment") not in self.deleted
 
     def list_records(self, kind: str) -> list[str]:
         """Return the records of one kind that have not been deleted."""
         deleted = self.deleted
-        return [record for record, fields in self.records.items() if fields["is"] == kind and record not in deleted]
+        return [
+            record_id for record_id, fields in self.records.items() if fields["is"] == kind and record_id not in deleted
+        ]
 
-    def without_conflicts(self, record: str) -> StoredFields:
+    def without_conflicts(self, record_id: str) -> StoredFields:
         """Return a record's fields but for those in conflict, unless the record cannot do without them."""
-        fields, conflicts = self.records[record], self.conflicts.get(record)
+        fields, conflicts = self.records[record_id], self.conflicts.get(record_id)
         if not conflicts:
             return fields
-        required = self.kind_of(record).required
+        required = self.kind_of(record_id).required
         return {name: value for name, value in fields.items() if name not in conflicts or name in required}
 
-    def list_versions(self, record: str, name: str) -> list[Version]:
+    def list_versions(self, record_id: str, name: str) -> list[Version]:
         """Return every value that a field has or once had, oldest first."""
-        return [(revision, fields[name]) for revision, fields in self.edits.get(record, ()) if name in fields]
+        return [(revision, fields[name]) for revision, fields in self.edits.get(record_id, ()) if name in fields]
 
-    def list_current_versions(self, record: str, name: str) -> list[Version]:
+    def list_current_versions(self, record_id: str, name: str) -> list[Version]:
         """Return the values that nothing replaces. A value corrected on one laptop does not return by an import."""
         replaced_changes: set[str] = set()
         current: list[Version] = []
         replaced: list[Version] = []
-        for version in reversed(self.list_versions(record, name)):
+        for version in reversed(self.list_versions(record_id, name)):
             (replaced if version[0].change in replaced_changes else current).append(version)
-            replaced_changes.update(version[0].list_replaced(record, name))
+            replaced_changes.update(version[0].list_replaced(record_id, name))
         current.reverse()
-        fresh = [one for one in current if one[0].list_replaced(record, name) or not _is_reimport(one, replaced)]
+        fresh = [one for one in current if one[0].list_replaced(record_id, name) or not _is_reimport(one, replaced)]
         return fresh or current
 
-    def list_deletions(self, record: str) -> list[Version]:
+    def list_deletions(self, record_id: str) -> list[Version]:
         """Return the deletions of a record that nobody has overruled."""
-        return [version for version in self.list_current_versions(record, "deleted") if version[1]]
+        return [version for version in self.list_current_versions(record_id, "deleted") if version[1]]
 
     @cached_property
     def children(self) -> dict[str, list[str]]:
         """Each fragment's measurements, and all that is assigned to each individual. The rest is under ""."""
         children = defaultdict(list)
-        for record, fields in self.records.items():
-            children[find_parent(fields)].append(record)
+        for record_id, fields in self.records.items():
+            children[find_parent(fields)].append(record_id)
         return children
 
-    def list_with_descendants(self, record: str, include_deleted: bool = True) -> list[str]:
+    def list_with_descendants(self, record_id: str, include_deleted: bool = True) -> list[str]:
         """Return a record, its children, and theirs."""
-        found = [record]
-        for child in self.children.get("" if record == BURIAL else record, ()):
+        found = [record_id]
+        for child in self.children.get("" if record_id == BURIAL else record_id, ()):
             if child != BURIAL and (include_deleted or child not in self.deleted):
                 found += self.list_with_descendants(child, include_deleted)
         return found
 
     def _apply_revisions(self) -> None:
+        """Fill `edits`, `records` and `conflicts` from the revisions that have not been undone."""
         edits, records, changed = self.edits, self.records, set()
         for revision in self.revisions:
             if revision.change not in self.undone_changes:
-                for record, fields in revision.fields_by_record.items():
-                    if record not in edits:
-                        edits[record], records[record] = [(revision, fields)], fields
+                for record_id, fields in revision.fields_by_record.items():
+                    if record_id not in edits:
+                        edits[record_id], records[record_id] = [(revision, fields)], fields
                     else:
-                        edits[record].append((revision, fields))
-                        if fields != records[record]:
-                            changed.add(record)
-        for record in changed:
-            records[record] = self._merge_edits(record)
-        for record, fields in records.items():
+                        edits[record_id].append((revision, fields))
+                        if fields != records[record_id]:
+                            changed.add(record_id)
+        for record_id in changed:
+            records[record_id] = self._merge_edits(record_id)
+        for record_id, fields in records.items():
             if "reading" in fields and fields["reading"][1] == "conflict":  # a catalogue brought one side of a conflict
-                versions = self.list_current_versions(record, "reading")[:1]
-                self.conflicts.setdefault(record, {}).setdefault("reading", versions)
+                versions = self.list_current_versions(record_id, "reading")[:1]
+                self.conflicts.setdefault(record_id, {}).setdefault("reading", versions)
 
-    def _merge_edits(self, record: str) -> StoredFields:
+    def _merge_edits(self, record_id: str) -> StoredFields:
+        """Return a record's merged fields, and note a conflict for each field that has several current values."""
         merged: StoredFields = {}
         differing: dict[str, None] = {}
-        for _, fields in self.edits[record]:
+        for _, fields in self.edits[record_id]:
             for name, value in fields.items():
                 if merged.setdefault(name, value) != value:
                     differing[name] = None
         for name in differing:
             versions: list[Version] = []
-            for revision, value in self.list_current_versions(record, name):
+            for revision, value in self.list_current_versions(record_id, name):
                 if all(value != other for _, other in versions):
                     versions.append((revision, value))
-            if name == "reading":  # what a catalogue says of a take in conflict adds nothing to the conflict itself
+            if name == "reading":  # what a catalogue says of a value in conflict adds nothing to the conflict itself
                 versions = [version for version in versions if version[1][1] != "conflict"] or versions
             merged[name] = any(value for _, value in versions) if name == "deleted" else versions[0][1]
-            if len(versions) > 1 and name != "deleted" and name not in KINDS[self._find_kind_name(record)].quiet:
-                self.conflicts.setdefault(record, {})[name] = versions
+            if len(versions) > 1 and name != "deleted" and name not in KINDS[self._find_kind_name(record_id)].quiet:
+                self.conflicts.setdefault(record_id, {})[name] = versions
         return merged
 
-    def _find_kind_name(self, record: str) -> str:
+    def _find_kind_name(self, record_id: str) -> str:
         """Find a record's kind, even if the change that created it was undone."""
-        every = (revision.fields_by_record.get(record, {}) for revision in self.revisions)
+        every = (revision.fields_by_record.get(record_id, {}) for revision in self.revisions)
         return next((fields["is"] for fields in every if "is" in fields), BURIAL)
 
     def _recover_undone_creations(self) -> None:
@@ -144,37 +148,39 @@ class MergedState:
         wanted = {BURIAL, *self.records, *map(find_parent, self.records.values())} - {""}
         while lacking := {one for one in wanted - self.undone_creations if "is" not in self.records.get(one, ())}:
             self.undone_creations |= lacking
-            for record in sorted(lacking):
+            for record_id in sorted(lacking):
                 last: StoredFields = {}
                 for revision in self.revisions:
                     if revision.change in self.undone_changes:
-                        last |= revision.fields_by_record.get(record, {})
+                        last |= revision.fields_by_record.get(record_id, {})
                 last.pop("deleted", None)
                 if last:
-                    self.records[record] = last | self.records.get(record, {})
-                    wanted.add(find_parent(self.records[record]) or BURIAL)
+                    self.records[record_id] = last | self.records.get(record_id, {})
+                    wanted.add(find_parent(self.records[record_id]) or BURIAL)
         self.undone_creations &= self.records.keys()
 
     def _judge_deletions(self) -> None:
         """Sort each deletion into `deleted` or `contested_deletions`, children before their parents."""
-        marked = self.undone_creations.union(record for record, fields in self.records.items() if fields.get("deleted"))
+        marked = self.undone_creations.union(
+            record_id for record_id, fields in self.records.items() if fields.get("deleted")
+        )
         turn = {"measurement": 0, "individual": 2, BURIAL: 3}
-        for record in sorted(marked, key=lambda record: turn.get(self.records[record]["is"], 1)):
-            deletions = self.list_deletions(record)
-            seen = {change for revision, _ in deletions for change in revision.list_replaced(record, "deleted")}
-            family = self.list_with_descendants(record, include_deleted=False)
+        for record_id in sorted(marked, key=lambda record_id: turn.get(self.records[record_id]["is"], 1)):
+            deletions = self.list_deletions(record_id)
+            seen = {change for revision, _ in deletions for change in revision.list_replaced(record_id, "deleted")}
+            family = self.list_with_descendants(record_id, include_deleted=False)
             is_contested = any(self._has_unseen_edit(member, seen) for member in family)
-            (self.contested_deletions if is_contested else self.deleted).add(record)
+            (self.contested_deletions if is_contested else self.deleted).add(record_id)
 
-    def _has_unseen_edit(self, record: str, seen_changes: set[str]) -> bool:
-        for revision, fields in self.edits.get(record, ()):
+    def _has_unseen_edit(self, record_id: str, seen_changes: set[str]) -> bool:
+        for revision, fields in self.edits.get(record_id, ()):
             if revision.change in seen_changes:
                 continue
             for name, value in fields.items():
-                if name in self.kind_of(record).quiet or (name == "deleted" and value):
+                if name in self.kind_of(record_id).quiet or (name == "deleted" and value):
                     continue
-                seen = [version for version in self.list_versions(record, name) if version[0].change in seen_changes]
-                is_current = (revision, value) in self.list_current_versions(record, name)
+                seen = [version for version in self.list_versions(record_id, name) if version[0].change in seen_changes]
+                is_current = (revision, value) in self.list_current_versions(record_id, name)
                 if is_current and not _is_reimport((revision, value), seen):
                     return True
         return False

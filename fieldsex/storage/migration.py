@@ -1,4 +1,4 @@
-"""Making the tables, and bringing older ones up to date. Slow to import, so only imported for these two jobs."""
+"""Make the tables, and bring older ones up to date. This is slow to import, so import it only for those jobs."""
 
 import sqlite3
 

@@ -39,9 +39,9 @@ class Revision(_Columns):
         """The fields that this revision sets."""
         return orjson.loads(self.records)
 
-    def list_replaced(self, record: str, field: str) -> Sequence[str]:
+    def list_replaced(self, record_id: str, field: str) -> Sequence[str]:
         """Return the changes whose value of this field it replaces. A deletion lists all that its author had seen."""
-        return self._replaced_changes.get(record, {}).get(field, ())
+        return self._replaced_changes.get(record_id, {}).get(field, ())
 
     @cached_property
     def _replaced_changes(self) -> dict[str, dict[str, list[str]]]:

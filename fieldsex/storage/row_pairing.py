@@ -38,21 +38,24 @@ def list_identities(fragments: Sequence[Fragment]) -> list[str]:
     return identities
 
 
-def _describe(fields: StoredFields) -> Values:
+def _list_descriptive_values(fields: StoredFields) -> Values:
     return frozenset((name, repr(fields[name])) for name in _DESCRIPTIVE_FIELDS if name in fields)
 
 
 def _list_values(fragment: Fragment) -> Values:
-    measured = {(take.key, repr(to_stored_fields(take)["reading"][0])) for take in fragment.measurements}
-    return _describe(to_stored_fields(fragment)) | measured
+    """Return all that a file says of a bone's size and description."""
+    measured = {
+        (measurement.key, repr(to_stored_fields(measurement)["reading"][0])) for measurement in fragment.measurements
+    }
+    return _list_descriptive_values(to_stored_fields(fragment)) | measured
 
 
 class _ImportedFragment:
     """A fragment that an earlier import created."""
 
-    def __init__(self, state: MergedState, record: str) -> None:
-        self.state, self.record = state, record
-        self.identities = [identity for _, identity in state.list_versions(record, "identity")]
+    def __init__(self, state: MergedState, record_id: str) -> None:
+        self.state, self.record = state, record_id
+        self.identities = [identity for _, identity in state.list_versions(record_id, "identity")]
 
     @cached_property
     def imported_fields(self) -> StoredFields:
@@ -70,13 +73,14 @@ class _ImportedFragment:
     def values(self) -> Values:
         """Every value that it has or once had."""
         state = self.state
-        values = frozenset().union(*(_describe(fields) for _, fields in state.edits[self.record]))
-        for take in state.children.get(self.record, ()):
-            readings = state.list_versions(take, "reading")
-            values |= {(state.records[take]["key"], repr(reading[0])) for _, reading in readings}
+        values = frozenset().union(*(_list_descriptive_values(fields) for _, fields in state.edits[self.record]))
+        for measurement_id in state.children.get(self.record, ()):
+            readings = state.list_versions(measurement_id, "reading")
+            values |= {(state.records[measurement_id]["key"], repr(reading[0])) for _, reading in readings}
         return values
 
     def came_with(self, source: str) -> bool:
+        """Say whether the import with this summary created or changed it."""
         return any(revision.summary == source for revision, _ in self.state.edits[self.record])
 
 
@@ -89,8 +93,12 @@ class RowPairing:
     def __init__(self, state: MergedState, burial: Burial, source: str) -> None:
         self.burial, self.identities, self._source = burial, list_identities(burial.fragments), source
         catalogued = set(self.identities)
-        records = (record for record, fields in state.records.items() if "identity" in fields and record in state.edits)
-        self._known = [_ImportedFragment(state, record) for record in records if record not in catalogued]
+        records = (
+            record_id
+            for record_id, fields in state.records.items()
+            if "identity" in fields and record_id in state.edits
+        )
+        self._known = [_ImportedFragment(state, record_id) for record_id in records if record_id not in catalogued]
         self._known.sort(key=lambda known: known.record in state.deleted)
         self._pairs: dict[int, _ImportedFragment] = {}  # by the place in `burial.fragments`
         if self._known:
@@ -102,7 +110,7 @@ class RowPairing:
         self.records = {self.identities[row]: known.record for row, known in self._pairs.items()}
 
     def list_missing(self) -> list[str]:
-        """Return the fragments that this file brought and no longer has."""
+        """Return the ids of the fragments that this file brought and no longer has."""
         paired = set(self.records.values())
         return [known.record for known in self._known if known.record not in paired and known.came_with(self._source)]
 
@@ -150,7 +158,10 @@ class RowPairing:
         return {fragment.individual or "1" for fragment in self.burial.fragments}
 
     def _renumber_people(self) -> None:
-        """Where each row is a person, they are numbered from the top. Give each the number that they first had."""
+        """Give the file's people the numbers that they had when first imported.
+
+        Where each row is a person they are numbered from the top, so sorting the rows renumbers them.
+        """
         fragments, individuals = self.burial.fragments, self.burial.individuals
         links = set()
         for row, known in self._pairs.items():
@@ -187,8 +198,11 @@ class RowPairing:
                     taken.add(known)
 
     def _may_be_another_bone(self, fragment: Fragment, known: _ImportedFragment) -> bool:
-        """Two files with different measurements, of which only one names the individual, may speak of two bones."""
+        """Say whether a file's bone and a known one with the same identity may yet be two bones.
+
+        They may if they come from two files, have different measurements, and only one names its individual.
+        """
         if bool(fragment.individual) == bool(known.imported_fields.get("individual")) or known.came_with(self._source):
             return False
-        keys = {take.key for take in fragment.measurements}
+        keys = {measurement.key for measurement in fragment.measurements}
         return bool(keys) and keys.isdisjoint(name for name, _ in known.values)

@@ -71,13 +71,13 @@ class Season:
 
     @classmethod
     def rehearsal(cls, of: "Season | None" = None) -> Self:
-        """A season in memory, to try things on: a copy of another, or an empty one."""
+        """Return a season in memory, to try things on: a copy of another, or an empty one."""
         path = of.path if of else Path("the season")
         with explain_errors(path):
             return cls(create_in_memory(of.log.database if of else None), path, on_disk=False)
 
     def close(self) -> None:
-        """After any change, this also makes a backup. If that fails, it says why on stderr."""
+        """Close the file, and make a backup if anything was changed. If the backup fails, say why on stderr."""
         with suppress(FieldsexError):
             self._laptop.return_unused_numbers()
         if self._needs_backup:
@@ -114,19 +114,19 @@ class Season:
         self._laptop.forget_identity()
 
     def sites(self) -> list[Site]:
-        """Every site that has burials or saved settings."""
+        """Return every site that has burials or saved settings."""
         index = self._index
         with index.reading():
             codes = {name.site for name in index.filter_present()}.union(index.sites)
             return [index.get_site(code) for code in sorted(codes, key=natural_order)]
 
     def headers(self) -> list[Burial]:
-        """Every burial without its contents, by site and label."""
+        """Return every burial without its contents, by site and label."""
         with self._index.reading():
             return [self._index.load_header(name) for name in self._index.list_in_order()]
 
     def burial(self, burial_id: str) -> Burial:
-        """One whole burial."""
+        """Return one whole burial."""
         index = self._index
         with index.reading():
             name = index.get_name(burial_id)
@@ -136,14 +136,14 @@ class Season:
             return self._last_loaded[1]
 
     def burials(self, ids: Iterable[str] | None = None) -> list[Burial]:
-        """Whole burials: all of them by site and label, or those of `ids` that are still there, in that order."""
+        """Return whole burials: all by site and label, or those of `ids` that are still there, in that order."""
         index = self._index
         with index.reading():
             names = index.list_in_order() if ids is None else index.filter_present(map(index.get_name, ids))
             return [index.load_burial(name, state) for name, state in index.merge_burials(names)]
 
     def standing(self, ids: Iterable[str]) -> list[str]:
-        """The present ids of those of these burials that are still there. Two that a merge has joined give one."""
+        """Return the current ids of those of these burials that still exist. Two that a merge has joined give one."""
         index = self._index
         with index.reading():
             names = dict.fromkeys(index.names[owner] for owner in ids if owner in index.names)
@@ -174,7 +174,7 @@ class Season:
         with index.reading():
             draft, current, held = Draft(MergedState(()), [make_id()]), None, None
             if before:
-                draft = self._draft(held := index.get_name(before.id))
+                draft = self._start_draft(held := index.get_name(before.id))
                 current = load_burial(draft.state, index.load_header(held)) if held.ended_by else self.burial(before.id)
             if name != held and (before is None or name != BurialName.of(before)):
                 self._refuse_taken_name(name, "Open that one, or choose another label.")
@@ -194,13 +194,13 @@ class Season:
         if burial.fragments and self.burial(burial.id).fragments != burial.fragments:
             raise FieldsexError(f"{BurialName.of(burial)} has changed since it was shown.", "Look at it again first.")
         with self._index.reading():
-            draft = self._draft(name := self._index.get_name(burial.id))
+            draft = self._start_draft(name := self._index.get_name(burial.id))
         if BURIAL not in draft.state.deleted:
             draft.delete(BURIAL)
-        return self._store(draft, f"Delete burial {name.label}")
+        return self._store_draft(draft, f"Delete burial {name.label}")
 
     def deleted(self, burial_id: str | None = None) -> list[Deleted]:
-        """What can be restored, in one burial or in all, the latest first."""
+        """Return what can be restored, in one burial or in all, the latest first."""
         index = self._index
         with index.reading():
             owners = [burial_id] if burial_id else self.log.find_owners_mentioning('"deleted":true')
@@ -214,7 +214,7 @@ class Season:
         """Bring back a deleted record, and whatever it cannot be without."""
         with self._index.reading():
             name, record = self._index.locate(record_id)
-            draft = self._draft(name)
+            draft = self._start_draft(name)
         state = draft.state
         if record not in state.records:
             raise FieldsexError("That record was removed by an undo.", "Redo brings it back.")
@@ -226,23 +226,24 @@ class Season:
             if record in state.deleted:
                 draft.keep(record)
             record = find_parent(state.records[record])
-        return self._store(draft, summary)
+        return self._store_draft(draft, summary)
 
     def history(self, record_id: str) -> list[Event]:
-        """What has happened to a burial or to a record in it, newest first."""
+        """Return what has happened to a burial or to a record in it, newest first."""
         with self._index.reading():
             name, record = self._index.locate(record_id)
             return list_events(self._index.merge_burial(name), record)
 
     def undo(self) -> Change | None:
-        """Cancel this laptop's last change. None when there is none."""
+        """Cancel this laptop's last change and return it, or return None if there is none."""
         return self._reverse("undo")
 
     def redo(self) -> Change | None:
-        """Cancel this laptop's last undo. None when there is none."""
+        """Cancel this laptop's last undo and return that change, or return None if there is none."""
         return self._reverse("redo")
 
     def _reverse(self, action: str) -> Change | None:
+        """Store an "undo" or a "redo"."""
         change = find_change_to_reverse(self.log, self.author, action)
         if not change:
             return None
@@ -252,7 +253,7 @@ class Season:
         return self._commit(pending)
 
     def conflicts(self, burial_id: str | None = None) -> list[Conflict]:
-        """Those of one burial; or of every site and burial."""
+        """Return the open conflicts of one burial or, with no id, those of every site and burial."""
         index, found = self._index, [] if burial_id else self.site_conflicts()
         with index.reading():
             one = index.get_name(burial_id) if burial_id else None
@@ -269,7 +270,7 @@ class Season:
         return [name for name in names if len(index.owners[name]) > 1 or index.owners[name][0] in owners]
 
     def site_conflicts(self) -> list[Conflict]:
-        """The conflicts over sites' settings."""
+        """Return the open conflicts over sites' settings."""
         with self._index.reading():
             codes = sorted(self._index.sites)
             return [c for code in codes for c in find_conflicts(self._index.merge_site(code), "", code, "")]
@@ -281,13 +282,13 @@ class Season:
         index = self._index
         with index.reading():
             if conflict.burial_id:
-                draft = self._draft(index.get_name(conflict.burial_id))
+                draft = self._start_draft(index.get_name(conflict.burial_id))
             else:
                 draft = Draft(index.merge_site(conflict.site), [make_site_id(conflict.site)])
         if conflict not in find_conflicts(draft.state, conflict.burial_id, conflict.site, conflict.burial):
             raise FieldsexError("That conflict has changed or been settled since it was shown.", "Look at it again.")
         draft_answer(draft, conflict, choice)
-        return self._store(draft, f"Settle a conflict: {conflict.choices[choice]}")
+        return self._store_draft(draft, f"Settle a conflict: {conflict.choices[choice]}")
 
     def import_burials(
         self,
@@ -319,15 +320,16 @@ class Season:
     def _begin_change(self, summary: str, action: str = "edit") -> PendingChange:
         return PendingChange(self.log, self._laptop, summary, action, self.recorder)
 
-    def _draft(self, name: BurialName) -> Draft:
+    def _start_draft(self, name: BurialName) -> Draft:
         return Draft(self._index.merge_burial(name), self._index.owners[name])
 
-    def _store(self, draft: Draft, summary: str) -> Change:
+    def _store_draft(self, draft: Draft, summary: str) -> Change:
         pending = self._begin_change(summary)
         pending.add(draft)
         return self._commit(pending)
 
     def _commit(self, pending: PendingChange) -> Change:
+        """Store a pending change, and say which burial it concerned if there was just one."""
         self.append(pending.revisions)
         burials = self.standing(revision.owner for revision in pending.revisions)
         return Change(pending.summary, burials[0] if len(burials) == 1 else "")

@@ -31,7 +31,7 @@ class SyncSummary:
     burial_ids: list[str] = field(default_factory=list)  # the new and the changed
 
     def outcome(self) -> str:
-        """What came in and what was written, without the warnings."""
+        """Say what came in and what was written, without the warnings."""
         lines = ["Nothing new from other laptops."]
         if self.changes:
             sources = ", ".join(

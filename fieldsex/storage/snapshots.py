@@ -1,4 +1,7 @@
-"""A laptop's snapshot: its season file, gzipped, since gzip's checksum shows any byte that a stick loses or changes."""
+"""Write and read a laptop's snapshot, which is its season file, gzipped.
+
+Gzip's checksum shows any byte that a stick loses or changes.
+"""
 
 import gzip
 import os

@@ -31,7 +31,7 @@ RECORD_TYPES = {record_type.KIND.name: record_type for record_type in _TYPES}
 ENTRY_MARK = "/"  # a field that is merged by entry is stored as many, such as "bones/left femur"
 _READING = ("value", "status", "text")
 _ANY_NUMBER = Number(least=-float("inf"))
-# Fields that only storage knows. "identity" is a fragment's place in a table; for the other two, see `possible_repeats`.
+# Fields that only storage knows. "identity" is a fragment's place in a table. For the rest, see `possible_repeats`.
 _BOOKKEEPING: dict[str, dict[str, Scale[Any]]] = {
     "fragment": {"identity": TEXT, "separate": YES_NO},
     "individual": {"unnamed": YES_NO},
@@ -196,9 +196,9 @@ def to_validated_fields(record: Any, place: str, **links: str) -> StoredFields:
     fields = to_stored_fields(record, **links)
     fault = find_fault(fields, fields["is"])
     if isinstance(record, Fragment) and not fault:
-        for take in record.measurements:
-            if take.key in MEASUREMENT_TYPES and MEASUREMENT_TYPES[take.key].element != record.element:
-                fault = f"a {ELEMENTS[record.element].name} has no {MEASUREMENT_TYPES[take.key].title}"
+        for measurement in record.measurements:
+            if measurement.key in MEASUREMENT_TYPES and MEASUREMENT_TYPES[measurement.key].element != record.element:
+                fault = f"a {ELEMENTS[record.element].name} has no {MEASUREMENT_TYPES[measurement.key].title}"
     if fault:
         source = f", {record.source}" if getattr(record, "source", "") else ""
         raise FieldsexError(f"{place}{source}: {fault}.", "Nothing was saved. Correct it and try again.")

@@ -9,7 +9,7 @@ import pytest
 from fieldsex import Burial, Individual, Season, assess
 from fieldsex.editing.entry_line import parse_line
 from fieldsex.importers.inputs import read_files
-from tests.storage.bones import exchange, only
+from tests.storage.season_edits import exchange, only_burial
 
 SIZES = {"FHD": 43, "FML": 430, "HHD": 42, "HML": 310, "TPB": 70, "Radius: max. head diameter": 20}
 
@@ -75,7 +75,7 @@ def test_any_split_gives_the_results_of_the_whole_or_a_conflict(seed, tmp_path):
 
 
 def type_line(season, text):
-    before = only(season)
+    before = only_burial(season)
     season.save(before, parse_line(text, before).burial, text)
 
 
@@ -123,8 +123,8 @@ def test_two_laptops_that_each_set_a_person_apart_are_asked(skeleton, choice, pe
     exchange(first, second)
     [conflict] = first.conflicts()
     first.settle(conflict, choice)
-    assert (len(only(first).individuals), first.conflicts()) == (people, [])
-    assert {(person.age, person.molecular) for person in only(first).individuals} == (
+    assert (len(only_burial(first).individuals), first.conflicts()) == (people, [])
+    assert {(person.age, person.molecular) for person in only_burial(first).individuals} == (
         {("infant", "F")} if people == 1 else {("infant", ""), ("", "F")}
     )
 
@@ -138,10 +138,10 @@ def test_adding_a_second_person_asks_nothing(skeleton):
 def test_an_unchanged_file_does_not_undo_a_correction(season):
     aged = Burial("1", individuals=(Individual("1", "30-40"),))
     season.import_burials([aged])
-    before = only(season)
+    before = only_burial(season)
     season.save(before, replace(before, individuals=(replace(before.individuals[0], age="50+"),)), "Correct")
     season.import_burials([aged], update=True)
-    assert only(season).individuals[0].age == "50+"
+    assert only_burial(season).individuals[0].age == "50+"
 
 
 def test_a_failed_backup_is_told(tmp_path, capsys):

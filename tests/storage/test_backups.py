@@ -8,22 +8,23 @@ import pytest
 from fieldsex.errors import FieldsexError
 from fieldsex.storage import Season, backups
 from fieldsex.storage.laptop import find_home_folder
-from tests.storage.bones import add, only, radius, urn
+from tests.builders import labelled_urn, radius_head
+from tests.storage.season_edits import add, only_burial
 
 
 @pytest.fixture
 def path(tmp_path):
     """A season that was closed with one bone, and again with two."""
     with Season.open(tmp_path / "season.db", create=True) as season:
-        season.save(None, urn("1", radius(20)), "First bone")
+        season.save(None, labelled_urn("1", radius_head(20)), "First bone")
     with Season.open(season.path) as season:
-        add(season, radius(16))
+        add(season, radius_head(16))
     return season.path
 
 
 def numbers(path):
     with Season.open(path) as season:
-        return [int(fragment.number[4:]) for fragment in only(season).fragments]
+        return [int(fragment.number[4:]) for fragment in only_burial(season).fragments]
 
 
 def test_restoring_keeps_the_file_it_replaces_and_gives_no_number_twice(path, run):
@@ -31,7 +32,7 @@ def test_restoring_keeps_the_file_it_replaces_and_gives_no_number_twice(path, ru
     assert (len(listed), listed[-1].split()[0], listed[-1].endswith("First bone")) == (4, "1", True)
     assert "before-restore" in run("restore", 1, "--db", path).out
     with Season.open(path) as season:
-        add(season, radius(18))
+        add(season, radius_head(18))
     assert numbers(path) == [1, 3]
     assert run("restore", 3, "--db", path).status == 0
     assert numbers(path) == [1, 2]
@@ -59,7 +60,7 @@ def test_a_damaged_or_unknown_backup_replaces_nothing(path, run):
 def test_a_season_is_not_silently_swapped_under_an_open_program(path):
     with Season.open(path) as season, pytest.raises(FieldsexError, match="replaced while it was open|Close fieldsex"):
         backups.restore(path, 1)
-        add(season, radius(18))
+        add(season, radius_head(18))
 
 
 def test_backups_roll_and_keep_the_last_of_each_day(path, monkeypatch):
@@ -75,7 +76,7 @@ def test_backups_roll_and_keep_the_last_of_each_day(path, monkeypatch):
     with Season.open(path) as season:
         season.back_up("before migration")
         for _ in range(14):
-            add(season, radius())
+            add(season, radius_head())
             season.back_up("before sync")
     assert [backup.number for backup in backups.backups(path)] == [17, 16, 15, 14, 11, 3]
 
@@ -84,7 +85,7 @@ def test_numbers_go_on_from_the_season_when_the_laptops_own_count_was_put_back(p
     with closing(sqlite3.connect(find_home_folder() / "laptop.db")) as record, record:
         record.execute("UPDATE laptop SET numbered = 0")
     with Season.open(path) as season:
-        add(season, radius())
+        add(season, radius_head())
     assert numbers(path) == [1, 2, 3]
 
 

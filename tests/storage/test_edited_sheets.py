@@ -7,7 +7,8 @@ import pytest
 from fieldsex import assess, read_table
 from fieldsex.records.site import Site
 from fieldsex.storage import Season
-from tests.storage.bones import only, radius, takes, urn
+from tests.builders import labelled_urn, radius_head
+from tests.storage.season_edits import list_values, only_burial
 
 BONES = "burial,individual,fragment,element,side,radius_head_max"
 PEOPLE = "burial,radius_head_max,patella_thickness,sex"
@@ -68,9 +69,9 @@ def test_after_sorting_inserting_and_correcting_the_season_is_the_sheet(take_in,
 
 def test_a_bag_number_stays_with_its_bone_when_rows_move(season, take_in):
     take_in(BONES, row(19.8), row(16.9))
-    before = only(season).fragments
+    before = only_burial(season).fragments
     take_in(BONES, row(18), row(16.9), row(19.8), update=True)
-    assert only(season).fragments[:2] == before
+    assert only_burial(season).fragments[:2] == before
 
 
 @pytest.mark.parametrize(
@@ -89,17 +90,17 @@ def test_a_bone_that_is_described_anew_is_not_doubled(season, take_in, before, a
 
     take_in(BONES, *before)
     take_in(BONES, *after, update=True)
-    assert bones(only(season)) == bones(take_in.table[0])
+    assert bones(only_burial(season)) == bones(take_in.table[0])
     assert not take_in(BONES, *before).changed
     take_in(BONES, *(line.replace("19.8", "20.1") for line in after), update=True)
-    assert bones(only(season)) == bones(take_in.table[0])
+    assert bones(only_burial(season)) == bones(take_in.table[0])
 
 
 @pytest.mark.parametrize("other", [row(19.8, side="R"), row(19.8, individual="2")])
 def test_in_another_file_a_bone_of_the_same_size_is_another_bone(season, take_in, other):
     take_in(BONES, row(19.8))
     take_in(BONES, other, name="second.csv")
-    assert (takes(only(season)), season.conflicts()) == ([[(19.8, "exact")]] * 2, [])
+    assert (list_values(only_burial(season)), season.conflicts()) == ([[(19.8, "exact")]] * 2, [])
 
 
 def test_what_the_file_no_longer_has_is_kept_and_named(season, take_in):
@@ -112,10 +113,10 @@ def test_what_the_file_no_longer_has_is_kept_and_named(season, take_in):
 
 
 def test_a_sheet_with_no_site_or_another_spelling_joins_the_seasons_burial(season, take_in):
-    season.save(None, urn("1", radius(20, side="right")), "Add")
+    season.save(None, labelled_urn("1", radius_head(20, side="right")), "Add")
     assert "2 burials with no site in the file: taken as site Narde" in str(take_in(BONES, row(19), row(18, burial=2)))
     assert not take_in(f"site,{BONES}", f"NARDE,{row(19)}").changed
-    season.save(None, urn("9", site=Site("Este")), "Add")
+    season.save(None, labelled_urn("9", site=Site("Este")), "Add")
     assert not take_in(BONES, row(19), row(18, burial=2)).changed
     assert [(b.site.code, len(b.fragments)) for b in season.burials()] == [("Este", 0), ("Narde", 2), ("Narde", 1)]
 

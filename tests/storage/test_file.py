@@ -12,7 +12,8 @@ from fieldsex.demo import simulate_burials
 from fieldsex.errors import FieldsexError
 from fieldsex.storage import Season
 from fieldsex.storage import database as file
-from tests.storage.bones import add, only, radius, takes, urn
+from tests.builders import labelled_urn, radius_head
+from tests.storage.season_edits import add, list_values, only_burial
 
 
 def sql(path, script):
@@ -25,9 +26,9 @@ def contents(folder):
 
 
 def test_a_copy_taken_while_the_season_is_open_holds_everything(season, tmp_path):
-    burial = season.save(None, urn("1", radius(20)), "Add")
+    burial = season.save(None, labelled_urn("1", radius_head(20)), "Add")
     with Season.open(shutil.copy(season.path, tmp_path / "50% #1 Τάφοι.db")) as copy:
-        assert only(copy) == burial
+        assert only_burial(copy) == burial
     settings = (season.log.database.execute(f"PRAGMA {name}").fetchone()[0] for name in ("journal_mode", "synchronous"))
     assert list(settings) == ["delete", 3]
 
@@ -39,13 +40,13 @@ def test_random_kills_lose_nothing():
 
 
 def test_a_copy_of_a_file_and_its_journal_from_the_middle_of_a_write_rolls_back(season, tmp_path):
-    burial = season.save(None, urn("1", radius(20)), "Add")
+    burial = season.save(None, labelled_urn("1", radius_head(20)), "Add")
     with closing(sqlite3.connect(season.path, isolation_level=None)) as writer:
         writer.executescript("PRAGMA cache_size = 1; BEGIN; UPDATE revision SET records = zeroblob(500000)")
         for suffix in ("", "-journal"):
             shutil.copy(f"{season.path}{suffix}", tmp_path / f"crashed.db{suffix}")
     with Season.open(tmp_path / "crashed.db") as crashed:
-        assert only(crashed) == burial
+        assert only_burial(crashed) == burial
 
 
 FOREIGN = {
@@ -84,7 +85,7 @@ def test_a_newer_file_is_refused_and_untouched(season, tmp_path):
 
 @pytest.mark.parametrize(("old", "new"), [("radius_head_max", "radius_girth"), ('"side"', '"colour"'), ("}}", "")])
 def test_a_record_from_a_newer_version_or_a_damaged_one_is_never_passed_over(season, old, new):
-    season.save(None, urn("1", radius(20)), "Add")
+    season.save(None, labelled_urn("1", radius_head(20)), "Add")
     sql(season.path, f"UPDATE revision SET records = replace(records, '{old}', '{new}')")
     with Season.open(season.path) as again, pytest.raises(FieldsexError, match="does not know"):
         again.burials()
@@ -105,36 +106,36 @@ def test_a_file_cut_short_points_to_the_backups(season, tmp_path):
     ],
 )
 def test_a_full_or_read_only_file_keeps_what_it_had_and_takes_the_same_entry_later(season, obstacle, removal, message):
-    burial = season.save(None, urn("1", radius(20)), "Add")
+    burial = season.save(None, labelled_urn("1", radius_head(20)), "Add")
     season.log.database.execute(f"PRAGMA {obstacle}")
     with pytest.raises(FieldsexError, match=message):
-        add(season, radius(16, note="x" * 20000))
+        add(season, radius_head(16, note="x" * 20000))
     with pytest.raises(FieldsexError, match=message):
         season.import_burials(simulate_burials(20, 1))
-    assert only(season) == burial
+    assert only_burial(season) == burial
     season.log.database.execute(f"PRAGMA {removal}")
-    assert takes(add(season, radius(16))) == [[(20, "exact")], [(16, "exact")]]
+    assert list_values(add(season, radius_head(16))) == [[(20, "exact")], [(16, "exact")]]
 
 
 @pytest.mark.parametrize("lock", ["BEGIN IMMEDIATE", "BEGIN; SELECT * FROM revision"])
 def test_another_programs_lock_gets_a_message(season, monkeypatch, lock):
-    season.save(None, urn("1"), "Add")
+    season.save(None, labelled_urn("1"), "Add")
     monkeypatch.setattr(file, "LOCK_TIMEOUT", 0.02)
     with Season.open(season.path) as ours, closing(sqlite3.connect(season.path, isolation_level=None)) as other:
         other.executescript(lock)
         with pytest.raises(FieldsexError, match="in use by another program"):
-            add(ours, radius(20))
+            add(ours, radius_head(20))
         other.execute("ROLLBACK")
-        assert takes(add(ours, radius(20))) == [[(20, "exact")]]
+        assert list_values(add(ours, radius_head(20))) == [[(20, "exact")]]
 
 
 def test_writers_and_readers_at_once_lose_nothing(season):
-    burial = season.save(None, urn("1"), "Add")
+    burial = season.save(None, labelled_urn("1"), "Add")
 
     def enter(side):
         with Season.open(season.path) as own:
             for value in range(1, 16):
-                add(own, radius(value, side=side))
+                add(own, radius_head(value, side=side))
 
     with ThreadPoolExecutor() as threads:
         list(threads.map(enter, ("left", "right", "")))
@@ -144,12 +145,12 @@ def test_writers_and_readers_at_once_lose_nothing(season):
 
 
 def test_a_home_that_cannot_be_written_stops_entry_but_not_reading(season, monkeypatch):
-    burial = season.save(None, urn("1"), "Add")
+    burial = season.save(None, labelled_urn("1"), "Add")
     monkeypatch.setenv("FIELDSEX_HOME", str(season.path / "home"))
     with Season.open(season.path) as again:
-        assert only(again) == burial
+        assert only_burial(again) == burial
         with pytest.raises(FieldsexError, match="set FIELDSEX_HOME"):
-            add(again, radius(20))
+            add(again, radius_head(20))
 
 
 def test_reading_and_saving_import_neither_sqlalchemy_nor_alembic(season):

@@ -5,7 +5,8 @@ import pytest
 from fieldsex.demo import simulate_burials
 from fieldsex.records.burial import Individual
 from fieldsex.storage import Season
-from tests.storage.bones import correct, edit, exchange, only, radius, takes, urn, whole
+from tests.builders import full_burial, labelled_urn, radius_head
+from tests.storage.season_edits import correct, edit, exchange, list_values, only_burial
 
 SHEET = "site,grave,rite,radius_head_max,patella_thickness\nNarde,12,cremation,{},15\n"
 
@@ -32,8 +33,8 @@ def test_import_correct_and_import_again(sheet, run):
     assert (checked.status, "is given as 19.5 and as 18." in " ".join(checked.out.split())) == (1, True)
     assert "Replaced 1 value" in run("import", sheet, "--update").out
     with Season.open("season.db") as season:
-        assert takes(only(season)) == [[(18, "exact")], [(15, "exact")]]
-        assert [f.number for f in only(season).fragments] == [f.number for f in corrected.fragments]
+        assert list_values(only_burial(season)) == [[(18, "exact")], [(15, "exact")]]
+        assert [f.number for f in only_burial(season).fragments] == [f.number for f in corrected.fragments]
 
 
 def test_check_lists_open_flags(sheet, run):
@@ -57,9 +58,9 @@ def test_one_bad_table_imports_nothing_and_starts_no_season(sheet, run):
 def test_the_catalogue_gives_back_the_records_and_changes_nothing_at_home(pair, tmp_path, run, suffix):
     a, b = pair
     a.import_burials(simulate_burials(12, 3))
-    a.save(None, replace(whole(), site=replace(whole().site, reference="")), "Add")
+    a.save(None, replace(full_burial(), site=replace(full_burial().site, reference="")), "Add")
     for season in pair:
-        season.save(None, urn("twice", radius(20, individual="1")), "Add")
+        season.save(None, labelled_urn("twice", radius_head(20, individual="1")), "Add")
     exchange(a, b)
     twice = next(burial for burial in a.burials() if burial.label == "twice")
     correct(a, 21, twice)

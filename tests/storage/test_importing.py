@@ -5,13 +5,14 @@ import pytest
 from fieldsex.demo import simulate_burials
 from fieldsex.records.burial import Fragment, Individual, Measurement, Weights
 from fieldsex.storage import Season
-from tests.storage.bones import HEAD, add, correct, edit, edit_fragment, exchange, only, radius, takes, urn, whole
+from tests.builders import RADIUS_HEAD, full_burial, labelled_urn, radius_head
+from tests.storage.season_edits import add, correct, edit, edit_fragment, exchange, list_values, only_burial
 from tests.storage.test_merging import choose
 
 
 def sheet(*values, label="12", **fields):
-    bone = radius(*values or (20,), id="1|radius|left|0", individual="1")
-    return [urn(label, bone, **{"individuals": (Individual("1", age="adult"),)} | fields)]
+    bone = radius_head(*values or (20,), id="1|radius|left|0", individual="1")
+    return [labelled_urn(label, bone, **{"individuals": (Individual("1", age="adult"),)} | fields)]
 
 
 def changes_nothing(season, burials, **options):
@@ -38,7 +39,7 @@ def test_an_undone_import_leaves_nothing_to_conflict_with(season):
     season.import_burials(sheet(rite="inhumation"))
     season.undo()
     season.import_burials(sheet(rite="cremation"))
-    assert (only(season).rite, season.conflicts()) == ("cremation", [])
+    assert (only_burial(season).rite, season.conflicts()) == ("cremation", [])
 
 
 LATER_WORK = {
@@ -46,13 +47,13 @@ LATER_WORK = {
     "status": lambda s: correct(s, 20, status="pathological"),
     "side": lambda s: edit_fragment(s, side="right"),
     "assignment": lambda s: edit_fragment(s, individual="2"),
-    "individual's label": lambda s: edit(s, individuals=(replace(only(s).individuals[0], label="A"),)),
+    "individual's label": lambda s: edit(s, individuals=(replace(only_burial(s).individuals[0], label="A"),)),
     "individual deleted": lambda s: edit(s, individuals=()),
     "take deleted": lambda s: edit_fragment(s, measurements=()),
     "fragment deleted": lambda s: edit(s, fragments=()),
-    "burial deleted": lambda s: s.delete(only(s)),
+    "burial deleted": lambda s: s.delete(only_burial(s)),
     "burial renamed": lambda s: edit(s, label="13"),
-    "label used again": lambda s: (edit(s, label="13"), s.save(None, urn("12", radius(15)), "Add")),
+    "label used again": lambda s: (edit(s, label="13"), s.save(None, labelled_urn("12", radius_head(15)), "Add")),
 }
 
 
@@ -75,18 +76,18 @@ def test_a_label_corrected_in_the_season_and_in_the_file_doubles_nothing(season)
     edit(season, label="13")
     changes_nothing(season, sheet(label="13"))
     season.import_burials(sheet(15))
-    assert [(burial.label, takes(burial)[0][0][0]) for burial in season.burials()] == [("12", 15), ("13", 20)]
+    assert [(burial.label, list_values(burial)[0][0][0]) for burial in season.burials()] == [("12", 15), ("13", 20)]
     assert len({burial.fragments[0].number for burial in season.burials()}) == 2
 
 
 def test_a_different_value_is_a_conflict_unless_the_file_is_said_to_be_right(season):
     season.import_burials(sheet(20))
     assert "Raised 1 conflict" in str(season.import_burials(sheet(22)))
-    assert takes(only(season)) == [[(20, "conflict")]]
+    assert list_values(only_burial(season)) == [[(20, "conflict")]]
     changes_nothing(season, sheet(22))
     changes_nothing(season, season.burials())
     assert "Replaced 1 value" in str(season.import_burials(sheet(23), update=True))
-    assert (takes(only(season)), season.conflicts()) == ([[(23, "exact")]], [])
+    assert (list_values(only_burial(season)), season.conflicts()) == ([[(23, "exact")]], [])
     assert "Kept 1 correction" in changes_nothing(season, sheet(20))
 
 
@@ -99,19 +100,19 @@ def test_update_settles_the_conflict_that_the_same_file_raised(season):
     season.import_burials(sheet(20))
     season.import_burials(sheet(22))
     season.import_burials(sheet(22), update=True)
-    assert (takes(only(season)), season.conflicts()) == ([[(22, "exact")]], [])
+    assert (list_values(only_burial(season)), season.conflicts()) == ([[(22, "exact")]], [])
 
 
 def test_another_bone_takes_its_whole_row_along(season):
     def row(*values):
-        keys = HEAD, "radius_length", "radius_midshaft_ml"
-        return [urn("1", Fragment("radius", "left", tuple(map(Measurement, keys, values)), id="bone"))]
+        keys = RADIUS_HEAD, "radius_length", "radius_midshaft_ml"
+        return [labelled_urn("1", Fragment("radius", "left", tuple(map(Measurement, keys, values)), id="bone"))]
 
     season.import_burials(row(20, 240))
     season.import_burials(row(16, 210, 12))
     conflict = season.conflicts()[0]
     season.settle(conflict, conflict.choices.index("Both: another bone"))
-    assert [[value for value, _ in bone] for bone in takes(only(season))] == [[20, 240], [16, 210, 12]]
+    assert [[value for value, _ in bone] for bone in list_values(only_burial(season))] == [[20, 240], [16, 210, 12]]
     assert season.conflicts() == []
     changes_nothing(season, row(20, 240))
     changes_nothing(season, row(16, 210, 12))
@@ -119,10 +120,12 @@ def test_another_bone_takes_its_whole_row_along(season):
 
 def test_a_file_fills_blanks_and_its_own_blanks_say_nothing(season):
     season.save(
-        None, urn("12", radius(16), area="T1", individuals=(Individual("1"),), weights=(Weights(skull=1),)), "Add"
+        None,
+        labelled_urn("12", radius_head(16), area="T1", individuals=(Individual("1"),), weights=(Weights(skull=1),)),
+        "Add",
     )
     season.import_burials(sheet(rite="", notes="pin", weights=(Weights(axial=2),)))
-    burial = only(season)
+    burial = only_burial(season)
     assert (burial.rite, burial.area, burial.notes, len(burial.fragments)) == ("cremation", "T1", "pin", 2)
     assert [(p.label, p.age) for p in burial.individuals] == [("1", "adult")]
     assert [(w.skull, w.axial) for w in burial.weights] == [(1, 2)]
@@ -131,13 +134,13 @@ def test_a_file_fills_blanks_and_its_own_blanks_say_nothing(season):
 
 def test_one_sheet_on_two_laptops_gives_the_same_bones_and_numbers(pair):
     a, b = pair
-    a.save(None, urn("12", radius(side="right")), "Add")
+    a.save(None, labelled_urn("12", radius_head(side="right")), "Add")
     for season in pair:
         season.import_burials(sheet())
-    number = only(b).fragments[0].number
+    number = only_burial(b).fragments[0].number
     exchange(a, b)
-    assert sorted(fragment.number for fragment in only(a).fragments) == sorted([f"{a.laptop}1", number])
-    assert (len(only(a).individuals), a.conflicts()) == (1, [])
+    assert sorted(fragment.number for fragment in only_burial(a).fragments) == sorted([f"{a.laptop}1", number])
+    assert (len(only_burial(a).individuals), a.conflicts()) == (1, [])
 
 
 def test_undoing_an_import_leaves_the_other_laptops(pair):
@@ -145,27 +148,29 @@ def test_undoing_an_import_leaves_the_other_laptops(pair):
         season.import_burials(sheet())
     exchange(*pair)
     pair[0].undo()
-    assert (takes(only(pair[0])), pair[0].conflicts()) == ([[(20, "exact")]], [])
+    assert (list_values(only_burial(pair[0])), pair[0].conflicts()) == ([[(20, "exact")]], [])
 
 
 def test_two_files_in_one_import_meet_as_they_would_one_after_the_other(season):
     season.import_burials(sheet(20) + sheet(20) + sheet(22, notes="pin"))
     choose(season, "22 (")
-    assert (takes(only(season)), only(season).notes) == ([[(22, "exact")]], "pin")
+    assert (list_values(only_burial(season)), only_burial(season).notes) == ([[(22, "exact")]], "pin")
     season.undo()
     season.undo()
     assert (season.burials(), season.undo()) == ([], None)
 
 
 def test_a_sheet_finds_a_typed_fragment_by_the_number_on_its_bag(season):
-    number = season.save(None, urn("1", radius()), "Add").fragments[0].number
-    season.import_burials([urn("1", radius(20, number=number, id="row"), radius(16, number="7", id="next"))])
-    assert [(f.number, len(f.measurements)) for f in only(season).fragments] == [(number, 1), ("7", 1)]
+    number = season.save(None, labelled_urn("1", radius_head()), "Add").fragments[0].number
+    season.import_burials(
+        [labelled_urn("1", radius_head(20, number=number, id="row"), radius_head(16, number="7", id="next"))]
+    )
+    assert [(f.number, len(f.measurements)) for f in only_burial(season).fragments] == [(number, 1), ("7", 1)]
 
 
 def test_a_catalogue_keeps_its_ids_so_that_its_season_merges_with_the_first(pair):
     a, b = pair
-    add(a, radius(20), to=a.save(None, whole(), "Add"))
+    add(a, radius_head(20), to=a.save(None, full_burial(), "Add"))
     b.import_burials(a.burials())
     expected = a.burials()
     assert b.burials() == expected
@@ -175,8 +180,11 @@ def test_a_catalogue_keeps_its_ids_so_that_its_season_merges_with_the_first(pair
 
 def test_rows_copied_in_a_catalogue_are_new_records():
     season = Season.rehearsal()
-    burial = season.save(None, urn("1", radius(20)), "Add")
+    burial = season.save(None, labelled_urn("1", radius_head(20)), "Add")
     edited = [replace(burial, fragments=burial.fragments * 2), replace(burial, label="2")]
     season.import_burials(edited)
-    assert [(b.label, takes(b)) for b in season.burials()] == [("1", [[(20, "exact")]] * 2), ("2", [[(20, "exact")]])]
+    assert [(b.label, list_values(b)) for b in season.burials()] == [
+        ("1", [[(20, "exact")]] * 2),
+        ("2", [[(20, "exact")]]),
+    ]
     changes_nothing(season, edited)

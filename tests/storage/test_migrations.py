@@ -14,7 +14,8 @@ from fieldsex.files import find_bundled_folder
 from fieldsex.storage import Season, backups, migration, snapshots
 from fieldsex.storage import database as file
 from fieldsex.storage.schema import RevisionRow
-from tests.storage.bones import add, only, radius, urn
+from tests.builders import labelled_urn, radius_head
+from tests.storage.season_edits import add, only_burial
 
 
 def test_the_migrations_end_at_the_models_and_at_the_format_of_new_files():
@@ -28,7 +29,7 @@ def test_the_migrations_end_at_the_models_and_at_the_format_of_new_files():
 @pytest.fixture
 def next_version(season, tmp_path, monkeypatch):
     """Become a later fieldsex, whose one new migration rebuilds the table and then runs the given line."""
-    season.save(None, urn("1", radius(20)), "Add")
+    season.save(None, labelled_urn("1", radius_head(20)), "Add")
 
     def become(line):
         folder = shutil.copytree(find_bundled_folder("migrations"), tmp_path / "100% new")
@@ -44,11 +45,11 @@ def next_version(season, tmp_path, monkeypatch):
 
 
 def test_an_older_season_is_backed_up_and_then_migrated(season, next_version):
-    burial = only(season)
+    burial = only_burial(season)
     next_version("pass")
     with Season.open(season.path) as migrated:
-        assert only(migrated) == burial
-        assert len(add(migrated, radius(16)).fragments) == 2
+        assert only_burial(migrated) == burial
+        assert len(add(migrated, radius_head(16)).fragments) == 2
     assert [backup.occasion for backup in backups.backups(season.path)] == ["closing", "before migration"]
     for path, current in ((season.path, True), (backups.backups(season.path)[1].path, False)):
         with closing(file.connect(path)) as database:
@@ -66,7 +67,7 @@ def test_a_failing_migration_leaves_the_file_as_it_was(season, next_version):
 
 def test_an_older_read_only_season_and_an_older_snapshot_are_read_through_a_copy(season, next_version, monkeypatch):
     burial, before, snapshot, empty = (
-        only(season),
+        only_burial(season),
         season.path.read_bytes(),
         season.path.with_name("s"),
         Season.rehearsal(),
@@ -74,10 +75,10 @@ def test_an_older_read_only_season_and_an_older_snapshot_are_read_through_a_copy
     snapshots.write(season, snapshot)
     next_version("pass")
     empty.append(snapshots.read(snapshot, empty)[0])
-    assert only(empty) == burial
+    assert only_burial(empty) == burial
     monkeypatch.setattr(os, "access", lambda path, mode: mode != os.W_OK)
     with Season.open(season.path) as old:
-        assert only(old) == burial
+        assert only_burial(old) == burial
         with pytest.raises(FieldsexError, match="read-only"):
-            add(old, radius(16))
+            add(old, radius_head(16))
     assert season.path.read_bytes() == before

@@ -15,7 +15,8 @@ from fieldsex import FieldsexError, Season, assess, read_table
 from fieldsex.storage import backups
 from fieldsex.storage.possible_repeats import POSSIBLE_REPEAT
 from fieldsex.storage.snapshot_merge import merge
-from tests.storage.bones import add, radius, urn
+from tests.builders import labelled_urn, radius_head
+from tests.storage.season_edits import add
 
 FORMAT_0001 = Path(__file__).with_name("formats") / "0001"
 EXPECTED = json.loads((FORMAT_0001 / "expected.json").read_text("utf-8"))
@@ -71,7 +72,10 @@ def test_a_season_with_conflicts_deletions_and_an_undo_opens_whole(tmp_path):
         assert [conflict.burial for conflict in season.conflicts() if conflict.field == POSSIBLE_REPEAT] == ["3"]
         expected = json.loads((FORMAT_0001 / "conflicts.json").read_text("utf-8"))
         assert holds({name: [dataclasses.asdict(value) for value in found[name]] for name in found}, expected)
-        assert len(add(season, radius(20), to=found["burials"][0]).fragments) == len(found["burials"][0].fragments) + 1
+        assert (
+            len(add(season, radius_head(20), to=found["burials"][0]).fragments)
+            == len(found["burials"][0].fragments) + 1
+        )
 
 
 @pytest.mark.parametrize(
@@ -80,7 +84,7 @@ def test_a_season_with_conflicts_deletions_and_an_undo_opens_whole(tmp_path):
     ids=["kind", "field", "measurement"],
 )
 def test_a_newer_record_is_refused_and_never_dropped(season, known, unknown):
-    season.save(None, urn("1", radius(20)), "Add")
+    season.save(None, labelled_urn("1", radius_head(20)), "Add")
     season.log.database.execute("UPDATE revision SET records = replace(records, ?, ?)", (known, unknown))
     with Season.open(season.path) as newer, pytest.raises(FieldsexError, match="does not know.*same version"):
         newer.burials()

@@ -12,7 +12,8 @@ from fieldsex.errors import FieldsexError
 from fieldsex.records.burial import Fragment, Measurement
 from fieldsex.storage import backups, snapshots
 from fieldsex.sync import REPORTS, merge, sync
-from tests.storage.bones import add, correct, only, radius, urn
+from tests.builders import labelled_urn, radius_head
+from tests.storage.season_edits import add, correct, only_burial
 
 
 @pytest.fixture
@@ -32,8 +33,8 @@ def patella():
 def test_a_left_patella_on_each_laptop_is_flagged_after_the_merge_and_reaches_the_catalogue(pair, stick):
     a, b = pair
     for season in pair:
-        season.save(None, urn("112", patella()), "Add")
-    a.save(None, urn("113"), "Add")
+        season.save(None, labelled_urn("112", patella()), "Add")
+    a.save(None, labelled_urn("113"), "Add")
     assert "Nothing new" in str(sync(a, stick))
     before = contents(stick), b.path.read_bytes()
     preview = str(sync(b, stick, dry_run=True))
@@ -56,16 +57,16 @@ def test_a_left_patella_on_each_laptop_is_flagged_after_the_merge_and_reaches_th
 @pytest.mark.parametrize("laptop", ["a", "b"], ids=["on the same laptop", "to another laptop"])
 def test_a_copied_season_merges_back(open_on, stick, tmp_path, laptop):
     first = open_on("a")
-    first.save(None, urn("1", radius(20)), "Add")
+    first.save(None, labelled_urn("1", radius_head(20)), "Add")
     (tmp_path / "b").mkdir()
     shutil.copy(first.path, tmp_path / laptop / "copy.db")
-    add(first, radius(side="right"))
+    add(first, radius_head(side="right"))
     second = open_on(laptop, "copy.db")
     add(second, patella())
     for season in (first, second, first):
         merge(season, stick)
-    assert only(first) == only(second)
-    assert len({fragment.number for fragment in only(first).fragments}) == 3
+    assert only_burial(first) == only_burial(second)
+    assert len({fragment.number for fragment in only_burial(first).fragments}) == 3
     before = contents(stick), first.path.read_bytes()
     assert not merge(first, stick).changes
     assert (contents(stick), first.path.read_bytes()) == before
@@ -99,15 +100,15 @@ BAD = {
 def test_a_bad_snapshot_is_named_and_skipped_and_the_rest_goes_on(open_on, stick, monkeypatch, kind):
     monkeypatch.setattr(snapshots, "LIMIT", 2 * 2**20)
     a, b, c = map(open_on, "abc")
-    a.save(None, urn("1", radius(20)), "Add")
+    a.save(None, labelled_urn("1", radius_head(20)), "Add")
     bad = merge(a, stick).snapshot
     bad.write_bytes(spoilt := BAD[kind][0](bad.read_bytes()))
-    b.save(None, urn("2"), "Add")
+    b.save(None, labelled_urn("2"), "Add")
     merge(b, stick)
     (stick / f"._{bad.name}").write_text("left by macOS")
     (warning,) = merge(c, stick).warnings
     assert bad.name in warning and BAD[kind][1] in warning
-    assert (only(c).label, bad.read_bytes()) == ("2", spoilt)
+    assert (only_burial(c).label, bad.read_bytes()) == ("2", spoilt)
     with suppress(FieldsexError):  # which says that its own snapshot could not be read
         merge(a, stick)
     merge(c, stick)
@@ -117,7 +118,7 @@ def test_a_bad_snapshot_is_named_and_skipped_and_the_rest_goes_on(open_on, stick
 
 def test_a_stick_pulled_out_mid_write_keeps_the_last_snapshot_and_the_merge(pair, stick, monkeypatch):
     a, b = pair
-    a.save(None, urn("1"), "Add")
+    a.save(None, labelled_urn("1"), "Add")
     merge(b, stick)
     merge(a, stick)
     before = contents(stick)
@@ -129,12 +130,12 @@ def test_a_stick_pulled_out_mid_write_keeps_the_last_snapshot_and_the_merge(pair
     monkeypatch.setattr(os, "fsync", pulled)
     with pytest.raises(FieldsexError, match="(?s)Merged 1 change.*work is not in the folder.*sync again"):
         merge(b, stick)
-    assert (contents(stick), only(b).label) == (before, "1")
+    assert (contents(stick), only_burial(b).label) == (before, "1")
 
 
 def test_a_report_that_is_open_in_excel_neither_undoes_nor_hides_the_merge(pair, stick, monkeypatch, run):
     a, b = pair
-    a.save(None, urn("1", radius(20)), "Add")
+    a.save(None, labelled_urn("1", radius_head(20)), "Add")
     merge(a, stick)
     replace = Path.replace
 
@@ -145,7 +146,7 @@ def test_a_report_that_is_open_in_excel_neither_undoes_nor_hides_the_merge(pair,
 
     monkeypatch.setattr(Path, "replace", locked)
     done = run("sync", stick, "--db", b.path)
-    assert (done.status, only(b)) == (0, only(a))
+    assert (done.status, only_burial(b)) == (0, only_burial(a))
     assert "Merged 1 change" in done.out and "Refreshed fieldsex-catalogue.pdf." in done.out
     assert f"{REPORTS[1]} was not refreshed" in done.err and "open in Excel" in done.err
 
@@ -155,7 +156,7 @@ def test_a_new_laptop_joins_by_syncing_and_check_shows_the_conflict(pair, stick,
     joined = tmp_path / "joined.db"
     assert run("sync", stick, "--db", joined).status == 2
     assert "Plug in the stick" in run("sync", tmp_path / "E", "--db", a.path).err
-    a.save(None, urn("1", radius(20)), "Add")
+    a.save(None, labelled_urn("1", radius_head(20)), "Add")
     assert run("check", "--db", a.path).status == 0
     for season in pair:
         merge(season, stick)

@@ -21,7 +21,8 @@ from fieldsex.records.inventory import Inventory
 from fieldsex.records.pathology import Lesion
 from fieldsex.storage import Season, drafts
 from fieldsex.sync import merge
-from tests.storage.bones import add, edit, edit_fragment, radius, urn
+from tests.builders import labelled_urn, radius_head
+from tests.storage.season_edits import add, edit, edit_fragment
 
 KINDS = ["burial", "bone", "bone", "correct", "correct", "note", "assign", "weigh", "rename", "import"]
 KINDS += ["delete bone", "delete burial", "restore", "settle", "undo", "redo", "sync", "sync", "sync", "sync"]
@@ -76,9 +77,9 @@ def act(season, kind, pick, value, stages):
     place = one(range(len(burial.fragments))) if burial else None
     if kind == "burial":
         with suppress(FieldsexError):
-            season.save(None, urn(label, radius(value)), kind)
+            season.save(None, labelled_urn(label, radius_head(value)), kind)
     elif kind == "import":
-        season.import_burials([urn(label, radius(value, id="row", individual="1"))])
+        season.import_burials([labelled_urn(label, radius_head(value, id="row", individual="1"))])
     elif kind in ("undo", "redo"):
         getattr(season, kind)()
     elif kind == "settle" and (conflict := one(season.conflicts())):
@@ -87,7 +88,7 @@ def act(season, kind, pick, value, stages):
         with suppress(FieldsexError):
             season.restore(record.id)
     elif burial and kind == "bone":
-        add(season, radius(value), to=burial)
+        add(season, radius_head(value), to=burial)
     elif burial and kind == "weigh":
         edit(season, burial, weights=(Weights(skull=value),))
     elif burial and kind in ("tick", "untick"):

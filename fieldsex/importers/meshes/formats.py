@@ -1,4 +1,4 @@
-"""The bytes of an OBJ, PLY or STL file as vertices and triangles. Nothing that a file refers to is opened."""
+"""Parse the bytes of an OBJ, PLY or STL file into vertices and triangles. Nothing that it refers to is opened."""
 
 import re
 from codecs import BOM_UTF8

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from fieldsex.importers.meshes.silhouette import COMPASS, Silhouette, measure_hollow, project, unit_direction
+from fieldsex.importers.meshes.silhouette import COMPASS, Silhouette, measure_hollow, project, to_unit_direction
 
 Checks = dict[str, tuple[float, float, float]]  # the least allowed, what was found, the most allowed
 
@@ -140,7 +140,7 @@ def _read_tibia(bone: Silhouette) -> BoneForm:
 def _read_ulna(bone: Silhouette) -> BoneForm:
     # The coronoid process stands farther forward than the olecranon, so the notch is tilted back to hold water.
     depths = measure_hollow(np.array([project(bone.hulls[level], COMPASS) - 0.004 * level for level in range(1, 19)]))
-    front = unit_direction(complex(depths**4 @ COMPASS))
+    front = to_unit_direction(complex(depths**4 @ COMPASS))
     crest = bone.find_major_axis(midshaft := range(35, 61, 5))
     medial = {
         "the olecranon leans medially": -project(bone.measure_bow(30, (4, 65)), front * 1j) / 0.008,

@@ -52,7 +52,7 @@ class Shaft:
     @classmethod
     def cut(cls, surface: Surface) -> Self:
         """Cut across the greatest distance, then again through each centroid, across the line of the centroids."""
-        first, last = tips = surface.farthest_pair()
+        first, last = tips = surface.find_farthest_pair()
         axis = normalise(first - last)
         centres = [
             _cut_section(surface, first + (last - first) * level / 100, axis, level).centre for level in SECTION_LEVELS

@@ -27,7 +27,7 @@ def project(points: Points | complex, direction: Points | complex) -> Any:
     return np.real(points * np.conj(direction))
 
 
-def unit_direction(offset: complex) -> complex:
+def to_unit_direction(offset: complex) -> complex:
     """Return the direction of an offset, with length 1."""
     return complex(np.exp(1j * np.angle(offset)))
 
@@ -80,9 +80,10 @@ class Silhouette:
         return direction.real * self.axes[0] + direction.imag * self.axes[1]
 
     def points(self, levels: Iterable[int]) -> Points:
+        """Return all the points of these slices."""
         return np.concatenate([self.segments[level].ravel() for level in levels])
 
-    def _moment(self, level: int, power: int, about: complex = 0) -> complex:
+    def _integrate_moment(self, level: int, power: int, about: complex = 0) -> complex:
         """Integrate (z - about) ** power over a slice's hull."""
         start = self.hulls[level] - about
         end = np.roll(start, -1)
@@ -90,11 +91,13 @@ class Silhouette:
         return complex(((start.conj() * end).imag * terms).sum() / ((power + 1) * (power + 2)))
 
     def area(self, level: int) -> float:
-        return max(self._moment(level, 0).real, 1e-12)
+        """Return the area of a slice's convex hull."""
+        return max(self._integrate_moment(level, 0).real, 1e-12)
 
     def centre(self, level: int) -> complex:
+        """Return the centroid of a slice's convex hull."""
         corner = self.hulls[level][0]
-        return corner + self._moment(level, 1, corner) / self.area(level)
+        return corner + self._integrate_moment(level, 1, corner) / self.area(level)
 
     def offset(self, point: complex, level: float, line: tuple[int, int]) -> complex:
         """Return a point's offset from the line through the centres of two slices, at this level."""
@@ -107,7 +110,7 @@ class Silhouette:
 
     def find_major_axis(self, levels: Iterable[int]) -> complex:
         """Return the major axis of some slices, pointing either way."""
-        return unit_direction(np.sqrt(sum(self._moment(level, 2, self.centre(level)) for level in levels)))
+        return to_unit_direction(np.sqrt(sum(self._integrate_moment(level, 2, self.centre(level)) for level in levels)))
 
     def width(self, levels: Iterable[int], direction: complex) -> float:
         """Return the greatest width of some slices in a direction."""
@@ -136,7 +139,7 @@ class Silhouette:
         left = across > (across.min() + across.max()) / 2
         for _ in range(6):
             first, second = (half[project(half, direction).argmax()] for half in (points[left], points[~left]))
-            direction = unit_direction((first - second) / 1j)
+            direction = to_unit_direction((first - second) / 1j)
         return direction
 
     def fit_sphere(self, levels: Iterable[int], toward: complex = 0) -> tuple[complex, float, float, float]:

@@ -93,7 +93,7 @@ class Surface:
         bearings = np.sort(np.angle(outer - inner.mean()))
         return bool(np.diff(bearings, append=bearings[0] + 2 * np.pi).max() < np.pi)
 
-    def farthest_pair(self) -> Floats:
+    def find_farthest_pair(self) -> Floats:
         """Return the two vertices of an elongated surface that lie farthest apart, exactly."""
         # About the middle of a pair that is nearly the farthest, few vertices lie far enough out to beat it.
         along = self.box[0]

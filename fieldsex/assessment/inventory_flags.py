@@ -1,0 +1,42 @@
+"""Flags for a fragment or a lesion on a bone that the same person's inventory has as absent."""
+
+from collections.abc import Iterator, Sequence
+
+from fieldsex.anatomy import ELEMENTS
+from fieldsex.anatomy.skeleton import Bone
+from fieldsex.messages import flag_sentences
+from fieldsex.messages.flag_kinds import INVENTORY_CONFLICT
+from fieldsex.records.burial import Burial, Fragment
+from fieldsex.records.inventory import ABSENT
+from fieldsex.records.owners import list_lesions, map_ticks
+from fieldsex.records.pathology import Lesion
+from fieldsex.results import Estimate, Flag
+
+
+def flag_absent_bones(burial: Burial, estimates: Sequence[Estimate]) -> Iterator[Flag]:
+    """Yield a flag for each individual's bone that is ticked absent and yet has a fragment or a lesion."""
+    for estimate in estimates:
+        label = estimate.individual
+        if not label or not (absent := {bone for bone, state in map_ticks(burial, label).items() if state == ABSENT}):
+            continue
+        fragments = [(bone, one) for one in estimate.fragments if (bone := _find_absent_bone(one, absent))]
+        diseased = [bone for lesion in list_lesions(burial, label) if (bone := _find_absent_bone(lesion, absent))]
+        for bone in dict.fromkeys([*(bone for bone, _ in fragments), *diseased]):
+            own = tuple(fragment for other, fragment in fragments if other == bone)
+            message = flag_sentences.absent_bone_recorded(
+                bone.name,
+                label if len(estimates) > 1 else "",
+                has_fragment=bool(own),
+                has_lesion=bone in diseased,
+                is_sided=bool(bone.side),
+            )
+            yield Flag(INVENTORY_CONFLICT, message, own, f"individual {label}: {bone.key}")
+
+
+def _find_absent_bone(record: Fragment | Lesion, absent: set[Bone]) -> Bone | None:
+    """Return the record's bone if it is absent. A paired bone with no side counts only if both sides are absent."""
+    if record.element not in ELEMENTS:
+        return None
+    bone = Bone(record.element, record.side if ELEMENTS[record.element].paired else "")
+    is_absent = bone in absent or {Bone(bone.element, "left"), Bone(bone.element, "right")} <= absent
+    return bone if is_absent else None
