@@ -16,7 +16,9 @@ from fieldsex.errors import FieldsexError
 
 IDLE_SECONDS = 0.4  # without a key, before a job goes on
 SMALL_SEASON = 100  # burials: few enough to be fitted between two entries
-LONG_IDLE_SECONDS = 2.0  # without a key, before a larger season is fitted again while a burial is open
+# A fit cannot pause, and slows the keys that are pressed meanwhile. So while a burial of a larger season is open, the
+# next fit waits for this many seconds without a key for each burial: 2 s for 500 burials.
+IDLE_SECONDS_PER_BURIAL = 0.004
 _THREAD_SWITCH_SECONDS = 0.0005  # while a job runs, a save waits this long at each database call
 
 
@@ -58,24 +60,27 @@ class BackgroundAssessor:
             return
         if not self._is_warm:
             self._is_warm = True
-            self._start(warm_up_methods, IDLE_SECONDS, is_fit=False)
+            self._start(warm_up_methods, is_fit=False)
         elif job := session.make_reading_job():
-            self._start(job, IDLE_SECONDS, is_fit=False)
+            self._start(job, is_fit=False)
         elif not session.is_fitted:
-            would_slow_entry = session.fits and len(session.headers) > SMALL_SEASON and self._is_burial_open()
-            self._start(
-                session.make_fitting_job(), LONG_IDLE_SECONDS if would_slow_entry else IDLE_SECONDS, is_fit=True
-            )
+            self._start(session.make_fitting_job(), is_fit=True)
 
-    def _start(self, job: Job, idle_seconds: float, is_fit: bool) -> None:
+    def _choose_idle_seconds(self, is_fit: bool) -> float:
+        burials = len(self._session.headers)
+        if is_fit and self._session.fits and burials > SMALL_SEASON and self._is_burial_open():
+            return max(IDLE_SECONDS, IDLE_SECONDS_PER_BURIAL * burials)
+        return IDLE_SECONDS
+
+    def _start(self, job: Job, is_fit: bool) -> None:
         self.is_busy = True
-        self._owner.run_worker(partial(self._run, job, self._session.version, idle_seconds, is_fit), thread=True)
+        self._owner.run_worker(partial(self._run, job, self._session.version, is_fit), thread=True)
 
-    def _run(self, job: Job, version: int, idle_seconds: float, is_fit: bool) -> None:
+    def _run(self, job: Job, version: int, is_fit: bool) -> None:
         worker, session = get_current_worker(), self._session
 
         def pause() -> None:
-            while not worker.is_cancelled and time.monotonic() < self.last_key_time + idle_seconds:
+            while not worker.is_cancelled and time.monotonic() < self.last_key_time + self._choose_idle_seconds(is_fit):
                 time.sleep(0.05)
             # Any change outdates a fit. Burials that have been read stay good until the session is reloaded.
             if worker.is_cancelled or (session.version if is_fit else session.reloaded_version) > version:

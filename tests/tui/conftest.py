@@ -76,7 +76,7 @@ def path(tmp_path, monkeypatch):
 @pytest.fixture
 def using(path, monkeypatch):
     monkeypatch.setattr(background_assessor, "IDLE_SECONDS", 0)
-    monkeypatch.setattr(background_assessor, "LONG_IDLE_SECONDS", 0)
+    monkeypatch.setattr(background_assessor, "IDLE_SECONDS_PER_BURIAL", 0)
     monkeypatch.setattr("fieldsex.tui.app.WATCH_SECONDS", 1e6)
 
     @asynccontextmanager

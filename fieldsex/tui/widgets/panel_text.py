@@ -12,7 +12,7 @@ from fieldsex.formatting import capitalise
 from fieldsex.records.burial import Fragment, Measurement
 from fieldsex.records.observations import format_observation
 from fieldsex.reports.phrases import format_number, format_sex_result
-from fieldsex.results import BASIS_NAMES, Contribution, Curve, Estimate, Explanation, ScoreContribution
+from fieldsex.results import BASIS_NAMES, NOT_ASSESSABLE, Contribution, Curve, Estimate, Explanation, ScoreContribution
 from fieldsex.tui.styled_text import BLANK_LINE, choose_sex_tone, make_line
 from fieldsex.tui.widgets.character_plots import plot_curves, plot_outlines
 from fieldsex.tui.widgets.person_summary import (
@@ -94,6 +94,8 @@ class PanelText:
     def _write_result(self, estimate: Estimate, width: int) -> Iterator[Content]:
         name = f"Individual {estimate.individual}" if estimate.individual else "Unassigned"
         from_bones = format_sex_result(estimate.sex, estimate.p_male) if estimate.individual else ""
+        if is_child(estimate) and estimate.sex == NOT_ASSESSABLE:
+            from_bones = "not sexed"
         if estimate.final_sex_basis == "estimate":
             yield make_line((f"{name}  ", "strong"), (from_bones, choose_sex_tone(from_bones)))
         else:
