@@ -4,7 +4,7 @@ import time
 import traceback
 
 from fieldsex import __version__
-from fieldsex.storage.laptop import find_home_folder
+from fieldsex.files import find_home_folder
 
 
 def log_crash(error: BaseException | str) -> str:

@@ -18,6 +18,15 @@ def find_bundled_folder(folder: str) -> Path:
     return package / folder if (package / folder).is_dir() else package.parent / folder
 
 
+def find_home_folder() -> Path:
+    """Return the folder for this laptop's own files: its identity, logs, preferences and profiles."""
+    if chosen := os.environ.get("FIELDSEX_HOME"):
+        return Path(chosen)
+    from platformdirs import user_data_path
+
+    return user_data_path("fieldsex", appauthor=False)
+
+
 @contextmanager
 def write_atomically(path: Path) -> Iterator[Path]:
     """Yield a scratch path to write to, which takes the place of `path` only once it is complete and on disk."""

@@ -2,7 +2,7 @@
 
 from contextlib import suppress
 
-from fieldsex.storage.laptop import find_home_folder
+from fieldsex.files import find_home_folder
 
 
 def recall(name: str) -> str:

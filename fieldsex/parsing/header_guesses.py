@@ -168,6 +168,8 @@ def guess_measurements(text: str, bone: str = "") -> tuple[dict[str, float], str
     for key, score in _score_translations(" ".join(words)).items():
         if bone in ("", MEASUREMENT_TYPES[key].element):
             scores[key] = max(scores.get(key, 0), score)
+    if scores.get("tibia_length", 0) > 0.9:  # what many call the greatest length
+        scores["tibia_condylomalleolar_length"] = max(scores.get("tibia_condylomalleolar_length", 0), 0.85)
     return scores, side
 
 

@@ -17,6 +17,8 @@ _WORDS_OF_ONE_BONE = frozenset(
 )
 # Their names hide a definition that other sheets do not share, so only a key or a layout's header is read unasked.
 _EASILY_MISTAKEN = ("lunate_width", "lunate_length", "navicular_proximodistal")
+# Some measure it with the spines, and some from the lateral condyle, which changes the stature.
+_TWO_TIBIAL_LENGTHS = frozenset({"tibia", "max", "length"})
 
 
 class Wording(NamedTuple):
@@ -64,6 +66,17 @@ def translate_words(words: list[str], spellings: dict[str, str]) -> list[str]:
     return translated
 
 
+def spell_out(text: str) -> str:
+    """Write English abbreviations in full: "Hum dist" is "humerus distal"."""
+    return " ".join(translate_words(split_header(text), _index_english()))
+
+
+def find_english_role(text: str) -> str:
+    """Return the field that a less usual English header names, such as "Crem no", or a blank."""
+    roles, name = index_spellings(load_header_words()["english_roles"]), " ".join(split_header(text))
+    return roles.get(name) or roles.get(re.sub(" (no|number|id)$", "", name), "")
+
+
 def list_english_words(text: str) -> frozenset[str]:
     """Return a header's words in their usual spellings: "Greatest femoral width" is max, femur, breadth."""
     return frozenset(translate_words(split_header(text), _index_english()))
@@ -101,6 +114,8 @@ def find_by_wording(text: str) -> str | None:
     """Return the one measurement that this names in plain English, with its words in any order, or None."""
     words = list_english_words(text)
     if not words or not words <= _list_vocabulary():
+        return None
+    if words == _TWO_TIBIAL_LENGTHS:
         return None
     matches = [wording for wording in list_wordings() if wording.required <= words <= wording.allowed]
     most = max((len(wording.required) for wording in matches), default=0)

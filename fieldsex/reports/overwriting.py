@@ -70,7 +70,7 @@ def remember_written(path: Path) -> None:
 
 def _locate_checksum_record(path: Path) -> Path:
     """Return the path of the empty file, named after this file's checksum, that marks it as written here."""
-    from fieldsex.storage.laptop import find_home_folder
+    from fieldsex.files import find_home_folder
 
     with path.open("rb") as file:
         return find_home_folder() / "written" / hashlib.file_digest(file, "sha256").hexdigest()

@@ -1,27 +1,17 @@
 """Keep this laptop's identity and the bag numbers that it has given. Both live outside the season, which crews copy."""
 
-import os
 import secrets
 import sqlite3
 from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager
 from functools import cached_property
-from pathlib import Path
 
 from fieldsex.errors import FieldsexError
+from fieldsex.files import find_home_folder
 from fieldsex.storage.database import LOCK_TIMEOUT, transaction
 
 _LETTERS = "BCDFGHJKLMNPQRSVWXZ"  # no vowels, so no words; no T, which marks numbers that came by a table
 _RESERVED_AT_ONCE = 50
-
-
-def find_home_folder() -> Path:
-    """Return the folder for this laptop's identity and logs."""
-    if chosen := os.environ.get("FIELDSEX_HOME"):
-        return Path(chosen)
-    from platformdirs import user_data_path
-
-    return user_data_path("fieldsex", appauthor=False)
 
 
 def laptop_prefix(identity: str) -> str:

@@ -6,8 +6,8 @@ from pathlib import Path
 import pytest
 
 from fieldsex.errors import FieldsexError
+from fieldsex.files import find_home_folder
 from fieldsex.storage import Season, backups
-from fieldsex.storage.laptop import find_home_folder
 from tests.builders import labelled_urn, radius_head
 from tests.storage.season_edits import add, only_burial
 

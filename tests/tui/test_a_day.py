@@ -7,10 +7,10 @@ from dataclasses import replace
 import pytest
 
 from fieldsex.errors import FieldsexError
+from fieldsex.files import find_home_folder
 from fieldsex.records.burial import Burial, Fragment
 from fieldsex.records.site import Site
 from fieldsex.storage import Season
-from fieldsex.storage.laptop import find_home_folder
 from fieldsex.tui.app import FieldApp
 
 

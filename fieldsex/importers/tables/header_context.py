@@ -1,8 +1,10 @@
 """Headers whose one meaning shows only from the rest of the sheet: its other columns, its name or their values."""
 
-from fieldsex.anatomy import LONG_BONES, MEASUREMENT_TYPES
+import re
+
+from fieldsex.anatomy import ELEMENTS, LONG_BONES, MEASUREMENT_TYPES
 from fieldsex.anatomy.skeleton import BONES
-from fieldsex.importers.tables.cells import read_size
+from fieldsex.importers.tables.cells import cell_text, read_size
 from fieldsex.importers.tables.headers import (
     Header,
     find_bone,
@@ -25,9 +27,10 @@ from fieldsex.importers.tables.roles import (
 )
 from fieldsex.importers.tables.row_records import parse_bone_state
 from fieldsex.importers.tables.value_fit import measure_fit
+from fieldsex.parsing.bones import parse_bone
 from fieldsex.parsing.header_guesses import guess_roles
-from fieldsex.parsing.header_wording import list_english_words
-from fieldsex.parsing.words import find_element
+from fieldsex.parsing.header_wording import find_english_role, list_english_words, spell_out
+from fieldsex.parsing.words import find_element, parse_rite
 
 _BONES_WITH_A_LENGTH = (*LONG_BONES, "radius", "fibula", "clavicle")
 OF_SHAFTS = r"diaph|diaf|child|kind|enfant|infan|juv|(sub|non).?adult"  # in a title: lengths may lack the epiphyses
@@ -85,6 +88,9 @@ def _read_unknown_header(layout: Layout, column: int, roles: set[str]) -> Header
             fits = all(map(field.scale.read, texts)) if fields is INVENTORY_FIELDS else next(iter(fields)) in roles
             if is_named and fits and role not in roles:
                 return Header(role)
+    if (role := find_english_role(name)) and roles.isdisjoint(BURIAL_NAMES if role == "burial" else (role,)):
+        roles.add(role)
+        return Header(role)
     if plain == "layer" and "spit" not in roles and not roles.isdisjoint(WEIGHT_ROLES):
         return Header("spit")
     if plain.isdigit() and (header := read_header(f"tooth {plain}")) and header.role == ONE_TOOTH:
@@ -118,15 +124,47 @@ def _read_with_sheet_name(layout: Layout, column: int) -> Header | None:
 
 
 def _read_for_each_bone(layout: Layout, column: int) -> Header | None:
-    """Read "Max. head diameter" beside a column of bones. A plain length may be the fragment's."""
+    """Read "Max. head diameter" beside a column of bones.
+
+    A length may be the fragment's, so "Max length" is the bone's only if the values are those of whole bones.
+    """
     name, unit = split_unit(layout.name(column))
-    if list_english_words(name) <= {"max", "length", "breadth", "height", "thickness"}:
-        return None
+    words = list_english_words(name)
     bones = next(index for index, header in enumerate(layout.headers) if header and header.role == "element")
-    elements = {find_element(text) for text in set(layout.list_texts(bones))}
-    if any(element and find_key_for_bone(element, name) for element in elements):
-        return Header(MEASUREMENT, name.strip(), unit=unit, lacks_bone=True)
-    return None
+    values: dict[str | None, list[str]] = {}
+    for bone, cell in zip(layout.cells[bones], layout.cells[column], strict=True):
+        if cell != "":
+            element = find_element(cell_text(bone))
+            values.setdefault(find_key_for_bone(element, name) if element else None, []).append(cell_text(cell))
+    if words <= {"max", "length", "breadth", "height", "thickness"}:
+        fits = (key and (measure_fit(texts, key, unit) or 0) >= 0.9 for key, texts in values.items())
+        is_clear = words == {"max", "length"} and all(fits)
+    else:
+        is_clear = any(values)
+    return Header(MEASUREMENT, name.strip(), unit=unit, lacks_bone=True) if is_clear else None
+
+
+def add_english_codes(layout: Layout) -> None:
+    """Read plain variants of a bone's or a rite's name, such as "Rad head", "Ribs" and "Urned cremation"."""
+    for role, read in (("element", _read_bone_variant), ("rite", _read_rite_variant)):
+        texts = set(layout.list_texts(layout.roles[role])) if role in layout.roles else ()
+        for text in (text for text in texts if "?" not in text and not FIELD_OF_ROLE[role].scale.read(text)):
+            if meaning := read(text):
+                layout.codes.setdefault(role, {}).setdefault(text.casefold(), meaning)
+
+
+def _read_bone_variant(text: str) -> str:
+    if parse_bone(text) or re.search(r"[0-9]\W+[0-9]", text):
+        return ""
+    words = spell_out(text)
+    owners = [f"{bone.name} {words}" for bone in ELEMENTS.values() if words in bone.landmarks]
+    variants = (words, words.removesuffix("s"), words.removesuffix(" shaft"), *(owners if len(owners) == 1 else ()))
+    return next((variant for variant in variants if parse_bone(variant)), "")
+
+
+def _read_rite_variant(text: str) -> str:
+    words = re.sub(r"^(un-?)?urned\b ?", "", text.casefold())
+    return "cremation" if words != text.casefold() and (not words or parse_rite(words) == "cremation") else ""
 
 
 def _use_running_number(layout: Layout, unknown: list[int]) -> None:

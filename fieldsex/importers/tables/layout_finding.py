@@ -6,7 +6,7 @@ from fieldsex.errors import FieldsexError
 from fieldsex.importers.tables.body import find_record_rows, read_unit_row
 from fieldsex.importers.tables.cells import cell_text
 from fieldsex.importers.tables.column_roles import assign_columns
-from fieldsex.importers.tables.header_context import read_headers_in_context
+from fieldsex.importers.tables.header_context import add_english_codes, read_headers_in_context
 from fieldsex.importers.tables.header_row import find_header_row, is_number
 from fieldsex.importers.tables.layout import RESULTS_SHEET, Layout
 from fieldsex.importers.tables.mapping import ColumnMapping, apply_known_profiles, apply_users_mapping, choose_mapping
@@ -46,6 +46,7 @@ def find_layout(sheet: Sheet, mapping: ColumnMapping, remarks: Remarks) -> Layou
         apply_users_mapping(layout)
     read_headers_in_context(layout)
     assign_columns(layout, remarks)
+    add_english_codes(layout)
     for column in (layout.roles[role] for role in ("burial", "individual", "fragment") if role in layout.roles):
         restore_label_zeros(sheet, column, layout.body)
         layout.cells[column] = tuple(sheet.rows[row][column] for row in layout.body)

@@ -1,14 +1,13 @@
 """Applying profiles to a sheet: the known layouts', and then the user's own, which are remembered."""
 
 import hashlib
-import os
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from fieldsex.anatomy import MEASUREMENT_TYPES
 from fieldsex.errors import FieldsexError
-from fieldsex.files import write_atomically
+from fieldsex.files import find_home_folder, write_atomically
 from fieldsex.importers.tables.headers import Header, normalise_header, read_profile_meaning, split_side, split_unit
 from fieldsex.importers.tables.layout import Layout
 from fieldsex.importers.tables.remarks import quote
@@ -108,7 +107,9 @@ def apply_known_profiles(layout: Layout) -> None:
             text, unit = split_unit(name.casefold())
             for plain, side in split_side(text) if shared else ():
                 if header := read_profile_meaning(shared.get(normalise_header(plain), "")):
-                    layout.headers[column] = header._replace(side=side, unit=unit, implies=profile.condition)
+                    layout.headers[column] = header._replace(
+                        side=side, unit=unit, implies=profile.condition, profile=profile
+                    )
 
 
 def _has_layout_of(layout: Layout, profile: Profile) -> bool:
@@ -127,10 +128,8 @@ def _add_codes(layout: Layout, profile: Profile) -> None:
 
 
 def find_profile_folder() -> Path:
-    """Return the folder, among this laptop's own files, in which confirmed mappings are remembered."""
-    from platformdirs import user_data_path
-
-    return Path(os.environ.get("FIELDSEX_HOME") or user_data_path("fieldsex", appauthor=False)) / "profiles"
+    """Return the folder in which confirmed mappings are remembered."""
+    return find_home_folder() / "profiles"
 
 
 def find_saved_path(layout: Layout, folder: Path) -> Path:

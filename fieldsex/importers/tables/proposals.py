@@ -7,7 +7,7 @@ from fieldsex.anatomy.skeleton import BONES, Bone
 from fieldsex.importers.tables.header_context import OF_SHAFTS
 from fieldsex.importers.tables.headers import Header, format_meaning, split_unit
 from fieldsex.importers.tables.layout import Layout
-from fieldsex.importers.tables.roles import FIELD_OF_ROLE, MEASUREMENT, ONE_BONE
+from fieldsex.importers.tables.roles import FIELD_OF_ROLE, MEASUREMENT, ONE_BONE, WEIGHT_ROLES
 from fieldsex.importers.tables.row_records import parse_bone_state
 from fieldsex.importers.tables.value_fit import list_sizes, measure_fit
 from fieldsex.parsing.bones import parse_bone
@@ -61,7 +61,8 @@ def _propose_measurements(layout: Layout, column: int, texts: list[str], has_bon
     )
     if unit == "g" or re.search(r"[(\[]gr?[)\]]", name):
         return []
-    if has_bone_column or "element" in layout.roles:
+    is_weighed = not layout.roles.keys().isdisjoint(WEIGHT_ROLES)  # then a length is the longest fragment's
+    if (has_bone_column or "element" in layout.roles) and not is_weighed:
         scores, _ = guess_measurements(name, "femur") if not guess_bone(name) and list_sizes(texts) else ({}, "")
         if (best := max(scores, key=scores.__getitem__, default="")) and scores[best] > 0.9:
             return [f"bone_{MEASUREMENT_TYPES[best].name.replace(' ', '_')}" + (" cm" if unit == "cm" else "")]

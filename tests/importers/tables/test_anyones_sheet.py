@@ -203,3 +203,31 @@ def test_a_title_that_says_cremated_outweighs_codes_for_unburnt_bone(run, text):
 def test_two_columns_for_each_grave_are_its_sides_and_not_two_people(text):
     table = read_confirmed(text("Misura,T1,,T2,", ",dx,sn,dx,sn", "Femur length,450,451,410,411", "FHD,46,47,40,41"))
     assert ("femur_length", "left", 451) in list_values(table)["T1"] and not table[0].individuals
+
+
+def test_english_abbreviations_need_no_question(read):
+    table = read(
+        "Crem no,Type,Bone,Wt (g)", "C1,Urned cremation,Rad head,2", "C1,cremation,Ribs,9", "C1,cremation,Dens,1"
+    )
+    assert table[0].rite == "cremation" and "--map" not in " ".join(table.notes)
+    assert [(one.element, one.landmarks) for one in table[0].fragments] == [
+        ("radius", ("head",)),
+        ("rib", ()),
+        ("axis", ("dens",)),
+    ]
+    table = read("Case,L fem diaph. length", "1,162", condition="unburnt")
+    assert list_values(table) == {"1": [("femur_diaphysis_length", "left", 162)]}
+
+
+def test_the_greatest_length_of_a_tibia_is_asked_about(read):
+    with pytest.raises(MappingNeeded) as raised:
+        read("grave,Maximum tibia length", "1,380")
+    assert raised.value.questions[1].proposals[:2] == ("tibia_length", "tibia_condylomalleolar_length")
+
+
+def test_a_maximum_length_is_the_bones_only_if_the_bones_are_whole(read, text):
+    assert list_values(read("grave,bone,Max length", "1,femur,440", condition="unburnt")) == {
+        "1": [("femur_length", "", 440)]
+    }
+    assert list_proposals(text("grave,bone,Max length", "1,femur,67")) == {"Max length": "bone_length"}
+    assert list_values(read("grave,bone,weight,Max length", "1,femur,12,67")) == {"1": []}
