@@ -153,7 +153,8 @@ def index_by_code(fits: Iterable[SiteFit]) -> dict[str, SiteFit]:
 def measure_site_size(offset: SiteOffset, readings: Readings) -> SiteSize:
     """Turn an offset into per cent, over the measurements that the site's people have."""
     reference, sex = offset.reference, offset.terms.sex
-    linear = offset.basis.extend[reference.columns[readings.key]].T @ (1 / _POWERS[readings.key]) / len(readings.key)
+    weights = np.bincount(reference.columns[readings.key], 1 / _POWERS[readings.key], len(reference.keys))
+    linear = offset.basis.extend.T @ weights / len(readings.key)
     mean, covariance = offset.moments()
     declined = (
         site_sentences.looks_like_one_sex(bool(sex.any() or offset.terms.pelvis.any())) if offset.one_sex else None

@@ -13,7 +13,7 @@ from scripts.models.extension import enforce_known_directions
 BETWEEN_SHRINKAGE = 0.15
 # Howells sexed most of these crania by eye, which flatters them. The sex score gets this much more variance, with the
 # distance between the sexes as its unit. It tempers probabilities and changes no call.
-LABEL_DOUBT = 0.06
+LABEL_DOUBT = 0.1
 
 
 def fit_skull_reference(crania: People) -> Reference:
