@@ -97,7 +97,7 @@ def _assign_any_burial(burial: Burial) -> Assignment:
     pooling = burial.rite != "disarticulated"
     age_flags: tuple[Flag, ...] = ()
     if pooling and len(assigned) <= 1 and (loose or not assigned or _has_charts(burial, "")):
-        loose, age_flags = _assign_loose_pieces(assigned, loose, records)
+        loose, age_flags = _assign_loose_pieces(burial, assigned, loose, records)
     is_aged = has_age_evidence(burial)
 
     def build_people() -> list[Person]:
@@ -211,7 +211,7 @@ def _list_charted_pieces(
 
 
 def _assign_loose_pieces(
-    assigned: dict[str, list[Piece]], loose: list[Piece], records: dict[str, Individual]
+    burial: Burial, assigned: dict[str, list[Piece]], loose: list[Piece], records: dict[str, Individual]
 ) -> tuple[list[Piece], tuple[Flag, ...]]:
     """Add the unassigned pieces to `assigned`: to the first individual, or to a new one if their age differs.
 
@@ -239,7 +239,10 @@ def _assign_loose_pieces(
     left: list[Piece] = []
     flag = _flag_exclusive_ages(own + loose, recorded_age)
     for piece in loose:
-        age = recorded_age if piece.age == ANY_AGE else piece.age
+        age = piece.age
+        if age == ANY_AGE:  # it is taken to have the recorded age, unless it is too large for that
+            by_size = narrow_age_by_size(burial, piece).age
+            age = overlap([recorded_age, by_size]) or by_size
         fitting = [label for label, span in zip(labels, ages, strict=False) if overlap([span, age])]
         if len(fitting) == 1:
             assigned.setdefault(fitting[0], []).append(piece)

@@ -104,8 +104,14 @@ class RevisionLog:
         return {row[0] for row in rows}
 
     def find_contestable_owners(self) -> set[str]:
-        """Return the burials that more than one change has touched, or to which a catalogue brought a conflict."""
-        edited = self._query("SELECT owner FROM revision GROUP BY owner HAVING min(change) < max(change)")
+        """Return the burials that were written more than once, or to which a catalogue brought a conflict.
+
+        One import writes a burial twice if two of its files speak of it.
+        """
+        edited = self._query(
+            "SELECT owner FROM revision GROUP BY owner "
+            "HAVING min(change) < max(change) OR count(*) > count(DISTINCT header)"
+        )
         return {row[0] for row in edited}.union(self.find_owners_mentioning('"conflict"'))
 
     def find_owners_mentioning(self, text: str) -> list[str]:

@@ -211,3 +211,9 @@ def test_every_measurement_proves_landmarks_of_its_own_bone():
 def test_the_shortcut_for_plain_burials_changes_nothing(people):
     burial = urn(bone("radius_head_max", 20.0, "left"), bone("radius_head_max", 20.5, "right"), individuals=people)
     assert individuals._assign_plain_burial(burial) == individuals._assign_any_burial(burial)
+
+
+def test_adult_sized_bone_goes_to_the_adult_whom_only_a_fragments_age_shows():
+    bones = bone("radius_head_max", 19.8, "left"), bone("humerus_head_vertical", 41.0, "right")
+    infant, adult = found(urn(piece("axis", age="adult"), *bones, individuals=(Individual("1", "infant"),))).estimates
+    assert (infant.fragments, adult.n_measurements) == ((), 2)
