@@ -82,7 +82,8 @@ def test_the_summary_has_the_tally_and_the_site_against_the_reference(demo, prin
 def test_contents_and_bookmarks_lead_to_the_right_pages(demo, tmp_path):
     export(demo, tmp_path / "out.pdf")
     pdf = PdfReader(tmp_path / "out.pdf")
-    summary, burials, each, methods = pdf.outline
+    summary, burials, each, methods, bibliography = pdf.outline
+    assert bibliography.title == "Bibliography"
     assert [mark.title for mark in (summary, burials, methods)] == ["Summary", "Burials", "Methods"]
     contents, pages = pdf.pages[0].extract_text(), [page.extract_text() for page in pdf.pages]
     assert len(each) == 40

@@ -1,5 +1,6 @@
 """Blank recording forms for a cremation and an inhumation, made from the same declarations as the app's forms."""
 
+from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import groupby, zip_longest
 from pathlib import Path
@@ -14,13 +15,14 @@ from fieldsex.formatting import capitalise
 from fieldsex.records.burial import Burial, Fragment, Individual
 from fieldsex.records.cremation import Weights
 from fieldsex.records.dentition import Tooth
-from fieldsex.records.fields import Field, list_fields
+from fieldsex.records.fields import Field, Merge, list_fields
 from fieldsex.records.inventory import ABSENT, Inventory
 from fieldsex.records.pathology import Lesion
+from fieldsex.records.scales import SEX
 from fieldsex.reports.pdf.diagrams import TOOTH_STATE_MARKS, SkeletonFigure
 from fieldsex.reports.pdf.document import Bookmark, Document
-from fieldsex.reports.pdf.paragraphs import make_chapter_title, make_paragraph, make_section_title
-from fieldsex.reports.pdf.typeface import CAPTION, GREY, NOTE, PALE_GREY, REGULAR, SMALL
+from fieldsex.reports.pdf.paragraphs import keep_with_next, make_chapter_title, make_paragraph, make_section_title
+from fieldsex.reports.pdf.typeface import CAPTION, GREY, NOTE, PALE_GREY, REGULAR, SMALL, TINY
 
 _ROW_HEIGHT = 17.0  # room for handwriting
 _TOOTH_ROW_HEIGHT = 14.5
@@ -47,7 +49,7 @@ def write_blank_forms(path: Path, paper: str) -> list[str]:
     }
     sections = []
     for index, (title, flowables) in enumerate(forms.items()):
-        opening = [Bookmark(f"form-{index}", title, is_entry=True), *make_chapter_title(title)]
+        opening = [Bookmark(f"form-{index}", title), *make_chapter_title(title)]
         sections.append(
             [*([PageBreak()] if index else []), *opening, make_paragraph(_HOW_TO_FILL_IN, CAPTION), *flowables]
         )
@@ -55,10 +57,11 @@ def write_blank_forms(path: Path, paper: str) -> list[str]:
 
 
 def _lay_out_cremation(width: float) -> Iterator[Flowable]:
-    yield from _lay_out_burial_fields("Position", width)
+    yield from _lay_out_burial_fields("Position", width, "skeleton_number")
     yield make_section_title("Weights")
     yield _make_record_grid(_list_shown_fields(Weights), 7, width)
-    yield from _lay_out_person(_list_shown_fields(Individual, "sex", "stature_in_grave"), width)
+    yield make_section_title("Individuals")
+    yield _make_record_grid(_list_shown_fields(Individual, "sex", "stature_in_grave"), 3, width)
     sizes = [kind for kind in MEASUREMENT_TYPES.values() if not kind.section and find_curve(kind.key, "calcined")]
     yield from _lay_out_observations("Measurements, in mm", sizes, width)
     yield make_section_title("Identified bone")
@@ -77,7 +80,7 @@ def _lay_out_inhumation(is_child: bool, width: float) -> Iterator[Flowable]:
     yield make_section_title("Bones")
     yield make_paragraph("Fill in the bones that are present, and hatch those that are in fragments.", CAPTION)
     skeleton = SkeletonFigure(dict.fromkeys(SKELETON, ABSENT), is_child, scale=2.8)
-    skeleton.hAlign = "CENTER"
+    skeleton.hAlign, skeleton.spaceBefore = "CENTER", 14
     yield skeleton
     for is_milk in (True, False) if is_child else (False,):
         yield from _lay_out_teeth(is_milk, is_child, width)
@@ -92,8 +95,12 @@ def _list_shown_fields(record_type: type, *left_out: str) -> list[Field]:
     return [field for field in list_fields(record_type).values() if not field.internal and field.name not in left_out]
 
 
-def _lay_out_burial_fields(group_left_out: str, width: float) -> Iterator[Flowable]:
-    fields = [field for field in _list_shown_fields(Burial, "label", "rite", "notes") if field.group != group_left_out]
+def _lay_out_burial_fields(group_left_out: str, width: float, *left_out: str) -> Iterator[Flowable]:
+    fields = [
+        field
+        for field in _list_shown_fields(Burial, "label", "rite", "notes", *left_out)
+        if field.group != group_left_out
+    ]
     yield _make_field_grid([("Site", ""), ("Burial", ""), *((field.label, field.hint) for field in fields)], width)
     yield Table(
         [[_name_box("Notes", "")]], [width], [3 * _ROW_HEIGHT], style=[*_GRID, ("VALIGN", (0, 0), (0, 0), "TOP")]
@@ -102,7 +109,8 @@ def _lay_out_burial_fields(group_left_out: str, width: float) -> Iterator[Flowab
 
 def _lay_out_person(fields: Sequence[Field], width: float) -> Iterator[Flowable]:
     yield make_section_title("Individual")
-    yield _make_field_grid([(field.label, field.hint) for field in fields], width)
+    yield make_paragraph(f"For sex, write one of: {', '.join(SEX.options)}.", CAPTION)
+    yield _make_field_grid([(field.label, "" if field.scale is SEX else field.hint) for field in fields], width)
 
 
 def _name_box(label: str, hint: str) -> Flowable:
@@ -118,18 +126,24 @@ def _make_field_grid(labels_and_hints: Sequence[tuple[str, str]], width: float) 
 
 
 def _make_grid(
-    rows: Sequence[Sequence[str | Flowable]], widths: Sequence[float], row_height: float = _ROW_HEIGHT
+    rows: Sequence[Sequence[str | Flowable]],
+    widths: Sequence[float],
+    row_height: float = _ROW_HEIGHT,
+    joins: Sequence[object] = (),
 ) -> Flowable:
     heights = [row_height] * len(rows)
-    return Table(rows, widths, style=[*_GRID, _SHADED_HEADER], minRowHeights=heights, repeatRows=1, spaceBefore=3)
+    return Table(
+        rows, widths, style=[*_GRID, _SHADED_HEADER, *joins], minRowHeights=heights, repeatRows=1, spaceBefore=3
+    )
 
 
 def _make_record_grid(fields: Sequence[Field], count: int, width: float) -> Flowable:
     """Make a table with a column for each field, and blank rows."""
     titles = [f"{field.label} ({field.scale.unit})" if field.scale.unit else field.label for field in fields]
-    shares = [max(len(word) for word in f"{title} 12345".split()) + 1 for title in titles]
+    shares = [2 if field.merge is Merge.CHOOSE_OR_JOIN else 1 for field in fields]  # free text gets more room
     widths = [width * share / sum(shares) for share in shares]
-    return _make_grid([[make_paragraph(title, NOTE) for title in titles], *[[""] * len(fields)] * count], widths)
+    style = NOTE if len(fields) < 10 else TINY
+    return _make_grid([[make_paragraph(title, style) for title in titles], *[[""] * len(fields)] * count], widths)
 
 
 def _lay_out_teeth(is_milk: bool, is_child: bool, width: float) -> Iterator[Flowable]:
@@ -161,22 +175,31 @@ def _lay_out_observations(title: str, kinds: Sequence[MeasurementType], width: f
     """Make boxes for the left and the right of each measurement or score. An unpaired bone has one box."""
     yield make_section_title(title)
     if kinds[0].is_score:
-        rows = [
-            [make_paragraph(capitalise(kind.title), SMALL), _describe_levels(kind), *_make_boxes(kind)]
-            for kind in kinds
-        ]
-        yield _make_grid([["Trait", "Scores", "Left", "Right"], *rows], [125, width - 125 - 2 * 28, 28, 28])
+        counts = Counter(text for kind in kinds for text in _list_levels(kind))
+        shared = [text for text, count in counts.items() if count > len(kinds) / 2]
+        if shared:
+            yield from keep_with_next(make_paragraph(f"Unless a trait says otherwise: {' '.join(shared)}", CAPTION))
+        rows = []
+        for kind in kinds:
+            own = " ".join(text for text in _list_levels(kind) if text not in shared)
+            levels = own or ", ".join(level.spellings[0] for level in kind.levels)
+            rows.append([make_paragraph(capitalise(kind.title), SMALL), make_paragraph(levels, NOTE), "", ""])
+        widths = [150, width - 150 - 2 * _BOX_WIDTH, _BOX_WIDTH, _BOX_WIDTH]
+        yield _make_grid([["Trait", "Scores", "Left", "Right"], *rows], widths, joins=_join_boxes(kinds, 2))
         return
-    cells = [[make_paragraph(capitalise(kind.title), SMALL), *_make_boxes(kind)] for kind in kinds]
+    cells = [[make_paragraph(capitalise(kind.title), SMALL), "", ""] for kind in kinds]
     depth = (len(cells) + 1) // 2
     halves = [[*first, *second] for first, second in zip_longest(cells[:depth], cells[depth:], fillvalue=["", "", ""])]
     widths = [width / 2 - 2 * _BOX_WIDTH, _BOX_WIDTH, _BOX_WIDTH]
-    yield _make_grid([["Measurement", "Left", "Right"] * 2, *halves], widths * 2)
+    joins = _join_boxes(kinds[:depth], 1) + _join_boxes(kinds[depth:], 4)
+    yield _make_grid([["Measurement", "Left", "Right"] * 2, *halves], widths * 2, joins=joins)
 
 
-def _make_boxes(kind: MeasurementType) -> list[str | Flowable]:
-    return ["", "" if ELEMENTS[kind.element].paired else "—"]
+def _join_boxes(kinds: Sequence[MeasurementType], column: int) -> list[object]:
+    """Return the table commands that join the left and the right box of each unpaired bone."""
+    rows = (row for row, kind in enumerate(kinds, 1) if not ELEMENTS[kind.element].paired)
+    return [("SPAN", (column, row), (column + 1, row)) for row in rows]
 
 
-def _describe_levels(kind: MeasurementType) -> Flowable:
-    return make_paragraph(" ".join(f"{level.spellings[0]}:\xa0{level.description}." for level in kind.levels), NOTE)
+def _list_levels(kind: MeasurementType) -> list[str]:
+    return [f"{level.spellings[0]}:\xa0{level.description}." for level in kind.levels]

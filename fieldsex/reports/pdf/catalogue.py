@@ -15,13 +15,14 @@ from fieldsex.reports.methods_text import BIBLIOGRAPHY, Topic, describe_methods
 from fieldsex.reports.pdf.document import Bookmark, Document
 from fieldsex.reports.pdf.entry_layout import lay_out_entry, lay_out_part
 from fieldsex.reports.pdf.front_pages import CATALOGUE_TITLE, format_site_line, lay_out_contents, lay_out_title_page
-from fieldsex.reports.pdf.paragraphs import make_chapter_title, make_paragraph, make_section_title
+from fieldsex.reports.pdf.paragraphs import keep_with_next, make_chapter_title, make_paragraph, make_section_title
 from fieldsex.reports.pdf.sheet_plots import lay_out_plots
 from fieldsex.reports.pdf.summary_pages import lay_out_summary
-from fieldsex.reports.pdf.typeface import BODY, BODY_GREY, CAPTION, CHAPTER, REFERENCE, SECTION
+from fieldsex.reports.pdf.typeface import BODY_GREY, CAPTION, CHAPTER, REFERENCE, SECTION
 from fieldsex.reports.phrases import format_burial_name, format_site_name, list_sites, sort_for_catalogue
 
-_ROOM_FOR_AN_ENTRY = 130.0  # with less than this left on a page, an entry starts on the next
+# With less room than this left on a page, they start on the next. A short entry needs only a little for each part.
+_ROOM_FOR_A_CHAPTER, _ROOM_FOR_AN_ENTRY, _ROOM_FOR_A_PART = 300.0, 230.0, 26.0
 _GAP_BETWEEN_ENTRIES = 17.0
 
 
@@ -31,6 +32,9 @@ def write_catalogue(findings: Findings, path: Path, paper: str, progress: Progre
     sites = list_sites(assessments)
     document = Document(_format_running_title(sites), paper)
     summary, methods = Bookmark("summary", "Summary"), Bookmark("methods", "Methods")
+    topics = describe_methods(findings)
+    works = [work for topic in topics if topic.title == BIBLIOGRAPHY for work in topic.paragraphs]
+    bibliography = Bookmark("bibliography", BIBLIOGRAPHY)
     entries = {
         Bookmark(f"burial-{index}", format_burial_name(assessment.burial, len(sites) > 1), 1, is_entry=True): assessment
         for index, assessment in enumerate(assessments)
@@ -43,12 +47,16 @@ def write_catalogue(findings: Findings, path: Path, paper: str, progress: Progre
 
     def lay_out_sections() -> Iterator[list[Flowable]]:
         yield lay_out_title_page(sites, len(entries))
-        yield lay_out_contents(document, {summary: {}, **chapters, methods: {}})
+        yield lay_out_contents(document, {summary: {}, **chapters, methods: {}} | ({bibliography: {}} if works else {}))
         yield [PageBreak(), summary, *make_chapter_title(summary.title), *lay_out_summary(findings, document.width)]
         done = 0
         for chapter, burials in chapters.items():
             if done:
-                yield [CondPageBreak(_ROOM_FOR_AN_ENTRY + 100), chapter, *make_chapter_title(chapter.title)]
+                yield [
+                    CondPageBreak(_ROOM_FOR_A_CHAPTER + _ROOM_FOR_AN_ENTRY),
+                    chapter,
+                    *make_chapter_title(chapter.title),
+                ]
             else:
                 yield [
                     PageBreak(),
@@ -60,13 +68,15 @@ def write_catalogue(findings: Findings, path: Path, paper: str, progress: Progre
                 entry.spaceBefore = _GAP_BETWEEN_ENTRIES
                 flowables = lay_out_entry(entries[entry], entry.title, SECTION, document.width)
                 entry.keepWithNext = flowables[0].getKeepWithNext()
-                yield [CondPageBreak(_ROOM_FOR_AN_ENTRY), entry, *flowables]
+                yield [CondPageBreak(min(_ROOM_FOR_AN_ENTRY, _ROOM_FOR_A_PART * len(flowables))), entry, *flowables]
                 done += 1
                 if progress:
                     progress(done, steps)
         yield [PageBreak(), methods, *make_chapter_title(methods.title)]
-        for topic in describe_methods(findings):
-            yield _lay_out_topic(topic, document.width)
+        yield from (_lay_out_topic(topic, document.width) for topic in topics if topic.title != BIBLIOGRAPHY)
+        if works:
+            yield [CondPageBreak(_ROOM_FOR_A_CHAPTER), bibliography, *make_chapter_title(bibliography.title)]
+            yield [make_paragraph(work, REFERENCE) for work in works]
 
     warnings = document.write(path, lay_out_sections())
     if progress:
@@ -112,8 +122,9 @@ def _format_running_title(sites: Sequence[Site]) -> str:
 
 
 def _lay_out_topic(topic: Topic, width: float) -> list[Flowable]:
-    style = REFERENCE if topic.title == BIBLIOGRAPHY else BODY
-    flowables = [make_section_title(topic.title), *(make_paragraph(text, style) for text in topic.paragraphs)]
+    flowables = [make_section_title(topic.title), *map(make_paragraph, topic.paragraphs)]
+    if topic.facts:
+        keep_with_next(*flowables)
     for label, text in topic.facts:
         flowables += lay_out_part(label, [text], width)
     if topic.accuracy:

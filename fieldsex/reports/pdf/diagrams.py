@@ -19,7 +19,16 @@ from fieldsex.anatomy.teeth import TEETH, Jaw, ToothType, list_chart_row
 from fieldsex.records.dentition import Tooth
 from fieldsex.records.inventory import ABSENT, FRAGMENTS, is_present
 from fieldsex.reports.pdf.paragraphs import set_text_style
-from fieldsex.reports.pdf.skeleton_outlines import HALF_WIDTH, HEIGHT, BonePiece, Point, list_piece_groups
+from fieldsex.reports.pdf.skeleton_outlines import (
+    CHILD_DROP,
+    HALF_WIDTH,
+    HEIGHT,
+    INSET_LABELS,
+    INSET_X,
+    BonePiece,
+    Point,
+    list_piece_groups,
+)
 from fieldsex.reports.pdf.typeface import LABEL, NOTE, SMALL_BOLD, TINY, measure_text
 
 TOOTH_STATE_MARKS = {
@@ -47,7 +56,7 @@ _FILL_AND_OUTLINE = {  # from 0 for black to 1 for white
     Shade.PRESENT: (0.36, 0.0),
     Shade.PARTLY: (0.77, 0.0),
     Shade.ABSENT: (1.0, 0.0),
-    Shade.UNKNOWN: (1.0, 0.7),
+    Shade.UNKNOWN: (1.0, 0.35),
 }
 
 
@@ -63,10 +72,11 @@ def choose_shade(piece: BonePiece, state: str) -> Shade:
     return Shade.PARTLY if found or state == FRAGMENTS else Shade.ABSENT
 
 
-def _set_shade(canvas: Canvas, shade: Shade) -> None:
+def _set_shade(canvas: Canvas, shade: Shade, unit: float = _PRECISION) -> None:
     fill, outline = _FILL_AND_OUTLINE[shade]
     canvas.setFillGray(fill)
     canvas.setStrokeGray(outline)
+    canvas.setDash([0.45 * unit, 0.6 * unit] if shade is Shade.UNKNOWN else [])  # a pale line is lost in a photocopy
 
 
 def _make_path(outline: Sequence[Point]) -> PDFPathObject:
@@ -95,9 +105,12 @@ class SkeletonFigure(Flowable):
     def draw(self) -> None:
         canvas = self.canv
         set_text_style(canvas, LABEL)
-        for letter, across in (("R", 0.14), ("L", 0.86)):
-            canvas.drawCentredString(self.width * across, self.height * 0.22, letter)
         canvas.translate(self.width / 2, self.height)
+        for letter, x in (("R", -46), ("L", 46)):
+            canvas.drawCentredString(x * self.scale, -86 * self.scale, letter)
+        set_text_style(canvas, TINY)
+        for name, y in INSET_LABELS.items():
+            canvas.drawCentredString(INSET_X * self.scale, -(y + CHILD_DROP if self.is_child else y) * self.scale, name)
         canvas.scale(self.scale / _PRECISION, -self.scale / _PRECISION)
         for group, pieces in enumerate(list_piece_groups(self.is_child)):
             paths = defaultdict(list)
@@ -138,7 +151,7 @@ class ShadeKey(Flowable):
             canvas.setLineWidth(0.3)
             left = 0.0
             for shade in Shade:
-                _set_shade(canvas, shade)
+                _set_shade(canvas, shade, 1.5)
                 canvas.rect(left, 2, 6, 6, fill=1)
                 set_text_style(canvas, NOTE)
                 canvas.drawString(left + 9, 2.6, shade.value)

@@ -16,6 +16,7 @@ from fieldsex.reports.pdf.paragraphs import keep_with_next, make_paragraph, make
 from fieldsex.reports.pdf.typeface import (
     BODY_BOLD,
     BODY_GREY,
+    CAPTION,
     CHAPTER,
     GREY,
     REGULAR,
@@ -71,6 +72,7 @@ def lay_out_contents(document: Document, chapters: Mapping[Bookmark, Mapping[Boo
         line.spaceBefore, line.keepWithNext = 7, bool(burials)
         flowables.append(line)
         if burials:
+            flowables += keep_with_next(make_paragraph("Each burial, with its page", CAPTION))
             flowables += _list_burials(document, burials)
     return flowables
 

@@ -114,7 +114,9 @@ _FINGERS = (
     (35.3, 112.4, -14, 0.8),
 )
 _TOES = ((7.9, 205.2, -5, 1), (10.7, 205, 1, 1), (13, 205, 6, 0.96), (15.2, 204.8, 11, 0.92), (17.4, 204.6, 17, 0.86))
-_INSET_X = {"hyoid": 43.0, "sternum": 43.0}  # these would hide the spine, so they are drawn beside the arm
+# Two bones would hide the spine, so they are drawn beside the arm, with their names at these heights.
+INSET_X, INSET_LABELS = 43.5, {"hyoid": 31.0, "sternum": 67.5}
+CHILD_DROP = 10.8  # how much lower a child's trunk starts, beneath its larger head
 _LONG_BONE_ENDS = ("head", "trochlea", "capitulum", "olecranon", "greater_trochanter", "proximal", "distal")
 
 
@@ -189,14 +191,14 @@ def _outline_rod(start: Point, end: Point, half_width: float) -> list[Point]:
 
 def _reshape_for_child(element: str, landmarks: Sequence[str], polygon: Sequence[Point]) -> list[Point]:
     """Give a child's proportions: a large head and short legs, with the epiphyses and the hip's parts apart."""
-    if ELEMENTS[element].region == "skull" and element not in _INSET_X:
+    if ELEMENTS[element].region == "skull" and element not in INSET_LABELS:
         return [(x * 1.4, y * 1.4) for x, y in polygon]
     if element == "os_coxae" or (landmarks and landmarks[0] in _LONG_BONE_ENDS):
         centre_x, centre_y = (sum(values) / len(polygon) for values in zip(*polygon, strict=True))
         shrink = 0.88 if element == "os_coxae" else 0.72
         polygon = [(centre_x + (x - centre_x) * shrink, centre_y + (y - centre_y) * shrink) for x, y in polygon]
     is_leg = ELEMENTS[element].region == "lower_limb"
-    return [(x, 110.8 + (y - 100) * 0.8 if is_leg else 10.8 + y) for x, y in polygon]
+    return [(x, CHILD_DROP + (100 + (y - 100) * 0.8 if is_leg else y)) for x, y in polygon]
 
 
 def _mirror(element: str, polygon: Sequence[Point]) -> list[tuple[Bone, list[Point]]]:
@@ -205,7 +207,8 @@ def _mirror(element: str, polygon: Sequence[Point]) -> list[tuple[Bone, list[Poi
     if ELEMENTS[element].paired:
         return [(Bone(element, "left"), left), (Bone(element, "right"), right)]
     if polygon[0][0] == 0:
-        return [(Bone(element, ""), [(x + _INSET_X.get(element, 0), y) for x, y in left[1:-1] + right[:-1] + left[:1]])]
+        shift = INSET_X if element in INSET_LABELS else 0
+        return [(Bone(element, ""), [(x + shift, y) for x, y in left[1:-1] + right[:-1] + left[:1]])]
     return [(Bone(element, ""), left), (Bone(element, ""), right)]
 
 

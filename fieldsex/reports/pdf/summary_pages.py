@@ -10,7 +10,6 @@ from reportlab.platypus import Flowable
 
 from fieldsex.assessment import Findings
 from fieldsex.formatting import format_count
-from fieldsex.reports.calibration_text import advise_on_one_sex
 from fieldsex.reports.content import Aside, BarChart, Histogram, Strong, SummaryContent, TextTable
 from fieldsex.reports.pdf.charts import Plot, arrange_in_rows, choose_ticks, draw_bar_chart, draw_sex_legend
 from fieldsex.reports.pdf.paragraphs import keep_with_next, make_paragraph, make_section_title
@@ -56,9 +55,6 @@ def lay_out_summary(findings: Findings, width: float) -> list[Flowable]:
     for fit in sort_site_fits(findings.sites):
         if fit.advice or any(size.people >= min_people for size in fit.sizes):
             flowables += _lay_out_site(fit, width)
-    for advice in advise_on_one_sex(findings.sites):
-        keep_with_next(flowables[-1])  # or it might have a page to itself
-        flowables.append(make_paragraph(advice, CAPTION))
     return flowables
 
 

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Sequence
 from functools import cache
-from itertools import zip_longest
+from itertools import pairwise, zip_longest
 
 from reportlab.lib.enums import TA_RIGHT
 from reportlab.lib.styles import ParagraphStyle
@@ -16,10 +16,11 @@ from fieldsex.reports.pdf.typeface import CAPTION, LIGHT_GREY, SMALL, TABLE_TITL
 
 _GUTTER = 7.0
 _LIST_GAP = 12.0  # between the two halves of a list
-_LIST_DEPTH = 28  # a list reads down this many rows, and then down its second half
+_LIST_DEPTH = 16  # a list reads down this many rows, and then down its second half
 _DECIMALS_WIDTH = 13.0  # to the right of a decimal point
-_MAX_UNSPLIT_ROWS = 8
-_MIN_ROOM_TO_SPLIT_SHORT_TABLE = 150.0
+_MAX_ROWS_KEPT_WITH_NOTE = 28
+_MAX_UNSPLIT_ROWS = _LIST_DEPTH + 1  # a band of a list, with its header
+_MIN_ROOM_TO_SPLIT_SHORT_TABLE = 400.0
 _MIN_SPLIT_HEIGHT = 40.0  # of either piece of one row that runs over a page
 _ALIGNMENTS = {"text": "LEFT", "numbers": "RIGHT", "decimals": "DECIMAL"}
 
@@ -42,7 +43,7 @@ def lay_out_table(table: TextTable, width: float, row_gap: float = 0) -> list[Fl
     if table.caption:
         flowables = keep_with_next(make_paragraph(table.caption, TABLE_TITLE)) + flowables
     if table.note:
-        if len(table.rows) <= _LIST_DEPTH:
+        if len(table.rows) <= _MAX_ROWS_KEPT_WITH_NOTE:
             keep_with_next(flowables[-1])
         flowables.append(make_paragraph(table.note, CAPTION))
     return flowables
@@ -75,16 +76,22 @@ def _prepare_cell(cell: TextCell) -> _Lines:
     return [(prepare_text(text), choose_style(text)) for text in ([cell] if isinstance(cell, str) else cell)]
 
 
+def _list_indents(columns: Sequence[TextColumn]) -> list[float]:
+    """Return each column's extra room at its left, which text needs after numbers that end at their column's edge."""
+    pairs = pairwise(column.holds for column in columns)
+    return [0, *(2 * _GUTTER if pair == ("numbers", "text") else 0 for pair in pairs)]
+
+
 def _fit_columns(columns: Sequence[TextColumn], rows: Sequence[Sequence[_Lines]], width: float) -> list[float]:
     """Share the width among the columns. Where it is too little, the widest columns give way and their text wraps."""
     needed = []
-    for column, cells in zip(columns, zip(*rows, strict=True), strict=True):
+    for column, indent, cells in zip(columns, _list_indents(columns), zip(*rows, strict=True), strict=True):
         lines = [line for cell in cells for line in cell]
         if column.holds == "decimals":
             whole_parts = [measure_text(text.partition(".")[0], style) for text, style in lines]
             needed.append(max(whole_parts) + _GUTTER + _DECIMALS_WIDTH)
         else:
-            needed.append(max((measure_text(*line) for line in lines), default=0) + _GUTTER)
+            needed.append(max((measure_text(*line) for line in lines), default=0) + _GUTTER + indent)
     spare = width - sum(needed)
     if spare >= 0:
         if any(column.holds == "decimals" for column in columns) or not any(title for title, _ in columns):
@@ -108,22 +115,23 @@ def _make_table(
     row_gap: float,
 ) -> Flowable:
     """Build the Platypus table. A cell that fits on one line is a plain string, which is far faster to set."""
-    cells, styles = [], []
+    cells, styles, indents = [], [], _list_indents(columns)
     for index, row in enumerate(rows):
         row_cells: list[str | list[Flowable]] = []
         row_styles = []
         is_header = index < header_rows
         gap = 1.5 if is_header or any(len(lines) > 1 for lines in row) else 0
-        for column, width, lines in zip(columns, widths, row, strict=True):
+        for column, width, indent, lines in zip(columns, widths, indents, row, strict=True):
             text, style = lines[0] if lines else ("", SMALL)
             holds = "numbers" if is_header and column.holds == "decimals" else column.holds
-            if len(lines) > 1 or "\n" in text or measure_text(text, style) > width - _GUTTER + 0.01:
+            is_too_wide = text and measure_text(text, style) > width - _GUTTER - indent + 0.01
+            if len(lines) > 1 or "\n" in text or is_too_wide:
                 row_cells.append(
                     [make_paragraph(text, style if holds == "text" else _align_right(style)) for text, style in lines]
                 )
             else:
                 row_cells.append(text)
-            row_styles.append(_define_cell_style(style, holds, max(gap, row_gap)))
+            row_styles.append(_define_cell_style(style, holds, max(gap, row_gap), indent))
         cells.append(row_cells)
         styles.append(row_styles)
     table = _ShortTable if len(rows) <= _MAX_UNSPLIT_ROWS else Table
@@ -137,7 +145,8 @@ def _make_table(
         normalizedData=True,
         hAlign="LEFT",
         spaceBefore=4,
-        spaceAfter=2 * row_gap,
+        spaceAfter=4 * row_gap,
+        rowSplitRange=(3, -3) if table is Table else None,
     )
 
 
@@ -156,12 +165,12 @@ def _align_right(style: ParagraphStyle) -> ParagraphStyle:
 
 
 @cache
-def _define_cell_style(text_style: ParagraphStyle, holds: str, row_gap: float) -> CellStyle:
+def _define_cell_style(text_style: ParagraphStyle, holds: str, row_gap: float, indent: float) -> CellStyle:
     """Return a style that all such cells share. A `TableStyle` would build a new one for every cell."""
     style = CellStyle(text_style.name)
     style.fontname, style.fontsize, style.leading = text_style.fontName, text_style.fontSize, text_style.leading
     style.color, style.alignment, style.valign = text_style.textColor, _ALIGNMENTS[holds], "TOP"
     style.topPadding = style.bottomPadding = row_gap / 2
-    style.leftPadding = _GUTTER if holds == "numbers" else 0
+    style.leftPadding = _GUTTER if holds == "numbers" else indent
     style.rightPadding = {"text": _GUTTER, "numbers": 0, "decimals": _DECIMALS_WIDTH}[holds]
     return style

@@ -20,7 +20,7 @@ for _name in (REGULAR, BOLD):
     registerFont(_font)
 registerFontFamily(REGULAR, REGULAR, BOLD)
 
-BLACK, GREY, WHITE = Color(0, 0, 0), Color(0.36, 0.36, 0.38), Color(1, 1, 1)
+BLACK, GREY, WHITE = Color(0, 0, 0), Color(0.26, 0.26, 0.28), Color(1, 1, 1)
 LIGHT_GREY, PALE_GREY, ACCENT = Color(0.68, 0.68, 0.7), Color(0.93, 0.93, 0.94), Color(0.1, 0.22, 0.36)
 # The sexes differ in lightness as well as in hue, so that they stay apart in greyscale.
 MALE, FEMALE, PALE_FEMALE = Color(0.16, 0.31, 0.48), Color(0.72, 0.42, 0.1), Color(0.96, 0.8, 0.56)
