@@ -115,3 +115,14 @@ def test_one_site_or_burial_has_the_estimates_that_it_has_in_the_whole_season():
     whole = assess_selection(season)[0].estimates[0].p_male
     assert assess_selection(season, site="A")[0].estimates[0].p_male == pytest.approx(whole)
     assert assess_selection(season, "0")[0].estimates[0].p_male == pytest.approx(whole)
+
+
+def test_each_published_method_that_answers_has_its_columns(run, tmp_path):
+    (tmp_path / "in.csv").write_text("burial,rite,radius_head_max\n1,cremation,22\n")
+    (entry,) = run("sex", tmp_path / "in.csv", "-o", tmp_path / "out.csv", "--json").json
+    with (tmp_path / "out.csv").open(encoding="utf-8-sig") as file:
+        (row,) = csv.DictReader(file)
+    assert {name: row[f"fieldsex_{name}_sex"] for name in ("crisp", "cutoff", "logistic")} == {
+        name: result["sex"] for name, result in entry["published"].items()
+    }
+    assert entry["published"]["cutoff"]["traits"] == {"radius_head_max": "M"}

@@ -1,7 +1,7 @@
 """What the three methods for calcined bone share: the 19 scored traits, and figures listed trait by trait."""
 
-from collections.abc import Iterator
-from itertools import islice
+from collections.abc import Iterator, Mapping
+from itertools import compress
 from typing import Any
 
 import numpy as np
@@ -12,7 +12,6 @@ from fieldsex.methods.readings import Bools, Floats, Readings
 
 TRAITS = load_published_table("crisp").names
 CAVAZZUTI = load_published_table("cavazzuti").only(TRAITS)
-_NAMES = np.array(TRAITS, dtype=object)
 
 
 def tabulate_traits(readings: Readings) -> tuple[list[int], Floats]:
@@ -25,7 +24,29 @@ def tabulate_traits(readings: Readings) -> tuple[list[int], Floats]:
     return people.tolist(), values[people]
 
 
-def label_by_trait(figures: NDArray[Any], measured: Bools) -> Iterator[dict[str, Any]]:
-    """Yield for each person a dictionary from each measured trait to its figure."""
-    pairs = zip(_NAMES[np.nonzero(measured)[1]].tolist(), figures[measured].tolist(), strict=True)
-    return (dict(islice(pairs, count)) for count in measured.sum(axis=1).tolist())
+class TraitDetails(Mapping[str, object]):
+    """One person's `MethodResult.details`, with "traits": a dictionary from each measured trait to its figure.
+
+    That dictionary is made only when it is read. In a large batch they would take more memory than the estimates.
+    """
+
+    __slots__ = ("_figures", "_measured", "_others", "_row")
+
+    def __init__(self, figures: NDArray[Any], measured: Bools, row: int, others: Mapping[str, object] = {}) -> None:
+        """`figures` and `measured` are (people, TRAITS), and `row` is this person's. `others` come before "traits"."""
+        self._figures, self._measured, self._row, self._others = figures, measured, row, others
+
+    def __getitem__(self, key: str) -> object:
+        if key != "traits":
+            return self._others[key]
+        pairs = zip(TRAITS, self._figures[self._row].tolist(), strict=True)
+        return dict(compress(pairs, self._measured[self._row].tolist()))
+
+    def __iter__(self) -> Iterator[str]:
+        return iter((*self._others, "traits"))
+
+    def __len__(self) -> int:
+        return len(self._others) + 1
+
+    def __repr__(self) -> str:
+        return repr(dict(self))

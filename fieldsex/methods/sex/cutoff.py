@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from fieldsex.methods.method import Method
-from fieldsex.methods.published.cremation_traits import CAVAZZUTI, label_by_trait, tabulate_traits
+from fieldsex.methods.published.cremation_traits import CAVAZZUTI, TraitDetails, tabulate_traits
 from fieldsex.methods.readings import Floats, Readings
 from fieldsex.results import AMBIGUOUS, MethodResult
 
@@ -29,8 +29,9 @@ def score(readings: Readings, _: Sequence[float]) -> Iterator[tuple[int, MethodR
     measured, male = ~np.isnan(values), values > CUTOFFS
     some_male, some_female = male.any(axis=1), (measured & ~male).any(axis=1)
     sexes = _SEXES[np.where(some_male & some_female, 2, some_male)].tolist()
-    for person, sex, traits in zip(people, sexes, label_by_trait(_SEXES[male.astype(int)], measured), strict=True):
-        yield person, MethodResult(sex, None, {"traits": traits})
+    by_trait = np.where(male, "M", "F")
+    for row, (person, sex) in enumerate(zip(people, sexes, strict=True)):
+        yield person, MethodResult(sex, None, TraitDetails(by_trait, measured, row))
 
 
 METHOD = Method("cutoff", "Cut-off points", "sex", ("calcined",), score, in_brief_lists=False, position=20)

@@ -10,7 +10,7 @@ import numpy as np
 
 from fieldsex.anatomy import MEASUREMENT_TYPES
 from fieldsex.methods.method import Method
-from fieldsex.methods.published.cremation_traits import CAVAZZUTI, TRAITS, label_by_trait, tabulate_traits
+from fieldsex.methods.published.cremation_traits import CAVAZZUTI, TRAITS, TraitDetails, tabulate_traits
 from fieldsex.methods.readings import Readings, sigmoid
 from fieldsex.results import MethodResult, choose_sex_word
 
@@ -26,10 +26,11 @@ def score(readings: Readings, thresholds: Sequence[float]) -> Iterator[tuple[int
     people, values = tabulate_traits(readings)
     measured = ~np.isnan(values)
     p_male = sigmoid(np.where(measured, SLOPES * (values - MIDPOINTS), 0))
-    best = (measured * _SEPARATION).argmax(axis=1).tolist()
-    for person, trait, traits in zip(people, best, label_by_trait(p_male, measured), strict=True):
-        p = traits[TRAITS[trait]]
-        details = {"trait": TRAITS[trait], "traits": traits}
+    best = (measured * _SEPARATION).argmax(axis=1)
+    p_best = p_male[np.arange(len(people)), best].tolist()
+    names = [{"trait": trait} for trait in TRAITS]
+    for row, (person, trait, p) in enumerate(zip(people, best.tolist(), p_best, strict=True)):
+        details = TraitDetails(p_male, measured, row, names[trait])
         yield person, MethodResult(choose_sex_word(p, thresholds[person]), p, details)
 
 

@@ -18,7 +18,6 @@ from fieldsex.progress import Progress
 from fieldsex.reports.calibration_text import CalibrationNotes
 from fieldsex.reports.excel.result_columns import ResultColumns
 from fieldsex.reports.excel.writer import SheetContent, write_csv, write_workbook
-from fieldsex.reports.json_entries import build_entries
 from fieldsex.reports.phrases import format_animal_bone
 from fieldsex.results import NOT_ASSESSABLE, Assessment
 
@@ -85,7 +84,7 @@ def _annotate_sheet(
     kept = [column for column, header in enumerate(layout.names) if not header.casefold().startswith(RESULT_PREFIX)]
     while len(kept) > 1 and all(row[kept[-1]] == "" for row in sheet.rows):
         kept.pop()
-    index_burial = lru_cache(maxsize=256)(lambda burial: _EntriesByRow(findings[burial]))
+    index_burial = lru_cache(maxsize=256)(lambda burial: _EntriesByRow(findings[burial], columns))
     calibration = CalibrationNotes(findings.sites)
 
     def build_rows() -> Iterator[list[object]]:
@@ -132,8 +131,8 @@ def _convert_numbers(cells: Sequence[Cell], layout: Layout) -> list[Cell]:
 class _EntriesByRow:
     """One burial's entries, looked up by the row of the table that they belong beside."""
 
-    def __init__(self, assessment: Assessment) -> None:
-        self._assessment, self._entries = assessment, build_entries([assessment])
+    def __init__(self, assessment: Assessment, columns: ResultColumns) -> None:
+        self._assessment, self._entries = assessment, columns.build_entries(assessment)
         self._by_label = {entry["individual"]: entry for entry in self._entries}
         self._by_fragment_id: dict[str, Entry] = {}
         self._part_indexes: dict[str, int] = {}  # by a fragment's id: which of its entry's `parts` holds it

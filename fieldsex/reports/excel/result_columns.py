@@ -3,15 +3,15 @@
 from collections import defaultdict
 from typing import TYPE_CHECKING
 
-from fieldsex.assessment.result_entries import Entry
+from fieldsex.assessment.result_entries import Entry, build_entry
 from fieldsex.formatting import join_first_few
 from fieldsex.importers.tables.headers import RESULT_PREFIX
 from fieldsex.importers.tables.layout import RESULTS_SHEET
 from fieldsex.methods.registry import list_methods
 from fieldsex.reports.calibration_text import CalibrationNotes
 from fieldsex.reports.excel.writer import PROBABILITY_FORMAT, SheetContent
-from fieldsex.reports.json_entries import build_entries, format_part
-from fieldsex.results import EVIDENCE_NAMES
+from fieldsex.reports.json_entries import format_part
+from fieldsex.results import EVIDENCE_NAMES, Assessment
 
 if TYPE_CHECKING:
     from fieldsex.assessment import Findings
@@ -35,6 +35,7 @@ class ResultColumns:
     def __init__(self, findings: "Findings") -> None:
         self._findings = findings
         filled: dict[str, set[str]] = defaultdict(lambda: {"sex"})  # for each method, the keys that have any value
+        detail_columns = {method.name: method.detail_columns for method in list_methods()}
         lines: set[str] = set()
         ranges: set[str] = set()
         for estimate in (estimate for assessment in findings for estimate in assessment.estimates):
@@ -44,7 +45,7 @@ class ResultColumns:
             if estimate.stature_cm:
                 ranges.add("stature_cm")
             for name, result in estimate.published.items():
-                filled[name].update(result.details)
+                filled[name].update(result.details if detail_columns[name] else ())
                 if result.p_male is not None:
                     filled[name].add("p_male")
         self._published = [
@@ -53,6 +54,7 @@ class ResultColumns:
             for key in ("sex", "p_male", *method.detail_columns)
             if key in filled.get(method.name, ())
         ]
+        self._details = [(name, key) for name, key in self._published if key in detail_columns[name]]
         published_names = (f"{name}_{key}" for name, key in self._published)
         # Size alone would only repeat the headline.
         self._evidence = [name for name in EVIDENCE_NAMES if name in lines] if lines - {"size"} else []
@@ -64,15 +66,26 @@ class ResultColumns:
             *(*published_names, "calibration"),
         ]
 
+    def build_entries(self, assessment: Assessment) -> list[Entry]:
+        """Return a burial's entries, with only those details of the published methods that have a column."""
+        entries = []
+        for estimate in assessment.estimates:
+            entry = build_entry(assessment, estimate, with_details=False)
+            for name, key in self._details:
+                if result := estimate.published.get(name):
+                    entry["published"][name][key] = result.details.get(key)
+            entries.append(entry)
+        return entries
+
     def build_cells(self, entry: Entry, calibration: str) -> list[object]:
         """Return one row's results."""
-        flags = (f"{flag['kind']}: {flag['message']}" for flag in entry["flags"])
+        flags = [f"{flag['kind']}: {flag['message']}" for flag in entry["flags"]]
         cells = [entry[key] for key in _PLAIN_KEYS]
         cells += (
             "yes" if entry["calibrated"] else "",
-            join_first_few(flags, _MOST_IN_A_CELL, " "),
+            join_first_few(flags, _MOST_IN_A_CELL, " ") if flags else "",
             "; ".join(entry["notes"]),
-            join_first_few(map(format_part, entry["parts"]), _MOST_IN_A_CELL, "; "),
+            join_first_few(map(format_part, entry["parts"]), _MOST_IN_A_CELL, "; ") if entry["parts"] else "",
         )
         if self._evidence:
             cells += map({line["name"]: line["p_male"] for line in entry["evidence"]}.get, self._evidence)
@@ -81,7 +94,7 @@ class ResultColumns:
         published = entry["published"]
         for name, key in self._published:
             value = published[name].get(key) if name in published else None
-            cells.append(", ".join(value) if isinstance(value, list | tuple) else value)
+            cells.append(", ".join(value) if isinstance(value, (list, tuple)) else value)
         cells.append(calibration)
         return cells
 
@@ -105,6 +118,6 @@ class ResultColumns:
                 *self.build_cells(entry, calibration.describe_once(assessment.burial.site)),
             ]
             for assessment in self._findings
-            for entry in build_entries([assessment])
+            for entry in self.build_entries(assessment)
         )
         return self.add_headers(SheetContent(RESULTS_SHEET, ("site", "burial"), rows, {0: 20, 1: 14}, frozen_columns=2))
