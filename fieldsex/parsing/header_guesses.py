@@ -28,6 +28,10 @@ _SIZE_WORDS = {"length", "breadth", "height", "thickness", "diameter", "circumfe
 _NUMBER_WORDS = {"n", "no", "nr", "num", "numero", "nummer", "number", "id", "de", "g", "gr"}
 _WORDS_FOR_SIDE = ("side", "seite", "cote", "lato", "lado")
 _YEARS = re.compile(r" ?\b(ans?|años|anos|anni|jahre?|j)\.?$", re.IGNORECASE)
+_SOURCES_OF_SEX = (
+    ("molecular", re.compile(r"dna|adn|peptid|genet", re.IGNORECASE)),
+    ("morphology", re.compile(r"pelvi|skull|crani|morph|morf|osteo|becken|cox|estim|\best\b", re.IGNORECASE)),
+)
 _BONE_ONLY_SCORE = 0.55  # for a length of which only the bone is named, so that the values must decide
 
 
@@ -126,6 +130,8 @@ def guess_roles(text: str) -> list[str]:
     roles = [spellings[match[0]] for match in sorted(matches, key=lambda match: -match[1])]
     if roles[:1] == ["sex"] and any(spellings.get(word) == "grave_goods" for word in split_header(text)):
         return ["individual_grave_goods"]  # as in "Sesso (corredo)"
+    if roles[:1] == ["sex"] and (source := next((role for role, words in _SOURCES_OF_SEX if words.search(text)), "")):
+        return [source]
     return list(dict.fromkeys(roles))
 
 
@@ -144,7 +150,10 @@ def guess_measurements(text: str, bone: str = "") -> tuple[dict[str, float], str
 
     `bone` is the one that the sheet is about, if any.
     """
-    words, side = _take_side(split_header(text)[:20])
+    words = split_header(text)[:20]
+    if words[-2:] == ["max", "l"]:  # a length, and not a side
+        words[-1] = "length"
+    words, side = _take_side(words)
     translated = _translate(words)
     code = "".join(words)
     by_initials = re.fullmatch(r"([a-z]{1,2})(?:m?[0-9]{1,2}[a-c]?)", code) or re.fullmatch(

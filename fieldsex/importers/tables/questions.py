@@ -102,24 +102,21 @@ def list_possible_answers(question: ColumnQuestion) -> list[str]:
 
 
 def describe_doubts(questions: Sequence[ColumnQuestion]) -> str:
-    """Say which columns are in doubt, those that look like measurements first, and count the other unknown ones."""
+    """Give a line to each column in doubt, those that look like measurements first, and count the unknown rest."""
     columns = [question for question in questions if question.is_open and not question.code]
-    proposed = sorted(
-        (question for question in columns if question.proposals), key=lambda one: not one.proposes_measurement()
-    )
-    sentences = []
-    if proposed:
-        guesses = (f"{quote(question.header)} is probably {question.proposals[0]}" for question in proposed)
-        sentences.append(f"{join_first_few(guesses, 8)}.")
-    if numeric := [quote(question.header) for question in columns if not question.proposals]:
-        sentences.append(f"These hold numbers, and may be measurements: {join_first_few(numeric, 8)}.")
+    lines = [
+        f"{quote(question.header)} is probably {question.proposals[0]}."
+        for question in sorted(columns, key=lambda question: not question.proposes_measurement())
+        if question.proposals
+    ]
+    lines += [f"{quote(one.header)} holds numbers, and may be a measurement." for one in columns if not one.proposals]
     for header in dict.fromkeys(question.header for question in questions if question.code):
         codes = (question.code for question in questions if question.code and question.header == header)
-        sentences.append(f"{quote(header)} looks like codes: {join_first_few(codes, 8)}.")
+        lines.append(f"{quote(header)} looks like codes: {join_first_few(codes, 8)}.")
     others = [quote(one.header) for one in questions if not one.is_open and one.proposals == (KEPT_AS_NOTE,)]
     if others:
-        sentences.append(f"Other columns that would be kept as notes: {len(others)} ({join_first_few(others, 3)}).")
-    return " ".join(sentences) or "check its columns."
+        lines.append(f"Other columns that would be kept as notes: {len(others)} ({join_first_few(others, 3)}).")
+    return "".join(f"\n  {line}" for line in lines) + "\n" if len(lines) > 1 else "".join(lines) or "check its columns."
 
 
 def advise_on_mapping(questions: Sequence[ColumnQuestion]) -> str:

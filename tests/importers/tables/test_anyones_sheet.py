@@ -74,6 +74,7 @@ def test_a_look_alike_is_not_read_unasked(header):
         ("Longitud radio izq.", 240, "radius_length_left"),
         ("Fémur périm. milieu G", 88, "femur_midshaft_circumference_left"),
         ("Troclea omero diam. min.", 14.1, "humerus_trochlea_min"),
+        ("R Fem max L (cm)", 44, "femur_length_right cm"),
         ("Fem.Lgth", 440, "femur_length"),
         ("Femur bicondylar breadth", 80, "femur_epicondylar_breadth"),
     ],
@@ -83,7 +84,9 @@ def test_other_names_are_proposed(text, header, value, meaning):
 
 
 def test_a_refusal_leads_with_the_measurements_and_counts_the_rest():
-    with pytest.raises(MappingNeeded, match=r"csv: “FL.Left” is probably femur_length_left, “FL.Right”.*notes: 7 "):
+    with pytest.raises(
+        MappingNeeded, match=r"csv: \n  “FL.Left” is probably femur_length_left.\n  “FL.Right”.*\n.*: 7 "
+    ):
         read_table(FAULTS / "measurement_after_8_columns.csv")
 
 
@@ -231,3 +234,10 @@ def test_a_maximum_length_is_the_bones_only_if_the_bones_are_whole(read, text):
     }
     assert list_proposals(text("grave,bone,Max length", "1,femur,67")) == {"Max length": "bone_length"}
     assert list_values(read("grave,bone,weight,Max length", "1,femur,12,67")) == {"1": []}
+
+
+def test_a_sex_from_the_pelvis_is_not_a_known_sex(text):
+    assert list_proposals(text("grave,Sex (pelvis),F1", "1,M?,450")) == {
+        "Sex (pelvis)": "morphology",
+        "F1": "femur_length",
+    }
