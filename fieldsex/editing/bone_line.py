@@ -55,7 +55,6 @@ _KEYWORDS: dict[str, tuple[str, Any]] = {
     "unsided": ("side", ""),
     "unburned": ("condition", "unburnt"),
     "cremated": ("condition", "calcined"),
-    **dict.fromkeys(("black", "brown"), ("condition", "charred")),
     "slight": ("slight", True),
     "new": ("is_new", True),
     "another": ("is_new", True),
@@ -68,6 +67,9 @@ _UNNUMBERED_TOOTH = re.compile(
     r"tooth (root|crown)s?"
 )
 _REWORDINGS = {
+    r"^(ribs) (\d+) (l|r|left|right)$": r"\1 \3 \2",
+    r"^(max|maximum|greatest) (cranial|skull|femoral|humeral|radial|ulnar|tibial|fibular)\b": r"\2 \1",
+    r"^([2-9]) (left|right) (?!rib\b|meta|m[ct]\b)(?=[a-z]{4})": r"x\1 \2 ",
     r"\bnot fused\b": "unfused",
     r"\bwhole length\b": "length",
     r"\b(length )?without (epiphyses|ends)\b": "diaphysis length",
@@ -89,6 +91,10 @@ class BoneToMeasure(NamedTuple):
 def parse_bone_entry(tokens: list[str], given: dict[str, str], burial: Burial) -> Edit:
     """`given` holds the fields that were already taken out of the line: the individual, the spit and the note."""
     text = " ".join(tokens)
+    if text.casefold() in ("unknown", "indeterminate"):
+        raise FieldsexError(f"What is {text}?", "Type such as: sex ambiguous, or: unidentified bone")
+    if burial.rite == "cremation":  # elsewhere these are the colours of the soil
+        text = re.sub(r"(?i)\b(black|brown)\b", "charred", text)
     name_tokens, details = _split_off_details(_rewrite_count(_reword(text).split()))
     if re.search(r"(?i)\s[\d.,]+ m\b", " ".join(name_tokens)):
         raise FieldsexError("Bones are measured in mm.", "Leave out the m.")

@@ -13,12 +13,23 @@ from fieldsex.parsing.words import SIDE_SPELLINGS, find_element
 BOTH = "both"
 SIDE_WORDS = {word: side for side, spellings in SIDE_SPELLINGS.items() for word in spellings.split("|")}
 SIDE_WORDS |= dict.fromkeys((BOTH, "bilateral", "l+r", "l/r", "lr"), BOTH)
+
+
+def _select(*elements: str) -> tuple[Bone, ...]:
+    return tuple(bone for bone in SKELETON if bone.element in elements)
+
+
 GROUPS = BONE_GROUPS | {
     "postcranium": tuple(bone for bone in SKELETON if bone not in BONE_GROUPS["skull"]),
     "thorax": BONE_GROUPS["chest"],
     "limbs": BONE_GROUPS["arms"] + BONE_GROUPS["legs"],
     "upper limbs": BONE_GROUPS["arms"] + BONE_GROUPS["hands"],
     "lower limbs": BONE_GROUPS["legs"] + BONE_GROUPS["feet"],
+    "upper arms": _select("humerus"),
+    **dict.fromkeys(("forearms", "lower arms"), _select("radius", "ulna")),
+    **dict.fromkeys(("thighs", "upper legs"), _select("femur")),
+    "lower legs": _select("tibia", "fibula"),
+    "long": _select("humerus", "radius", "ulna", "femur", "tibia", "fibula"),  # "long bones"
     "pelvis": BONE_GROUPS["hips"],
     "hand phalanges": BONE_GROUPS["fingers"],
     "foot phalanges": BONE_GROUPS["toes"],
@@ -27,7 +38,9 @@ GROUPS = BONE_GROUPS | {
 }
 # One of a pair, which needs a side.
 SIDED_GROUPS = {"foot": GROUPS["feet"]} | {
-    name: GROUPS[f"{name}s"] for name in ("hand", "arm", "leg", "shoulder", "hip", "upper limb", "lower limb")
+    name[:-1]: bones
+    for name, bones in GROUPS.items()
+    if name.endswith(("hands", "arms", "legs", "thighs", "shoulders", "hips", " limbs"))
 }
 _SPOKEN_OF_AS_ONE = ("mandible", "maxilla")  # their two halves are listed apart
 _VERTEBRAE = [bone.element for bone in BONE_GROUPS["vertebrae"]]
@@ -63,6 +76,7 @@ def split_list_words(text: str) -> list[str]:
     """Split into lower-case words. Commas are words too, and a range such as `1 to 12` becomes `1-12`."""
     text = re.sub(r"(?<=\d)\s*(?:[-–]|\bto\b)\s*(?=[a-z]?\d)", "-", text.casefold())
     text = re.sub(r"(?<=ribs )([lr])(?=\d)|(?<=rib )([lr])(?=\d)", r"\1\2 ", text)  # here L1 is no vertebra
+    text = re.sub(r"\b(proximal|distal) third\b", r"\1", text)
     text = re.sub(r"\b(mc|mt)(?=\d)", r"\1 ", text)
     return [word.strip(".()") or "," for word in re.sub(r"[,;:&]|\band\b", " , ", text).split()]
 
@@ -72,7 +86,7 @@ def read_bone_list(words: list[str]) -> tuple[list[NamedBones], list[str]]:
     named: list[NamedBones] = []
     unknown: list[str] = []
     items: list[NamedBones | str] = []  # names and sides, since the last comma
-    remaining = [word for word in words if word not in ("the", "of", "on", "bones")]
+    remaining = [word for word in words if word not in ("the", "of", "on", "bones", "side", "sides")]
     waiting: list[str] = []  # unknown words that may be landmarks of the next bone, as in "distal radius"
     while remaining:
         last = next((item for item in reversed(items) if isinstance(item, NamedBones)), None)
@@ -117,7 +131,7 @@ def _read_name(words: list[str]) -> NamedBones | None:
         return NamedBones(text, list(dict.fromkeys(bone.element for bone in bones)), text in GROUPS, is_group=True)
     singular = find_singular(words[-1])
     spelling = rephrase([*words[:-1], singular or words[-1]])
-    if len(text) < 2 or (words[-1].isdigit() and len(words) > 1 and not _is_one_bone(spelling)):
+    if len(text) < 2 or words[0].isdigit() or (words[-1].isdigit() and len(words) > 1 and not _is_one_bone(spelling)):
         return None
     exact = find_element(" ".join(spelling))
     matches = [exact] if exact else match_elements(split_words(" ".join(spelling))) if len(text) > 2 else []
@@ -160,7 +174,8 @@ def _take_numbers(item: NamedBones, words: list[str]) -> bool:
 
 def _take_landmarks(item: NamedBones, words: list[str], whole_words: bool) -> bool:
     """Add the landmark at the start of the words to the item, and remove its words."""
-    for length in (2, 1):
+    is_limb = item.is_group and len({element.rstrip("_0123456789") for element in item.elements}) > 1
+    for length in () if is_limb else (2, 1):
         typed = split_words(" ".join(words[:length]))
         if len(words) < length or not typed or len(typed[0]) < 3 or any(word == "," for word in words[:length]):
             continue

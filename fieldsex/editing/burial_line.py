@@ -21,7 +21,7 @@ _NAMES = {
 }
 _NAMES |= {"position": "body_position", "body": "body_position", "orientation": "head_toward", "head": "head_toward"}
 _NAMES |= {"head towards": "head_toward", "arms": "arm_position", "legs": "leg_position", "goods": "grave_goods"}
-_NAMES |= {"period": "phase", "finds": "grave_goods"}
+_NAMES |= {"oriented": "head_toward", "period": "phase", "finds": "grave_goods"}
 _NAMES |= {"skeleton": "skeleton_number", "sk": "skeleton_number", "color": "colours", "colors": "colours"}
 _NAMES |= {
     "drawing": "drawings",
@@ -103,8 +103,8 @@ def parse_burial_line(text: str, burial: Burial) -> Edit | None:
             continue
         if re.split(r"\W", first)[0] in _COLOURS or (re.fullmatch(r"\d+%", first) and len(words) > 1):
             name, length = "colours", 0
-        if not name:
-            return None
+        if not name or (len(words) == 1 and first in _COLOURS and burial.rite == "inhumation"):
+            return None  # there, a colour by itself may be the soil's
         end = _find_end_of_value(name, words, length)
         typed = " ".join(words[length:end]).strip(",;")
         if not _is_meant(name, first if length == 1 else "", typed):
@@ -138,7 +138,11 @@ def _find_end_of_value(name: str, words: list[str], start: int) -> int:
 def _is_meant(name: str, word: str, typed: str) -> bool:
     """Say whether a word with other meanings names the field here: `head W` does, and `head 44` does not."""
     if name in _NUMBERED:
-        return bool(re.fullmatch(r"\S*\d\S*", typed))
+        return bool(re.fullmatch(r"\S*\d[^\s%]*", typed))
+    if word in ("arms", "legs"):  # `legs absent below the knee` is about the inventory
+        return not re.search(r"(?i)\d|\b(absent|missing|present|excavated|truncated)\b", typed)
+    if word == "area" and typed.casefold().startswith("of "):
+        return False
     if word == "head":
         return not re.search(r"\d", typed) and _FIELDS[name].scale.read(typed) is not None
     if word == "body":
@@ -198,5 +202,7 @@ def _set_fields(burial: Burial, changes: dict[str, Any]) -> Edit:
             remarks.append(f"replaces {field.format(old)}")
     if is_only_charred(after.colours, after.wahl_stage) and not is_only_charred(burial.colours, burial.wahl_stage):
         remarks.append("the bone now counts as charred, and is not sexed")
+    if "phase" in changes:
+        remarks.append("the site's phase; for an age, name the bone too")
     values = ", ".join(describe_field(_FIELDS[name], value) for name, value in changes.items())
     return Edit(after, f"Burial {burial.label}: {values}", "; ".join(remarks))

@@ -22,12 +22,15 @@ from fieldsex.parsing.words import find_measurement
 from fieldsex.records.observations import find_scale
 
 NUMBER_TOKEN = re.compile(r"[(~+-]?[.,]?\d.*")
+_ONE_DIGIT = re.compile(r"[+-]?\d([.,]\d+)?")
 _MOST_WORDS_IN_A_NAME = 4
 _MOST_LANDMARK_LISTS = 8
 _MOST_WORDS_IN_A_LEVEL = 2
 _SCHEME_TO_NAME = "ferembach"  # its traits have the names of other scores, on another scale
 # Words that do not say which bone is meant, even where only one bone has such a measurement.
 _DIMENSIONS = ("length", "width", "breadth", "height", "depth", "thickness", "diameter", "circumference", "maximum")
+_DIMENSIONS += ("total", "least", "greatest", "minimum", "upper", "lower", "middle", "outer", "front", "rear", "base")
+_DIMENSIONS += ("proximal", "distal", "medial", "lateral", "anterior", "posterior", "parallel", "shaft", "end")
 _WHOLE_REGIONS = {"pelvis", "cranium"}  # a name that may also stand before a part of one of their bones
 
 
@@ -62,6 +65,8 @@ def interpret(tokens: list[str], side: str, element: str = "") -> Interpretation
     for phrase in (tokens, _put_bone_first(tokens)):
         name, value = _split_off_value(phrase)
         key = find_measurement(name) if value and name else None
+        if key and value[0].isalpha() and find_scale(key).read(value) is None:
+            key = None  # `ischiopubic ramus fusing` is not the score of that name
         if key and element in ("", MEASUREMENT_TYPES[key].element):
             return Interpretation(MEASUREMENT_TYPES[key].element, key, value)
         words = split_words(name)
@@ -178,6 +183,8 @@ def _choose_measurements(splits: list[_Split]) -> list[str]:
             kind = MEASUREMENT_TYPES[key]
             if key.startswith(_SCHEME_TO_NAME) and not is_scheme_named:
                 continue
+            if not words and value.isdigit() and len(value) == 1:
+                continue  # in `clavicle 3`, 3 may be a count
             if words == ("shaft",) and kind.evidence == "child_age":
                 continue  # `femur shaft 28` is no fetus's length
             is_level = kind.is_score and find_scale(key).read(value.strip("()~*")) is not None
@@ -186,7 +193,16 @@ def _choose_measurements(splits: list[_Split]) -> list[str]:
             if is_level or (is_number and (takes_numbers or fit or not value)):
                 suits = is_level or not kind.is_score
                 is_adults = kind.evidence != "child_age"
-                ranks[key] = (fit, suits, is_level and kind.usual, kind.usual, is_adults)
+                # `mastoid 3.5` is a score that cannot be read, and no height.
+                is_meant_as_score = kind.is_score and kind.usual and bool(is_level or _ONE_DIGIT.fullmatch(value))
+                ranks[key] = (
+                    fit,
+                    suits or is_meant_as_score,
+                    is_level and kind.usual,
+                    is_meant_as_score,
+                    kind.usual,
+                    is_adults,
+                )
     return [key for key, rank in ranks.items() if rank == max(ranks.values())]
 
 
@@ -211,6 +227,9 @@ def _ask_which(meanings: list[Interpretation]) -> FieldsexError:
         return FieldsexError("Which?", join_with_or([str(meaning) for meaning in meanings]))
     bone = ELEMENTS[meanings[0].element].name
     options = [str(meaning).removeprefix(bone).strip() for meaning in meanings]
+    kinds = [MEASUREMENT_TYPES[meaning.key] for meaning in meanings if meaning.key]
+    if kinds and all(kind.is_score and "(" in kind.definition for kind in kinds):  # these name their authors
+        options = [kind.definition for kind in kinds]
     return FieldsexError(f"Which {bone} {'measurement' if meanings[0].key else 'landmark'}?", join_with_or(options))
 
 
@@ -246,7 +265,7 @@ def _explain_failure(name: str, value: str, splits: list[_Split]) -> FieldsexErr
         return FieldsexError(question.problem, f"{question.remedy}. Unmeasured, it takes {join_with_or(landmarks, 9)}.")
     if value[:1].isalpha() and (scores := _choose_measurements([_Split(element, (), value)])):
         return _ask_which([Interpretation(element, key) for key in scores])
-    if value.isdigit() and words and not keys and any(match_landmarks(element, words)):
+    if value.isdigit() and (words or len(value) == 1) and not keys and list(match_landmarks(element, words)):
         return FieldsexError(f"Is {value} a count?", f"Then write x{value}. For a measurement, add its name.")
     if any(map(str.isdigit, words)):
         return FieldsexError("A line takes one measurement, with a plain number.", "F2 opens a form for several.")

@@ -6,15 +6,16 @@ from dataclasses import replace
 from fieldsex.anatomy import ELEMENTS, WHOLE
 from fieldsex.anatomy.skeleton import SKELETON, Bone
 from fieldsex.editing.bone_lists import NamedBones, list_ticked_bones, read_bone_list, split_list_words
-from fieldsex.editing.edits import Edit, replace_or_add
-from fieldsex.editing.ownership import advise_on_owner, ask_for_individual, label_implicit_owners
+from fieldsex.editing.charting import update_inventory
+from fieldsex.editing.edits import Edit
+from fieldsex.editing.ownership import advise_on_owner, ask_for_individual
 from fieldsex.errors import FieldsexError
 from fieldsex.formatting import format_count
 from fieldsex.parsing.bones import format_landmarks
 from fieldsex.records.burial import Burial, Fragment
 from fieldsex.records.fields import list_fields
 from fieldsex.records.inventory import ABSENT, FRAGMENTS, NOT_OBSERVABLE, Inventory, list_present_landmarks
-from fieldsex.records.owners import find_default_owner, list_named_people, map_ticks, select_owned
+from fieldsex.records.owners import find_default_owner, list_named_people, map_ticks
 
 _ONLY = "only"  # the bone has these landmarks and no others
 _NOT_RECORDED = "not recorded"
@@ -47,14 +48,14 @@ def parse_inventory_line(text: str, label: str, burial: Burial) -> Edit | None:
     if is_skeleton and re.fullmatch(r"((skull|cranium|whole|complete) ?){2}", main):
         main = re.sub("whole|complete", "present", main)
     state, main = _split_off_state(main)
-    if _EVERYTHING.fullmatch(main.strip(" ,")):
+    if _EVERYTHING.fullmatch(main.strip(" ,")) and re.search("all|everything|rest|skeleton", main):
         if not is_skeleton:
             raise FieldsexError("An inventory is of one skeleton.", "Add ind 1, or list the fragments one by one.")
         return _tick_everything(burial, label, state or WHOLE, exceptions)
     if is_skeleton and (edit := _tick_full_set(burial, label, main, state)):
         return edit
     items, unknown = read_bone_list([word for word in main.split() if word != "all"])
-    if unknown or not items:
+    if unknown or not items or (not state and re.search(r"\d \d+$", main)):  # in `mt1 2`, 2 may be a count
         return None
     if not state and (counted := _read_number_of_ribs(items, is_skeleton)) is not None:
         return _tick(burial, label, dict.fromkeys(counted, WHOLE), f"{_describe(items)} present") if counted else None
@@ -189,13 +190,6 @@ def _choose_owner(burial: Burial, label: str) -> str:
     raise ask_for_individual(list_named_people(burial))
 
 
-def _update_inventory(burial: Burial, label: str, states: dict[Bone, str], **changes: str) -> Burial:
-    owner = _choose_owner(burial, label)
-    old = (select_owned(burial, burial.inventories, owner) or [Inventory(owner)])[-1]
-    new = replace(old.with_states(states), **changes)  # type: ignore[arg-type]
-    return label_implicit_owners(burial, replace(burial, inventories=replace_or_add(burial.inventories, old, new)))
-
-
 def _tick(burial: Burial, label: str, states: dict[Bone, str], summary: str) -> Edit:
     absent = list(states.values()).count(ABSENT)
     counts = (
@@ -205,14 +199,18 @@ def _tick(burial: Burial, label: str, states: dict[Bone, str], summary: str) -> 
     )
     remarks = [counts, advise_on_owner(burial, label) if label else ""]
     heading = f"Inventory of individual {label}" if label else "Inventory"
-    return Edit(_update_inventory(burial, label, states), f"{heading}: {summary}", ", ".join(filter(None, remarks)))
+    return Edit(
+        update_inventory(burial, _choose_owner(burial, label), states),
+        f"{heading}: {summary}",
+        ", ".join(filter(None, remarks)),
+    )
 
 
 def _record_preservation(text: str, label: str, burial: Burial) -> Edit:
     field = list_fields(Inventory)["preservation"]
     if not (grade := field.scale.read(text.strip())):
         raise FieldsexError("Preservation is a grade from 0 to 5+.", field.help)
-    after = _update_inventory(burial, label, {}, preservation=grade)
+    after = update_inventory(burial, _choose_owner(burial, label), {}, preservation=grade)
     return Edit(after, f"Surface preservation: grade {grade}")
 
 

@@ -30,7 +30,7 @@ def record_entry(
         entry = fill_usual_condition(burial, entry)
         if not burial.condition_of(entry):
             raise FieldsexError(
-                "This burial's rite gives no condition.",
+                "Was it burnt? Its condition is not known.",
                 "Add unburnt, charred or calcined to this line. Later bones then take the same.",
             )
     if max(entry.count, target.count if target else 1) > 1 and (entry.measurements or (target and target.measurements)):

@@ -49,8 +49,18 @@ def parse_lesion_line(text: str, label: str, note: str, burial: Burial) -> Edit 
     activities = [word for word in words if word in _ACTIVITIES]
     items, unknown = read_bone_list([word for word in words if word not in _ACTIVITIES])
     _refuse_measurement(items, unknown)
-    if re.search(r"\b(no|not|without|absent|none)\b", lowered):
+    if re.search(r"\b(no|not|without|absent|none|ruled out|excluded)\b", lowered):
         raise FieldsexError("Only lesions that are there are recorded.", "Put the word note first to keep this text.")
+    if re.search(r"\?|\b(possibl[ey]|maybe|perhaps|suspected)\b", lowered):
+        remedy = "To count it, put the doubt after a colon: tibia L fracture: possible. Otherwise make it a note."
+        raise FieldsexError("Should a doubtful lesion be counted?", remedy)
+    if re.search(r"\b(x ?\d+|\d+ ?x)\b|^\d+ [a-z]+s\b", lowered):
+        raise FieldsexError("Which bones have the lesion?", "Name them, such as: ribs L 5-7 fracture")
+    if not items and unknown and set(names) <= {"dish", "wound"}:  # these are also words for finds
+        return None
+    paired = [item for item in items if item.is_paired and not item.is_plural]
+    if any(item.side for item in paired) and (unsided := [item for item in paired if not item.side]):
+        raise FieldsexError(f"Which {unsided[0].text}?", "Add L, R or both.")
     places = [place for item in items for place in _list_places(item)]
     if not places:
         sides = [SIDE_WORDS[word] for word in unknown if SIDE_WORDS.get(word) in ("left", "right")]

@@ -18,6 +18,7 @@ _FIELD_WORDS |= dict.fromkeys(("concl", "sex"), "conclusion")  # the field `sex`
 _FIELD_WORDS |= dict.fromkeys(("dna", "adna", "peptides"), "molecular")
 _FIELD_WORDS |= {"gender": "grave_goods", "goods": "grave_goods", "morph": "morphology", "aged": "age"}
 _FIELD_WORDS |= {"stature": "stature_in_grave"}
+_NUMBER_AFTER_A_PERSON = re.compile(r"(?i)(?!over|under|about|infans|inf )[a-z? ]+ ([1-9])")  # as in `child 2`
 _GROWN_UP = ("man", "woman")
 PERSON_WORDS = {"conclusion", "morphology", "peptides", "gender", "stature", "female", "male", "neonate", *_GROWN_UP}
 
@@ -40,6 +41,10 @@ def parse_person_line(tokens: list[str], label: str, note: str, burial: Burial) 
     is_finds = text.casefold().startswith("goods") and not parse_sex_word(" ".join(typed["grave_goods"]))
     if described is None or is_finds or not (described or typed or (label and note)):
         return None
+    if not label and (unclear := _NUMBER_AFTER_A_PERSON.fullmatch(" ".join(opening))):
+        raise FieldsexError(
+            f"Is {unclear[1]} an age, or which person it is?", f"Type age {unclear[1]}, or ind {unclear[1]}."
+        )
     texts = described | {name: " ".join(words) for name, words in typed.items()}
     people = {person.label: person for person in list_individuals(burial)}
     if not label and len(people) != 1:

@@ -1,13 +1,13 @@
 """Chart teeth from the entry line: `teeth all`, `36 caries`, `LLM1 wear 4`, `18 28 lost in life`."""
 
 import re
-from dataclasses import replace
 from typing import Any
 
 from fieldsex.anatomy.teeth import TEETH, find_tooth, list_chart_row
-from fieldsex.editing.edits import Edit, replace_or_add
+from fieldsex.editing.charting import update_teeth
+from fieldsex.editing.edits import Edit
 from fieldsex.editing.entry_text import describe_field
-from fieldsex.editing.ownership import advise_on_owner, label_implicit_owners
+from fieldsex.editing.ownership import advise_on_owner
 from fieldsex.editing.typed_values import list_editable_fields
 from fieldsex.errors import FieldsexError
 from fieldsex.parsing.bones import join_with_or
@@ -44,6 +44,9 @@ _REWRITES: dict[str, Any] = {
     r"\bwisdom t(oo)?(?(1)th|eeth)\b": lambda match: "third molar" if match[1] else "third molars",
     r"\b(?:r|root) (?=\d/\d)": "r",
     r"\b(?:cr|crown) (?=\d/\d)": "cr",
+    r"\bnot erupted\b": "unerupted",
+    r"\bpermanent (?=molar|premolar|incisor|canine)": "",
+    r"\b(u|l)(?:pper|ower) (l|r)(?:eft|ight) (d?[imp][123]|d?c)\b": r"\1\2\3",
     r"\bcrown complete\b": "crc",
     r"\broot complete\b": "rc",
     r"\bapex closed\b": "ac",
@@ -66,8 +69,11 @@ def parse_teeth_line(text: str, label: str, burial: Burial) -> Edit | None:
         r"\b[1-8][1-8]\b", re.sub(r"x ?\d+|\d+ ?x", "", text)
     ):
         return None  # a count of teeth that have no place in the jaw
-    if re.fullmatch(r"\s*(loose )?teeth \d+\s*|\s*\d+ (loose )?teeth\s*", text):
-        return None  # fourteen teeth, and not tooth 14
+    if counted := re.fullmatch(r"\s*(?:(?:loose )?teeth (\d+)|(\d+) (?:loose )?teeth)\b([^\d]*)", text):
+        if counted[3].strip() in ("", "g") and (burial.rite != "inhumation" or "loose" in text or counted[3].strip()):
+            return None  # fourteen teeth, and not tooth 14
+        remedy = "For one, type tooth 36. For a mouth, type: teeth all except 18 28. For a count, type: teeth x14"
+        raise FieldsexError(f"Is {counted[1] or counted[2]} one tooth, or how many there are?", remedy)
     for pattern, replacement in _REWRITES.items():
         text = re.sub(pattern, replacement, text)
     main, *exceptions = re.split(r"\b(?:except|but)\b", text, maxsplit=1)
@@ -223,7 +229,7 @@ def _chart(
     owner = label or find_default_owner(burial)
     is_pooled = burial.rite == "disarticulated" and not owner
     own = select_owned(burial, burial.teeth, owner)
-    teeth, has_copies = burial.teeth, False
+    updates: dict[tuple[str, int], dict[str, Any]] = {}
     is_all_present = is_set and next(iter(changes.values()), {}) in ({}, {"state": "in jaw"})
     for number, details in changes.items():
         copies = {tooth.copy: tooth for tooth in own if tooth.number == number}
@@ -235,12 +241,11 @@ def _chart(
         if old and not old.is_present and "state" not in details and set(details) - {"periapical", "periodontal"}:
             raise FieldsexError(f"Tooth {number} is charted as {old.state}.", "If it is there, add in jaw or loose.")
         state = "in jaw" if burial.rite == "inhumation" and not (old and old.state) and not details else ""
-        new = replace(old or Tooth(number, individual=owner, copy=copy), **({"state": state} if state else details))
-        teeth, has_copies = replace_or_add(teeth, old, new), has_copies or copy > 1
-    if teeth == burial.teeth:
+        updates[number, copy] = {"state": state} if state else details
+    after, has_copies = update_teeth(burial, owner, updates), any(copy > 1 for _, copy in updates)
+    if after.teeth == burial.teeth:
         raise FieldsexError("That is charted already.", "For a second tooth of the same place, add the word new.")
     remarks = [remark, "another tooth of this place" if has_copies else "", advise_on_owner(burial, owner)]
-    after = label_implicit_owners(burial, replace(burial, teeth=teeth))
     return Edit(after, _summarise(changes, label), "; ".join(filter(None, remarks)))
 
 

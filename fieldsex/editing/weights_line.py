@@ -27,7 +27,8 @@ WEIGHT_WORDS = {"sieve", "weight", "longest", "largest", "residue", "total", "ax
 def parse_weights_line(tokens: list[str], spit: str, burial: Burial) -> Edit | None:
     """Return None if the line is not about weights. `sieve` takes the fractions from the coarsest down."""
     words = [token.casefold() for token in tokens]
-    if not _is_about_weights(words, burial):
+    is_spits_total = bool(spit) and len(words) == 1 and re.fullmatch(r"[\d.,]+g", words[0])  # `spit 1 245 g`
+    if not is_spits_total and not _is_about_weights(words, burial):
         return None
     is_sieve = words[0].startswith("sieve")
     awaited = list(SIEVE_FRACTIONS) if is_sieve else ["total"]  # the fields that the next values fill
@@ -62,6 +63,9 @@ def _is_about_weights(words: list[str], burial: Burial) -> bool:
         return False
     if names[0] in ("max", "maximum"):  # and not the maxilla, or a bone's maximum length
         return "fragment" in words or "frag" in words
+    has_no_unit = len(words) == 2 and words[1][-1].isdigit()
+    if has_no_unit and (names[0] in ("upper", "lower") or (names[0] == "total" and burial.rite == "inhumation")):
+        return False  # it may be a count of teeth or of bones
     is_in_doubt = names[0] in ("skull", "cranial", "unidentified", "upper", "lower", "10-5", "5-10", "2-5")
     if is_in_doubt and ("length" in words or "fragment" in words or not others):
         return False

@@ -114,6 +114,10 @@ def test_ranges_tick_each_bone(grave, line, bones):
     assert list(ticks(grave(line)).values()) == ["whole"] * bones
 
 
+def test_parts_of_a_limb_are_whole_bones(grave):
+    assert set(ticks(grave("left lower leg, upper arm R absent"))) == {"left tibia", "left fibula", "right humerus"}
+
+
 def test_all_present_leaves_what_was_ticked_before(grave):
     states = ticks(grave("no hands", "radius L proximal only", "all present", "fibula R distal absent"))
     assert (states["left lunate"], states["left radius"], states["left femur"]) == ("absent", "head", "whole")
@@ -237,7 +241,20 @@ def test_notes_are_separate_lines_and_go_to_the_bone_that_is_there(grave):
         ("late Roman", "not understood"),
         ("depth 30", "of which bone"),
         ("tibia L depth 0.85 m", "in mm"),
-        ("black 5", "the rest"),
+        ("colour black 5", "the rest"),
+        ("28 teeth present", "how many"),
+        ("legs absent below knee", "not understood"),
+        ("2 ribs fractured", "Which bones"),
+        ("femur L fracture?", "doubtful"),
+        ("dish in grave", "not understood"),
+        ("left femur and tibia periostitis", "Which tibia"),
+        ("child 2", "which person"),
+        ("mastoid 3.5", "not a score"),
+        ("femur L brown", "no landmark"),
+        ("total 206", "of which bone"),
+        ("clavicle L 3", "a count"),
+        ("auricular surface 5", "Lovejoy"),
+        ("unknown", "What is"),
         ("5 skulls", "Which part"),
         ("femur shaft 28", "Which femur measurement"),
         ("sciatic notch wide", "1, 2, 3, 4 or 5"),
