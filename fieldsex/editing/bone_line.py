@@ -70,6 +70,7 @@ _REWORDINGS = {
     r"^(ribs) (\d+) (l|r|left|right)$": r"\1 \3 \2",
     r"^(max|maximum|greatest) (cranial|skull|femoral|humeral|radial|ulnar|tibial|fibular)\b": r"\2 \1",
     r"^([2-9]) (left|right) (?!rib\b|meta|m[ct]\b)(?=[a-z]{4})": r"x\1 \2 ",
+    r"\blong bones\b": "long bone",
     r"\bnot fused\b": "unfused",
     r"\bwhole length\b": "length",
     r"\b(length )?without (epiphyses|ends)\b": "diaphysis length",

@@ -11,7 +11,6 @@ from fieldsex.anatomy import MEASUREMENT_TYPES
 from fieldsex.commingling.individuals import assign_individuals
 from fieldsex.editing.entry_text import format_as_typed
 from fieldsex.editing.ownership import (
-    give_adult_bones_to_adult,
     label_fragments,
     label_implicit_owners,
     relabel_owned_records,
@@ -121,8 +120,7 @@ def list_individuals(burial: Burial) -> list[Individual]:
 def update_individual(burial: Burial, label: str, /, **changes: Any) -> Burial:
     """Change the individual with this label, who is added if need be."""
     people = _update_or_add(burial.individuals, lambda person: person.label == label, Individual(label), changes)
-    after = label_implicit_owners(burial, replace(burial, individuals=people))
-    return give_adult_bones_to_adult(after) if "age" in changes else after
+    return label_implicit_owners(burial, replace(burial, individuals=people))
 
 
 def rename_individual(burial: Burial, old: str, new: str) -> Edit:

@@ -28,7 +28,17 @@ _MOST_LANDMARK_LISTS = 8
 _MOST_WORDS_IN_A_LEVEL = 2
 _SCHEME_TO_NAME = "ferembach"  # its traits have the names of other scores, on another scale
 # Words that do not say which bone is meant, even where only one bone has such a measurement.
-_DIMENSIONS = ("length", "width", "breadth", "height", "depth", "thickness", "diameter", "circumference", "maximum")
+_DIMENSIONS: Words = (
+    "length",
+    "width",
+    "breadth",
+    "height",
+    "depth",
+    "thickness",
+    "diameter",
+    "circumference",
+    "maximum",
+)
 _DIMENSIONS += ("total", "least", "greatest", "minimum", "upper", "lower", "middle", "outer", "front", "rear", "base")
 _DIMENSIONS += ("proximal", "distal", "medial", "lateral", "anterior", "posterior", "parallel", "shaft", "end")
 _WHOLE_REGIONS = {"pelvis", "cranium"}  # a name that may also stand before a part of one of their bones

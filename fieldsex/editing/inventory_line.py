@@ -177,6 +177,7 @@ def _map_states(items: list[NamedBones], state: str, earlier: dict[Bone, str]) -
 def _describe(items: list[NamedBones]) -> str:
     def name(item: NamedBones) -> str:
         text = ELEMENTS[item.elements[0]].name if len(item.elements) == 1 else item.text
+        text = "long bones" if text == "long" else text
         side = item.side or ("both" if item.is_paired and len(item.elements) == 1 else "")
         side = "left and right" if side == "both" else side
         return f"{side} {text} {format_landmarks(item.landmarks)}".strip()

@@ -8,7 +8,7 @@ from fieldsex.anatomy import ELEMENTS, MEASUREMENT_TYPES, WHOLE
 from fieldsex.anatomy.skeleton import Bone
 from fieldsex.editing.edits import Edit, replace_fragment
 from fieldsex.editing.entry_text import describe_fragment, format_as_typed
-from fieldsex.editing.ownership import give_adult_bones_to_adult, label_implicit_owners
+from fieldsex.editing.ownership import find_implied_owner, label_implicit_owners
 from fieldsex.editing.typed_values import list_editable_fields
 from fieldsex.errors import FieldsexError
 from fieldsex.parsing.ages import ADULT, ANY_AGE, Span, age_span, overlap
@@ -35,9 +35,6 @@ def record_entry(
             )
     if max(entry.count, target.count if target else 1) > 1 and (entry.measurements or (target and target.measurements)):
         raise FieldsexError("A measurement is of one bone, and cannot have a count.", "Give that bone its own line.")
-    if entry.measurements and not target:
-        assigned = give_adult_bones_to_adult(replace(burial, fragments=(*burial.fragments, entry)), only=entry)
-        burial, entry = replace(assigned, fragments=assigned.fragments[:-1]), assigned.fragments[-1]
     may_join = entry.measurements and not target and not is_new
     current = find_current_fragments(burial, entry, in_hand_id) if may_join else []
     repeated = next((fragment for fragment in current if _share_a_measurement(fragment, entry)), None)
@@ -54,8 +51,6 @@ def record_entry(
         remark = f"repeats {_refer_to(repeated)}: another bone" if repeated else "new fragment"
         remark += _advise_on_new_fragment(burial, entry)
     after = label_implicit_owners(burial, after)
-    if entry.age or target:
-        after = give_adult_bones_to_adult(after)
     return Edit(after, describe_fragment(entry), remark + _advise_on_value(entry), target or entry)
 
 
@@ -106,6 +101,8 @@ def _advise_on_new_fragment(burial: Burial, entry: Fragment) -> str:
         names = [format_landmarks([landmark]) for landmark in (WHOLE, *landmarks)]
         return f"; to count toward MNI, add {join_with_or(names, 4)}"
     if entry.measurements and len(burial.individuals) > 1 and not (entry.individual or entry.stray):
+        if owner := find_implied_owner(burial, entry):
+            return f", individual {owner}'s by its age or size"
         return f", unassigned; or add {join_with_or([f'ind {person.label}' for person in burial.individuals], 3)}"
     if not entry.proven_landmarks():
         return ", not counted in MNI"

@@ -7,7 +7,7 @@ from fieldsex.commingling.adult_size import CHILD, find_outgrown_values
 from fieldsex.commingling.individuals import Person, assign_individuals
 from fieldsex.commingling.mni import Piece
 from fieldsex.errors import FieldsexError
-from fieldsex.parsing.ages import ANY_AGE, age_span
+from fieldsex.parsing.ages import age_span
 from fieldsex.parsing.bones import join_with_or
 from fieldsex.records.burial import Burial, Fragment
 from fieldsex.records.fields import list_child_types, list_fields
@@ -70,44 +70,20 @@ def label_implicit_owners(before: Burial, after: Burial) -> Burial:
     for person in assign_individuals(before).people:
         if person.label and not person.mixed:
             person = person._replace(age=new_ages.get(person.label) or person.age)
-            own = [piece for piece in person.pieces if not _is_too_old_for(before, piece, [person])]
+            own = [piece for piece in person.pieces if not _is_too_old_for(before, piece, person)]
             after = label_fragments(after, [fragment for piece in own for fragment in piece.fragments], person.label)
     return relabel_owned_records(after, "", owner) if (owner := find_default_owner(before)) else after
 
 
-def give_adult_bones_to_adult(burial: Burial, only: Fragment | None = None) -> Burial:
-    """Assign unassigned bones that are too large for the burial's children to its one older person, if it has one.
-
-    `only` limits this to one fragment.
-    """
-    ages = [person.age for person in burial.individuals] + [fragment.age for fragment in burial.fragments]
-    if burial.rite == "disarticulated" or all((age_span(age) or ANY_AGE)[1] > CHILD for age in set(ages)):
-        return burial
-    people = assign_individuals(burial).people
-    children = [person for person in people if person.label and person.age[1] <= CHILD]
-    older = [person for person in people if person.label and person.age[1] > CHILD]
-    if len(older) != 1 or not children:
-        return burial
-    bones = [
-        fragment
-        for person in people
-        if person is not older[0]
-        for piece in person.pieces
-        if not piece.individual and _is_too_old_for(burial, piece, children)
-        for fragment in piece.fragments
-        if only is None or fragment is only
-    ]
-    if not bones:
-        return burial
-    for person in (*children, *older):  # a label on one bone would end the sorting by age that they rest on
-        own = [fragment for fragment in person.fragments if not any(fragment is bone for bone in bones)]
-        burial = label_fragments(burial, own, person.label)
-    return label_fragments(burial, bones, older[0].label)
+def find_implied_owner(burial: Burial, entry: Fragment) -> str:
+    """Return whose a new, unlabelled fragment would be by its age or size. It is blank if it would be nobody's."""
+    people = assign_individuals(replace(burial, fragments=(*burial.fragments, entry))).people
+    return next((person.label for person in people if any(one is entry for one in person.fragments)), "")
 
 
-def _is_too_old_for(burial: Burial, piece: Piece, people: Sequence[Person]) -> bool:
-    """Say whether these people are all children, and a piece with no age of its own cannot be any of theirs."""
-    oldest = max(person.age[1] for person in people)
+def _is_too_old_for(burial: Burial, piece: Piece, person: Person) -> bool:
+    """Say whether the person is a child, and a piece with no age of its own is too large to be theirs."""
+    oldest = person.age[1]
     if oldest > CHILD or any(fragment.age for fragment in piece.fragments):
         return False
     return any(find_outgrown_values(burial, piece, oldest))

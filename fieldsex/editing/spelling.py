@@ -29,10 +29,10 @@ class Respelling(NamedTuple):
 
 
 def list_respellings(line: str, vocabulary: Collection[str]) -> list[Respelling]:
-    """Return the line with its first unknown word replaced by each near one. The start of a word is not unknown."""
+    """Return the line with its first unknown word replaced by each near one. A plural or a word's start is known."""
     for match in re.finditer(rf"\b[A-Za-z]{{{_SHORTEST_WORD},30}}\b", line):
         word = match[0].casefold()
-        if not any(known.startswith(word) for known in vocabulary):
+        if word.removesuffix("s") not in vocabulary and not any(known.startswith(word) for known in vocabulary):
             near = get_close_matches(word, sorted(vocabulary), n=4, cutoff=_NEAR)
             is_likely = any(meant[0] == word[0] for meant in near) and get_close_matches(word, near, cutoff=_SURE)
             near = near if is_likely else []  # "Roman" is no slip for "woman"

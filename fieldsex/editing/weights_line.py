@@ -44,6 +44,8 @@ def parse_weights_line(tokens: list[str], spit: str, burial: Burial) -> Edit | N
             name = awaited.pop(0)
             if word != "-":
                 changes[name] = parse_field(_FIELDS[name], word)
+    if changes and words[-1] in _FIELD_WORDS:
+        raise FieldsexError(f"Put “{words[-1]}” before its weight.", _USAGE)
     if not changes:
         raise FieldsexError("No weight yet.", _USAGE)
     old = next((weights for weights in burial.weights if weights.spit == spit), Weights())

@@ -205,6 +205,12 @@ def test_context_needs_no_colon(typed, line, fields):
     assert typed(line) == Burial("1", rite="cremation", **fields)
 
 
+@pytest.mark.parametrize(("line", "said"), [("5 skulls", "Which part"), ("5 skull", "before its weight")])
+def test_a_count_in_an_urn_is_no_weight(typed, line, said):
+    with pytest.raises(FieldsexError, match=said):
+        typed(line)
+
+
 def test_weights_in_everyday_words(typed):
     [weights] = typed("max fragment 67", "total 1250", "skull 120 g", "residue 40").weights
     assert (weights.longest_fragment, weights.total, weights.skull, weights.under_2) == (67, 1250, 120, 40)
