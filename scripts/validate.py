@@ -30,10 +30,14 @@ SECTIONS = {
 }
 INTRODUCTION = (
     "# Accuracy",
-    "How often fieldsex is right, measured on people whom its models were not fitted to, unless the text says "
+    "**In short:** from Bruzek's traits of a whole hip bone, fieldsex gets the sex right about 98 times in 100. From "
+    "the measured long bones of a cemetery it is about 90 in 100, and from one femoral head about 85. On cremations, "
+    "and on the scores from 1 to 5, it has not been tested on real people of known sex.",
+    "The tables say how often fieldsex is right, measured on people whom its models were not fitted to, unless "
+    "the text says "
     "otherwise. Figures are per cent. A person's two sides always stay together. The [data page](data.md) names the "
     "collections. To see how it does on your own people of known sex, use `fieldsex evaluate`.",
-    "`python scripts/validate.py` writes this page, so change that script and not this text.",
+    "<!-- scripts/validate.py writes this page, so change that script and not this text. -->",
 )
 
 

@@ -21,8 +21,8 @@ def write_pelvis_section() -> Iterator[str]:
     """Yield the paragraphs and tables on Bruzek's traits, and on the scores that could not be tested."""
     yield (
         "**Bruzek's 11 traits are the only scores that were tested on documented sex**: 592 people of five "
-        "collections, each left out of the fit in turn. Most have both hip bones. The allowance for other observers "
-        "was looked at on these same folds. Men and women are in brackets."
+        "collections, each left out of the fit in turn. Most have both hip bones. One setting, for how much observers "
+        "differ, was chosen with these same people in view. Men and women are in brackets."
     )
     both, one = left_out.rate_bruzek_collections(True), left_out.rate_bruzek_collections(False)
     headings = [
@@ -37,9 +37,9 @@ def write_pelvis_section() -> Iterator[str]:
     yield format_table(["Traits", *headings], rows)
     yield (
         "**The scores from 1 to 5 have not been tested.** The only people available with the three pubic scores, the "
-        "notch and the five skull scores were sexed by those same scores, so any figure would be circular. The models "
-        "are instead held back until all four pelvic scores expect to be right at most 90% of the time, and all five "
-        "skull scores 85%. Nor have any scores been tested on cremations."
+        "notch and the five skull scores were sexed by those same scores, so any figure would be circular. To be safe,"
+        " fieldsex assumes that the four pelvic scores together are right at most 90% of the time, and the five skull "
+        "scores 85%. Nor have any scores been tested on cremations."
     )
 
 
@@ -47,8 +47,9 @@ def write_hip_and_skull_section() -> Iterator[str]:
     """Yield the paragraphs and tables on measurements of the hip, the rest of the skeleton, and the skull."""
     yield (
         "Modern people of documented sex, each series left out of the fit in turn. No region is given, so these large "
-        "people are set against archaeological body size, and their women suffer until the series is calibrated, as "
-        "it is by default. Three settings of the fit were chosen among a few values on these same folds."
+        "people are set against archaeological body size, and many of their women look male until the series is "
+        "calibrated, as it is by default. Three settings of the fit were chosen among a few values on these same "
+        "folds."
     )
     yield _tabulate("Measurements", left_out.rate_modern_series())
     yield (
@@ -81,7 +82,15 @@ def write_combined_section() -> Iterator[str]:
         )
     wrong = "Wrong at 95% or more"
     yield format_table(
-        ["Measurements", "The others, before", "The others, after", wrong, "Those with a pelvis", wrong], rows
+        [
+            "Measurements",
+            "Size only: nobody at the site has a pelvis",
+            "Size only: a third have one",
+            wrong,
+            "Those with a pelvis",
+            wrong,
+        ],
+        rows,
     )
 
 

@@ -38,10 +38,9 @@ WITHOUT_AND_WITH = (predict_uncalibrated, predict_calibrated)
 def write_unburnt_section() -> Iterator[str]:
     """Yield the paragraphs and tables on calliper measurements of unburnt bone."""
     yield (
-        "The 37 Goldman sites of 15 people or more (933 people), each left out of the fit in turn, with everyone taken "
-        "as adult. The true sex is from the pelvis, so some of the errors are the label's. A few settings (the "
-        "shrinkage of covariances, and the rule for declining to calibrate) were chosen among a handful of values on "
-        "these same checks, which moved them by up to half a point."
+        "The 37 Goldman sites of 15 people or more (933 people), each left out of the fit in turn, with everyone taken"
+        " as adult. Their sex was judged from the pelvis, so some errors may be in that judgement. A few settings of "
+        "the model were chosen among a handful of values on these same checks, which moved them by up to half a point."
     )
     yield (
         '"Default" is calibrated, with no region and no known sex. Anchors are people of known sex. "Three" is three '
