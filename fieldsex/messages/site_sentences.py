@@ -79,8 +79,8 @@ def borderline_one_sex(people: int, are_calibrated: bool) -> str:
 @message
 def one_sex_caveat() -> str:
     return (
-        "Calibration assumes that both sexes were buried here, in about the expected shares. "
-        "For a group of one sex, such as a monastery or a war grave, state the expected share of men."
+        "Calibration assumes that both sexes were buried here. "
+        "For a monastery or a war grave, state the expected share of men."
     )
 
 
