@@ -15,6 +15,7 @@ from fieldsex.editing import edits
 from fieldsex.editing.edits import Edit
 from fieldsex.editing.entry_text import describe_field
 from fieldsex.editing.joining import record_entry
+from fieldsex.editing.ownership import label_implicit_owners
 from fieldsex.records.burial import Burial, Fragment, Measurement
 from fieldsex.records.dentition import Tooth
 from fieldsex.records.fields import list_fields
@@ -35,17 +36,16 @@ def find_inventory(burial: Burial, individual: str) -> Inventory:
 
 def tick_bones(burial: Burial, individual: str, bones: Sequence[Bone], state: str) -> Edit:
     """Give the bones this state. A blank one makes them not recorded."""
-    old = find_inventory(burial, individual)
     what = bones[0].name if len(bones) == 1 else f"{len(bones)} bones"
     summary = f"Inventory: {what} {state.replace('+', ', ').replace('_', ' ') or 'not recorded'}"
-    return Edit(replace_inventory(burial, old, old.with_states(dict.fromkeys(bones, state))), summary)
+    return Edit(update_inventory(burial, individual, dict.fromkeys(bones, state)), summary)
 
 
-def replace_inventory(burial: Burial, old: Inventory, new: Inventory) -> Burial:
-    inventories = [new if one is old else one for one in burial.inventories]
-    return replace(
-        burial, inventories=(*inventories, new) if not edits.is_among(new, inventories) else tuple(inventories)
-    )
+def update_inventory(burial: Burial, individual: str, states: Mapping[Bone, str], **changes: Any) -> Burial:
+    """Tick bones and change other fields of a person's inventory. The grid and the entry line both end here."""
+    old = find_inventory(burial, individual)
+    inventories = edits.replace_or_add(burial.inventories, old, replace(old.with_states(states), **changes))
+    return label_implicit_owners(burial, replace(burial, inventories=inventories))
 
 
 def map_teeth(burial: Burial, individual: str) -> dict[str, Tooth]:
@@ -56,11 +56,12 @@ def map_teeth(burial: Burial, individual: str) -> dict[str, Tooth]:
 def chart_teeth(burial: Burial, individual: str, numbers: Sequence[str], changes: Mapping[str, Any]) -> Edit:
     """Change fields of these teeth, adding those that are not charted yet."""
     charted = map_teeth(burial, individual)
-    changed = [charted[number] for number in numbers if number in charted]
-    kept = [replace(tooth, **changes) if edits.is_among(tooth, changed) else tooth for tooth in burial.teeth]
-    added = [replace(Tooth(number, individual=individual), **changes) for number in numbers if number not in charted]
+    teeth = burial.teeth
+    for number in numbers:
+        old = charted.get(number) or Tooth(number, individual=individual)
+        teeth = edits.replace_or_add(teeth, old, replace(old, **changes))
     values = ", ".join(describe_field(list_fields(Tooth)[name], value or "cleared") for name, value in changes.items())
-    return Edit(replace(burial, teeth=(*kept, *added)), f"{_name_teeth(numbers)}: {values.removeprefix('state ')}")
+    return Edit(replace(burial, teeth=teeth), f"{_name_teeth(numbers)}: {values.removeprefix('state ')}")
 
 
 def clear_teeth(burial: Burial, individual: str, numbers: Sequence[str]) -> Edit:

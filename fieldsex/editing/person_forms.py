@@ -33,7 +33,7 @@ def build_bone_form(burial: Burial, individual: str, bone: Bone) -> Iterator[For
         return grids.tick_bones(burial, individual, [bone], state)
 
     def change(field: Field, value: Any) -> Edit:
-        after = grids.replace_inventory(burial, inventory, replace(inventory, **{field.name: value}))
+        after = grids.update_inventory(burial, individual, {}, **{field.name: value})
         return Edit(after, summarise_change("inventory", field, value))
 
     shown = format_landmarks(inventory.map_states().get(bone, "").split("+"))

@@ -74,7 +74,9 @@ class BackgroundAssessor:
 
     def _start(self, job: Job, is_fit: bool) -> None:
         self.is_busy = True
-        self._owner.run_worker(partial(self._run, job, self._session.version, is_fit), thread=True)
+        # Without a description Textual makes one with `repr`, which would write out every burial that the job holds.
+        work = partial(self._run, job, self._session.version, is_fit)
+        self._owner.run_worker(work, description="assess in the background", thread=True)
 
     def _run(self, job: Job, version: int, is_fit: bool) -> None:
         worker, session = get_current_worker(), self._session

@@ -6,6 +6,7 @@ import pytest
 
 from fieldsex.anatomy import MEASUREMENT_TYPES
 from fieldsex.anatomy.skeleton import SKELETON
+from fieldsex.editing.entry_line import parse_line
 from fieldsex.editing.grids import assign_level_keys, group_scores
 from fieldsex.records.burial import Burial
 from fieldsex.records.site import Site
@@ -139,6 +140,15 @@ async def test_an_earlier_flag_takes_no_room_in_a_grid(using, grave):
         await user.type("\npatella L thick 175\n<ctrl+s>w")
         assert "foot R" in user.sees
         assert "Esc Close" in user.sees
+
+
+async def test_a_flag_raised_in_the_grid_leaves_its_legend_in_view(using, grave):
+    async with using() as user:
+        await user.type("\n<ctrl+s>")
+        user.app.top_screen.apply_edit(parse_line("patella L thick 175", user.app.top_screen.burial))
+        await user.press("right")
+        for shown in ("foot R", "x absent", "! Implausible: Esc closes", "Esc Close"):
+            assert shown in user.sees
 
 
 async def test_a_childs_panel_shows_age_and_no_curves(using, grave):

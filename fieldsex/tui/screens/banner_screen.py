@@ -78,7 +78,8 @@ class BannerScreen(BaseScreen):
         # A new fragment had no id, and was added last.
         fragment = next((one for one in saved.fragments if one.id == edit.fragment.id), saved.fragments[-1])
         self.latest_fragment_id = fragment.id
-        return f"√ Saved {fragment.number}: {edit.summary}"
+        remark = f" · {edit.remark}" if edit.remark else ""
+        return f"√ Saved {fragment.number}: {edit.summary}{remark}"
 
     def describe_latest_estimate(self) -> str:
         """Give the estimate of the latest fragment's owner, for a dialog that covers the panel."""

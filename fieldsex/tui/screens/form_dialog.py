@@ -22,6 +22,7 @@ from fieldsex.tui.widgets.row_list import ListColumn, RowList
 from fieldsex.tui.widgets.text_line import TextLine
 
 _MIN_VALUE_WIDTH = 12
+_LONG_VALUE_WIDTH = 36  # hints give way to a value up to this long
 
 
 class Form(Dialog):
@@ -97,7 +98,8 @@ class Form(Dialog):
     def update_content(self) -> None:
         self.fields = fields = list(self.build_fields())
         label_width = max(len(field.label) for field in fields)
-        hint_room = self.box_width - 9 - label_width - _MIN_VALUE_WIDTH
+        value_width = max(_MIN_VALUE_WIDTH, *(min(len(field.text), _LONG_VALUE_WIDTH) for field in fields))
+        hint_room = self.box_width - 9 - label_width - value_width
         hint_width = max(0, min(max(len(field.hint) for field in fields), hint_room))
         columns = (
             ListColumn("", label_width + 1),

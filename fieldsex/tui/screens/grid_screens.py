@@ -16,6 +16,7 @@ from fieldsex.commingling.presence import map_bone_states
 from fieldsex.editing import grids
 from fieldsex.editing.edits import Edit
 from fieldsex.editing.entry_text import describe_field
+from fieldsex.editing.notices import Notice
 from fieldsex.editing.person_forms import build_bone_form, build_tooth_form
 from fieldsex.editing.typed_values import list_editable_fields
 from fieldsex.formatting import capitalise
@@ -32,6 +33,8 @@ from fieldsex.tui.widgets.bars import KeyHints, WrappedText
 from fieldsex.tui.widgets.cell_grid import CellGrid, GridCell, GridRow, Item
 from fieldsex.tui.widgets.dental_chart import STATE_KEYS, draw_cell, lay_out_chart
 from fieldsex.tui.widgets.skeleton_figure import FIGURE_WIDTH, draw_skeleton, mark_states
+
+_LINES_FOR_THE_REST = 13  # besides the grid: the box, the legend, the status, the keys and a banner
 
 
 class GridScreen(Dialog, BannerScreen, Generic[Item]):
@@ -59,7 +62,6 @@ class GridScreen(Dialog, BannerScreen, Generic[Item]):
     DEFAULT_CSS = """
     GridScreen { background: $background; }
     GridScreen Horizontal { height: auto; }
-    GridScreen Banner { dock: bottom; background: $surface; }
     """
     shows_only_new_notices = True
     shows_screen_beneath = False  # drawing it too would double the time of a key
@@ -72,11 +74,12 @@ class GridScreen(Dialog, BannerScreen, Generic[Item]):
         self.burial_id, self.individual, self.grid = burial_id, individual, grid
         self.banner, self.legend = Banner(), WrappedText()
         self.status.min_lines = 1
+        self._hidden_notice: Notice | None = None
 
     def compose(self) -> ComposeResult:
         with self.make_box():
             yield Horizontal(self.grid, *self.compose_beside_grid())
-            yield from (self.legend, self.status, KeyHints(), self.banner)
+            yield from (self.legend, self.banner, self.status, KeyHints())
 
     def compose_beside_grid(self) -> Iterator[Widget]:
         yield from ()
@@ -95,11 +98,21 @@ class GridScreen(Dialog, BannerScreen, Generic[Item]):
     def update_content(self) -> None:
         burial = self.burial
         self.update_banner()
+        self._hidden_notice = None
+        if self.app.size.height < len(self.grid.rows) + _LINES_FOR_THE_REST:
+            self._hidden_notice = self.banner.notice
+            self.banner.show_notices([])
         owner = f", individual {self.individual}" if len(grids.list_labels(burial)) > 1 else ""
         title = f"{self.SUBJECT} of burial {burial.label}{owner} · {self.draw(burial)}"
         self.set_box_title(title)
         self.legend.show(*lay_out_keys(self.KEYS.items(), self.box_width - 4, "  "), make_line((self.MARKS, "muted")))
-        self.show_status(self.describe_selected(), "strong")
+        self._show_selected()
+
+    def _show_selected(self) -> None:
+        """Describe the cell under the cursor. A notice for which there is no room gets one line."""
+        notice = self._hidden_notice
+        warning = [make_line((f"! {notice.title}: Esc closes the grid and shows it.", "warning"))] if notice else []
+        self.status.show(make_line((self.describe_selected(), "strong")), *warning)
 
     def handle_text(self, text: str) -> None:
         letter = next(iter(self.KEYS)) if text == " " else text.casefold()
@@ -123,18 +136,18 @@ class GridScreen(Dialog, BannerScreen, Generic[Item]):
 
     def action_across(self, step: int) -> None:
         self.grid.move_across(step)
-        self.on_cell_grid_clicked()
+        self._show_selected()
 
     def action_down(self, step: int) -> None:
         self.grid.move_down(step)
-        self.on_cell_grid_clicked()
+        self._show_selected()
 
     def action_end(self, is_last: bool) -> None:
         self.grid.move_to_end(is_last)
-        self.on_cell_grid_clicked()
+        self._show_selected()
 
     def on_cell_grid_clicked(self) -> None:
-        self.show_status(self.describe_selected(), "strong")
+        self._show_selected()
 
     def action_next_person(self) -> None:
         labels = grids.list_labels(self.burial)
@@ -204,6 +217,9 @@ class SkeletonScreen(GridScreen[Bone]):
     def describe_selected(self) -> str:
         bone = self.grid.selected
         state = format_landmarks(self.states.get(bone, "not recorded").split("+"))
+        has_unsided = any(one.element == bone.element and not one.side for one in self.burial.fragments)
+        if has_unsided and bone.side and bone not in self.states:
+            return f"{capitalise(bone.name)}: one is listed with no side. F3 in the list gives it one."
         is_ticked = grids.find_inventory(self.burial, self.individual).map_states().get(bone) == self.states.get(bone)
         return f"{capitalise(bone.name)}: {state}{'' if is_ticked else ', with its listed fragments'}"
 

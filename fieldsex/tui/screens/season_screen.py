@@ -119,8 +119,8 @@ class SeasonScreen(MainScreen):
             ListColumn("Area", 9, optional=True),
             ListColumn("Bones", 5, align_right=True, optional=True),
             ListColumn("MNI", 3, align_right=True),
-            ListColumn(" Sex", 33, grows=True),
-            ListColumn("Age", 13, optional=True),
+            ListColumn(" Sex", 29, grows=True),
+            ListColumn("Age", 11, optional=True),
             ListColumn("Flags", 5),
         )
         if selected_id in self.listed_ids:
@@ -248,7 +248,7 @@ def _summarise_sex(assessment: Assessment) -> str:
     if len(people) > 1 and all(person.final_sex == NOT_ASSESSABLE for person in people):
         return f"{len(people)} people, not sexed"
     if len(people) != 1:
-        return ", ".join(map(_format_brief_sex, people)) or "no individuals"
+        return ", ".join(map(_format_brief_sex, people)) or "loose bone"
     [person] = people
     if person.final_sex_basis != "estimate":
         from_bones = "" if person.sex == NOT_ASSESSABLE else f" · bones {person.sex}"

@@ -147,12 +147,12 @@ class PanelText:
             yield from plot_curves(curve, value, plot_width, 1 if compact else 2)
         if explanation.measure_next:
             yield from (*gap, *_write_measure_next(explanation.measure_next[: 1 if compact else 3], width))
-        if explanation.contributions and not has_curves:
-            yield make_line(("Ctrl+F", "key"), (" shows the curves", "muted"))
         if compact:
             yield from draw_remains(burial, estimate, width, with_skeleton=False)
         if estimate.published:
             yield from (*gap, *_write_published_methods(estimate, width))
+        if explanation.contributions and not has_curves:  # last, so that a panel which is cut short says it once
+            yield make_line(("Ctrl+F", "key"), (" shows the curves", "muted"))
         weights: list[Contribution | ScoreContribution] = [*explanation.contributions, *explanation.scores]
         weights.sort(key=lambda one: -abs(one.log_odds))
         if weights and has_curves and estimate.p_male is not None:
