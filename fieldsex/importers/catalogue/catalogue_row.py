@@ -8,7 +8,7 @@ from typing import Any
 
 from fieldsex.errors import FieldsexError
 from fieldsex.importers.catalogue.columns import COLUMNS
-from fieldsex.importers.tables.cells import Cell, cell_text
+from fieldsex.importers.tables.cells import Cell, cell_text, remove_zero_decimal
 from fieldsex.importers.tables.sheets import Sheet
 from fieldsex.parsing.words import MISSING_MARKS
 from fieldsex.records.scales import Number, Scale, Text
@@ -65,7 +65,7 @@ class CatalogueRow:
         if text.strip().casefold() in MISSING_MARKS and scale.read(text.strip()) in (None, "", ()):
             return None
         try:
-            value = scale.parse(text, header)
+            value = scale.parse(remove_zero_decimal(text), header)
         except FieldsexError as error:
             raise self.make_error(header, error.problem.removesuffix("."), error.remedy) from error
         return None if value == "" else value

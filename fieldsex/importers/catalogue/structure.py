@@ -1,5 +1,6 @@
 """Recognising a catalogue, checking its sheets and columns against this version's, and listing its rows."""
 
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
@@ -89,14 +90,14 @@ def _find_headers(sheet: Sheet) -> _HeadedSheet | None:
 
 def _read_format(headed_sheets: Sequence[_HeadedSheet]) -> float:
     """Return the format that the catalogue was written in. The first format did not say, and is 0."""
-    cells = {
+    cells = Counter(
         row[columns[FORMAT]]
         for sheet, header_row, columns in headed_sheets
         if FORMAT in columns
         for row in sheet.rows[header_row + 1 :]
-        if columns[FORMAT] < len(row)
-    }
-    return max(map(read_size, cells), default=0)
+        if columns[FORMAT] < len(row) and row[columns[FORMAT]] != ""
+    )
+    return read_size(cells.most_common(1)[0][0]) if cells else 0  # not the greatest, which may be a row of totals
 
 
 def _check_columns(headed: _HeadedSheet, is_current: bool, notes: list[str]) -> None:

@@ -35,6 +35,11 @@ def is_recorded(cell: Cell) -> bool:
     return parse_value(cell, "femur_length") is not None if isinstance(cell, str) else bool(cell)
 
 
+def remove_zero_decimal(text: str) -> str:
+    """Write a grade such as "5.0", as pandas and R save it, as "5"."""
+    return text[:-2] if text.endswith((".0", ",0")) and text[:-2].isdigit() else text
+
+
 def decode(text: str, codes: dict[str, str]) -> str:
     """Return what a profile says that this cell stands for, or else the cell. `codes` has lower-case keys."""
     return codes.get(text.strip().casefold().removesuffix(".0").removesuffix(",0"), text) if codes else text

@@ -4,7 +4,7 @@ import re
 
 from fieldsex.anatomy import ELEMENTS, LONG_BONES, MEASUREMENT_TYPES
 from fieldsex.anatomy.skeleton import BONES
-from fieldsex.importers.tables.cells import cell_text, read_size
+from fieldsex.importers.tables.cells import cell_text, read_size, remove_zero_decimal
 from fieldsex.importers.tables.headers import (
     Header,
     find_bone,
@@ -65,7 +65,7 @@ def _is_contradicted(layout: Layout, column: int, header: Header) -> bool:
     """Say whether the column is on another scale than its header's, as a glabella from -2 to 2 is."""
     if header.role in ("lesion", "tooth", "count", "colours", *INVENTORY_FIELDS):
         texts, scale = layout.list_texts(column), FIELD_OF_ROLE[header.role].scale
-        return 2 * sum(scale.read(text) is None for text in texts) > len(texts)
+        return 2 * sum(scale.read(remove_zero_decimal(text)) is None for text in texts) > len(texts)
     if header.role != MEASUREMENT or header.lacks_bone or not MEASUREMENT_TYPES[header.key].is_score:
         return False
     texts = layout.list_texts(column)
@@ -85,7 +85,11 @@ def _read_unknown_header(layout: Layout, column: int, roles: set[str]) -> Header
     for fields in (*RECORD_FIELDS.values(), INVENTORY_FIELDS):
         for role, field in fields.items():
             is_named = plain in (normalise_header(field.name), normalise_header(field.label))
-            fits = all(map(field.scale.read, texts)) if fields is INVENTORY_FIELDS else next(iter(fields)) in roles
+            fits = (
+                all(map(field.scale.read, map(remove_zero_decimal, texts)))
+                if fields is INVENTORY_FIELDS
+                else next(iter(fields)) in roles
+            )
             if is_named and fits and role not in roles:
                 return Header(role)
     if (role := find_english_role(name)) and roles.isdisjoint(BURIAL_NAMES if role == "burial" else (role,)):

@@ -12,7 +12,7 @@ from fieldsex.anatomy import ELEMENTS, MEASUREMENT_TYPES
 from fieldsex.anatomy.skeleton import BONES
 from fieldsex.anatomy.teeth import TEETH
 from fieldsex.errors import FieldsexError
-from fieldsex.importers.tables.cells import Cell, cell_text, decode, is_recorded
+from fieldsex.importers.tables.cells import Cell, cell_text, decode, is_recorded, remove_zero_decimal
 from fieldsex.importers.tables.headers import Header, find_key_for_bone
 from fieldsex.importers.tables.labels import fill_down, read_role_texts
 from fieldsex.importers.tables.layout import Layout
@@ -36,7 +36,7 @@ from fieldsex.parsing.scan_names import parse_scan_name
 from fieldsex.parsing.words import MISSING_MARKS, parse_rite, parse_sex
 from fieldsex.records.burial import Measurement
 from fieldsex.records.observations import parse_observation
-from fieldsex.records.scales import Number
+from fieldsex.records.scales import Number, Text
 
 _DATA_ROLES = ("element", "tooth", "lesion", *INVENTORY_FIELDS, "individual", "age", *INDIVIDUAL_FIELDS, *WEIGHT_FIELDS)
 # A table with none of these has a person in each row.
@@ -201,7 +201,8 @@ def _parse_field(role: str, text: str, codes: dict[str, str]) -> Any:
         return parse_sex(text)
     if role == "stray" and text.casefold() == "stray":
         return True
-    return FIELD_OF_ROLE[role].scale.read(text)
+    scale = FIELD_OF_ROLE[role].scale
+    return scale.read(text if isinstance(scale, Text) else remove_zero_decimal(text))
 
 
 def _read_weight_column(layout: Layout, role: str, values: list[str], rows: list[TableRow], remarks: Remarks) -> None:
@@ -296,7 +297,7 @@ def _read_tick_column(layout: Layout, column: int, header: Header, rows: list[Ta
     number, _, name = header.key.partition(" ")
     codes = layout.find_codes(ONE_BONE if header.role == ONE_BONE else name)
     for row, cell in zip(rows, layout.cells[column], strict=True):
-        text = decode(cell_text(cell).strip(), codes)
+        text = decode(remove_zero_decimal(cell_text(cell).strip()), codes)
         if text.casefold() in MISSING_MARKS:
             continue
         value = parse_bone_state(text) if header.role == ONE_BONE else FIELD_OF_ROLE[f"tooth_{name}"].scale.read(text)

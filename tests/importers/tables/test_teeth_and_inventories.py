@@ -2,9 +2,10 @@
 
 from dataclasses import replace
 
+import pandas as pd
 import pytest
 
-from fieldsex import read_table
+from fieldsex import FieldsexError, read_table
 from tests.file_builders import list_values, write_xlsx
 
 
@@ -56,3 +57,20 @@ def test_all_of_it_comes_back_from_the_catalogue(run, tmp_path, name):
     for records in ("teeth", "lesions", "inventories"):
         assert tuple(replace(record, id="") for record in getattr(back, records)) == getattr(read, records)
     assert not any("not read" in note for note in table.notes)
+
+
+def test_grades_may_have_the_decimal_that_pandas_gives_them(run, text, tmp_path):
+    table = text("grave,tooth,wear,wahl stage,preservation", "1,36.0,3.0,5.0,2.0", "2,36.0,3.0,5.0,2.0")
+    season, path = tmp_path / "s.db", tmp_path / "catalogue.csv"
+    run("import", table, "--db", season)
+    run("export", path, "--db", season)
+    pd.read_csv(path, dtype={"burial": str}).to_csv(path, index=False)
+    burial = read_table(path)[0]
+    grades = burial.teeth[0].number, burial.teeth[0].wear, burial.wahl_stage, burial.inventories[0].preservation
+    assert grades == ("36", "3", "5", "2")
+
+    frame = pd.read_csv(path, dtype={"burial": str})
+    total = {"record": "Total", "burial": "Total", "catalogue_format": frame["catalogue_format"].sum()}
+    pd.concat([frame, pd.DataFrame([total])]).to_csv(path, index=False)
+    with pytest.raises(FieldsexError, match="no kind of record “total”"):
+        read_table(path)
