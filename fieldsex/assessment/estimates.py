@@ -7,7 +7,7 @@ from dataclasses import replace
 from fieldsex.anatomy import MEASUREMENT_TYPES
 from fieldsex.assessment.batch import Batch, find_unreadable_age
 from fieldsex.assessment.group_results import GroupResult
-from fieldsex.assessment.inventory_flags import flag_absent_bones
+from fieldsex.assessment.inventory_flags import flag_absent_bones, flag_uncounted_bones
 from fieldsex.assessment.method_results import estimate_ranges
 from fieldsex.assessment.sex_conflict import flag_sex_conflict
 from fieldsex.assessment.weight_flags import flag_weights
@@ -66,6 +66,8 @@ def build_assessments(
             stray_flags = apply_dismissals(burial, (f for n in groups_by_person[place, None] for f in flags.get(n, ())))
         if burial.weights:
             stray_flags += apply_dismissals(burial, flag_weights(burial, assignment.mni))
+        if burial.rite == "disarticulated":
+            stray_flags += apply_dismissals(burial, flag_uncounted_bones(burial, assignment.mni))
         if burial.inventories:
             stray_flags += apply_dismissals(burial, flag_absent_bones(burial, estimates))
         all_flags = (*_merge_flags(estimates), *stray_flags)

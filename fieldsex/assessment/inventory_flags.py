@@ -1,11 +1,13 @@
-"""Flags for a fragment or a lesion on a bone that the same person's inventory has as absent."""
+"""Flags about which bones are there: records on a bone that is ticked absent, and loose bone that MNI cannot count."""
 
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
 from fieldsex.anatomy import ELEMENTS
 from fieldsex.anatomy.skeleton import Bone
+from fieldsex.commingling.mni import Piece, build_pieces, list_fragments
 from fieldsex.messages import flag_sentences
-from fieldsex.messages.flag_kinds import INVENTORY_CONFLICT
+from fieldsex.messages.flag_kinds import INVENTORY_CONFLICT, UNCOUNTED
 from fieldsex.records.burial import Burial, Fragment
 from fieldsex.records.inventory import ABSENT
 from fieldsex.records.owners import list_lesions, map_ticks
@@ -31,6 +33,22 @@ def flag_absent_bones(burial: Burial, estimates: Sequence[Estimate]) -> Iterator
                 is_sided=bool(bone.side),
             )
             yield Flag(INVENTORY_CONFLICT, message, own, f"individual {label}: {bone.key}")
+
+
+def flag_uncounted_bones(burial: Burial, mni: int) -> Iterator[Flag]:
+    """Yield one flag for the bones that name no part, if there are more of one kind than the MNI's people can have."""
+    partless: dict[Bone, list[Piece]] = defaultdict(list)
+    for piece in build_pieces(burial):
+        if not piece.landmarks and ELEMENTS[piece.element].landmarks and not any(f.slight for f in piece.fragments):
+            partless[Bone(piece.element, piece.side)].append(piece)
+    copies = {bone: sum(piece.copies for piece in pieces) for bone, pieces in sorted(partless.items())}
+    surplus = [
+        bone for bone in copies if copies[bone] > mni * (2 if ELEMENTS[bone.element].paired and not bone.side else 1)
+    ]
+    if surplus:
+        counts = [(copies[bone], bone.name) for bone in surplus]
+        fragments = list_fragments(piece for bone in surplus for piece in partless[bone])
+        yield Flag(UNCOUNTED, flag_sentences.uncounted_bones(counts, mni), fragments, str(counts))
 
 
 def _find_absent_bone(record: Fragment | Lesion, absent: set[Bone]) -> Bone | None:

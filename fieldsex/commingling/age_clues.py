@@ -25,6 +25,7 @@ from fieldsex.results import Flag
 # midpoint, or the length of a whole limb bone with its ends. These are assumed.
 _AGE_OF_USUAL_SIZE, _AGE_OF_LARGE_SIZE, _AGE_OF_WHOLE_LENGTH = 8.0, 11.0, 13.0
 _AGE_OF_PERMANENT_TOOTH, _AGE_OF_THIRD_MOLAR = 5.0, 14.0  # the same for an erupted tooth
+_AGE_OF_SEX_SCORE = 3.0  # a child's pelvis or skull is sometimes scored, but hardly an infant's
 _WHOLE_LENGTHS = {f"{bone}_length" for bone in ("femur", "tibia", "fibula", "humerus", "radius", "ulna")}
 _ALIKE = math.log(1.6)  # how far one child's measurements may differ in size, each against its usual value
 
@@ -104,7 +105,7 @@ def _find_least_age(burial: Burial, piece: Piece) -> float:
     if not usual:
         kinds = (MEASUREMENT_TYPES[m.key] for fragment in piece.fragments for m in fragment.measurements)
         has_sex_score = any(kind.is_score and kind.evidence in ("pelvis", "skull") for kind in kinds)
-        return _AGE_OF_USUAL_SIZE if has_sex_score else 0
+        return _AGE_OF_SEX_SCORE if has_sex_score else 0
     if _WHOLE_LENGTHS.intersection(usual):
         return _AGE_OF_WHOLE_LENGTH
     return _AGE_OF_LARGE_SIZE if any(find_outgrown_values(burial, piece, CHILD)) else _AGE_OF_USUAL_SIZE

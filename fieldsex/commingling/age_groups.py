@@ -102,7 +102,7 @@ def _merge_doubtful(groups: Sequence[AgeGroup], clues: Clues, scale: SiteScale) 
     for younger in groups[1:]:
         older = merged[-1]
         age = older.as_child
-        is_teeth = any(_has_only_teeth(clues[member] for member in group.members) for group in (older, younger))
+        is_teeth = any(_is_aged_by_teeth(clues[member] for member in group.members) for group in (older, younger))
         if age and not age.open_above and younger.as_child and (is_teeth or younger.as_child.high > age.low):
             members = tuple(sorted(older.members + younger.members))
             values = _join(clues[member] for member in members)
@@ -113,8 +113,10 @@ def _merge_doubtful(groups: Sequence[AgeGroup], clues: Clues, scale: SiteScale) 
     return tuple(merged)
 
 
-def _has_only_teeth(clues: Iterable[AgeClue]) -> bool:
-    return all(key.startswith(("tooth_", "resorption_")) for key, _ in _join(clues))
+def _is_aged_by_teeth(clues: Iterable[AgeClue]) -> bool:
+    """Say whether these clues hold a tooth's stage, and no measurement of a child's bone."""
+    keys = {key for key, _ in _join(clues)}
+    return keys.isdisjoint(list_keys("child_age", False)) and any(k.startswith(("tooth_", "resorption_")) for k in keys)
 
 
 def _join(clues: Iterable[AgeClue]) -> AgeValues:

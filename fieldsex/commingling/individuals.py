@@ -14,7 +14,7 @@ from fieldsex.commingling.mni import PERSON, Piece, build_pieces, count_minimum_
 from fieldsex.messages import flag_sentences
 from fieldsex.messages.flag_kinds import AGE_CONFLICT, CONDITION_CONFLICT, DUPLICATE
 from fieldsex.methods.age_model.age_values import AgeValues
-from fieldsex.parsing.ages import ANY_AGE, Span, age_span, format_age_classes, overlap
+from fieldsex.parsing.ages import ADULT, ANY_AGE, Span, age_span, format_age_classes, overlap
 from fieldsex.records.burial import FIRST_OF_SECOND, Burial, Fragment, Individual, list_places, natural_order
 from fieldsex.records.owners import find_default_owner, list_named_people, map_ticks
 from fieldsex.results import Flag, MniEvidence
@@ -221,23 +221,35 @@ def _assign_loose_pieces(
     first = FIRST_OF_SECOND.get(first, first)  # where the user has set only a second individual apart
     own = assigned.setdefault(first, [])
     recorded_age = _read_recorded_age(records.get(first))
-    if overlap([recorded_age, *(piece.age for piece in own + loose)]):
+    if len(assigned) > 1:
+        loose = _give_aged_pieces_to_second(assigned, first, loose, records)
+    # An age on one bone is not spread over bones that are too large for it. An individual's own age is, with a flag.
+    uses_size = recorded_age == ANY_AGE and any(piece.age[1] <= CHILD for piece in own + loose)
+    sized_own, sized_loose = (
+        [narrow_age_by_size(burial, piece) for piece in pieces] if uses_size else pieces for pieces in (own, loose)
+    )
+    if overlap([recorded_age, *(piece.age for piece in sized_own + sized_loose)]):
         own += loose
         return [], ()
+    if overlap([recorded_age, *(piece.age for piece in own + loose)]):
+        flag = _flag_large_beside_young(own + loose, sized_own + sized_loose)
+    else:
+        flag = _flag_exclusive_ages(own + loose, recorded_age)
     if len(assigned) > 1:  # any of these ages may be that second individual's, so they add nobody
         del assigned[first]
-        return loose, (_flag_exclusive_ages(loose, recorded_age),)
+        return loose, (flag,)
 
     # Exclusive ages part by themselves, the oldest first. A piece that fits several of them belongs to none.
-    anchor = overlap([recorded_age, *(piece.age for piece in own)]) or ANY_AGE
+    anchor = overlap([recorded_age, *(piece.age for piece in sized_own)]) or ANY_AGE
     ages = [] if anchor == ANY_AGE else [anchor]
-    for span in sorted({piece.age for piece in loose}, key=lambda span: (span[1] - span[0], -span[0])):
+    for span in sorted({piece.age for piece in sized_loose}, key=lambda span: (span[1] - span[0], -span[0])):
         if not any(overlap([span, age]) for age in ages):
             ages.append(span)
+    if anchor == ANY_AGE:
+        ages.sort(reverse=True)
     fresh = (str(number) for number in count(2) if str(number) not in assigned)
     labels = [first, *(next(fresh) for _ in ages[1:])]
     left: list[Piece] = []
-    flag = _flag_exclusive_ages(own + loose, recorded_age)
     for piece in loose:
         age = piece.age
         if age == ANY_AGE:  # it is taken to have the recorded age, unless it is too large for that
@@ -249,6 +261,26 @@ def _assign_loose_pieces(
         else:
             left.append(piece)
     return left, (flag,) if len(ages) > 1 else ()
+
+
+def _give_aged_pieces_to_second(
+    assigned: dict[str, list[Piece]], first: str, loose: list[Piece], records: dict[str, Individual]
+) -> list[Piece]:
+    """Add to a recorded second individual who is a non-adult the loose pieces of that age, and return the others."""
+    second = next(label for label in assigned if label != first)
+    age = _read_recorded_age(records.get(second))
+    theirs = [piece for piece in loose if piece.age != ANY_AGE and overlap([piece.age, age])]
+    if age[1] == ADULT[1] or len(theirs) == len(loose) or find_repeats(assigned[second] + theirs):
+        return loose
+    assigned[second] += theirs
+    return [piece for piece in loose if piece not in theirs]
+
+
+def _flag_large_beside_young(pieces: Sequence[Piece], sized: Sequence[Piece]) -> Flag:
+    """Name a bone that is recorded as young, and one that is too large for that. `sized` has the ages by size."""
+    young, large = min(pieces, key=lambda piece: piece.age[1]), max(sized, key=lambda piece: piece.age[0])
+    message = flag_sentences.large_beside_young(large.name, young.name, format_age_classes(young.age))
+    return Flag(AGE_CONFLICT, message, young.fragments + large.fragments, "size and age")
 
 
 def _build_person(

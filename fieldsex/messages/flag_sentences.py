@@ -269,6 +269,23 @@ def exclusive_ages(bone_ages: Sequence[tuple[str, str]], individual_age: str) ->
 
 
 @message
+def large_beside_young(large_bone: str, young_bone: str, age: str) -> str:
+    return (
+        f"The {young_bone} is recorded as {age}, and the {large_bone} is too large for that. "
+        "That takes at least 2 people."
+    )
+
+
+@message
+def uncounted_bones(bones: Sequence[tuple[int, str]], mni: int) -> str:
+    listed = join_first_few(f"{copies} × {bone}" for copies, bone in bones)
+    return (
+        f"The MNI of {mni} may be too low. Not counted, because no part is named: {listed}. "
+        "To count them, record each as whole, or name the part that is there."
+    )
+
+
+@message
 def two_conditions(rarer: str, commoner: str, bones: Sequence[str]) -> str:
     return (
         f"{rarer.capitalize()} among {commoner} bone: {join_first_few(bones)}. "

@@ -103,7 +103,7 @@ def nothing_plausible() -> str:
 
 @message
 def length_gives_no_age() -> str:
-    return "a length gives a child's age only if it is recorded as a diaphysis length"
+    return "for a child's age, record the shaft as a diaphysis length (in a table: femur_diaphysis_length, and so on)"
 
 
 # Why a length gives no stature

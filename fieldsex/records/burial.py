@@ -149,7 +149,6 @@ class Fragment:
         Field(
             WholeNumber(least=1, most=9999),
             help="How many such fragments this line stands for. Each counts toward MNI.",
-            headers=("number of fragments", "quantity", "nisp"),
             affects_estimates=True,
         ),
     ] = 1

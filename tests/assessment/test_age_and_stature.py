@@ -244,3 +244,10 @@ def test_an_unassigned_bone_goes_to_the_only_person_whose_age_it_fits():
     assert adult.sex == "M"
     loose = [replace(one, condition="unburnt") for one in MAN]
     assert len(found(grave(*loose, individuals=people, rite="disarticulated")).estimates[-1].fragments) == 2
+
+
+def test_a_childs_sex_score_and_open_end_do_not_part_its_teeth_from_its_bones():
+    teeth = Tooth("36", formation="Crc"), Tooth("46", formation="R1/4"), Tooth("75", formation="Rc")
+    bones = FEMUR_OF_FIVE, HUMERUS_OF_FIVE, bone("fusion_femur_head", 0.0), bone("sciatic_notch", 2.0)
+    result = found(grave(*bones, teeth=teeth, **aged("about 6 years")))
+    assert (result.mni, result.estimates[0].sex) == (1, "not assessable")

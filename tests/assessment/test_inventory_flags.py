@@ -1,6 +1,6 @@
 from fieldsex.records.inventory import Inventory
 from fieldsex.records.pathology import Lesion
-from tests.builders import bone, found, grave, kinds
+from tests.builders import bone, found, grave, kinds, piece
 
 TICKS = (Inventory("", (("left femur", "absent"), ("right femur", "whole"))),)
 
@@ -21,3 +21,11 @@ def test_the_other_side_an_unsided_bone_and_a_stray_are_not_flagged():
     )
     for fragment in bones:
         assert not found(grave(fragment, inventories=TICKS, lesions=(Lesion("metabolic"),))).flags
+
+
+def test_loose_bones_that_name_no_part_are_flagged_when_they_outnumber_the_mni():
+    heads = piece("femur", "left", "head", count=2)
+    result = found(grave(heads, piece("cranium", count=5), piece("rib", count=40), rite="disarticulated"))
+    assert (result.mni, kinds(result)) == (2, ["uncounted"])
+    assert result.flags[0].message.parameters["bones"] == [(5, "cranium")]
+    assert not found(grave(heads, piece("femur", count=4), rite="disarticulated")).flags

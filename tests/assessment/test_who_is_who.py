@@ -217,3 +217,18 @@ def test_adult_sized_bone_goes_to_the_adult_whom_only_a_fragments_age_shows():
     bones = bone("radius_head_max", 19.8, "left"), bone("humerus_head_vertical", 41.0, "right")
     infant, adult = found(urn(piece("axis", age="adult"), *bones, individuals=(Individual("1", "infant"),))).estimates
     assert (infant.fragments, adult.n_measurements) == ((), 2)
+
+
+def test_one_infant_bone_does_not_age_the_adult_that_it_lies_with():
+    result = found(grave(piece("humerus", "right", age="infant"), bone("femur_length", 462.0, "left")))
+    adult, infant = result.estimates
+    assert (result.mni, kinds(result), adult.sex[0], adult.age, infant.age) == (2, ["age_conflict"], "M", "", "infant")
+    assert adult.stature_cm
+
+
+@pytest.mark.parametrize("people", [(), (Individual("2", "0-1"),)])
+def test_an_adult_and_an_infant_with_a_petrous_each_are_two(people):
+    petrous = (piece("temporal", "left", "petrous", age=age) for age in ("", "infant"))
+    result = found(urn(*petrous, bone("radius_head_max", 19.1, "left"), individuals=people))
+    assert (result.mni, result.estimates[0].n_measurements, result.estimates[0].age) == (2, 1, "")
+    assert "duplicate" not in kinds(result)

@@ -121,11 +121,13 @@ def test_exchanged_values_are_put_right_together(typed):
     assert values(answer(typed("patella thick 38", "patella width 16"), "Yes, 16")) == [[16, 38]]
 
 
-@pytest.mark.parametrize("child", ["temporal L petrous infant", "age infant"])
-def test_one_key_sets_an_adult_bone_apart_from_a_child(typed, child):
-    [found] = assess([answer(typed(child, "rad head L 19.8"), "It is an adult's")])
-    assert found.mni == 2
-    assert [estimate.sex[0] for estimate in found.estimates if estimate.p_male] == ["M"]
+def test_an_adult_bone_is_set_apart_from_a_child_by_itself_or_with_one_key(typed):
+    beside_a_bone = typed("temporal L petrous infant", "rad head L 19.8")
+    beside_a_person = answer(typed("age infant", "rad head L 19.8"), "It is an adult's")
+    for burial in (beside_a_bone, beside_a_person):
+        [found] = assess([burial])
+        assert found.mni == 2
+        assert [estimate.sex[0] for estimate in found.estimates if estimate.p_male] == ["M"]
 
 
 def test_naming_a_second_individual_leaves_the_first_its_bones(typed):
