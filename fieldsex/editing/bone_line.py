@@ -38,7 +38,8 @@ from fieldsex.parsing.bones import (
 )
 from fieldsex.parsing.words import SIDE_SPELLINGS, find_measurement
 from fieldsex.records.burial import CONDITIONS, Burial, Fragment
-from fieldsex.records.owners import find_default_owner
+from fieldsex.records.inventory import is_present
+from fieldsex.records.owners import find_default_owner, map_ticks
 from fieldsex.records.scales import YesNo
 
 # A field is typed as its name and a value, such as `weight 4`, or if it is yes-or-no as its name alone. These are not.
@@ -153,6 +154,11 @@ def _check_is_clear(entry: Fragment, text: str, burial: Burial) -> None:
     if entry.count > 1 and element.landmarks and not (entry.proven_landmarks() or entry.measurements or says_pieces):
         parts = join_with_or([format_landmarks([landmark]) for landmark in (WHOLE, *element.landmarks)], 5)
         raise FieldsexError("Which part of each is there?", f"For the MNI, add {parts}. Otherwise add fragments.")
+    if entry.count > 1 and not (element.landmarks or entry.stray or says_pieces) and burial.inventories:
+        ticks = map_ticks(burial, entry.individual or find_default_owner(burial))
+        if any(bone.element.startswith(f"{entry.element}_") and is_present(state) for bone, state in ticks.items()):
+            remedy = "Say which are missing, as in: ribs L 10-12 absent. For extra pieces, add fragments or stray."
+            raise FieldsexError("These bones are ticked already.", remedy)
     is_length = any(one.key == f"{entry.element}_length" for one in entry.measurements)
     if (
         is_length

@@ -129,6 +129,11 @@ def test_a_word_for_a_group_leaves_its_absent_bones_absent(grave):
     assert set(ticks(grave("no hands", "hands present")).values()) == {"whole"}
 
 
+def test_a_count_of_ribs_that_are_ticked_is_asked_about(grave):
+    with pytest.raises(FieldsexError, match="ticked already"):
+        grave("all present", "ribs L 9")
+
+
 def test_a_childs_length_is_asked_about(grave):
     with pytest.raises(FieldsexError, match="with its ends"):
         grave("child", "femur L length 236")
