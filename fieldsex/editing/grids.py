@@ -12,26 +12,20 @@ from fieldsex.anatomy import ELEMENTS, MEASUREMENT_TYPES, MeasurementType, Side
 from fieldsex.anatomy.skeleton import Bone
 from fieldsex.anatomy.teeth import TEETH
 from fieldsex.editing import edits
+from fieldsex.editing.charting import update_inventory, update_teeth
 from fieldsex.editing.edits import Edit
 from fieldsex.editing.entry_text import describe_field
 from fieldsex.editing.joining import record_entry
-from fieldsex.editing.ownership import label_implicit_owners
 from fieldsex.records.burial import Burial, Fragment, Measurement
 from fieldsex.records.dentition import Tooth
 from fieldsex.records.fields import list_fields
-from fieldsex.records.inventory import Inventory
 from fieldsex.records.observations import format_observation
-from fieldsex.records.owners import find_default_owner, list_teeth, select_owned
+from fieldsex.records.owners import find_default_owner, list_teeth
 
 
 def list_labels(burial: Burial) -> list[str]:
     """List the people whom a grid can show. Where there are no individuals, that is one blank label."""
     return [person.label for person in edits.list_individuals(burial)] or [""]
-
-
-def find_inventory(burial: Burial, individual: str) -> Inventory:
-    """Return the person's inventory, which is a new one if nothing has been ticked."""
-    return next(reversed(select_owned(burial, burial.inventories, individual)), Inventory(individual))
 
 
 def tick_bones(burial: Burial, individual: str, bones: Sequence[Bone], state: str) -> Edit:
@@ -41,13 +35,6 @@ def tick_bones(burial: Burial, individual: str, bones: Sequence[Bone], state: st
     return Edit(update_inventory(burial, individual, dict.fromkeys(bones, state)), summary)
 
 
-def update_inventory(burial: Burial, individual: str, states: Mapping[Bone, str], **changes: Any) -> Burial:
-    """Tick bones and change other fields of a person's inventory. The grid and the entry line both end here."""
-    old = find_inventory(burial, individual)
-    inventories = edits.replace_or_add(burial.inventories, old, replace(old.with_states(states), **changes))
-    return label_implicit_owners(burial, replace(burial, inventories=inventories))
-
-
 def map_teeth(burial: Burial, individual: str) -> dict[str, Tooth]:
     """Return the person's charted teeth by number. A second tooth of one place is left out."""
     return {tooth.number: tooth for tooth in list_teeth(burial, individual) if tooth.copy == 1}
@@ -55,13 +42,9 @@ def map_teeth(burial: Burial, individual: str) -> dict[str, Tooth]:
 
 def chart_teeth(burial: Burial, individual: str, numbers: Sequence[str], changes: Mapping[str, Any]) -> Edit:
     """Change fields of these teeth, adding those that are not charted yet."""
-    charted = map_teeth(burial, individual)
-    teeth = burial.teeth
-    for number in numbers:
-        old = charted.get(number) or Tooth(number, individual=individual)
-        teeth = edits.replace_or_add(teeth, old, replace(old, **changes))
+    after = update_teeth(burial, individual, {(number, 1): changes for number in numbers})
     values = ", ".join(describe_field(list_fields(Tooth)[name], value or "cleared") for name, value in changes.items())
-    return Edit(replace(burial, teeth=teeth), f"{_name_teeth(numbers)}: {values.removeprefix('state ')}")
+    return Edit(after, f"{_name_teeth(numbers)}: {values.removeprefix('state ')}")
 
 
 def clear_teeth(burial: Burial, individual: str, numbers: Sequence[str]) -> Edit:

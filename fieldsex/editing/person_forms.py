@@ -7,7 +7,7 @@ from typing import Any
 
 from fieldsex.anatomy import ELEMENTS
 from fieldsex.anatomy.skeleton import Bone
-from fieldsex.editing import grids
+from fieldsex.editing import charting, grids
 from fieldsex.editing.edits import Edit
 from fieldsex.editing.form_fields import FormField, make_form_field
 from fieldsex.editing.forms import indent_row, make_rows, parse_element, parse_landmarks, summarise_change
@@ -23,7 +23,7 @@ from fieldsex.records.pathology import Lesion
 
 def build_bone_form(burial: Burial, individual: str, bone: Bone) -> Iterator[FormField]:
     """Which of a bone's landmarks are there, and then the fields of the whole inventory, such as its preservation."""
-    inventory, landmarks = grids.find_inventory(burial, individual), ELEMENTS[bone.element].landmarks
+    inventory, landmarks = charting.find_inventory(burial, individual), ELEMENTS[bone.element].landmarks
 
     def tick(text: str) -> Edit:
         state = text.strip().casefold()
@@ -33,7 +33,7 @@ def build_bone_form(burial: Burial, individual: str, bone: Bone) -> Iterator[For
         return grids.tick_bones(burial, individual, [bone], state)
 
     def change(field: Field, value: Any) -> Edit:
-        after = grids.update_inventory(burial, individual, {}, **{field.name: value})
+        after = charting.update_inventory(burial, individual, {}, **{field.name: value})
         return Edit(after, summarise_change("inventory", field, value))
 
     shown = format_landmarks(inventory.map_states().get(bone, "").split("+"))

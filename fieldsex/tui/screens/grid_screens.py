@@ -13,7 +13,7 @@ from fieldsex.anatomy import WHOLE
 from fieldsex.anatomy.skeleton import BONE_GROUPS, SKELETON, Bone
 from fieldsex.anatomy.teeth import TEETH
 from fieldsex.commingling.presence import map_bone_states
-from fieldsex.editing import grids
+from fieldsex.editing import charting, grids
 from fieldsex.editing.edits import Edit
 from fieldsex.editing.entry_text import describe_field
 from fieldsex.editing.notices import Notice
@@ -23,7 +23,7 @@ from fieldsex.formatting import capitalise
 from fieldsex.parsing.bones import format_landmarks
 from fieldsex.records.burial import Burial
 from fieldsex.records.dentition import Tooth
-from fieldsex.records.inventory import ABSENT, FRAGMENTS, NOT_OBSERVABLE, compute_completeness
+from fieldsex.records.inventory import ABSENT, FRAGMENTS, NOT_OBSERVABLE
 from fieldsex.tui.screens.banner_screen import BannerScreen
 from fieldsex.tui.screens.base_screen import Dialog
 from fieldsex.tui.screens.record_forms import BurialForm
@@ -32,7 +32,7 @@ from fieldsex.tui.widgets.banner import Banner
 from fieldsex.tui.widgets.bars import KeyHints, WrappedText
 from fieldsex.tui.widgets.cell_grid import CellGrid, GridCell, GridRow, Item
 from fieldsex.tui.widgets.dental_chart import STATE_KEYS, draw_cell, lay_out_chart
-from fieldsex.tui.widgets.skeleton_figure import FIGURE_WIDTH, draw_skeleton, mark_states
+from fieldsex.tui.widgets.skeleton_figure import FIGURE_WIDTH, draw_skeleton, format_completeness, mark_states
 
 _LINES_FOR_THE_REST = 13  # besides the grid: the box, the legend, the status, the keys and a banner
 
@@ -210,8 +210,8 @@ class SkeletonScreen(GridScreen[Bone]):
         self.states = map_bone_states(burial, self.individual, fragments)
         self.grid.show(lambda bone: mark_states([self.states.get(bone, "")]))
         self.figure.show(*draw_skeleton(self.states))
-        preservation = grids.find_inventory(burial, self.individual).preservation
-        completeness = f"{compute_completeness(self.states):.0%} complete"
+        preservation = charting.find_inventory(burial, self.individual).preservation
+        completeness = f"{format_completeness(self.states)} complete"
         return f"{completeness} · preservation {preservation or 'not recorded'}"
 
     def describe_selected(self) -> str:
@@ -220,13 +220,15 @@ class SkeletonScreen(GridScreen[Bone]):
         has_unsided = any(one.element == bone.element and not one.side for one in self.burial.fragments)
         if has_unsided and bone.side and bone not in self.states:
             return f"{capitalise(bone.name)}: one is listed with no side. F3 in the list gives it one."
-        is_ticked = grids.find_inventory(self.burial, self.individual).map_states().get(bone) == self.states.get(bone)
+        is_ticked = charting.find_inventory(self.burial, self.individual).map_states().get(bone) == self.states.get(
+            bone
+        )
         return f"{capitalise(bone.name)}: {state}{'' if is_ticked else ', with its listed fragments'}"
 
     def make_edit(self, letter: str, items: Sequence[Bone]) -> Edit | None:
         if letter != "a":
             return grids.tick_bones(self.burial, self.individual, items, self._STATES[letter])
-        ticked = grids.find_inventory(self.burial, self.individual).map_states()
+        ticked = charting.find_inventory(self.burial, self.individual).map_states()
         rest = [bone for bone in SKELETON if bone not in ticked]
         return grids.tick_bones(self.burial, self.individual, rest, WHOLE) if rest else None
 
@@ -237,7 +239,7 @@ class SkeletonScreen(GridScreen[Bone]):
 
 class TeethScreen(GridScreen[str]):
     SUBJECT = "Teeth"
-    MARKS = "■ in jaw  * diseased  _ not recorded  Shift: a row  Seen from the front"
+    MARKS = "■ in jaw  + there  * diseased  _ not recorded  Shift: a row  From the front"
     _TOGGLES = {"c": "caries", "h": "hypoplasia", "p": "periapical"}
     KEYS = {**{key: state for state, key in STATE_KEYS.items()}, **_TOGGLES, "a": "all the rest in jaw"}
 

@@ -36,10 +36,10 @@ def lay_out_chart() -> list[GridRow[str]]:
 
 
 def mark_tooth(tooth: Tooth | None) -> str:
-    """A tooth that is scored and has no state counts as there."""
+    """A tooth that is scored but has no state is a plus: it is there, in the jaw or not."""
     if not tooth:
         return "_"
-    return "■" if tooth.state in ("in jaw", "") else STATE_KEYS[tooth.state]
+    return {"in jaw": "■", "": "+"}.get(tooth.state) or STATE_KEYS[tooth.state]
 
 
 def draw_cell(number: str, tooth: Tooth | None) -> tuple[str, str]:

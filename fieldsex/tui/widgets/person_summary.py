@@ -14,12 +14,11 @@ from fieldsex.editing.typed_values import list_editable_fields
 from fieldsex.formatting import format_count, join_first_few
 from fieldsex.range_estimates import format_stature
 from fieldsex.records.burial import Burial
-from fieldsex.records.inventory import compute_completeness
 from fieldsex.records.owners import list_teeth, map_ticks
 from fieldsex.results import Estimate, format_probability
 from fieldsex.tui.styled_text import BLANK_LINE, choose_sex_tone, make_line, pack_lines
 from fieldsex.tui.widgets.dental_chart import draw_small_chart
-from fieldsex.tui.widgets.skeleton_figure import FIGURE_WIDTH, draw_skeleton
+from fieldsex.tui.widgets.skeleton_figure import FIGURE_WIDTH, draw_skeleton, format_completeness
 
 
 def is_child(estimate: Estimate) -> bool:
@@ -58,13 +57,13 @@ def write_progress(burial: Burial, estimate: Estimate, width: int) -> Iterator[C
     label = estimate.individual
     teeth = list_teeth(burial, label)
     kinds = [MEASUREMENT_TYPES[take.key] for fragment in estimate.fragments for take in fragment.measurements]
-    completeness = compute_completeness(map_bone_states(burial, label, estimate.fragments))
+    completeness = format_completeness(map_bone_states(burial, label, estimate.fragments))
 
     def count(number: int, one: str) -> str:
         return format_count(number, one) if number else ""
 
     recorded = {
-        "inventory": f"{completeness:.0%} of the skeleton" if map_ticks(burial, label) else "",
+        "inventory": f"{completeness} of the skeleton" if map_ticks(burial, label) else "",
         "teeth": f"{sum(tooth.is_present for tooth in teeth)} of {len(teeth)} teeth" if teeth else "",
         "scores": count(sum(kind.is_score for kind in kinds), "score"),
         "measurements": count(sum(not kind.is_score for kind in kinds), "measurement"),
