@@ -107,7 +107,9 @@ check_recording() {
     sleep 3
     console send-keys C-n
     wait_until shows "New burial"
-    console send-keys 112 Down c Enter
+    console send-keys 112 Enter
+    wait_until shows "Which rite"
+    console send-keys cremation Enter
     sleep 3
     console send-keys "rad head L 19,8" Enter
     wait_until shows "Saved"

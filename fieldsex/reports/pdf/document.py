@@ -92,7 +92,7 @@ class Document(BaseDocTemplate):
         with _FONT_LOCK:
             self.canv.save()
         with write_atomically(path) as scratch:
-            scratch.write_bytes(self._buffer.getvalue())
+            scratch.write_bytes(self._buffer.getbuffer())
         return [_warn_of_characters(*place) for place in self._replaced_characters.items()]
 
     def filterFlowables(self, flowables: list[Flowable]) -> None:

@@ -1,7 +1,9 @@
-"""A canvas that encodes each recurring text once. A catalogue's tables hold the same few thousand texts many times."""
+"""A canvas for thousands of pages: it encodes each recurring text once, and compresses each page as it is finished."""
 
+import zlib
 from typing import Any
 
+from reportlab.pdfbase.pdfdoc import PDFDictionary, PDFName, PDFStream
 from reportlab.pdfgen.canvas import Canvas
 
 _MAX_REMEMBERED_TEXTS = 20_000
@@ -13,6 +15,13 @@ class FastCanvas(Canvas):
     def __init__(self, *arguments: Any, **options: Any) -> None:
         super().__init__(*arguments, **options)
         self._encoded: dict[tuple[str, str, float], tuple[str, float]] = {}
+
+    def showPage(self) -> None:
+        """reportlab would hold every page as text until the end, which takes five times the memory."""
+        super().showPage()
+        page = self._doc.Pages.pages[-1]
+        packed = zlib.compress(page.stream.encode("utf-8"), 3)
+        page.Contents, page.stream = PDFStream(PDFDictionary({"Filter": PDFName("FlateDecode")}), packed), None
 
     def _encode(self, text: str) -> tuple[str, float]:
         """Return the PDF code that shows the text at the origin in the current font, and the text's width."""
