@@ -174,6 +174,8 @@ def _name_value(value: _PrintedValue) -> str:
     name = _SIDE_PREFIXES[value.fragment.side] + (kind.name if is_known_by_name else kind.title)
     if kind.is_score and not kind.evidence and kind.group:  # a school's own version of a trait
         name += f" ({kind.group})"
+    if kind.is_score and not value.fragment.side and ELEMENTS[kind.element].paired:
+        name += ", unsided"
     if value.take_number > 1:
         name += f", take {value.take_number}"
     if value.fragment.species:

@@ -121,8 +121,11 @@ def _describe_mni(assessment: Assessment) -> str:
         return "No identified human bone is recorded."
     if assessment.mni == 1:
         return "One person: no landmark or age calls for a second."
-    if not any(count.fragments for count in assessment.counts) and len(assessment.counts) == 1:
-        return f"{capitalise(assessment.counts[0].what)}."
+    if len(assessment.counts) == 1 and not assessment.counts[0].fragments:
+        if len(assessment.burial.individuals) == assessment.mni:
+            return f"{assessment.mni} recorded individuals."
+        if assessment.flags:  # such as teeth or bones of different ages
+            return f"At least {assessment.mni} people: the flags below say why."
     evidence = []
     for count in assessment.counts:
         places = ", ".join(list_places(count.fragments))

@@ -6,10 +6,7 @@ from fieldsex.messages.site_sentences import one_sex_caveat
 from fieldsex.records.site import Site
 from fieldsex.results import SiteFit, find_site_fit
 
-_HOW_TO_STATE_ONE_SEX = (
-    "The expected share of men is one of the site's settings in the app, and the option --prior-male of "
-    "the sex command: for example 0.95 for a group of men, or 0.05 for a group of women."
-)
+_HOW_TO_STATE_ONE_SEX = "Use --prior-male, or the site's settings in the app: 0.95 for men, 0.05 for women."
 _MOST_SITES_IN_BRIEF = 5
 
 

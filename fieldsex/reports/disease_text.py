@@ -9,7 +9,7 @@ from fieldsex.commingling.mni import group_refits
 from fieldsex.commingling.presence import list_unplaced_fragments
 from fieldsex.formatting import capitalise
 from fieldsex.records.burial import Fragment
-from fieldsex.records.dentition import Tooth
+from fieldsex.records.dentition import FORMATION_STAGES, Tooth
 from fieldsex.records.fields import list_fields
 from fieldsex.records.inventory import NOT_OBSERVABLE, is_present
 from fieldsex.records.owners import list_lesions
@@ -19,6 +19,7 @@ from fieldsex.reports.people import list_people
 from fieldsex.reports.summary_groups import group_by_rite, list_summary_groups
 from fieldsex.results import MIXED, Assessment
 
+_STAGES_IN_CRYPT = FORMATION_STAGES[: FORMATION_STAGES.index("R3/4")]  # a tooth this young is taken as unerupted
 _DENTAL_NOTE = (
     "Affected / observed. Caries, calculus and hypoplasia are counted on erupted teeth, and the others on tooth "
     "places in the jaw. Those marked not observable are left out. A charted tooth with no entry for a condition counts "
@@ -32,11 +33,11 @@ _BONE_NOTE = "Observed: bones of which any part is recorded, both sides together
 
 
 def _is_erupted(tooth: Tooth) -> bool:
-    return tooth.is_present and tooth.state != "unerupted"
+    return tooth.is_present and tooth.state not in ("unerupted", "erupting") and tooth.formation not in _STAGES_IN_CRYPT
 
 
 def _has_place_in_jaw(tooth: Tooth) -> bool:
-    return tooth.state not in ("loose", "unerupted", "never formed")
+    return tooth.state not in ("loose", "unerupted", "never formed") and tooth.formation not in _STAGES_IN_CRYPT
 
 
 # Each field of Tooth that records a disease, and which teeth it could be seen on.

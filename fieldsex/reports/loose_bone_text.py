@@ -37,4 +37,4 @@ def tabulate_loose_bone(assessment: Assessment) -> list[TextTable]:
         }
         rows += [[name, *(f"{own[side]:,}" if own[side] else "–" for side in _SIDES)] for name, own in by_name.items()]
     columns = [TextColumn("Bone and landmark"), *(TextColumn(title, "numbers") for title in _SIDES.values())]
-    return [TextTable(columns, rows, note=_NOTE, is_list=True)] if rows else []
+    return [TextTable(columns, rows, note=_NOTE)] if rows else []

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 
 from fieldsex.anatomy import ELEMENTS, MEASUREMENT_TYPES
-from fieldsex.formatting import format_count, join_first_few
+from fieldsex.formatting import capitalise, format_count, join_first_few
 from fieldsex.records.burial import CONDITION_OF_RITE, Burial, Fragment, Measurement, natural_order
 from fieldsex.records.observations import format_observation
 from fieldsex.records.site import Site
@@ -86,7 +86,8 @@ def find_usual_condition(burial: Burial) -> str:
 
 
 def format_burial_name(burial: Burial, with_site: bool) -> str:
-    return f"{burial.site.code}, burial {burial.label}" if with_site and burial.site.code else f"Burial {burial.label}"
+    name = burial.label if burial.label.casefold().startswith("burial ") else f"burial {burial.label}"
+    return f"{burial.site.code}, {name}" if with_site and burial.site.code else capitalise(name)
 
 
 def format_reference_name(name: str) -> str:

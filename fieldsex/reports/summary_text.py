@@ -154,7 +154,8 @@ def _describe_people(findings: Findings, tally: Tally) -> list[SummaryContent]:
     people = _list_everyone(findings)
     note = f"{tally.basis} {_SEX_NOTE} {describe_age_classes(findings)}"
     contents: list[SummaryContent] = [_tabulate_age_by_sex(people, "", note)]
-    for groups in (group_by_rite(findings), group_by_phase(findings)):
+    has_phases = len({one.burial.phase for one in findings} - {""}) > 1
+    for groups in (group_by_rite(findings), group_by_phase(findings) if has_phases else {}):
         if len(groups) > 1:
             counted = {name: _list_everyone(group) for name, group in groups.items()}
             contents += [_tabulate_age_by_sex(own, name) for name, own in counted.items() if own]
@@ -220,10 +221,12 @@ def _describe_cremation_weights(assessments: Sequence[Assessment]) -> list[Summa
     if not rows:
         return []
     columns = [TextColumn(), *(TextColumn(title, "numbers") for title in ("Burials", *_SPREAD))]
-    note = "In grams of bone over 2 mm. Burials: those that were weighed in full, of all such cremations."
+    note = "Grams of bone over 2 mm, or as weighed unsieved. Burials: those with a total weight, of all such."
     contents: list[SummaryContent] = [TextTable(columns, rows, note=note)]
     if len(grams := _list_complete_weights(cremations)) >= _FEWEST_WEIGHTS_TO_CHART:
-        contents.append(Histogram("Burials by weight of bone", grams, f"Grams, in the {len(grams):,} weighed in full"))
+        contents.append(
+            Histogram("Burials by weight of bone", grams, f"Grams, in the {len(grams):,} with a total weight")
+        )
     return contents
 
 

@@ -16,6 +16,7 @@ from fieldsex.reports.content import Aside, Content, Strong, TextColumn, TextTab
 from fieldsex.reports.phrases import format_number
 
 _WORDED_FIELDS = {"spit", *SIEVE_FRACTIONS, *BODY_REGIONS, "longest_fragment", "total", "under_2", "unidentified"}
+_LEAST_SIEVED_SHARE = 0.95  # of the total: sieving loses a little dust
 _GROUPS = (SIEVE_FRACTIONS, BODY_REGIONS)
 _TITLES = (*SIEVE_FRACTIONS.values(), "Total", *BODY_REGIONS.values(), "Longest")
 
@@ -28,10 +29,13 @@ def describe_weights(weights: Sequence[Weights]) -> list[Content]:
     rows = [[spit.spit, *_format_weights([spit])] for spit in spits]
     total_row: list[str] = [Strong("All"), *_format_weights(weights)]
     fractions, regions = ([sum_burial_weights(weights, [name]) for name in names] for names in _GROUPS)
-    shares = [*_format_shares(fractions), "", *_format_shares(regions), ""]
+    is_partial = _is_partly_sieved(weights)
+    shares = [*([""] * len(fractions) if is_partial else _format_shares(fractions)), "", *_format_shares(regions), ""]
     share_rows: list[list[str]] = [[Aside(cell) for cell in ("share", *shares)]] if any(shares) else []
     cells = [cell for row in (*rows, total_row) for cell in row[1:-1]]
     notes = _describe_identified_share(weights)
+    if is_partial:
+        notes.append("The sieve fractions do not cover the whole burial, so their shares are not given.")
     if "–" in cells:
         notes.append("– not weighed.")
     if any(cell.startswith("≥") for cell in cells):
@@ -46,6 +50,15 @@ def describe_weights(weights: Sequence[Weights]) -> list[Content]:
         if (details := "; ".join(describe_other_fields(row, _WORDED_FIELDS)))
     ]
     return [TextTable(columns, body, totals, note=" ".join(notes)), *others]
+
+
+def _is_partly_sieved(weights: Sequence[Weights]) -> bool:
+    """Say whether the fractions are of different amounts of bone, or fall short of a total that was weighed whole."""
+    whole, _ = split_whole_and_spits(weights)
+    weighed = [name for name in SIEVE_FRACTIONS if sum_burial_weights(weights, [name]).grams is not None]
+    given_for_whole = {any(getattr(row, name) is not None for row in whole) for name in weighed}
+    sieved, total = sum_burial_weights(weights, SIEVE_FRACTIONS).grams, compute_total_weight(weights).grams
+    return len(given_for_whole) > 1 or bool(sieved and total and sieved < _LEAST_SIEVED_SHARE * total)
 
 
 def _describe_identified_share(weights: Sequence[Weights]) -> list[str]:
@@ -64,6 +77,12 @@ def _format_weights(weights: Sequence[Weights]) -> list[str]:
     """Return the cells under `_TITLES` for these rows together."""
     fractions, regions = ([sum_burial_weights(weights, [name]) for name in names] for names in _GROUPS)
     longest = max((row.longest_fragment for row in weights if row.longest_fragment is not None), default=None)
+    if len(weights) > 1 and _is_partly_sieved(weights):  # what is added up from the spits is then a lower bound
+        whole, _ = split_whole_and_spits(weights)
+        fractions = [
+            total._replace(complete=sum_burial_weights(whole, [name]).complete)
+            for name, total in zip(SIEVE_FRACTIONS, fractions, strict=True)
+        ]
     sums = (*fractions, compute_total_weight(weights), *regions)
     return [*map(_format_grams, sums), "–" if longest is None else f"{longest:.0f} mm"]
 

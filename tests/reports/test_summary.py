@@ -207,3 +207,15 @@ def test_sqlite_has_related_tables(findings, awkward, tmp_path):
 def test_blank_forms_are_a_pdf(run, tmp_path):
     assert run("template", tmp_path / "forms.pdf").status == 0
     assert (tmp_path / "forms.pdf").read_bytes().startswith(b"%PDF")
+
+
+def test_one_spits_fractions_are_not_shares_of_the_whole_burial():
+    weights = (Weights("2", 310.0, 122.0, 40.0), Weights("", 512.0, total=1450.0))
+    (table,) = dict(describe_burial(assess([Burial("1", rite="cremation", weights=weights)])[0]))["Weights (g)"]
+    assert [row[:5] for row in table.totals] == [["All", "512.0", "≥122.0", "≥40.0", "1450.0"]]
+
+
+def test_teeth_that_have_not_erupted_are_not_observed_for_caries():
+    teeth = (Tooth("55", "in jaw", caries="present"), Tooth("65", "erupting"), Tooth("75", formation="R1/4"))
+    (table,) = dict(describe_summary(assess([Burial("1", rite="inhumation", teeth=teeth)])))["Dental disease"]
+    assert table.rows[0][1][0] == "1/1"
