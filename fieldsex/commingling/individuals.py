@@ -126,7 +126,12 @@ def _assign_any_burial(burial: Burial) -> Assignment:
         counted = [narrow_age_by_size(burial, piece) for piece in counted]
     if is_charted:
         counted += _list_charted_pieces(burial, people, loose, strays)
-    present = [Piece((), PERSON, "", frozenset({PERSON}), age) for one in people for age in (one.age, *one.other_ages)]
+    named = list_named_people(burial)
+    present = [
+        Piece((), PERSON, "", frozenset({PERSON}), age, is_inferred=place > 0 or person.label not in named)
+        for person in people
+        for place, age in enumerate((person.age, *person.other_ages))
+    ]
     mni, counts = count_minimum_number(counted + present)
     people.sort(key=lambda person: natural_order(person.label))
     if loose or has_pooled_charts or not people:

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from fieldsex.anatomy import ELEMENTS, MIDLINE_LANDMARK
 from fieldsex.anatomy.teeth import TEETH
+from fieldsex.formatting import format_count
 from fieldsex.parsing.ages import ANY_AGE, Span, age_span, format_age_classes, overlap
 from fieldsex.records.burial import Burial, Fragment, Side, natural_order
 from fieldsex.results import MniEvidence
@@ -27,6 +28,7 @@ class Piece(NamedTuple):
     landmarks: frozenset[str]
     age: Span
     copies: int = 1  # more where one line records several such fragments
+    is_inferred: bool = False  # of an individual whom only the bones show, and no record names
 
     @property
     def individual(self) -> str:
@@ -44,7 +46,7 @@ class Piece(NamedTuple):
     def name(self) -> str:
         if self.fragments:
             return self.fragments[0].name
-        return "1 recorded individual" if self.element == PERSON else _name_element(self.side, self.element)
+        return _describe_people([self]) if self.element == PERSON else _name_element(self.side, self.element)
 
     @property
     def is_measured(self) -> bool:
@@ -153,11 +155,7 @@ def find_repeats(pieces: Sequence[Piece]) -> list[RepeatedLandmark]:
             options = [*((_count_copies(own), side, own) for side, own in sided.items()), ((total + 1) // 2, "", same)]
         people, side, counted = max(options, key=lambda option: option[0])
         if people > 1:
-            found.append(
-                RepeatedLandmark(
-                    people, landmark, tuple(counted), _describe_repeat(_count_copies(counted), side, element)
-                )
-            )
+            found.append(RepeatedLandmark(people, landmark, tuple(counted), _describe_repeat(counted, side, element)))
     return sorted(found, key=lambda repeat: (-repeat.people, -_count_copies(repeat.pieces), repeat.what))
 
 
@@ -200,10 +198,19 @@ def _count_people(counts: tuple[MniEvidence, ...]) -> int:
     return sum(count.people for count in counts)
 
 
-def _describe_repeat(copies: int, side: str, element: str) -> str:
-    if element == PERSON:
-        return f"{copies} recorded individuals"
-    return f"{copies} × {_name_element(side, element)}"
+def _describe_repeat(pieces: Sequence[Piece], side: str, element: str) -> str:
+    return (
+        _describe_people(pieces) if element == PERSON else f"{_count_copies(pieces)} × {_name_element(side, element)}"
+    )
+
+
+def _describe_people(people: Sequence[Piece]) -> str:
+    """Count individuals, as in "1 recorded individual and 1 individual shown by the bones"."""
+    inferred = sum(person.is_inferred for person in people)
+    parts = [format_count(len(people) - inferred, "recorded individual")] if inferred < len(people) else []
+    if inferred:
+        parts.append(f"{format_count(inferred, 'individual')} shown by the bones")
+    return " and ".join(parts)
 
 
 def _name_element(side: str, element: str) -> str:

@@ -251,3 +251,10 @@ def test_a_childs_sex_score_and_open_end_do_not_part_its_teeth_from_its_bones():
     bones = FEMUR_OF_FIVE, HUMERUS_OF_FIVE, bone("fusion_femur_head", 0.0), bone("sciatic_notch", 2.0)
     result = found(grave(*bones, teeth=teeth, **aged("about 6 years")))
     assert (result.mni, result.estimates[0].sex) == (1, "not assessable")
+
+
+def test_the_mni_does_not_call_a_person_recorded_whom_only_the_bones_show():
+    lengths = {"femur_diaphysis_length": 345.0, "humerus_diaphysis_length": 140.0}
+    bones = (bone(key, length, individual="1") for key, length in lengths.items())
+    (count,) = found(grave(*bones, **aged(""))).counts
+    assert count.what == "1 recorded individual and 1 individual shown by the bones"
