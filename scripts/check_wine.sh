@@ -78,7 +78,8 @@ END
     echo 'import _winapi; del _winapi.CopyFile2' >"$program/Lib/site-packages/sitecustomize.py"
 }
 
-# Wine's console garbles the drawing and loses Esc, so only short texts are looked for, and each task has its own run.
+# Wine's console garbles the drawing and loses Esc and F4. So only short texts are looked for, each task has its own
+# run, and sync is found in the menu.
 double_click() {
     rm -f "$work/status"
     HOME=$documents console new-session -d -x 100 -y 30 -c "$folder" "wine cmd /c fieldsex.bat; echo \$? >'$work/status'"
@@ -132,7 +133,9 @@ check_onnx() {
 
 check_sync() {
     open_recent_season
-    console send-keys F4
+    console send-keys C-p
+    sleep 3
+    console send-keys sync Enter
     wait_until shows "Folder"
     console send-keys Enter  # the stick is offered
     wait_until test -f "$stick/fieldsex-catalogue.pdf"

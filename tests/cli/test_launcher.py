@@ -55,6 +55,8 @@ def test_without_onnxruntime_the_rest_works_and_the_reason_is_given_once(tmp_pat
     (tmp_path / "patella.csv").write_text("grave,condition,maxh,maxb,maxt\n1,unburnt,44,46,21\n")
     paths = os.pathsep.join([str(tmp_path), str(Path(fieldsex.__file__).parents[1])])
     command = [sys.executable, "-m", "fieldsex.cli.launcher", "open", "sex", "patella.csv", "--json"]
-    done = subprocess.run(command, cwd=tmp_path, env=os.environ | {"PYTHONPATH": paths}, capture_output=True, text=True)
+    done = subprocess.run(
+        command, cwd=tmp_path, env=os.environ | {"PYTHONPATH": paths}, capture_output=True, encoding="utf-8"
+    )
     assert done.returncode == 0 and done.stderr.count(f"unavailable, because onnxruntime {cause}") == 1
     assert "patella_dfa" in done.stdout and "patella_stack" not in done.stdout and "Warning" not in done.stderr
