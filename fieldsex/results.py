@@ -211,7 +211,7 @@ class Assessment:
     mni: int
     counts: tuple[MniEvidence, ...]  # the evidence, where MNI is above 1
     flags: tuple[Flag, ...]
-    stray_flags: tuple[Flag, ...] = ()  # those of `flags` that belong to no estimate: of stray bone and of weights
+    burial_flags: tuple[Flag, ...] = ()  # those of `flags` that belong to no estimate: of stray bone and of weights
 
     @property
     def open_flags(self) -> tuple[Flag, ...]:
@@ -228,7 +228,7 @@ class Assessment:
 
     def list_open_flags(self, estimate: Estimate) -> list[Flag]:
         """Return the flags to print beside an estimate. Stray bone is nobody's, so its flags go with the first."""
-        strays = self.stray_flags if estimate is self.estimates[0] else ()
+        strays = self.burial_flags if estimate is self.estimates[0] else ()
         return [flag for flag in (*estimate.flags, *strays) if flag.dismissal is None]
 
 

@@ -36,7 +36,7 @@ def sync(
     `on_safe` is called between the two, when the records are in the folder and only the slower reports remain.
     """
     folder = Path(folder)
-    with Season.rehearsal(season) if dry_run else nullcontext(season) as merged:
+    with Season.open_in_memory(season) if dry_run else nullcontext(season) as merged:
         summary = merge(merged, folder, dry_run)
         inputs = f"{__version__} {merged.log.compute_fingerprint()} {_list_reference_checksums(merged)}"
         needs_reports = not dry_run and not _are_reports_current(inputs, folder)
@@ -59,7 +59,7 @@ def sync(
         return summary
     touched = set(summary.burial_ids)
     summary.flags = sum(len(found.open_flags) for found in findings if found.burial.id in touched)
-    were_all_deleted = not findings and season.log.end() and (folder / _STAMP).exists()
+    were_all_deleted = not findings and season.log.find_last_arrival() and (folder / _STAMP).exists()
     if needs_reports and (findings or were_all_deleted):
         _write_reports(findings, folder, summary, progress)
         if len(summary.reports) == len(REPORTS):

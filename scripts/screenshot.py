@@ -1,4 +1,4 @@
-"""Make the README's picture of the app, showing a skeleton of the demo. Needs rsvg-convert and the font DejaVu Sans Mono.
+"""Make the README's picture of the app, with a skeleton of the demo. Needs rsvg-convert and DejaVu Sans Mono.
 
 python scripts/screenshot.py
 """

@@ -61,17 +61,19 @@ def build_assessments(
             estimates.append(estimate)
         if species := {fragment.species for fragment in burial.fragments if fragment.species}:
             estimates[-1] = _note_animal_bone(estimates[-1], species)
-        stray_flags: tuple[Flag, ...] = ()
+        burial_flags: tuple[Flag, ...] = ()
         if assignment.strays:
-            stray_flags = apply_dismissals(burial, (f for n in groups_by_person[place, None] for f in flags.get(n, ())))
+            burial_flags = apply_dismissals(
+                burial, (f for n in groups_by_person[place, None] for f in flags.get(n, ()))
+            )
         if burial.weights:
-            stray_flags += apply_dismissals(burial, flag_weights(burial, assignment.mni))
+            burial_flags += apply_dismissals(burial, flag_weights(burial, assignment.mni))
         if burial.rite == "disarticulated":
-            stray_flags += apply_dismissals(burial, flag_uncounted_bones(burial, assignment.mni))
+            burial_flags += apply_dismissals(burial, flag_uncounted_bones(burial, assignment.mni))
         if burial.inventories:
-            stray_flags += apply_dismissals(burial, flag_absent_bones(burial, estimates))
-        all_flags = (*_merge_flags(estimates), *stray_flags)
-        yield Assessment(burial, tuple(estimates), assignment.mni, assignment.counts, all_flags, stray_flags)
+            burial_flags += apply_dismissals(burial, flag_absent_bones(burial, estimates))
+        all_flags = (*_merge_flags(estimates), *burial_flags)
+        yield Assessment(burial, tuple(estimates), assignment.mni, assignment.counts, all_flags, burial_flags)
 
 
 def apply_dismissals(burial: Burial, flags: Iterable[Flag]) -> tuple[Flag, ...]:

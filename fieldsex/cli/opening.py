@@ -98,7 +98,7 @@ def open_season_to_add_to(db: Path, is_new: bool, dry_run: bool) -> "Season":
     from fieldsex.storage import Season
 
     if is_new and dry_run:
-        return Season.rehearsal()
+        return Season.open_in_memory()
     season = Season.open(db, create=is_new)
     if warning := warn_of_cloud_folder(db):
         print_notices(warning)

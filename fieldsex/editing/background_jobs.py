@@ -62,7 +62,9 @@ def assess_in_batches(
     with Season.open(path) as season:
         for start in range(0, len(ids), _BURIALS_AT_A_TIME):
             pause()
-            yield assess_burials(season, season.standing(ids[start : start + _BURIALS_AT_A_TIME]), fits, version)
+            yield assess_burials(
+                season, season.find_present_ids(ids[start : start + _BURIALS_AT_A_TIME]), fits, version
+            )
 
 
 def read_and_fit_season(
@@ -81,7 +83,7 @@ def read_and_fit_season(
     with Season.open(path) as season:
         for start in range(0, len(ids), _BURIALS_AT_A_TIME):
             pause()
-            for burial in season.burials(season.standing(ids[start : start + _BURIALS_AT_A_TIME])):
+            for burial in season.burials(season.find_present_ids(ids[start : start + _BURIALS_AT_A_TIME])):
                 burials.append(burial)
                 conflicts[burial.id] = season.conflicts(burial.id) if burial.unsettled else []
             yield JobResult(version, burials_read=len(burials))

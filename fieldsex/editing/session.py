@@ -42,7 +42,7 @@ class EditSession:
         self._changed_versions: dict[str, int] = {}
         self._fitted_version = 0
         self.burials_read = 0  # by the job that first reads the season
-        self._log_end = self.season.log.end()
+        self._log_end = self.season.log.find_last_arrival()
         self._read_headers()
 
     def _read_headers(self) -> None:
@@ -52,7 +52,7 @@ class EditSession:
             del self.assessments[deleted_id]
 
     def _is_changed_elsewhere(self) -> bool:
-        return self.season.log.end() != self._log_end
+        return self.season.log.find_last_arrival() != self._log_end
 
     def reload_if_changed(self) -> bool:
         """Reload if another program has written to the season, and say whether one has."""
@@ -153,7 +153,7 @@ class EditSession:
             self.reload()
             return
         self.version += 1
-        self._log_end = self.season.log.end()
+        self._log_end = self.season.log.find_last_arrival()
         self._changed_versions[burial_id] = self.version
         self.assessments.pop(burial_id, None)
         self.search_words.pop(burial_id, None)

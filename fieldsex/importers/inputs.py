@@ -48,7 +48,7 @@ def read_files(
     A bad table stops the reading. A bad mesh does not, unless nothing else is left.
     """
     reader, failures = TableReader(condition, element, side, age, mapping), []
-    named = (path for given in map(Path, paths) for path in (meshes.meshes_in(given) if given.is_dir() else [given]))
+    named = (path for given in map(Path, paths) for path in (meshes.list_meshes(given) if given.is_dir() else [given]))
     files = list({path.resolve(): path for path in named}.values())
     labels = _label_scans([path for path in files if path.suffix.lower() in meshes.MESH_SUFFIXES], reader)
     for done, path in enumerate(files):

@@ -31,38 +31,38 @@ class Backup(NamedTuple):
     path: Path
 
 
-def folder(season: Path) -> Path:
+def find_folder(season: Path) -> Path:
     """Return the folder in which a season's backups are."""
     return season.absolute().with_name(f"{season.name}.backups")
 
 
-def backups(season: Path) -> list[Backup]:
+def list_backups(season: Path) -> list[Backup]:
     """Return a season's backups, newest first."""
-    named = ((_FILE_NAME.fullmatch(path.name), path) for path in folder(season).glob("*.db"))
+    named = ((_FILE_NAME.fullmatch(path.name), path) for path in find_folder(season).glob("*.db"))
     found = (Backup(int(m[1]), m[2], f"{m[3]}:{m[4]}", m[5].replace("-", " "), path) for m, path in named if m)
     return sorted(found, reverse=True)
 
 
 def _make_next_path(season: Path, occasion: str) -> Path:
     try:
-        folder(season).mkdir(exist_ok=True)
+        find_folder(season).mkdir(exist_ok=True)
     except OSError as error:
         raise FieldsexError(
-            f"Cannot make a backup in {folder(season)}: {error.strerror}.",
+            f"Cannot make a backup in {find_folder(season)}: {error.strerror}.",
             "Free some space, or copy the season to a folder that you may write to.",
         ) from error
-    number = max((backup.number for backup in backups(season)), default=0) + 1
-    return folder(season) / f"{number:04}_{datetime.now():%Y-%m-%d_%H%M}_{occasion.replace(' ', '-')}.db"
+    number = max((backup.number for backup in list_backups(season)), default=0) + 1
+    return find_folder(season) / f"{number:04}_{datetime.now():%Y-%m-%d_%H%M}_{occasion.replace(' ', '-')}.db"
 
 
 def back_up(database: sqlite3.Connection, season: Path, occasion: str) -> None:
     """Make a backup. Those made on closing and before a sync are skipped if nothing is new, and thinned out."""
     if occasion in _ROLLING_OCCASIONS and any(
-        _holds_same_changes(backup.path, database) for backup in backups(season)[:1]
+        _holds_same_changes(backup.path, database) for backup in list_backups(season)[:1]
     ):
         return
     copy_database(database, _make_next_path(season, occasion))
-    rolling = [backup for backup in backups(season) if backup.occasion in _ROLLING_OCCASIONS]
+    rolling = [backup for backup in list_backups(season) if backup.occasion in _ROLLING_OCCASIONS]
     last_of_day = {backup.day: backup for backup in reversed(rolling)}
     for backup in set(rolling[KEPT:]) - set(sorted(last_of_day.values())[-KEPT:]):
         with suppress(OSError):
@@ -76,7 +76,7 @@ def _holds_same_changes(backup: Path, database: sqlite3.Connection) -> bool:
     return False
 
 
-def last_change(backup: Path) -> str:
+def read_last_change(backup: Path) -> str:
     """Return the summary of the last change that a backup holds."""
     try:
         with closing(connect(backup)) as copy, explain_errors(backup):
@@ -88,10 +88,10 @@ def last_change(backup: Path) -> str:
 
 def restore(season: Path, number: int) -> Path | None:
     """Put a backup in the season's place. The file that was there, even a damaged one, becomes the backup returned."""
-    chosen = next((backup for backup in backups(season) if backup.number == number), None)
+    chosen = next((backup for backup in list_backups(season) if backup.number == number), None)
     if chosen is None:
         raise FieldsexError(f"{season} has no backup {number}.", "Run `fieldsex restore` to list them.")
-    ready, kept = folder(season) / "restoring.part", _make_next_path(season, "before restore")
+    ready, kept = find_folder(season) / "restoring.part", _make_next_path(season, "before restore")
     with closing(connect(chosen.path)) as backup:
         with explain_errors(chosen.path):
             sound = backup.execute("PRAGMA quick_check").fetchone()[0] == "ok"

@@ -175,7 +175,7 @@ class BurialIndex:
 
     def _catch_up(self) -> None:
         """Index the revisions that have arrived since the last call."""
-        end = self.log.end()
+        end = self.log.find_last_arrival()
         if end == self._read_up_to:
             return
         arrived = defaultdict(list)

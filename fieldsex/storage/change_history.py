@@ -6,7 +6,7 @@ from itertools import groupby
 
 from fieldsex.storage.burial_index import BurialName
 from fieldsex.storage.descriptions import describe_field, describe_record, describe_value, find_last_known_fields
-from fieldsex.storage.laptop import laptop_prefix
+from fieldsex.storage.laptop import find_bag_prefix
 from fieldsex.storage.merged_state import MergedState
 from fieldsex.storage.revisions import RevisionLog, StoredFields
 from fieldsex.storage.stored_fields import BURIAL, KINDS
@@ -54,7 +54,7 @@ def list_events(state: MergedState, record_id: str) -> list[Event]:
         if edits:
             first, undone = revisions[0], change in state.undone_changes
             details = dict.fromkeys(line for other, fields in edits for line in _describe_edit(state, other, fields))
-            author = first.recorder or laptop_prefix(first.laptop)
+            author = first.recorder or find_bag_prefix(first.laptop)
             events.append(Event(first.made_at[:16], author, first.summary, tuple(details), undone))
     return events[::-1]
 

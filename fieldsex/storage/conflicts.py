@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from fieldsex.storage.descriptions import describe_conflicts, describe_record, describe_value
 from fieldsex.storage.drafts import Draft
 from fieldsex.storage.ids import generate_measurement_ids, make_id, make_table_number
-from fieldsex.storage.laptop import laptop_prefix
+from fieldsex.storage.laptop import find_bag_prefix
 from fieldsex.storage.loading import label_individuals
 from fieldsex.storage.merged_state import MergedState
 from fieldsex.storage.possible_repeats import POSSIBLE_REPEAT, find_possible_repeats
@@ -48,7 +48,7 @@ def _list_choices(state: MergedState, record_id: str, name: str) -> Iterator[str
     else:
         for revision, value in versions:
             how = "imported" if revision.action == "import" else "typed"
-            origin = f"by {revision.recorder}" if revision.recorder else f"on {laptop_prefix(revision.laptop)}"
+            origin = f"by {revision.recorder}" if revision.recorder else f"on {find_bag_prefix(revision.laptop)}"
             yield f"{describe_value(state, record_id, name, value)} ({how} {origin})"
         if name == "reading":
             yield from (ANOTHER_BONE, SECOND_TAKE)

@@ -11,7 +11,7 @@ from datetime import datetime
 
 import orjson
 
-from fieldsex.storage.laptop import Laptop, laptop_prefix
+from fieldsex.storage.laptop import Laptop, find_bag_prefix
 from fieldsex.storage.merged_state import MergedState
 from fieldsex.storage.revisions import Revision, RevisionLog, StoredFields
 from fieldsex.storage.stored_fields import BURIAL, SITE
@@ -97,7 +97,7 @@ class PendingChange:
         """Return new bag numbers, such as "KMRD12"."""
         numbers = self._laptop.take_numbers(count)
         self._highest_number = numbers[-1]
-        return [f"{laptop_prefix(self._author)}{number}" for number in numbers]
+        return [f"{find_bag_prefix(self._author)}{number}" for number in numbers]
 
     def add(self, draft: Draft) -> list[Revision]:
         """Turn a draft into revisions, and return them."""

@@ -14,7 +14,7 @@ _LETTERS = "BCDFGHJKLMNPQRSVWXZ"  # no vowels, so no words; no T, which marks nu
 _RESERVED_AT_ONCE = 50
 
 
-def laptop_prefix(identity: str) -> str:
+def find_bag_prefix(identity: str) -> str:
     """Return the letters with which a laptop's bag numbers begin."""
     return identity.partition("-")[0]
 

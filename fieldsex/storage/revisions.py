@@ -55,7 +55,7 @@ class RevisionLog:
         self.database = database
         self.path = path
 
-    def end(self) -> int:
+    def find_last_arrival(self) -> int:
         """Return the last arrival. Reading only up to it gives one moment's state, whatever is added later."""
         return self._query("SELECT coalesce(max(arrival), 0) FROM revision")[0][0]
 

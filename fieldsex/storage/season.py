@@ -31,7 +31,7 @@ from fieldsex.storage.differences import BurialDifference, draft_site_changes
 from fieldsex.storage.drafts import Draft, PendingChange
 from fieldsex.storage.ids import make_id, make_site_id
 from fieldsex.storage.import_run import ImportRun, ImportSummary
-from fieldsex.storage.laptop import Laptop, laptop_prefix
+from fieldsex.storage.laptop import Laptop, find_bag_prefix
 from fieldsex.storage.loading import load_burial
 from fieldsex.storage.merged_state import MergedState, find_parent
 from fieldsex.storage.revisions import Revision, RevisionLog
@@ -70,7 +70,7 @@ class Season:
         return cls(database, path)
 
     @classmethod
-    def rehearsal(cls, of: "Season | None" = None) -> Self:
+    def open_in_memory(cls, of: "Season | None" = None) -> Self:
         """Return a season in memory, to try things on: a copy of another, or an empty one."""
         path = of.path if of else Path("the season")
         with explain_errors(path):
@@ -96,7 +96,7 @@ class Season:
 
     def back_up(self, occasion: str) -> None:
         """Copy the season into its folder of backups. `occasion` goes into the copy's name."""
-        if self._on_disk and self.log.end():
+        if self._on_disk and self.log.find_last_arrival():
             backups.back_up(self.log.database, self.path, occasion)
 
     @property
@@ -107,7 +107,7 @@ class Season:
     @property
     def laptop(self) -> str:
         """The letters with which this laptop's bag numbers begin."""
-        return laptop_prefix(self.author)
+        return find_bag_prefix(self.author)
 
     def take_new_prefix(self) -> None:
         """Give this laptop new letters, once it has turned out to be a clone of another."""
@@ -142,7 +142,7 @@ class Season:
             names = index.list_in_order() if ids is None else index.filter_present(map(index.get_name, ids))
             return [index.load_burial(name, state) for name, state in index.merge_burials(names)]
 
-    def standing(self, ids: Iterable[str]) -> list[str]:
+    def find_present_ids(self, ids: Iterable[str]) -> list[str]:
         """Return the current ids of those of these burials that still exist. Two that a merge has joined give one."""
         index = self._index
         with index.reading():
@@ -331,7 +331,7 @@ class Season:
     def _commit(self, pending: PendingChange) -> Change:
         """Store a pending change, and say which burial it concerned if there was just one."""
         self.append(pending.revisions)
-        burials = self.standing(revision.owner for revision in pending.revisions)
+        burials = self.find_present_ids(revision.owner for revision in pending.revisions)
         return Change(pending.summary, burials[0] if len(burials) == 1 else "")
 
     def _refuse_taken_name(self, name: BurialName, remedy: str) -> None:

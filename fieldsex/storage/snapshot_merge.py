@@ -9,7 +9,7 @@ from fieldsex.errors import FieldsexError
 from fieldsex.formatting import format_count, join_first_few
 from fieldsex.records.burial import Burial
 from fieldsex.storage import snapshots
-from fieldsex.storage.laptop import laptop_prefix
+from fieldsex.storage.laptop import find_bag_prefix
 from fieldsex.storage.revisions import Revision, revision_order
 from fieldsex.storage.season import Season
 
@@ -87,7 +87,7 @@ def merge(season: Season, folder: Path | str, dry_run: bool = False) -> SyncSumm
         own = next(path for path in names if path in sizes or not path.exists())
         is_first_refusal = own not in sizes and own.name != snapshots.make_file_name(season)
         try:
-            if sizes.get(own) != season.log.end():
+            if sizes.get(own) != season.log.find_last_arrival():
                 snapshots.write(season, own)
         except FieldsexError as error:
             problem = f"{summary}\nBut this laptop's work is not in the folder. {error.problem}"
@@ -114,9 +114,9 @@ def _append_revisions(season: Season, revisions: list[Revision], summary: SyncSu
         if not summary.dry_run:
             season.take_new_prefix()
     summary.warnings += _warn_of_doubled_burials(season.headers(), set(before))
-    known = set(season.standing(before))
-    summary.burial_ids = season.standing(revision.owner for revision in revisions)
-    summary.changes.update(laptop_prefix(laptop) for laptop, _ in {(r.laptop, r.change) for r in revisions})
+    known = set(season.find_present_ids(before))
+    summary.burial_ids = season.find_present_ids(revision.owner for revision in revisions)
+    summary.changes.update(find_bag_prefix(laptop) for laptop, _ in {(r.laptop, r.change) for r in revisions})
     summary.changed_burials = len(known.intersection(summary.burial_ids))
     summary.new_burials = len(summary.burial_ids) - summary.changed_burials
     summary.removed_burials = len(before) - len(known)

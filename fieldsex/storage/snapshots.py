@@ -55,7 +55,7 @@ def read(path: Path, season: Season) -> tuple[list[Revision], int]:
             if not is_current(database, name):
                 migrate(database, name)
             log = RevisionLog(database, name)
-            news, size = log.read_missing_from(season.log), log.end()
+            news, size = log.read_missing_from(season.log), log.find_last_arrival()
         cause = next(filter(None, map(_find_unknown_content, news)), "")
     except (EOFError, zlib.error, gzip.BadGzipFile, sqlite3.Error, AttributeError, TypeError, ValueError) as error:
         raise FieldsexError(

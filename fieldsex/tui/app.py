@@ -118,7 +118,7 @@ class FieldApp(App[None]):
         try:
             self._begin_season()
         except FieldsexError as error:
-            if not backups.backups(path):
+            if not backups.list_backups(path):
                 raise
             self.action_offer_backups(error.problem)
 

@@ -22,7 +22,7 @@ OUTCOMES = {"right": "Named rightly", "unsided": "Unsided", "refused": "Refused"
 
 def stand_upright(mesh):
     """Move a mesh so that its proximal end is at z = 0, its distal end at -1, and anterior is toward y."""
-    surface = Surface.welded(*mesh)
+    surface = Surface.weld(*mesh)
     bone = recognise(surface)
     up = bone.silhouette.axes[2]
     vertices = (surface.vertices - bone.shaft.sections[2].centre) @ np.array(
@@ -110,7 +110,7 @@ def judge_recognition(mesh, element, side, rng):
     """Recognise a mesh, mirrored half of the time, and return one of OUTCOMES."""
     if rng.random() < 0.5:
         mesh, side = (mesh[0] * [-1, 1, 1], mesh[1]), {"left": "right", "right": "left"}[side]
-    surface = Surface.welded(400 * mesh[0], mesh[1]).pieces(0.1, 1)[0]
+    surface = Surface.weld(400 * mesh[0], mesh[1]).pieces(0.1, 1)[0]
     try:
         with np.errstate(all="ignore"):
             bone = recognise(surface)

@@ -188,7 +188,7 @@ def test_any_line_gives_an_edit_or_our_own_error(typed, line, rite):
     assert complete_line(line).startswith(line)
     try:
         edit = parse_line(line, typed("femur L head 44", "hyoid", rite=rite))
-        with Season.rehearsal() as season:
+        with Season.open_in_memory() as season:
             saved = season.save(None, edit.burial, edit.summary)
     except FieldsexError as error:
         assert error.problem

@@ -306,7 +306,7 @@ def test_an_adult_sized_bone_goes_to_the_adult_in_any_order(typed, people):
 
 
 def test_an_inventory_and_teeth_follow_their_owner_through_a_season():
-    with Season.rehearsal() as season:
+    with Season.open_in_memory() as season:
         burial = season.save(None, Burial("1", rite="inhumation"), "Add")
         for line in ("skull present", "tooth 36", "cribra orbitalia", "ind 2 infant", "ind 2 femora present"):
             burial = season.save(burial, parse_line(line, burial).burial, line)

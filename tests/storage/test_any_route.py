@@ -61,7 +61,7 @@ def test_any_split_gives_the_results_of_the_whole_or_a_conflict(seed, tmp_path):
         for row in invent_rows(chance):
             chance.choice(files).append(row)
         paths = [save(tmp_path / f"{number}.csv", rows) for number, rows in enumerate(files) if rows]
-        with Season.rehearsal() as first, Season.rehearsal() as second:
+        with Season.open_in_memory() as first, Season.open_in_memory() as second:
             for path in paths:
                 chance.choice((first, first, second)).import_burials(read_files([path]).burials)
                 if chance.random() < 0.3:

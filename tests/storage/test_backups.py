@@ -46,11 +46,11 @@ def test_a_damaged_or_lost_season_is_restored(path, run, mishap):
     assert run("restore", 2, "--db", path).status == 0
     assert not Path(f"{path}-journal").exists()
     assert numbers(path) == [1, 2]
-    assert (backups.backups(path)[0].path.read_bytes() == b"ruined" * 1000) == (mishap == "damaged")
+    assert (backups.list_backups(path)[0].path.read_bytes() == b"ruined" * 1000) == (mishap == "damaged")
 
 
 def test_a_damaged_or_unknown_backup_replaces_nothing(path, run):
-    first = backups.backups(path)[-1].path
+    first = backups.list_backups(path)[-1].path
     first.write_bytes(first.read_bytes()[:9000])
     assert "cannot be read" in run("restore", "--db", path).out
     assert [run("restore", number, "--db", path).status for number in (1, 99)] == [2, 2]
@@ -78,7 +78,7 @@ def test_backups_roll_and_keep_the_last_of_each_day(path, monkeypatch):
         for _ in range(14):
             add(season, radius_head())
             season.back_up("before sync")
-    assert [backup.number for backup in backups.backups(path)] == [17, 16, 15, 14, 11, 3]
+    assert [backup.number for backup in backups.list_backups(path)] == [17, 16, 15, 14, 11, 3]
 
 
 def test_numbers_go_on_from_the_season_when_the_laptops_own_count_was_put_back(path):
@@ -90,4 +90,4 @@ def test_numbers_go_on_from_the_season_when_the_laptops_own_count_was_put_back(p
 
 
 def test_reading_makes_no_backup(path):
-    assert (numbers(path), len(backups.backups(path))) == ([1, 2], 2)
+    assert (numbers(path), len(backups.list_backups(path))) == ([1, 2], 2)

@@ -43,7 +43,7 @@ def findings(burials):
 @pytest.mark.parametrize("layout", ["bones", "people"])
 @pytest.mark.parametrize("seed", range(8))
 def test_after_sorting_inserting_and_correcting_the_season_is_the_sheet(take_in, layout, seed):
-    chance, season = random.Random(seed), Season.rehearsal()
+    chance, season = random.Random(seed), Season.open_in_memory()
     sizes = iter(chance.sample(range(1500, 2200), 60))
 
     def new_row():
@@ -62,9 +62,9 @@ def test_after_sorting_inserting_and_correcting_the_season_is_the_sheet(take_in,
         lines = header, *(",".join(map(str, cells)) for cells in rows)
         take_in(*lines, into=season, update=correcting)
         assert (findings(season.burials()), season.conflicts()) == (findings(take_in.table), [])
-        end = season.log.end()
+        end = season.log.find_last_arrival()
         take_in(*lines, into=season, name="renamed.csv")
-        assert season.log.end() == end
+        assert season.log.find_last_arrival() == end
 
 
 def test_a_bag_number_stays_with_its_bone_when_rows_move(season, take_in):
@@ -123,7 +123,7 @@ def test_a_sheet_with_no_site_or_another_spelling_joins_the_seasons_burial(seaso
 
 def test_a_season_made_from_the_catalogue_knows_the_sheet_again(season, take_in):
     take_in(BONES, row(19.8), row(16.9))
-    copy = Season.rehearsal()
+    copy = Season.open_in_memory()
     copy.import_burials(season.burials())
     assert not take_in(BONES, row(19.8), row(16.9), into=copy).changed
 

@@ -67,10 +67,10 @@ def test_the_catalogue_gives_back_the_records_and_changes_nothing_at_home(pair, 
     correct(b, 22, twice)
     exchange(a, b)
     edit(a, a.burials()[0], individuals=(*a.burials()[0].individuals, Individual("with no bones")))
-    catalogue, fresh, end = tmp_path / f"catalogue{suffix}", tmp_path / "fresh.db", a.log.end()
+    catalogue, fresh, end = tmp_path / f"catalogue{suffix}", tmp_path / "fresh.db", a.log.find_last_arrival()
     assert run("export", catalogue, "--db", a.path).status == 0
     assert run("import", catalogue, "--db", a.path).out == "Nothing new: the season is unchanged.\n"
-    assert a.log.end() == end
+    assert a.log.find_last_arrival() == end
     assert run("import", catalogue, "--db", fresh).status == 0
     with Season.open(fresh) as season:
         assert season.burials() == a.burials()

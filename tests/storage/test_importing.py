@@ -16,9 +16,9 @@ def sheet(*values, label="12", **fields):
 
 
 def changes_nothing(season, burials, **options):
-    end = season.log.end()
+    end = season.log.find_last_arrival()
     summary = season.import_burials(burials, **options)
-    assert (season.log.end(), summary.changed) == (end, False)
+    assert (season.log.find_last_arrival(), summary.changed) == (end, False)
     return str(summary)
 
 
@@ -179,7 +179,7 @@ def test_a_catalogue_keeps_its_ids_so_that_its_season_merges_with_the_first(pair
 
 
 def test_rows_copied_in_a_catalogue_are_new_records():
-    season = Season.rehearsal()
+    season = Season.open_in_memory()
     burial = season.save(None, labelled_urn("1", radius_head(20)), "Add")
     edited = [replace(burial, fragments=burial.fragments * 2), replace(burial, label="2")]
     season.import_burials(edited)

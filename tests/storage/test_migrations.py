@@ -50,8 +50,8 @@ def test_an_older_season_is_backed_up_and_then_migrated(season, next_version):
     with Season.open(season.path) as migrated:
         assert only_burial(migrated) == burial
         assert len(add(migrated, radius_head(16)).fragments) == 2
-    assert [backup.occasion for backup in backups.backups(season.path)] == ["closing", "before migration"]
-    for path, current in ((season.path, True), (backups.backups(season.path)[1].path, False)):
+    assert [backup.occasion for backup in backups.list_backups(season.path)] == ["closing", "before migration"]
+    for path, current in ((season.path, True), (backups.list_backups(season.path)[1].path, False)):
         with closing(file.connect(path)) as database:
             assert file.is_current(database, path) == current
 
@@ -70,7 +70,7 @@ def test_an_older_read_only_season_and_an_older_snapshot_are_read_through_a_copy
         only_burial(season),
         season.path.read_bytes(),
         season.path.with_name("s"),
-        Season.rehearsal(),
+        Season.open_in_memory(),
     )
     snapshots.write(season, snapshot)
     next_version("pass")

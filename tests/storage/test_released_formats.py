@@ -40,7 +40,7 @@ def assert_whole(burials):
 def test_a_season_opens_whole_and_is_backed_up_first(tmp_path):
     with Season.open(shutil.copy(FORMAT_0001 / "season.db", tmp_path)) as season:
         assert_whole(season.burials())
-    assert [backup.occasion for backup in backups.backups(season.path)] == ["before migration"]
+    assert [backup.occasion for backup in backups.list_backups(season.path)] == ["before migration"]
 
 
 def test_a_snapshot_merges_whole(season, tmp_path):

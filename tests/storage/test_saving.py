@@ -40,10 +40,10 @@ def test_every_field_can_be_cleared(season):
 
 def test_saving_what_is_there_stores_nothing(season):
     burial = season.save(None, full_burial(), "Add")
-    end = season.log.end()
+    end = season.log.find_last_arrival()
     assert season.save(burial, burial, "Nothing") == burial
     season.save_site(burial.site)
-    assert season.log.end() == end
+    assert season.log.find_last_arrival() == end
 
 
 def test_burials_are_listed_as_people_sort_them(season):
@@ -78,12 +78,12 @@ def test_burials_are_listed_as_people_sort_them(season):
     ],
 )
 def test_what_no_record_may_hold_is_refused(burial, cause):
-    season = Season.rehearsal()
+    season = Season.open_in_memory()
     with pytest.raises(FieldsexError, match=cause):
         season.save(None, burial, "Add")
     with pytest.raises(FieldsexError, match=cause):
         season.import_burials([labelled_urn("0", radius_head(20)), burial])
-    assert season.log.end() == 0
+    assert season.log.find_last_arrival() == 0
 
 
 def test_numpy_numbers_and_signed_values_are_stored(season):

@@ -40,10 +40,10 @@ def test_a_left_patella_on_each_laptop_is_flagged_after_the_merge_and_reaches_th
     preview = str(sync(b, stick, dry_run=True))
     assert f"Would merge 2 changes from {a.laptop}: 1 new burial, 1 changed." in preview
     assert "1 open flag" in preview
-    assert (contents(stick), b.path.read_bytes(), backups.backups(b.path)) == (*before, [])
+    assert (contents(stick), b.path.read_bytes(), backups.list_backups(b.path)) == (*before, [])
     summary = sync(b, stick)
     assert (summary.flags, summary.warnings, [report.name for report in summary.reports]) == (1, [], list(REPORTS))
-    assert [backup.occasion for backup in backups.backups(b.path)] == ["before sync"]
+    assert [backup.occasion for backup in backups.list_backups(b.path)] == ["before sync"]
     text = " ".join(page.extract_text() for page in PdfReader(stick / "fieldsex-catalogue.pdf").pages)
     assert [fragment.number in text for fragment in b.burials()[0].fragments] == [True, True]
     assert (sync(a, stick).flags, sync(a, stick).reports) == (1, [])

@@ -116,7 +116,7 @@ def play(steps, folder):
     stages = list(FORMATION_STAGES)
     for n in range(3):
         os.environ["FIELDSEX_HOME"] = str(folder / str(n))
-        laptops.append(Season.rehearsal())
+        laptops.append(Season.open_in_memory())
     for n, kind, pick in steps:
         season = laptops[n]
         if kind == "sync":
@@ -134,7 +134,7 @@ def play(steps, folder):
     for season in laptops + laptops[:2]:
         assert merge(season, folder).warnings == []
     state = laptops[0].burials(), laptops[0].conflicts(), laptops[0].deleted()
-    for season in (*laptops, Season.rehearsal(laptops[1])):
+    for season in (*laptops, Season.open_in_memory(laptops[1])):
         assert (season.burials(), season.conflicts()) == state[:2]
         assert set(season.deleted()) == set(state[2])
     assert len({(burial.site.code, burial.label) for burial in state[0]}) == len(state[0])

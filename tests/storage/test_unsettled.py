@@ -48,7 +48,7 @@ def test_a_conflict_that_came_by_a_catalogue_is_listed_and_can_be_settled(pair, 
     correct(a, 21), correct(b, 22)
     exchange(a, b)
     run("export", tmp_path / "out.xlsx", "--db", a.path)
-    copy, merged = Season.rehearsal(), Season.rehearsal()
+    copy, merged = Season.open_in_memory(), Season.open_in_memory()
     for season in (copy, merged):
         season.import_burials(read_table(tmp_path / "out.xlsx"))
     [conflict], [[(value, _)]] = copy.conflicts(), list_values(only_burial(copy))

@@ -10,7 +10,7 @@ from fieldsex.storage import Season, backups
 
 
 def backed_up_fragments(path):
-    with Season.open(backups.backups(path)[0].path) as backup:
+    with Season.open(backups.list_backups(path)[0].path) as backup:
         return len(backup.burials()[0].fragments)
 
 
@@ -26,7 +26,7 @@ async def test_closing_the_window_makes_a_backup(using, urn, path, name):
 
 
 async def test_a_failed_backup_is_shown_until_one_is_made(using, urn, path):
-    folder = backups.folder(path)
+    folder = backups.find_folder(path)
     folder.rename("earlier backups")
     folder.write_text("in the way")
     async with using() as user:

@@ -86,7 +86,7 @@ def test_the_app_opens_again_on_the_restored_season(urn, path, monkeypatch):
 
     monkeypatch.setattr(FieldApp, "run", run)
     run_app(path)
-    assert seen == [2, 1] and backups.backups(path)[0].occasion == "before restore"
+    assert seen == [2, 1] and backups.list_backups(path)[0].occasion == "before restore"
 
 
 async def test_sync_offers_the_drive_with_the_crews_work(using, urn, tmp_path, monkeypatch):

@@ -26,7 +26,7 @@ def measure(
     from fieldsex.reports import scan_tables
 
     element, side = parse_bone_options(element, side)
-    paths = [path for given in meshes for path in (geometry.meshes_in(given) if given.is_dir() else [given])]
+    paths = [path for given in meshes for path in (geometry.list_meshes(given) if given.is_dir() else [given])]
     measured, failures = [], []
     with show_progress("Measuring") as progress:
         for done, path in enumerate(paths):

@@ -22,9 +22,9 @@ def restore(
     if number is not None:
         kept = backups.restore(db, number)
         print(f"Restored backup {number} as {db}." + (f" The file that was there is now {kept}." if kept else ""))
-    elif found := backups.backups(db):
-        rows = ((b.number, f"{b.day} {b.time}", b.occasion, backups.last_change(b.path)) for b in found)
+    elif found := backups.list_backups(db):
+        rows = ((b.number, f"{b.day} {b.time}", b.occasion, backups.read_last_change(b.path)) for b in found)
         print_table(("Backup", "Made", "When", "Last change"), rows)
         print_notices("Put one back with `fieldsex restore NUMBER`.")
     else:
-        print_notices(f"There are no backups in {backups.folder(db)}.")
+        print_notices(f"There are no backups in {backups.find_folder(db)}.")

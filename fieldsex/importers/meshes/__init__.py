@@ -8,7 +8,7 @@ from fieldsex.parsing.options import parse_bone_options
 from fieldsex.parsing.scan_names import MESH_SUFFIXES
 from fieldsex.records.burial import Fragment, natural_order
 
-__all__ = ["MESH_SUFFIXES", "measure", "meshes_in"]
+__all__ = ["MESH_SUFFIXES", "measure", "list_meshes"]
 
 _SYSTEM_FOLDERS = {"$recycle.bin", "recycler", "recycled", "system volume information", "__macosx", "lost+found"}
 
@@ -23,7 +23,7 @@ def measure(path: str | Path, element: str = "", side: str = "") -> Fragment:
     return measure_scan(Path(path), *parse_bone_options(element, side))
 
 
-def meshes_in(folder: Path) -> list[Path]:
+def list_meshes(folder: Path) -> list[Path]:
     """List the meshes in a folder and below it, in natural order, but for hidden files and what is in the bin."""
     meshes = []
     for parent, folders, files in os.walk(folder):

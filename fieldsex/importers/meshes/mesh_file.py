@@ -51,7 +51,7 @@ def read_mesh(path: Path) -> tuple[Surface, str]:
         raise FieldsexError("it holds no triangles: it is a point cloud, or was cut short.", _EXPORT_ADVICE)
     _check_triangle_count(len(faces))
     _check_precision(vertices)
-    return Surface.welded(vertices, faces), hashlib.sha256(content).hexdigest()
+    return Surface.weld(vertices, faces), hashlib.sha256(content).hexdigest()
 
 
 def _check_triangle_count(triangles: int) -> None:

@@ -26,7 +26,7 @@ class Surface:
     corners: Ints  # (3, triangles)
 
     @classmethod
-    def welded(cls, vertices: Floats, faces: Ints) -> Self:
+    def weld(cls, vertices: Floats, faces: Ints) -> Self:
         """Build a surface, joining vertices that coincide, as those of STL triangles and of texture seams do."""
         key = np.zeros(len(vertices), dtype=np.uint64)  # a hash of the coordinates, which sorts faster than they do
         for bits in (vertices + 0.0).view(np.uint64).T:  # adding zero turns -0.0 into 0.0

@@ -99,11 +99,11 @@ def make_backup_picker(season: Path, restore: Callable[[int], None], problem: st
 
     items = [
         PickerItem(
-            [f"{backup.day} {backup.time}", backup.occasion, backups.last_change(backup.path)],
+            [f"{backup.day} {backup.time}", backup.occasion, backups.read_last_change(backup.path)],
             partial(confirm, backup),
             problem,
         )
-        for backup in backups.backups(season)
+        for backup in backups.list_backups(season)
     ]
     columns = ListColumn("Made", 16), ListColumn("When", 14), ListColumn("Last change", 20, grows=True)
     title = "This season cannot be opened. Restore a backup?" if problem else "Restore a backup"

@@ -25,7 +25,7 @@ def prism(outline, scale=lambda z: 1):
 
 
 def cut(mesh):
-    return Shaft.cut(Surface.welded(*mesh))
+    return Shaft.cut(Surface.weld(*mesh))
 
 
 @pytest.mark.parametrize("seed", range(3))
@@ -104,7 +104,7 @@ def test_the_greatest_distance_is_exact(seed):
     random = np.random.default_rng(seed)
     vertices, faces = scramble(build_femur(triangles=3000), random)
     vertices += random.normal(0, 3, vertices.shape)
-    assert pdist(Surface.welded(vertices, faces).find_farthest_pair())[0] == pytest.approx(pdist(vertices).max())
+    assert pdist(Surface.weld(vertices, faces).find_farthest_pair())[0] == pytest.approx(pdist(vertices).max())
 
 
 def test_resampling_spaces_the_points_evenly():
