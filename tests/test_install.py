@@ -26,7 +26,7 @@ asyncio.run(look())
 
 
 def call(*command, cwd, allowed=(0,), **environment):
-    done = subprocess.run(command, cwd=cwd, capture_output=True, text=True, env=os.environ | environment)
+    done = subprocess.run(command, cwd=cwd, capture_output=True, encoding="utf-8", env=os.environ | environment)
     assert done.returncode in allowed, done.stderr
     return done.stdout
 

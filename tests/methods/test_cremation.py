@@ -27,7 +27,7 @@ def answers(condition="calcined", threshold=0.65, **values):
 
 
 def test_crisp_gives_crisps_own_answers_and_warnings(run):
-    expected = list(csv.DictReader((HERE / "crisp_template_200.csv").read_text().splitlines()))
+    expected = list(csv.DictReader((HERE / "crisp_template_200.csv").read_text("utf-8").splitlines()))
     found = run("sex", HERE / "crisp_template_200.xlsx", "--json").json
     assert [person["burial"] for person in found] == [row["burial"] for row in expected]
     for person, row in zip(found, expected, strict=True):

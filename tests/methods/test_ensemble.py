@@ -139,7 +139,7 @@ def test_the_cards_figure_is_what_the_folds_give(reference_data):
 
 
 def test_it_agrees_with_csg_toolkit(reference_data):
-    rows = csv.DictReader((reference_data / "expected" / "sections_csg_toolkit.csv").read_text().splitlines())
+    rows = csv.DictReader((reference_data / "expected" / "sections_csg_toolkit.csv").read_text("utf-8").splitlines())
     expected, agreed = {row["burial"]: row["sex"] or "undetermined" for row in rows}, []
     for bone in LONG_BONES:
         _, people = real(bone)

@@ -30,7 +30,7 @@ runtime.load_graph(b"")
 def test_onnxruntime_is_imported_only_when_needed_and_with_telemetry_off(request):
     unset = {name: value for name, value in os.environ.items() if name != "ORT_DISABLE_TELEMETRY"}
     line = [sys.executable, "-c", STOPPED_IMPORT]
-    done = subprocess.run(line, env=unset, cwd=request.config.rootpath, capture_output=True, text=True)
+    done = subprocess.run(line, env=unset, cwd=request.config.rootpath, capture_output=True, encoding="utf-8")
     assert (done.stdout.strip(), done.stderr.strip()) == ("not yet", "imported with 1")
 
 

@@ -35,7 +35,7 @@ def test_a_copy_taken_while_the_season_is_open_holds_everything(season, tmp_path
 
 def test_random_kills_lose_nothing():
     script = Path(__file__).parents[2] / "scripts" / "check_kills.py"
-    done = subprocess.run([sys.executable, script, "6"], capture_output=True, text=True, check=False)
+    done = subprocess.run([sys.executable, script, "6"], capture_output=True, encoding="utf-8", check=False)
     assert (done.returncode, done.stdout.splitlines()[-1:]) == (0, ["nothing lost, no half import"]), done.stderr
 
 
@@ -158,4 +158,4 @@ def test_reading_and_saving_import_neither_sqlalchemy_nor_alembic(season):
         "import sys, fieldsex; fieldsex.Season.open(sys.argv[1]).save(None, fieldsex.Burial('1'), 'Add');"
         "print([name for name in ('sqlalchemy', 'alembic', 'numpy') if name in sys.modules])"
     )
-    assert subprocess.check_output([sys.executable, "-c", code, season.path], text=True).strip() == "[]"
+    assert subprocess.check_output([sys.executable, "-c", code, season.path], encoding="utf-8").strip() == "[]"

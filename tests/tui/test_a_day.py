@@ -220,7 +220,7 @@ def test_a_foreign_file_is_refused_before_the_app_starts(path):
     path.write_text("graves")
     with pytest.raises(FieldsexError, match="not a fieldsex season"):
         FieldApp(path)
-    assert path.read_text() == "graves"
+    assert path.read_text("utf-8") == "graves"
 
 
 async def test_an_unexpected_error_keeps_the_data_and_names_its_log(using, urn, stored, monkeypatch, capfd):
@@ -232,7 +232,7 @@ async def test_an_unexpected_error_keeps_the_data_and_names_its_log(using, urn, 
             await user.pilot.press("enter")
     said = user.app.farewell
     [log] = (find_home_folder() / "logs").iterdir()
-    assert "ZeroDivisionError" in log.read_text()
+    assert "ZeroDivisionError" in log.read_text("utf-8")
     assert str(log) in said
     assert "dens ap 9" in said
     assert "Traceback" not in said + "".join(capfd.readouterr())

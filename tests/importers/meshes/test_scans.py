@@ -191,7 +191,7 @@ def test_nothing_that_a_mesh_refers_to_is_opened(tmp_path):
         "sys.addaudithook(lambda event, what: event == 'open' and 'gone' in str(what[0]) and print(what));"
         "print(g.measure('a.obj').side, g.measure('a.ply').side)"
     )
-    done = subprocess.run([sys.executable, "-c", watch], cwd=tmp_path, capture_output=True, text=True)
+    done = subprocess.run([sys.executable, "-c", watch], cwd=tmp_path, capture_output=True, encoding="utf-8")
     assert done.stdout.strip() == "right right", done.stderr
 
 

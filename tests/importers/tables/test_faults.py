@@ -119,5 +119,5 @@ def test_an_xls_file_with_a_far_cell_is_refused_before_it_fills_the_memory(tmp_p
     (tmp_path / "far.xls").write_bytes(data)
     code = "import resource; resource.setrlimit(resource.RLIMIT_AS, (400 << 20,) * 2)"
     code += "; import fieldsex; fieldsex.read_table('far.xls')"
-    done = subprocess.run([sys.executable, "-c", code], cwd=tmp_path, capture_output=True, text=True)
+    done = subprocess.run([sys.executable, "-c", code], cwd=tmp_path, capture_output=True, encoding="utf-8")
     assert "reaches row 65,536 and column 256" in done.stderr

@@ -28,7 +28,7 @@ def sheet_rows(path, name=None):
 
 def test_crisps_template_gives_crisps_answers(run):
     found = run("sex", DATA / "crisp_template_200.xlsx", "--json").json
-    expected = list(csv.DictReader((DATA / "crisp_template_200.csv").read_text().splitlines()))
+    expected = list(csv.DictReader((DATA / "crisp_template_200.csv").read_text("utf-8").splitlines()))
     assert [one["burial"] for one in found] == [row["burial"] for row in expected]
     for one, row in zip(found, expected, strict=True):
         assert one["published"]["crisp"]["p_male"] == pytest.approx(float(row["p_male"]), abs=1e-9)
@@ -139,7 +139,7 @@ def test_the_input_is_never_overwritten(run, text, tmp_path):
     for out in (path, tmp_path / "folder" / ".." / path.name, tmp_path / "link.csv"):
         done = run("sex", path, "-o", out)
         assert done.status == 2 and "never overwritten" in done.err
-    assert path.read_text() == "grave,FHD\n1,44"
+    assert path.read_text("utf-8") == "grave,FHD\n1,44"
 
 
 def test_the_condition_is_asked_for_only_on_a_terminal(run, text, monkeypatch):
