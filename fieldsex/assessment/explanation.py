@@ -7,7 +7,7 @@ from dataclasses import replace
 import numpy as np
 
 from fieldsex.assessment.batch import Batch, build_batch
-from fieldsex.assessment.next_observation import rank_next_observations
+from fieldsex.assessment.next_observation import build_survival_check, rank_next_observations
 from fieldsex.assessment.scoring import score_groups
 from fieldsex.assessment.settings import load_references, load_trait_models, validate_site
 from fieldsex.assessment.trait_scores import read_adult_scores, score_traits
@@ -83,8 +83,10 @@ def explain(assessment: Assessment, estimate: Estimate, sites: Mapping[str, Site
                     traits.append(ScoreContribution(original[fragment], key, value, share))
         if pooled and estimate.age in ("", "adult"):
             p = min(max(0.5 if estimate.p_male is None else estimate.p_male, 1e-9), 1 - 1e-9)
-            models = [*references, *trait_models]
-            gains = rank_next_observations(condition, models, readings, own_scores, scores, math.log(p / (1 - p)))
+            models, survives = [*references, *trait_models], build_survival_check(assessment.burial, estimate)
+            gains = rank_next_observations(
+                condition, models, readings, own_scores, scores, math.log(p / (1 - p)), survives
+            )
     sizes.sort(key=lambda contribution: -abs(contribution.log_odds))
     traits.sort(key=lambda contribution: -abs(contribution.log_odds))
     return Explanation(tuple(sizes), tuple(gains), tuple(traits))

@@ -1,19 +1,52 @@
 """What to measure or score next: the observation that is expected to help most, given all the evidence so far."""
 
 import math
-from collections.abc import Iterator, Sequence
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Sequence
 
 import numpy as np
 
-from fieldsex.anatomy import MEASUREMENT_TYPES
+from fieldsex.anatomy import ELEMENTS, MEASUREMENT_TYPES, WHOLE, MeasurementType
+from fieldsex.anatomy.skeleton import BONES, Bone
 from fieldsex.assessment.scoring import ModelScores
 from fieldsex.assessment.trait_scores import TRUST
+from fieldsex.commingling.presence import map_bone_states
 from fieldsex.methods.correlated_scores import combine_separations
 from fieldsex.methods.normal_model.measure_next import compute_expected_gains, separate_with_each
 from fieldsex.methods.normal_model.reference import Reference
 from fieldsex.methods.readings import MEASUREMENT_KEYS, Readings
 from fieldsex.methods.trait_sex import MODEL_NAMES, TraitSexModel
-from fieldsex.records.burial import Condition
+from fieldsex.records.burial import Burial, Condition
+from fieldsex.records.inventory import list_present_landmarks
+from fieldsex.records.owners import map_ticks
+from fieldsex.results import Estimate
+
+_CRANIAL = {bone.element for bone in BONES.values() if ELEMENTS[bone.element].region == "skull"} - {"mandible", "hyoid"}
+_MADE_OF = {"cranium": _CRANIAL, "pelvis": {"os_coxae"}}  # an inventory ticks the parts of these, and not the whole
+
+
+def build_survival_check(burial: Burial, estimate: Estimate) -> Callable[[str], bool]:
+    """Return a function that says whether a key could be observed. Only the person's inventory can rule one out."""
+    ticks = map_ticks(burial, estimate.individual)
+    states = map_bone_states(burial, estimate.individual, estimate.fragments) if ticks else {}
+    bones_by_element: dict[str, list[Bone]] = defaultdict(list)
+    for bone in BONES.values() if ticks else ():
+        bones_by_element[bone.element].append(bone)
+
+    def has(bone: Bone, landmarks: Sequence[str]) -> bool:
+        if bone not in ticks or states[bone] == WHOLE:
+            return True
+        present = list_present_landmarks(bone, states[bone])
+        return bool(present) and set(landmarks) <= set(present)
+
+    def survives(key: str) -> bool:
+        kind = MEASUREMENT_TYPES[key]
+        if bones := bones_by_element.get(kind.element):
+            return any(has(bone, kind.landmarks) for bone in bones)
+        parts = [bone for element in _MADE_OF.get(kind.element, ()) for bone in bones_by_element.get(element, ())]
+        return not parts or any(has(bone, ()) for bone in parts)
+
+    return survives
 
 
 def rank_next_observations(
@@ -23,10 +56,11 @@ def rank_next_observations(
     adult_scores: Readings | None,
     scores: ModelScores,
     log_odds: float,
+    survives: Callable[[str], bool],
 ) -> list[tuple[str, float]]:
     """List one person's missing keys, best first, each with the expected rise in the chance of a right call.
 
-    Only scores and the usual calliper measurements are proposed.
+    Only scores and the usual calliper measurements are proposed. `survives` says whether a key could be observed.
     """
     now, candidates = np.zeros(len(MODEL_NAMES)), []
     for model in models:
@@ -37,6 +71,7 @@ def rank_next_observations(
         elif model.condition == condition:
             now[column], with_each = separate_with_each(model, sizes)
             candidates += [(key, column, d) for key, d in with_each.items() if MEASUREMENT_TYPES[key].usual]
+    candidates = [candidate for candidate in candidates if survives(candidate[0])]
     if not candidates:
         return []
     keys, columns, separations = zip(*candidates, strict=True)
@@ -53,10 +88,19 @@ def rank_next_observations(
 def _separate_with_each_trait(
     model: TraitSexModel, condition: Condition, adult_scores: Readings | None
 ) -> Iterator[tuple[str, float]]:
-    """Yield each trait that is not yet scored, with the model's separation of the sexes if it were."""
+    """Yield each trait that is not yet scored, with the model's separation of the sexes once it is.
+
+    On unburnt bone, the other traits on its part of the bone are taken to be scored with it. A pyre leaves pieces too
+    small to count on that, or to show a trait that spans two parts.
+    """
     taken = {MEASUREMENT_KEYS[key] for key in adult_scores.key.tolist()} if adult_scores else set()
-    with_each = model.separation(np.array([key in taken for key in model.keys]) | np.eye(len(model.keys), dtype=bool))
-    for key, separation in zip(model.keys, with_each.tolist(), strict=True):
-        survives = condition != "calcined" or len(MEASUREMENT_TYPES[key].landmarks) < 2  # a pyre leaves small pieces
-        if key not in taken and survives:
-            yield key, math.sqrt(TRUST[condition]) * separation
+    kinds, is_calcined = [MEASUREMENT_TYPES[key] for key in model.keys], condition == "calcined"
+
+    def comes_with(other: MeasurementType, kind: MeasurementType) -> bool:
+        is_on_same_part = other.element == kind.element and set(other.landmarks) <= set(kind.landmarks)
+        return other is kind or (is_on_same_part and not is_calcined)
+
+    scored = [[other.key in taken or comes_with(other, kind) for other in kinds] for kind in kinds]
+    for kind, separation in zip(kinds, model.separation(scored).tolist(), strict=True):
+        if kind.key not in taken and not (is_calcined and len(kind.landmarks) > 1):
+            yield kind.key, math.sqrt(TRUST[condition]) * separation

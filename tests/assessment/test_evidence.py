@@ -7,10 +7,12 @@ import numpy as np
 import pytest
 
 from fieldsex import assess, explain
-from fieldsex.anatomy import MEASUREMENT_TYPES
+from fieldsex.anatomy import ELEMENTS, MEASUREMENT_TYPES
+from fieldsex.anatomy.skeleton import BONES
 from fieldsex.methods.sex.bruzek import TRAITS
 from fieldsex.methods.trait_sex import TRAIT_MODEL_NAMES, load_trait_model
 from fieldsex.records.burial import Fragment, Individual, Measurement
+from fieldsex.records.inventory import Inventory
 from tests.builders import adult_cemetery, bone, grave, kinds, only, urn
 
 SCORES = [key for name in TRAIT_MODEL_NAMES for key in load_trait_model(name).keys]
@@ -127,3 +129,23 @@ def test_measure_next_points_to_the_pelvis_and_the_shares_add_up():
     }
     total = sum(part.log_odds for part in (*explanation.contributions, *explanation.scores))
     assert total == pytest.approx(logit(result.estimates[0].p_male))
+
+
+def propose(*fragments, **states):
+    """Return what to measure next, with both sides of each named bone ticked as given."""
+    ticks = {one: states[one.element] for one in BONES.values() if one.element in states}
+    (result,) = assess([grave(*fragments, inventories=(Inventory().with_states(ticks),) if ticks else ())])
+    return [MEASUREMENT_TYPES[key] for key, _ in explain(result, result.estimates[0]).measure_next]
+
+
+@pytest.mark.parametrize("fragments", [(), (LARGE_HEAD,), (bone("humerus_length", 300.0),), (bone("glabella", 3.0),)])
+def test_with_no_pelvic_score_measure_next_says_to_look_at_the_pelvis(fragments):
+    assert propose(*fragments)[0].evidence == "pelvis"
+
+
+def test_measure_next_leaves_out_what_is_ticked_as_missing():
+    assert not {"os_coxae", "pelvis"} & {kind.element for kind in propose(LARGE_HEAD, os_coxae="absent")}
+    of_hip = {kind.key for kind in propose(LARGE_HEAD, os_coxae="sciatic_notch") if kind.element == "os_coxae"}
+    assert "sciatic_notch" in of_hip and "ventral_arc" not in of_hip
+    no_skull = {one.element: "absent" for one in BONES.values() if ELEMENTS[one.element].region == "skull"}
+    assert "skull" not in {kind.evidence for kind in propose(LARGE_HEAD, **no_skull)}
