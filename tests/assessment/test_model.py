@@ -52,9 +52,13 @@ def test_a_lone_measurement_points_to_female_as_it_grows_only_where_women_are_la
         assert p == sorted(p) and p[0] < 0.5 < p[-1], key
 
 
-sizes = st.dictionaries(
-    st.tuples(st.sampled_from(CALCINED.keys), st.sampled_from(["left", "right"])), st.floats(0.85, 1.15), min_size=1
-).map(lambda d: {(key, side): f for (key, side), f in d.items() if side == "left" or not key.startswith("axis")})
+sizes = (
+    st.dictionaries(
+        st.tuples(st.sampled_from(CALCINED.keys), st.sampled_from(["left", "right"])), st.floats(0.85, 1.15), min_size=1
+    )
+    .map(lambda d: {(key, side): f for (key, side), f in d.items() if side == "left" or not key.startswith("axis")})
+    .filter(bool)
+)
 
 
 def cremation(factors):
