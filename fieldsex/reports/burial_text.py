@@ -10,7 +10,7 @@ from fieldsex.reports.bones_text import describe_measured_bones, describe_unmeas
 from fieldsex.reports.content import Content, EntryContent, Strong, TextColumn, TextTable, describe_other_fields
 from fieldsex.reports.loose_bone_text import tabulate_loose_bone
 from fieldsex.reports.people import list_people
-from fieldsex.reports.person_text import describe_person, describe_teeth, draw_person, tabulate_lesions
+from fieldsex.reports.person_text import build_diagram, describe_person, describe_teeth, tabulate_lesions
 from fieldsex.reports.phrases import describe_confirmations, find_usual_condition, format_final_sex, format_sex_result
 from fieldsex.reports.weights_text import describe_weights
 from fieldsex.results import NOT_ASSESSABLE, Assessment
@@ -74,11 +74,11 @@ def describe_burial(assessment: Assessment) -> list[EntryPart]:
     for person in people:
         if not is_single:
             parts.append((f"Individual {person.label}", describe_person(person)))
-        if diagram := draw_person(person):
+        if diagram := build_diagram(person):
             parts.append(("Skeleton" if diagram.bones else "Dentition", [diagram]))
             if diagram.bones:
                 drawn.add(person.label)
-        parts.append(("Teeth", describe_teeth(burial, person.label, is_charted=diagram is not None)))
+        parts.append(("Teeth", describe_teeth(burial, person.label, is_charted=bool(diagram and diagram.teeth))))
         parts.append(("Pathology", tabulate_lesions(burial, person.label)))
     parts += [
         ("Loose bone", tabulate_loose_bone(assessment)),

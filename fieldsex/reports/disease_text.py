@@ -15,7 +15,7 @@ from fieldsex.records.inventory import NOT_OBSERVABLE, is_present
 from fieldsex.records.owners import list_lesions
 from fieldsex.records.pathology import LESION_KINDS
 from fieldsex.reports.content import Aside, TextCell, TextColumn, TextTable
-from fieldsex.reports.people import list_people
+from fieldsex.reports.people import list_everyone, list_people
 from fieldsex.reports.summary_groups import group_by_rite, list_summary_groups
 from fieldsex.results import MIXED, Assessment
 
@@ -95,7 +95,7 @@ def tabulate_lesion_rates(assessments: Sequence[Assessment]) -> list[TextTable]:
         return []
     rows: list[list[TextCell]] = []
     for name, group in list_summary_groups(assessments).items():
-        people = [person for one in group for person in list_people(one)]
+        people = list_everyone(group)
         affected = Counter(
             kind
             for person in people

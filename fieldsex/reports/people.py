@@ -1,5 +1,6 @@
 """Everyone in a burial's MNI, with or without a record. Every total and every list of people starts here."""
 
+from collections.abc import Iterable
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -11,10 +12,10 @@ from fieldsex.commingling.presence import map_bone_states
 from fieldsex.parsing.ages import ADULT, ANY_AGE, AgeInterval, Span, age_span, format_age_classes, overlap
 from fieldsex.records.burial import Burial, Individual
 from fieldsex.records.inventory import compute_completeness
-from fieldsex.records.owners import list_lesions, list_teeth, select_owned
+from fieldsex.records.owners import list_lesions, list_teeth, map_ticks, select_owned
 from fieldsex.results import EVIDENCE_NAMES, MIXED, NOT_ASSESSABLE, Assessment, Estimate, SexBasis
 
-# What is found for each person, as the workbook's `people` and SQLite's `person` list it, with each value's type.
+# The results' columns in the workbook's `people` and in SQLite's `person`, with the type of each.
 PERSON_RESULTS: dict[str, type] = {
     **{"final_sex": str, "final_sex_basis": str, "sex_estimate": str, "p_male": float},
     **{f"p_male_{name}": float for name in EVIDENCE_NAMES},
@@ -56,6 +57,14 @@ class CountedPerson(NamedTuple):
             return {}
         return map_bone_states(self.burial, self.label, () if self.estimated_sex == MIXED else self.estimate.fragments)
 
+    def compute_completeness(self) -> float | None:
+        """Return the share of their skeleton that is there, or None if their bones were not ticked."""
+        return compute_completeness(self.map_bones()) if self.label and map_ticks(self.burial, self.label) else None
+
+
+def list_everyone(assessments: Iterable[Assessment]) -> list[CountedPerson]:
+    return [person for assessment in assessments for person in list_people(assessment)]
+
 
 def list_people(assessment: Assessment) -> list[CountedPerson]:
     """Return as many people as the MNI: the individuals, and then those whom only the MNI shows."""
@@ -90,8 +99,8 @@ def build_person_results(person: CountedPerson) -> dict[str, object]:
     if stature := estimate.stature_cm:
         lengths = {"stature_cm": stature.estimate, "stature_low": stature.low, "stature_high": stature.high}
         results |= {name: round(value, 1) for name, value in lengths.items()} | {"stature_basis": stature.basis}
-    if select_owned(person.burial, person.burial.inventories, person.label):
-        results["completeness"] = round(compute_completeness(person.map_bones()), 2)
+    if (completeness := person.compute_completeness()) is not None:
+        results["completeness"] = round(completeness, 2)
     return results
 
 

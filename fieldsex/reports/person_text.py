@@ -1,7 +1,7 @@
 """What a catalogue entry says of one person: sex, age and stature, the skeleton, the teeth and the lesions."""
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Sequence
 
 from fieldsex.age_classes import find_age_at_death
 from fieldsex.anatomy import ELEMENT_ORDER, ELEMENTS
@@ -12,9 +12,9 @@ from fieldsex.methods.registry import find_title, load_methods
 from fieldsex.range_estimates import format_age, format_stature
 from fieldsex.records.burial import Burial
 from fieldsex.records.dentition import Tooth
-from fieldsex.records.fields import list_fields
-from fieldsex.records.inventory import compute_completeness, is_present
-from fieldsex.records.owners import find_preservation, list_lesions, list_teeth, map_ticks
+from fieldsex.records.fields import Field, list_fields
+from fieldsex.records.inventory import is_present
+from fieldsex.records.owners import find_preservation, list_lesions, list_teeth
 from fieldsex.reports.content import (
     Aside,
     Content,
@@ -45,18 +45,18 @@ def describe_person(person: CountedPerson) -> list[Content]:
     assert estimate and record
     age = find_age_at_death(estimate)
     headline = [_name_person(person), f"stature {format_stature(estimate.stature_cm)}" if estimate.stature_cm else ""]
-    grounds = [f"Sex: {'; '.join(_list_sex_grounds(estimate))}."]
+    evidence = [f"Sex: {'; '.join(_list_sex_evidence(estimate))}."]
     if age:
-        grounds.append(f"Age: {'; '.join(_list_age_grounds(estimate, age.basis, age.is_recorded))}.")
+        evidence.append(f"Age: {'; '.join(_list_age_evidence(estimate, age.basis, age.is_recorded))}.")
     if estimate.stature_cm:
-        grounds.append(f"Stature: from {estimate.stature_cm.basis}.")
+        evidence.append(f"Stature: from {estimate.stature_cm.basis}.")
     published = [
         *_list_published_sexes(estimate),
         *map(str, estimate.age_estimate.published if estimate.age_estimate else ()),
     ]
     return [
         Strong(" · ".join(filter(None, headline))),
-        " ".join(grounds),
+        " ".join(evidence),
         Aside(f"Published methods. {'. '.join(published)}.") if published else "",
         "; ".join(describe_other_fields(record, _WORDED_FIELDS)),
         *record.note.splitlines(),
@@ -77,7 +77,7 @@ def format_age_at_death(person: CountedPerson) -> str:
     return f"{age.text} years" if age.is_recorded and not any(map(str.isalpha, age.text)) else age.text
 
 
-def _list_sex_grounds(estimate: Estimate) -> Iterator[str]:
+def _list_sex_evidence(estimate: Estimate) -> Iterator[str]:
     """Yield the basis of the final sex first, then the other evidence on record, then the estimate from the bones."""
     recorded = list_recorded_sexes(estimate.record)
     if estimate.final_sex_basis != "estimate":
@@ -101,16 +101,17 @@ def _describe_estimate(estimate: Estimate) -> str:
         source = find_title(estimate.method)
     else:
         names = [line.name for line in estimate.evidence]
+        is_size_alone = set(names) <= {"size"}
         lines = [f"{line.name} {format_likelier_sex(line.p_male)}" for line in estimate.evidence]
-        values = format_count(estimate.n_measurements, "measurement" if names in ([], ["size"]) else "observation")
+        values = format_count(estimate.n_measurements, "measurement" if is_size_alone else "observation")
         source = f"{values} of {estimate.condition} bone"
-        if names not in ([], ["size"]):
+        if not is_size_alone:
             source += f": {', '.join(lines if len(lines) > 1 else names)}"
     remarks = f" ({'; '.join(notes)})" if notes else ""
     return f"estimated {format_sex_result(estimate.sex, estimate.p_male)} from {source}{remarks}"
 
 
-def _list_age_grounds(estimate: Estimate, basis: str, is_recorded: bool) -> Iterator[str]:
+def _list_age_evidence(estimate: Estimate, basis: str, is_recorded: bool) -> Iterator[str]:
     if not is_recorded:
         yield f"from {basis}"
         if estimate.record and estimate.record.age:
@@ -127,22 +128,21 @@ def _list_published_sexes(estimate: Estimate) -> Iterator[str]:
         yield f"{find_title(name)}: {format_sex_result(result.sex, result.p_male)}{f', {remark}' if remark else ''}"
 
 
-def draw_person(person: CountedPerson) -> SkeletonDiagram | None:
+def build_diagram(person: CountedPerson) -> SkeletonDiagram | None:
     """Return the diagram of a person's bones and teeth. Cremated bone is listed instead, unless it was ticked."""
     burial = person.burial
-    is_ticked, is_cremated = bool(map_ticks(burial, person.label)), burial.rite == "cremation"
+    completeness, is_cremated = person.compute_completeness(), burial.rite == "cremation"
     bones = person.map_bones()
-    if not is_ticked and (is_cremated or sum(map(is_present, bones.values())) < _FEWEST_BONES_TO_DRAW):
+    if completeness is None and (is_cremated or sum(map(is_present, bones.values())) < _FEWEST_BONES_TO_DRAW):
         bones = {}
     teeth = {} if is_cremated else {one.number: one for one in list_teeth(burial, person.label) if one.copy == 1}
     if not bones and not teeth:
         return None
     facts = []
-    if bones:
-        share = f"{compute_completeness(bones):.0%}"
-        facts.append(
-            f"About {share} of the skeleton is present." if is_ticked else "Only the recorded bones are drawn."
-        )
+    if completeness is not None:
+        facts.append(f"About {completeness:.0%} of the skeleton is present.")
+    elif bones:
+        facts.append("Only the recorded bones are drawn.")
     if grade := find_preservation(burial, person.label):
         facts.append(f"Surface preservation: grade {grade}.")
     is_child = person.age in _DRAWN_AS_CHILD or (not person.age and any(TEETH[number].is_milk for number in teeth))
@@ -150,31 +150,35 @@ def draw_person(person: CountedPerson) -> SkeletonDiagram | None:
 
 
 def describe_teeth(burial: Burial, label: str, is_charted: bool) -> list[Content]:
-    """List the teeth under each thing that is recorded of them. A chart already shows their states."""
+    """List the teeth by their state, unless a chart shows it, and then under each other thing that is recorded."""
     teeth = list_teeth(burial, label)
-    sentences = []
+    uncharted = [tooth for tooth in teeth if tooth.copy > 1 or not is_charted]
+    by_state = _group_teeth(uncharted, lambda tooth: tooth.state or "present")
+    sentences = [f"{capitalise(state)}: {', '.join(numbers)}." for state, numbers in by_state.items()]
     for name, field in list_fields(Tooth).items():
-        if name in ("number", "individual", "copy"):
-            continue
-        by_entry = defaultdict(list)
-        for tooth in teeth:
-            is_shown = is_charted and tooth.copy == 1 and burial.rite != "cremation"
-            entry = field.format(getattr(tooth, name))
-            if name == "state":
-                entry = "" if is_shown else entry or "present"
-            if entry:
-                by_entry[entry].append(tooth.number if tooth.copy == 1 else f"{tooth.number} (no. {tooth.copy})")
-        if name == "state":
-            sentences += [f"{capitalise(entry)}: {', '.join(numbers)}." for entry, numbers in by_entry.items()]
-        elif by_entry and name in DENTAL_DISEASES:
-            affected, observed = count_disease(teeth, name)
-            lists = [_list_teeth_with(entry, own) for entry, own in sorted(by_entry.items()) if is_affected(entry)]
-            rate = f"{affected} of {observed} observed" if observed else "not observable"
-            sentences.append(f"{field.label}: {rate} ({'; '.join(lists)})." if lists else f"{field.label}: {rate}.")
-        elif by_entry:
-            lists = [_list_teeth_with(entry, numbers) for entry, numbers in sorted(by_entry.items())]
-            sentences.append(f"{field.label}: {'; '.join(lists)}.")
+        if name not in ("number", "individual", "copy", "state") and (text := _describe_tooth_field(teeth, field)):
+            sentences.append(f"{field.label}: {text}.")
     return [" ".join(sentences)]
+
+
+def _describe_tooth_field(teeth: Sequence[Tooth], field: Field) -> str:
+    """Write a disease as a rate with the affected teeth, and any other field as the teeth with each entry."""
+    entries = sorted(_group_teeth(teeth, lambda tooth: field.format(getattr(tooth, field.name))).items())
+    if not entries or field.name not in DENTAL_DISEASES:
+        return "; ".join(_list_teeth_with(entry, numbers) for entry, numbers in entries)
+    affected, observed = count_disease(teeth, field.name)
+    rate = f"{affected} of {observed} observed" if observed else "not observable"
+    which = "; ".join(_list_teeth_with(entry, numbers) for entry, numbers in entries if is_affected(entry))
+    return f"{rate} ({which})" if which else rate
+
+
+def _group_teeth(teeth: Sequence[Tooth], find_entry: Callable[[Tooth], str]) -> dict[str, list[str]]:
+    """Return the teeth's numbers by their entry. Teeth with a blank one are left out."""
+    numbers = defaultdict(list)
+    for tooth in teeth:
+        if entry := find_entry(tooth):
+            numbers[entry].append(tooth.number if tooth.copy == 1 else f"{tooth.number} (no. {tooth.copy})")
+    return numbers
 
 
 def _list_teeth_with(entry: str, numbers: list[str]) -> str:

@@ -4,10 +4,9 @@ from collections import Counter
 from collections.abc import Sequence
 
 from fieldsex.records.burial import natural_order
-from fieldsex.records.inventory import compute_completeness
-from fieldsex.records.owners import find_preservation, list_lesions, map_ticks
+from fieldsex.records.owners import find_preservation, list_lesions
 from fieldsex.reports.content import TextColumn, TextTable
-from fieldsex.reports.people import CountedPerson, list_people
+from fieldsex.reports.people import CountedPerson, list_everyone, list_people
 from fieldsex.reports.person_text import format_age_at_death
 from fieldsex.reports.phrases import list_sites, sort_for_catalogue
 from fieldsex.results import MIXED, NOT_ASSESSABLE, Assessment
@@ -32,7 +31,7 @@ def tabulate_register(assessments: Sequence[Assessment]) -> list[TextTable]:
 def _describe_in_a_line(person: CountedPerson, with_site: bool, with_individual: bool) -> list[str]:
     burial, estimate = person.burial, person.estimate
     name = f"{burial.site.code} {burial.label}".strip() if with_site else burial.label
-    completeness = _find_completeness(person)
+    completeness = person.compute_completeness()
     lesions = dict.fromkeys(lesion.kind for lesion in list_lesions(burial, person.label)) if person.label else ()
     return [
         f"{name} ({person.label})" if with_individual and person.label else name,
@@ -46,17 +45,11 @@ def _describe_in_a_line(person: CountedPerson, with_site: bool, with_individual:
     ]
 
 
-def _find_completeness(person: CountedPerson) -> float | None:
-    """Only a person whose bones were ticked has one."""
-    is_ticked = person.label and map_ticks(person.burial, person.label)
-    return compute_completeness(person.map_bones()) if is_ticked else None
-
-
 def tabulate_graves(assessments: Sequence[Assessment]) -> list[TextTable]:
     """Count the inhumations by completeness, surface preservation, body position and the direction of the head."""
     graves = [assessment for assessment in assessments if assessment.burial.rite == "inhumation"]
-    people = [person for grave in graves for person in list_people(grave) if person.label]
-    shares = sorted(share for share in map(_find_completeness, people) if share is not None)
+    people = [person for person in list_everyone(graves) if person.label]
+    shares = sorted(share for person in people if (share := person.compute_completeness()) is not None)
     grades = sorted(find_preservation(person.burial, person.label) for person in people)
     entries = {
         "Skeleton present": [_COMPLETENESS_CLASSES[min(int(share * 4), 3)] for share in shares],

@@ -1,9 +1,9 @@
 """What the catalogue's summary says: who was found, by rite, phase, age and sex, with stature, weights and disease."""
 
+import itertools
 from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from itertools import count as count_from
 from statistics import fmean, stdev
 
 from fieldsex.age_classes import NOT_AGED, VAGUE_AGES
@@ -14,7 +14,7 @@ from fieldsex.records.burial import RITES
 from fieldsex.records.weight_sums import compute_total_weight
 from fieldsex.reports.content import BarChart, Histogram, Strong, SummaryContent, SummarySection, TextColumn, TextTable
 from fieldsex.reports.disease_text import tabulate_dental_disease, tabulate_lesion_rates
-from fieldsex.reports.people import CountedPerson, list_people, parse_age_classes
+from fieldsex.reports.people import CountedPerson, list_everyone, list_people, parse_age_classes
 from fieldsex.reports.phrases import describe_open_conflicts
 from fieldsex.reports.register_text import REGISTER, tabulate_graves, tabulate_register
 from fieldsex.reports.summary_groups import (
@@ -32,7 +32,7 @@ from fieldsex.results import RESULT_WORDS, Assessment
 
 _RITE_NOUNS = {"disarticulated": "disarticulated context"}
 _AGE_GROUPS = ("non-adult", "adult", NOT_AGED)
-_SPREAD = ("Mean", "SD", "Min", "Max")
+_STATISTICS = ("Mean", "SD", "Min", "Max")
 _FEWEST_WEIGHTS_TO_CHART = 3
 _SEX_NOTE = (
     "A question mark is a degree of doubt. Mixed: people whose bones lie together and have not been sorted. "
@@ -72,7 +72,7 @@ def describe_summary(findings: Findings) -> list[SummarySection]:
 
 def _number_tables_and_figures(sections: Sequence[SummarySection]) -> list[SummarySection]:
     """Give each a number by which a report can cite it."""
-    tables, figures = count_from(1), count_from(1)
+    tables, figures = itertools.count(1), itertools.count(1)
 
     def number(content: SummaryContent, section: str) -> SummaryContent:
         if isinstance(content, TextTable):
@@ -125,14 +125,14 @@ def _tabulate_totals(groups: Mapping[str, Sequence[Assessment]], title: str) -> 
     """Count the burials and people of groups that do not overlap."""
 
     def count(assessments: Sequence[Assessment]) -> list[str]:
-        people = _list_everyone(assessments)
+        people = list_everyone(assessments)
         sexes = Counter(name_sex_group(person.final_sex) for person in people)
         ages = Counter(_name_age_group(person) for person in people)
         counts = (
             len(assessments),
             len(people),
             *(sexes[name] for name in SEX_GROUPS),
-            *map(ages.__getitem__, _AGE_GROUPS),
+            *(ages[name] for name in _AGE_GROUPS),
         )
         return [f"{number:,}" for number in counts]
 
@@ -144,20 +144,20 @@ def _tabulate_totals(groups: Mapping[str, Sequence[Assessment]], title: str) -> 
 
 
 def _name_age_group(person: CountedPerson) -> str:
-    """Return one of `_AGE_GROUPS`. Someone who may be either has no age."""
+    """Return one of `_AGE_GROUPS`. Someone who may be adult or not counts as not aged."""
     youngest, oldest = parse_age_classes(person.age)
     return "adult" if youngest == ADULT[0] else "non-adult" if oldest < ADULT[0] else NOT_AGED
 
 
 def _describe_people(findings: Findings, tally: Tally) -> list[SummaryContent]:
     """Tabulate age by sex for everyone, for each rite and for each phase, and chart the sexes and the ages."""
-    people = _list_everyone(findings)
+    people = list_everyone(findings)
     note = f"{tally.basis} {_SEX_NOTE} {describe_age_classes(findings)}"
     contents: list[SummaryContent] = [_tabulate_age_by_sex(people, "", note)]
     has_phases = len({one.burial.phase for one in findings} - {""}) > 1
     for groups in (group_by_rite(findings), group_by_phase(findings) if has_phases else {}):
         if len(groups) > 1:
-            counted = {name: _list_everyone(group) for name, group in groups.items()}
+            counted = {name: list_everyone(group) for name, group in groups.items()}
             contents += [_tabulate_age_by_sex(own, name) for name, own in counted.items() if own]
     contents.append(BarChart("People by sex", [(word, tally.count(word)) for word in RESULT_WORDS]))
     if tally.bases["estimate"] < tally.count():
@@ -191,12 +191,12 @@ def _tabulate_age_by_sex(people: Sequence[CountedPerson], caption: str, note: st
 def _describe_stature(assessments: Sequence[Assessment]) -> list[SummaryContent]:
     rows = []
     for name, group in list_summary_groups(assessments).items():
-        people = _list_everyone(group)
+        people = list_everyone(group)
         for sex in SEX_GROUPS:
             own = [person.estimate for person in people if name_sex_group(person.final_sex) == sex]
             if statures := [estimate.stature_cm.estimate for estimate in own if estimate and estimate.stature_cm]:
-                rows.append([name, sex, f"{len(statures):,} of {len(own):,}", *_format_spread(statures, 1)])
-    columns = [TextColumn(), TextColumn("Sex"), *(TextColumn(title, "numbers") for title in ("People", *_SPREAD))]
+                rows.append([name, sex, f"{len(statures):,} of {len(own):,}", *_format_statistics(statures, 1)])
+    columns = [TextColumn(), TextColumn("Sex"), *(TextColumn(title, "numbers") for title in ("People", *_STATISTICS))]
     note = "In cm. People: those with an estimated stature, of all of that sex. None is estimated from calcined bone."
     return [TextTable(columns, rows, note=note)] if rows else []
 
@@ -214,13 +214,13 @@ def _describe_cremation_weights(assessments: Sequence[Assessment]) -> list[Summa
             kinds["Several people" if people else "No identified bone"].append(assessment)
     groups |= dict(sorted(kinds.items())) | group_by_phase(cremations)
     rows = [
-        [name, f"{len(grams):,} of {len(group):,}", *_format_spread(grams, 0)]
+        [name, f"{len(grams):,} of {len(group):,}", *_format_statistics(grams, 0)]
         for name, group in groups.items()
         if (grams := _list_complete_weights(group))
     ]
     if not rows:
         return []
-    columns = [TextColumn(), *(TextColumn(title, "numbers") for title in ("Burials", *_SPREAD))]
+    columns = [TextColumn(), *(TextColumn(title, "numbers") for title in ("Burials", *_STATISTICS))]
     note = "Grams of bone over 2 mm, or as weighed unsieved. Burials: those with a total weight, of all such."
     contents: list[SummaryContent] = [TextTable(columns, rows, note=note)]
     if len(grams := _list_complete_weights(cremations)) >= _FEWEST_WEIGHTS_TO_CHART:
@@ -235,11 +235,7 @@ def _list_complete_weights(assessments: Sequence[Assessment]) -> list[float]:
     return [total.grams for total in totals if total.complete and total.grams is not None]
 
 
-def _format_spread(values: Sequence[float], places: int) -> list[str]:
-    """Return the cells under `_SPREAD`."""
+def _format_statistics(values: Sequence[float], places: int) -> list[str]:
+    """Return the cells under `_STATISTICS`."""
     spread = f"{stdev(values):,.{places}f}" if len(values) > 1 else "–"
     return [f"{fmean(values):,.{places}f}", spread, *(f"{pick(values):,.{places}f}" for pick in (min, max))]
-
-
-def _list_everyone(assessments: Sequence[Assessment]) -> list[CountedPerson]:
-    return [person for assessment in assessments for person in list_people(assessment)]

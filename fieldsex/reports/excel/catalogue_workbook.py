@@ -16,7 +16,7 @@ from fieldsex.reports.excel.catalogue_sheets import CatalogueSheet, Cells, list_
 from fieldsex.reports.excel.people_sheet import build_people_sheet
 from fieldsex.reports.excel.writer import PROBABILITY_FORMAT, SheetContent, add_sheet, create_workbook, write_csv
 from fieldsex.reports.methods_text import NO_FIGURE, describe_methods
-from fieldsex.reports.people import list_people
+from fieldsex.reports.people import list_everyone
 from fieldsex.reports.phrases import describe_open_conflicts, sort_for_catalogue, sort_site_fits
 from fieldsex.reports.register_text import REGISTER
 from fieldsex.reports.summary_groups import count_age_by_sex
@@ -76,7 +76,7 @@ def write_catalogue_records(findings: Findings, path: Path, progress: Progress) 
 
 def _build_summary_rows(findings: Findings) -> Iterator[Cells]:
     tally = count_people(findings)
-    for age, counts in count_age_by_sex([person for one in findings for person in list_people(one)]).items():
+    for age, counts in count_age_by_sex(list_everyone(findings)).items():
         yield [age, *(counts[word] for word in RESULT_WORDS), counts.total()]
     yield ["all ages", *map(tally.count, RESULT_WORDS), tally.count()]
     yield ["metric estimate alone", *(tally.metric[word] for word in RESULT_WORDS), tally.count()]

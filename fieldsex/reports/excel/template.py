@@ -6,7 +6,6 @@ from typing import Any
 from fieldsex.anatomy import ELEMENTS, MEASUREMENT_TYPES, MeasurementType
 from fieldsex.assessment import find_curve
 from fieldsex.assessment.settings import load_plausible_limits
-from fieldsex.errors import FieldsexError
 from fieldsex.records.burial import CONDITIONS, RITES, Weights
 from fieldsex.records.fields import list_fields
 from fieldsex.records.observations import find_scale
@@ -44,8 +43,6 @@ def write_template(path: Path, force: bool = False) -> None:
 
     The usual measurements and scores have columns. All are defined, so that the user can add a column for any other.
     """
-    if path.suffix.lower() != ".xlsx":
-        raise FieldsexError(f"The template is a workbook, so it cannot be called {path}.", "End its name in .xlsx.")
     check_replaceable(path, force)
     kinds = [kind for kind in MEASUREMENT_TYPES.values() if not kind.section]
     usual = [kind for kind in kinds if kind.usual]
