@@ -15,7 +15,13 @@ from fieldsex.methods.age_model.age_estimates import (
     estimate_adult_ages,
     estimate_child_ages,
 )
-from fieldsex.methods.age_model.age_values import AgeValues, build_child_evidence, has_child_values, has_limb_shaft
+from fieldsex.methods.age_model.age_values import (
+    AgeValues,
+    build_child_evidence,
+    has_child_values,
+    has_limb_shaft,
+    has_tooth_stage,
+)
 from fieldsex.methods.age_model.child_age import calibrate_growth, load_child_age_model
 from fieldsex.methods.published import stature_equations
 from fieldsex.methods.published.age_phases import list_published_ranges
@@ -37,13 +43,15 @@ _AT_ONCE = 2000  # people
 def measure_growth(batch: Batch, site: Site) -> Growth:
     """Compare the shafts of the site's children with their teeth. Those with an age in doubt are left out."""
     scale = choose_site_scale(site.region)
-    children = {
-        number: person.age_values
-        for number in (batch.sites[site].tolist() if scale.sd and site.calibrated else ())
-        if (person := batch.groups[number].person) and person.age_values and batch.groups[number].pooled
-        if not person.flags and has_limb_shaft(key for key, _ in person.age_values)
-        if any(key.startswith("tooth_") for key, _ in person.age_values)
-    }
+    if not (scale.sd and site.calibrated):
+        return {}
+    children = {}
+    for number in batch.sites[site].tolist():
+        _, person, _, pooled = batch.groups[number]
+        if pooled and person and not person.flags:
+            values = person.age_values
+            if has_tooth_stage(values) and has_limb_shaft(key for key, _ in values):
+                children[number] = values
     if not children:
         return {}
     weights = load_child_age_model().weigh_site_scales(build_child_evidence(list(children.values())), scale)
@@ -66,25 +74,30 @@ def add_ages_and_statures(
     ages = _estimate_ages(batch, values, estimates, growth)
     changed = {}
     for number, estimate in estimates.items():
-        place = batch.groups[number].burial
-        stature = estimate.stature_cm
-        if number in lengths and any(piece.age not in (ANY_AGE, ADULT) for piece in batch.groups[number].pieces):
-            if estimate.age not in ("", "adult"):  # otherwise it was held back, and a flag says why
-                estimate = replace(estimate, notes=(*estimate.notes, note_sentences.length_gives_no_age()))
-        elif not stature and number in lengths:
-            found = _estimate_stature(lengths[number], estimate, batch.burials[place].site)
-            if isinstance(found, Message):
-                estimate = replace(estimate, notes=(*estimate.notes, found))
-            else:
-                stature = found
-        age = estimate.age_estimate or ages.get(number)
-        changed[place, estimate.individual] = replace(estimate, age_estimate=age, stature_cm=stature)
+        if number in lengths:
+            estimate = _add_stature(estimate, lengths[number], batch, number)
+        if number in ages and not estimate.age_estimate:
+            estimate = replace(estimate, age_estimate=ages[number])
+        changed[batch.groups[number].burial, estimate.individual] = estimate
     places = {place for place, _ in changed}
     for place, assessment in enumerate(assessments):
         if place in places:
             own = tuple(changed.get((place, estimate.individual), estimate) for estimate in assessment.estimates)
             assessment = replace(assessment, estimates=own)
         yield assessment
+
+
+def _add_stature(estimate: Estimate, lengths: Mapping[str, float], batch: Batch, number: int) -> Estimate:
+    """Return the estimate of a person who has a bone's length on record, with their stature or a note on why not."""
+    group = batch.groups[number]
+    if any(piece.age not in (ANY_AGE, ADULT) for piece in group.pieces):
+        if estimate.age in ("", "adult"):  # they were held back from scoring, and a flag says why
+            return estimate
+        return replace(estimate, notes=(*estimate.notes, note_sentences.length_gives_no_age()))
+    found = estimate.stature_cm or _estimate_stature(lengths, estimate, batch.burials[group.burial].site)
+    if isinstance(found, Message):
+        return replace(estimate, notes=(*estimate.notes, found))
+    return replace(estimate, stature_cm=found)
 
 
 def _find_estimate(batch: Batch, assessments: list[Assessment], number: int) -> Estimate:
@@ -94,7 +107,7 @@ def _find_estimate(batch: Batch, assessments: list[Assessment], number: int) -> 
 
 
 def _find_p_male(estimate: Estimate) -> float | None:
-    """A sex on record outranks the estimate here too."""
+    """Return the probability of male that age and stature use: a recorded sex's, or else the estimate's."""
     if estimate.record and estimate.final_sex_basis != "estimate":
         return _RECORDED_P_MALE.get(estimate.final_sex)
     return estimate.p_male
@@ -103,6 +116,7 @@ def _find_p_male(estimate: Estimate) -> float | None:
 def _estimate_ages(
     batch: Batch, values: Mapping[int, AgeValues], estimates: Mapping[int, Estimate], growth: Mapping[Site, Growth]
 ) -> dict[int, RangeEstimate]:
+    """Return each group's age, allowing for the person's sex and the site's growth."""
     as_child: dict[int, RangeEstimate | None] = {}
     for site, groups in batch.sites.items() if values else ():
         children = [number for number in groups.tolist() if has_child_values(values.get(number, ()))]
@@ -159,14 +173,16 @@ def _estimate_stature(lengths: Mapping[str, float], estimate: Estimate, site: Si
     if not found:
         titles = [MEASUREMENT_TYPES[key].title for key, length in lengths.items() if length > 0]
         return note_sentences.no_stature_equation(EQUATION_SETS[chosen].title, titles)
-    for key in found.keys if any(flag.dismissal is None for flag in estimate.flags) else ():
-        values = [
-            m.value
-            for f in estimate.fragments
-            for m in f.measurements
-            if m.key == key and m.value and m.status == "exact"
-        ]
-        if values and 1 + _MOST_LENGTH_DIFFERENCE < max(values) / min(values) < 2:  # beyond that, one was left out
-            return note_sentences.stature_lengths_differ(MEASUREMENT_TYPES[key].title)
+    if any(flag.dismissal is None for flag in estimate.flags):
+        for key in found.keys:
+            if _has_unlike_values(estimate, key):
+                return note_sentences.stature_lengths_differ(MEASUREMENT_TYPES[key].title)
     basis = f"{' and '.join(MEASUREMENT_TYPES[key].title for key in found.keys)}, {found.source}"
     return RangeEstimate(found.estimate / 10, found.low / 10, found.high / 10, basis, model=stature_equations.MODEL)
+
+
+def _has_unlike_values(estimate: Estimate, key: str) -> bool:
+    """Say whether the sides or repeats of a length differ too much. One that is double the other was left out."""
+    measurements = (one for fragment in estimate.fragments for one in fragment.measurements if one.key == key)
+    values = [one.value for one in measurements if one.value and one.status == "exact"]
+    return bool(values) and 1 + _MOST_LENGTH_DIFFERENCE < max(values) / min(values) < 2

@@ -8,7 +8,13 @@ from fieldsex.commingling.mni import Piece, list_fragments, list_measured_fragme
 from fieldsex.formatting import format_count
 from fieldsex.messages import flag_sentences
 from fieldsex.messages.flag_kinds import POSSIBLE_CHILD
-from fieldsex.methods.age_model.age_values import FUSING, OPEN, has_limb_shaft, list_keys
+from fieldsex.methods.age_model.age_values import (
+    FUSING,
+    OPEN,
+    has_limb_shaft,
+    list_fusion_keys,
+    list_shaft_keys,
+)
 from fieldsex.parsing.ages import ANY_AGE
 from fieldsex.records.burial import Burial
 from fieldsex.records.owners import list_teeth
@@ -26,8 +32,8 @@ def flag_growth_signs(burial: Burial, label: str, pieces: Sequence[Piece]) -> li
 
 
 def _list_signs(burial: Burial, label: str, pieces: Sequence[Piece]) -> Iterator[str]:
-    """Values of any status count here, also those that are in doubt or were left out of the age."""
-    unions, shafts = list_keys("child_age", True), list_keys("child_age", False)
+    """Yield each sign of growth in words. Values that are in doubt, or were left out of the age, count too."""
+    unions, shafts = list_fusion_keys(), list_shaft_keys()
     for fragment in list_fragments(pieces):
         for measurement in fragment.measurements:
             key, value = measurement.key, measurement.value

@@ -10,6 +10,7 @@ from fieldsex.messages.flag_kinds import ATYPICAL, IMPLAUSIBLE, UNREADABLE
 from fieldsex.methods.normal_model.ranges import Limits
 from fieldsex.methods.readings import Floats
 from fieldsex.records.burial import SCORED_CONDITIONS, Burial, Condition, Fragment, Measurement
+from fieldsex.records.observations import name_and_locate, rescale_value
 from fieldsex.results import Flag
 
 ANY_SIZE = (1e-9, 1e12)  # the limits of a measurement that no reference covers
@@ -17,7 +18,7 @@ ANY_SIZE = (1e-9, 1e12)  # the limits of a measurement that no reference covers
 
 def flag_unreadable_value(fragment: Fragment, measurement: Measurement) -> Flag:
     text = measurement.text if measurement.value is None else f"{measurement.value:g}"  # a level that the score lacks
-    message = flag_sentences.unreadable_value(*_name_and_locate(fragment, measurement), text)
+    message = flag_sentences.unreadable_value(*name_and_locate(fragment, measurement), text)
     return Flag(UNREADABLE, message, (fragment,), measurement.key, measurement)
 
 
@@ -32,7 +33,7 @@ def flag_exchanged_value(
 ) -> Flag:
     """`other_value` is what stands under `other_key`, if this row has anything there."""
     message = flag_sentences.exchanged_values(
-        *_name_and_locate(fragment, measurement),
+        *name_and_locate(fragment, measurement),
         measurement.value or 0,
         MEASUREMENT_TYPES[other_key].name,
         other_value,
@@ -50,7 +51,7 @@ def flag_implausible_value(
     others = [other for part in list_fragments(pieces) for other in part.measurements]
     hint, suggestion = next(_suggest_mistakes(measurement, others, condition, limits), (None, None))
     message = flag_sentences.implausible_value(
-        *_name_and_locate(fragment, measurement),
+        *name_and_locate(fragment, measurement),
         measurement.value or 0,
         condition,
         _round_inward(*allowed) if allowed else None,
@@ -74,26 +75,16 @@ def _suggest_mistakes(
         if not fits(other.key, other.value) and fits(key, other.value) and fits(other.key, value):
             yield flag_sentences.hint_exchanged(MEASUREMENT_TYPES[other.key].title), other.value
     for unit, millimetres in (("centimetres", 10), ("metres", 1000)):
-        if fits(key, meant := _multiply(value, millimetres ** MEASUREMENT_TYPES[key].power)):
+        if fits(key, meant := rescale_value(value, millimetres ** MEASUREMENT_TYPES[key].power)):
             yield flag_sentences.hint_wrong_unit(unit, meant), meant
     for places in (-1, -2, 1, 2, -3, 3):
-        if fits(key, meant := _multiply(value, 10.0**places)):
+        if fits(key, meant := rescale_value(value, 10.0**places)):
             yield flag_sentences.hint_decimal_point(meant), meant
     for other_condition in SCORED_CONDITIONS:
         if fits(key, value, other_condition):
             yield flag_sentences.hint_other_condition(other_condition), None
     if 0 < value < limits[condition].get(key, ANY_SIZE)[0]:
         yield flag_sentences.hint_non_adult(), None
-
-
-def _multiply(value: float, factor: float) -> float:
-    """Multiply without floating-point noise in the last digits, since the result may be saved as a correction."""
-    return float(f"{value * factor:.12g}")
-
-
-def _name_and_locate(fragment: Fragment, measurement: Measurement) -> tuple[str, str]:
-    name = f"{fragment.side} {MEASUREMENT_TYPES[measurement.key].title}".strip()
-    return name, measurement.source or fragment.place
 
 
 def _round_inward(low: float, high: float) -> tuple[float, float]:

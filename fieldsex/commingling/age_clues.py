@@ -13,12 +13,21 @@ from fieldsex.commingling.adult_size import CHILD, find_outgrown_values
 from fieldsex.commingling.mni import Piece
 from fieldsex.messages import flag_sentences
 from fieldsex.messages.flag_kinds import IMPLAUSIBLE
-from fieldsex.methods.age_model.age_values import AgeValues, has_child_values, list_keys, read_score, read_tooth
+from fieldsex.methods.age_model.age_values import (
+    AgeValues,
+    has_child_values,
+    list_adult_score_keys,
+    list_fusion_keys,
+    list_shaft_keys,
+    read_score,
+    read_tooth,
+)
 from fieldsex.methods.age_model.child_age import OLDEST, YOUNGEST, load_child_age_model
 from fieldsex.methods.age_model.shaft_growth import to_log_age
 from fieldsex.methods.normal_model.ranges import SHRINKAGE
 from fieldsex.records.burial import SCORED_STATUSES, Burial, Fragment, Measurement
 from fieldsex.records.dentition import Tooth
+from fieldsex.records.observations import name_and_locate, rescale_value
 from fieldsex.results import Flag
 
 # The youngest, in years, who can have a value taken as an adult's: within the adults' usual range, above their
@@ -48,7 +57,7 @@ class AgeClues(NamedTuple):
 
 @cache
 def _list_age_keys() -> frozenset[str]:
-    return list_keys("child_age", True) | list_keys("child_age", False) | list_keys("adult_age", True)
+    return list_fusion_keys() | list_shaft_keys() | list_adult_score_keys()
 
 
 def has_age_evidence(burial: Burial) -> bool:
@@ -81,7 +90,7 @@ def collect_clues(burial: Burial, pieces: Sequence[Piece], teeth: Sequence[Tooth
 def _read_piece(burial: Burial, piece: Piece, slips: dict[Measurement, Flag]) -> AgeClue:
     """Return a piece's age scores and shaft measurements, without the slips."""
     values, rough_values = [], []
-    keys, shaft_keys = _list_age_keys(), list_keys("child_age", False)
+    keys, shaft_keys = _list_age_keys(), list_shaft_keys()
     for fragment in piece.fragments:
         for measurement in fragment.measurements:
             key, value, is_sure = measurement.key, measurement.value, measurement.status in SCORED_STATUSES
@@ -121,7 +130,7 @@ def _find_least_tooth_age(tooth: Tooth) -> float:
 
 def _find_slips(pieces: Sequence[Piece]) -> Iterator[tuple[Measurement, Flag]]:
     """Yield the children's measurements that no child has, or that are ten times off this child's others."""
-    shaft_keys = list_keys("child_age", False)
+    shaft_keys = list_shaft_keys()
     sizes: list[tuple[Fragment, Measurement, float, float]] = []  # with the value, and its log against the usual one
     for fragment in (fragment for piece in pieces for fragment in piece.fragments):
         for measurement in fragment.measurements:
@@ -140,21 +149,17 @@ def _find_slips(pieces: Sequence[Piece]) -> Iterator[tuple[Measurement, Flag]]:
     typical = max(logs, key=lambda one: (sum(abs(one - other) < _ALIKE for other in logs), one))
     for fragment, measurement, value, log in sizes:
         if abs(abs(log - typical) - math.log(10)) < _ALIKE and measurement.status != "confirmed":
-            meant = float(f"{value * (10 if log < typical else 0.1):.12g}")
-            message = flag_sentences.tenfold_child_value(*_name(fragment, measurement), value, meant)
+            meant = rescale_value(value, 10 if log < typical else 0.1)
+            message = flag_sentences.tenfold_child_value(*name_and_locate(fragment, measurement), value, meant)
             yield measurement, Flag(IMPLAUSIBLE, message, (fragment,), measurement.key, measurement, meant)
 
 
 def _flag_impossible_size(fragment: Fragment, measurement: Measurement, value: float) -> Flag:
     low, high, _ = _tabulate_sizes()[measurement.key]
-    candidates = (float(f"{value * 10.0**places:.12g}") for places in (-1, 1, -2, 2, 3))
+    candidates = (rescale_value(value, 10.0**places) for places in (-1, 1, -2, 2, 3))
     meant = next((candidate for candidate in candidates if low <= candidate <= high), None)
-    message = flag_sentences.implausible_child_value(*_name(fragment, measurement), value, meant)
+    message = flag_sentences.implausible_child_value(*name_and_locate(fragment, measurement), value, meant)
     return Flag(IMPLAUSIBLE, message, (fragment,), measurement.key, measurement, meant)
-
-
-def _name(fragment: Fragment, measurement: Measurement) -> tuple[str, str]:
-    return f"{fragment.side} {MEASUREMENT_TYPES[measurement.key].title}".strip(), measurement.source or fragment.place
 
 
 @cache

@@ -14,7 +14,8 @@ from fieldsex.methods.age_model.age_values import (
     build_child_evidence,
     has_child_values,
     has_limb_end,
-    list_keys,
+    list_adult_score_keys,
+    list_shaft_keys,
 )
 from fieldsex.methods.age_model.child_age import AGES, PRIOR, load_child_age_model
 from fieldsex.methods.age_model.shaft_growth import SiteScale
@@ -116,7 +117,7 @@ def _merge_doubtful(groups: Sequence[AgeGroup], clues: Clues, scale: SiteScale) 
 def _is_aged_by_teeth(clues: Iterable[AgeClue]) -> bool:
     """Say whether these clues hold a tooth's stage, and no measurement of a child's bone."""
     keys = {key for key, _ in _join(clues)}
-    return keys.isdisjoint(list_keys("child_age", False)) and any(k.startswith(("tooth_", "resorption_")) for k in keys)
+    return keys.isdisjoint(list_shaft_keys()) and any(k.startswith(("tooth_", "resorption_")) for k in keys)
 
 
 def _join(clues: Iterable[AgeClue]) -> AgeValues:
@@ -128,7 +129,7 @@ def _find_least_age(clue: AgeClue, adult_age: RangeEstimate | None) -> float:
 
     A bone with an adult score above the first level is an adult's, if all those scores together rule out a child.
     """
-    is_aged = any(level > 0 and key in list_keys("adult_age", True) for key, level in clue.values)
+    is_aged = any(level > 0 and key in list_adult_score_keys() for key, level in clue.values)
     return _AGE_OF_ADULT_SCORES if is_aged and adult_age and not adult_age.open_below else clue.least_age
 
 

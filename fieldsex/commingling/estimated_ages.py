@@ -11,7 +11,7 @@ from fieldsex.commingling.age_groups import AgeGroup, Clues, find_age_groups, pr
 from fieldsex.commingling.mni import Piece, build_pieces, list_fragments
 from fieldsex.messages import flag_sentences
 from fieldsex.messages.flag_kinds import AGE_CONFLICT, ATYPICAL
-from fieldsex.methods.age_model.age_estimates import choose_site_scale, find_contradicting_scores
+from fieldsex.methods.age_model.age_estimates import choose_site_scale, find_contradicting_phases
 from fieldsex.methods.age_model.age_values import AgeValues, has_limb_shaft
 from fieldsex.methods.age_model.shaft_growth import GESTATION
 from fieldsex.parsing.ages import ADULT, ANY_AGE, AgeInterval, Span, parse_age_interval
@@ -170,7 +170,7 @@ def _flag_contradictions(recorded: dict[str, AgeInterval], group: AgeGroup, foun
         ages = [(_name_clues(part, found), _describe_age(part)) for part in group.parts]
         flags.append(Flag(AGE_CONFLICT, flag_sentences.ages_disagree(ages), fragments, "estimated ages"))
     flags += _flag_unlike_teeth(tooth for member in group.members if isinstance(tooth := found.sources[member], Tooth))
-    if adult and (pair := find_contradicting_scores([v for n in group.members for v in found.clues[n].values])):
+    if adult and (pair := find_contradicting_phases([v for n in group.members for v in found.clues[n].values])):
         young, old = ((MEASUREMENT_TYPES[key].title, format_age(age)) for key, age in pair)
         flags.append(Flag(AGE_CONFLICT, flag_sentences.adult_scores_contradict(young, old), fragments, "adult scores"))
     if child and adult and not child.open_above and not adult.open_below:

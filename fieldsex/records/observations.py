@@ -5,7 +5,7 @@ from functools import cache
 from fieldsex.anatomy import MEASUREMENT_TYPES
 from fieldsex.parsing.numbers import parse_value
 from fieldsex.parsing.words import MISSING_MARKS
-from fieldsex.records.burial import Status
+from fieldsex.records.burial import Fragment, Measurement, Status
 from fieldsex.records.scales import Grades, Number, Scale
 
 _SMALLEST_SIZE = 1e-300  # a size is above zero
@@ -37,3 +37,13 @@ def format_observation(value: float, key: str, with_unit: bool = True) -> str:
     """Write a value as it could be typed again: "44.5 mm", or a score's "3" or "present"."""
     scale = find_scale(key)
     return f"{scale.format(value)} {scale.unit}".strip() if with_unit else scale.format(value)
+
+
+def name_and_locate(fragment: Fragment, measurement: Measurement) -> tuple[str, str]:
+    """Return what a value is, as in "left femur length", and where to find it: its cell, bag or row."""
+    return f"{fragment.side} {MEASUREMENT_TYPES[measurement.key].title}".strip(), measurement.source or fragment.place
+
+
+def rescale_value(value: float, factor: float) -> float:
+    """Multiply without floating-point noise in the last digits, since the result may be saved as a correction."""
+    return float(f"{value * factor:.12g}")

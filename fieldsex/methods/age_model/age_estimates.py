@@ -17,7 +17,10 @@ from fieldsex.methods.age_model.age_values import (
     has_child_values,
     has_limb_end,
     has_limb_shaft,
-    list_keys,
+    has_tooth_stage,
+    list_adult_score_keys,
+    list_fusion_keys,
+    list_shaft_keys,
     tabulate_values,
 )
 from fieldsex.methods.age_model.shaft_growth import EXCAVATED, MODERN, SiteScale
@@ -45,10 +48,10 @@ def estimate_child_ages(people: Sequence[AgeValues], scale: SiteScale) -> list[R
         return [None] * len(people)
     found = child_age.load_child_age_model().estimate(build_child_evidence(people), scale)
     estimates: list[RangeEstimate | None] = []
-    for values, age in zip(people, _unpack(found, child_age.MODEL), strict=True):
+    for values, age in zip(people, _to_range_estimates(found, child_age.MODEL), strict=True):
         if age:
             is_growing = has_limb_shaft(key for key, _ in values) or has_limb_end(values, OPEN)
-            is_open_below = age.open_below and not any(key in list_keys("child_age", False) for key, _ in values)
+            is_open_below = age.open_below and not any(key in list_shaft_keys() for key, _ in values)
             basis = _describe_child_values(values)
             age = replace(age, basis=basis, open_below=is_open_below, open_above=age.open_above and not is_growing)
             if scale.delay and not age.open_above and _rests_on_open_ends(values, age):
@@ -63,7 +66,7 @@ def estimate_adult_ages(people: Sequence[AgeValues], p_male: Sequence[float]) ->
     if scored := [number for number, values in enumerate(people) if has_adult_scores(values)]:
         model = adult_age.load_adult_age_model()
         found = model.estimate(tabulate_values([people[n] for n in scored], model.keys), [p_male[n] for n in scored])
-        for number, age in zip(scored, _unpack(found, adult_age.MODEL), strict=True):
+        for number, age in zip(scored, _to_range_estimates(found, adult_age.MODEL), strict=True):
             if age:  # the prior ends at 101, which is limit enough
                 estimates[number] = replace(age, basis=_describe_adult_scores(people[number]), open_above=False)
     return estimates
@@ -80,9 +83,9 @@ def choose_age(as_child: RangeEstimate | None, as_adult: RangeEstimate | None) -
     return as_adult
 
 
-def find_contradicting_scores(values: Iterable[tuple[str, float]]) -> list[tuple[str, RangeEstimate]]:
+def find_contradicting_phases(values: Iterable[tuple[str, float]]) -> list[tuple[str, RangeEstimate]]:
     """Return two phases whose own intervals lie far apart, each with its age, the younger first; or nothing."""
-    ages = _tabulate_single_scores()
+    ages = _tabulate_phase_ages()
     own = [(value[0], ages[value]) for value in values if value in ages]
     if not own:
         return []
@@ -92,7 +95,7 @@ def find_contradicting_scores(values: Iterable[tuple[str, float]]) -> list[tuple
 
 
 @cache
-def _tabulate_single_scores() -> dict[tuple[str, float], RangeEstimate]:
+def _tabulate_phase_ages() -> dict[tuple[str, float], RangeEstimate]:
     """Return the age that each phase gives by itself."""
     counts = adult_age.load_adult_age_model().level_counts
     scores = [(key, float(level)) for key, count in counts.items() if key in _PHASES for level in range(count)]
@@ -105,12 +108,11 @@ def _rests_on_open_ends(values: AgeValues, age: RangeEstimate) -> bool:
 
     The ages of fusion are modern, so such a limit is raised by as much as excavated children's growth lags.
     """
-    has_teeth = any(key.startswith("tooth_") for key, _ in values)
-    is_unfused = any(key in list_keys("child_age", True) and value != FUSED for key, value in values)
-    return is_unfused and not has_teeth and age.high > _FIRST_FUSION
+    is_unfused = any(key in list_fusion_keys() and value != FUSED for key, value in values)
+    return is_unfused and not has_tooth_stage(values) and age.high > _FIRST_FUSION
 
 
-def _unpack(found: AgeEstimates, model: str) -> Iterator[RangeEstimate | None]:
+def _to_range_estimates(found: AgeEstimates, model: str) -> Iterator[RangeEstimate | None]:
     columns = found.estimate, found.low, found.high, found.may_be_younger, found.may_be_older
     for estimate, low, high, open_below, open_above in zip(*(column.tolist() for column in columns), strict=True):
         is_known = not math.isnan(estimate)
@@ -120,16 +122,16 @@ def _unpack(found: AgeEstimates, model: str) -> Iterator[RangeEstimate | None]:
 def _describe_child_values(values: AgeValues) -> str:
     keys = [key for key, _ in values]
     counts = (
-        (sum(key in list_keys("child_age", False) for key in keys), "bone measurement"),
+        (sum(key in list_shaft_keys() for key in keys), "bone measurement"),
         (sum(key.startswith(("tooth_", "resorption_")) for key in keys), "tooth stage"),
-        (sum(key in list_keys("child_age", True) for key in keys), "fusion score"),
+        (sum(key in list_fusion_keys() for key in keys), "fusion score"),
     )
     basis = ", ".join(format_count(count, name) for count, name in counts if count)
-    return f"{basis} (modern fusion ages)" if counts[-1][0] else basis
+    return f"{basis} (modern fusion ages)" if list_fusion_keys().intersection(keys) else basis
 
 
 def _describe_adult_scores(values: AgeValues) -> str:
-    keys = {key for key, _ in values} & list_keys("adult_age", True)
+    keys = {key for key, _ in values} & list_adult_score_keys()
     names = list(dict.fromkeys(name for key, name in _NAMED_ADULT_SCORES.items() if key in keys))
     if coimbra := len(keys - _NAMED_ADULT_SCORES.keys()):
         names.append(format_count(coimbra, "Coimbra trait"))

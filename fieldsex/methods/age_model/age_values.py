@@ -19,11 +19,26 @@ _PREMOLARS = {"p1": "p3", "p2": "p4"}  # the reference numbers them from the thi
 
 
 @cache
-def list_keys(evidence: str, is_score: bool) -> frozenset[str]:
-    """Return the keys of the scores or of the measurements for "child_age" or "adult_age"."""
-    return frozenset(
-        k for k, kind in MEASUREMENT_TYPES.items() if (kind.evidence, kind.is_score) == (evidence, is_score)
-    )
+def list_shaft_keys() -> frozenset[str]:
+    """Return the keys of the measurements of children's bones."""
+    return _select_keys("child_age", is_score=False)
+
+
+@cache
+def list_fusion_keys() -> frozenset[str]:
+    """Return the keys of the scores for the fusion of a limb's ends and of the hip bone."""
+    return _select_keys("child_age", is_score=True)
+
+
+@cache
+def list_adult_score_keys() -> frozenset[str]:
+    """Return the keys of the scores for an adult's age."""
+    return _select_keys("adult_age", is_score=True)
+
+
+def _select_keys(evidence: str, is_score: bool) -> frozenset[str]:
+    kinds = MEASUREMENT_TYPES.values()
+    return frozenset(kind.key for kind in kinds if kind.evidence == evidence and kind.is_score == is_score)
 
 
 def read_score(key: str, value: float) -> float:
@@ -67,17 +82,22 @@ def build_child_evidence(people: Sequence[AgeValues]) -> ChildEvidence:
 
 
 def has_adult_scores(values: AgeValues) -> bool:
-    return not list_keys("adult_age", True).isdisjoint(key for key, _ in values)
+    return not list_adult_score_keys().isdisjoint(key for key, _ in values)
 
 
 def has_child_values(values: AgeValues) -> bool:
-    adult_keys = list_keys("adult_age", True)
+    adult_keys = list_adult_score_keys()
     return any(key not in adult_keys for key, _ in values)
 
 
 def has_limb_shaft(keys: Iterable[str]) -> bool:
     """Say whether there is the length of a limb's shaft without its ends, which only a non-adult has."""
     return any(key.endswith("_diaphysis_length") and not key.startswith("clavicle") for key in keys)
+
+
+def has_tooth_stage(values: AgeValues) -> bool:
+    """Say whether a tooth's formation is among the values."""
+    return any(key.startswith("tooth_") for key, _ in values)
 
 
 def has_limb_end(values: AgeValues, state: int) -> bool:
