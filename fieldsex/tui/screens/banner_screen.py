@@ -42,8 +42,6 @@ class BannerScreen(BaseScreen):
     ]
 
     banner: Banner
-    shows_only_new_notices = False  # for a sheet that needs its room: not those from before it was opened
-    _earlier_notices: list[object] | None = None
     latest_fragment_id = ""  # of the fragment that was just entered
 
     @property
@@ -52,21 +50,19 @@ class BannerScreen(BaseScreen):
 
     @property
     def selected_fragment_id(self) -> str:
-        """Of the fragment that the user has in mind."""
+        """The id of the fragment that an answer such as Edit applies to, where a flag blames several."""
         return self.latest_fragment_id
 
     def find_fragment(self, fragment_id: str) -> Fragment | None:
         return next((fragment for fragment in self.burial.fragments if fragment.id == fragment_id), None)
 
+    def find_notices(self) -> list[Notice]:
+        assessment, latest = self.session.assess(self.burial_id), self.find_fragment(self.latest_fragment_id)
+        return list_notices(assessment, self.session.conflicts[self.burial_id], latest)
+
     def update_banner(self, identity: object = None) -> None:
         """List the burial's notices, and show the one with this identity if one is given."""
-        assessment, latest = self.session.assess(self.burial_id), self.find_fragment(self.latest_fragment_id)
-        notices = list_notices(assessment, self.session.conflicts[self.burial_id], latest)
-        if self.shows_only_new_notices:
-            if self._earlier_notices is None:
-                self._earlier_notices = [_name_problem(notice) for notice in notices]
-            notices = [notice for notice in notices if _name_problem(notice) not in self._earlier_notices]
-        self.banner.show_notices(notices, identity)
+        self.banner.show_notices(self.find_notices(), identity)
 
     def save_edit(self, edit: Edit, before: Burial | None = None) -> str:
         """Save, and return a confirmation. `before` is the burial that was edited, by default the current one."""
@@ -159,11 +155,6 @@ class BannerScreen(BaseScreen):
             PickerItem(["Unassigned"], partial(assign, "")),
         ]
         self.app.push_screen(Picker(f"Whose is the {fragment.name}?", items))
-
-
-def _name_problem(notice: Notice) -> object:
-    """Unlike a notice's identity, this stays the same while values are added to the flag's fragments."""
-    return (notice.flag.kind, notice.flag.subject) if notice.flag else notice.identity
 
 
 class SortPreview(TextPage):

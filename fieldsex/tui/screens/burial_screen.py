@@ -74,10 +74,10 @@ class BurialScreen(MainScreen, BannerScreen):
         bind_command("f2", "open_measuring_form", "Form", "Measure a bone in a form, with definitions"),
         bind_command("f3", "open", "Edit", "Edit the fragment under the cursor"),
         bind_command("f4", "edit_individuals", "People", "Individuals: age, other evidence, conclusion"),
-        bind_command("ctrl+s", "skeleton", "Skeleton", "Skeleton: tick the bones that are there"),
-        bind_command("ctrl+t", "teeth", "Teeth", "Teeth: the dental chart"),
-        bind_command("ctrl+x", "scores", "Scores", "Scores of the pelvis and skull, age phases and fusion"),
-        bind_command("ctrl+l", "lesions", "Lesions", "Lesions: pathology and trauma"),
+        bind_command("ctrl+s", "open_skeleton", "Skeleton", "Skeleton: tick the bones that are there"),
+        bind_command("ctrl+t", "open_teeth", "Teeth", "Teeth: the dental chart"),
+        bind_command("ctrl+x", "open_scores", "Scores", "Scores of the pelvis and skull, age phases and fusion"),
+        bind_command("ctrl+l", "edit_lesions", "Lesions", "Lesions: pathology and trauma"),
         bind_command("f10", "keep_as_note", "", "Keep what is typed as a note on the burial"),
         bind_command("ctrl+w", "edit_weights", "Weights", "Sieve weights, by spit"),
         bind_command(
@@ -247,13 +247,13 @@ class BurialScreen(MainScreen, BannerScreen):
             items = [PickerItem([f"Individual {label}"], partial(then, label)) for label in labels]
             self.app.push_screen(Picker("Whose?", items))
 
-    def action_skeleton(self) -> None:
+    def action_open_skeleton(self) -> None:
         self._choose_individual(lambda label: self.app.push_screen(SkeletonScreen(self.burial_id, label)))
 
-    def action_teeth(self) -> None:
+    def action_open_teeth(self) -> None:
         self._choose_individual(lambda label: self.app.push_screen(TeethScreen(self.burial_id, label)))
 
-    def action_scores(self) -> None:
+    def action_open_scores(self) -> None:
         def choose_sheet(label: str) -> None:
             # The only person's bones need no label, and loose bones are nobody's.
             template = Fragment("", individual=label if len(list_labels(burial)) > 1 else "")
@@ -262,7 +262,7 @@ class BurialScreen(MainScreen, BannerScreen):
         burial = self.burial
         self._choose_individual(choose_sheet)
 
-    def action_lesions(self) -> None:
+    def action_edit_lesions(self) -> None:
         def offer_to_mark(fragment: Fragment) -> None:
             self.latest_fragment_id = fragment.id  # the banner makes the offer for the latest fragment
 

@@ -24,27 +24,26 @@ from fieldsex.parsing.bones import format_landmarks
 from fieldsex.records.burial import Burial
 from fieldsex.records.dentition import Tooth
 from fieldsex.records.inventory import ABSENT, FRAGMENTS, NOT_OBSERVABLE
-from fieldsex.tui.screens.banner_screen import BannerScreen
-from fieldsex.tui.screens.base_screen import Dialog
 from fieldsex.tui.screens.record_forms import BurialForm
+from fieldsex.tui.screens.sheet_screen import SheetScreen
 from fieldsex.tui.styled_text import lay_out_keys, make_line
-from fieldsex.tui.widgets.banner import Banner
 from fieldsex.tui.widgets.bars import KeyHints, WrappedText
 from fieldsex.tui.widgets.cell_grid import CellGrid, GridCell, GridRow, Item
 from fieldsex.tui.widgets.dental_chart import STATE_KEYS, draw_cell, lay_out_chart
 from fieldsex.tui.widgets.skeleton_figure import FIGURE_WIDTH, draw_skeleton, format_completeness, mark_states
 
-_LINES_FOR_THE_REST = 13  # besides the grid: the box, the legend, the status, the keys and a banner
+_LINES_AROUND_GRID = 13  # the box, the legend, the status, the keys and a banner
 
 
-class GridScreen(Dialog, BannerScreen, Generic[Item]):
+class GridScreen(SheetScreen, Generic[Item]):
     """A letter records the cell under the cursor and moves on, and a capital records its whole row.
+
+    Space is the first of `KEYS`, and `a` fills every cell that is still blank.
 
     No digit does anything, so callipers that are pressed by accident change nothing.
     """
 
     BINDINGS = [
-        *BannerScreen.BINDINGS,
         Binding("left", "across(-1)", show=False),
         Binding("right", "across(1)", show=False),
         Binding("up", "down(-1)", show=False),
@@ -59,20 +58,14 @@ class GridScreen(Dialog, BannerScreen, Generic[Item]):
         Binding("ctrl+y", "app.redo", show=False),
         Binding("escape", "back", "Close"),
     ]
-    DEFAULT_CSS = """
-    GridScreen { background: $background; }
-    GridScreen Horizontal { height: auto; }
-    """
-    shows_only_new_notices = True
-    shows_screen_beneath = False  # drawing it too would double the time of a key
+    DEFAULT_CSS = "GridScreen Horizontal { height: auto; }"
     SUBJECT = ""  # for the title
     MARKS = ""  # what the marks mean
     KEYS: dict[str, str] = {}  # what each letter records
 
     def __init__(self, burial_id: str, individual: str, grid: CellGrid[Item]) -> None:
-        super().__init__(self.SUBJECT)
-        self.burial_id, self.individual, self.grid = burial_id, individual, grid
-        self.banner, self.legend = Banner(), WrappedText()
+        super().__init__(self.SUBJECT, burial_id)
+        self.individual, self.grid, self.legend = individual, grid, WrappedText()
         self.status.min_lines = 1
         self._hidden_notice: Notice | None = None
 
@@ -99,7 +92,7 @@ class GridScreen(Dialog, BannerScreen, Generic[Item]):
         burial = self.burial
         self.update_banner()
         self._hidden_notice = None
-        if self.app.size.height < len(self.grid.rows) + _LINES_FOR_THE_REST:
+        if self.app.size.height < len(self.grid.rows) + _LINES_AROUND_GRID:
             self._hidden_notice = self.banner.notice
             self.banner.show_notices([])
         owner = f", individual {self.individual}" if len(grids.list_labels(burial)) > 1 else ""
@@ -160,32 +153,43 @@ _CAPTIONS = {"os_coxae": "hip", "nasal_concha": "con", "maxilla": "max", "mandib
 
 
 def _lay_out_skeleton() -> list[GridRow[Bone]]:
-    def caption(bones: Sequence[Bone], side: str, letters: int) -> list[GridCell[Bone]]:
+    """Arrange every bone in 17 rows, so that the grid fits a terminal of 80 by 24."""
+
+    def make_cells(bones: Sequence[Bone], side: str, letters: int) -> list[GridCell[Bone]]:
         cells = []
         for bone in (bone for bone in bones if bone.side == side):
             last_word = bone.element.rpartition("_")[2]
             cells.append(GridCell(bone, _CAPTIONS.get(bone.element) or last_word[:letters]))
         return cells
 
-    def pack(groups: Sequence[str], side: str) -> list[GridCell[Bone]]:
+    def make_bare_cells(groups: Sequence[str], side: str) -> list[GridCell[Bone]]:
         """The bones of a hand or a foot are too many for captions."""
         runs = ([bone for bone in BONE_GROUPS[group] if bone.side == side] for group in groups)
         return [GridCell(bone, gap=0 if place else 2) for run in runs for place, bone in enumerate(run)]
 
     groups, sides = BONE_GROUPS, ("left", "right")
-    others = [bone for bone in (*groups["spine"], *groups["chest"]) if bone not in groups["vertebrae"]]
+    trunk = [bone for bone in (*groups["spine"], *groups["chest"]) if bone not in groups["vertebrae"]]
     return [
-        GridRow("skull", caption(groups["skull"], "", 5)),
-        *(GridRow(f"skull {side[0].upper()}", caption(groups["skull"], side, 3)) for side in sides),
-        GridRow("neck", caption(groups["cervicals"], "", 2)),
-        GridRow("thoracic", caption(groups["thoracics"], "", 2)),
-        GridRow("lumbar", caption(groups["lumbars"], "", 2)),
-        GridRow("trunk", caption(others, "", 7)),
-        *(GridRow(f"ribs {side[0].upper()}", caption(groups["ribs"], side, 2)) for side in sides),
-        *(GridRow(f"arm {side[0].upper()}", caption(groups["shoulders"] + groups["arms"], side, 8)) for side in sides),
-        *(GridRow(f"hand {side[0].upper()}", pack(("carpals", "metacarpals", "fingers"), side)) for side in sides),
-        *(GridRow(f"leg {side[0].upper()}", caption(groups["hips"] + groups["legs"], side, 7)) for side in sides),
-        *(GridRow(f"foot {side[0].upper()}", pack(("tarsals", "metatarsals", "toes"), side)) for side in sides),
+        GridRow("skull", make_cells(groups["skull"], "", 5)),
+        *(GridRow(f"skull {side[0].upper()}", make_cells(groups["skull"], side, 3)) for side in sides),
+        GridRow("neck", make_cells(groups["cervicals"], "", 2)),
+        GridRow("thoracic", make_cells(groups["thoracics"], "", 2)),
+        GridRow("lumbar", make_cells(groups["lumbars"], "", 2)),
+        GridRow("trunk", make_cells(trunk, "", 7)),
+        *(GridRow(f"ribs {side[0].upper()}", make_cells(groups["ribs"], side, 2)) for side in sides),
+        *(
+            GridRow(f"arm {side[0].upper()}", make_cells(groups["shoulders"] + groups["arms"], side, 8))
+            for side in sides
+        ),
+        *(
+            GridRow(f"hand {side[0].upper()}", make_bare_cells(("carpals", "metacarpals", "fingers"), side))
+            for side in sides
+        ),
+        *(GridRow(f"leg {side[0].upper()}", make_cells(groups["hips"] + groups["legs"], side, 7)) for side in sides),
+        *(
+            GridRow(f"foot {side[0].upper()}", make_bare_cells(("tarsals", "metatarsals", "toes"), side))
+            for side in sides
+        ),
     ]
 
 
@@ -214,21 +218,22 @@ class SkeletonScreen(GridScreen[Bone]):
         completeness = f"{format_completeness(self.states)} complete"
         return f"{completeness} · preservation {preservation or 'not recorded'}"
 
+    def _map_ticks(self) -> dict[Bone, str]:
+        return charting.find_inventory(self.burial, self.individual).map_states()
+
     def describe_selected(self) -> str:
         bone = self.grid.selected
         state = format_landmarks(self.states.get(bone, "not recorded").split("+"))
         has_unsided = any(one.element == bone.element and not one.side for one in self.burial.fragments)
         if has_unsided and bone.side and bone not in self.states:
             return f"{capitalise(bone.name)}: one is listed with no side. F3 in the list gives it one."
-        is_ticked = charting.find_inventory(self.burial, self.individual).map_states().get(bone) == self.states.get(
-            bone
-        )
+        is_ticked = self._map_ticks().get(bone) == self.states.get(bone)
         return f"{capitalise(bone.name)}: {state}{'' if is_ticked else ', with its listed fragments'}"
 
     def make_edit(self, letter: str, items: Sequence[Bone]) -> Edit | None:
         if letter != "a":
             return grids.tick_bones(self.burial, self.individual, items, self._STATES[letter])
-        ticked = charting.find_inventory(self.burial, self.individual).map_states()
+        ticked = self._map_ticks()
         rest = [bone for bone in SKELETON if bone not in ticked]
         return grids.tick_bones(self.burial, self.individual, rest, WHOLE) if rest else None
 

@@ -13,25 +13,23 @@ from fieldsex.editing.entry_text import format_as_typed
 from fieldsex.editing.grids import ScoreSheet, assign_level_keys, group_scores
 from fieldsex.formatting import format_count, join_first_few
 from fieldsex.records.burial import Burial, Fragment
-from fieldsex.tui.screens.banner_screen import BannerScreen
-from fieldsex.tui.screens.base_screen import CURSOR_KEYS, BaseScreen, Dialog
+from fieldsex.tui.screens.base_screen import CURSOR_KEYS, BaseScreen
 from fieldsex.tui.screens.picker import Picker, PickerItem
+from fieldsex.tui.screens.sheet_screen import SheetScreen
 from fieldsex.tui.styled_text import BLANK_LINE, make_line
-from fieldsex.tui.widgets.banner import Banner
 from fieldsex.tui.widgets.bars import KeyHints, WrappedText
 from fieldsex.tui.widgets.row_list import ListColumn, RowList
 
 _SIDES: tuple[Side, ...] = ("left", "right")
 
 
-class ScoreScreen(Dialog, BannerScreen):
+class ScoreScreen(SheetScreen):
     """A level's key saves it and moves to the next trait.
 
     The sheet stays open after the last, so that a key too many is not typed into the screen previous_screen.
     """
 
     BINDINGS = [
-        *BannerScreen.BINDINGS,
         *CURSOR_KEYS,
         Binding("enter", "move(1)", "Skip"),
         Binding("delete", "clear", "Clear"),
@@ -42,19 +40,16 @@ class ScoreScreen(Dialog, BannerScreen):
         Binding("escape", "back", "Close"),
     ]
     DEFAULT_CSS = """
-    ScoreScreen { background: $background; }
     ScoreScreen > .box { height: 100%; max-height: 30; }
     ScoreScreen Horizontal { height: 1fr; }
     ScoreScreen RowList, ScoreScreen .levels { width: 1fr; }
     ScoreScreen .levels { height: 1fr; border-left: solid $rule; }
     """
-    shows_only_new_notices = True
-    shows_screen_beneath = False  # drawing it too would double the time of a key
 
     def __init__(self, name: str, burial_id: str, keys: list[str], template: Fragment) -> None:
-        super().__init__(name)
-        self.burial_id, self.measurement_keys, self.sheet = burial_id, keys, ScoreSheet(template)
-        self.rows, self.levels, self.banner = RowList(), WrappedText(classes="levels"), Banner()
+        super().__init__(name, burial_id)
+        self.measurement_keys, self.sheet = keys, ScoreSheet(template)
+        self.rows, self.levels = RowList(), WrappedText(classes="levels")
         self._is_finished = False  # the last trait has just been scored
 
     def compose(self) -> ComposeResult:

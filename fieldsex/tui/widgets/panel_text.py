@@ -21,7 +21,7 @@ from fieldsex.tui.widgets.person_summary import (
     write_age_and_stature,
     write_burial_facts,
     write_evidence,
-    write_progress,
+    write_recorded_and_missing,
 )
 
 _LEAST_GAIN_SHOWN = 0.0051  # in accuracy; anything less would be printed as 0%
@@ -73,7 +73,7 @@ class PanelText:
             yield from write_age_and_stature(estimate, self._in_full)
             yield from self._write_partial_estimates(estimate, compact)
             if self._is_skeleton(estimate) and (self._in_full or estimate is selected):
-                yield from write_progress(assessment.burial, estimate, width)
+                yield from write_recorded_and_missing(assessment.burial, estimate, width)
             if self._in_full:
                 yield from self._write_explanation(estimate, width, compact)
         if any(estimate.calibrated for estimate in estimates):

@@ -6,14 +6,14 @@ from itertools import zip_longest
 from textual.content import Content
 
 from fieldsex.age_classes import find_age_at_death
-from fieldsex.anatomy import ELEMENTS, MEASUREMENT_TYPES
+from fieldsex.anatomy import MEASUREMENT_TYPES
 from fieldsex.commingling.presence import map_bone_states
-from fieldsex.editing.entry_text import describe_field
+from fieldsex.editing.entry_text import describe_field, format_short_bone_name
 from fieldsex.editing.grids import map_teeth
 from fieldsex.editing.typed_values import list_editable_fields
 from fieldsex.formatting import format_count, join_first_few
 from fieldsex.range_estimates import format_stature
-from fieldsex.records.burial import Burial
+from fieldsex.records.burial import Burial, Fragment
 from fieldsex.records.owners import list_teeth, map_ticks
 from fieldsex.results import Estimate, format_probability
 from fieldsex.tui.styled_text import BLANK_LINE, choose_sex_tone, make_line, pack_lines
@@ -52,21 +52,21 @@ def write_age_and_stature(estimate: Estimate, in_full: bool) -> Iterator[Content
         yield make_line("In the grave ", (f"{estimate.record.stature_in_grave:g} cm", "strong"))
 
 
-def write_progress(burial: Burial, estimate: Estimate, width: int) -> Iterator[Content]:
+def write_recorded_and_missing(burial: Burial, estimate: Estimate, width: int) -> Iterator[Content]:
     """List what has been recorded of a skeleton, and what has not."""
     label = estimate.individual
     teeth = list_teeth(burial, label)
     kinds = [MEASUREMENT_TYPES[take.key] for fragment in estimate.fragments for take in fragment.measurements]
     completeness = format_completeness(map_bone_states(burial, label, estimate.fragments))
 
-    def count(number: int, one: str) -> str:
-        return format_count(number, one) if number else ""
+    def count_if_any(number: int, noun: str) -> str:
+        return format_count(number, noun) if number else ""
 
     recorded = {
         "inventory": f"{completeness} of the skeleton" if map_ticks(burial, label) else "",
         "teeth": f"{sum(tooth.is_present for tooth in teeth)} of {len(teeth)} teeth" if teeth else "",
-        "scores": count(sum(kind.is_score for kind in kinds), "score"),
-        "measurements": count(sum(not kind.is_score for kind in kinds), "measurement"),
+        "scores": count_if_any(sum(kind.is_score for kind in kinds), "score"),
+        "measurements": count_if_any(sum(not kind.is_score for kind in kinds), "measurement"),
     }
     done = [text for text in recorded.values() if text]
     missing = [name for name, text in recorded.items() if not text]
@@ -83,7 +83,7 @@ def write_burial_facts(burial: Burial, in_full: bool) -> Iterator[Content]:
     """Give the lesions, and a line for each group of the burial's fields that is filled in, such as its position."""
     places: dict[str, list[str]] = {}  # by the lesion's name, since one entry may be of several bones
     for lesion in burial.lesions:
-        bone = f"{lesion.side[:1].upper()} {ELEMENTS[lesion.element].name}".strip() if lesion.element else "skeleton"
+        bone = format_short_bone_name(Fragment(lesion.element, lesion.side)) if lesion.element else "skeleton"
         places.setdefault(f"{lesion.activity} {lesion.description or lesion.kind}".strip(), []).append(bone)
     groups = {"Lesions (Ctrl+L)": [f"{name} ({join_first_few(bones, 2)})" for name, bones in places.items()]}
     for name, field in list_editable_fields(Burial).items():
