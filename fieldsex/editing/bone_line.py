@@ -14,6 +14,7 @@ from fieldsex.editing.joining import (
     find_fragment_to_annotate,
     record_entry,
 )
+from fieldsex.editing.phrase_matching import reword
 from fieldsex.editing.typed_values import (
     STATUS_WORDS,
     find_numbered_fragment,
@@ -67,6 +68,7 @@ _UNNUMBERED_TOOTH = re.compile(
     r"(milk|deciduous) (incisor|canine|molar|tooth)( crown)?|"
     r"tooth (root|crown)s?"
 )
+# Everyday phrases, and the same in the words and order that the parser takes.
 _REWORDINGS = {
     r"^(ribs) (\d+) (l|r|left|right)$": r"\1 \3 \2",
     r"^(max|maximum|greatest) (cranial|skull|femoral|humeral|radial|ulnar|tibial|fibular)\b": r"\2 \1",
@@ -91,31 +93,16 @@ class BoneToMeasure(NamedTuple):
 
 
 def parse_bone_entry(tokens: list[str], given: dict[str, str], burial: Burial) -> Edit:
-    """`given` holds the fields that were already taken out of the line: the individual, the spit and the note."""
+    """Record a fragment, or add to one. `given` has what was taken out of the line: the individual, spit and note."""
     text = " ".join(tokens)
-    if text.casefold() in ("unknown", "indeterminate"):
-        raise FieldsexError(f"What is {text}?", "Type such as: sex ambiguous, or: unidentified bone")
-    if burial.rite == "cremation":  # elsewhere these are the colours of the soil
-        text = re.sub(r"(?i)\b(black|brown)\b", "charred", text)
-    name_tokens, details = _split_off_details(_rewrite_count(_reword(text).split()))
-    if re.search(r"(?i)\s[\d.,]+ m\b", " ".join(name_tokens)):
-        raise FieldsexError("Bones are measured in mm.", "Leave out the m.")
-    if _UNNUMBERED_TOOTH.fullmatch(kind_of_tooth := " ".join(name_tokens)):
-        name_tokens, given = ["tooth"], given | {"note": f"{kind_of_tooth}\n{given.get('note', '')}".strip()}
-        details["is_new"] = True
-    is_note = bool(given.get("note")) and not given.get("spit") and details.keys() <= {"side"}
-    details |= given
-    name_tokens = _drop_piece_words(name_tokens)
-    if _is_unplaced_shaft(name_tokens):  # two pieces of shaft may be one bone, so they prove no landmark
-        name_tokens = [token for token in name_tokens if token.casefold() not in _SHAFT_WORDS]
-        details["note"] = "\n".join(filter(None, ("" if is_note else "shaft", details.get("note"))))
+    name_tokens, details, is_note = _split_entry(text, given, burial)
     target = find_numbered_fragment(burial, details.pop("number")) if "number" in details else None
     status, is_slight, is_new = details.pop("status", ""), details.pop("slight", False), details.pop("is_new", False)
     meaning = interpret(name_tokens, details.get("side", ""), target.element if target else "")
     element = ELEMENTS[meaning.element]
     side = "" if element.paired else details.pop("side", "")
-    is_one_of_a_pair = side and meaning.key and (element.region == "skull" or MEASUREMENT_TYPES[meaning.key].is_score)
-    if side and not is_one_of_a_pair and side not in " ".join(meaning.landmarks):
+    is_sided_part = side and meaning.key and (element.region == "skull" or MEASUREMENT_TYPES[meaning.key].is_score)
+    if side and not is_sided_part and side not in " ".join(meaning.landmarks):
         raise FieldsexError(f"The {element.name} has no side.", f"Leave out {side}.")
     if not meaning.key:
         _check_unmeasured(status, details)
@@ -129,27 +116,44 @@ def parse_bone_entry(tokens: list[str], given: dict[str, str], burial: Burial) -
         if not entry.slight:
             raise FieldsexError("Under half of which landmark is there?", "Name it with the word slight.")
     if not target:
-        _check_is_clear(entry, text, burial)
+        words = set(text.casefold().split())
+        _check_count(entry, words, burial)
+        _check_childs_length(entry, words, burial)
     if is_note and not (target or takes or meaning.landmarks):
         target = find_fragment_to_annotate(burial, entry)
     if target:
         if entry == Fragment(target.element):
             raise FieldsexError(f"What about the {target.name}?", "Add a measurement, a landmark or a detail.")
         entry = replace(entry, side=entry.side or target.side)
-    elif is_one_of_a_pair and not is_new:  # the other orbit or suture of the same skull is a second take
+    elif is_sided_part and not is_new:  # the other orbit or suture of the same skull is a second take
         target = next(iter(find_current_fragments(burial, fill_usual_condition(burial, entry))), None)
     return record_entry(burial, entry, target, is_new)
 
 
-def _reword(text: str) -> str:
-    for pattern, replacement in _REWORDINGS.items():
-        text = re.sub(pattern, replacement, text, flags=re.IGNORECASE)
-    return text
+def _split_entry(text: str, given: dict[str, str], burial: Burial) -> tuple[list[str], dict[str, Any], bool]:
+    """Return the tokens that name the bone and give its value, the details, and whether a note is the only detail."""
+    if text.casefold() in ("unknown", "indeterminate"):
+        raise FieldsexError(f"What is {text}?", "Type such as: sex ambiguous, or: unidentified bone")
+    if burial.rite == "cremation":  # elsewhere these are the colours of the soil
+        text = re.sub(r"(?i)\b(black|brown)\b", "charred", text)
+    name_tokens, details = _split_off_details(_rewrite_count(reword(text, _REWORDINGS).split()))
+    if re.search(r"(?i)\s[\d.,]+ m\b", " ".join(name_tokens)):
+        raise FieldsexError("Bones are measured in mm.", "Leave out the m.")
+    if _UNNUMBERED_TOOTH.fullmatch(kind_of_tooth := " ".join(name_tokens)):
+        name_tokens, given = ["tooth"], given | {"note": f"{kind_of_tooth}\n{given.get('note', '')}".strip()}
+        details["is_new"] = True
+    is_note = bool(given.get("note")) and not given.get("spit") and details.keys() <= {"side"}
+    details |= given
+    name_tokens = _drop_piece_words(name_tokens)
+    if _is_unplaced_shaft(name_tokens):  # two pieces of shaft may be one bone, so they prove no landmark
+        name_tokens = [token for token in name_tokens if token.casefold() not in _SHAFT_WORDS]
+        details["note"] = "\n".join(filter(None, ("" if is_note else "shaft", details.get("note"))))
+    return name_tokens, details, is_note
 
 
-def _check_is_clear(entry: Fragment, text: str, burial: Burial) -> None:
-    """Ask about two entries that would otherwise give a wrong MNI or lose a child's age."""
-    words, element = set(text.casefold().split()), ELEMENTS[entry.element]
+def _check_count(entry: Fragment, words: set[str], burial: Burial) -> None:
+    """Ask about a count that the MNI would pass over, or that contradicts the inventory."""
+    element = ELEMENTS[entry.element]
     says_pieces = words & {*_PIECE_WORDS, *_SHAFT_WORDS} or entry.species
     if entry.count > 1 and element.landmarks and not (entry.proven_landmarks() or entry.measurements or says_pieces):
         parts = join_with_or([format_landmarks([landmark]) for landmark in (WHOLE, *element.landmarks)], 5)
@@ -159,11 +163,15 @@ def _check_is_clear(entry: Fragment, text: str, burial: Burial) -> None:
         if any(bone.element.startswith(f"{entry.element}_") and is_present(state) for bone, state in ticks.items()):
             remedy = "Say which are missing, as in: ribs L 10-12 absent. For extra pieces, add fragments or stray."
             raise FieldsexError("These bones are ticked already.", remedy)
+
+
+def _check_childs_length(entry: Fragment, words: set[str], burial: Burial) -> None:
+    """Ask whether a child's long bone had its ends, since only the shaft's length gives an age."""
     is_length = any(one.key == f"{entry.element}_length" for one in entry.measurements)
     if (
         is_length
         and not (entry.age or entry.stray or WHOLE in words)
-        and match_measurements(element.key, ("diaphysis",))
+        and match_measurements(entry.element, ("diaphysis",))
     ):
         owner = entry.individual or find_default_owner(burial)
         age = next((person.age for person in burial.individuals if person.label == owner), "")
@@ -178,9 +186,8 @@ def _rewrite_count(tokens: list[str]) -> list[str]:
     tokens = text.split()
     is_plural = any(_is_plural(token.casefold()) for token in tokens)
     for index in (0, len(tokens) - 1) if is_plural and "count" not in text.casefold().split() else ():
-        before = tokens[index - 1].casefold() if index else "left"
-        follows_name = before in _KEYWORDS or _is_plural(before)
-        if tokens[index].isdigit() and follows_name:
+        before = tokens[index - 1].casefold()
+        if tokens[index].isdigit() and (index == 0 or before in _KEYWORDS or _is_plural(before)):
             tokens = [*tokens[:index], *tokens[index + 1 :], "count", tokens[index]]
             break
     return [find_singular(token.casefold()) or token for token in tokens]

@@ -6,6 +6,7 @@ from typing import Any
 
 from fieldsex.editing.edits import Edit
 from fieldsex.editing.entry_text import describe_field, format_label_in_sentence
+from fieldsex.editing.phrase_matching import match_start, reword
 from fieldsex.editing.typed_values import list_editable_fields, parse_field
 from fieldsex.errors import FieldsexError
 from fieldsex.records.burial import Burial
@@ -42,7 +43,7 @@ _VALUES |= {word: ("deposit", f"{word} burial") for word in ("urned", "unurned")
 _VALUES |= {f"on {side} side": ("body_position", f"{side} side") for side in ("left", "right")}
 del _VALUES["crossed"]  # arms are crossed too
 # Everyday phrases, and the field and value that they give.
-_REWRITES = {
+_REWORDINGS = {
     r"^(lying )?(on (the )?back|face up)\b": "supine",
     r"^(lying )?(on (the )?front|face down)\b": "prone",
     r"^lying ": "",
@@ -67,7 +68,6 @@ _NUMBERED = ("cut", "fill", "skeleton_number")  # `cut 104` is a context, and `c
 _MAY_BE_ABSENT = ("warping", "cracks", "pyre_goods", "pyre_debris", "animal_bone", "grave_goods")  # `no cracks`
 _COLOURS = (*COLOUR_SHARES.keys.words, "gray")
 _NEARLY_ALL = 90  # per cent
-_LONGEST_NAME = 4
 BURIAL_WORDS = {word for phrase in (*_NAMES, *_VALUES, *_COLOURS) for word in phrase.split()}
 
 
@@ -83,21 +83,20 @@ def parse_named_field(text: str, burial: Burial) -> Edit | None:
 def parse_burial_line(text: str, burial: Burial) -> Edit | None:
     """Read details that have no colon, several of which may share a line. Return None if it is about something else."""
     changes: dict[str, Any] = {}
-    for pattern, replacement in _REWRITES.items():
-        text = re.sub(pattern, replacement, text, flags=re.IGNORECASE)
+    text = reword(text, _REWORDINGS)
     if burial.rite == "cremation":
         text = _HEAT_CRACKS.sub(r"cracks \1", text)
     words = text.split()
     while words:
-        name, length = _match_start(words, _NAMES)
-        found, found_length = _match_start(words, _VALUES)
+        name, length = match_start(words, _NAMES)
+        found, found_length = match_start(words, _VALUES)
         if found and found_length >= length:
             changes[found[0]], words = found[1], words[found_length:]
             continue
         first = words[0].casefold()
         if first == "no":
-            name, length = _match_start(words[1:], _NAMES)
-            if name not in _MAY_BE_ABSENT:
+            name, length = match_start(words[1:], _NAMES)
+            if not name or name not in _MAY_BE_ABSENT:
                 return None
             changes[name], words = "absent" if _FIELDS[name].scale is PRESENCE else "none", words[1 + length :]
             continue
@@ -107,35 +106,27 @@ def parse_burial_line(text: str, burial: Burial) -> Edit | None:
             return None  # there, a colour by itself may be the soil's
         end = _find_end_of_value(name, words, length)
         typed = " ".join(words[length:end]).strip(",;")
-        if not _is_meant(name, first if length == 1 else "", typed):
+        if not _names_the_field(name, first if length == 1 else "", typed):
             return None
         changes[name], words = _parse_value(_FIELDS[name], typed, burial), words[end:]
     return _set_fields(burial, changes) if changes else None
 
 
-def _match_start(words: list[str], known: dict[str, Any]) -> tuple[Any, int]:
-    """Return what the longest known phrase at the start of the words stands for, and how many words it has."""
-    for length in range(min(len(words), _LONGEST_NAME), 0, -1):
-        if (phrase := " ".join(words[:length]).casefold().strip(",;")) in known:
-            return known[phrase], length
-    return None, 0
-
-
 def _find_end_of_value(name: str, words: list[str], start: int) -> int:
-    """A position ends where another position begins, and a number where another number does. Free text does not end."""
+    """Return where a field's value ends: where another field of its group begins, or else at the end of the line."""
     field = _FIELDS[name]
     if field.merge is Merge.CHOOSE_OR_JOIN or not field.group:
         return len(words)
     for index in range(start + (field.scale is not PRESENCE), len(words)):
-        other, _ = _match_start(words[index:], _NAMES)
+        other, _ = match_start(words[index:], _NAMES)
         if other and other != name and _FIELDS[other].group == field.group and words[index - 1].casefold() != "the":
             return index
-        if name != "colours" and words[index - 1][-1] in ",;" and (other or _match_start(words[index:], _VALUES)[0]):
+        if name != "colours" and words[index - 1][-1] in ",;" and (other or match_start(words[index:], _VALUES)[0]):
             return index
     return len(words)
 
 
-def _is_meant(name: str, word: str, typed: str) -> bool:
+def _names_the_field(name: str, word: str, typed: str) -> bool:
     """Say whether a word with other meanings names the field here: `head W` does, and `head 44` does not."""
     if name in _NUMBERED:
         return bool(re.fullmatch(r"\S*\d[^\s%]*", typed))
@@ -156,6 +147,7 @@ def _is_meant(name: str, word: str, typed: str) -> bool:
 
 
 def _parse_value(field: Field, typed: str, burial: Burial) -> Any:
+    """Return the field's new value, which for a list of finds includes what is on record."""
     typed = typed.strip()
     if field.scale is PRESENCE and not typed:
         return "present"

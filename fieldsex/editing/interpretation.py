@@ -26,21 +26,13 @@ _ONE_DIGIT = re.compile(r"[+-]?\d([.,]\d+)?")
 _MOST_WORDS_IN_A_NAME = 4
 _MOST_LANDMARK_LISTS = 8
 _MOST_WORDS_IN_A_LEVEL = 2
-_SCHEME_TO_NAME = "ferembach"  # its traits have the names of other scores, on another scale
+_FEREMBACH = "ferembach"  # must be typed, since its traits have the names of other scores, on another scale
 # Words that do not say which bone is meant, even where only one bone has such a measurement.
-_DIMENSIONS: Words = (
-    "length",
-    "width",
-    "breadth",
-    "height",
-    "depth",
-    "thickness",
-    "diameter",
-    "circumference",
-    "maximum",
+_GENERAL_WORDS = (
+    *("length", "width", "breadth", "height", "depth", "thickness", "diameter", "circumference"),
+    *("maximum", "minimum", "total", "least", "greatest", "upper", "lower", "middle", "outer", "front", "rear"),
+    *("base", "proximal", "distal", "medial", "lateral", "anterior", "posterior", "parallel", "shaft", "end"),
 )
-_DIMENSIONS += ("total", "least", "greatest", "minimum", "upper", "lower", "middle", "outer", "front", "rear", "base")
-_DIMENSIONS += ("proximal", "distal", "medial", "lateral", "anterior", "posterior", "parallel", "shaft", "end")
 _WHOLE_REGIONS = {"pelvis", "cranium"}  # a name that may also stand before a part of one of their bones
 
 
@@ -171,7 +163,7 @@ def _list_splits_with_no_bone(words: Words, value: str, failed: list[_Split]) ->
     if failed and failed[0].element in _WHOLE_REGIONS and failed[0].words:
         region = ELEMENTS[failed[0].element].region
         return [failed[0]._replace(element=key) for key, element in ELEMENTS.items() if element.region == region]
-    if value and all(any(name.startswith(word) for name in _DIMENSIONS) for word in words):
+    if value and all(any(name.startswith(word) for name in _GENERAL_WORDS) for word in words):
         raise FieldsexError(f"The {' '.join(words)} of which bone?", "Name it first, such as: femur L length 450")
     splits = [_Split(element, words, value) for element in ELEMENTS]
     if failed and len(words[0]) > 2 and len(words) > 1:
@@ -188,10 +180,10 @@ def _choose_measurements(splits: list[_Split]) -> list[str]:
     """
     ranks = {}
     for element, words, value in splits:
-        is_scheme_named = any(len(word) > 3 and _SCHEME_TO_NAME.startswith(word) for word in words)
+        names_ferembach = any(len(word) > 3 and _FEREMBACH.startswith(word) for word in words)
         for key, fit in match_measurements(element, words).items():
             kind = MEASUREMENT_TYPES[key]
-            if key.startswith(_SCHEME_TO_NAME) and not is_scheme_named:
+            if key.startswith(_FEREMBACH) and not names_ferembach:
                 continue
             if not words and value.isdigit() and len(value) == 1:
                 continue  # in `clavicle 3`, 3 may be a count

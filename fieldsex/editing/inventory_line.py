@@ -66,19 +66,20 @@ def parse_inventory_line(text: str, label: str, burial: Burial) -> Edit | None:
         return _list_loose_bones(burial, items, state) if is_several or state == ABSENT else None
     if not (state or is_several) or (not state and items[0].text in _ALSO_BONES):
         return None  # one bone with no more said is a fragment, which gets a number
+    return _tick_named(burial, label, items, state, exceptions)
+
+
+def _tick_named(burial: Burial, label: str, items: list[NamedBones], state: str, exceptions: list[str]) -> Edit:
+    """Tick the bones that a line names. With no state, they are present."""
     earlier = map_ticks(burial, _choose_owner(burial, label))
     states = _map_states(items, state or WHOLE, earlier)
-    summary = f"{_describe(items)} {'present' if state in ('', WHOLE) else state}"
+    summary = f"{_describe(items)} {_format_state(state or WHOLE)}"
     if state == ABSENT and any(item.landmarks for item in items):
         summary += " (the rest of the bone is there)"
     if exceptions:
-        left_out, exception_state = _read_exceptions(exceptions[0], state)
-        states |= _map_states(left_out, exception_state, earlier | states)
-        summary += f", except {_describe(left_out)} ({'present' if exception_state == WHOLE else exception_state})"
-    kept = (
-        _list_absent_in_groups(items, earlier) if state != ABSENT and not exceptions and state != _NOT_RECORDED else []
-    )
-    if kept:
+        excepted, words = _read_exceptions(exceptions[0], state, earlier | states)
+        states, summary = states | excepted, summary + words
+    elif state not in (ABSENT, _NOT_RECORDED) and (kept := _list_absent_in_groups(items, earlier)):
         states = {bone: new for bone, new in states.items() if bone not in kept}
         summary += f"; still absent: {kept[0].name if len(kept) == 1 else format_count(len(kept), 'bone')}"
     return _tick(burial, label, states, summary)
@@ -126,29 +127,33 @@ def _read_number_of_ribs(items: list[NamedBones], is_skeleton: bool) -> list[Bon
     return items[0].list_bones()
 
 
-def _read_exceptions(text: str, main_state: str) -> tuple[list[NamedBones], str]:
-    """Exceptions are the opposite of the rest, unless they say otherwise."""
+def _read_exceptions(text: str, main_state: str, earlier: dict[Bone, str]) -> tuple[dict[Bone, str], str]:
+    """Return the states of the bones after `except`, and words for the summary. By default they are the opposite."""
     state, text = _split_off_state(text)
     items, unknown = read_bone_list(text.split())
     if unknown or not items:
         problem = f"No bone is called “{unknown[0]}”." if unknown else "Except which bones?"
         raise FieldsexError(problem, "Such as: all except hands, left fibula, ribs R 1-4")
-    return items, state or (WHOLE if main_state == ABSENT else ABSENT)
+    state = state or (WHOLE if main_state == ABSENT else ABSENT)
+    return _map_states(items, state, earlier), f", except {_describe(items)} ({_format_state(state)})"
+
+
+def _format_state(state: str) -> str:
+    return "present" if state == WHOLE else state
 
 
 def _tick_everything(burial: Burial, label: str, state: str, exceptions: list[str]) -> Edit:
-    """Bones that have been ticked already keep their state, so that one word does not undo careful work."""
+    """Tick the whole skeleton. Bones that are ticked already keep their state."""
     earlier = map_ticks(burial, _choose_owner(burial, label))
     if state == _ONLY:
         raise FieldsexError("Only which bones?", "Such as: all absent except skull")
     if state == _NOT_RECORDED:
         return _tick(burial, label, dict.fromkeys(earlier, ""), "cleared")
     states = {bone: state for bone in SKELETON if bone not in earlier}
-    summary = f"all {'present' if state == WHOLE else state}"
+    summary = f"all {_format_state(state)}"
     if exceptions:
-        items, exception_state = _read_exceptions(exceptions[0], state)
-        states |= _map_states(items, exception_state, earlier | states)
-        summary += f", except {_describe(items)} ({'present' if exception_state == WHOLE else exception_state})"
+        excepted, words = _read_exceptions(exceptions[0], state, earlier | states)
+        states, summary = states | excepted, summary + words
     edit = _tick(burial, label, states, summary)
     kept = sum(bone not in states and old != state for bone, old in earlier.items())
     return edit._replace(remark=f"{edit.remark}; keeps {kept} ticked otherwise before") if kept else edit

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from operator import attrgetter
 
 from fieldsex.commingling.adult_size import CHILD, find_outgrown_values
 from fieldsex.commingling.individuals import Person, assign_individuals
@@ -49,9 +50,7 @@ def relabel_owned_records(burial: Burial, old: str, new: str) -> Burial:
         for index, record in enumerate(records):
             if record.individual == old:
                 moved, key = replace(record, individual=new), record.KIND.key
-                if not (
-                    key and any(all(getattr(one, part) == getattr(moved, part) for part in key) for one in records)
-                ):
+                if not (key and attrgetter(*key)(moved) in map(attrgetter(*key), records)):
                     records[index] = replace(moved, id="") if key else moved  # a keyed record's id follows its key
         burial = replace(burial, **{name: tuple(records)})  # type: ignore[arg-type]
     return burial

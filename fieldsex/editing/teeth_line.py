@@ -8,6 +8,7 @@ from fieldsex.editing.charting import update_teeth
 from fieldsex.editing.edits import Edit
 from fieldsex.editing.entry_text import describe_field
 from fieldsex.editing.ownership import advise_on_owner
+from fieldsex.editing.phrase_matching import LONGEST_PHRASE, match_start, reword
 from fieldsex.editing.typed_values import list_editable_fields
 from fieldsex.errors import FieldsexError
 from fieldsex.parsing.bones import join_with_or
@@ -39,9 +40,10 @@ _OTHER_STATE_WORDS = {
 _VALUES |= {word: ("state", state) for state, words in _OTHER_STATE_WORDS.items() for word in words.split("|")}
 _GRADE_WORDS = {"none": "0", "no": "0", "slight": "1", "mild": "1", "moderate": "2", "heavy": "3", "severe": "3"}
 _OF_TEETH_ONLY = ("caries", "calculus", "hypoplasia", "periodontal", "wear")
-_REWRITES: dict[str, Any] = {
+_REWORDINGS = {
     r"\b(on|at|has|with|of|is|are)\b": " ",
-    r"\bwisdom t(oo)?(?(1)th|eeth)\b": lambda match: "third molar" if match[1] else "third molars",
+    r"\bwisdom tooth\b": "third molar",
+    r"\bwisdom teeth\b": "third molars",
     r"\b(?:r|root) (?=\d/\d)": "r",
     r"\b(?:cr|crown) (?=\d/\d)": "cr",
     r"\bnot erupted\b": "unerupted",
@@ -55,8 +57,8 @@ _UNCLEAR_LOSS = ("missing", "absent", "lost")
 _TOOTH_WORDS = {"tooth", "teeth", "dentition"}
 _MILK_WORDS = {"milk", "deciduous"}
 _SET_WORDS = {"all", "full", "complete", "permanent", "upper", "lower", *_MILK_WORDS}
+_KINDS_OF_TEETH = ("incisors", "canines", "molars")  # "premolars" ends so too
 _NEW_WORDS = ("new", "another")
-_LONGEST_PHRASE = 5
 TEETH_WORDS = {word for phrase in (*_FIELD_NAMES, *_VALUES, *_TOOTH_WORDS, *_SET_WORDS) for word in phrase.split()}
 TEETH_WORDS |= {word for tooth in TEETH.values() for word in tooth.name.split()}
 
@@ -65,17 +67,9 @@ def parse_teeth_line(text: str, label: str, burial: Burial) -> Edit | None:
     """Return None if the line names no tooth. `label` is the individual whom it names, if any."""
     text = re.sub(r"(?<=\d)\s*[-–]\s*(?=\d)", "-", text.casefold())
     text = re.sub(r"(?<=[a-z])-(?=[a-z])|[,;:]|\band\b", " ", text).replace("deciduous", "milk")
-    if re.search(r"\b(x ?\d+|\d+ ?x|roots|crowns)\b", text) and not re.search(
-        r"\b[1-8][1-8]\b", re.sub(r"x ?\d+|\d+ ?x", "", text)
-    ):
-        return None  # a count of teeth that have no place in the jaw
-    if counted := re.fullmatch(r"\s*(?:(?:loose )?teeth (\d+)|(\d+) (?:loose )?teeth)\b([^\d]*)", text):
-        if counted[3].strip() in ("", "g") and (burial.rite != "inhumation" or "loose" in text or counted[3].strip()):
-            return None  # fourteen teeth, and not tooth 14
-        remedy = "For one, type tooth 36. For a mouth, type: teeth all except 18 28. For a count, type: teeth x14"
-        raise FieldsexError(f"Is {counted[1] or counted[2]} one tooth, or how many there are?", remedy)
-    for pattern, replacement in _REWRITES.items():
-        text = re.sub(pattern, replacement, text)
+    if _is_count_of_teeth(text, burial):
+        return None
+    text = reword(text, _REWORDINGS)
     main, *exceptions = re.split(r"\b(?:except|but)\b", text, maxsplit=1)
     words = main.split()
     if words[:1] and words[0] in _OF_TEETH_ONLY and not (_split_off_teeth(words)[0] or _TOOTH_WORDS & set(words)):
@@ -90,16 +84,14 @@ def parse_teeth_line(text: str, label: str, burial: Burial) -> Edit | None:
     rest = _drop(rest, _TOOTH_WORDS | (_SET_WORDS if is_set else set()))
     is_new = any(word in _NEW_WORDS for word in rest)
     rest = _drop(rest, set(_NEW_WORDS))
-    is_by_name = (
-        len(numbers) == 1 and any(not word[0].isdigit() for word in words) and not rest
-    )  # a bare number may be the callipers'
-    if not numbers or not (is_by_name or _starts_with_detail(rest) or (is_named and not _looks_like_a_bone(rest))):
+    # A number by itself may be the callipers', so it is no tooth.
+    is_by_name = len(numbers) == 1 and any(not word[0].isdigit() for word in words) and not rest
+    if not numbers or not (is_by_name or _starts_with_detail(rest) or (is_named and not _starts_with_unit(rest))):
         return None
     details = _read_details(rest)
-    is_kind = any(word.endswith(("incisors", "canines", "molars")) for word in words)
-    if (
-        (is_set or is_kind) and details and not {"state", "formation"} & set(details)
-    ):  # `teeth calculus 1` must not add teeth that nobody has seen
+    is_kind = any(word.endswith(_KINDS_OF_TEETH) for word in words)
+    if (is_set or is_kind) and details and not {"state", "formation"} & set(details):
+        # `teeth calculus 1` must not add teeth that nobody has seen.
         own = select_owned(burial, burial.teeth, label or find_default_owner(burial))
         if not (numbers := [tooth.number for tooth in own if tooth.is_present and tooth.number in numbers]):
             raise FieldsexError("No such teeth are charted yet.", "Type first, such as: teeth all except 18 28")
@@ -115,11 +107,25 @@ def parse_teeth_line(text: str, label: str, burial: Burial) -> Edit | None:
     return _chart(burial, label, changes, is_new, is_set, remark)
 
 
+def _is_count_of_teeth(text: str, burial: Burial) -> bool:
+    """Say whether the line counts teeth, as `loose teeth 14` does, and names none. Ask where it could be either."""
+    without_count, counts = re.subn(r"\b(x ?\d+|\d+ ?x|roots|crowns)\b", "", text)
+    if counts and not re.search(r"\b[1-8][1-8]\b", without_count):
+        return True
+    if not (counted := re.fullmatch(r"\s*(?:(?:loose )?teeth (\d+)|(\d+) (?:loose )?teeth)\b([^\d]*)", text)):
+        return False
+    after = counted[3].strip()
+    if after == "g" or (not after and (burial.rite != "inhumation" or "loose" in text)):
+        return True
+    remedy = "For one, type tooth 36. For a mouth, type: teeth all except 18 28. For a count, type: teeth x14"
+    raise FieldsexError(f"Is {counted[1] or counted[2]} one tooth, or how many there are?", remedy)
+
+
 def _drop(words: list[str], unwanted: set[str]) -> list[str]:
     return [word for word in words if word not in unwanted]
 
 
-def _looks_like_a_bone(words: list[str]) -> bool:
+def _starts_with_unit(words: list[str]) -> bool:
     """Say whether the number before these words is a weight or a count, as in `teeth 12 g`."""
     return bool(words) and words[0] in ("g", "fragments", "x")
 
@@ -131,7 +137,7 @@ def _split_off_teeth(words: list[str]) -> tuple[list[str], list[str]]:
     remaining = list(words)
     while remaining:
         is_value = bool(rest) and _FIELD_NAMES.get(rest[-1]) == "copy"
-        for length in range(min(len(remaining), _LONGEST_PHRASE), 0, -1):
+        for length in range(min(len(remaining), LONGEST_PHRASE), 0, -1):
             if not is_value and (teeth := _read_teeth(" ".join(remaining[:length]))):
                 numbers += teeth
                 del remaining[:length]
@@ -146,7 +152,7 @@ def _read_teeth(text: str) -> list[str]:
     text = re.sub(r"^(left|right) (upper|lower)", r"\2 \1", text)
     for short, word in (("1st", "first"), ("2nd", "second"), ("3rd", "third")):
         text = text.replace(short, word)
-    if text.endswith(("incisors", "canines", "molars")):  # such as "upper canines" or "third molars"
+    if text.endswith(_KINDS_OF_TEETH):  # such as "upper canines" or "third molars"
         wanted = set(text[:-1].split())
         is_milk = "milk" in wanted
         return [key for key, tooth in TEETH.items() if tooth.is_milk == is_milk and wanted <= set(tooth.name.split())]
@@ -168,18 +174,15 @@ def _list_set(words: list[str]) -> list[str]:
 
 
 def _starts_with_detail(words: list[str]) -> bool:
-    phrases = [" ".join(words[:length]) for length in range(1, _LONGEST_PHRASE)]
-    is_known = any(phrase in _FIELD_NAMES or phrase in _VALUES for phrase in phrases)
-    return bool(words) and (is_known or words[0] in (*_UNCLEAR_LOSS, *_GRADE_WORDS))
+    is_known = match_start(words, _FIELD_NAMES)[1] or match_start(words, _VALUES)[1]
+    return bool(words and (is_known or words[0] in (*_UNCLEAR_LOSS, *_GRADE_WORDS)))
 
 
 def _take_phrase(words: list[str], known: dict[str, Any]) -> Any:
     """Remove the longest known phrase from the start of the words, and return what it stands for."""
-    for length in range(min(len(words), _LONGEST_PHRASE), 0, -1):
-        if (phrase := " ".join(words[:length])) in known:
-            del words[:length]
-            return known[phrase]
-    return None
+    meaning, length = match_start(words, known)
+    del words[:length]
+    return meaning
 
 
 def _read_details(words: list[str]) -> dict[str, Any]:
