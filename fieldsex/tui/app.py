@@ -1,7 +1,7 @@
 """The app: it opens and closes the season, passes keys to the top screen, and opens the main screens."""
 
-import io
 import os
+import sys
 import time
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
@@ -63,9 +63,9 @@ class FieldApp(App[None]):
         self._up_to_date_screen: BaseScreen | None = None
         self._progress_shown_at = 0.0
         self._close_handlers = ExitStack()
-        # Textual prints the traceback of an unexpected error here. It would fill the terminal, so it goes to a log.
-        self._traceback = io.StringIO()
-        self.error_console = Console(file=self._traceback, width=200)
+        self._crash: BaseException | None = None
+        # Textual prints its traceback of an unexpected error here. It shows local variables, and so records: drop it.
+        self.error_console = Console(quiet=True)
         if path and path.exists():
             self._open_season()
         for theme in (HUT, SUNLIGHT):
@@ -194,9 +194,13 @@ class FieldApp(App[None]):
     def farewell(self) -> str:
         """What to print once the app has closed. After an unexpected error, this also writes the log."""
         lines = [f"Typed but not saved: {self._unsaved_text}"] if self._unsaved_text else []
-        if traceback := self._traceback.getvalue():
+        if self.return_code:
             stopped = f"fieldsex has stopped on an unexpected error. All that was shown as saved is in {self.path}."
-            lines = [stopped, *lines, log_crash(traceback)]
+            lines = [
+                stopped,
+                *lines,
+                log_crash(self._crash or RuntimeError("The app stopped, and its error was not caught.")),
+            ]
         if self._backup_failure:
             lines.append(f"No backup was made. {self._backup_failure}")
         return "\n".join(lines)
@@ -222,6 +226,15 @@ class FieldApp(App[None]):
         await self.top_screen.handle_input(event)
         unsaved = (screen.unsaved_text for screen in self._list_screens())
         self._unsaved_text = make_printable("; ".join(filter(None, unsaved)))
+
+    def bell(self) -> None:
+        """Ring, and keep an unexpected error for the log.
+
+        Textual has no public hook for such an error. But it sets the return code and rings while it handles one.
+        """
+        if self.return_code:
+            self._crash = self._crash or sys.exc_info()[1]
+        super().bell()
 
     @contextmanager
     def showing_errors(self) -> Iterator[None]:

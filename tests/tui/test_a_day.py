@@ -5,6 +5,7 @@ from contextlib import closing
 from dataclasses import replace
 
 import pytest
+from textual.worker import WorkerFailed
 
 from fieldsex.errors import FieldsexError
 from fieldsex.files import find_home_folder
@@ -232,8 +233,22 @@ async def test_an_unexpected_error_keeps_the_data_and_names_its_log(using, urn, 
             await user.pilot.press("enter")
     said = user.app.farewell
     [log] = (find_home_folder() / "logs").iterdir()
-    assert "ZeroDivisionError" in log.read_text("utf-8")
+    details = log.read_text("utf-8")
+    assert "ZeroDivisionError" in details
+    assert "in save_edit" in details
+    assert not any(record in details for record in ("dens ap 9", "radius_head_max", "Burial("))
     assert str(log) in said
     assert "dens ap 9" in said
     assert "Traceback" not in said + "".join(capfd.readouterr())
     assert values(stored()) == [[19.8]]
+
+
+async def test_an_error_in_the_background_is_logged_without_the_records(using, urn, monkeypatch):
+    with pytest.raises(WorkerFailed):
+        async with using() as user:
+            monkeypatch.setattr("fieldsex.editing.session.fit_season", lambda *_: 1 / 0)
+            await user.type("\nrad head L 19.8\n")
+    assert "unexpected error" in user.app.farewell
+    [log] = (find_home_folder() / "logs").iterdir()
+    assert "ZeroDivisionError" in log.read_text("utf-8")
+    assert "Burial(" not in log.read_text("utf-8")
