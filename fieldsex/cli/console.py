@@ -41,12 +41,15 @@ def print_table(headers: Sequence[str], rows: Iterable[Sequence[object]]) -> Non
     """Print plain aligned columns: users' text is never markup, and 10,000 rows print at once."""
     from rich.cells import cell_len
 
+    def measure(cell: str) -> int:
+        return len(cell) if cell.isascii() else cell_len(cell)
+
     lines = [["" if cell is None else make_printable(str(cell)) for cell in row] for row in (headers, *rows)]
-    widths = [max(map(cell_len, column)) for column in zip(*lines, strict=True)]
+    widths = [max(map(measure, column)) for column in zip(*lines, strict=True)]
     lines.insert(1, ["-" * min(width, max(40, len(name))) for width, name in zip(widths, headers, strict=True)])
 
     def pad_line(line: list[str]) -> str:
-        return "  ".join(cell + " " * (width - cell_len(cell)) for cell, width in zip(line, widths, strict=True))
+        return "  ".join(cell + " " * (width - measure(cell)) for cell, width in zip(line, widths, strict=True))
 
     print("\n".join(pad_line(line).rstrip() for line in lines))
 

@@ -110,7 +110,10 @@ def describe_methods(findings: Findings) -> list[Topic]:
     estimates = [estimate for assessment in findings for estimate in assessment.estimates]
     topics = [Topic("Sex", [_FINAL_SEX, *_describe_methods_used(estimates), _SEX_CATEGORIES])]
     if findings.sites:
-        settings = [*_describe_settings(sort_site_fits(findings.sites)), *describe_site_warnings(findings)]
+        settings = [
+            *_describe_settings(sort_site_fits(findings.sites)),
+            *describe_site_warnings(one.burial for one in findings),
+        ]
         if any(estimate.calibrated for estimate in estimates):
             settings.append(_CALIBRATED)
         topics.append(Topic("Settings", settings + advise_on_one_sex(findings.sites)))

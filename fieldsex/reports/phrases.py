@@ -64,8 +64,9 @@ def list_sites(assessments: Iterable[Assessment]) -> list[Site]:
     return list({one.burial.site.code: one.burial.site for one in assessments}.values())
 
 
-def describe_site_warnings(assessments: Iterable[Assessment]) -> list[str]:
-    return [f"{format_site_name(site)}: {warning}" for site in list_sites(assessments) for warning in site.unsettled]
+def describe_site_warnings(burials: Iterable[Burial]) -> list[str]:
+    sites = {burial.site.code: burial.site for burial in burials}.values()
+    return [f"{format_site_name(site)}: {warning}" for site in sites for warning in site.unsettled]
 
 
 def describe_open_conflicts(assessments: Sequence[Assessment]) -> list[str]:
@@ -76,7 +77,7 @@ def describe_open_conflicts(assessments: Sequence[Assessment]) -> list[str]:
         f"{'burial' if len(disputed) == 1 else 'burials'} {join_first_few(burial.label for burial in disputed)}, "
         "still to be settled: what is in dispute is left blank or not scored."
     )
-    return ([conflicts] if disputed else []) + describe_site_warnings(assessments)
+    return ([conflicts] if disputed else []) + describe_site_warnings(one.burial for one in assessments)
 
 
 def find_usual_condition(burial: Burial) -> str:

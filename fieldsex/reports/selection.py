@@ -55,14 +55,20 @@ def _describe_missing_reference(site: Site) -> str:
 
 def assess_selection(burials: Sequence[Burial], label: str | None = None, site: str | None = None) -> Findings:
     """Assess every burial, one site's, or one alone. The whole season calibrates each."""
-    burials = season = replace_missing_references(burials)
+    season = replace_missing_references(burials)
+    chosen = select_burials(season, label, site)
+    return assess(chosen, sites=None if len(chosen) == len(season) else assess(season).sites)
+
+
+def select_burials(burials: Sequence[Burial], label: str | None = None, site: str | None = None) -> Sequence[Burial]:
+    """Return every burial, one site's, or the one with this label. An error says what there is to choose from."""
     if site is not None:
         codes = dict.fromkeys(burial.site.code for burial in burials)
         if site not in codes:
             raise FieldsexError(f"There is no site {site!r}.", f"The sites are: {_quote_names(list(codes))}.")
         burials = [burial for burial in burials if burial.site.code == site]
     if label is None:
-        return assess(burials, sites=None if len(burials) == len(season) else assess(season).sites)
+        return burials
     chosen = [burial for burial in burials if burial.label == label]
     if not chosen:
         similar = [
@@ -77,7 +83,7 @@ def assess_selection(burials: Sequence[Burial], label: str | None = None, site: 
         raise FieldsexError(
             f"Burial {label!r} is at {len(codes)} sites: {_quote_names(list(codes))}.", "Choose with --site."
         )
-    return assess(chosen, sites=assess(season).sites)
+    return chosen
 
 
 def _quote_names(names: Sequence[str]) -> str:

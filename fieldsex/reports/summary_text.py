@@ -41,7 +41,7 @@ _SEX_NOTE = (
 )
 
 
-def describe_summary(findings: Findings) -> list[SummarySection]:
+def describe_summary(findings: Findings, with_register: bool = True) -> list[SummarySection]:
     """Return the sections that have anything to say. The first is the opening, which has no title."""
     tally = count_people(findings)
     sections = [SummarySection("", [_write_opening(findings, tally), *map(Strong, describe_open_conflicts(findings))])]
@@ -65,7 +65,7 @@ def describe_summary(findings: Findings) -> list[SummarySection]:
         SummarySection("Preservation and orientation", tabulate_graves(findings)),
         SummarySection("Dental disease", tabulate_dental_disease(findings)),
         SummarySection("Lesions", tabulate_lesion_rates(findings)),
-        SummarySection(REGISTER, tabulate_register(findings)),
+        SummarySection(REGISTER, tabulate_register(findings) if with_register else []),
     ]
     return _number_tables_and_figures([section for section in sections if section.contents])
 

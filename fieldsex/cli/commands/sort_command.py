@@ -45,18 +45,19 @@ def sort(
     from fieldsex.assessment.ranked_pairs import rank_pairs
     from fieldsex.assessment.sorting import needs_sorting, sort_burial
     from fieldsex.reports.phrases import describe_site_warnings
-    from fieldsex.reports.selection import assess_selection
+    from fieldsex.reports.selection import assess_selection, replace_missing_references, select_burials
     from fieldsex.reports.sorting_tables import convert_sortings, tabulate_sortings
 
     mapping = build_mapping(map_options, profile)
     burials = read_inputs([file], condition, element, age=age, mapping=mapping).burials if file else load_burials(db)
-    with show_progress("Assessing"):
-        findings, sortings = assess_selection(burials, burial, site), []
-    print_notices(*describe_site_warnings(findings))
+    chosen, sortings = select_burials(replace_missing_references(burials), burial, site), []
+    print_notices(*describe_site_warnings(chosen))
     if across:
         with show_progress("Ranking pairs") as progress:
-            pairs = rank_pairs([found.burial for found in findings], among=burials, progress=progress)
+            pairs = rank_pairs(chosen, among=burials, progress=progress)
     else:
+        with show_progress("Assessing"):
+            findings = assess_selection(burials, burial, site)
         mixed = [found.burial for found in findings if len(findings) == 1 or needs_sorting(found)]
         if len(mixed) < len(findings):
             print_notices(f"Burials with nothing to sort: {len(findings) - len(mixed):,} of {len(findings):,}.")

@@ -18,7 +18,6 @@ from fieldsex.reports.excel.writer import PROBABILITY_FORMAT, SheetContent, add_
 from fieldsex.reports.methods_text import NO_FIGURE, describe_methods
 from fieldsex.reports.people import list_everyone
 from fieldsex.reports.phrases import describe_open_conflicts, sort_for_catalogue, sort_site_fits
-from fieldsex.reports.register_text import REGISTER
 from fieldsex.reports.summary_groups import count_age_by_sex
 from fieldsex.reports.summary_text import describe_summary
 from fieldsex.reports.tally import SEX_GROUPS, count_people
@@ -95,9 +94,7 @@ def _build_summary_rows(findings: Findings) -> Iterator[Cells]:
 
 def _build_table_rows(findings: Findings) -> Iterator[Cells]:
     """Yield the tables of the PDF's summary one below the other, so that they can be copied into a report."""
-    for section in describe_summary(findings):
-        if section.title == REGISTER:  # the sheet `people` says the same
-            continue
+    for section in describe_summary(findings, with_register=False):  # the sheet `people` lists everyone
         for table in (content for content in section.contents if isinstance(content, TextTable)):
             yield [": ".join(filter(None, (section.title, table.caption)))]
             yield [column.title for column in table.columns]
