@@ -27,6 +27,7 @@ _BONE_OF_INITIALS |= {"fe": "femur", "hu": "humerus", "ra": "radius", "ul": "uln
 _SIZE_WORDS = {"length", "breadth", "height", "thickness", "diameter", "circumference"}
 _NUMBER_WORDS = {"n", "no", "nr", "num", "numero", "nummer", "number", "id", "de", "g", "gr"}
 _WORDS_FOR_SIDE = ("side", "seite", "cote", "lato", "lado")
+_MONTHS = re.compile(r" ?\b(mois|mes[ei]s?|monate?)$", re.IGNORECASE)
 _YEARS = re.compile(r" ?\b(ans?|años|anos|anni|jahre?|j)\.?$", re.IGNORECASE)
 _SOURCES_OF_SEX = (
     ("molecular", re.compile(r"dna|adn|peptid|genet", re.IGNORECASE)),
@@ -98,6 +99,8 @@ def guess_code(role: str, text: str) -> str:
     words = split_header(text)
     if role == "element":
         return _guess_element(words) if words else ""
+    if role == "age" and (months := _MONTHS.sub(" months", text)) != text:
+        return months if age_span(months) else ""
     if role == "age" and (years := _YEARS.sub("", text)) != text:
         return years if age_span(years) else ""
     return index_spellings(load_header_words()["codes"].get(role, {})).get(" ".join(words), "")
@@ -136,11 +139,16 @@ def guess_roles(text: str) -> list[str]:
 
 
 def _take_side(words: list[str]) -> tuple[list[str], str]:
-    """Return the words without their side, and that side. A short word is a side only at either end."""
+    """Return the words without their side, and that side. One letter is a side only at an end or after the bone."""
     for index in reversed(range(len(words))):
         word = words[index]
         is_at_end = index == len(words) - 1 or (index == 0 and word in ("l", "r"))
-        if len(words) > 1 and (is_at_end or word not in ("der", "l") and len(word) > 1) and (side := guess_side(word)):
+        follows_bone = index > 0 and guess_bone(words[index - 1]) and _translate(words) & _SIZE_WORDS
+        if (
+            len(words) > 1
+            and (is_at_end or (follows_bone and word != "der") or word not in ("der", "l") and len(word) > 1)
+            and (side := guess_side(word))
+        ):
             return [word for word in words[:index] + words[index + 1 :] if word not in _WORDS_FOR_SIDE], side
     return words, ""
 
@@ -153,6 +161,8 @@ def guess_measurements(text: str, bone: str = "") -> tuple[dict[str, float], str
     words = split_header(text)[:20]
     if words[-2:] == ["max", "l"]:  # a length, and not a side
         words[-1] = "length"
+    elif "l" in words and any(parse_side(word) for word in words if word != "l"):
+        words[words.index("l")] = "length"
     words, side = _take_side(words)
     translated = _translate(words)
     code = "".join(words)

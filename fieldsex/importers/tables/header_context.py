@@ -92,7 +92,9 @@ def _read_unknown_header(layout: Layout, column: int, roles: set[str]) -> Header
             )
             if is_named and fits and role not in roles:
                 return Header(role)
-    if (role := find_english_role(name)) and roles.isdisjoint(BURIAL_NAMES if role == "burial" else (role,)):
+    role = find_english_role(name)
+    is_of_one_bone = role == "longest_fragment" and "element" in roles
+    if role and not is_of_one_bone and roles.isdisjoint(BURIAL_NAMES if role == "burial" else (role,)):
         roles.add(role)
         return Header(role)
     if plain == "layer" and "spit" not in roles and not roles.isdisjoint(WEIGHT_ROLES):

@@ -185,7 +185,7 @@ def _ask_about_codes(layout: Layout, role: str, column: int) -> Iterator[ColumnQ
             continue
         if is_m_mujer and text.casefold() == "m":
             proposal = "F"
-        elif are_age_codes:
+        elif are_age_codes or (role == "sex" and are_digits and folded & {"4", "5"}):  # 1 to 5 runs either way
             proposal = ""
         elif _is_readable(role, text):
             continue

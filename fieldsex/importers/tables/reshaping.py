@@ -14,7 +14,18 @@ from fieldsex.importers.tables.sheets import Sheet
 from fieldsex.parsing.header_guesses import guess_bone, guess_roles
 from fieldsex.parsing.words import MISSING_MARKS
 
-_NAME_HEADERS = ("measurement", "measure", "variable", "trait", "mass", "mesure", "misura", "medida", "dimension")
+_NAME_HEADERS: tuple[str, ...] = (
+    "measurement",
+    "measure",
+    "variable",
+    "trait",
+    "mass",
+    "mesure",
+    "misura",
+    "medida",
+    "dimension",
+)
+_NAME_HEADERS += ("martin", "martinnr", "martinno", "massnr", "messung")
 _VALUE_HEADERS = ("value", "result", "wert", "messwert", "valeur", "valore", "valor", "")  # blank if it is only "mm"
 
 

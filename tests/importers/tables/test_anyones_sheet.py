@@ -75,6 +75,8 @@ def test_a_look_alike_is_not_read_unasked(header):
         ("Fémur périm. milieu G", 88, "femur_midshaft_circumference_left"),
         ("Troclea omero diam. min.", 14.1, "humerus_trochlea_min"),
         ("R Fem max L (cm)", 44, "femur_length_right cm"),
+        ("Fem L max (rt)", 440, "femur_length_right"),
+        ("Fémur D long. max (cm)", 44, "femur_length_right cm"),
         ("Fem.Lgth", 440, "femur_length"),
         ("Femur bicondylar breadth", 80, "femur_epicondylar_breadth"),
     ],
@@ -241,3 +243,16 @@ def test_a_sex_from_the_pelvis_is_not_a_known_sex(text):
         "Sex (pelvis)": "morphology",
         "F1": "femur_length",
     }
+
+
+def test_nothing_is_proposed_for_a_sex_from_1_to_5(text):
+    assert list_proposals(text("grave,sex,F1", "1,2,450", "2,5,410")) == {
+        "F1": "femur_length",
+        "sex:2": "",
+        "sex:5": "",
+    }
+
+
+def test_a_row_for_each_value_may_give_only_martins_number(text):
+    table = read_confirmed(text("Grab;Knochen;Martin-Nr.;Wert", "1;Femur;1;450", "1;Femur;18;46"))
+    assert list_values(table) == EXPECTED
