@@ -16,7 +16,7 @@ ANY_AGE: Span = (0, 4)
 
 _STAGE = r"(young(er)?|early|prime|mid(dle)?( aged)?|mature|late|old(er)?|elderly|früh|spät)"
 _CLASS_WORDS: dict[str, Span] = {
-    r"perinat(e|al)|f(o|oe|e)?etus|f(o)?etal|neonat(e|al|us)|newborn": (0, 0),
+    r"perinat(e|al)|f(o|oe|e)?etus|f(o)?etal|neonat(e|al|us)|newborn|(at )?birth": (0, 0),
     r"infant|baby": (1, 1),
     r"infans( i| 1| i ii)?|inf (i|1|i ii)": (1, 2),
     rf"({_STAGE} )?child|inf(ans)? (ii|2)": (2, 2),

@@ -9,7 +9,7 @@ from functools import cache
 from fieldsex.anatomy import ELEMENTS, MEASUREMENT_TYPES
 from fieldsex.parsing.profiles import list_aliases
 
-MISSING_MARKS = frozenset({"", "-", "--", "–", "—", "na", "n/a", "n.a.", "nil"})
+MISSING_MARKS = frozenset({"", "-", "--", "–", "—", "na", "n/a", "n.a.", "n.o.", "n.r.", "nil"})
 SIDE_SPELLINGS = {
     "left": "left|lt|l|sin|sinister|sinistra|sinistro|sx|links|li|gauche|izq",
     "right": "right|rt|r|dex|dext|dexter|dextra|destro|dx|rechts|re|droit|der",

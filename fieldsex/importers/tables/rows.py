@@ -46,7 +46,7 @@ _SHARED_BONE_KEYS = {bone: bone for bone in product(ELEMENTS, ("", "left", "righ
 _REMARK_IF_UNREADABLE = {
     "side": "a side that is not left or right was read as unsided",
     "rite": "a rite that is not cremation, inhumation or disarticulated was kept as a note",
-    "sex": "a sex that is not a plain male or female was kept as a note",
+    "sex": "a sex that is not M, F, M? or F? was kept as a note",
     "stray": "a stray mark that is not yes or no was kept as a note",
 }
 # An age that cannot be read is flagged by the assessment, and a bone's name is read together with its landmarks.
@@ -197,8 +197,8 @@ def _parse_field(role: str, text: str, codes: dict[str, str]) -> Any:
     text = decode(text, codes)
     if role in _KEPT_AS_TYPED or not text:
         return text
-    if role == "sex":  # only a certain sex may anchor a calibration or train a model
-        return parse_sex(text)
+    if role == "sex":  # "unknown" and "?" are blanks here, so that they do not outrank the estimate
+        return "" if parse_sex(text) == "" else FIELD_OF_ROLE[role].scale.read(text)
     if role == "stray" and text.casefold() == "stray":
         return True
     scale = FIELD_OF_ROLE[role].scale

@@ -256,3 +256,17 @@ def test_nothing_is_proposed_for_a_sex_from_1_to_5(text):
 def test_a_row_for_each_value_may_give_only_martins_number(text):
     table = read_confirmed(text("Grab;Knochen;Martin-Nr.;Wert", "1;Femur;1;450", "1;Femur;18;46"))
     assert list_values(table) == EXPECTED
+
+
+def test_a_doubtful_sex_heads_the_person_and_is_not_a_known_sex(run, text):
+    path = text("grave,sex,FHD", "1,?M,39", "2,unknown,39", "3,?,39")
+    assert [(one.sex, one.known_sex) for burial in read_table(path) for one in burial.individuals] == [("M?", "")]
+    found = run("sex", path, "--json").json
+    assert [person["final_sex_basis"] for person in found] == ["recorded", "estimate", "estimate"]
+    assert found[0]["final_sex"] == "M?" and found[0]["p_male"] == pytest.approx(found[1]["p_male"])
+
+
+def test_birth_is_an_age_and_not_observed_is_missing(run, text):
+    path = text("grave,age,FDL,HDL,TDL", "1,birth,78,n.o.,n.r.")
+    assert list_values(read_table(path)) == {"1": [("femur_diaphysis_length", "", 78)]}
+    assert run("sex", path, "--json").json[0]["flags"] == []
