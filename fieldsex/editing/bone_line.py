@@ -74,6 +74,7 @@ _REWORDINGS = {
     r"^(max|maximum|greatest) (cranial|skull|femoral|humeral|radial|ulnar|tibial|fibular)\b": r"\2 \1",
     r"^([2-9]) (left|right) (?!rib\b|meta|m[ct]\b)(?=[a-z]{4})": r"x\1 \2 ",
     r"\blong bones\b": "long bone",
+    r"(?<=\d )approx\b\.?": "est",
     r"\bnot fused\b": "unfused",
     r"\bwhole length\b": "length",
     r"\b(length )?without (epiphyses|ends)\b": "diaphysis length",

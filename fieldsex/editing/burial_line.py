@@ -47,6 +47,7 @@ _REWORDINGS = {
     r"^(lying )?(on (the )?back|face up)\b": "supine",
     r"^(lying )?(on (the )?front|face down)\b": "prone",
     r"^lying ": "",
+    r"\blegs straight$": "legs extended",
     r"^(inhumation|cremation)$": r"rite \1",
     r"^((?:truncated|disturbed|cut) by .*)": r"disturbance \1",
     r"^((?:left|right|[lr]) (arm|leg) (?:flexed|extended|bent|crossed|folded|on|across|by|under|over)\b.*)": r"\2s \1",

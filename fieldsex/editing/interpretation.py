@@ -238,7 +238,8 @@ def _ask_which(meanings: list[Interpretation]) -> FieldsexError:
 def _ask_for_value(keys: list[str]) -> FieldsexError:
     titles = [MEASUREMENT_TYPES[key].title for key in keys]
     if len(keys) == 1 and (levels := find_scale(keys[0]).options):
-        titles = [f"{titles[0]}: {join_with_or(levels, 12)}"]
+        first = MEASUREMENT_TYPES[keys[0]].levels[0].description
+        titles = [f"{titles[0]}: {join_with_or(levels, 12)}" + (f" ({levels[0]}: {first})" if first else "")]
     return FieldsexError("Now the value:" if len(keys) == 1 else "Which?", join_with_or(titles))
 
 

@@ -46,6 +46,10 @@ _REWORDINGS = {
     r"\bwisdom teeth\b": "third molars",
     r"\b(?:r|root) (?=\d/\d)": "r",
     r"\b(?:cr|crown) (?=\d/\d)": "cr",
+    r"^no (caries|calculus|hypoplasia)$": r"teeth no \1",
+    r"\bm3s\b": "third molars",
+    # The British shorthand, in which UR6 is the sixth tooth of the upper right.
+    **{rf"\b{letters}([1-8])\b": rf"{quadrant}\g<1>" for quadrant, letters in enumerate(("ur", "ul", "ll", "lr"), 1)},
     r"\bnot erupted\b": "unerupted",
     r"\bpermanent (?=molar|premolar|incisor|canine)": "",
     r"\b(u|l)(?:pper|ower) (l|r)(?:eft|ight) (d?[imp][123]|d?c)\b": r"\1\2\3",

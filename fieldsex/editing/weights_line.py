@@ -27,6 +27,8 @@ WEIGHT_WORDS = {"sieve", "weight", "longest", "largest", "residue", "total", "ax
 def parse_weights_line(tokens: list[str], spit: str, burial: Burial) -> Edit | None:
     """Return None if the line is not about weights. `sieve` takes the fractions from the coarsest down."""
     words = [token.casefold() for token in tokens]
+    if any(re.fullmatch(r"[\d.,]*kg", word) for word in words):
+        raise FieldsexError("Weights are in grams.", "Such as: total 1200")
     is_spits_total = bool(spit) and len(words) == 1 and re.fullmatch(r"[\d.,]+g", words[0])  # `spit 1 245 g`
     if not is_spits_total and not _is_about_weights(words, burial):
         return None

@@ -162,6 +162,18 @@ def test_teeth_are_named_by_their_kind(grave):
     assert [(tooth.state, tooth.formation) for tooth in burial.teeth if tooth.number == "46"] == [("in jaw", "R1/2")]
 
 
+def test_teeth_in_the_british_shorthand(grave):
+    teeth = grave("UR6 loose", "LL7 lost am", "no caries").teeth
+    assert [(one.number, one.state, one.caries) for one in teeth] == [
+        ("16", "loose", "absent"),
+        ("37", "lost in life", ""),
+    ]
+
+
+def test_an_approximate_value_is_estimated(grave):
+    assert grave("right femur length 470 approx").fragments[0].measurements[0].status == "estimated"
+
+
 def test_a_second_tooth_of_one_place_is_a_second_person(grave, typed):
     assert assess([grave("tooth 36", "36 loose new")])[0].mni == 2
     assert assess([typed("tooth 36", "tooth 36", rite="disarticulated")])[0].mni == 2
@@ -265,6 +277,8 @@ def test_notes_are_separate_lines_and_go_to_the_bone_that_is_there(grave):
         ("total 206", "of which bone"),
         ("clavicle L 3", "a count"),
         ("auricular surface 5", "Lovejoy"),
+        ("total weight 1.2 kg", "in grams"),
+        ("sciatic notch wide", "1: Wide"),
         ("unknown", "What is"),
         ("5 skulls", "Which part"),
         ("femur shaft 28", "Which femur measurement"),
