@@ -1,5 +1,6 @@
 """The age that a person is counted under, and the classes by which a catalogue counts ages."""
 
+import math
 from typing import NamedTuple
 
 from fieldsex.parsing.ages import ADULT, ANY_AGE, OLDEST_AGE, AgeInterval, age_span, parse_age_interval
@@ -67,19 +68,22 @@ def find_recorded_age(estimate: Estimate) -> str:
 def find_age_at_death(estimate: Estimate) -> AgeAtDeath | None:
     """Return the age of an individual, or None if nothing is known.
 
-    A recorded age outranks the estimate. A bare class such as "adult" gives way to an estimate that lies within it.
+    A recorded age outranks the estimate. A bare class such as "adult" gives way to an estimate that reaches into it.
     """
     estimated, text = estimate.age_estimate, find_recorded_age(estimate) if estimate.individual and estimate.age else ""
     if text and (years := _CLASS_YEARS.get(text.strip().casefold()) or parse_age_interval(text)):
         has_number = any(character.isdigit() for character in text)
-        is_refined = estimated and not estimated.is_open and years.low <= max(estimated.estimate, 0) < years.high
-        if has_number or not is_refined:
-            is_narrow = has_number and years.high - years.low <= _WIDEST_CLASSED_RANGE
-            return AgeAtDeath(text, "recorded", years, (years.low + years.high) / 2 if is_narrow else None, True)
+        if not has_number and estimated and not estimated.is_open:
+            low, high = max(estimated.low, years.low), min(max(estimated.high, 0), years.high)
+            if low <= high:  # the person is still counted within the recorded class
+                middle = min(max(estimated.estimate, years.low or estimated.low), math.nextafter(years.high, 0))
+                return AgeAtDeath(format_age(estimated), estimated.basis, AgeInterval(low, high), middle, False)
+        is_narrow = has_number and years.high - years.low <= _WIDEST_CLASSED_RANGE
+        return AgeAtDeath(text, "recorded", years, (years.low + years.high) / 2 if is_narrow else None, True)
     if estimated:
         low, high = 0 if estimated.open_below else estimated.low, OLDEST_AGE if estimated.open_above else estimated.high
-        middle = None if estimated.is_open else estimated.estimate
-        return AgeAtDeath(format_age(estimated), estimated.basis, AgeInterval(max(low, 0), max(high, 0)), middle, False)
+        years, point = AgeInterval(max(low, 0), max(high, 0)), None if estimated.is_open else estimated.estimate
+        return AgeAtDeath(format_age(estimated), estimated.basis, years, point, False)
     if estimate.individual and (years := parse_age_interval(estimate.age)) and estimate.age:
         return AgeAtDeath(estimate.age, "the bones' size", years, None, False)
     return None

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from fieldsex.anatomy import ELEMENTS, MIDLINE_LANDMARK
 from fieldsex.anatomy.teeth import TEETH
 from fieldsex.formatting import format_count
-from fieldsex.parsing.ages import ANY_AGE, Span, age_span, format_age_classes, overlap
+from fieldsex.parsing.ages import ANY_AGE, BABY, Span, age_span, find_baby_words, format_age_classes, overlap
 from fieldsex.records.burial import Burial, Fragment, Side, natural_order
 from fieldsex.results import MniEvidence
 
@@ -113,6 +113,7 @@ def _split_by_field(group: tuple[Fragment, ...], field: str) -> list[tuple[Fragm
 def build_pieces(burial: Burial) -> list[Piece]:
     """Return a burial's human bone as pieces. A fragment with no age takes that of its individual."""
     ages = {individual.label: individual.age for individual in burial.individuals}
+    baby_words = find_baby_words([*ages.values(), *(fragment.age for fragment in burial.fragments)])
     pieces = []
     for group in group_refits([fragment for fragment in burial.fragments if not fragment.species]):
         if len(group) > 1:
@@ -124,6 +125,8 @@ def build_pieces(burial: Burial) -> list[Piece]:
             side, landmarks = side or other.side, landmarks | other.proven_landmarks()
             spans = age, age_span(other.age or ages.get(other.individual, "")) or ANY_AGE
             age = overlap(spans) or (min(span[0] for span in spans), max(span[1] for span in spans))
+        if first.age in baby_words:
+            age = BABY
         copies = first.count if len(group) == 1 else max(fragment.count for fragment in group)
         pieces.append(Piece(group, first.element, side, landmarks, age, copies))
     return pieces

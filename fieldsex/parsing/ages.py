@@ -12,6 +12,7 @@ OLDEST_AGE = 125.0
 Span = tuple[int, int]  # the youngest and the oldest class that fit, as places in AGE_CLASSES
 ADULT: Span = (4, 4)
 NON_ADULT: Span = (0, 3)
+BABY: Span = (0, 1)
 ANY_AGE: Span = (0, 4)
 
 _STAGE = r"(young(er)?|early|prime|mid(dle)?( aged)?|mature|late|old(er)?|elderly|früh|spät)"
@@ -76,6 +77,14 @@ def age_span(text: str) -> Span | None:
     """Return the classes that an age allows: ANY_AGE if none is given, and None if it cannot be read."""
     interval = parse_age_interval(text)
     return interval.classes if interval else None
+
+
+def find_baby_words(ages: Iterable[str]) -> set[str]:
+    """Return those of a burial's ages that may all be one baby's: many people call a newborn an infant."""
+    texts = set(filter(None, ages))
+    newborn = {text for text in texts if re.search(r"neonat|newborn|perinat", text, re.IGNORECASE)}
+    infant = {text for text in texts if re.fullmatch(r"\W*(infant|baby)\W*", text, re.IGNORECASE)}
+    return {text for text in newborn | infant if age_span(text) in ((0, 0), (1, 1))} if newborn and infant else set()
 
 
 def _narrow(years: AgeInterval, named: Span) -> AgeInterval | None:

@@ -8,7 +8,7 @@ from fieldsex.range_estimates import RangeEstimate, format_age, format_stature
 from fieldsex.records.burial import Individual
 from fieldsex.records.dentition import Tooth
 from fieldsex.records.site import Site
-from tests.builders import bone, found, grave, kinds, only, urn
+from tests.builders import bone, found, grave, kinds, only, piece, urn
 
 FEMUR_OF_FIVE, HUMERUS_OF_FIVE = bone("femur_diaphysis_length", 245.0), bone("humerus_diaphysis_length", 178.0)
 HUMERUS_OF_NEWBORN = bone("humerus_diaphysis_length", 65.0)
@@ -258,3 +258,18 @@ def test_the_mni_does_not_call_a_person_recorded_whom_only_the_bones_show():
     bones = (bone(key, length, individual="1") for key, length in lengths.items())
     (count,) = found(grave(*bones, **aged(""))).counts
     assert count.what == "1 recorded individual and 1 individual shown by the bones"
+
+
+def test_an_estimate_at_the_edge_of_a_recorded_class_is_shown_and_counted_in_that_class():
+    estimate = only(
+        grave(bone("femur_diaphysis_length", 185.0), teeth=(Tooth("36", formation="Crc"),), **aged("child"))
+    )
+    assert estimate.age_estimate.estimate < 3
+    assert find_age_at_death(estimate).text == format_age(estimate.age_estimate)
+    assert classify_person(estimate, "Buikstra and Ubelaker") == "child"
+
+
+@pytest.mark.parametrize(("age", "mni"), [("neonate", 2), ("fetus", 3)])
+def test_a_neonate_and_an_infant_may_be_one_baby(age, mni):
+    bones = piece("temporal", "left", "petrous", age="infant"), piece("femur", age=age)
+    assert found(urn(bone("radius_head_max", 18.5), *bones)).mni == mni
