@@ -191,11 +191,14 @@ def build_weights_form(burial: Burial) -> Iterator[FormField]:
             advice = "Another label renames the spit. Blank deletes its weights."
             rename = partial(edits.rename_spit, burial, weights)
             yield _make_label_row("Spit", weights.spit, rename, help=advice, is_heading=True)
+        elif len(burial.weights) > 1:
+            hint = "blank adds up the spits"
+            yield FormField("Whole burial", "", partial(_refuse_heading, burial), hint, is_heading=True)
         rows = make_rows(weights, partial(change, weights.spit))
         del rows["spit"]
         for row in rows.values():
             row = row._replace(help=row.help or "Blank means not weighed, which is not zero.")
-            yield indent_row(row) if weights.spit else row
+            yield indent_row(row) if weights.spit or len(burial.weights) > 1 else row
     yield _make_label_row("Add a spit", "", add, hint="type its label")
 
 

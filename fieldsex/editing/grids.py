@@ -92,6 +92,14 @@ class ScoreSheet:
         element = MEASUREMENT_TYPES[key].element
         return replace(self.template, element=element, side=self.template.side if ELEMENTS[element].paired else "")
 
+    def map_unsided_scores(self, burial: Burial) -> dict[str, Measurement]:
+        """Return the scores that were typed with no side, and that this side does not have."""
+        own = self.map_scores(burial)
+        return {key: take for key, take in self._make_unsided_sheet().map_scores(burial).items() if key not in own}
+
+    def _make_unsided_sheet(self) -> "ScoreSheet":
+        return ScoreSheet(replace(self.template, side=""))
+
     def map_scores(self, burial: Burial) -> dict[str, Measurement]:
         """Return the scores that are recorded, by key."""
         if burial.rite == "disarticulated" and not self.template.individual:
@@ -109,11 +117,13 @@ class ScoreSheet:
         }
 
     def set_score(self, burial: Burial, key: str, value: float) -> Edit:
-        """Record a score. One that is already there is corrected, and not taken as a second bone's."""
+        """Record a score. One that is already there, on this side or with none, is replaced and not doubled."""
         entry, new = self._make_entry(key), Measurement(key, value)
         if old := self.map_scores(burial).get(key):
             after = edits.replace_measurement(burial, old, replace(new, id=old.id, source=old.source))
             return Edit(after, f"Correct {MEASUREMENT_TYPES[key].title} to {format_observation(value, key)}")
+        if key in self.map_unsided_scores(burial) and (cleared := self._make_unsided_sheet().clear_score(burial, key)):
+            burial = cleared.burial
         in_hand_id = self.fragment_ids.get((entry.element, entry.side), "")
         return record_entry(burial, replace(entry, measurements=(new,)), in_hand_id=in_hand_id)
 

@@ -88,6 +88,21 @@ async def test_a_score_is_described_corrected_undone_and_cleared(using, grave, s
     assert [one.side for one in stored().fragments] == ["", "right", "left"]
 
 
+async def test_a_score_typed_with_no_side_is_shown_and_not_doubled(using, grave, stored):
+    async with using() as user:
+        await user.type("\nmastoid 2\n<ctrl+x>skull 1 l\n")
+        assert "2, no side" in user.sees
+        await user.type("   3")
+    assert [(one.side, one.measurements[0].value) for one in stored().fragments] == [("left", 3)]
+
+
+@pytest.mark.parametrize("size", [(80, 24), (100, 30)])
+async def test_a_slip_in_a_measuring_form_is_flagged_at_once(using, grave, size):
+    async with using(size) as user:
+        await user.type("\nfemur L<f2>420\n416\n40.5\n24\n2.6\n")
+        assert "F5 Yes, 26" in user.sees
+
+
 async def test_callipers_change_nothing_in_a_grid(using, grave, path):
     async with using() as user:
         before = path.read_bytes()

@@ -53,6 +53,15 @@ Or use a sheet:
 Ctrl+S skeleton    Ctrl+T teeth
 Ctrl+X scores      F2 measurements
 Ctrl+L lesions     Ctrl+B position"""
+_EMPTY_PIT_HELP = """Type below, then Enter:
+
+femur L whole x5   five of a bone
+femur R distal x3  by landmark
+temporal L infant  with an age
+hum L head 45 unburnt  measured
+
+Each line is another bone."""
+_EMPTY_HELP_OF_RITE = {"inhumation": _EMPTY_INHUMATION_HELP, "disarticulated": _EMPTY_PIT_HELP}
 _EMPTY_BURIAL_HELP = """Type below, then Enter:
 
 rad head L 19,8    a measurement
@@ -127,7 +136,7 @@ class BurialScreen(MainScreen, BannerScreen):
     def update_content(self) -> None:
         self.update_banner(self._notice_identity if self._is_first_update else None)
         is_inhumation = self.burial.rite == "inhumation"
-        self.fragment_list.empty_text = _EMPTY_INHUMATION_HELP if is_inhumation else _EMPTY_BURIAL_HELP
+        self.fragment_list.empty_text = _EMPTY_HELP_OF_RITE.get(self.burial.rite, _EMPTY_BURIAL_HELP)
         self.hints.show(_HINTED_KEYS_OF_INHUMATION if is_inhumation else _HINTED_KEYS)
         self.fragment_list.show(self.session.assess(self.burial_id))
         if self._is_first_update:

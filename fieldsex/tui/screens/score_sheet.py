@@ -67,7 +67,11 @@ class ScoreScreen(SheetScreen):
         template, scores = self.sheet.template, self.sheet.map_scores(self.burial)
         owner = f", individual {template.individual}" if template.individual else ""
         self.set_box_title(f"{self.box_title}, {template.side}{owner}")
-        values = [format_as_typed(scores[key]) if key in scores else "" for key in self.measurement_keys]
+        texts = {
+            key: f"{format_as_typed(take)}, no side" for key, take in self.sheet.map_unsided_scores(self.burial).items()
+        }
+        texts |= {key: format_as_typed(take) for key, take in scores.items()}
+        values = [texts.get(key, "") for key in self.measurement_keys]
         columns = ListColumn("", 10, grows=True), ListColumn("", max(2, *map(len, values)))
         names = [MEASUREMENT_TYPES[key].definition for key in self.measurement_keys]
         self.rows.fill(columns, len(self.measurement_keys), lambda row: (names[row], (values[row], "strong")))

@@ -8,6 +8,7 @@ from textual.binding import Binding
 from textual.containers import Horizontal
 from textual.content import Content
 
+from fieldsex.age_classes import classify_person
 from fieldsex.anatomy.skeleton import Bone
 from fieldsex.editing.entry_text import format_short_final_sex
 from fieldsex.editing.search import search_burials
@@ -120,7 +121,7 @@ class SeasonScreen(MainScreen):
             ListColumn("Bones", 5, align_right=True, optional=True),
             ListColumn("MNI", 3, align_right=True),
             ListColumn(" Sex", 29, grows=True),
-            ListColumn("Age", 11, optional=True),
+            ListColumn("Age", 12, grows=True, optional=True),
             ListColumn("Flags", 5),
         )
         if selected_id in self.listed_ids:
@@ -141,7 +142,7 @@ class SeasonScreen(MainScreen):
             (str(_count_bones(assessment.burial)), "muted"),
             (str(assessment.mni), "warning" if assessment.mni > 1 else ""),
             (f" … {sex}" if self.session.is_provisional(header.site) else f" {sex}", choose_sex_tone(sex)),
-            (", ".join(dict.fromkeys(one.age for one in assessment.estimates if one.individual and one.age)), "muted"),
+            (_summarise_age(assessment), "muted"),
             (f"! {unsettled}" if unsettled else "", "warning"),
         ]
 
@@ -240,6 +241,12 @@ def _count_bones(burial: Burial) -> int:
     ticked = [key for inventory in burial.inventories for key, state in inventory.bones if is_present(state)]
     keys = set(ticked)
     return len(ticked) + sum(one.count or 1 for one in burial.fragments if Bone(one.element, one.side).key not in keys)
+
+
+def _summarise_age(assessment: Assessment) -> str:
+    """Write the Age column: each person's class, such as "middle adult", as the catalogue counts it."""
+    people = [estimate for estimate in assessment.estimates if estimate.individual and estimate.age]
+    return ", ".join(dict.fromkeys(classify_person(one, assessment.burial.site.age_classes) for one in people))
 
 
 def _summarise_sex(assessment: Assessment) -> str:
