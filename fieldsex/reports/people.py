@@ -6,7 +6,6 @@ from typing import NamedTuple
 
 from fieldsex.age_classes import classify_age, classify_person, find_age_at_death
 from fieldsex.anatomy.skeleton import Bone
-from fieldsex.commingling.estimated_ages import estimate_piece_age
 from fieldsex.commingling.mni import build_pieces, count_minimum_number
 from fieldsex.commingling.presence import map_bone_states
 from fieldsex.parsing.ages import ADULT, ANY_AGE, AgeInterval, Span, age_span, format_age_classes, overlap
@@ -144,6 +143,8 @@ def _find_unnamed_ages(assessment: Assessment, named: list[Estimate]) -> list[st
 
 def _find_loose_bone_ages(assessment: Assessment, named: list[Estimate]) -> list[Span]:
     """Return an age for each person needed to account for the bones that have an age but no individual."""
+    from fieldsex.commingling.estimated_ages import estimate_piece_age  # it loads numpy, which the app starts without
+
     owned = {fragment for estimate in named for fragment in estimate.fragments}
     loose = tuple(one for one in assessment.burial.fragments if one not in owned and not one.species)
     burial = replace(assessment.burial, fragments=loose, inventories=(), teeth=())

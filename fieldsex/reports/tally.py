@@ -43,8 +43,8 @@ class Tally:
             return "Sex is the estimate from the bones: no other evidence is recorded."
         people = self.bases - Counter[SexBasis]({"estimate": self.count(MIXED, NOT_ASSESSABLE)})
         used = ", ".join(f"{name} {people[basis]:,}" for basis, name in BASIS_NAMES.items() if people[basis])
-        ambiguous = f", with the {self.count(AMBIGUOUS):,} ambiguous" if self.count(AMBIGUOUS) else ""
-        return f"People by the basis of their sex{ambiguous}: {used}."
+        ambiguous = f" These include {self.count(AMBIGUOUS):,} ambiguous." if self.count(AMBIGUOUS) else ""
+        return f"Sex is from: {used}.{ambiguous}"
 
     def describe(self) -> str:
         """Return the totals in a line, and `basis` in a second if anyone is counted."""

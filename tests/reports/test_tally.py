@@ -19,7 +19,7 @@ def test_a_conclusion_counts_before_the_metric_estimate_and_the_tally_says_so():
     total = people(MAN, individuals=(Individual("1", "adult", conclusion="F?"),))
     assert total.people == {("adult", "F?"): 1}
     assert total.metric == {"M": 1}
-    assert "basis of their sex: conclusion 1" in total.basis
+    assert "Sex is from: conclusion 1" in total.basis
     assert people(MAN).basis.startswith("Sex is the estimate from the bones")
 
 
