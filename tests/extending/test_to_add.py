@@ -63,7 +63,9 @@ def test_a_measurement_a_score_or_a_yes_or_no_takes_one_row(copy):
     assert used["refused"] == ["femur L pilaster 7.5"]
     assert "key='femur_pilaster', value=3.0" in used["records"]["typed"]
     assert "key='femur_plaque', value=0.0" in used["records"]["imported"]
-    assert all(words in used["pdf"] for words in ("12.5", "9.5", "pilaster 3", "plaque present", "plaque absent"))
+    assert all(
+        words in used["pdf"] for words in ("12.5", "9.5", "pilaster 3", "plaque present", "plaque, unsided absent")
+    )
     assert "pilaster 3 mm" not in used["pdf"]
 
 

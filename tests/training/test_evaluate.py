@@ -1,5 +1,7 @@
 """`fieldsex evaluate` on simulated tables."""
 
+import sys
+
 import numpy as np
 import pytest
 from pypdf import PdfReader
@@ -71,7 +73,8 @@ def test_a_small_or_one_sex_table_is_scored_as_far_as_it_can_be(run, tmp_path, m
 
 
 def test_compare_ranks_the_measurements_and_scores_nine_classifiers(run, tmp_path):
-    path = table(tmp_path, 36, 36, name="Ψ <b>.csv", fold=lambda n: n % 2)
+    name = "Ψ &amp;.csv" if sys.platform == "win32" else "Ψ <b>.csv"  # markup, as far as a file's name may hold it
+    path = table(tmp_path, 36, 36, name=name, fold=lambda n: n % 2)
     result = run("evaluate", path, "--condition", "unburnt", "--compare", "--json", "-o", tmp_path / "out.pdf")
     (comparison,) = result.json["comparisons"]
     assert list(comparison["ranking"])[-1] == "patella_thickness"
@@ -79,7 +82,7 @@ def test_compare_ranks_the_measurements_and_scores_nine_classifiers(run, tmp_pat
     assert all(0.65 < rating["f1"] < 0.99 for rating in comparison["classifiers"].values())
     text = " ".join(" ".join(page.extract_text() for page in PdfReader(tmp_path / "out.pdf").pages).split())
     shipped = by_method(result)["fieldsex"]["rating"]
-    for words in ("Ψ <b>.csv: 36 men", "stands in for XGBoost", "Reliability", f"AUC {shipped['auc']:.3f}"):
+    for words in (f"{name}: 36 men", "stands in for XGBoost", "Reliability", f"AUC {shipped['auc']:.3f}"):
         assert words in text
 
 
