@@ -13,6 +13,7 @@ import numpy as np
 from fieldsex.anatomy import ELEMENT_ORDER
 from fieldsex.commingling.constraints import BoneGroup, Constraints
 from fieldsex.commingling.likelihood import LIKELIHOOD_POWER, JointLikelihood
+from fieldsex.commingling.splits import tabulate_log_prior
 from fieldsex.methods.readings import Floats, Ints
 
 SAMPLES = 400
@@ -31,12 +32,11 @@ def draw_splits(
     sizes = _SizeFilter(likelihood, order, people)
     member = np.zeros((1, people, len(groups)))  # for each split and person, 1 for the groups that they have
     measured = np.array([float(group.measured) for group in groups])
-    # Each person's share of the measured bone is unknown, and equally likely to be anything.
-    log_factorial = np.cumsum(np.log(np.arange(measured.sum() + 1).clip(1)))
+    log_prior = tabulate_log_prior(groups)
     log_weight = np.zeros(1)
     for group in order:
         held = (member @ measured).astype(int)
-        gain = log_factorial[held + groups[group].measured] - log_factorial[held]
+        gain = log_prior[held + groups[group].measured] - log_prior[held]
         scores = log_weight[:, None] + gain + LIKELIHOOD_POWER * sizes.score_group(group)
         scores[constraints.find_unable(group, member)] = -np.inf
         if group == order[0]:  # until they have a bone, the people are all alike

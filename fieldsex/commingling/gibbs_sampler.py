@@ -13,7 +13,7 @@ import numpy as np
 from fieldsex.anatomy import ELEMENTS
 from fieldsex.commingling.constraints import BoneGroup, Constraints
 from fieldsex.commingling.likelihood import LIKELIHOOD_POWER, JointLikelihood
-from fieldsex.commingling.splits import choose_typical_split, to_membership
+from fieldsex.commingling.splits import choose_typical_split, tabulate_log_prior, to_membership
 from fieldsex.methods.readings import Floats, Ints
 
 BURN_IN_SWEEPS, SAMPLING_SWEEPS = 20, 25
@@ -36,8 +36,7 @@ class Sampler:
         self.person = np.tile(start, (int(np.clip(3200 / work, 2, 24)), 1))
         self.offset = np.zeros((len(self.person), len(likelihood.difference)))
         self.measured = np.array([float(group.measured) for group in groups])
-        # Each person's share of the measured bone is unknown, and equally likely to be anything.
-        self.log_factorial = np.cumsum(np.log(np.arange(self.measured.sum() + 1).clip(1)))
+        self.log_prior = tabulate_log_prior(groups)
 
     def burn_in(self) -> Ints:
         """Anneal the chains into probable splits, and return the most typical of those."""
@@ -59,8 +58,7 @@ class Sampler:
             outside[..., moving] = 0
             sizes = (inside @ self.measured[moving])[:, :, None] + (outside @ self.measured)[:, None]
             scores = (
-                power * self.likelihood.score_moves(prior, moving, inside, outside)
-                + self.log_factorial[sizes.astype(int)]
+                power * self.likelihood.score_moves(prior, moving, inside, outside) + self.log_prior[sizes.astype(int)]
             )
             scores[self.constraints.find_forbidden(moving, inside, outside)] = -np.inf
             self.person[:, moving] = np.take_along_axis(self._redistribute(scores), self.person[:, moving], axis=1)

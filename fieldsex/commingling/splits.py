@@ -1,4 +1,4 @@
-"""Sum up samples of splits. A split is an array that gives each bone group's person."""
+"""The prior of a split, and summing up samples of splits. A split is an array that gives each bone group's person."""
 
 from collections.abc import Sequence
 
@@ -6,6 +6,15 @@ import numpy as np
 
 from fieldsex.commingling.constraints import BoneGroup
 from fieldsex.methods.readings import Floats, Ints
+
+
+def tabulate_log_prior(groups: Sequence[BoneGroup]) -> Floats:
+    """Return a person's term in the log prior of a split, for each number of measured pieces that they could have.
+
+    Each person's share of the measured bone is unknown, and equally likely to be anything. That makes it log(n!).
+    """
+    pieces = sum(group.measured for group in groups)
+    return np.cumsum(np.log(np.arange(pieces + 1.0).clip(1)))
 
 
 def compute_probabilities(samples: Ints, groups: Sequence[BoneGroup], people: int) -> Floats:
