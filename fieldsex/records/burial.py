@@ -7,11 +7,12 @@ is declared here and nowhere else: see `fields`.
 import math
 import re
 from collections.abc import Iterable
-from dataclasses import dataclass, field
+from dataclasses import field
 from functools import lru_cache
 from typing import Annotated, ClassVar, Literal, get_args
 
 from fieldsex.anatomy import ELEMENTS, MEASUREMENT_TYPES, WHOLE, Side
+from fieldsex.frozen import frozen_dataclass
 from fieldsex.parsing.words import (
     find_measurement,
     parse_condition,
@@ -66,7 +67,7 @@ _AGE_HINT = "adult, child, infant, 30-40, 50+"
 _NOTE = Field(TEXT, merge=Merge.CHOOSE_OR_JOIN)
 
 
-@dataclass(frozen=True, slots=True)
+@frozen_dataclass
 class Measurement:
     """One value of a measurement or a score. `value` is None when it is unreadable.
 
@@ -83,7 +84,7 @@ class Measurement:
     id: str = ""
 
 
-@dataclass(frozen=True, slots=True)
+@frozen_dataclass
 class Scan:
     """What is kept of a mesh: five outlines from proximal to distal, as (x, y) in mm about their centroids."""
 
@@ -92,7 +93,7 @@ class Scan:
     outlines: tuple[tuple[tuple[float, float], ...], ...]
 
 
-@dataclass(frozen=True, slots=True)
+@frozen_dataclass
 class Fragment:
     """A bone or a piece of one, measured or not."""
 
@@ -173,7 +174,7 @@ class Fragment:
         return self.number or self.source
 
 
-@dataclass(frozen=True, slots=True)
+@frozen_dataclass
 class Individual:
     """A person. Each line of evidence for sex is kept apart, as a word such as "M", "F?" or "ambiguous"."""
 
@@ -215,7 +216,7 @@ class Individual:
         return next((word for word in (self.molecular, self.sex, self.morphology) if word in ("M", "F")), "")
 
 
-@dataclass(frozen=True, slots=True)
+@frozen_dataclass
 class Dismissal:
     """A decision to set a flag aside. It holds only while the flag's `evidence` stays the same."""
 
@@ -228,7 +229,7 @@ class Dismissal:
     id: str = ""
 
 
-@dataclass(frozen=True, slots=True)
+@frozen_dataclass
 class Burial:
     """A grave, an urn or another context with human bone, and all that is recorded of it."""
 

@@ -1,9 +1,9 @@
 """What is recorded of burnt bone: its weights and its colour."""
 
-from dataclasses import dataclass
 from functools import lru_cache
 from typing import Annotated, ClassVar
 
+from fieldsex.frozen import frozen_dataclass
 from fieldsex.records.fields import Field, RecordKind
 from fieldsex.records.scales import GRAMS, LABEL, MILLIMETRES, Categories, Entries, Number
 
@@ -19,7 +19,7 @@ def is_only_charred(colours: tuple[tuple[str, float], ...], wahl_stage: str) -> 
     return wahl_stage in _CHARRED_STAGES or 0 < sum(share for _, share in colours) <= 2 * charred
 
 
-@dataclass(frozen=True, slots=True)
+@frozen_dataclass
 class Weights:
     """Grams of bone in one spit, or in the whole burial when `spit` is blank. None is not weighed, never zero."""
 

@@ -1,9 +1,9 @@
 """One tooth, or its empty place in the jaw."""
 
-from dataclasses import dataclass
 from typing import Annotated, ClassVar
 
 from fieldsex.anatomy.teeth import TEETH, find_tooth
+from fieldsex.frozen import frozen_dataclass
 from fieldsex.records.fields import Field, RecordKind
 from fieldsex.records.inventory import NOT_OBSERVABLE
 from fieldsex.records.scales import LABEL, PRESENCE, Categories, WholeNumber
@@ -19,7 +19,7 @@ def _make_grades(first: int, last: int) -> Categories:
     return Categories((*map(str, range(first, last + 1)), NOT_OBSERVABLE))
 
 
-@dataclass(frozen=True, slots=True)
+@frozen_dataclass
 class Tooth:
     """One tooth, or its empty place. A blank field is not recorded, which is not "absent" or "not observable"."""
 

@@ -6,6 +6,7 @@ from typing import Annotated, ClassVar, Self
 
 from fieldsex.anatomy import ELEMENTS, LANDMARKS, WHOLE
 from fieldsex.anatomy.skeleton import BODY_PARTS, BONES, Bone
+from fieldsex.frozen import frozen_dataclass
 from fieldsex.records.fields import Field, Merge, RecordKind
 from fieldsex.records.scales import LABEL, Categories, Entries, Text
 
@@ -33,7 +34,7 @@ class _BoneState(Text):
 _BONE_STATES = Entries(Categories(tuple(BONES), description="a bone, such as left femur"), _BoneState())
 
 
-@dataclass(frozen=True, slots=True)
+@frozen_dataclass
 class Inventory:
     """The tick sheet of one person. A bone that is not in `bones` is not recorded, which differs from absent.
 

@@ -1,16 +1,16 @@
 """A sign of disease or injury on a bone."""
 
-from dataclasses import dataclass
 from typing import Annotated, ClassVar
 
 from fieldsex.anatomy import Side
+from fieldsex.frozen import frozen_dataclass
 from fieldsex.records.fields import Field, Merge, RecordKind
 from fieldsex.records.scales import ELEMENT, LABEL, LANDMARK, SIDE, TEXT, Categories
 
 LESION_KINDS = ("trauma", "joint disease", "new bone", "infection", "metabolic", "congenital", "neoplasm", "other")
 
 
-@dataclass(frozen=True, slots=True)
+@frozen_dataclass
 class Lesion:
     """One lesion. With no `element` it is of the skeleton as a whole."""
 

@@ -1,16 +1,17 @@
 """A site and its settings. Each field is declared here and nowhere else: see `fields`."""
 
 import math
-from dataclasses import dataclass, field
+from dataclasses import field
 from typing import Annotated, ClassVar
 
 from fieldsex.anatomy import REGIONS
 from fieldsex.anatomy.stature_sets import EQUATION_SETS
+from fieldsex.frozen import frozen_dataclass
 from fieldsex.records.fields import Field, RecordKind
 from fieldsex.records.scales import LABEL, TEXT, YES_NO, Categories, Share, Suggestions
 
 
-@dataclass(frozen=True, slots=True)
+@frozen_dataclass
 class Site:
     """A site, with the settings under which its people are estimated."""
 
