@@ -51,7 +51,7 @@ def print_table(headers: Sequence[str], rows: Iterable[Sequence[object]]) -> Non
     def pad_line(line: list[str]) -> str:
         return "  ".join(cell + " " * (width - measure(cell)) for cell, width in zip(line, widths, strict=True))
 
-    print("\n".join(pad_line(line).rstrip() for line in lines))
+    sys.stdout.writelines(pad_line(line).rstrip() + "\n" for line in lines)
 
 
 @contextmanager

@@ -12,7 +12,7 @@ from fieldsex.importers import meshes
 from fieldsex.importers.tables.mapping import ColumnMapping
 from fieldsex.importers.tables.reading import Table, TableReader
 from fieldsex.parsing.scan_names import parse_scan_name
-from fieldsex.progress import Progress, pause_garbage_collection
+from fieldsex.progress import Progress, pause_garbage_collection, track_stage
 from fieldsex.records.burial import Burial
 
 
@@ -51,9 +51,9 @@ def read_files(
     named = (path for given in map(Path, paths) for path in (meshes.list_meshes(given) if given.is_dir() else [given]))
     files = list({path.resolve(): path for path in named}.values())
     labels = _label_scans([path for path in files if path.suffix.lower() in meshes.MESH_SUFFIXES], reader)
+    stages = len(files) + 1  # the last gathers their rows into burials
     for done, path in enumerate(files):
-        if progress:
-            progress(done, len(files))
+        track_stage(progress, done, stages)(0, 1)
         if path not in labels:
             reader.add_table(path)
             continue
@@ -65,9 +65,10 @@ def read_files(
             reader.add_scan(labels[path], bone, path.name)
     if failures and len(failures) == len(files):
         raise FieldsexError("\n".join(failures))
-    if progress:
-        progress(len(files), len(files))
-    return Inputs(reader.build_table(), tuple(failures))
+    advance = track_stage(progress, len(files), stages)
+    table = reader.build_table(advance)
+    advance(1, 1)
+    return Inputs(table, tuple(failures))
 
 
 def _label_scans(paths: list[Path], reader: TableReader) -> dict[Path, str]:

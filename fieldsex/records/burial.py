@@ -80,7 +80,8 @@ class Measurement:
     value: Annotated[float | None, Field(Number(least=-math.inf), affects_estimates=True)]
     status: Annotated[Status, Field(Categories(get_args(Status)), affects_estimates=True)] = "exact"
     text: Annotated[str, Field(TEXT)] = ""  # what was typed, where it is unreadable
-    source: Annotated[str, _SOURCE] = ""  # a cell address, such as "Sheet1!C7"
+    # A cell, such as "Sheet1!C7". Or only its column, "Sheet1!C", where the row is its fragment's: see `find_cell`.
+    source: Annotated[str, _SOURCE] = ""
     id: str = ""
 
 

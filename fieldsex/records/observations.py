@@ -1,5 +1,7 @@
 """Measurements and scores on their scales: the one way to parse, check and print a `Measurement`'s value."""
 
+from collections.abc import Iterable
+from dataclasses import replace
 from functools import cache
 
 from fieldsex.anatomy import MEASUREMENT_TYPES
@@ -41,7 +43,24 @@ def format_observation(value: float, key: str, with_unit: bool = True) -> str:
 
 def name_and_locate(fragment: Fragment, measurement: Measurement) -> tuple[str, str]:
     """Return what a value is, as in "left femur length", and where to find it: its cell, bag or row."""
-    return f"{fragment.side} {MEASUREMENT_TYPES[measurement.key].title}".strip(), measurement.source or fragment.place
+    name = f"{fragment.side} {MEASUREMENT_TYPES[measurement.key].title}".strip()
+    return name, find_cell(fragment.source, measurement) or fragment.place
+
+
+def find_cell(row: str, measurement: Measurement) -> str:
+    """Return the cell that a measurement came from, if any. `row` is its fragment's source, such as "Sheet1 row 7".
+
+    A table's measurements name only their column, so that its equal values can be one object.
+    """
+    before, _, number = row.rpartition(" ")
+    is_column = before.endswith("row") and measurement.source[-1:].isalpha()
+    return measurement.source + number if is_column else measurement.source
+
+
+def name_cells(row: str, measurements: Iterable[Measurement]) -> tuple[Measurement, ...]:
+    """Return the measurements with whole cell addresses, so that they can be parted from their row."""
+    cells = ((measurement, find_cell(row, measurement)) for measurement in measurements)
+    return tuple(one if cell == one.source else replace(one, source=cell) for one, cell in cells)
 
 
 def rescale_value(value: float, factor: float) -> float:

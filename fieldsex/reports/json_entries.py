@@ -1,23 +1,18 @@
 """The estimates as JSON. An entry is one estimate's object: the terminal's table and result columns use it too."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
 import orjson
 
 from fieldsex.assessment.result_entries import Entry, build_entry
 from fieldsex.reports.calibration_text import CalibrationNotes
-from fieldsex.results import Assessment, format_probability
+from fieldsex.results import format_probability
 
 if TYPE_CHECKING:
     from fieldsex.assessment import Findings
 
 _BURIALS_IN_A_PIECE = 500
-
-
-def build_entries(assessments: Iterable[Assessment]) -> list[Entry]:
-    """Return an entry for each estimate. A blank `individual` stands for the burial's unassigned fragments."""
-    return [build_entry(assessment, estimate) for assessment in assessments for estimate in assessment.estimates]
 
 
 def encode_entries(findings: "Findings") -> Iterator[bytes]:

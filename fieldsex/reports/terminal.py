@@ -5,12 +5,12 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from fieldsex.age_classes import find_age_at_death
-from fieldsex.assessment.result_entries import Entry
+from fieldsex.assessment.result_entries import Entry, build_entry
 from fieldsex.formatting import make_printable
 from fieldsex.importers.tables.cells import column_letters
 from fieldsex.methods.registry import list_methods
 from fieldsex.range_estimates import format_stature
-from fieldsex.reports.json_entries import build_entries, format_part
+from fieldsex.reports.json_entries import format_part
 from fieldsex.results import EVIDENCE_NAMES, NOT_ASSESSABLE, Assessment, Estimate, format_probability
 
 _GAP = 2  # characters between columns
@@ -25,19 +25,23 @@ class EstimateTable(NamedTuple):
 
 def tabulate_estimates(assessments: Sequence[Assessment], width: int) -> EstimateTable:
     """Return a row for each estimate, without the columns that say nothing or do not fit in `width` characters."""
-    entries = build_entries(assessments)
-    notes = dict.fromkeys(note for entry in entries for note in entry["notes"])
-    letters = {note: column_letters(index).lower() for index, note in enumerate(notes)}
     methods = [method.name for method in list_methods() if method.in_brief_lists]
     headers = [
         *("site", "burial", "ind.", "sex", "basis", "bones", "P(male)", *EVIDENCE_NAMES, "age", "stature"),
         *("condition", "n", "MNI", *methods, "see"),
     ]
-    estimates = (estimate for assessment in assessments for estimate in assessment.estimates)
-    rows = [_format_row(entry, one, methods, letters) for entry, one in zip(entries, estimates, strict=True)]
+    rows, letters, bases, details = [], dict[str, str](), set(), list[str]()
+    for assessment in assessments:
+        for estimate in assessment.estimates:
+            entry = build_entry(assessment, estimate, with_details=False)
+            for note in entry["notes"]:
+                letters.setdefault(note, column_letters(len(letters)).lower())
+            rows.append(_format_row(entry, estimate, methods, letters))
+            bases.add(entry["final_sex_basis"])
+            details += _describe_flags_and_parts(entry)
     columns = {header: [row[index] for row in rows] for index, header in enumerate(headers)}
     footnotes = [f"{letter}  {note}" for note, letter in letters.items()]
-    if all(entry["final_sex_basis"] == "estimate" for entry in entries):
+    if bases <= {"estimate"}:
         del columns["basis"], columns["bones"]
     else:
         footnotes.insert(0, "P(male) is the estimate from the bones alone, whatever the basis of the sex.")
@@ -51,7 +55,7 @@ def tabulate_estimates(assessments: Sequence[Assessment], width: int) -> Estimat
     dispensable = [*reversed(methods), "n", "condition", *reversed(EVIDENCE_NAMES), "MNI", "stature", "bones", "age"]
     if left_out := _fit_columns(columns, dispensable, width):
         footnotes.append(f"In a wider window, and with -o or --json, there is also: {', '.join(left_out)}.")
-    footnotes += dict.fromkeys(line for entry in entries for line in _describe_flags_and_parts(entry))
+    footnotes += dict.fromkeys(details)
     wrapper = textwrap.TextWrapper(width, subsequent_indent="   ", break_on_hyphens=False)
     return EstimateTable(
         list(columns),

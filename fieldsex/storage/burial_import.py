@@ -10,6 +10,7 @@ from itertools import count
 from typing import Any
 
 from fieldsex.records.burial import CONDITION_OF_RITE, FIRST_OF_SECOND, UNNAMED, Burial, Fragment, Individual
+from fieldsex.records.observations import name_cells
 from fieldsex.storage.burial_index import BurialName
 from fieldsex.storage.differences import refuse_repeated_records, to_header_fields
 from fieldsex.storage.drafts import Draft
@@ -220,7 +221,8 @@ class BurialImport(RecordImport):
             fields["number"] = make_table_number(record_id)
         self.import_record(record_id, fields)
         stored_measurements = [
-            to_validated_fields(measurement, self._place, fragment=record_id) for measurement in fragment.measurements
+            to_validated_fields(measurement, self._place, fragment=record_id)
+            for measurement in name_cells(fragment.source, fragment.measurements)
         ]
         is_recognised = is_known and not stored_measurements
         for measurement_id, measurement in zip(

@@ -20,6 +20,7 @@ from fieldsex.importers.tables.remarks import Remarks, quote
 from fieldsex.importers.tables.roles import BURIAL_FIELDS
 from fieldsex.importers.tables.row_records import build_row_records
 from fieldsex.importers.tables.table_row import TableRow
+from fieldsex.progress import Progress
 from fieldsex.records.burial import (
     CONDITION_OF_RITE,
     Burial,
@@ -32,7 +33,9 @@ class ConditionNeeded(FieldsexError):
     """Nothing says whether measured bone is burnt, and its size never decides that."""
 
 
-def gather_burials(tables: Sequence[Sequence[TableRow]], condition: str, age: str, remarks: Remarks) -> list[Burial]:
+def gather_burials(
+    tables: Sequence[Sequence[TableRow]], condition: str, age: str, remarks: Remarks, progress: Progress = None
+) -> list[Burial]:
     """Return the burials in the order of their first rows, and fill in each row's `burial` and `fragments`.
 
     `condition` and `age` apply where the rows say nothing.
@@ -50,11 +53,13 @@ def gather_burials(tables: Sequence[Sequence[TableRow]], condition: str, age: st
     table_groups, make_site, burials = _group_similar_tables(tables), cache(Site), list[Burial]()
     for (code, label), rows in groups.items():
         region = min(regions[code]) if len(regions[code]) == 1 else find_agreed_value(rows, "region", remarks) or ""
+        burial = _build_burial(label, make_site(code, region=region), rows, table_groups, condition, age, remarks)
         for row in rows:
             row.burial = len(burials)
-        burials.append(
-            _build_burial(label, make_site(code, region=region), rows, table_groups, condition, age, remarks)
-        )
+            row.bones.clear()  # its fragments hold them now
+        burials.append(burial)
+        if progress and len(burials) % 1000 == 0:
+            progress(len(burials), len(groups))
     return burials
 
 
@@ -150,7 +155,8 @@ def _build_burial(
     fields |= build_row_records(rows, remarks)
     individuals = build_individuals(rows, rite, remarks)
     fragments = build_fragments(rows, rite, remarks)
-    notes = (note for row in rows if not is_about_one_bone(row) and not names_person(row) for note in row.notes)
+    noted = [row for row in rows if row.notes]
+    notes = (note for row in noted if not is_about_one_bone(row) and not names_person(row) for note in row.notes)
     return Burial(label, fragments, site, rite, individuals, weights, notes="; ".join(dict.fromkeys(notes)), **fields)
 
 

@@ -4,6 +4,9 @@ import sys
 from collections import ChainMap, Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
+from itertools import groupby
+from operator import attrgetter
 from typing import Any
 
 from fieldsex.anatomy import ELEMENTS, MEASUREMENT_TYPES, WHOLE
@@ -11,10 +14,10 @@ from fieldsex.importers.tables.remarks import Remarks
 from fieldsex.importers.tables.roles import FRAGMENT_FIELDS
 from fieldsex.importers.tables.table_row import TableRow
 from fieldsex.records.burial import CONDITION_OF_RITE, FIRST_OF_SECOND, Fragment, Measurement, Rite
+from fieldsex.records.observations import name_cells
 
 _MAIN_LANDMARK = {key: kind.landmarks[0] if kind.landmarks else "" for key, kind in MEASUREMENT_TYPES.items()}
 _WHOLE_BONE_KEYS = {key for key, kind in MEASUREMENT_TYPES.items() if kind.landmarks == (WHOLE,)}
-_FURTHER_LANDMARKS = {key: kind.landmarks[1:] for key, kind in MEASUREMENT_TYPES.items() if len(kind.landmarks) > 1}
 # The landmark that is left out of a fragment's id, so that the id stays the same when the length is measured later.
 _USUAL_LANDMARK = {"patella": "ridge", "talus": "trochlea", "radius": "head", "femur": "head", "humerus": "head"}
 
@@ -25,8 +28,8 @@ class _BoneInRows:
 
     element: str
     side: str
-    measurements: list[Measurement]
-    rows: list[TableRow]
+    measurements: tuple[Measurement, ...]
+    rows: tuple[TableRow, ...]
     is_named: bool  # the row is about this bone, so its landmarks, weight and notes are this bone's
 
     @property
@@ -46,55 +49,58 @@ def build_fragments(rows: Sequence[TableRow], rite: Rite, remarks: Remarks) -> t
     bones = [bone for row in rows for bone in _list_bones(row, remarks)]
     if len(rows) > 1:
         bones = _join_rows(bones, is_articulated=rite != "disarticulated")
-    fragments, id_counts, condition_of_rite = [], dict[str, int](), CONDITION_OF_RITE.get(rite)
-    for bone in bones:
-        first = bone.rows[0]
-        facts = first.facts if len(bone.rows) == 1 else dict(ChainMap(*(row.facts for row in bone.rows)))
-        condition, number = facts.get("condition", ""), facts.get("fragment", "")
-        individual, species = facts.get("individual", ""), facts.get("species", "")
-        implied_condition: Any = "" if condition else first.implied_condition
-        fields = {FRAGMENT_FIELDS[role].name: value for role, value in facts.items() if role in FRAGMENT_FIELDS}
-        if bone.is_named or len(bone.rows) > 1 or species:
-            fields |= _describe(bone)
-        is_in_pieces = "calcined" in (condition, implied_condition) and not number
-        pieces = _split_by_landmark(bone) if is_in_pieces else {"": bone.measurements}
-        for landmark, measurements in pieces.items():
-            landmark_in_id = "" if landmark == _USUAL_LANDMARK.get(bone.element) else landmark
-            id_stem = f"{species or individual or 1}|{bone.element}|{bone.side}|{number}|{landmark_in_id}"
-            id_counts[id_stem] = id_counts.get(id_stem, 0) + 1
-            fragment = Fragment(
-                bone.element,
-                bone.side,  # type: ignore[arg-type]
-                tuple(measurements),
-                "" if condition == condition_of_rite else condition,
-                individual="" if species else individual,
-                age=facts.get("age", ""),
-                source=first.source,
-                id=sys.intern(f"{id_stem}|{id_counts[id_stem]}"),
-                implied_condition=implied_condition,
-                **fields,
-            )
-            fragments.append(fragment)
-            for row in bone.rows:
-                if len(bone.rows) == 1 or len(pieces) == 1 or _holds_any(row, measurements):
-                    row.fragments.append(fragment)
+    fragments, id_counts = [], dict[str, int]()
+    for own_rows, own_bones in groupby(bones, attrgetter("rows")):
+        facts = own_rows[0].facts if len(own_rows) == 1 else dict(ChainMap(*(row.facts for row in own_rows)))
+        common = _collect_common_fields(facts, own_rows[0], rite)
+        owner, number = facts.get("species") or facts.get("individual", "1"), facts.get("fragment", "")
+        is_in_pieces = not number and (facts.get("condition") or own_rows[0].implied_condition) == "calcined"
+        has_description = len(own_rows) > 1 or "species" in facts
+        for bone in own_bones:
+            fields = common | _describe(bone) if has_description or bone.is_named else common
+            pieces = _split_by_landmark(bone) if is_in_pieces else {"": bone.measurements}
+            for landmark, measurements in pieces.items():
+                landmark_in_id = "" if landmark == _USUAL_LANDMARK.get(bone.element) else landmark
+                id_stem = f"{owner}|{bone.element}|{bone.side}|{number}|{landmark_in_id}"
+                id_counts[id_stem] = count = id_counts.get(id_stem, 0) + 1
+                fragment_id = sys.intern(f"{id_stem}|{count}")
+                fragment = Fragment(bone.element, bone.side, measurements, id=fragment_id, **fields)  # type: ignore[arg-type]
+                fragments.append(fragment)
+                for row in own_rows:
+                    if len(own_rows) == 1 or len(pieces) == 1 or _holds_any(row, bone, measurements):
+                        row.fragments.append(fragment)
     return tuple(fragments)
 
 
-def _holds_any(row: TableRow, measurements: list[Measurement]) -> bool:
-    """Say whether any of these measurements came from this row."""
-    return any(measurement is other for own in row.bones.values() for measurement in own for other in measurements)
+def _collect_common_fields(facts: dict[str, Any], first_row: TableRow, rite: Rite) -> dict[str, Any]:
+    """Return the fields that every fragment of these rows has."""
+    fields = {FRAGMENT_FIELDS[role].name: value for role, value in facts.items() if role in FRAGMENT_FIELDS}
+    fields["source"] = first_row.source
+    if "condition" not in facts:
+        fields["implied_condition"] = first_row.implied_condition
+    elif facts["condition"] != CONDITION_OF_RITE.get(rite):
+        fields["condition"] = facts["condition"]
+    if "individual" in facts and "species" not in facts:
+        fields["individual"] = facts["individual"]
+    if "age" in facts:
+        fields["age"] = facts["age"]
+    return fields
+
+
+def _holds_any(row: TableRow, bone: _BoneInRows, measurements: tuple[Measurement, ...]) -> bool:
+    """Say whether any of these measurements of the bone came from this row."""
+    return any(own.key == other.key for own in row.bones.get((bone.element, bone.side), ()) for other in measurements)
 
 
 def _list_bones(row: TableRow, remarks: Remarks) -> Iterator[_BoneInRows]:
     """Yield each bone that the row measures or, if it measures none, the one that it names."""
     named = row.facts.get("element", "")
     if named and not row.bones:
-        yield _BoneInRows(named, row.facts.get("side", "") if ELEMENTS[named].paired else "", [], [row], True)
+        yield _BoneInRows(named, row.facts.get("side", "") if ELEMENTS[named].paired else "", (), (row,), True)
     for (element, side), measurements in row.bones.items():
         if named not in ("", "unidentified", element):
             remarks.add(f"{row.title}: a measurement of another bone than the row's was read by its header", row.place)
-        yield _BoneInRows(element, side, measurements, [row], element == named)
+        yield _BoneInRows(element, side, measurements, (row,), element == named)
 
 
 def _describe(bone: _BoneInRows) -> dict[str, Any]:
@@ -162,28 +168,28 @@ def _try_to_join(host: _BoneInRows, bone: _BoneInRows) -> bool:
         return False
     if not host.measurements and not bone.measurements:
         return False
-    host.measurements = host.measurements + [
-        measurement for measurement in bone.measurements if measurement.key not in existing
-    ]
+    added = (measurement for measurement in bone.measurements if measurement.key not in existing)
+    host.measurements += name_cells(bone.rows[0].source, added)
     return True
 
 
-def _split_by_landmark(bone: _BoneInRows) -> dict[str, list[Measurement]]:
+def _split_by_landmark(bone: _BoneInRows) -> dict[str, tuple[Measurement, ...]]:
     """Split calcined bone into a piece for each landmark, unless a measurement or a description spans them."""
     measurements = bone.measurements
     if len(measurements) == 1 and measurements[0].key not in _WHOLE_BONE_KEYS:
         return {_MAIN_LANDMARK[measurements[0].key]: measurements}
-    parts: dict[str, list[Measurement]] = {}
-    joined_to = {
-        other: _MAIN_LANDMARK[measurement.key]
-        for measurement in measurements
-        if measurement.key in _FURTHER_LANDMARKS
-        for other in _FURTHER_LANDMARKS[measurement.key]
-    }
-    for measurement in measurements:
-        landmark = _MAIN_LANDMARK[measurement.key]
-        parts.setdefault(joined_to.get(landmark, landmark), []).append(measurement)
+    parts: dict[str, tuple[Measurement, ...]] = {}
+    landmarks = _find_piece_landmarks(*[measurement.key for measurement in measurements])
+    for landmark, measurement in zip(landmarks, measurements, strict=True):
+        parts[landmark] = (*parts.get(landmark, ()), measurement)
     if WHOLE in parts or bone.is_described or bone.rows[0].scan:
-        landmarks = parts.keys() - {WHOLE}
-        return {landmarks.pop() if len(landmarks) == 1 else "": measurements}
+        named = parts.keys() - {WHOLE}
+        return {named.pop() if len(named) == 1 else "": measurements}
     return parts
+
+
+@lru_cache(maxsize=4096)
+def _find_piece_landmarks(*keys: str) -> tuple[str, ...]:
+    """Return the landmark of the piece that each measurement is on. One that spans two landmarks joins them."""
+    joined_to = {other: _MAIN_LANDMARK[key] for key in keys for other in MEASUREMENT_TYPES[key].landmarks[1:]}
+    return tuple(joined_to.get(_MAIN_LANDMARK[key], _MAIN_LANDMARK[key]) for key in keys)

@@ -2,8 +2,7 @@
 
 import hashlib
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
-from itertools import chain
+from dataclasses import dataclass, replace
 from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple, overload
@@ -28,22 +27,30 @@ from fieldsex.importers.tables.questions import (
 from fieldsex.importers.tables.remarks import Remarks, quote
 from fieldsex.importers.tables.rows import read_rows
 from fieldsex.importers.tables.sheets import HEADER_SEARCH_ROWS, Sheet, load_frame, load_sheets
-from fieldsex.importers.tables.table_row import TableRow
+from fieldsex.importers.tables.table_row import RowContents, TableRow
 from fieldsex.parsing.options import parse_age_option, parse_bone_options, parse_condition_option
 from fieldsex.parsing.profiles import Profile, merge_profiles, read_profile
-from fieldsex.progress import pause_garbage_collection
+from fieldsex.progress import Progress, pause_garbage_collection
 from fieldsex.records.burial import Burial, Fragment
 
 if TYPE_CHECKING:
     from pandas import DataFrame
 
 
-class SheetSource(NamedTuple):
-    """A sheet and what was made of it. One that was not read has no layout."""
+class _ReadSheet(NamedTuple):
+    """A sheet with its records, by their rows' indexes. One that was not read has no layout."""
 
     sheet: Sheet
     layout: Layout | None
     rows: dict[int, TableRow]
+
+
+class SheetSource(NamedTuple):
+    """A sheet, and what became of each of its rows."""
+
+    sheet: Sheet
+    layout: Layout | None  # without its copy of the cells
+    rows: dict[int, RowContents]
 
 
 @dataclass(frozen=True)
@@ -82,7 +89,7 @@ class TableReader:
         self.condition, self.age = parse_condition_option(condition), parse_age_option(age)
         self.element, self.side = parse_bone_options(element, side)
         self._remarks = Remarks()
-        self._sources: list[SheetSource] = []
+        self._sources: list[_ReadSheet] = []
         self._tables: list[list[TableRow]] = []
         self._catalogued: list[Burial] = []
         self._notes: list[str] = []
@@ -130,18 +137,16 @@ class TableReader:
     def add_scan(self, label: str, bone: Fragment, file: str) -> None:
         """Add a measured scan to the burial with this label."""
         facts = {"burial": label, "element": bone.element} | ({"side": bone.side} if bone.side else {})
-        row = TableRow(
-            file, file, 0, facts, {(bone.element, bone.side): list(bone.measurements)}, "unburnt", scan=bone.scan
-        )
+        row = TableRow(file, file, 0, facts, {(bone.element, bone.side): bone.measurements}, "unburnt", scan=bone.scan)
         if bone.note:
             row.notes.append(bone.note)
             self._remarks.add(f"{file}: {bone.note.removesuffix('.')}")
         self._tables.append([row])
 
-    def build_table(self) -> Table:
+    def build_table(self, progress: Progress = None) -> Table:
         """Gather everything that was added into burials."""
         self._check_mapped_headers()
-        burials = gather_burials(self._tables, self.condition, self.age, self._remarks)
+        burials = gather_burials(self._tables, self.condition, self.age, self._remarks, progress)
         self._remember_mappings()
         rowless = {row.burial for rows in self._tables for row in rows[:1] if row.scan}
         rowless.update(range(len(burials), len(burials) + len(self._catalogued)))
@@ -150,9 +155,8 @@ class TableReader:
             *self._notes,
             *self._remarks,
         )
-        for row in chain.from_iterable(self._tables):
-            row.bones.clear()  # the burials hold them now
-        return Table((*burials, *self._catalogued), notes, tuple(self._sources), tuple(sorted(rowless)))
+        sources = tuple(map(_summarise_sheet, self._sources))
+        return Table((*burials, *self._catalogued), notes, sources, tuple(sorted(rowless)))
 
     def _check_mapped_headers(self) -> None:
         layouts = [source.layout for source in self._sources if source.layout]
@@ -187,17 +191,17 @@ class TableReader:
         if doubts := [question for question in doubts if question.proposals or question.code]:
             self._notes.append(f"{layout.sheet.title}: {describe_doubts(doubts)} {advise_on_mapping(doubts)}")
 
-    def _read_sheet(self, sheet: Sheet, is_only_sheet: bool) -> SheetSource:
+    def _read_sheet(self, sheet: Sheet, is_only_sheet: bool) -> _ReadSheet:
         layout = find_layout(sheet, self._mapping, self._remarks)
         if layout is not None:
             self._ask(layout, is_only_sheet)
         if layout is None or not holds_records(layout):
-            return SheetSource(sheet, None, {})
+            return _ReadSheet(sheet, None, {})
         sheet = layout.sheet
         self._row_count += len(layout.body)
         self._value_count += sum(len(layout.body) - layout.cells[column].count("") for column in layout.measures)
         check_records(sheet.title, self._row_count, self._value_count)
-        return SheetSource(sheet, layout, read_rows(layout, self.element, self.side, self._remarks))
+        return _ReadSheet(sheet, layout, read_rows(layout, self.element, self.side, self._remarks))
 
 
 @pause_garbage_collection()
@@ -228,7 +232,16 @@ def read_table(
     return reader.build_table()
 
 
-def _describe_reading(source: SheetSource) -> Iterator[str]:
+def _summarise_sheet(source: _ReadSheet) -> SheetSource:
+    """Keep only what is needed to write results beside the sheet's rows."""
+    rows = {
+        index: RowContents(row.burial, tuple(row.fragments), row.facts.get("individual"), "stray" in row.facts)
+        for index, row in source.rows.items()
+    }
+    return SheetSource(source.sheet, source.layout and replace(source.layout, cells=[]), rows)
+
+
+def _describe_reading(source: _ReadSheet) -> Iterator[str]:
     """Yield the sentences that tell the user how a sheet was understood."""
     layout, rows = source.layout, source.rows.values()
     if layout is None or not rows:
@@ -242,7 +255,8 @@ def _describe_reading(source: SheetSource) -> Iterator[str]:
         phrases[-1] += " (numbers, without any zeros that a format adds)"
     if any(row.is_person for row in rows):
         phrases.append("each row is a person")
-    conditions = sorted({row.facts.get("condition") or row.implied_condition for row in rows if row.bones} - {""})
+    measured = (row for row in rows if any(fragment.measurements for fragment in row.fragments))
+    conditions = sorted({row.facts.get("condition") or row.implied_condition for row in measured} - {""})
     if conditions:
         phrases.append(f"{' and '.join(conditions)} bone")
         if conditions == [layout.implied_condition] and not any("condition" in row.facts for row in rows):

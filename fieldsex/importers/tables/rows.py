@@ -4,7 +4,7 @@ import datetime
 import math
 import re
 from collections.abc import Sequence
-from itertools import product
+from functools import lru_cache
 from pathlib import PurePath
 from typing import Any
 
@@ -42,7 +42,10 @@ _DATA_ROLES = ("element", "tooth", "lesion", *INVENTORY_FIELDS, "individual", "a
 # A table with none of these has a person in each row.
 _BONE_NAMING_ROLES = ("side", "element", "fragment", "individual", "tooth", "lesion")
 _NO_LABEL = re.compile(r"[-–—?`]+|#?n/a|unknown|#(REF!|VALUE!|NAME\?)", re.IGNORECASE)
-_SHARED_BONE_KEYS = {bone: bone for bone in product(ELEMENTS, ("", "left", "right"))}  # one copy of each, for all rows
+_BONE_OF_KEY = {  # for each measurement and each side that a table may give it
+    key: {side: (kind.element, side if ELEMENTS[kind.element].paired else "") for side in ("", "left", "right")}
+    for key, kind in MEASUREMENT_TYPES.items()
+}
 _REMARK_IF_UNREADABLE = {
     "side": "a side that is not left or right was read as unsided",
     "rite": "a rite that is not cremation, inhumation or disarticulated was kept as a note",
@@ -262,14 +265,20 @@ def _read_scan_name(layout: Layout, row: TableRow, element: str, side: str) -> N
 def _read_measurement_column(
     layout: Layout, column: int, header: Header, rows: list[TableRow], remarks: Remarks
 ) -> None:
-    """Add a column's measurements to the bones of the rows."""
+    """Add a column's measurements to the bones of the rows. Equal cells share one `Measurement`."""
     address, key = layout.format_address(column), header.key
     cells = layout.cells[column]
     if codes := layout.find_codes(key):
         cells = [decode(cell_text(cell), codes) for cell in cells]
     if header.unit == "cm":
         remarks.add(f"{layout.sheet.title}: centimetres were turned into millimetres", quote(layout.name(column)))
-    for index, (row, cell) in enumerate(zip(rows, cells, strict=True)):
+
+    @lru_cache(maxsize=None, typed=True)
+    def read(key: str, cell: Cell) -> tuple[Measurement, ...]:
+        measurement = _read_measurement(cell, key, header.unit, address)
+        return (measurement,) if measurement else ()
+
+    for row, cell in zip(rows, cells, strict=True):
         if cell == "":
             continue
         if header.lacks_bone:
@@ -279,17 +288,13 @@ def _read_measurement_column(
                     reason = "a value was kept as a note, since the row's element has no such measurement"
                     row.keep_as_note(layout.name(column), cell_text(cell), reason, remarks)
                 continue
-        kind, source = MEASUREMENT_TYPES[key], f"{address}{layout.body[index] + 1}"
-        measurement: Measurement | None
-        if type(cell) is float and 0 < cell < 1e12 and header.unit != "cm" and not kind.levels:  # the usual cell
-            measurement = Measurement(key, cell, "exact", "", source)
-        elif not (measurement := _read_measurement(cell, key, header.unit, source)):
-            continue
-        side = row.facts.get("side", "")
-        if header.side and side and side != header.side:
-            remarks.add(f"{row.title}: where a header and its row give different sides, the header's was used", source)
-        side = (header.side or side) if ELEMENTS[kind.element].paired else ""
-        row.bones.setdefault(_SHARED_BONE_KEYS[kind.element, side], []).append(measurement)
+        if found := read(key, cell):
+            side = row.facts.get("side", "")
+            if side and header.side and side != header.side:
+                remark = f"{row.title}: where a header and its row give different sides, the header's was used"
+                remarks.add(remark, f"{address}{row.number}")
+            bone = _BONE_OF_KEY[key][header.side or side]
+            row.bones[bone] = row.bones.get(bone, ()) + found
 
 
 def _read_tick_column(layout: Layout, column: int, header: Header, rows: list[TableRow], remarks: Remarks) -> None:
@@ -320,6 +325,8 @@ def _mirror_tooth(number: str) -> str:
 
 def _read_measurement(cell: Cell, key: str, unit: str, source: str) -> Measurement | None:
     """Read one cell on its measurement's scale. Return None if nothing was observed."""
+    if type(cell) is float and 0 < cell < 1e12 and unit != "cm" and not MEASUREMENT_TYPES[key].levels:  # as is usual
+        return Measurement(key, cell, "exact", "", source)
     text = cell_text(cell).strip()
     if isinstance(cell, datetime.date | datetime.time):
         return Measurement(key, None, "unreadable", f"{text} (Excel has made it a date)", source)

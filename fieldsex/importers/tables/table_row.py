@@ -1,7 +1,7 @@
 """What one row of a table says, before the rows are gathered into burials."""
 
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, NamedTuple
 
 from fieldsex.anatomy.skeleton import Bone
 from fieldsex.importers.tables.remarks import Remarks, quote
@@ -9,6 +9,15 @@ from fieldsex.importers.tables.roles import FIELD_OF_ROLE, INVENTORY_FIELDS
 from fieldsex.records.burial import Fragment, Measurement, Scan
 
 BoneKey = tuple[str, str]  # an element and a side
+
+
+class RowContents(NamedTuple):
+    """What became of a row. It is all that is kept of it, so that results can be written beside it."""
+
+    burial: int  # its index
+    fragments: tuple[Fragment, ...]
+    individual: str | None
+    is_stray: bool
 
 
 @dataclass(slots=True, eq=False)
@@ -19,7 +28,7 @@ class TableRow:
     source: str  # "Sheet1 row 7"
     number: int  # as the spreadsheet counts, from 1
     facts: dict[str, Any]  # the values of its fields by role, and never blank
-    bones: dict[BoneKey, list[Measurement]] = field(default_factory=dict)  # only those that are measured
+    bones: dict[BoneKey, tuple[Measurement, ...]] = field(default_factory=dict)  # only those that are measured
     implied_condition: str = ""  # by the layout or by --condition; a condition or a rite on record outranks it
     is_person: bool = False  # the table has one row for each person
     landmarks: tuple[str, ...] = ()

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from itertools import chain, islice
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -13,7 +13,7 @@ from fieldsex.importers.tables.headers import RESULT_PREFIX
 from fieldsex.importers.tables.labels import LABEL_ROLES
 from fieldsex.importers.tables.layout import RESULTS_SHEET, Layout
 from fieldsex.importers.tables.reading import SheetSource, Table
-from fieldsex.importers.tables.table_row import TableRow
+from fieldsex.importers.tables.table_row import RowContents
 from fieldsex.progress import Progress
 from fieldsex.reports.calibration_text import CalibrationNotes
 from fieldsex.reports.excel.result_columns import ResultColumns
@@ -133,28 +133,42 @@ class _EntriesByRow:
 
     def __init__(self, assessment: Assessment, columns: ResultColumns) -> None:
         self._assessment, self._entries = assessment, columns.build_entries(assessment)
-        self._by_label = {entry["individual"]: entry for entry in self._entries}
-        self._by_fragment_id: dict[str, Entry] = {}
-        self._part_indexes: dict[str, int] = {}  # by a fragment's id: which of its entry's `parts` holds it
-        for estimate, entry in zip(assessment.estimates, self._entries, strict=True):
-            self._by_fragment_id |= {fragment.id: entry for fragment in estimate.fragments}
-            for index, part in enumerate(estimate.parts):
-                self._part_indexes |= {fragment.id: index for fragment in part.fragments}
 
-    def find_entry(self, row: TableRow) -> Entry:
+    def find_entry(self, row: RowContents) -> Entry:
         """Return the entry of the row's individual, with only those parts that are the row's own bones."""
-        ids, first = [fragment.id for fragment in row.fragments], self._entries[0]
-        if ids and all(fragment.species for fragment in row.fragments):
-            note = f"{format_animal_bone(row.fragments[0])} is neither scored nor counted"
+        fragments, first = row.fragments, self._entries[0]
+        if fragments and fragments[0].species:
+            note = f"{format_animal_bone(fragments[0])} is neither scored nor counted"
             return first | _NOT_SCORED | {"notes": [note]}
-        if ids and "stray" in row.facts:
+        if fragments and row.is_stray:
+            ids = {fragment.id for fragment in fragments}
             flags = [flag for flag in self._assessment.flags if flag.fragments and flag.fragments[0].id in ids]
             return first | _NOT_SCORED | {"flags": list(map(build_flag_entry, flags)), "notes": [_STRAY_NOTE]}
-        entry = self._by_fragment_id.get(ids[0]) if ids else self._by_label.get(row.facts.get("individual"))
+        if len(self._entries) == 1 and not first["parts"]:
+            return first
+        entry = self._by_fragment_id.get(fragments[0].id) if fragments else self._by_label.get(row.individual)
         if entry is None:  # a row of weights or context
             return first | ({"parts": []} if len(self._entries) == 1 else _NO_PERSON)
         if not entry["parts"]:
             return entry
-        held = (one for one in ids if one in self._part_indexes)
-        parts = [self._by_fragment_id[one]["parts"][self._part_indexes[one]] for one in held]
+        parts = [self._parts[fragment.id] for fragment in fragments if fragment.id in self._parts]
         return entry | {"parts": [part for index, part in enumerate(parts) if part not in parts[:index]]}
+
+    @cached_property
+    def _by_label(self) -> dict[str | None, Entry]:
+        return {entry["individual"]: entry for entry in self._entries}
+
+    @cached_property
+    def _by_fragment_id(self) -> dict[str, Entry]:
+        pairs = zip(self._assessment.estimates, self._entries, strict=True)
+        return {fragment.id: entry for estimate, entry in pairs for fragment in estimate.fragments}
+
+    @cached_property
+    def _parts(self) -> dict[str, Entry]:
+        """By a fragment's id, the one of its entry's `parts` that holds it."""
+        return {
+            fragment.id: part_entry
+            for estimate, entry in zip(self._assessment.estimates, self._entries, strict=True)
+            for part, part_entry in zip(estimate.parts, entry["parts"], strict=True)
+            for fragment in part.fragments
+        }

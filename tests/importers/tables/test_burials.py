@@ -4,8 +4,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from fieldsex import assess
+from fieldsex.assessment.result_entries import build_entry
 from fieldsex.records.burial import Weights
-from fieldsex.reports.json_entries import build_entries
 
 
 def keys(burial):
@@ -115,7 +115,7 @@ def test_the_order_of_rows_and_columns_changes_nothing(read, rows, random):
     def results(rows, order):
         table = read(*(",".join(row[at] for at in order) for row in (HEADER, *rows)))
         assert all(len({f.id for f in burial.fragments}) == len(burial.fragments) for burial in table)
-        found = build_entries(assess(table))
+        found = [build_entry(one, estimate) for one in assess(table) for estimate in one.estimates]
         return sorted((e["burial"], e["sex"], round(e["p_male"] or 0, 9), e["mni"], len(e["flags"])) for e in found)
 
     order = list(range(len(HEADER)))

@@ -8,6 +8,8 @@ import pytest
 
 from fieldsex import FieldsexError, read_table
 from fieldsex.importers.tables import ConditionNeeded, sheets
+from fieldsex.records.observations import name_and_locate, name_cells
+from fieldsex.storage import Season
 from tests.file_builders import DATA, list_values, write_ods, write_xlsx
 
 RADIUS, PATELLA = "Radius: max. head diameter", "Patella: max. thickness"
@@ -174,7 +176,8 @@ def test_what_excel_does_to_cells_is_named(tmp_path):
     rows = [["Grave", "FHD"], [day, 44], [12.1, "#DIV/0!"], ["007", day], [7, "=40+4"], [8, True]]
     table = read_table(write_xlsx(tmp_path / "a.xlsx", S=rows))
     assert [burial.label for burial in table] == ["2026-05-17", "12.1", "007", "7", "8"]
-    takes = [burial.fragments[0].measurements[0] for burial in table[1:]]
+    fragments = [burial.fragments[0] for burial in table[1:]]
+    takes = [name_cells(fragment.source, fragment.measurements)[0] for fragment in fragments]
     assert [(take.status, take.source, take.text[:7]) for take in takes] == [
         ("unreadable", f"S!B{row}", shown) for row, shown in enumerate(("#DIV/0!", "2026-05", "=40+4", "TRUE"), 3)
     ]
@@ -271,3 +274,15 @@ def test_every_sheet_with_known_headers_is_read(tmp_path):
 def test_an_ambiguous_table_is_refused_with_its_place(read, lines, message):
     with pytest.raises(FieldsexError, match=message):
         read(*lines)
+
+
+def test_equal_values_each_keep_their_own_cell_through_joined_rows_and_into_a_season(tmp_path):
+    rows = [["Grave", "Rite", "Side", "femur_length", "femur_head_diameter"]]
+    rows += [[1, "inhumation", "L", 430, None], [1, "inhumation", "L", None, 44], [2, "inhumation", "L", 430, 44]]
+    table = read_table(write_xlsx(tmp_path / "a.xlsx", S=rows))
+    with Season.open(tmp_path / "season.db", create=True) as season:
+        season.import_burials(table)
+        stored = [{take.source for take in burial.fragments[0].measurements} for burial in season.burials()]
+    femora = [burial.fragments[0] for burial in table]
+    located = [{name_and_locate(femur, take)[1] for take in femur.measurements} for femur in femora]
+    assert stored == located == [{"S!D2", "S!E3"}, {"S!D4", "S!E4"}]
