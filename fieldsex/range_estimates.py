@@ -1,8 +1,9 @@
 """An estimated age or stature with its interval, and how each is written."""
 
 import math
-from dataclasses import dataclass
 from typing import NamedTuple
+
+from fieldsex.frozen import frozen_dataclass
 
 TERM_WEEKS, WEEKS_A_YEAR = 40, 365.25 / 7
 
@@ -22,7 +23,7 @@ class PublishedRange(NamedTuple):
         return f"{self.source}, {self.phase}: {years}"
 
 
-@dataclass(frozen=True, slots=True)
+@frozen_dataclass
 class RangeEstimate:
     """An age in years from birth at term, or a stature in cm, with its 95% interval. A fetus's age is negative.
 

@@ -2,9 +2,10 @@
 
 import hashlib
 from collections.abc import Hashable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import field
 from typing import Any, Literal
 
+from fieldsex.frozen import frozen_dataclass
 from fieldsex.messages import Message, flag_sentences, site_sentences
 from fieldsex.messages.flag_kinds import IMPLAUSIBLE, FlagKind
 from fieldsex.range_estimates import RangeEstimate
@@ -87,7 +88,7 @@ def describe_reference(reference: str) -> str:
     return f"{reference} bone" if bone == reference else f"{bone} sections"
 
 
-@dataclass(frozen=True, slots=True)
+@frozen_dataclass
 class Flag:
     """Something for the osteologist to settle. The fragment most in question comes first."""
 
@@ -120,7 +121,7 @@ class Flag:
         return hashlib.sha256(repr((str(self.kind), self.subject, facts)).encode()).hexdigest()[:16]
 
 
-@dataclass(frozen=True, slots=True)
+@frozen_dataclass
 class MethodResult:
     """One published method's answer. A method may give a sex with no probability."""
 
@@ -129,7 +130,7 @@ class MethodResult:
     details: Mapping[str, object] = field(default_factory=dict)  # plain JSON, such as `warnings` or `level`
 
 
-@dataclass(frozen=True, slots=True)
+@frozen_dataclass
 class Evidence:
     """What one line of evidence says of a person's sex when it is taken alone."""
 
@@ -137,7 +138,7 @@ class Evidence:
     p_male: float
 
 
-@dataclass(frozen=True, slots=True)
+@frozen_dataclass
 class PartialEstimate:
     """The estimate from part of a person's bones: one fragment, or the fragments of one condition."""
 
@@ -148,7 +149,7 @@ class PartialEstimate:
     p_male: float | None
 
 
-@dataclass(frozen=True, slots=True)
+@frozen_dataclass
 class Estimate:
     """One individual's sex. With a blank `individual` it holds the unassigned fragments, which are not pooled."""
 
@@ -174,12 +175,12 @@ class Estimate:
     @property
     def final_sex(self) -> str:
         """What the person is counted and headed as: one of RESULT_WORDS. `sex` stays the estimate from the bones."""
-        return self._choose_final_sex()[1]
+        return self._choose_final_sex()[1] if self.record else self.sex
 
     @property
     def final_sex_basis(self) -> SexBasis:
         """Where `final_sex` comes from."""
-        return self._choose_final_sex()[0]
+        return self._choose_final_sex()[0] if self.record else "estimate"
 
     def _choose_final_sex(self) -> tuple[SexBasis, str]:
         """A conclusion always stands. Other evidence that names no sex gives way to the next that does."""
@@ -192,7 +193,7 @@ class Estimate:
         return "estimate", self.sex
 
 
-@dataclass(frozen=True, slots=True)
+@frozen_dataclass
 class MniEvidence:
     """The fragments that set the minimum number of people of one age."""
 
@@ -202,7 +203,7 @@ class MniEvidence:
     fragments: tuple[Fragment, ...]
 
 
-@dataclass(frozen=True, slots=True)
+@frozen_dataclass
 class Assessment:
     """One burial: at least one estimate, and every flag, the estimates' own among them."""
 
@@ -216,7 +217,7 @@ class Assessment:
     @property
     def open_flags(self) -> tuple[Flag, ...]:
         """The flags that nobody has dismissed."""
-        return tuple(flag for flag in self.flags if flag.dismissal is None)
+        return tuple(flag for flag in self.flags if flag.dismissal is None) if self.flags else ()
 
     def map_owners(self) -> dict[Fragment, str]:
         """Return the individual that each fragment is counted with. Equal fragments always have the same one."""
@@ -232,7 +233,7 @@ class Assessment:
         return [flag for flag in (*estimate.flags, *strays) if flag.dismissal is None]
 
 
-@dataclass(frozen=True, slots=True)
+@frozen_dataclass
 class Curve:
     """One measurement in the two sexes: each is log-normal about its median, with one `spread` (SD of the log)."""
 
@@ -244,7 +245,7 @@ class Curve:
     high: float
 
 
-@dataclass(frozen=True, slots=True)
+@frozen_dataclass
 class Contribution:
     """One value's share of a person's log-odds: above 0 points to male."""
 
@@ -254,7 +255,7 @@ class Contribution:
     curve: Curve
 
 
-@dataclass(frozen=True, slots=True)
+@frozen_dataclass
 class ScoreContribution:
     """One score's share of a person's log-odds: above 0 points to male. A score has no curve."""
 
@@ -264,7 +265,7 @@ class ScoreContribution:
     log_odds: float
 
 
-@dataclass(frozen=True, slots=True)
+@frozen_dataclass
 class Explanation:
     """Why an estimate is what it is, and what would improve it most."""
 
@@ -274,7 +275,7 @@ class Explanation:
     scores: tuple[ScoreContribution, ...] = ()  # heaviest first
 
 
-@dataclass(frozen=True, slots=True)
+@frozen_dataclass
 class SiteSize:
     """A site's people against one reference.
 
@@ -299,7 +300,7 @@ class SiteSize:
         return max(2 * self.percent_sd, 1)
 
 
-@dataclass(frozen=True, slots=True)
+@frozen_dataclass
 class SiteFit:
     """How a site compares with the references, and the settings under which its people were estimated."""
 

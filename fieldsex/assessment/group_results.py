@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 from fieldsex.assessment.batch import Batch
 from fieldsex.assessment.headline import Headline
 from fieldsex.assessment.method_results import run_sex_methods
+from fieldsex.assessment.published_results import PublishedResults
 from fieldsex.methods import HEADLINE_METHOD
 from fieldsex.methods.correlated_scores import combine_separations
 from fieldsex.methods.readings import Readings
@@ -39,12 +40,15 @@ def collect_results(
     results = defaultdict(list)
     for condition in SCORED_CONDITIONS:
         by_model = _read_model_scores(batch, condition, headlines[condition]) if condition in headlines else {}
-        by_published = run_sex_methods(batch, condition, adult_scores.get(condition))
+        columns = run_sex_methods(batch, condition, adult_scores.get(condition))
+        by_published: dict[int, Mapping[str, MethodResult]] = {
+            group: PublishedResults(columns, group) for group in columns.has_any.nonzero()[0].tolist()
+        }
         for group in by_model.keys() | by_published.keys():
             published = by_published.get(group, {})
             result = by_model.get(group) or GroupResult(NOT_ASSESSABLE, None, condition)
             if method == HEADLINE_METHOD:
-                result = result._replace(published=published) if published else result
+                result = result._replace(published=published) if group in by_published else result
             else:
                 chosen = published.get(method, MethodResult(NOT_ASSESSABLE, None))
                 result = result._replace(

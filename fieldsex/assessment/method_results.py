@@ -7,31 +7,28 @@ import numpy as np
 
 from fieldsex.anatomy import MEASUREMENT_TYPES
 from fieldsex.assessment.batch import Batch
+from fieldsex.assessment.published_results import PublishedColumns
 from fieldsex.assessment.screening import build_readings
 from fieldsex.methods.method import Method, Target
 from fieldsex.methods.readings import KEY_NUMBER, SIDE_NUMBER, Readings
 from fieldsex.methods.registry import list_methods
+from fieldsex.methods.sex_results import SexResults
 from fieldsex.parsing.ages import ADULT, ANY_AGE
 from fieldsex.records.burial import SCORED_CONDITIONS, SCORED_STATUSES, Condition
 from fieldsex.records.observations import find_scale
-from fieldsex.results import MethodResult, RangeEstimate
+from fieldsex.results import RangeEstimate
 
 
-def run_sex_methods(
-    batch: Batch, condition: Condition, adult_scores: Readings | None
-) -> dict[int, dict[str, MethodResult]]:
-    """Return each group's results by the method's name, for the groups that have any in this condition."""
-    results: dict[int, dict[str, MethodResult]] = defaultdict(dict)
+def run_sex_methods(batch: Batch, condition: Condition, adult_scores: Readings | None) -> PublishedColumns:
+    """Return what each published method says of the groups that it can score in this condition."""
+    results = {}
     sizes = batch.readings.get(condition)
     with_scores = _join_readings(sizes, adult_scores) if sizes and adult_scores else sizes or adult_scores
     for method in list_methods("sex"):
         readings = with_scores if method.reads_scores else sizes
-        if not readings or condition not in method.conditions:
-            continue
-        for group, result in method.score(readings, batch.thresholds):
-            if isinstance(result, MethodResult):
-                results[group][method.name] = result
-    return results
+        if readings and condition in method.conditions:
+            results[method.name] = SexResults.collect(method.score(readings, batch.thresholds))
+    return PublishedColumns(len(batch.groups), results)
 
 
 def _join_readings(*parts: Readings) -> Readings:

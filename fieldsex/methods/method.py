@@ -1,6 +1,6 @@
 """The interface that every published method has, so that no report, screen or evaluation needs to name one."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Literal
 
@@ -25,8 +25,8 @@ class Method:
     target: Target
     conditions: tuple[Condition, ...]  # of the bone that it reads
     # From a batch and each person's threshold, to (person, result) for those who have what the method reads.
-    # The result is a MethodResult for sex, and a RangeEstimate for age or stature.
-    score: Callable[[Readings, Sequence[float]], Iterator[tuple[int, MethodResult | RangeEstimate]]]
+    # The result is a MethodResult for sex, and a RangeEstimate for age or stature. See also `SexResults`.
+    score: Callable[[Readings, Sequence[float]], Iterable[tuple[int, MethodResult | RangeEstimate]]]
     describe: Callable[[MethodResult], str] = _say_nothing  # what to print beside a result, such as its warnings
     detail_columns: tuple[str, ...] = ()  # the keys of `MethodResult.details` that get a column in a workbook
     source: str = ""  # the citation, for a method that has no card in `models_onnx/`

@@ -3,7 +3,7 @@
 Waltenberger et al., doi:10.1371/journal.pone.0346813. Its patella labels are kept, though they are probably exchanged.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from functools import cache
 from itertools import compress
 from typing import cast
@@ -14,7 +14,8 @@ from fieldsex.methods.method import Method
 from fieldsex.methods.published.cremation_traits import tabulate_traits
 from fieldsex.methods.published.tables import load_published_table
 from fieldsex.methods.readings import Bools, Floats, Readings, sigmoid
-from fieldsex.results import MethodResult, choose_sex_word
+from fieldsex.methods.sex_results import SexResults
+from fieldsex.results import MethodResult
 
 # CRISP's own warnings, under its names for them, and how each is printed.
 WARNINGS = {
@@ -28,14 +29,13 @@ _MEN, _WOMEN = _CRISP.numbers("male_mean", "male_sd"), _CRISP.numbers("female_me
 _POOLED_MEAN, _POOLED_SD = _CRISP.numbers("pooled_mean_mm", "pooled_sd_mm")
 
 
-def score(readings: Readings, thresholds: Sequence[float]) -> Iterator[tuple[int, MethodResult]]:
+def score(readings: Readings, thresholds: Sequence[float]) -> SexResults:
     """Add up the log-odds of each person's traits, as if the traits were independent."""
     people, values = tabulate_traits(readings)
     scaled = np.where(_LOGGED, np.log(values), values)
     log_odds = _log_density(scaled, *_MEN) - _log_density(scaled, *_WOMEN)
     p_male, raised = sigmoid(np.nansum(log_odds, axis=1)), _find_warnings(values, log_odds)
-    for person, p, is_raised in zip(people, p_male.tolist(), raised.tolist(), strict=True):
-        yield person, MethodResult(choose_sex_word(p, thresholds[person]), p, _list_warnings(*is_raised))
+    return SexResults.from_probabilities(people, p_male, thresholds, list(map(_list_warnings, *raised.T.tolist())))
 
 
 @cache

@@ -1,13 +1,14 @@
 """Cut-off points for calcined bone, derived from the moments of Cavazzuti et al., doi:10.1371/journal.pone.0209423."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 
 import numpy as np
 
 from fieldsex.methods.method import Method
 from fieldsex.methods.published.cremation_traits import CAVAZZUTI, TraitDetails, tabulate_traits
 from fieldsex.methods.readings import Floats, Readings
-from fieldsex.results import AMBIGUOUS, MethodResult
+from fieldsex.methods.sex_results import SexResults
+from fieldsex.results import AMBIGUOUS
 
 
 def find_crossing(male_mean: Floats, male_sd: Floats, female_mean: Floats, female_sd: Floats) -> Floats:
@@ -23,15 +24,14 @@ CUTOFFS = find_crossing(*CAVAZZUTI.numbers("male_mean", "male_sd", "female_mean"
 _SEXES = np.array(["F", "M", AMBIGUOUS], dtype=object)
 
 
-def score(readings: Readings, _: Sequence[float]) -> Iterator[tuple[int, MethodResult]]:
+def score(readings: Readings, _: Sequence[float]) -> SexResults:
     """Give a sex with no probability. Traits that disagree give ambiguous."""
     people, values = tabulate_traits(readings)
     measured, male = ~np.isnan(values), values > CUTOFFS
     some_male, some_female = male.any(axis=1), (measured & ~male).any(axis=1)
     sexes = _SEXES[np.where(some_male & some_female, 2, some_male)].tolist()
     by_trait = np.where(male, "M", "F")
-    for row, (person, sex) in enumerate(zip(people, sexes, strict=True)):
-        yield person, MethodResult(sex, None, TraitDetails(by_trait, measured, row))
+    return SexResults(people, sexes, np.full(len(people), np.nan), TraitDetails(by_trait, measured))
 
 
 METHOD = Method("cutoff", "Cut-off points", "sex", ("calcined",), score, in_brief_lists=False, position=20)

@@ -4,15 +4,16 @@ The curves are those that Cavazzuti's moments imply when the sexes share one var
 a person's probability is that of the measured trait which separates the sexes best.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 
 import numpy as np
 
 from fieldsex.anatomy import MEASUREMENT_TYPES
 from fieldsex.methods.method import Method
-from fieldsex.methods.published.cremation_traits import CAVAZZUTI, TRAITS, TraitDetails, tabulate_traits
+from fieldsex.methods.published.cremation_traits import CAVAZZUTI, TraitDetails, tabulate_traits
 from fieldsex.methods.readings import Readings, sigmoid
-from fieldsex.results import MethodResult, choose_sex_word
+from fieldsex.methods.sex_results import SexResults
+from fieldsex.results import MethodResult
 
 _MEAN = CAVAZZUTI.numbers("male_mean", "female_mean")
 _FREEDOM = CAVAZZUTI.numbers("male_n", "female_n") - 1
@@ -21,17 +22,14 @@ MIDPOINTS, SLOPES = _MEAN.mean(axis=0), (_MEAN[0] - _MEAN[1]) / _VARIANCE
 _SEPARATION = SLOPES * np.sqrt(_VARIANCE)
 
 
-def score(readings: Readings, thresholds: Sequence[float]) -> Iterator[tuple[int, MethodResult]]:
+def score(readings: Readings, thresholds: Sequence[float]) -> SexResults:
     """Give each person the probability of their best trait, and list that of every trait."""
     people, values = tabulate_traits(readings)
     measured = ~np.isnan(values)
     p_male = sigmoid(np.where(measured, SLOPES * (values - MIDPOINTS), 0))
     best = (measured * _SEPARATION).argmax(axis=1)
-    p_best = p_male[np.arange(len(people)), best].tolist()
-    names = [{"trait": trait} for trait in TRAITS]
-    for row, (person, trait, p) in enumerate(zip(people, best.tolist(), p_best, strict=True)):
-        details = TraitDetails(p_male, measured, row, names[trait])
-        yield person, MethodResult(choose_sex_word(p, thresholds[person]), p, details)
+    p_best = p_male[np.arange(len(people)), best]
+    return SexResults.from_probabilities(people, p_best, thresholds, TraitDetails(p_male, measured, best))
 
 
 def describe(result: MethodResult) -> str:
