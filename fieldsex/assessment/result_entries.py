@@ -7,7 +7,7 @@ from fieldsex.results import Assessment, Estimate, Flag, PartialEstimate
 Entry = dict[str, Any]
 
 
-def build_entry(assessment: Assessment, estimate: Estimate, with_details: bool = True) -> Entry:
+def build_entry(assessment: Assessment, estimate: Estimate) -> Entry:
     """A blank `individual` stands for the burial's unassigned fragments. Dismissed flags are left out."""
     return {
         "site": assessment.burial.site.code,
@@ -24,9 +24,9 @@ def build_entry(assessment: Assessment, estimate: Estimate, with_details: bool =
         "condition": estimate.condition,
         "n_measurements": estimate.n_measurements,
         "mni": assessment.mni,
-        "flags": [build_flag_entry(flag) for flag in assessment.list_open_flags(estimate)] if assessment.flags else [],
+        "flags": [_build_flag_entry(flag) for flag in assessment.list_open_flags(estimate)] if assessment.flags else [],
         "published": {
-            name: {"p_male": result.p_male, "sex": result.sex, **(result.details if with_details else {})}
+            name: {"p_male": result.p_male, "sex": result.sex, **result.details}
             for name, result in estimate.published.items()
         },
         "parts": [_build_part_entry(part) for part in estimate.parts],
@@ -35,7 +35,7 @@ def build_entry(assessment: Assessment, estimate: Estimate, with_details: bool =
     }
 
 
-def build_flag_entry(flag: Flag) -> Entry:
+def _build_flag_entry(flag: Flag) -> Entry:
     return {"kind": flag.kind, "message": flag.message}
 
 

@@ -1,13 +1,12 @@
-"""The estimates as JSON. An entry is one estimate's object: the terminal's table and result columns use it too."""
+"""The estimates as JSON. An entry is one estimate's object."""
 
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
 import orjson
 
-from fieldsex.assessment.result_entries import Entry, build_entry
+from fieldsex.assessment.result_entries import build_entry
 from fieldsex.reports.calibration_text import CalibrationNotes
-from fieldsex.results import format_probability
 
 if TYPE_CHECKING:
     from fieldsex.assessment import Findings
@@ -27,9 +26,3 @@ def encode_entries(findings: "Findings") -> Iterator[bytes]:
         array = orjson.dumps(entries, option=orjson.OPT_INDENT_2 | orjson.OPT_SERIALIZE_NUMPY)
         yield (b"," if start else b"[") + array.removeprefix(b"[").removesuffix(b"\n]")
     yield b"\n]\n" if findings else b"[]\n"
-
-
-def format_part(part: Entry) -> str:
-    """Write one of an entry's `parts`: "left radius head: M (95% male)"."""
-    probability = "" if part["p_male"] is None else f" ({format_probability(part['p_male'])} male)"
-    return f"{part['name']}: {part['sex']}{probability}"

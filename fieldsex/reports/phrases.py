@@ -13,6 +13,7 @@ from fieldsex.results import (
     NOT_ASSESSABLE,
     Assessment,
     Estimate,
+    PartialEstimate,
     SiteFit,
     describe_reference,
     format_probability,
@@ -119,3 +120,9 @@ def describe_confirmations(burial: Burial) -> Iterator[tuple[Fragment, str]]:
                 kind = MEASUREMENT_TYPES[take.key]
                 value = format_value(take) if kind.is_score else f"{format_value(take)} {kind.unit}".strip()
                 yield fragment, f"The {kind.name} of the {format_bone_name(fragment)} was confirmed as {value}."
+
+
+def format_part(part: PartialEstimate) -> str:
+    """Write one of an estimate's `parts`: "left radius head: M (95% male)"."""
+    probability = "" if part.p_male is None else f" ({format_probability(part.p_male)} male)"
+    return f"{part.name}: {part.sex}{probability}"

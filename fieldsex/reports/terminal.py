@@ -5,12 +5,11 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from fieldsex.age_classes import find_age_at_death
-from fieldsex.assessment.result_entries import Entry, build_entry
 from fieldsex.formatting import make_printable
 from fieldsex.importers.tables.cells import column_letters
 from fieldsex.methods.registry import list_methods
 from fieldsex.range_estimates import format_stature
-from fieldsex.reports.json_entries import format_part
+from fieldsex.reports.phrases import format_part
 from fieldsex.results import EVIDENCE_NAMES, NOT_ASSESSABLE, Assessment, Estimate, format_probability
 
 _GAP = 2  # characters between columns
@@ -33,12 +32,11 @@ def tabulate_estimates(assessments: Sequence[Assessment], width: int) -> Estimat
     rows, letters, bases, details = [], dict[str, str](), set(), list[str]()
     for assessment in assessments:
         for estimate in assessment.estimates:
-            entry = build_entry(assessment, estimate, with_details=False)
-            for note in entry["notes"]:
+            for note in estimate.notes:
                 letters.setdefault(note, column_letters(len(letters)).lower())
-            rows.append(_format_row(entry, estimate, methods, letters))
-            bases.add(entry["final_sex_basis"])
-            details += _describe_flags_and_parts(entry)
+            rows.append(_format_row(assessment, estimate, methods, letters))
+            bases.add(estimate.final_sex_basis)
+            details += _describe_flags_and_parts(assessment, estimate)
     columns = {header: [row[index] for row in rows] for index, header in enumerate(headers)}
     footnotes = [f"{letter}  {note}" for note, letter in letters.items()]
     if bases <= {"estimate"}:
@@ -64,22 +62,24 @@ def tabulate_estimates(assessments: Sequence[Assessment], width: int) -> Estimat
     )
 
 
-def _format_row(entry: Entry, estimate: Estimate, methods: Sequence[str], letters: Mapping[str, str]) -> list[str]:
-    others = [entry["published"].get(name) if name != entry["method"] else None for name in methods]
+def _format_row(
+    assessment: Assessment, estimate: Estimate, methods: Sequence[str], letters: Mapping[str, str]
+) -> list[str]:
+    others = [estimate.published.get(name) if name != estimate.method else None for name in methods]
     evidence = {line.name: format_probability(line.p_male) for line in estimate.evidence}
     age = find_age_at_death(estimate) if estimate.age_estimate else None  # a typed age outranks the estimate
-    marks = [letters[note] for note in entry["notes"]]
+    marks = [letters[note] for note in estimate.notes]
     return [
-        *(entry["site"], entry["burial"], entry["individual"] or "none", entry["final_sex"]),
-        "" if entry["final_sex"] == NOT_ASSESSABLE else entry["final_sex_basis"],
-        "" if entry["sex"] == NOT_ASSESSABLE else entry["sex"],
-        format_probability(entry["p_male"]),
+        *(assessment.burial.site.code, assessment.burial.label, estimate.individual or "none", estimate.final_sex),
+        "" if estimate.final_sex == NOT_ASSESSABLE else estimate.final_sex_basis,
+        "" if estimate.sex == NOT_ASSESSABLE else estimate.sex,
+        format_probability(estimate.p_male),
         *(evidence.get(name, "") for name in EVIDENCE_NAMES),
         age.text if age else "",
         format_stature(estimate.stature_cm) if estimate.stature_cm else "",
-        *(entry["condition"], str(entry["n_measurements"]), str(entry["mni"])),
-        *(f"{other['sex']} {format_probability(other['p_male'])}".strip() if other else "" for other in others),
-        " ".join(["!", *marks] if entry["flags"] else marks),
+        *(estimate.condition, str(estimate.n_measurements), str(assessment.mni)),
+        *(f"{other.sex} {format_probability(other.p_male)}".strip() if other else "" for other in others),
+        " ".join(["!", *marks] if assessment.list_open_flags(estimate) else marks),
     ]
 
 
@@ -107,8 +107,8 @@ def _shorten(text: str, length: int) -> str:
     return text if len(text) <= length else f"{text[: length - 5]}…{text[-4:]}"
 
 
-def _describe_flags_and_parts(entry: Entry) -> Iterator[str]:
-    burial = f"{entry['site']} {entry['burial']}".strip()
-    yield from (f"!  {burial}: {flag['message']}" for flag in entry["flags"])
-    if entry["parts"]:
-        yield f"-  {burial}, taken apart: {'; '.join(map(format_part, entry['parts']))}."
+def _describe_flags_and_parts(assessment: Assessment, estimate: Estimate) -> Iterator[str]:
+    burial = f"{assessment.burial.site.code} {assessment.burial.label}".strip()
+    yield from (f"!  {burial}: {flag.message}" for flag in assessment.list_open_flags(estimate))
+    if estimate.parts:
+        yield f"-  {burial}, taken apart: {'; '.join(map(format_part, estimate.parts))}."

@@ -2,12 +2,11 @@
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
-from functools import cached_property, lru_cache
+from functools import lru_cache
 from itertools import chain, islice
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from fieldsex.assessment.result_entries import Entry, build_flag_entry
 from fieldsex.importers.tables.cells import Cell, cell_text
 from fieldsex.importers.tables.headers import RESULT_PREFIX
 from fieldsex.importers.tables.labels import LABEL_ROLES
@@ -16,22 +15,14 @@ from fieldsex.importers.tables.reading import SheetSource, Table
 from fieldsex.importers.tables.table_row import RowContents
 from fieldsex.progress import Progress
 from fieldsex.reports.calibration_text import CalibrationNotes
-from fieldsex.reports.excel.result_columns import ResultColumns
+from fieldsex.reports.excel.result_columns import ResultColumns, format_flags, format_parts
 from fieldsex.reports.excel.writer import SheetContent, write_csv, write_workbook
 from fieldsex.reports.phrases import format_animal_bone
-from fieldsex.results import NOT_ASSESSABLE, Assessment
+from fieldsex.results import NOT_ASSESSABLE, Assessment, PartialEstimate
 
 if TYPE_CHECKING:
     from fieldsex.assessment import Findings
 
-# What is blanked in the entry of a row that is about no one person.
-_NO_PERSON: Entry = {
-    **dict.fromkeys(("individual", "final_sex", "final_sex_basis", "sex", "p_male")),
-    **dict.fromkeys(("condition", "n_measurements", "calibrated", "age_estimate", "stature_cm")),
-    **{"evidence": [], "flags": [], "published": {}, "parts": [], "notes": []},
-}
-_NOT_SCORED: Entry = _NO_PERSON | {"final_sex": NOT_ASSESSABLE, "sex": NOT_ASSESSABLE}
-_STRAY_NOTE = "a stray bone counts toward MNI only"
 _PLAIN_NUMBER = re.compile(r"-?(0|[1-9][0-9]{0,11})([.,][0-9]+)?")
 
 
@@ -84,8 +75,7 @@ def _annotate_sheet(
     kept = [column for column, header in enumerate(layout.names) if not header.casefold().startswith(RESULT_PREFIX)]
     while len(kept) > 1 and all(row[kept[-1]] == "" for row in sheet.rows):
         kept.pop()
-    index_burial = lru_cache(maxsize=256)(lambda burial: _EntriesByRow(findings[burial], columns))
-    calibration = CalibrationNotes(findings.sites)
+    row_results, calibration = _RowResults(findings, columns), CalibrationNotes(findings.sites)
 
     def build_rows() -> Iterator[list[object]]:
         for index in range(layout.top + 1, len(sheet.rows)):
@@ -93,8 +83,8 @@ def _annotate_sheet(
             if row := source.rows.get(index):
                 if convert_numbers and sheet.delimiter:
                     cells = _convert_numbers(cells, layout)
-                note = calibration.describe_once(findings[row.burial].burial.site)
-                results = columns.build_cells(index_burial(row.burial).find_entry(row), note)
+                results = row_results.list_cells(row)
+                results.append(calibration.describe_once(findings[row.burial].burial.site))
             yield [cells[column] for column in kept] + results
             if progress and index % 500 == 0:
                 progress(index, len(sheet.rows))
@@ -128,47 +118,46 @@ def _convert_numbers(cells: Sequence[Cell], layout: Layout) -> list[Cell]:
     return found
 
 
-class _EntriesByRow:
-    """One burial's entries, looked up by the row of the table that they belong beside."""
+class _RowResults:
+    """Finds the results that belong beside each row of a table."""
 
-    def __init__(self, assessment: Assessment, columns: ResultColumns) -> None:
-        self._assessment, self._entries = assessment, columns.build_entries(assessment)
+    def __init__(self, findings: "Findings", columns: ResultColumns) -> None:
+        self._findings, self._columns = findings, columns
+        self._index_fragments = lru_cache(maxsize=256)(lambda burial: _index_fragments(findings[burial]))
 
-    def find_entry(self, row: RowContents) -> Entry:
-        """Return the entry of the row's individual, with only those parts that are the row's own bones."""
-        fragments, first = row.fragments, self._entries[0]
-        if fragments and fragments[0].species:
-            note = f"{format_animal_bone(fragments[0])} is neither scored nor counted"
-            return first | _NOT_SCORED | {"notes": [note]}
-        if fragments and row.is_stray:
-            ids = {fragment.id for fragment in fragments}
-            flags = [flag for flag in self._assessment.flags if flag.fragments and flag.fragments[0].id in ids]
-            return first | _NOT_SCORED | {"flags": list(map(build_flag_entry, flags)), "notes": [_STRAY_NOTE]}
-        if len(self._entries) == 1 and not first["parts"]:
-            return first
-        entry = self._by_fragment_id.get(fragments[0].id) if fragments else self._by_label.get(row.individual)
-        if entry is None:  # a row of weights or context
-            return first | ({"parts": []} if len(self._entries) == 1 else _NO_PERSON)
-        if not entry["parts"]:
-            return entry
-        parts = [self._parts[fragment.id] for fragment in fragments if fragment.id in self._parts]
-        return entry | {"parts": [part for index, part in enumerate(parts) if part not in parts[:index]]}
+    def list_cells(self, row: RowContents) -> list[object]:
+        """Return the results of the row's individual, with only those parts that are the row's own bones."""
+        columns, assessment, fragments = self._columns, self._findings[row.burial], row.fragments
+        estimates = assessment.estimates
+        if fragments and (fragments[0].species or row.is_stray):
+            return columns.replace_cells(columns.list_cells_of_nobody(row.burial), _explain_unscored(row, assessment))
+        if len(estimates) == 1 and not estimates[0].parts:
+            return columns.list_cells(row.burial)
+        estimate_numbers, parts = self._index_fragments(row.burial)
+        if fragments:
+            number = estimate_numbers.get(fragments[0].id)
+        else:
+            number = next((number for number, one in enumerate(estimates) if one.individual == row.individual), None)
+        if number is None and len(estimates) > 1:  # a row of weights or context
+            return columns.list_cells_of_nobody(row.burial)
+        own_parts = (parts[fragment.id] for fragment in fragments if fragment.id in parts)
+        changes = {"parts": format_parts(dict.fromkeys(own_parts))}
+        return columns.replace_cells(columns.list_cells(row.burial, number or 0), changes)
 
-    @cached_property
-    def _by_label(self) -> dict[str | None, Entry]:
-        return {entry["individual"]: entry for entry in self._entries}
 
-    @cached_property
-    def _by_fragment_id(self) -> dict[str, Entry]:
-        pairs = zip(self._assessment.estimates, self._entries, strict=True)
-        return {fragment.id: entry for estimate, entry in pairs for fragment in estimate.fragments}
+def _index_fragments(assessment: Assessment) -> tuple[dict[str, int], dict[str, PartialEstimate]]:
+    """Return by each fragment's id the index of its estimate, and the part that holds it, if one does."""
+    estimates = assessment.estimates
+    numbers = {fragment.id: number for number, estimate in enumerate(estimates) for fragment in estimate.fragments}
+    parts = {fragment.id: part for estimate in estimates for part in estimate.parts for fragment in part.fragments}
+    return numbers, parts
 
-    @cached_property
-    def _parts(self) -> dict[str, Entry]:
-        """By a fragment's id, the one of its entry's `parts` that holds it."""
-        return {
-            fragment.id: part_entry
-            for estimate, entry in zip(self._assessment.estimates, self._entries, strict=True)
-            for part, part_entry in zip(estimate.parts, entry["parts"], strict=True)
-            for fragment in part.fragments
-        }
+
+def _explain_unscored(row: RowContents, assessment: Assessment) -> dict[str, object]:
+    """Return the cells that say why a row of animal bone or stray bone has no estimate."""
+    cells: dict[str, object] = {"final_sex": NOT_ASSESSABLE, "sex": NOT_ASSESSABLE}
+    if row.fragments[0].species:
+        return cells | {"notes": f"{format_animal_bone(row.fragments[0])} is neither scored nor counted"}
+    ids = {fragment.id for fragment in row.fragments}
+    flags = [flag for flag in assessment.flags if flag.fragments and flag.fragments[0].id in ids]
+    return cells | {"flags": format_flags(flags), "notes": "a stray bone counts toward MNI only"}

@@ -1,105 +1,83 @@
 """The columns of results that `sex -o` adds to a sheet."""
 
-from collections import defaultdict
-from typing import TYPE_CHECKING
+from collections.abc import Iterable, Mapping, Sequence
+from itertools import accumulate
+from operator import attrgetter
+from typing import TYPE_CHECKING, Any
 
-from fieldsex.assessment.result_entries import Entry, build_entry
+from fieldsex.assessment.published_results import tabulate_published
 from fieldsex.formatting import join_first_few
 from fieldsex.importers.tables.headers import RESULT_PREFIX
 from fieldsex.importers.tables.layout import RESULTS_SHEET
-from fieldsex.methods.registry import list_methods
 from fieldsex.reports.calibration_text import CalibrationNotes
 from fieldsex.reports.excel.writer import PROBABILITY_FORMAT, SheetContent
-from fieldsex.reports.json_entries import format_part
-from fieldsex.results import EVIDENCE_NAMES, Assessment
+from fieldsex.reports.phrases import format_part
+from fieldsex.results import EVIDENCE_NAMES, Estimate, Flag, PartialEstimate
 
 if TYPE_CHECKING:
     from fieldsex.assessment import Findings
 
-# The keys of an entry whose values go into cells as they are.
-_PLAIN_KEYS = (
+# The fields of an estimate that go into cells as they are.
+_PLAIN_FIELDS = (
     *("individual", "final_sex", "final_sex_basis", "sex", "p_male"),
-    *("method", "condition", "n_measurements", "mni"),
+    *("method", "condition", "n_measurements"),
 )
 _RANGE_COLUMNS = {
-    "age_estimate": ("age_years", "age_low", "age_high", "age_basis"),
-    "stature_cm": ("stature_cm", "stature_low", "stature_high", "stature_basis"),
+    "age_estimate": {"age_years": "estimate", "age_low": "low", "age_high": "high", "age_basis": "basis"},
+    "stature_cm": {"stature_cm": "estimate", "stature_low": "low", "stature_high": "high", "stature_basis": "basis"},
 }
+_ABOUT_THE_BURIAL = ("method", "mni")  # the other columns are about one person
 _WIDTHS = {"sex": 15, "calibration": 40, "flags": 40, "notes": 30, "parts": 30}
 _MOST_IN_A_CELL = 40  # flags or parts
 
 
+def format_flags(flags: Sequence[Flag]) -> str:
+    return join_first_few((f"{flag.kind}: {flag.message}" for flag in flags), _MOST_IN_A_CELL, " ")
+
+
+def format_parts(parts: Iterable[PartialEstimate]) -> str:
+    return join_first_few(map(format_part, parts), _MOST_IN_A_CELL, "; ")
+
+
 class ResultColumns:
-    """The headline's columns, and those of each published method that gave any result."""
+    """The headline's columns, and those of each line of evidence and each published method that gave any result."""
 
     def __init__(self, findings: "Findings") -> None:
         self._findings = findings
-        filled: dict[str, set[str]] = defaultdict(lambda: {"sex"})  # for each method, the keys that have any value
-        detail_columns = {method.name: method.detail_columns for method in list_methods()}
-        lines: set[str] = set()
-        ranges: set[str] = set()
-        for estimate in (estimate for assessment in findings for estimate in assessment.estimates):
-            lines.update(line.name for line in estimate.evidence)
-            if estimate.age_estimate:
-                ranges.add("age_estimate")
-            if estimate.stature_cm:
-                ranges.add("stature_cm")
-            for name, result in estimate.published.items():
-                filled[name].update(result.details if detail_columns[name] else ())
-                if result.p_male is not None:
-                    filled[name].add("p_male")
-        self._published = [
-            (method.name, key)
-            for method in list_methods()
-            for key in ("sex", "p_male", *method.detail_columns)
-            if key in filled.get(method.name, ())
+        self._first_rows = list(accumulate((len(assessment.estimates) for assessment in findings), initial=0))
+        estimates = [estimate for assessment in findings for estimate in assessment.estimates]
+        columns: dict[str, list[Any]] = {name: list(map(attrgetter(name), estimates)) for name in _PLAIN_FIELDS}
+        columns["mni"] = [assessment.mni for assessment in findings for _ in assessment.estimates]
+        columns["calibrated"] = ["yes" if estimate.calibrated else "" for estimate in estimates]
+        columns["flags"] = [
+            format_flags(assessment.list_open_flags(estimate)) if assessment.flags else ""
+            for assessment in findings
+            for estimate in assessment.estimates
         ]
-        self._details = [(name, key) for name, key in self._published if key in detail_columns[name]]
-        published_names = (f"{name}_{key}" for name, key in self._published)
-        # Size alone would only repeat the headline.
-        self._evidence = [name for name in EVIDENCE_NAMES if name in lines] if lines - {"size"} else []
-        self._ranges = [key for key in _RANGE_COLUMNS if key in ranges]
-        self._names = [
-            *(*_PLAIN_KEYS, "calibrated", "flags", "notes", "parts"),
-            *(f"{name}_p_male" for name in self._evidence),
-            *(name for key in self._ranges for name in _RANGE_COLUMNS[key]),
-            *(*published_names, "calibration"),
-        ]
+        columns["notes"] = ["; ".join(estimate.notes) for estimate in estimates]
+        columns["parts"] = [format_parts(estimate.parts) if estimate.parts else "" for estimate in estimates]
+        columns |= _tabulate_evidence(estimates) | _tabulate_ranges(estimates)
+        for (method, key), values in tabulate_published(estimates).items():
+            columns[f"{method}_{key}"] = [", ".join(one) if isinstance(one, (list, tuple)) else one for one in values]
+        self._names = [*columns, "calibration"]
+        self._columns = list(columns.values())
 
-    def build_entries(self, assessment: Assessment) -> list[Entry]:
-        """Return a burial's entries, with only those details of the published methods that have a column."""
-        entries = []
-        for estimate in assessment.estimates:
-            entry = build_entry(assessment, estimate, with_details=False)
-            for name, key in self._details:
-                if result := estimate.published.get(name):
-                    entry["published"][name][key] = result.details.get(key)
-            entries.append(entry)
-        return entries
+    def list_cells(self, burial: int, estimate: int = 0) -> list[object]:
+        """Return the results of an estimate, given by its burial's index and its own. The calibration is left out."""
+        row = self._first_rows[burial] + estimate
+        return [column[row] for column in self._columns]
 
-    def build_cells(self, entry: Entry, calibration: str) -> list[object]:
-        """Return one row's results."""
-        flags = [f"{flag['kind']}: {flag['message']}" for flag in entry["flags"]]
-        cells = [entry[key] for key in _PLAIN_KEYS]
-        cells += (
-            "yes" if entry["calibrated"] else "",
-            join_first_few(flags, _MOST_IN_A_CELL, " ") if flags else "",
-            "; ".join(entry["notes"]),
-            join_first_few(map(format_part, entry["parts"]), _MOST_IN_A_CELL, "; ") if entry["parts"] else "",
-        )
-        if self._evidence:
-            cells += map({line["name"]: line["p_male"] for line in entry["evidence"]}.get, self._evidence)
-        for key in self._ranges:
-            cells += map((entry[key] or {}).get, ("estimate", "low", "high", "basis"))
-        published = entry["published"]
-        for name, key in self._published:
-            value = published[name].get(key) if name in published else None
-            cells.append(", ".join(value) if isinstance(value, (list, tuple)) else value)
-        cells.append(calibration)
-        return cells
+    def list_cells_of_nobody(self, burial: int) -> list[object]:
+        """Return the results for a row that is about no one person."""
+        cells = zip(self._names, self.list_cells(burial), strict=False)
+        return [cell if name in _ABOUT_THE_BURIAL else None for name, cell in cells]
+
+    def replace_cells(self, cells: list[object], changes: Mapping[str, object]) -> list[object]:
+        """Return the cells with new values in the named columns."""
+        return [changes.get(name, cell) for name, cell in zip(self._names, cells, strict=False)]
 
     def add_headers(self, sheet: SheetContent) -> SheetContent:
-        """Return the sheet with the results' headers after its own. Its rows must already end in `build_cells`."""
+        """Return the sheet with the results' headers after its own. Its rows must already end in their results."""
         names = dict(enumerate(self._names, len(sheet.headers)))
         widths = {column: _WIDTHS.get(name, len(RESULT_PREFIX + name) + 3) for column, name in names.items()}
         return sheet._replace(
@@ -112,12 +90,27 @@ class ResultColumns:
         """Return a sheet with a row for each estimate, for results that have no row of the user's to stand beside."""
         calibration = CalibrationNotes(self._findings.sites)
         rows = (
-            [
-                entry["site"],
-                entry["burial"],
-                *self.build_cells(entry, calibration.describe_once(assessment.burial.site)),
-            ]
-            for assessment in self._findings
-            for entry in self.build_entries(assessment)
+            [burial.site.code, burial.label, *self.list_cells(number, estimate), calibration.describe_once(burial.site)]
+            for number, (burial, estimates) in enumerate(map(attrgetter("burial", "estimates"), self._findings))
+            for estimate in range(len(estimates))
         )
         return self.add_headers(SheetContent(RESULTS_SHEET, ("site", "burial"), rows, {0: 20, 1: 14}, frozen_columns=2))
+
+
+def _tabulate_evidence(estimates: Sequence[Estimate]) -> dict[str, list[Any]]:
+    """Return a column for each line of evidence, or none if there is only size, which would repeat the headline."""
+    names = {line.name for estimate in estimates for line in estimate.evidence}
+    if names <= {"size"}:
+        return {}
+    lines = [{line.name: line.p_male for line in estimate.evidence} for estimate in estimates]
+    return {f"{name}_p_male": [own.get(name) for own in lines] for name in EVIDENCE_NAMES if name in names}
+
+
+def _tabulate_ranges(estimates: Sequence[Estimate]) -> dict[str, list[Any]]:
+    """Return the columns of age and of stature, each where anybody has one."""
+    columns: dict[str, list[Any]] = {}
+    for field, keys in _RANGE_COLUMNS.items():
+        if any(found := list(map(attrgetter(field), estimates))):
+            ranges: list[dict[str, object]] = [one.to_json() if one else {} for one in found]
+            columns |= {name: [one.get(key) for one in ranges] for name, key in keys.items()}
+    return columns
