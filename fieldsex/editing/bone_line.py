@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 from dataclasses import replace
-from typing import Any, NamedTuple
+from typing import Any
 
 from fieldsex.anatomy import ELEMENTS, MEASUREMENT_TYPES, WHOLE
 from fieldsex.editing.edits import Edit
@@ -14,6 +14,7 @@ from fieldsex.editing.joining import (
     find_fragment_to_annotate,
     record_entry,
 )
+from fieldsex.editing.measuring import BoneToMeasure
 from fieldsex.editing.phrase_matching import reword
 from fieldsex.editing.typed_values import (
     STATUS_WORDS,
@@ -83,14 +84,6 @@ _REWORDINGS = {
 }
 _SHAFT_WORDS = ("shaft", "shafts", "diaphysis")
 DETAIL_WORDS = {*SIDE_SPELLINGS, *CONDITIONS, *AGE_CLASSES, *STATUS_WORDS.values(), *_FIELDS, "slight"}  # Tab completes
-
-
-class BoneToMeasure(NamedTuple):
-    """The bone that a measuring form is for."""
-
-    fragment: Fragment = Fragment("")  # with the details that each of its values gets
-    is_new: bool = False  # whether the next value starts another bone
-    in_hand_id: str = ""  # of the fragment that the form's last value went to
 
 
 def parse_bone_entry(tokens: list[str], given: dict[str, str], burial: Burial) -> Edit:

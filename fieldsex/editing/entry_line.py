@@ -9,7 +9,6 @@ from functools import cache
 from fieldsex.anatomy import MEASUREMENT_TYPES
 from fieldsex.editing.bone_line import (
     DETAIL_WORDS,
-    BoneToMeasure,
     match_leading_bones,
     parse_bone_entry,
     parse_bone_name,
@@ -19,6 +18,7 @@ from fieldsex.editing.burial_line import BURIAL_WORDS, parse_burial_line, parse_
 from fieldsex.editing.edits import Edit
 from fieldsex.editing.inventory_line import STATE_WORDS, parse_inventory_line
 from fieldsex.editing.lesions import LESION_WORDS, parse_lesion_line
+from fieldsex.editing.measuring import BoneToMeasure
 from fieldsex.editing.person_line import PERSON_WORDS, parse_person_line
 from fieldsex.editing.spelling import Respelling, list_respellings
 from fieldsex.editing.teeth_line import TEETH_WORDS, parse_teeth_line
@@ -49,6 +49,11 @@ def parse_line(text: str, burial: Burial) -> Edit:
         if edit := _parse_respelt(text, burial):
             return edit
         raise
+
+
+def keep_as_note(text: str, burial: Burial) -> Edit:
+    """Return the edit that keeps a whole line as a note."""
+    return parse_line(f"note {text}", burial)
 
 
 def _parse_as_spelt(text: str, burial: Burial) -> Edit:

@@ -3,10 +3,10 @@
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from functools import partial
+from typing import NamedTuple
 
 from fieldsex.anatomy import ELEMENTS, MEASUREMENT_TYPES
 from fieldsex.assessment import find_curve
-from fieldsex.editing.bone_line import BoneToMeasure
 from fieldsex.editing.edits import Edit
 from fieldsex.editing.entry_text import format_as_typed, format_rounded
 from fieldsex.editing.form_fields import FormField
@@ -20,6 +20,14 @@ from fieldsex.records.site import Site
 from fieldsex.results import Curve
 
 ALL_SCORED_BONES = "all scored bones"
+
+
+class BoneToMeasure(NamedTuple):
+    """The bone that a measuring form is for."""
+
+    fragment: Fragment = Fragment("")  # with the details that each of its values gets
+    is_new: bool = False  # whether the next value starts another bone
+    in_hand_id: str = ""  # of the fragment that the form's last value went to
 
 
 def group_measurements(site: Site, condition: Condition, is_child: bool = False) -> dict[str, list[str]]:
