@@ -9,10 +9,11 @@ from textual.binding import Binding
 from textual.containers import Horizontal
 
 from fieldsex.editing import edits
-from fieldsex.editing.bone_line import BoneToMeasure
+from fieldsex.editing.choices import ChoiceNeeded
 from fieldsex.editing.edits import Edit
-from fieldsex.editing.entry_line import complete_line, parse_bone_to_measure, parse_line
+from fieldsex.editing.entry_line import complete_line, keep_as_note, parse_bone_to_measure, parse_line
 from fieldsex.editing.grids import list_labels
+from fieldsex.editing.measuring import BoneToMeasure
 from fieldsex.errors import FieldsexError
 from fieldsex.formatting import format_count
 from fieldsex.records.burial import Burial, Fragment
@@ -28,7 +29,7 @@ from fieldsex.tui.screens.picker import Picker, PickerItem
 from fieldsex.tui.screens.record_forms import FragmentForm, LesionsForm, make_individuals_form, make_weights_form
 from fieldsex.tui.screens.score_sheet import choose_score_sheet
 from fieldsex.tui.styled_text import make_line
-from fieldsex.tui.widgets.banner import Banner
+from fieldsex.tui.widgets.banner import ANSWER_KEYS, Banner
 from fieldsex.tui.widgets.bars import KeyHints, TitleBar
 from fieldsex.tui.widgets.estimate_panel import EstimatePanel
 from fieldsex.tui.widgets.fragment_list import FragmentList
@@ -105,6 +106,9 @@ class BurialScreen(MainScreen, BannerScreen):
         self.fragment_list = FragmentList()
         self.hints = KeyHints(*_HINTED_KEYS)
         self.text_line = TextLine("Type an entry, such as:  rad head L 19,8", complete_line)
+        self._question: ChoiceNeeded | None = None  # about the line as it is typed now
+        self._asked_about: Burial | None = None
+        self._is_question_entered = False  # whether a key has been pressed to save the line since it was typed
         self._is_first_update = True
         self._last_auto_selected_id = ""  # the cursor goes to the latest fragment once, and is then left to the user
 
@@ -134,6 +138,8 @@ class BurialScreen(MainScreen, BannerScreen):
         return PanelText(self.session, self.burial_id, *self.fragment_list.selected, in_full=in_full)
 
     def update_content(self) -> None:
+        if self._question and self._asked_about is not self.burial:  # its answers would edit the burial as it was
+            self._question = None
         self.update_banner(self._notice_identity if self._is_first_update else None)
         is_inhumation = self.burial.rite == "inhumation"
         self.fragment_list.empty_text = _EMPTY_HELP_OF_RITE.get(self.burial.rite, _EMPTY_BURIAL_HELP)
@@ -166,6 +172,7 @@ class BurialScreen(MainScreen, BannerScreen):
 
     def respond_to_typing(self) -> None:
         """Show how the line is read, or why it cannot be yet."""
+        self._question = None
         if not self.text_line.value.strip():
             self.show_status("")
             return
@@ -174,26 +181,64 @@ class BurialScreen(MainScreen, BannerScreen):
             return
         try:
             edit = parse_line(self.text_line.value, self.burial)
+        except ChoiceNeeded as question:
+            self._ask(question, is_entered=False)
         except FieldsexError as error:
             self.status.show(make_line(f"{error.problem} ", (error.remedy, "muted")))
         else:
             remark = f" · {edit.remark}" if edit.remark else ""
             self.status.show(make_line(("Enter saves: ", "muted"), (edit.summary, "strong"), (remark, "muted")))
 
+    def _ask(self, question: ChoiceNeeded, is_entered: bool) -> None:
+        """Show a question about the line, with the key for each answer."""
+        self._question, self._asked_about, self._is_question_entered = question, self.burial, is_entered
+        labels = [choice.label for choice in question.choices]
+        if len(labels) > len(ANSWER_KEYS):
+            labels[len(ANSWER_KEYS) - 1] = "more…"
+        keys = list(zip(ANSWER_KEYS, labels, strict=False))
+        if question.on_enter:
+            keys.insert(0, ("Enter again" if is_entered else "Enter twice", question.on_enter.label))
+        else:
+            keys.append(("F10", "keep as a note"))
+        problem = (f"Not saved yet. {question.problem}", "warning") if is_entered else question.problem
+        parts = [part for key, label in keys for part in ("  ", (key, "key"), f" {label}")]
+        self.status.show(make_line(problem, *parts))
+
     def action_save_entry(self) -> None:
-        if self.text_line.value.strip() and not self.run_typed_command():
-            try:
-                edit = parse_line(self.text_line.value, self.burial)
-            except FieldsexError as error:
-                remedy = f"{error.remedy.rstrip('.')}. " if error.remedy else ""
-                raise FieldsexError(error.problem, f"{remedy}F10 keeps it as a note.") from error
-            self._save_line(edit)
+        if self._question and self._question.on_enter and self._is_question_entered:
+            self._save_line(self._question.on_enter.apply)
+        elif self.text_line.value.strip() and not self.run_typed_command():
+            self._save_line(partial(parse_line, self.text_line.value, self.burial))
+
+    def action_answer(self, index: int) -> None:
+        """While a question about the line is shown, the banner's keys answer that."""
+        if self.text_line.value and not self._question:
+            self.respond_to_typing()
+        if not self._question:
+            super().action_answer(index)
+            return
+        choices = self._question.choices
+        if index == len(ANSWER_KEYS) - 1 and len(choices) > len(ANSWER_KEYS):
+            items = [PickerItem([choice.label], partial(self._save_line, choice.apply)) for choice in choices]
+            self.app.push_screen(Picker(self._question.problem, items))
+        elif index < len(choices):
+            self._save_line(choices[index].apply)
 
     def action_keep_as_note(self) -> None:
-        self._save_line(parse_line(f"note {self.text_line.value}", self.burial))
+        self._save_line(partial(keep_as_note, self.text_line.value, self.burial))
 
-    def _save_line(self, edit: Edit) -> None:
+    def _save_line(self, make_edit: Callable[[], Edit]) -> None:
+        try:
+            edit = make_edit()
+        except ChoiceNeeded as question:
+            self._ask(question, is_entered=True)
+            self.app.bell()
+            return
+        except FieldsexError as error:
+            remedy = f"{error.remedy.rstrip('.')}. " if error.remedy else ""
+            raise FieldsexError(error.problem, f"{remedy}F10 keeps it as a note.") from error
         confirmation = self.save_edit(edit)
+        self._question = None
         self.text_line.set_text("")
         self._last_auto_selected_id = ""
         self.show_status(confirmation)

@@ -8,12 +8,11 @@ from textual.binding import Binding
 from textual.widget import Widget
 
 from fieldsex.anatomy import ELEMENTS, MEASUREMENT_TYPES, Side
-from fieldsex.editing.bone_line import BoneToMeasure
 from fieldsex.editing.edits import Edit
 from fieldsex.editing.entry_text import describe_owner_and_details
 from fieldsex.editing.form_fields import FormField
 from fieldsex.editing.joining import fill_usual_condition
-from fieldsex.editing.measuring import build_measuring_form, group_measurements
+from fieldsex.editing.measuring import BoneToMeasure, build_measuring_form, group_measurements
 from fieldsex.formatting import capitalise
 from fieldsex.parsing.ages import ADULT, ANY_AGE, age_span, overlap
 from fieldsex.records.burial import CONDITIONS, Burial, Condition, Fragment
