@@ -10,13 +10,13 @@ from itertools import groupby
 from pathlib import Path
 
 from fieldsex.errors import FieldsexError
-from fieldsex.progress import pause_garbage_collection
 from fieldsex.records.burial import Burial
 from fieldsex.records.site import Site
 from fieldsex.results import Assessment, SiteFit
 from fieldsex.storage import Conflict, Season
 
-_BURIALS_AT_A_TIME = 24  # few enough that a key pressed meanwhile is not kept waiting
+_BURIALS_AT_A_TIME = 10  # few enough that a key pressed meanwhile is not kept waiting
+_BURIALS_BETWEEN_REPORTS = 500
 
 Pause = Callable[[], None]
 
@@ -58,7 +58,6 @@ def assess_in_batches(
     path: Path, ids: Sequence[str], fits: Mapping[str, SiteFit], version: int, pause: Pause
 ) -> Iterator[JobResult]:
     """Do what `assess_burials` does, a few burials at a time, on the job's own connection to the season."""
-    pause()
     with Season.open(path) as season:
         for start in range(0, len(ids), _BURIALS_AT_A_TIME):
             pause()
@@ -74,7 +73,6 @@ def read_and_fit_season(
 
     Burials at a site whose settings cannot be used are left for `assess_in_batches`.
     """
-    pause()
     from fieldsex.assessment.settings import validate_site
     from fieldsex.reports.selection import replace_missing_references
 
@@ -86,7 +84,8 @@ def read_and_fit_season(
             for burial in season.burials(season.find_present_ids(ids[start : start + _BURIALS_AT_A_TIME])):
                 burials.append(burial)
                 conflicts[burial.id] = season.conflicts(burial.id) if burial.unsettled else []
-            yield JobResult(version, burials_read=len(burials))
+            if start % _BURIALS_BETWEEN_REPORTS == 0:
+                yield JobResult(version, burials_read=len(burials))
     burials, errors = list(replace_missing_references(burials)), {}
     for site in {burial.site for burial in burials}:
         try:
@@ -104,9 +103,8 @@ def fit_season(sites: Sequence[Site], burials: Sequence[Burial], version: int, p
     pause()
     fits = {site.code: _make_empty_fit(site) for site in sites}
     try:
-        with pause_garbage_collection():
-            findings = assess(burials)
-            fits |= findings.sites
+        findings = assess(burials)
+        fits |= findings.sites
         yield JobResult(version, list(findings), fits=fits)
     except FieldsexError as error:
         yield JobResult(version, site_errors=dict.fromkeys(fits, str(error)), fits=fits)

@@ -13,13 +13,14 @@ from textual.worker import get_current_worker
 from fieldsex.editing.background_jobs import Job, JobResult, warm_up_methods
 from fieldsex.editing.session import EditSession
 from fieldsex.errors import FieldsexError
+from fieldsex.progress import pause_garbage_collection
 
 IDLE_SECONDS = 0.4  # without a key, before a job goes on
 SMALL_SEASON = 100  # burials: few enough to be fitted between two entries
-# A fit cannot pause, and slows the keys that are pressed meanwhile. So while a burial of a larger season is open, the
-# next fit waits for this many seconds without a key for each burial: 2 s for 500 burials.
+# Fitting a larger season after every entry would drain the battery. So while a burial is open, the next fit waits for
+# this many seconds without a key for each burial: 2 s for 500 burials.
 IDLE_SECONDS_PER_BURIAL = 0.004
-_THREAD_SWITCH_SECONDS = 0.0005  # while a job runs, a save waits this long at each database call
+_THREAD_SWITCH_SECONDS = 0.0005  # until a job reaches its next pause, a save waits this long at each database call
 
 
 class JobProgressed(Message):
@@ -81,20 +82,24 @@ class BackgroundAssessor:
     def _run(self, job: Job, version: int, is_fit: bool) -> None:
         worker, session = get_current_worker(), self._session
 
-        def pause() -> None:
-            while not worker.is_cancelled and time.monotonic() < self.last_key_time + self._choose_idle_seconds(is_fit):
-                time.sleep(0.05)
+        def pause(find_idle_seconds: Callable[[], float] = lambda: IDLE_SECONDS) -> None:
             # Any change outdates a fit. Burials that have been read stay good until the session is reloaded.
-            if worker.is_cancelled or (session.version if is_fit else session.reloaded_version) > version:
-                raise _JobDropped
-            gc.collect()  # so that closed screens are not frozen along with the results
+            while not worker.is_cancelled and (session.version if is_fit else session.reloaded_version) <= version:
+                if time.monotonic() >= self.last_key_time + find_idle_seconds():
+                    return
+                time.sleep(0.05)
+            raise _JobDropped
 
         failure = None
         try:
-            for result in job(pause):
-                if not is_fit or len(result.assessments) > SMALL_SEASON:
+            pause()
+            gc.collect()  # now, so that it falls into no key, and so that closed screens are not frozen below
+            pause(partial(self._choose_idle_seconds, is_fit))
+            with pause_garbage_collection():
+                for result in job(pause):
+                    self._owner.post_message(JobProgressed(result))
+                if not is_fit or len(session.headers) > SMALL_SEASON:
                     gc.freeze()  # burials hold no cycles, and a collection through all of them would stall typing
-                self._owner.post_message(JobProgressed(result))
         except _JobDropped:
             pass
         except FieldsexError as error:

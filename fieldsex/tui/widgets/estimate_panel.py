@@ -1,7 +1,5 @@
 """The panel beside a list, which shows as much of a burial's assessment as fits."""
 
-from itertools import islice
-
 from textual.content import Content
 from textual.widget import Widget
 
@@ -43,5 +41,9 @@ class EstimatePanel(Widget):
     def _wrap(self, panel_text: PanelText, compact: bool) -> list[Content]:
         """Stop one line past the panel's height, so that what cannot be seen is not worked out."""
         width, height = self.size
-        wrapped = (part for line in panel_text.write(width, compact) for part in line.wrap(width) or [line])
-        return list(islice(wrapped, height + 1))
+        lines: list[Content] = []
+        for line in panel_text.write(width, compact):
+            lines += line.wrap(width) if line.cell_length > width or "\n" in line.plain else [line]
+            if len(lines) > height:
+                break
+        return lines

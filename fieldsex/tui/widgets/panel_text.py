@@ -136,10 +136,10 @@ class PanelText:
     def _write_explanation(self, estimate: Estimate, width: int, compact: bool) -> Iterator[Content]:
         """A skeleton shows what is there of it, and keeps its curves for the full estimate. A child has no curves."""
         burial, gap = self._assessment.burial, [] if compact else [BLANK_LINE]
-        explanation = Explanation((), ()) if is_child(estimate) else self._explain(estimate)
         has_curves = not is_child(estimate) and (self._in_full or not self._is_skeleton(estimate))
         if not compact:
             yield from draw_remains(burial, estimate, width, with_skeleton=True)
+        explanation = Explanation((), ()) if is_child(estimate) else self._explain(estimate)
         plot_width = min(width, _MAX_PLOT_WIDTH)
         for fragment, curve, value, remark in self._choose_plots(explanation.contributions) if has_curves else ():
             title = capitalise(f"{fragment.side} {MEASUREMENT_TYPES[curve.key].title}".strip())
