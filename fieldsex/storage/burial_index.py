@@ -21,8 +21,9 @@ from fieldsex.storage.descriptions import describe_conflicts
 from fieldsex.storage.ids import make_site_id
 from fieldsex.storage.loading import find_free_label, load_burial
 from fieldsex.storage.merged_state import MergedState
+from fieldsex.storage.record_reader import READERS
 from fieldsex.storage.revisions import BURIALS_PER_QUERY, Revision, RevisionLog, StoredFields, revision_order
-from fieldsex.storage.stored_fields import BURIAL, SITE, from_stored_fields
+from fieldsex.storage.stored_fields import BURIAL, SITE
 
 
 class BurialName(NamedTuple):
@@ -109,8 +110,8 @@ class BurialIndex:
         if name not in self._headers:
             first, *others = self.owners[name]
             fields = MergedState(self._list_header_revisions(name)).records.get(BURIAL) if others else None
-            self._headers[name] = from_stored_fields(
-                fields or self._header_fields[first], id=first, label=name.label, site=self.get_site(name.site)
+            self._headers[name] = READERS[BURIAL].read(
+                fields or self._header_fields[first], first, label=name.label, site=self.get_site(name.site)
             )
         if not name.ended_by:
             return self._headers[name]
@@ -155,8 +156,8 @@ class BurialIndex:
             owners = [owner for name in revisions for owner in self.owners[name]]
             for revision in self.log.read_contents(owners, 0, self._read_up_to):
                 revisions[self.names[revision.owner]].append(revision)
-            for name, own in revisions.items():
-                yield name, MergedState(own)
+            for name in list(revisions):
+                yield name, MergedState(revisions.pop(name))  # reusing the memory of the last one is a third faster
 
     def locate(self, record_id: str) -> tuple[BurialName, str]:
         """Return the burial that holds a record, and the record's key in that burial's state."""
@@ -182,8 +183,10 @@ class BurialIndex:
         for revision in self.log.read_headers(self._read_up_to, end):
             arrived[revision.owner].append(revision)
         for owner, revisions in arrived.items():
-            distinct = {revision_order(revision): revision for revision in self._header_revisions[owner] + revisions}
-            self._header_revisions[owner] = revisions = sorted(distinct.values(), key=revision_order)
+            if len(revisions := self._header_revisions[owner] + revisions) > 1:
+                distinct = {revision_order(revision): revision for revision in revisions}
+                revisions = sorted(distinct.values(), key=revision_order)
+            self._header_revisions[owner] = revisions
             if BURIAL in revisions[0].fields_by_record:
                 self._index_burial(owner, revisions)
             else:
@@ -223,7 +226,7 @@ class BurialIndex:
         if (state := MergedState(revisions)).records.get(SITE):
             sentences = (sentence for _, _, sentence in describe_conflicts(state))
             unsettled = tuple(f"{sentence} The default is used until that is settled." for sentence in sentences)
-            self.sites[code] = from_stored_fields(state.without_conflicts(SITE), unsettled=unsettled)
+            self.sites[code] = READERS[SITE].read(state.without_conflicts(SITE), unsettled=unsettled)
 
     def _clear_cached(self, name: BurialName) -> None:
         self._headers.pop(name, None)

@@ -1,7 +1,7 @@
 """Build a `Burial` from the merged state of its records."""
 
 from collections import defaultdict
-from collections.abc import Container
+from collections.abc import Collection, Container
 from dataclasses import replace
 from itertools import count
 from typing import Any
@@ -9,8 +9,9 @@ from typing import Any
 from fieldsex.records.burial import Burial, Measurement
 from fieldsex.storage.merged_state import MergedState
 from fieldsex.storage.possible_repeats import find_possible_repeats
+from fieldsex.storage.record_reader import READERS, read_measurement
 from fieldsex.storage.revisions import StoredFields
-from fieldsex.storage.stored_fields import BURIAL, KINDS, PLAIN_CHILDREN, from_stored_fields
+from fieldsex.storage.stored_fields import BURIAL, KINDS, PLAIN_CHILDREN
 
 
 def load_burial(state: MergedState, header: Burial) -> Burial:
@@ -18,38 +19,46 @@ def load_burial(state: MergedState, header: Burial) -> Burial:
 
     A field in conflict is blank, and a measurement that a conflict puts in doubt has the status "conflict".
     """
-    by_kind: dict[str, list[str]] = {kind: [] for kind in KINDS}
+    by_kind: dict[str, dict[str, StoredFields]] = {kind: {} for kind in KINDS}
     for record_id, fields in state.records.items():
-        if record_id not in state.deleted:
-            by_kind[fields["is"]].append(record_id)
-    labels = label_individuals(state)
-    measurements = _load_measurements(state, by_kind["measurement"], by_kind["individual"])
+        by_kind[fields["is"]][record_id] = fields
+    for record_id in state.conflicts.keys() - by_kind["measurement"].keys():
+        by_kind[state.records[record_id]["is"]][record_id] = _choose_shown_fields(state, record_id)
+    for record_id in state.deleted:
+        del by_kind[state.records[record_id]["is"]][record_id]
+    labels = _make_labels_unique(by_kind["individual"])
+    measurements = _load_measurements(state, by_kind["measurement"], labels.keys())
 
-    def load(record_id: str, **overrides: Any) -> Any:
-        fields = _choose_shown_fields(state, record_id) if record_id in state.conflicts else state.records[record_id]
-        if "individual" in fields:
-            overrides["individual"] = labels.get(fields["individual"], "")
-        return from_stored_fields(fields, **overrides)
-
+    read_individual, read_fragment = READERS["individual"].read, READERS["fragment"].read
     contents: dict[str, Any] = {
-        "individuals": tuple(load(record_id, id=record_id, label=label) for record_id, label in labels.items()),
+        "individuals": tuple(
+            [read_individual(fields, one, label=labels[one]) for one, fields in by_kind["individual"].items()]
+        ),
         "fragments": tuple(
-            load(one, id=one, measurements=tuple(measurements.get(one, ()))) for one in by_kind["fragment"]
+            [
+                read_fragment(fields, one, labels, measurements=measurements.get(one, ()))
+                for one, fields in by_kind["fragment"].items()
+            ]
         ),
     }
     for attribute, child_type in PLAIN_CHILDREN.items():
-        prefix = f"{header.id}:" if child_type.KIND.key else ""  # a key is unique only within its burial
-        contents[attribute] = tuple(
-            load(record_id, id=prefix + record_id) for record_id in by_kind[child_type.KIND.name]
-        )
+        kind, read = child_type.KIND, READERS[child_type.KIND.name].read
+        prefix = f"{header.id}:" if kind.key else ""  # a key is unique only within its burial
+        contents[attribute] = tuple([read(fields, prefix + one, labels) for one, fields in by_kind[kind.name].items()])
     if BURIAL in state.conflicts:
-        header = load(BURIAL, id=header.id, label=header.label, site=header.site)
+        header = READERS[BURIAL].read(
+            _choose_shown_fields(state, BURIAL), header.id, label=header.label, site=header.site
+        )
     return replace(header, **contents)
 
 
 def label_individuals(state: MergedState) -> dict[str, str]:
     """Return each individual's label, by id. Where two laptops gave the same one, the later reads "1 (2)"."""
-    labels = {record_id: state.records[record_id]["label"] for record_id in state.list_records("individual")}
+    return _make_labels_unique({record_id: state.records[record_id] for record_id in state.list_records("individual")})
+
+
+def _make_labels_unique(individuals: dict[str, StoredFields]) -> dict[str, str]:
+    labels = {record_id: fields["label"] for record_id, fields in individuals.items()}
     taken, shown = set(labels.values()), set()
     for record_id, label in labels.items():
         if label in shown:
@@ -77,20 +86,19 @@ def _choose_shown_fields(state: MergedState, record_id: str) -> StoredFields:
 
 
 def _load_measurements(
-    state: MergedState, measurement_ids: list[str], person_ids: list[str]
-) -> dict[str, list[Measurement]]:
+    state: MergedState, stored: dict[str, StoredFields], person_ids: Collection[str]
+) -> dict[str, tuple[Measurement, ...]]:
     """Return the measurements of each fragment, by its id."""
     # An unassigned bone may be that of any individual, so doubt about one of them is doubt about it.
     doubts_people = any(_has_conflict_over_estimates(state, person_id) for person_id in person_ids)
     doubts_people |= len(person_ids) > 1 and not find_possible_repeats(state).keys().isdisjoint(person_ids)
     has_doubts = state.conflicts or state.contested_deletions or doubts_people
-    measurements = defaultdict(list)
-    for record_id in measurement_ids:
-        fields = state.records[record_id]
-        measurement = from_stored_fields(fields, id=record_id)
+    measurements: dict[str, tuple[Measurement, ...]] = defaultdict(tuple)
+    for record_id, fields in stored.items():
+        measurement = read_measurement(fields, record_id)
         if has_doubts and _is_in_doubt(state, record_id, doubts_people):
             measurement = replace(measurement, status="conflict")
-        measurements[fields["fragment"]].append(measurement)
+        measurements[fields["fragment"]] += (measurement,)
     return measurements
 
 

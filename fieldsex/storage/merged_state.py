@@ -27,7 +27,6 @@ class MergedState:
         for revision in reversed(self.revisions):
             if revision.reverses and revision.change not in self.undone_changes:
                 self.undone_changes.add(revision.reverses)
-        self.edits: dict[str, list[tuple[Revision, StoredFields]]] = {}  # those not undone, oldest first
         self.records: dict[str, StoredFields] = {}  # deleted or not, in the order of their creation
         self.conflicts: dict[str, dict[str, list[Version]]] = {}  # by record and field
         self.deleted: set[str] = set()
@@ -36,6 +35,15 @@ class MergedState:
         self._apply_revisions()
         self._recover_undone_creations()
         self._judge_deletions()
+
+    @cached_property
+    def edits(self) -> dict[str, list[tuple[Revision, StoredFields]]]:
+        """What each revision that is not undone gave to each record, oldest first."""
+        edits: dict[str, list[tuple[Revision, StoredFields]]] = {}
+        for revision in self._list_standing_revisions():
+            for record_id, fields in revision.fields_by_record.items():
+                edits.setdefault(record_id, []).append((revision, fields))
+        return edits
 
     def kind_of(self, record: str) -> StoredKind:
         """Return the kind of a record. One that this version does not know raises KeyError."""
@@ -97,18 +105,16 @@ class MergedState:
                 found += self.list_with_descendants(child, include_deleted)
         return found
 
+    def _list_standing_revisions(self) -> list[Revision]:
+        return [revision for revision in self.revisions if revision.change not in self.undone_changes]
+
     def _apply_revisions(self) -> None:
-        """Fill `edits`, `records` and `conflicts` from the revisions that have not been undone."""
-        edits, records, changed = self.edits, self.records, set()
-        for revision in self.revisions:
-            if revision.change not in self.undone_changes:
-                for record_id, fields in revision.fields_by_record.items():
-                    if record_id not in edits:
-                        edits[record_id], records[record_id] = [(revision, fields)], fields
-                    else:
-                        edits[record_id].append((revision, fields))
-                        if fields != records[record_id]:
-                            changed.add(record_id)
+        """Fill `records` and `conflicts` from the revisions that have not been undone."""
+        records, changed = self.records, set()
+        for revision in self._list_standing_revisions():
+            given = revision.fields_by_record
+            changed.update(one for one in records.keys() & given.keys() if given[one] != records[one])
+            records.update(given)
         for record_id in changed:
             records[record_id] = self._merge_edits(record_id)
         for record_id, fields in records.items():
@@ -162,7 +168,7 @@ class MergedState:
     def _judge_deletions(self) -> None:
         """Sort each deletion into `deleted` or `contested_deletions`, children before their parents."""
         marked = self.undone_creations.union(
-            record_id for record_id, fields in self.records.items() if fields.get("deleted")
+            [record_id for record_id, fields in self.records.items() if "deleted" in fields and fields["deleted"]]
         )
         turn = {"measurement": 0, "individual": 2, BURIAL: 3}
         for record_id in sorted(marked, key=lambda record_id: turn.get(self.records[record_id]["is"], 1)):

@@ -1,21 +1,21 @@
-"""Turn records into the dictionaries that are stored, and back. All of it follows from the field declarations.
+"""Turn records into the dictionaries that are stored. All of it follows from the field declarations.
 
 A stored record has its kind under "is", and leaves out its blank fields, so that two laptops which fill in different
 fields never disagree. A measurement's value, status and text are stored together, as its "reading".
+`record_reader` goes the other way.
 """
 
 from collections.abc import Callable, Iterator
 from functools import lru_cache
 from operator import attrgetter
-from sys import intern
 from typing import Any, cast
 
 from fieldsex.anatomy import ELEMENTS, MEASUREMENT_TYPES
 from fieldsex.errors import FieldsexError
-from fieldsex.records.burial import Burial, Fragment, Individual, Measurement, Scan
+from fieldsex.records.burial import Burial, Fragment, Individual, Measurement
 from fieldsex.records.fields import Field, Merge, list_child_types, list_fields
 from fieldsex.records.observations import find_scale
-from fieldsex.records.scales import TEXT, YES_NO, Categories, Entries, Number, Scale
+from fieldsex.records.scales import TEXT, YES_NO, Entries, Number, Scale
 from fieldsex.records.site import Site
 from fieldsex.storage.revisions import StoredFields
 
@@ -85,18 +85,14 @@ class StoredKind:
             accepts = lru_cache(maxsize=1024)(lambda value, item=scale.item: value is None or item.accepts(value))
             self.entry_keys[name] = {f"{name}{ENTRY_MARK}{key}": key for key in scale.keys.words}
             self.checks |= dict.fromkeys(self.entry_keys[name], accepts)
-        self.storage_only = ("deleted", *_BOOKKEEPING.get(self.name, ()))
+        self.storage_only = ["is", "deleted", *_BOOKKEEPING.get(self.name, ())]
+        if is_measurement:
+            self.storage_only += ["fragment", "reading"]
         # Fields over which there is never a conflict, and those that keep a value during one.
         self.quiet = {"is", *_BOOKKEEPING.get(self.name, ())} | self._names(lambda f: f.merge is Merge.KEEP_FIRST)
         self.required = {"code", "site", "reading", *record_type.KIND.key} | self._names(lambda f: f.is_required)
         self.joinable = self._names(lambda field: field.merge is Merge.CHOOSE_OR_JOIN)
         self.affecting_estimates = self._names(lambda field: field.affects_estimates)
-        # What turns a stored value into the record's. Words that recur from record to record are held once in memory.
-        self.readers: dict[str, Callable[[Any], Any]] = {
-            name: intern if isinstance(field.scale, Categories) else field.scale.from_json
-            for name, field in self.fields.items()
-            if isinstance(field.scale, Categories) or type(field.scale).from_json is not Scale.from_json
-        }
 
     def _names(self, test: Callable[[Field], bool]) -> set[str]:
         return {name for name, field in self.fields.items() if test(field)}
@@ -149,29 +145,6 @@ def to_stored_fields(record: Any, **links: str) -> StoredFields:
         else:
             fields.pop(name, None)
     return fields
-
-
-def from_stored_fields(fields: StoredFields, **overrides: Any) -> Any:
-    """Build the record that stored fields stand for. A kind or field that is unknown raises KeyError or TypeError."""
-    arguments = fields | overrides
-    kind = KINDS[arguments.pop("is")]
-    for name in kind.storage_only:
-        arguments.pop(name, None)
-    if kind.record_type is Measurement:
-        del arguments["fragment"]
-        arguments["value"], status, arguments["text"] = arguments.pop("reading")
-        arguments["key"], arguments["status"] = MEASUREMENT_TYPES[arguments["key"]].key, intern(status)
-        return Measurement(**arguments)
-    if kind.record_type is Fragment:
-        arguments["element"] = ELEMENTS[arguments["element"]].key
-        if scan := arguments.get("scan"):
-            arguments["scan"] = Scan(scan[0], scan[1], tuple(tuple(map(tuple, outline)) for outline in scan[2]))
-    for name, keys in kind.entry_keys.items():
-        arguments[name] = {key: value for stored, key in keys.items() if (value := arguments.pop(stored, None))}
-    for name, value in arguments.items():
-        if name in kind.readers and value is not None:
-            arguments[name] = kind.readers[name](value)
-    return kind.record_type(**arguments)
 
 
 def find_fault(fields: StoredFields, kind: str) -> str:

@@ -1,0 +1,105 @@
+"""Build records from their stored fields. A large season has a quarter of a million, so each step here counts.
+
+Arguments are passed by place, which is twice as fast as by name. Words and entries that recur from record to record
+are held once in memory. A kind or a field that is unknown or lacking raises KeyError.
+"""
+
+import dataclasses
+from collections.abc import Callable, Mapping
+from functools import cache, lru_cache, partial
+from itertools import repeat
+from operator import call
+from sys import intern
+from typing import Any
+
+from fieldsex.anatomy import ELEMENTS, MEASUREMENT_TYPES
+from fieldsex.records.burial import Measurement, Scan
+from fieldsex.records.scales import Categories, ListOf, Scale
+from fieldsex.storage.revisions import StoredFields
+from fieldsex.storage.stored_fields import KINDS, StoredKind
+
+_Converter = Callable[[Any], Any]
+_SPARE = -1  # the place, after the last argument, of the fields that only storage knows
+_PLAIN_MEASUREMENT = {"is", "fragment", "key", "reading"}
+
+
+class RecordReader:
+    """Builds the records of one kind."""
+
+    def __init__(self, kind: StoredKind) -> None:
+        attributes = dataclasses.fields(kind.record_type)
+        self._record_type = kind.record_type
+        self._defaults = [*(attribute.default for attribute in attributes), None]
+        self._required = [name for name, field in kind.fields.items() if field.is_required]
+        self._places = {"id": _SPARE} | {attribute.name: place for place, attribute in enumerate(attributes)}
+        self._places |= dict.fromkeys(kind.storage_only, _SPARE)
+        converters = {name: _choose_converter(field.scale) for name, field in kind.fields.items()}
+        converters |= _SPECIAL_CONVERTERS.get(kind.name, {})
+        self._slots = {name: (place, converters.get(name)) for name, place in self._places.items()}
+        # For each field that is merged by entry, in the order of its keys: what makes the entry of each stored name.
+        self._entry_makers = {
+            name: {stored: cache(partial(_make_entry, key)) for stored, key in keys.items()}
+            for name, keys in kind.entry_keys.items()
+        }
+
+    def read(self, fields: StoredFields, record_id: str = "", labels: Mapping[str, str] = {}, **overrides: Any) -> Any:
+        """Build the record. `labels` are those of the burial's individuals, by id. `overrides` replace attributes."""
+        arguments, slots, places = self._defaults.copy(), self._slots, self._places
+        if self._entry_makers:
+            fields = fields.copy()
+            for name, makers in self._entry_makers.items():
+                values = map(fields.pop, makers, repeat(None))
+                overrides[name] = tuple(filter(None, map(call, makers.values(), values)))
+        for name, value in fields.items():
+            place, convert = slots[name]
+            arguments[place] = convert(value) if convert and value is not None else value
+        arguments[places["id"]] = record_id
+        if "individual" in fields:
+            arguments[places["individual"]] = labels.get(fields["individual"], "")
+        if overrides:
+            for name, value in overrides.items():
+                arguments[places[name]] = value
+        for name in self._required:
+            if name not in fields:
+                raise KeyError(name)
+        del arguments[_SPARE]
+        return self._record_type(*arguments)
+
+
+def _make_entry(key: str, value: Any) -> tuple[str, Any] | None:
+    return (key, value) if value else None
+
+
+@lru_cache(maxsize=1024)
+def _share_words(*words: str) -> tuple[str, ...]:
+    return words
+
+
+def _make_scan(stored: list[Any]) -> Scan:
+    file, checksum, outlines = stored
+    return Scan(file, checksum, tuple(tuple(map(tuple, outline)) for outline in outlines))
+
+
+def _choose_converter(scale: Scale[Any]) -> _Converter | None:
+    """Return what turns a stored value into the record's, or None if they are the same."""
+    if isinstance(scale, Categories):
+        return intern
+    if isinstance(scale, ListOf) and isinstance(scale.item, Categories):
+        return lambda words: _share_words(*words)
+    return None if type(scale).from_json is Scale.from_json else scale.from_json
+
+
+_ELEMENT_KEYS, _MEASUREMENT_KEYS = {key: key for key in ELEMENTS}, {key: key for key in MEASUREMENT_TYPES}
+_SPECIAL_CONVERTERS: dict[str, dict[str, _Converter]] = {
+    "fragment": {"element": _ELEMENT_KEYS.__getitem__, "scan": _make_scan},
+    "measurement": {"key": _MEASUREMENT_KEYS.__getitem__},
+}
+READERS = {name: RecordReader(kind) for name, kind in KINDS.items()}
+
+
+def read_measurement(fields: StoredFields, record_id: str) -> Measurement:
+    """Build a measurement, whose value, status and text are stored together as its "reading"."""
+    value, status, text = fields["reading"]
+    if _PLAIN_MEASUREMENT.issuperset(fields):
+        return Measurement(_MEASUREMENT_KEYS[fields["key"]], value, intern(status), text, id=record_id)
+    return READERS["measurement"].read(fields, record_id, value=value, status=intern(status), text=text)
