@@ -1,5 +1,6 @@
 """Add each individual's age and stature, once their sex is known."""
 
+from collections import defaultdict
 from collections.abc import Hashable, Iterable, Iterator, Mapping
 from dataclasses import replace
 
@@ -8,6 +9,7 @@ import numpy as np
 from fieldsex.anatomy import MEASUREMENT_TYPES
 from fieldsex.anatomy.stature_sets import EQUATION_SETS
 from fieldsex.assessment.batch import Batch
+from fieldsex.assessment.method_results import estimate_ranges
 from fieldsex.messages import Message, note_sentences
 from fieldsex.methods.age_model.age_estimates import (
     choose_age,
@@ -23,13 +25,13 @@ from fieldsex.methods.age_model.age_values import (
     has_tooth_stage,
 )
 from fieldsex.methods.age_model.child_age import calibrate_growth, load_child_age_model
+from fieldsex.methods.age_model.shaft_growth import SiteScale
 from fieldsex.methods.published import stature_equations
 from fieldsex.methods.published.age_phases import list_published_ranges
 from fieldsex.methods.readings import Floats
-from fieldsex.parsing.ages import ADULT, ANY_AGE
 from fieldsex.range_estimates import RangeEstimate
 from fieldsex.records.site import Site
-from fieldsex.results import Assessment, Estimate
+from fieldsex.results import Estimate
 
 # For each of a site's children who has both teeth and shafts, by `Batch.names`: what they say of the site's growth.
 Growth = Mapping[Hashable, Floats]
@@ -37,73 +39,57 @@ Growth = Mapping[Hashable, Floats]
 _RECORDED_P_MALE = {"M": 1.0, "M?": 0.85, "M??": 0.72, "F??": 0.28, "F?": 0.15, "F": 0.0}  # mid-range for each word
 _WIDEST_SET = "sjovold_1990"  # it has equations for the most lengths
 _MOST_LENGTH_DIFFERENCE = 0.05  # as a share, between sides or repeats of a flagged person
-_AT_ONCE = 2000  # people
+_AT_ONCE = 500  # people
 
 
-def measure_growth(batch: Batch, site: Site) -> Growth:
-    """Compare the shafts of the site's children with their teeth. Those with an age in doubt are left out."""
-    scale = choose_site_scale(site.region)
-    if not (scale.sd and site.calibrated):
-        return {}
-    children = {}
-    for number in batch.sites[site].tolist():
-        _, person, _, pooled = batch.groups[number]
-        if pooled and person and not person.flags:
-            values = person.age_values
-            if has_tooth_stage(values) and has_limb_shaft(key for key, _ in values):
-                children[number] = values
-    if not children:
-        return {}
-    weights = load_child_age_model().weigh_site_scales(build_child_evidence(list(children.values())), scale)
-    return dict(zip((batch.names[number] for number in children), weights, strict=True))
+def measure_growth(batch: Batch, sites: Iterable[Site]) -> dict[Site, Growth]:
+    """Compare the shafts of each site's children with their teeth. Those with an age in doubt are left out."""
+    growth: dict[Site, dict[Hashable, Floats]] = {site: {} for site in sites}
+    children: dict[SiteScale, list[int]] = defaultdict(list)
+    values = _collect_age_values(batch) if growth else {}
+    for number, own in values.items():
+        if has_child_values(own) and has_tooth_stage(own) and has_limb_shaft(key for key, _ in own):
+            site, person = batch.group_sites[number], batch.groups[number].person
+            scale = choose_site_scale(site.region)
+            if scale.sd and site.calibrated and site in growth and person and not person.flags:
+                children[scale].append(number)
+    for scale, alike in children.items():
+        for numbers in _cut_into_chunks(alike):
+            evidence = build_child_evidence([values[number] for number in numbers])
+            for number, weights in zip(numbers, load_child_age_model().weigh_site_scales(evidence, scale), strict=True):
+                growth[batch.group_sites[number]][batch.names[number]] = weights
+    return dict(growth)
 
 
-def add_ages_and_statures(
-    batch: Batch, assessments: Iterable[Assessment], growth: Mapping[Site, Growth]
-) -> Iterator[Assessment]:
-    """Yield the assessments with their ages and statures. One that a registered method has given stands."""
-    lengths = _collect_lengths(batch)
-    values = {
-        n: g.person.age_values for n, g in enumerate(batch.groups) if g.pooled and g.person and g.person.age_values
-    }
-    if not lengths and not values:
-        yield from assessments
+def add_ages_and_statures(batch: Batch, estimates: list[Estimate], growth: Mapping[Site, Growth]) -> None:
+    """Add ages and statures to the estimates of the batch's people. One that a registered method gives stands."""
+    lengths, values = _collect_lengths(batch), _collect_age_values(batch)
+    ages, statures = estimate_ranges(batch, "age"), estimate_ranges(batch, "stature")
+    if not (numbers := {*lengths, *values, *ages, *statures}):
         return
-    assessments = list(assessments)
-    estimates = {number: _find_estimate(batch, assessments, number) for number in lengths.keys() | values.keys()}
-    ages = _estimate_ages(batch, values, estimates, growth)
-    changed = {}
-    for number, estimate in estimates.items():
-        if number in lengths:
-            estimate = _add_stature(estimate, lengths[number], batch, number)
-        if number in ages and not estimate.age_estimate:
-            estimate = replace(estimate, age_estimate=ages[number])
-        changed[batch.groups[number].burial, estimate.individual] = estimate
-    places = {place for place, _ in changed}
-    for place, assessment in enumerate(assessments):
-        if place in places:
-            own = tuple(changed.get((place, estimate.individual), estimate) for estimate in assessment.estimates)
-            assessment = replace(assessment, estimates=own)
-        yield assessment
+    pooled = (place for place, person in enumerate(batch.people) if person.is_pooled)
+    places = {
+        n: place for n, place in zip(np.flatnonzero(batch.is_pooled).tolist(), pooled, strict=True) if n in numbers
+    }
+    ages = _estimate_ages(batch, values, {number: estimates[places[number]] for number in values}, growth) | ages
+    for number, place in places.items():
+        estimate = estimates[place]
+        stature, notes = statures.get(number), estimate.notes
+        if number in lengths and not batch.pieces.is_group_adult[number]:
+            if estimate.age not in ("", "adult"):  # or else they were held back from scoring, and a flag says why
+                notes += (note_sentences.length_gives_no_age(),)
+        elif number in lengths and not stature:
+            found = _estimate_stature(lengths[number], estimate, batch.group_sites[number])
+            if isinstance(found, Message):
+                notes += (found,)
+            else:
+                stature = found
+        estimates[place] = replace(estimate, age_estimate=ages.get(number), stature_cm=stature, notes=notes)
 
 
-def _add_stature(estimate: Estimate, lengths: Mapping[str, float], batch: Batch, number: int) -> Estimate:
-    """Return the estimate of a person who has a bone's length on record, with their stature or a note on why not."""
-    group = batch.groups[number]
-    if any(piece.age not in (ANY_AGE, ADULT) for piece in group.pieces):
-        if estimate.age in ("", "adult"):  # they were held back from scoring, and a flag says why
-            return estimate
-        return replace(estimate, notes=(*estimate.notes, note_sentences.length_gives_no_age()))
-    found = estimate.stature_cm or _estimate_stature(lengths, estimate, batch.burials[group.burial].site)
-    if isinstance(found, Message):
-        return replace(estimate, notes=(*estimate.notes, found))
-    return replace(estimate, stature_cm=found)
-
-
-def _find_estimate(batch: Batch, assessments: list[Assessment], number: int) -> Estimate:
-    group = batch.groups[number]
-    label = group.person.label if group.person else ""
-    return next(estimate for estimate in assessments[group.burial].estimates if estimate.individual == label)
+def _collect_age_values(batch: Batch) -> dict[int, AgeValues]:
+    """Return the values that bear on age, for each group that is a whole person and has any."""
+    return {n: g.person.age_values for n, g in enumerate(batch.groups) if g.pooled and g.person and g.person.age_values}
 
 
 def _find_p_male(estimate: Estimate) -> float | None:
@@ -117,16 +103,7 @@ def _estimate_ages(
     batch: Batch, values: Mapping[int, AgeValues], estimates: Mapping[int, Estimate], growth: Mapping[Site, Growth]
 ) -> dict[int, RangeEstimate]:
     """Return each group's age, allowing for the person's sex and the site's growth."""
-    as_child: dict[int, RangeEstimate | None] = {}
-    for site, groups in batch.sites.items() if values else ():
-        children = [number for number in groups.tolist() if has_child_values(values.get(number, ()))]
-        for numbers in _cut_into_chunks(children):
-            scale = choose_site_scale(site.region)
-            if by_child := growth.get(site):
-                # A child's own bones are left out of its site's scale, so that they do not count twice.
-                total = np.sum(list(by_child.values()), axis=0)
-                scale = calibrate_growth(np.array([total - by_child.get(batch.names[n], 0) for n in numbers]), scale)
-            as_child.update(zip(numbers, estimate_child_ages([values[n] for n in numbers], scale), strict=True))
+    as_child = _estimate_as_children(batch, values, growth)
     ages = {}
     for numbers in _cut_into_chunks(list(values)):
         p_male = [0.5 if (p := _find_p_male(estimates[number])) is None else p for number in numbers]
@@ -140,6 +117,29 @@ def _estimate_ages(
     return ages
 
 
+def _estimate_as_children(
+    batch: Batch, values: Mapping[int, AgeValues], growth: Mapping[Site, Growth]
+) -> dict[int, RangeEstimate | None]:
+    """Return the age by the model for children of each group that has anything for it to read."""
+    # Children are estimated together if their sites start from one scale, and are all calibrated or all not.
+    alike: dict[tuple[SiteScale, bool], list[int]] = defaultdict(list)
+    totals: dict[Site, Floats] = {}
+    others: dict[int, Floats] = {}  # what each child's site says without them, so that their bones do not count twice
+    for number in (number for number, own in values.items() if has_child_values(own)):
+        site = batch.group_sites[number]
+        if by_child := growth.get(site):
+            if site not in totals:
+                totals[site] = np.sum(list(by_child.values()), axis=0)
+            others[number] = totals[site] - by_child.get(batch.names[number], 0)
+        alike[choose_site_scale(site.region), number in others].append(number)
+    ages: dict[int, RangeEstimate | None] = {}
+    for (prior, is_calibrated), children in alike.items():
+        for numbers in _cut_into_chunks(children):
+            scale = calibrate_growth(np.array([others[n] for n in numbers]), prior) if is_calibrated else prior
+            ages.update(zip(numbers, estimate_child_ages([values[n] for n in numbers], scale), strict=True))
+    return ages
+
+
 def _cut_into_chunks(numbers: list[int]) -> Iterator[list[int]]:
     return (numbers[first : first + _AT_ONCE] for first in range(0, len(numbers), _AT_ONCE))
 
@@ -149,16 +149,17 @@ def _collect_lengths(batch: Batch) -> dict[int, dict[str, float]]:
 
     Only adults' screened values of unburnt bone are usable, so that an adult may have none.
     """
-    keys, lengths = list(stature_equations.ERROR_SD), {}
-    if "unburnt" in batch.readings:
-        table = batch.readings["unburnt"].table(keys)
-        numbers = [n for n in np.flatnonzero(~np.isnan(table).all(axis=1)).tolist() if batch.groups[n].pooled]
-        lengths = {
-            n: dict(zip(keys, row, strict=True)) for n, row in zip(numbers, table[numbers].tolist(), strict=True)
-        }
-    for number in batch.screened.with_lengths - batch.screened.possible_children - lengths.keys():
-        if batch.groups[number].pooled:
-            lengths[number] = {}
+    has_length = batch.screened.has_length & batch.is_pooled
+    has_length[list(batch.possible_children)] = False
+    numbers, keys = np.flatnonzero(has_length), list(stature_equations.ERROR_SD)
+    lengths: dict[int, dict[str, float]] = {number: {} for number in numbers.tolist()}
+    if lengths and "unburnt" in batch.readings:
+        table = batch.readings["unburnt"].with_keys(keys).of(numbers).table(keys)
+        rows, columns = np.nonzero(~np.isnan(table))
+        for number, column, length in zip(
+            numbers[rows].tolist(), columns.tolist(), table[rows, columns].tolist(), strict=True
+        ):
+            lengths[number][keys[column]] = length
     return lengths
 
 

@@ -5,13 +5,11 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 
 from fieldsex.anatomy import MEASUREMENT_TYPES
-from fieldsex.assessment.batch import Batch, find_unreadable_age
+from fieldsex.assessment.batch import Batch, PersonSummary
 from fieldsex.assessment.group_results import GroupResult
 from fieldsex.assessment.inventory_flags import flag_absent_bones, flag_uncounted_bones
-from fieldsex.assessment.method_results import estimate_ranges
 from fieldsex.assessment.sex_conflict import flag_sex_conflict
 from fieldsex.assessment.weight_flags import flag_weights
-from fieldsex.commingling.individuals import Person
 from fieldsex.messages import Message, flag_sentences, note_sentences
 from fieldsex.messages.flag_kinds import DUPLICATE, POSSIBLE_CHILD, UNREADABLE
 from fieldsex.methods import HEADLINE_METHOD
@@ -29,51 +27,76 @@ from fieldsex.results import (
     format_sex_with_probability,
 )
 
-_ADULT_ASSUMED = note_sentences.adult_assumed()  # most estimates have it, so they share one
+_ADULT_ASSUMED = (note_sentences.adult_assumed(),)  # most estimates have it, so they share one
 _MOST_FRAGMENTS_DESCRIBED = 4  # a `duplicate` flag with more does not say how each looks alone
 
 
-def build_assessments(
-    batch: Batch, results: Mapping[int, list[GroupResult]], flags: Mapping[int, list[Flag]], method: str
-) -> Iterator[Assessment]:
-    """Yield each burial's assessment. `results` and `flags` are by the number of the group."""
-    groups_by_person: dict[tuple[int, str | None], list[int]] = defaultdict(list)  # strays have None for a label
-    for number, group in enumerate(batch.groups):
-        groups_by_person[group.burial, group.person.label if group.person else None].append(number)
-    ages, statures = estimate_ranges(batch, "age"), estimate_ranges(batch, "stature")
+def estimate_people(
+    batch: Batch, results: Iterable[Sequence[GroupResult]], flags: Mapping[int, list[Flag]], method: str
+) -> list[Estimate]:
+    """Return an estimate for each of the batch's people. `results` and `flags` follow the numbers of its groups."""
+    pooled: list[Estimate] = []
+    lone_pieces: dict[tuple[int, str], list[tuple[int, Sequence[GroupResult]]]] = defaultdict(list)  # by person
+    for number, (group, own) in enumerate(zip(batch.groups, results, strict=True)):
+        if group.person and group.pooled:
+            burial, raised = batch.burials[group.burial], _list_own_flags(group.person, flags.get(number, ()))
+            pooled.append(_add_flags(burial, _estimate_person(burial, group.person, own, method, raised), raised))
+        elif group.person:
+            lone_pieces[group.burial, group.person.label].append((number, own))
 
-    for place, (burial, assignment) in enumerate(zip(batch.burials, batch.assignments, strict=True)):
-        estimates = []
-        for person in assignment.people:
-            groups = groups_by_person[place, person.label]
-            raised = [*person.flags, *_flag_unreadable_age(person), *(f for n in groups for f in flags.get(n, ()))]
-            if person.label and not person.mixed:
-                (pooled,) = groups
-                estimate = _estimate_person(burial, person, results.get(pooled, ()), method, raised)
-                if pooled in ages or pooled in statures:
-                    estimate = replace(estimate, age_estimate=ages.get(pooled), stature_cm=statures.get(pooled))
-            else:
-                pieces = [(batch.groups[n].pieces[0].fragments, results.get(n)) for n in groups]
-                estimate = _estimate_each_piece(burial, person, pieces, method)
-            if raised := raised + flag_sex_conflict(estimate):
-                described = (_add_estimates_alone(flag, estimate, burial.site.threshold) for flag in raised)
-                estimate = replace(estimate, flags=apply_dismissals(burial, described))
-            estimates.append(estimate)
-        if species := {fragment.species for fragment in burial.fragments if fragment.species}:
-            estimates[-1] = _note_animal_bone(estimates[-1], species)
-        burial_flags: tuple[Flag, ...] = ()
-        if assignment.strays:
-            burial_flags = apply_dismissals(
-                burial, (f for n in groups_by_person[place, None] for f in flags.get(n, ()))
-            )
+    estimates, next_pooled = [], iter(pooled)
+    for person in batch.people:
+        if person.is_pooled:
+            estimates.append(next(next_pooled))
+        else:
+            burial, groups = batch.burials[person.burial], lone_pieces[person.burial, person.label]
+            pieces = [(batch.groups[number].fragments, own) for number, own in groups]
+            raised = _list_own_flags(person, [flag for number, _ in groups for flag in flags.get(number, ())])
+            estimates.append(_add_flags(burial, _estimate_each_piece(burial, person, pieces, method), raised))
+    for burial, end in zip(batch.burials, batch.people_ends, strict=True):
+        last = estimates[end - 1]
+        if last.fragments is not burial.fragments and (species := {f.species for f in burial.fragments if f.species}):
+            estimates[end - 1] = _note_animal_bone(last, species)
+    return estimates
+
+
+def build_assessments(
+    batch: Batch, estimates: Sequence[Estimate], flags: Mapping[int, list[Flag]]
+) -> Iterator[Assessment]:
+    """Yield each burial's assessment. `estimates` are those of the batch's people, and `flags` are by group."""
+    of_strays: dict[int, list[Flag]] = defaultdict(list)  # by burial
+    for number in sorted(flags):
+        if not batch.groups[number].person:
+            of_strays[batch.groups[number].burial] += flags[number]
+    start = 0
+    rows = zip(batch.burials, batch.people_ends, batch.mni, batch.counts, strict=True)
+    for place, (burial, end, mni, counts) in enumerate(rows):
+        own, start = tuple(estimates[start:end]), end
+        raised = of_strays.get(place, [])
         if burial.weights:
-            burial_flags += apply_dismissals(burial, flag_weights(burial, assignment.mni))
+            raised += flag_weights(burial, mni)
         if burial.rite == "disarticulated":
-            burial_flags += apply_dismissals(burial, flag_uncounted_bones(burial, assignment.mni))
+            raised += flag_uncounted_bones(burial, mni)
         if burial.inventories:
-            burial_flags += apply_dismissals(burial, flag_absent_bones(burial, estimates))
-        all_flags = (*_merge_flags(estimates), *burial_flags)
-        yield Assessment(burial, tuple(estimates), assignment.mni, assignment.counts, all_flags, burial_flags)
+            raised += flag_absent_bones(burial, own)
+        burial_flags = apply_dismissals(burial, raised) if raised else ()
+        own_flags = own[0].flags if len(own) == 1 else _merge_flags(own)
+        yield Assessment(burial, own, mni, counts, own_flags + burial_flags, burial_flags)
+
+
+def _list_own_flags(person: PersonSummary, of_groups: Sequence[Flag]) -> tuple[Flag, ...]:
+    if age := person.unreadable_age:
+        unreadable = Flag(UNREADABLE, flag_sentences.unreadable_age(age), person.fragments[:1], f"age {age}")
+        return (*person.flags, unreadable, *of_groups)
+    return person.flags + tuple(of_groups)
+
+
+def _add_flags(burial: Burial, estimate: Estimate, raised: tuple[Flag, ...]) -> Estimate:
+    """Return the estimate with these flags, and with one more if its lines of evidence disagree."""
+    if not (raised := raised + flag_sex_conflict(estimate)):
+        return estimate
+    described = (_add_estimates_alone(flag, estimate, burial.site.threshold) for flag in raised)
+    return replace(estimate, flags=apply_dismissals(burial, described))
 
 
 def apply_dismissals(burial: Burial, flags: Iterable[Flag]) -> tuple[Flag, ...]:
@@ -84,39 +107,38 @@ def apply_dismissals(burial: Burial, flags: Iterable[Flag]) -> tuple[Flag, ...]:
     return tuple(replace(flag, dismissal=dismissals.get(flag.evidence)) for flag in flags)
 
 
-def _merge_flags(estimates: Sequence[Estimate]) -> list[Flag]:
+def _merge_flags(estimates: Sequence[Estimate]) -> tuple[Flag, ...]:
     """List the estimates' flags. People who were told apart by age share the flag that says so: it is listed once."""
     merged = list(estimates[0].flags)
     for estimate in estimates[1:]:
         earlier = {flag.identity for flag in merged} if estimate.flags else set()
         merged += [flag for flag in estimate.flags if flag.identity not in earlier]
-    return merged
+    return tuple(merged)
 
 
 def _estimate_person(
-    burial: Burial, person: Person, results: Sequence[GroupResult], method: str, flags: Sequence[Flag]
+    burial: Burial, person: PersonSummary, results: Sequence[GroupResult], method: str, flags: Sequence[Flag]
 ) -> Estimate:
     """Estimate an individual from all of their bone. With two conditions, the better founded one is the headline."""
     fragments = person.fragments
     best = results[0] if results else GroupResult(NOT_ASSESSABLE, None, _find_commonest_condition(burial, fragments))
-    published, parts = best.published, []
+    published, parts = {} if best.published is None else best.published, []
     if len(results) > 1:
-        published = {**results[1].published, **published}
+        published = {**(results[1].published or {}), **published}
         for result in results:
             own = tuple(fragment for fragment in fragments if burial.condition_of(fragment) == result.condition)
             parts.append(PartialEstimate(f"{result.condition} bone", own, result.condition, result.sex, result.p_male))
-    notes = []
+    notes: tuple[Message, ...]
     if not results:
-        notes.append(_explain_missing_estimate(burial, person, flags))
+        notes = (_explain_missing_estimate(burial, person, flags),)
     elif best.sex == NOT_ASSESSABLE:
-        notes.append(note_sentences.nothing_for_method(method))
+        notes = (note_sentences.nothing_for_method(method),)
     else:
-        if person.age == ANY_AGE:
-            notes.append(_ADULT_ASSUMED)
+        notes = _ADULT_ASSUMED if person.age == ANY_AGE else ()
         if parts:
-            notes.append(note_sentences.from_one_condition(best.condition))
+            notes += (note_sentences.from_one_condition(best.condition),)
         if method != HEADLINE_METHOD and _has_model_settings(burial.site):
-            notes.append(note_sentences.as_published())
+            notes += (note_sentences.as_published(),)
     return Estimate(
         person.label,
         best.sex,
@@ -128,7 +150,7 @@ def _estimate_person(
         published=published,
         parts=tuple(parts),
         age=format_age_classes(person.age),
-        notes=tuple(notes),
+        notes=notes,
         references=best.references,
         calibrated=best.calibrated,
         evidence=best.evidence,
@@ -137,7 +159,10 @@ def _estimate_person(
 
 
 def _estimate_each_piece(
-    burial: Burial, person: Person, pieces: Sequence[tuple[tuple[Fragment, ...], list[GroupResult] | None]], method: str
+    burial: Burial,
+    person: PersonSummary,
+    pieces: Sequence[tuple[tuple[Fragment, ...], Sequence[GroupResult]]],
+    method: str,
 ) -> Estimate:
     """Estimate mixed or unassigned bone piece by piece, with no probability for the whole."""
     best = [
@@ -159,7 +184,7 @@ def _estimate_each_piece(
         person.fragments,
         parts=parts,
         age=format_age_classes(person.age),
-        notes=(reason() if person.pieces else note_sentences.no_fragments(),),
+        notes=(reason() if person.fragments else note_sentences.no_fragments(),),
         references=tuple(name for name in MODEL_NAMES if any(name in result.references for result in best)),
         calibrated=any(result.calibrated for result in best),
         record=person.record,
@@ -198,20 +223,14 @@ def _name_briefly(part: PartialEstimate) -> str:
     return number or first.source or (f"the one of {sizes[0]:g}" if sizes else first.name)
 
 
-def _flag_unreadable_age(person: Person) -> list[Flag]:
-    if not (age := find_unreadable_age(person)):
-        return []
-    return [Flag(UNREADABLE, flag_sentences.unreadable_age(age), person.fragments[:1], f"age {age}")]
-
-
 def _find_commonest_condition(burial: Burial, fragments: Sequence[Fragment]) -> Condition:
     """With no fragments, it is the condition that the rite implies."""
     conditions = [burial.condition_of(fragment) for fragment in fragments or (Fragment("unidentified"),)]
     return max(sorted(set(conditions), reverse=True), key=conditions.count)
 
 
-def _explain_missing_estimate(burial: Burial, person: Person, flags: Sequence[Flag]) -> Message:
-    if find_unreadable_age(person):
+def _explain_missing_estimate(burial: Burial, person: PersonSummary, flags: Sequence[Flag]) -> Message:
+    if person.unreadable_age:
         return note_sentences.age_not_read()
     if any(flag.kind == POSSIBLE_CHILD for flag in flags):
         return note_sentences.possibly_a_child()

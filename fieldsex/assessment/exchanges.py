@@ -1,5 +1,6 @@
 """Two measurements of one bone that were entered in each other's place."""
 
+import math
 from collections import defaultdict
 from collections.abc import Sequence
 from functools import cache
@@ -7,11 +8,14 @@ from itertools import permutations
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from fieldsex.anatomy import MEASUREMENT_TYPES
 from fieldsex.assessment.settings import load_references
-from fieldsex.methods.readings import KEY_NUMBER, Bools, Floats, Ints
+from fieldsex.methods.readings import KEY_NUMBER, AnyInts, Bools, Floats, Ints
 from fieldsex.records.burial import Measurement
+
+SiteCodes = Sequence[str] | NDArray[np.object_]  # one for each row
 
 _UNUSUAL_SDS = 4.0  # SDs from the usual ratio of two measurements, beyond which a bone does not have it
 _FIXED_ORDER_SDS = 3.0  # SDs by which one exceeds the other, from which it always does
@@ -42,23 +46,24 @@ class Exchange(NamedTuple):
 
 
 def find_exchanges(
-    measurements: Sequence[Measurement], keys: Ints, values: Floats, bones: Ints, sites: Sequence[str]
+    measurements: Sequence[Measurement], keys: AnyInts, values: Floats, bones: Ints, sites: SiteCodes
 ) -> dict[int, Exchange]:
     """The rows that hold another measurement's value. Rows with the same `bones` are one side of one person.
 
     Where most rows of two columns of a site's table are exchanged, the rest of those columns are taken to be so too.
     """
     found: dict[int, Exchange] = {}
-    rows_of = {key: np.flatnonzero(keys == key) for key in np.flatnonzero(np.bincount(keys)).tolist()}
-    for ratio in _list_usual_ratios():
-        if ratio.larger not in rows_of or ratio.smaller not in rows_of:
-            continue
+    ratios = _list_possible_ratios(keys, values)
+    rows_of = {key: np.flatnonzero(keys == key) for key in {key for ratio in ratios for key in ratio[:2]}}
+    for ratio in ratios:
         row_of_bone = np.full(bones.max() + 1, -1)
         row_of_bone[bones[rows_of[ratio.smaller]]] = rows_of[ratio.smaller]
         pairs = np.stack([rows_of[ratio.larger], row_of_bone[bones[rows_of[ratio.larger]]]], axis=1)
         pairs = pairs[pairs[:, 1] >= 0]
         logs = np.log(values[pairs[:, 0]] / values[pairs[:, 1]])
         is_reversed = ratio.is_reversed(logs)
+        if not is_reversed.any():
+            continue
         reversed_rows = set(pairs[is_reversed].ravel().tolist())
         suspects = set() if ratio.is_shaft_shape else set(reversed_rows)
         if np.count_nonzero(is_reversed) > 1:
@@ -75,8 +80,22 @@ def find_exchanges(
     return found
 
 
+def _list_possible_ratios(keys: AnyInts, values: Floats) -> list[UsualRatio]:
+    """Return the ratios that a bone could have reversed: some value of the larger is below some of the smaller."""
+    least, most = np.full(len(KEY_NUMBER), np.inf), np.zeros(len(KEY_NUMBER))
+    np.minimum.at(least, keys, values)
+    np.maximum.at(most, keys, values)
+    ratios, (larger, smaller) = _list_usual_ratios(), _tabulate_ratio_keys()
+    return [ratios[number] for number in np.flatnonzero(least[larger] < most[smaller])]
+
+
+@cache
+def _tabulate_ratio_keys() -> Ints:
+    return np.array([ratio[:2] for ratio in _list_usual_ratios()]).T
+
+
 def _extend_to_columns(
-    measurements: Sequence[Measurement], sites: Sequence[str], rows: list[int], exchanged: set[int], compared: set[int]
+    measurements: Sequence[Measurement], sites: SiteCodes, rows: list[int], exchanged: set[int], compared: set[int]
 ) -> set[int]:
     """All rows of each column in which at least two, and most of those that could be compared, are exchanged."""
     columns: dict[tuple[str, str, str], set[int]] = defaultdict(set)
@@ -93,11 +112,13 @@ def _list_usual_ratios() -> list[UsualRatio]:
     ratios = {}
     for reference in load_references():  # the unburnt one comes later, and so is used where both have the pair
         covariance = reference.within + reference.side + reference.between
-        callipers = [(at, key) for at, key in enumerate(reference.keys) if not MEASUREMENT_TYPES[key].section]
-        for (i, larger), (j, smaller) in permutations(callipers, 2):
-            if MEASUREMENT_TYPES[larger].element == MEASUREMENT_TYPES[smaller].element:
-                spread = np.sqrt(covariance[i, i] + covariance[j, j] - 2 * covariance[i, j] + _OBSERVER_SD**2)
-                mean = reference.mean[i] - reference.mean[j]
-                is_shape = "midshaft" in larger and "midshaft" in smaller
-                ratios[larger, smaller] = UsualRatio(KEY_NUMBER[larger], KEY_NUMBER[smaller], mean, spread, is_shape)
+        by_element = defaultdict(list)
+        for at, key in enumerate(reference.keys):
+            if not MEASUREMENT_TYPES[key].section:
+                by_element[MEASUREMENT_TYPES[key].element].append((at, key))
+        for (i, larger), (j, smaller) in sorted(pair for own in by_element.values() for pair in permutations(own, 2)):
+            spread = math.sqrt(covariance[i, i] + covariance[j, j] - 2 * covariance[i, j] + _OBSERVER_SD**2)
+            mean = reference.mean[i] - reference.mean[j]
+            is_shape = "midshaft" in larger and "midshaft" in smaller
+            ratios[larger, smaller] = UsualRatio(KEY_NUMBER[larger], KEY_NUMBER[smaller], mean, spread, is_shape)
     return [ratio for ratio in ratios.values() if ratio.mean > _LEAST_GAP]

@@ -10,11 +10,11 @@ from fieldsex.assessment.batch import Batch, build_batch
 from fieldsex.assessment.next_observation import build_survival_check, rank_next_observations
 from fieldsex.assessment.scoring import score_groups
 from fieldsex.assessment.settings import load_references, load_trait_models, validate_site
-from fieldsex.assessment.trait_scores import read_adult_scores, score_traits
+from fieldsex.assessment.trait_scores import score_traits
 from fieldsex.methods.normal_model.log_odds import split_log_odds
 from fieldsex.methods.normal_model.ranges import compute_curve
 from fieldsex.methods.readings import MEASUREMENT_KEYS, Floats, Readings
-from fieldsex.methods.trait_sex import MODEL_NAMES, TraitSexModel, tabulate_levels
+from fieldsex.methods.trait_sex import TraitSexModel, tabulate_levels
 from fieldsex.records.burial import SCORED_CONDITIONS, Burial, Condition, Fragment
 from fieldsex.records.site import Site
 from fieldsex.results import (
@@ -61,24 +61,27 @@ def explain(assessment: Assessment, estimate: Estimate, sites: Mapping[str, Site
         offsets[r.name].fitted() if r.name in offsets else r for r in load_references(site.reference, site.region)
     ]
 
-    adult_scores, trait_models = read_adult_scores(batch), load_trait_models(site.reference)
+    adult_scores, trait_models = batch.screened.scores, load_trait_models(site.reference)
     sizes, traits, gains = [], [], []
     for condition in SCORED_CONDITIONS:
         if pooled and condition != estimate.condition:
             continue
-        readings, own_scores = batch.screened.of(condition), adult_scores.get(condition)
+        readings, own_scores = (
+            batch.readings.get(condition, Readings.empty(len(batch.groups))),
+            adult_scores.get(condition),
+        )
         scores = score_groups(batch, condition, readings)
         if own_scores:
             scores = scores.joined(score_traits(batch, condition, own_scores))
         weights = scores.weights
-        for column, reference in enumerate(references):
+        for reference in references:
             if reference.condition == condition and len((rows := reference.covered(readings)).key):
-                shares = split_log_odds(reference, rows)[0] * weights[rows.person, column]
+                shares = split_log_odds(reference, rows)[0] * weights[reference.name][rows.person]
                 for fragment, key, value, share in _list_rows(batch, rows, shares):
                     sizes.append(Contribution(original[fragment], value, share, compute_curve(reference, key)))
         for model in trait_models:
             if own_scores and len((rows := model.covered(own_scores)).key):
-                totals = (weights * scores.evidence)[:, MODEL_NAMES.index(model.name)]
+                totals = weights[model.name] * scores.by_model[model.name].evidence
                 for fragment, key, value, share in _list_rows(batch, rows, _split_among_traits(model, rows, totals)):
                     traits.append(ScoreContribution(original[fragment], key, value, share))
         if pooled and estimate.age in ("", "adult"):
@@ -96,7 +99,7 @@ def _list_rows(batch: Batch, rows: Readings, shares: Floats) -> Iterator[tuple[F
     """Yield each row's fragment, key, value and share."""
     columns = (column.tolist() for column in (rows.fragment, rows.key, rows.value, shares))
     for piece, number, value, share in zip(*columns, strict=True):
-        key, fragments = MEASUREMENT_KEYS[number], batch.screened.pieces[piece].fragments
+        key, fragments = MEASUREMENT_KEYS[number], batch.pieces.list_fragments(piece)
         yield next(one for one in fragments if any(taken.key == key for taken in one.measurements)), key, value, share
 
 

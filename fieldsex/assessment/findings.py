@@ -10,16 +10,16 @@ from typing import TYPE_CHECKING, Self
 import numpy as np
 
 from fieldsex.assessment.age_and_stature import add_ages_and_statures, measure_growth
-from fieldsex.assessment.batch import Batch, build_batch
-from fieldsex.assessment.estimates import apply_dismissals, build_assessments
-from fieldsex.assessment.group_results import collect_results
+from fieldsex.assessment.batch import Batch, build_batch, list_sites
+from fieldsex.assessment.estimates import apply_dismissals, build_assessments, estimate_people
+from fieldsex.assessment.group_results import iterate_results
 from fieldsex.assessment.headline import build_headline, score_sizes
 from fieldsex.assessment.outlier_flags import flag_atypical_groups, flag_mismatches, flag_misread_condition
 from fieldsex.assessment.result_entries import build_entry
 from fieldsex.assessment.scoring import ModelScores, Offsets, score_groups
 from fieldsex.assessment.settings import validate_site
-from fieldsex.assessment.site_fitting import SiteFitter, find_misread_condition, index_by_code
-from fieldsex.assessment.trait_scores import read_adult_scores, score_traits, sum_pelvic_evidence
+from fieldsex.assessment.site_fitting import SiteFitter, index_by_code
+from fieldsex.assessment.trait_scores import score_traits
 from fieldsex.commingling.mismatch import Mismatch
 from fieldsex.errors import FieldsexError
 from fieldsex.messages import flag_sentences
@@ -27,7 +27,7 @@ from fieldsex.messages.flag_kinds import ATYPICAL
 from fieldsex.methods import HEADLINE_METHOD
 from fieldsex.methods.readings import Bools, Readings
 from fieldsex.methods.registry import list_headline_names
-from fieldsex.progress import pause_garbage_collection
+from fieldsex.progress import Progress, pause_garbage_collection, track_stage
 from fieldsex.records.burial import Burial, Condition
 from fieldsex.records.site import Site
 from fieldsex.results import Assessment, Flag, SiteFit, find_site_fit, format_sex_with_probability
@@ -76,6 +76,7 @@ def assess(
     calibrate: bool | None = None,
     reference: str | Path | None = None,
     sites: Mapping[str, SiteFit] | None = None,
+    progress: Progress = None,
 ) -> Findings:
     """Count, check and sex the people of each burial, under its site's settings unless a keyword overrides them.
 
@@ -86,45 +87,55 @@ def assess(
         raise FieldsexError(f"There is no method called {method!r}.", f"Use one of: {', '.join(names)}.")
     given = {"threshold": threshold, "prior_male": prior_male, "region": region, "calibrated": calibrate}
     given["reference"] = None if reference is None else str(reference)
-    batch = build_batch(override_settings(burials, {name: value for name, value in given.items() if value is not None}))
+    burials = override_settings(burials, {name: value for name, value in given.items() if value is not None})
+    batch = build_batch(burials, progress=track_stage(progress, 0, 2))
+    report = track_stage(progress, 1, 2)
     scores = {condition: score_groups(batch, condition, readings) for condition, readings in batch.readings.items()}
+    traits = {condition: score_traits(batch, condition, rows) for condition, rows in batch.screened.scores.items()}
+    report(1, 5)
 
     flags: dict[int, list[Flag]] = defaultdict(list, batch.screened.flags)
     mismatches = {condition: list(flag_mismatches(batch, condition)) for condition in scores}
     for condition in scores:
         _add_atypical_flags(flags, flag_atypical_groups(batch, condition, scores[condition]), mismatches[condition])
+    report(2, 5)
 
-    adult_scores = read_adult_scores(batch)
-    traits = {condition: score_traits(batch, condition, readings) for condition, readings in adult_scores.items()}
-    contributes = _choose_contributors(batch, flags, mismatches.values())
-    fitter = SiteFitter(batch, scores, contributes, sum_pelvic_evidence(batch, traits.values()))
+    fitter = SiteFitter(batch, scores, _choose_contributors(batch, flags, mismatches.values()), traits)
     fits = {site: fit for site in batch.sites if (fit := find_site_fit(site, sites))} if sites else {}
     offsets = fitter.offsets if sites is None else {site: fit.offsets for site, fit in fits.items() if site.calibrated}
-    for group, flag in _flag_misread_sites(batch, scores, fits):
+    growth = {site: fit.growth for site, fit in fits.items()}
+    growth |= measure_growth(batch, (site for site in batch.sites if site not in fits))
+    for group, flag in _flag_misread_sites(batch, scores, fitter, fits):
         flags[group].append(flag)
+    report(3, 5)
 
     final = {
         condition: build_headline(batch, condition, scores.get(condition), traits.get(condition), offsets)
         for condition in scores | traits
     }
     for condition, found in mismatches.items():
-        for group, flag in _add_with_and_without(
-            batch, condition, found, final[condition].scores, adult_scores.get(condition), offsets
-        ):
+        for group, flag in _add_with_and_without(batch, condition, found, final[condition].scores, offsets):
             flags[group].append(flag)
-    growth = {site: fits[site].growth if site in fits else measure_growth(batch, site) for site in batch.sites}
-    assessments = build_assessments(batch, collect_results(batch, final, adult_scores, method), flags, method)
-    return Findings(
-        add_ages_and_statures(batch, assessments, growth),
-        lambda: index_by_code(fits.get(site) or replace(fitter.fit(site), growth=growth[site]) for site in batch.sites),
+    report(4, 5)
+
+    estimates = estimate_people(batch, iterate_results(batch, final, method), flags, method)
+    add_ages_and_statures(batch, estimates, growth)
+    findings = Findings(
+        build_assessments(batch, estimates, flags),
+        lambda: index_by_code(fits.get(site) or fitter.fit(site, growth[site]) for site in batch.sites),
     )
+    report(5, 5)
+    return findings
 
 
 def override_settings(burials: Iterable[Burial], settings: Mapping[str, object]) -> list[Burial]:
     """Return the burials with these settings in their sites, which are checked."""
-    validate_site(replace(Site(), **settings))  # type: ignore[arg-type]
     burials = list(burials)
-    sites = {site: validate_site(replace(site, **settings)) for site in {burial.site for burial in burials}}  # type: ignore[arg-type]
+    sites = {site: site for site in list_sites(burials)}
+    if settings:
+        validate_site(replace(Site(), **settings))  # type: ignore[arg-type]
+        sites = {site: replace(site, **settings) for site in sites}  # type: ignore[arg-type]
+    sites = {old: validate_site(new) for old, new in sites.items()}
     changed = {old: new for old, new in sites.items() if old != new}
     return [replace(burial, site=changed.get(burial.site, burial.site)) for burial in burials] if changed else burials
 
@@ -159,13 +170,13 @@ def _choose_contributors(
 
 
 def _flag_misread_sites(
-    batch: Batch, scores: Mapping[Condition, ModelScores], fits: Mapping[Site, SiteFit]
+    batch: Batch, scores: Mapping[Condition, ModelScores], fitter: SiteFitter, fits: Mapping[Site, SiteFit]
 ) -> Iterator[tuple[int, Flag]]:
     """Yield a flag for each group that is scored in a condition which its site's sizes contradict."""
     for site, groups in batch.sites.items():
-        condition = fits[site].misread if site in fits else find_misread_condition(batch, site)
+        condition = fits[site].misread if site in fits else fitter.find_misread(site)
         if condition in scores:
-            for group in groups[scores[condition].count[groups].any(axis=1)].tolist():
+            for group in groups[scores[condition].count[groups] > 0].tolist():
                 yield group, flag_misread_condition(batch, group, condition)
 
 
@@ -174,7 +185,6 @@ def _add_with_and_without(
     condition: Condition,
     found: FlaggedMismatches,
     scores: ModelScores,
-    adult_scores: Readings | None,
     offsets: Offsets,
 ) -> Iterator[tuple[int, Flag]]:
     """Add to each mismatch the person's estimate with and without the suspect fragment. A person has at most one."""
@@ -187,7 +197,7 @@ def _add_with_and_without(
         return rows.where(np.isin(rows.person, people) & ~np.isin(rows.fragment, suspects))
 
     without = score_sizes(batch, condition, drop_suspects(readings), offsets)
-    if adult_scores:
+    if adult_scores := batch.screened.scores.get(condition):
         without = without.joined(score_traits(batch, condition, drop_suspects(adult_scores)))
     p_with, p_without = scores.p_male, without.p_male
     for group, (_, flag) in zip(people, found, strict=True):

@@ -1,25 +1,24 @@
 """Each group's sex in each condition, by the headline method and by the published ones."""
 
-from collections import defaultdict
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
 from functools import cache
-from itertools import compress
-from math import isnan
-from typing import Any, NamedTuple
+from itertools import compress, repeat
+
+import numpy as np
 
 from fieldsex.assessment.batch import Batch
 from fieldsex.assessment.headline import Headline
 from fieldsex.assessment.method_results import run_sex_methods
 from fieldsex.assessment.published_results import PublishedResults
+from fieldsex.frozen import frozen_dataclass
 from fieldsex.methods import HEADLINE_METHOD
-from fieldsex.methods.correlated_scores import combine_separations
-from fieldsex.methods.readings import Readings
-from fieldsex.methods.trait_sex import MODEL_NAMES
 from fieldsex.records.burial import SCORED_CONDITIONS, Condition
 from fieldsex.results import EVIDENCE_NAMES, NOT_ASSESSABLE, Evidence, MethodResult, choose_sex_word
 
 
-class GroupResult(NamedTuple):
+@frozen_dataclass
+class GroupResult:
     """One group's result in one condition. `sex` and `p_male` are those of the method chosen as the headline."""
 
     sex: str
@@ -28,71 +27,76 @@ class GroupResult(NamedTuple):
     n_measurements: int = 0
     references: tuple[str, ...] = ()
     calibrated: bool = False
-    published: Mapping[str, MethodResult] = {}
-    separation: float = 0  # how far apart the sexes are in these measurements, in SDs
+    published: Mapping[str, MethodResult] | None = None
     evidence: tuple[Evidence, ...] = ()
 
 
-def collect_results(
-    batch: Batch, headlines: Mapping[Condition, Headline], adult_scores: Mapping[Condition, Readings], method: str
-) -> dict[int, list[GroupResult]]:
-    """Return the results of each group that has any: one for each condition, the best founded first."""
-    results = defaultdict(list)
-    for condition in SCORED_CONDITIONS:
-        by_model = _read_model_scores(batch, condition, headlines[condition]) if condition in headlines else {}
-        columns = run_sex_methods(batch, condition, adult_scores.get(condition))
-        by_published: dict[int, Mapping[str, MethodResult]] = {
-            group: PublishedResults(columns, group) for group in columns.has_any.nonzero()[0].tolist()
-        }
-        for group in by_model.keys() | by_published.keys():
-            published = by_published.get(group, {})
-            result = by_model.get(group) or GroupResult(NOT_ASSESSABLE, None, condition)
-            if method == HEADLINE_METHOD:
-                result = result._replace(published=published) if group in by_published else result
-            else:
-                chosen = published.get(method, MethodResult(NOT_ASSESSABLE, None))
-                result = result._replace(
-                    sex=chosen.sex, p_male=chosen.p_male, calibrated=False, published=published, evidence=()
-                )
-            results[group].append(result)
-            if len(results[group]) > 1:
-                results[group].sort(key=lambda result: (result.sex == NOT_ASSESSABLE, -result.separation))
-    return results
+def iterate_results(
+    batch: Batch, headlines: Mapping[Condition, Headline], method: str
+) -> Iterator[Sequence[GroupResult]]:
+    """Yield the results of each group in turn: one for each condition that has any, the best founded first."""
+    by_condition = [
+        _iterate_condition(batch, condition, headlines[condition], method) if condition in headlines else repeat(None)
+        for condition in SCORED_CONDITIONS
+    ]
+    for group, first, second in zip(range(len(batch.groups)), *by_condition, strict=False):
+        if first and second:
+            ranks = [
+                (result.sex == NOT_ASSESSABLE, -headlines[result.condition].scores.separation[group])
+                for result in (first, second)
+            ]
+            yield (first, second) if ranks[0] <= ranks[1] else (second, first)
+        else:
+            yield (only,) if (only := first or second) else ()
 
 
-def _read_model_scores(batch: Batch, condition: Condition, headline: Headline) -> dict[int, GroupResult]:
-    """Return the fieldsex model's result for each group that it could score."""
-    scores = headline.scores
-    columns: tuple[Any, ...] = (
-        scores.p_male,
-        scores.count.sum(axis=1).astype(int),
-        scores.count > 0,
-        scores.calibrated.any(axis=1),
-        combine_separations(scores.separation, scores.has_pubis),
-        headline.lines,
+def _iterate_condition(
+    batch: Batch, condition: Condition, headline: Headline, method: str
+) -> Iterator[GroupResult | None]:
+    """Yield each group's result, or None if no method could read anything of it in this condition."""
+    scores, columns = headline.scores, run_sex_methods(batch, condition)
+    rows = zip(
+        scores.p_male.tolist(),
+        scores.count.tolist(),
+        _list_references(headline),
+        scores.calibrated.tolist(),
+        _list_evidence(headline),
+        batch.thresholds,
+        columns.has_any.tolist(),
+        strict=True,
     )
-    rows = zip(*(column.tolist() for column in columns), batch.thresholds, strict=True)
-    return {
-        group: GroupResult(
-            choose_sex_word(p_male, threshold),
-            p_male,
-            condition,
-            count,
-            _name_references(*used),
-            calibrated,
-            {},
-            gap,
-            _name_lines(lines),
-        )
-        for group, (p_male, count, used, calibrated, gap, lines, threshold) in enumerate(rows)
-        if count
-    }
+    for group, (p_male, count, references, calibrated, evidence, threshold, is_published) in enumerate(rows):
+        published = PublishedResults(columns, group) if is_published else None
+        if count:
+            sex = choose_sex_word(p_male, threshold)
+            result = GroupResult(sex, p_male, condition, count, references, calibrated, published, evidence)
+        elif is_published:
+            result = GroupResult(NOT_ASSESSABLE, None, condition, published=published)
+        else:
+            yield None
+            continue
+        if method != HEADLINE_METHOD:
+            chosen = (published or {}).get(method, MethodResult(NOT_ASSESSABLE, None))
+            result = replace(result, sex=chosen.sex, p_male=chosen.p_male, calibrated=False, evidence=())
+        yield result
 
 
-def _name_lines(p_male: list[float]) -> tuple[Evidence, ...]:
-    return tuple(Evidence(name, p) for name, p in zip(EVIDENCE_NAMES, p_male, strict=True) if not isnan(p))
+def _list_references(headline: Headline) -> list[tuple[str, ...]]:
+    """Return the names of the models that scored each group. Groups with the same ones share a tuple."""
+    by_model = headline.scores.by_model
+
+    @cache
+    def name_models(*is_used: bool) -> tuple[str, ...]:
+        return tuple(compress(by_model, is_used))
+
+    columns = [(score.count > 0).tolist() for score in by_model.values()]
+    return list(map(name_models, *columns)) if columns else [()] * len(headline.scores.site_prior)
 
 
-@cache
-def _name_references(*is_used: bool) -> tuple[str, ...]:
-    return tuple(compress(MODEL_NAMES, is_used))
+def _list_evidence(headline: Headline) -> list[tuple[Evidence, ...]]:
+    evidence: list[tuple[Evidence, ...]] = [()] * len(headline.scores.site_prior)
+    for name, line in zip(EVIDENCE_NAMES, headline.lines, strict=True):
+        groups = np.flatnonzero(~np.isnan(line))
+        for group, p_male in zip(groups.tolist(), line[groups].tolist(), strict=True):
+            evidence[group] += (Evidence(name, p_male),)
+    return evidence

@@ -1,6 +1,5 @@
 """The fieldsex model's one estimate from all the evidence, and what the pelvis, the skull and size say alone."""
 
-from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -21,7 +20,7 @@ class Headline(NamedTuple):
     """The scores of every group in one condition."""
 
     scores: ModelScores
-    lines: Floats  # (groups, EVIDENCE_NAMES): P(male) from each line of evidence alone, or NaN
+    lines: list[Floats]  # for each of EVIDENCE_NAMES: P(male) from that line of evidence alone, or NaN
 
 
 def build_headline(
@@ -43,9 +42,9 @@ def build_headline(
         )
         pelvis = pelvis.joined(hip)
         size_alone = np.where(scores.has_pubis, rest.keeping(_SIZE_MODELS).p_male, size_alone)
-    prior = np.broadcast_to(scores.log_prior[:, None], scores.prior.shape)
-    lines = [replace(line, prior=prior).p_male for line in (pelvis, skull)]
-    return Headline(scores, np.column_stack([*lines, size_alone]))
+    return Headline(
+        scores, [pelvis.compute_p_male(scores.log_prior), skull.compute_p_male(scores.log_prior), size_alone]
+    )
 
 
 def score_sizes(batch: Batch, condition: Condition, readings: Readings, offsets: Offsets) -> ModelScores:

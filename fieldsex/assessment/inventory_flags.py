@@ -2,15 +2,16 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from functools import cache
 
-from fieldsex.anatomy import ELEMENTS
+from fieldsex.anatomy import ELEMENTS, Side
 from fieldsex.anatomy.skeleton import Bone
 from fieldsex.commingling.mni import Piece, build_pieces, list_fragments
 from fieldsex.messages import flag_sentences
 from fieldsex.messages.flag_kinds import INVENTORY_CONFLICT, UNCOUNTED
 from fieldsex.records.burial import Burial, Fragment
 from fieldsex.records.inventory import ABSENT
-from fieldsex.records.owners import list_lesions, map_ticks
+from fieldsex.records.owners import list_lesions, map_ticks_by_key
 from fieldsex.records.pathology import Lesion
 from fieldsex.results import Estimate, Flag
 
@@ -19,10 +20,10 @@ def flag_absent_bones(burial: Burial, estimates: Sequence[Estimate]) -> Iterator
     """Yield a flag for each individual's bone that is ticked absent and yet has a fragment or a lesion."""
     for estimate in estimates:
         label = estimate.individual
-        if not label or not (absent := {bone for bone, state in map_ticks(burial, label).items() if state == ABSENT}):
+        if not label or ABSENT not in (ticks := map_ticks_by_key(burial, label)).values():
             continue
-        fragments = [(bone, one) for one in estimate.fragments if (bone := _find_absent_bone(one, absent))]
-        diseased = [bone for lesion in list_lesions(burial, label) if (bone := _find_absent_bone(lesion, absent))]
+        fragments = [(bone, one) for one in estimate.fragments if (bone := _find_absent_bone(one, ticks))]
+        diseased = [bone for lesion in list_lesions(burial, label) if (bone := _find_absent_bone(lesion, ticks))]
         for bone in dict.fromkeys([*(bone for bone, _ in fragments), *diseased]):
             own = tuple(fragment for other, fragment in fragments if other == bone)
             message = flag_sentences.absent_bone_recorded(
@@ -51,10 +52,16 @@ def flag_uncounted_bones(burial: Burial, mni: int) -> Iterator[Flag]:
         yield Flag(UNCOUNTED, flag_sentences.uncounted_bones(counts, mni), fragments, str(counts))
 
 
-def _find_absent_bone(record: Fragment | Lesion, absent: set[Bone]) -> Bone | None:
+def _find_absent_bone(record: Fragment | Lesion, ticks: dict[str, str]) -> Bone | None:
     """Return the record's bone if it is absent. A paired bone with no side counts only if both sides are absent."""
     if record.element not in ELEMENTS:
         return None
-    bone = Bone(record.element, record.side if ELEMENTS[record.element].paired else "")
-    is_absent = bone in absent or {Bone(bone.element, "left"), Bone(bone.element, "right")} <= absent
-    return bone if is_absent else None
+    bone, own, left, right = _find_bone_and_keys(record.element, record.side)
+    return bone if ticks.get(own) == ABSENT or ticks.get(left) == ticks.get(right) == ABSENT else None
+
+
+@cache
+def _find_bone_and_keys(element: str, side: Side) -> tuple[Bone, str, str, str]:
+    """Return a bone, with the keys under which it, its left side and its right side are ticked."""
+    bone = Bone(element, side if ELEMENTS[element].paired else "")
+    return bone, bone.key, Bone(element, "left").key, Bone(element, "right").key

@@ -1,6 +1,7 @@
 """Sizes that contradict an age: a child's bones taken for a woman's, or an adult's bone counted with a child."""
 
-from collections.abc import Iterator, Sequence
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
 from functools import lru_cache
 from itertools import groupby
 from operator import itemgetter
@@ -18,7 +19,7 @@ from fieldsex.methods.normal_model.ranges import compute_curve
 from fieldsex.methods.normal_model.reference import REFERENCE_NAMES, Reference
 from fieldsex.methods.readings import KEY_NUMBER, MEASUREMENT_KEYS, Bools, Floats, Readings
 from fieldsex.parsing.ages import format_age_classes
-from fieldsex.records.burial import Burial
+from fieldsex.records.burial import Burial, Condition
 from fieldsex.records.site import Site
 from fieldsex.results import Flag
 
@@ -28,21 +29,24 @@ SMALL = 1.5  # enough, where another value is too small for any adult
 
 
 def find_possible_children(
-    sites: Sequence[Site], readings: Readings, calcined: Bools, ageless: Bools, undersized: Bools
+    sites: Sequence[Site], sizes: Mapping[Condition, Readings], ageless: Bools, undersized: Bools
 ) -> dict[int, Message]:
     """Return those of the `ageless` people whose bones may be a child's, each with the reason.
 
     The `undersized` have a further value that is too small for any adult. Children's proportions are known only for
     unburnt long bones, so people without such a length are judged by their size alone.
     """
-    small = measure_smallness([site.reference for site in sites], readings, calcined)
-    candidates = np.flatnonzero(ageless & (small > 0))
-    settings = [(sites[person].reference, sites[person].region) for person in candidates.tolist()]
-    probability, unburnt = np.full(readings.people, np.nan), readings.where(~calcined)
-    for setting in set(settings):
-        people = candidates[[own == setting for own in settings]]
-        adults = load_references(*setting)[REFERENCE_NAMES.index("unburnt")]
-        probability[people] = child_probability(load_child_model(), adults, unburnt.of(people))
+    if not ageless.any():
+        return {}
+    small = measure_smallness([site.reference for site in sites], sizes)
+    probability = np.full(len(sites), np.nan)
+    if "unburnt" in sizes:
+        by_setting = defaultdict(list)
+        for person in np.flatnonzero(ageless & (small > 0) & (sizes["unburnt"].counts() > 0)).tolist():
+            by_setting[sites[person].reference, sites[person].region].append(person)
+        for setting, people in by_setting.items():
+            adults = load_references(*setting)[REFERENCE_NAMES.index("unburnt")]
+            probability[people] = child_probability(load_child_model(), adults, sizes["unburnt"].of(np.array(people)))
     reasons = list_child_reasons(probability, small, undersized)
     return {person: why for why, holds in reasons.items() for person in np.flatnonzero(holds & ageless).tolist()}
 
@@ -56,14 +60,16 @@ def list_child_reasons(probability: Floats, small: Floats, undersized: Bools) ->
     }
 
 
-def measure_smallness(folders: Sequence[str], readings: Readings, calcined: Bools) -> Floats:
+def measure_smallness(folders: Sequence[str], sizes: Mapping[Condition, Readings]) -> Floats:
     """Return how many SDs each person's values lie below the average woman's. `folders` name their references."""
-    below, covered = np.zeros(len(readings.key)), np.zeros(len(readings.key))
+    total, count = np.zeros((2, len(folders)))
     for folder in set(folders):
-        rows = np.array([own == folder for own in folders])[readings.person]
-        median, spread = _tabulate_women(load_references(folder))[:, calcined[rows] * 1, readings.key[rows]]
-        below[rows], covered[rows] = np.log(median / readings.value[rows]) / spread, np.isfinite(spread)
-    total, count = (np.bincount(readings.person, column, readings.people) for column in (below, covered))
+        is_own = np.array([own == folder for own in folders])
+        for condition, readings in sizes.items():
+            rows = readings.where(is_own[readings.person])
+            median, spread = _tabulate_women(load_references(folder))[:, int(condition == "calcined")]
+            total += np.bincount(rows.person, np.log(median[rows.key] / rows.value) / spread[rows.key], rows.people)
+            count += np.bincount(rows.person, np.isfinite(spread)[rows.key], rows.people)
     return total / np.maximum(count, 1)
 
 

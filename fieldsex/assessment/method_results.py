@@ -8,21 +8,19 @@ import numpy as np
 from fieldsex.anatomy import MEASUREMENT_TYPES
 from fieldsex.assessment.batch import Batch
 from fieldsex.assessment.published_results import PublishedColumns
-from fieldsex.assessment.screening import build_readings
 from fieldsex.methods.method import Method, Target
-from fieldsex.methods.readings import KEY_NUMBER, SIDE_NUMBER, Readings
+from fieldsex.methods.readings import KEY_NUMBER, Readings
 from fieldsex.methods.registry import list_methods
 from fieldsex.methods.sex_results import SexResults
-from fieldsex.parsing.ages import ADULT, ANY_AGE
 from fieldsex.records.burial import SCORED_CONDITIONS, SCORED_STATUSES, Condition
 from fieldsex.records.observations import find_scale
 from fieldsex.results import RangeEstimate
 
 
-def run_sex_methods(batch: Batch, condition: Condition, adult_scores: Readings | None) -> PublishedColumns:
+def run_sex_methods(batch: Batch, condition: Condition) -> PublishedColumns:
     """Return what each published method says of the groups that it can score in this condition."""
     results = {}
-    sizes = batch.readings.get(condition)
+    sizes, adult_scores = batch.readings.get(condition), batch.screened.scores.get(condition)
     with_scores = _join_readings(sizes, adult_scores) if sizes and adult_scores else sizes or adult_scores
     for method in list_methods("sex"):
         readings = with_scores if method.reads_scores else sizes
@@ -32,8 +30,8 @@ def run_sex_methods(batch: Batch, condition: Condition, adult_scores: Readings |
 
 
 def _join_readings(*parts: Readings) -> Readings:
-    rows = [np.column_stack([part.person, part.fragment, part.key, part.side, 0 * part.key]) for part in parts]
-    return build_readings(parts[0].people, np.concatenate(rows), np.concatenate([part.value for part in parts]))[0]
+    columns = zip(*((part.person, part.fragment, part.key, part.side, part.value) for part in parts), strict=True)
+    return Readings.from_rows(parts[0].people, *map(np.concatenate, columns))
 
 
 def estimate_ranges(batch: Batch, target: Target) -> dict[int, RangeEstimate]:
@@ -67,25 +65,24 @@ def _select_readings(batch: Batch, method: Method, condition: Condition) -> Read
         rows += zip(*(column.tolist() for column in columns), strict=True)
     if not rows:
         return None
-    table = np.array([(*row[:4], 0) for row in rows], dtype=np.intp)
-    return build_readings(len(batch.groups), table, np.array([row[4] for row in rows]))[0]
+    group, piece, key, side, value = map(np.array, zip(*rows, strict=True))
+    return Readings.from_rows(len(batch.groups), group, piece, key, side, value)
 
 
 def _list_observations(
     batch: Batch, condition: Condition, adult_scores_only: bool
 ) -> Iterator[tuple[int, int, int, int, float]]:
     """Yield (group, piece, key, side, value). Repeats are combined by their scale, and dropped if they contradict."""
-    pieces = ((number, piece) for number, group in enumerate(batch.groups) for piece in group.pieces)
-    for piece_number, (number, piece) in enumerate(pieces):
-        is_adult = piece.age in (ADULT, ANY_AGE) and number not in batch.screened.possible_children
-        if adult_scores_only and not is_adult:
+    columns = (column.tolist() for column in (batch.pieces.group, batch.pieces.side, batch.pieces.is_adult))
+    for piece, (number, side, is_adult) in enumerate(zip(*columns, strict=True)):
+        if adult_scores_only and (not is_adult or number in batch.possible_children):
             continue
         burial, repeats = batch.burials[batch.groups[number].burial], defaultdict(list)
-        for fragment in piece.fragments:
+        for fragment in batch.pieces.list_fragments(piece):
             for measurement in fragment.measurements if burial.condition_of(fragment) == condition else ():
                 is_wanted = MEASUREMENT_TYPES[measurement.key].is_score or not adult_scores_only
                 if is_wanted and measurement.value is not None and measurement.status in SCORED_STATUSES:
                     repeats[measurement.key].append(measurement.value)
         for key, values in repeats.items():
             if (value := find_scale(key).combine(values)) is not None:
-                yield number, piece_number, KEY_NUMBER[key], SIDE_NUMBER[piece.side], value
+                yield number, piece, KEY_NUMBER[key], side, value

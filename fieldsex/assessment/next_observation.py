@@ -66,7 +66,8 @@ def rank_next_observations(
     for model in models:
         column = MODEL_NAMES.index(model.name)
         if isinstance(model, TraitSexModel):
-            now[column] = scores.separation[:, column].sum()  # a person with no bones has no row
+            if model.name in scores.by_model:
+                now[column] = scores.by_model[model.name].separation.sum()
             candidates += [(key, column, d) for key, d in _separate_with_each_trait(model, condition, adult_scores)]
         elif model.condition == condition:
             now[column], with_each = separate_with_each(model, sizes)

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
-from fieldsex.commingling.mni import Piece, list_fragments, list_measured_fragments
+from fieldsex.commingling.mni import Piece, list_measured_fragments
 from fieldsex.messages import flag_sentences
 from fieldsex.messages.flag_kinds import CONDITION_CONFLICT, POSSIBLE_CHILD
 from fieldsex.parsing.ages import ANY_AGE
@@ -15,13 +15,17 @@ _LONGEST_QUOTE = 100  # characters
 
 def flag_notes(burial: Burial, record: Individual | None, pieces: Sequence[Piece]) -> list[Flag]:
     """Return the flags that stop these pieces from being scored. A recorded age, rite or condition outranks words."""
-    notes = [fragment.note for fragment in list_fragments(pieces) if fragment.note]
-    notes += filter(None, (record.note if record else "", burial.notes, burial.deposit))
-    if not notes or not (measured := list_measured_fragments(pieces)):
+    notes = [fragment.note for piece in pieces for fragment in piece.fragments if fragment.note]
+    if record or burial.notes or burial.deposit:
+        notes += filter(None, (record.note if record else "", burial.notes, burial.deposit))
+    if not notes:
+        return []
+    child_note = next(filter(find_child_words, notes), "")
+    if (not child_note and burial.rite in CONDITION_OF_RITE) or not (measured := list_measured_fragments(pieces)):
         return []
     flags = []
-    if all(piece.age == ANY_AGE for piece in pieces) and (note := next(filter(find_child_words, notes), "")):
-        message = flag_sentences.child_in_note(_choose_quote(note, find_child_words(note)))
+    if child_note and all(piece.age == ANY_AGE for piece in pieces):
+        message = flag_sentences.child_in_note(_choose_quote(child_note, find_child_words(child_note)))
         flags.append(Flag(POSSIBLE_CHILD, message, measured, "note"))
     if burial.rite not in CONDITION_OF_RITE and (found := next(_find_contradictions(measured, notes), None)):
         message = flag_sentences.contradicted_condition(*found)

@@ -12,6 +12,7 @@ from fieldsex.anatomy import ELEMENT_ORDER, ELEMENTS
 from fieldsex.assessment.batch import exclude_from_scoring
 from fieldsex.assessment.screening import screen_values
 from fieldsex.assessment.settings import load_references
+from fieldsex.assessment.value_table import tabulate_pieces
 from fieldsex.commingling.individuals import assign_individuals
 from fieldsex.commingling.mni import Piece
 from fieldsex.commingling.pairs import find_partners
@@ -21,7 +22,7 @@ from fieldsex.methods.normal_model.reference import Reference
 from fieldsex.methods.readings import SIDE_NUMBER, UNSIDED, Ints, Readings
 from fieldsex.parsing.ages import ANY_AGE, age_span
 from fieldsex.progress import Progress, pause_garbage_collection
-from fieldsex.records.burial import SCORED_CONDITIONS, Burial, Fragment
+from fieldsex.records.burial import Burial, Fragment
 
 
 class Pair(NamedTuple):
@@ -104,12 +105,10 @@ def read_pieces(
         [exclude_from_scoring(piece) if _has_unreadable_age(burial, piece) else piece]
         for burial, piece in zip(burials, pieces, strict=True)
     ]
-    screened, measured = screen_values(burials, groups), []
-    for condition in SCORED_CONDITIONS:
-        readings = screened.of(condition)
-        if len(readings.key):
-            reference = build_skeleton_reference([one for one in using if one.condition == condition], readings)
-            measured.append((reference, reference.covered(readings)))
+    measured = []
+    for condition, readings in screen_values(burials, *tabulate_pieces(burials, groups)).sizes.items():
+        reference = build_skeleton_reference([one for one in using if one.condition == condition], readings)
+        measured.append((reference, reference.covered(readings)))
     return [(reference, readings) for reference, readings in measured if len(readings.key)]
 
 

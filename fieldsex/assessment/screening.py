@@ -1,193 +1,181 @@
-"""Turn fragments into readings: decide which sizes may be scored, and flag those that may not."""
+"""Turn values into readings: decide which sizes and scores may be used, and flag those that may not."""
 
-from array import array
 from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
+from itertools import compress, groupby
 
 import numpy as np
 
 from fieldsex.anatomy import MEASUREMENT_TYPES
 from fieldsex.assessment.exchanges import find_exchanges
-from fieldsex.assessment.maturity import find_possible_children, flag_outgrown_bones
-from fieldsex.assessment.score_checks import check_scores
-from fieldsex.assessment.settings import load_plausible_limits
+from fieldsex.assessment.score_checks import check_scores, is_level
+from fieldsex.assessment.settings import load_plausible_limits, tabulate_plausible_limits
 from fieldsex.assessment.value_flags import (
-    ANY_SIZE,
     flag_disagreeing_repeats,
     flag_exchanged_value,
     flag_implausible_value,
     flag_unreadable_value,
 )
-from fieldsex.commingling.mni import Piece, list_measured_fragments
-from fieldsex.messages import flag_sentences
-from fieldsex.messages.flag_kinds import POSSIBLE_CHILD
+from fieldsex.assessment.value_table import CONDITION_NUMBER, STATUS_NUMBER, PieceTable, ValueTable
+from fieldsex.methods.normal_model.ranges import ANY_SIZE
 from fieldsex.methods.published.stature_equations import ERROR_SD as STATURE_LENGTHS
-from fieldsex.methods.readings import KEY_NUMBER, MEASUREMENT_KEYS, SIDE_NUMBER, UNSIDED, Bools, Floats, Ints, Readings
-from fieldsex.parsing.ages import ADULT, ANY_AGE
+from fieldsex.methods.readings import KEY_NUMBER, MEASUREMENT_KEYS, POWERS, Bools, Floats, Ints, Readings
 from fieldsex.records.burial import SCORED_CONDITIONS, SCORED_STATUSES, Burial, Condition, Fragment, Measurement
 from fieldsex.results import Flag
 
 _REPEAT_MM, _REPEAT_SHARE = 1.0, 0.05  # repeats that differ by more than both of these get a flag
 
+_KINDS = MEASUREMENT_TYPES.values()
+_IS_SCORE = np.array([kind.is_score for kind in _KINDS])
+_IS_ADULT_SIZE = np.array([not kind.is_score and kind.evidence != "child_age" for kind in _KINDS])
+_IS_SEX_SCORE = np.array([kind.is_score and not kind.evidence.endswith("_age") for kind in _KINDS])
+_IS_STATURE_LENGTH = np.array([key in STATURE_LENGTHS for key in MEASUREMENT_KEYS])
+_IS_SCORED_STATUS = np.array([status in SCORED_STATUSES for status in STATUS_NUMBER])
+_IS_SCORED_CONDITION = np.array([condition in SCORED_CONDITIONS for condition in CONDITION_NUMBER])
+
 
 @dataclass(frozen=True)
 class ScreenedValues:
-    """The sizes that may be scored, and the flags for the others."""
+    """The values that may be used, and the flags for the others.
 
-    readings: Readings  # each group is a person, and `fragment` is a place in `pieces`
-    calcined: Bools  # for each row; the others are unburnt
-    pieces: list[Piece]
+    In the readings, each group is a person and `fragment` is the number of a piece. Only conditions that have any
+    rows are listed.
+    """
+
+    sizes: dict[Condition, Readings]  # of adults
+    # Of adults, without those for age. Each look at a trait is a row: a repeat, like the other side, shares its vote.
+    scores: dict[Condition, Readings]
     flags: dict[int, list[Flag]]  # by group
     undersized: Bools  # for each group: it has a value too small for an adult, which no typing mistake explains
-    with_lengths: frozenset[int]  # the groups with a length that stature could use, whether or not it is usable
-    possible_children: frozenset[int] = frozenset()  # the groups whose rows were taken out for their size
-
-    def of(self, condition: Condition) -> Readings:
-        """Return the readings of calcined or of unburnt bone."""
-        return self.readings.where(self.calcined == (condition == "calcined"))
+    has_length: Bools  # for each group: it has a length that stature could use, whether or not it is usable
 
 
-def screen_values(burials: Sequence[Burial], groups: Sequence[Sequence[Piece]]) -> ScreenedValues:
-    """Read each of `groups` as one person. `groups[i]` are pieces of `burials[i]`.
+def screen_values(burials: Sequence[Burial], pieces: PieceTable, values: ValueTable) -> ScreenedValues:
+    """Read each group of `pieces` as one person. `burials` has each group's burial.
 
-    Scores, non-adults, charred bone, and estimated, pathological, implausible or exchanged values give no row. A
-    measurement that was repeated on one piece gives the mean.
+    Non-adults, charred bone, and estimated, pathological, implausible or exchanged values give no size. A measurement
+    that was repeated on one piece gives the mean.
     """
-    pieces: list[Piece] = []
-    rows = array("q")  # person, piece, key, side and whether calcined, one after another
-    measurements: list[Measurement] = []  # of each row
-    implausible: dict[int, Flag] = {}  # by row
-    flags: dict[int, list[Flag]] = defaultdict(list)
-    not_adult_sizes = {key for key, kind in MEASUREMENT_TYPES.items() if kind.is_score or kind.evidence == "child_age"}
-    with_lengths = set()
-    undersized = np.zeros(len(groups), dtype=bool)
-    for person, (burial, group) in enumerate(zip(burials, groups, strict=True)):
-        limits = load_plausible_limits(burial.site.reference)
-        young, others = False, []
-        for piece in group:
-            adult = piece.age in (ANY_AGE, ADULT)
-            young |= not adult
-            place, side = len(pieces), SIDE_NUMBER[piece.side]
-            for fragment in piece.fragments:
-                condition = burial.condition_of(fragment)
-                limits_here, is_scored = limits[condition], condition in SCORED_CONDITIONS
-                is_calcined = condition == "calcined"
-                for measurement in fragment.measurements:
-                    key, value, status = measurement.key, measurement.value, measurement.status
-                    if value is None:
-                        flags[person].append(flag_unreadable_value(fragment, measurement))
-                        continue
-                    if key in not_adult_sizes:
-                        others.append((piece, fragment, measurement))
-                        continue
-                    if key in STATURE_LENGTHS:
-                        with_lengths.add(person)
-                    if not adult:
-                        continue
-                    low, high = limits_here.get(key, ANY_SIZE) if status != "confirmed" else ANY_SIZE
-                    if not low <= value <= high:
-                        if status in ("pathological", "conflict") or MEASUREMENT_TYPES[key].signed:
-                            continue
-                        flag = flag_implausible_value(burial, group, fragment, measurement, limits)
-                        flags[person].append(flag)
-                        undersized[person] |= value < low and flag.suggestion is None
-                        if value <= 0 or status not in SCORED_STATUSES or not is_scored:
-                            continue
-                        implausible[len(measurements)] = flag  # it keeps its row until exchanges have been looked for
-                    if is_scored and status in SCORED_STATUSES:
-                        rows.extend((person, place, KEY_NUMBER[key], side, is_calcined))
-                        measurements.append(measurement)
-            pieces.append(piece)
-        if others:
-            flags[person] += check_scores(others)
-        if young:
-            flags[person] += flag_outgrown_bones(burial, group)
-
-    table, values = (
-        np.asarray(rows, dtype=np.intp).reshape(-1, 5),
-        np.array([measurement.value for measurement in measurements], dtype=float),
-    )
-    bones = (table[:, 0] * len(SIDE_NUMBER) + table[:, 3]) * 2 + table[:, 4]
-    sites = np.array([burial.site.code for burial in burials], dtype=object)[table[:, 0]].tolist()
-    exchanges = find_exchanges(measurements, table[:, 2], values, bones, sites)
-    for row, (other_key, other_row) in sorted(exchanges.items()):
-        person, place = table[row, :2].tolist()
-        other = None if other_row is None else measurements[other_row].value
-        flags[person] = [flag for flag in flags[person] if flag is not implausible.get(row)]
-        flags[person].append(
-            flag_exchanged_value(
-                _find_holder(pieces[place], measurements[row]), measurements[row], MEASUREMENT_KEYS[other_key], other
-            )
-        )
-    usable = np.ones(len(measurements), dtype=bool)
-    usable[[*implausible, *exchanges]] = False
-
-    table, values = table[usable], values[usable]
-    del rows, bones, sites, measurements  # in a large batch, these would double the peak of memory
-    table, means, disagreeing = _average_repeats(table, values)
-    for (person, place, key_number, *_), differing in disagreeing:
-        flags[person].append(flag_disagreeing_repeats(pieces[place], MEASUREMENT_KEYS[key_number], differing))
-    return ScreenedValues(
-        *build_readings(len(groups), table, means), pieces, flags, undersized, frozenset(with_lengths)
-    )
+    return _Screening(burials, pieces, values).run()
 
 
-def withhold_possible_children(
-    screened: ScreenedValues, burials: Sequence[Burial], groups: Sequence[Sequence[Piece]], mature: Sequence[bool]
-) -> ScreenedValues:
-    """Replace with a flag the rows of each person with no age and no sign of maturity whose bones may be a child's."""
-    ageless = np.array([all(piece.age == ANY_AGE for piece in group) for group in groups], dtype=bool)
-    ageless &= ~np.array(mature, dtype=bool)
-    sites = [burial.site for burial in burials]
-    children = find_possible_children(sites, screened.readings, screened.calcined, ageless, screened.undersized)
-    for person in np.flatnonzero(ageless & screened.undersized & (screened.readings.counts() == 0)).tolist():
-        # With no other size to judge by, the scores alone would give a sex.
-        if any(
-            MEASUREMENT_TYPES[m.key].is_score for f in list_measured_fragments(groups[person]) for m in f.measurements
-        ):
-            children[person] = flag_sentences.only_size_too_small()
-    flags = screened.flags | {
-        person: [
-            *screened.flags.get(person, ()),
-            Flag(POSSIBLE_CHILD, reason, list_measured_fragments(groups[person]), "size"),
-        ]
-        for person, reason in children.items()
-    }
-    kept = ~np.isin(screened.readings.person, list(children))
-    return replace(
-        screened,
-        readings=screened.readings.where(kept),
-        calcined=screened.calcined[kept],
-        flags=flags,
-        possible_children=frozenset(children),
-    )
+class _Screening:
+    """The steps of `screen_values`. A row is a value's place in the ValueTable."""
 
+    def __init__(self, burials: Sequence[Burial], pieces: PieceTable, values: ValueTable) -> None:
+        self.burials, self.pieces, self.values = burials, pieces, values
+        self.flags: dict[int, list[Flag]] = defaultdict(list)
+        self.undersized = np.zeros(len(burials), dtype=bool)
+        # Each of these arrays has an entry for each row.
+        self.fragment = np.repeat(np.arange(len(pieces.fragments), dtype=np.int32), values.values_in_fragment)
+        self.piece = np.repeat(np.arange(len(pieces.side)), pieces.fragments_in_piece)[self.fragment]
+        self.group, self.condition = pieces.group[self.piece], values.condition[self.fragment]
+        self.is_adult, self.is_sure = pieces.is_adult[self.piece], _IS_SCORED_STATUS[values.status]
+        self.is_readable = ~np.isnan(values.value)
 
-def _find_holder(piece: Piece, measurement: Measurement) -> Fragment:
-    return next(fragment for fragment in piece.fragments if measurement in fragment.measurements)
+    def run(self) -> ScreenedValues:
+        key = self.values.key
+        is_size = self.is_readable & _IS_ADULT_SIZE[key]
+        is_scored = self.is_adult & self.is_sure & _IS_SCORED_CONDITION[self.condition]
+        is_outside, implausible = self._check_limits(is_size & self.is_adult)
+        scores = self._check_scores(np.flatnonzero(self.is_readable & ~is_size))
+        scores = scores[is_scored[scores] & _IS_SEX_SCORE[key[scores]]]
 
+        is_usable = is_size & is_scored & ~is_outside
+        is_compared = is_usable.copy()
+        for row in implausible:  # it may be implausible only because it was exchanged
+            is_compared[row] = is_scored[row] and self.values.value[row] > 0
+        is_usable[self._check_exchanges(is_compared, implausible)] = False
 
-def _average_repeats(rows: Ints, values: Floats) -> tuple[Ints, Floats, list[tuple[list[int], Floats]]]:
-    """Return one row for each measurement of each piece, the means, and the rows whose repeats disagree."""
-    _, first, merged = np.unique((rows[:, 1] * len(KEY_NUMBER) + rows[:, 2]) * 2 + rows[:, 4], True, True)
-    rows, means = rows[first], np.bincount(merged, values) / np.bincount(merged)
-    powers = np.array([max(kind.power, 1) for kind in MEASUREMENT_TYPES.values()])
-    allowed = np.maximum(_REPEAT_MM, _REPEAT_SHARE * powers[rows[:, 2]] * means)
-    disagreeing = np.flatnonzero(np.bincount(merged, np.abs(values - means[merged]) > allowed[merged] / 2 + 1e-9))
-    return rows, means, [(rows[row].tolist(), values[merged == row]) for row in disagreeing]
+        has_length = np.zeros(len(self.burials), dtype=bool)
+        has_length[self.group[is_size & _IS_STATURE_LENGTH[key]]] = True
+        sizes = self._build_readings(*self._average_repeats(np.flatnonzero(is_usable)))
+        adult_scores = self._build_readings(scores, self.values.value[scores])
+        return ScreenedValues(sizes, adult_scores, self.flags, self.undersized, has_length)
 
+    def _read_row(self, row: int) -> tuple[Fragment, Measurement]:
+        return self.pieces.fragments[self.fragment[row]], self.values.measurements[row]
 
-def build_readings(people: int, rows: Ints, values: Floats) -> tuple[Readings, Bools]:
-    """Build readings from rows of (person, piece, key, side, is calcined), and say which are calcined.
+    def _check_limits(self, is_adult_size: Bools) -> tuple[Bools, dict[int, Flag]]:
+        """Flag unreadable and implausible values. Return which rows are beyond the limits, and their flags by row."""
+        is_small, is_large = self._compare_with_limits()
+        is_outside, implausible = is_adult_size & (is_small | is_large), {}
+        for row in np.flatnonzero(is_outside | ~self.is_readable).tolist():
+            group, (fragment, measurement) = int(self.group[row]), self._read_row(row)
+            if not self.is_readable[row]:
+                self.flags[group].append(flag_unreadable_value(fragment, measurement))
+            elif not (measurement.status in ("pathological", "conflict") or MEASUREMENT_TYPES[measurement.key].signed):
+                burial = self.burials[group]
+                others = self.values.measurements[slice(*np.searchsorted(self.group, [group, group + 1]))]
+                limits = load_plausible_limits(burial.site.reference)
+                flag = implausible[row] = flag_implausible_value(burial, others, fragment, measurement, limits)
+                self.flags[group].append(flag)
+                self.undersized[group] |= is_small[row] and flag.suggestion is None
+        return is_outside, implausible
 
-    Their order does not depend on the order in which they were entered.
-    """
-    order = np.lexsort((values, rows[:, 3], rows[:, 2], rows[:, 4], rows[:, 0]))
-    (person, piece, key, side, calcined), values = rows[order].T.copy(), values[order]
-    # The same measurement again on one side is another bone, never a repeat.
-    alike = (np.diff(person) == 0) & (np.diff(key) == 0) & (np.diff(calcined) == 0)
-    for row in np.flatnonzero(alike) + 1:
-        if side[row] <= side[row - 1]:
-            side[row] = max(side[row - 1] + 1, UNSIDED)
-    return Readings(people, person, piece, key, side, values), calcined == 1
+    def _compare_with_limits(self) -> tuple[Bools, Bools]:
+        """Say which values are below and which above what adults measure. A confirmed value may be any size."""
+        folders: dict[str, int] = {}
+        folder = np.array([folders.setdefault(burial.site.reference, len(folders)) for burial in self.burials], np.intp)
+        tables = np.array([tabulate_plausible_limits(name) for name in folders or [""]])
+        cell = (folder[self.group] * len(CONDITION_NUMBER) + self.condition) * len(KEY_NUMBER) + self.values.key
+        value, is_confirmed = self.values.value, self.values.status == STATUS_NUMBER["confirmed"]
+        is_small = np.where(is_confirmed, value < ANY_SIZE[0], value < tables[..., 0].take(cell))
+        return is_small, np.where(is_confirmed, value > ANY_SIZE[1], value > tables[..., 1].take(cell))
+
+    def _check_scores(self, rows: Ints) -> Ints:
+        """Flag among these scores and children's measurements, and return the rows that are on their scale."""
+        if not len(rows):
+            return rows
+        key, value = self.values.key[rows], self.values.value[rows]
+        is_valid = ~_IS_SCORE[key] | is_level(key, value)
+        # Only a value that is off its scale, or differs from another of its key, can get a flag.
+        _, first, number = np.unique(self.group[rows] * len(KEY_NUMBER) + key, True, True)
+        is_doubtful = np.bincount(number, ~is_valid | (value != value[first][number])) > 0
+        for group, own in groupby(rows[is_doubtful[number]].tolist(), self.group.item):
+            self.flags[group] += check_scores([(self.piece.item(row), *self._read_row(row)) for row in own])
+        return rows[is_valid]
+
+    def _check_exchanges(self, is_compared: Bools, implausible: dict[int, Flag]) -> Ints:
+        """Flag the values that stand in another's place, instead of as implausible, and return their rows."""
+        rows, values = np.flatnonzero(is_compared), self.values
+        measurements = list(compress(values.measurements, is_compared.tobytes()))
+        bones = (self.group * 3 + self.pieces.side[self.piece]) * 2 + (self.condition == CONDITION_NUMBER["calcined"])
+        sites = np.array([burial.site.code for burial in self.burials], dtype=object)[self.group[rows]]
+        exchanges = find_exchanges(measurements, values.key[rows], values.value[rows], bones[rows], sites)
+        for place, (other_key, other_place) in sorted(exchanges.items()):
+            row = int(rows[place])
+            group, other = int(self.group[row]), None if other_place is None else measurements[other_place].value
+            self.flags[group] = [flag for flag in self.flags[group] if flag is not implausible.get(row)]
+            self.flags[group].append(flag_exchanged_value(*self._read_row(row), MEASUREMENT_KEYS[other_key], other))
+        return rows[list(exchanges)]
+
+    def _average_repeats(self, rows: Ints) -> tuple[Ints, Floats]:
+        """Return one row for each measurement of each piece, and its mean. Flag the repeats that disagree."""
+        key, values = self.values.key[rows], self.values.value[rows]
+        takes = (self.piece[rows] * len(KEY_NUMBER) + key) * 2 + (self.condition[rows] == CONDITION_NUMBER["calcined"])
+        if np.diff(np.sort(takes)).all():
+            return rows, values
+        _, first, merged = np.unique(takes, True, True)
+        rows, means = rows[first], np.bincount(merged, values) / np.bincount(merged)
+        allowed = np.maximum(_REPEAT_MM, _REPEAT_SHARE * POWERS[key[first]] * means)
+        is_disagreeing = np.bincount(merged, np.abs(values - means[merged]) > allowed[merged] / 2 + 1e-9) > 0
+        repeats = defaultdict(list)
+        for place in np.flatnonzero(is_disagreeing[merged]).tolist():
+            repeats[merged.item(place)].append(values.item(place))
+        for number, differing in sorted(repeats.items()):
+            row = rows[number]
+            fragments, name = self.pieces.list_fragments(self.piece[row]), MEASUREMENT_KEYS[self.values.key[row]]
+            self.flags[int(self.group[row])].append(flag_disagreeing_repeats(fragments, name, differing))
+        return rows, means
+
+    def _build_readings(self, rows: Ints, values: Floats) -> dict[Condition, Readings]:
+        found = {}
+        for condition in SCORED_CONDITIONS if len(rows) else ():
+            is_own = self.condition[rows] == CONDITION_NUMBER[condition]
+            if len(own := rows[is_own]):
+                piece = self.piece[own]
+                columns = self.group[own], piece, self.values.key[own], self.pieces.side[piece], values[is_own]
+                found[condition] = Readings.from_rows(len(self.burials), *columns)
+        return found

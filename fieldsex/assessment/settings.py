@@ -3,14 +3,19 @@
 from dataclasses import replace
 from functools import lru_cache
 from pathlib import Path
+from typing import get_args
+
+import numpy as np
 
 from fieldsex.anatomy import REGIONS
 from fieldsex.anatomy.stature_sets import EQUATION_SETS
 from fieldsex.errors import FieldsexError
 from fieldsex.methods.cards import list_cards
-from fieldsex.methods.normal_model.ranges import Limits, compute_plausible_limits
+from fieldsex.methods.normal_model.ranges import ANY_SIZE, Limits, compute_plausible_limits
 from fieldsex.methods.normal_model.reference import REFERENCE_NAMES, Reference, load_reference
+from fieldsex.methods.readings import MEASUREMENT_KEYS, Floats
 from fieldsex.methods.trait_sex import MODEL_NAMES, TRAIT_MODEL_NAMES, TraitSexModel, load_trait_model
+from fieldsex.records.burial import Condition
 from fieldsex.records.site import Site
 
 
@@ -58,7 +63,14 @@ def load_trait_models(folder: str = "") -> tuple[TraitSexModel, ...]:
 
 def clear_reference_cache() -> None:
     """Call this after writing a reference, which may replace one that has been read."""
-    for remembered in (load_reference, load_references, load_trait_model, load_trait_models, load_plausible_limits):
+    for remembered in (
+        load_reference,
+        load_references,
+        load_trait_model,
+        load_trait_models,
+        load_plausible_limits,
+        tabulate_plausible_limits,
+    ):
         remembered.cache_clear()
 
 
@@ -66,3 +78,10 @@ def clear_reference_cache() -> None:
 def load_plausible_limits(folder: str) -> dict[str, Limits]:
     """Return the limits by condition. A value is plausible if it is so in the shipped references or the user's own."""
     return compute_plausible_limits(load_references() + (load_references(folder) if folder else ()))
+
+
+@lru_cache(maxsize=16)
+def tabulate_plausible_limits(folder: str) -> Floats:
+    """Return the same limits as an array (each Condition, MEASUREMENT_KEYS, 2)."""
+    limits = load_plausible_limits(folder)
+    return np.array([[limits[name].get(key, ANY_SIZE) for key in MEASUREMENT_KEYS] for name in get_args(Condition)])

@@ -2,28 +2,28 @@
 
 import math
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import chain, count
 
 import numpy as np
 
-from fieldsex.anatomy import MEASUREMENT_TYPES
 from fieldsex.assessment.batch import Batch
 from fieldsex.assessment.outlier_flags import OTHER_CONDITION
 from fieldsex.assessment.scoring import ModelScores, Offsets, apply_calibration
 from fieldsex.assessment.settings import load_references
+from fieldsex.assessment.trait_scores import sum_pelvic_evidence
 from fieldsex.messages import Message, site_sentences
 from fieldsex.methods.normal_model.calibration import SiteOffset, fit_offsets
-from fieldsex.methods.normal_model.reference import REFERENCE_NAMES, Reference
+from fieldsex.methods.normal_model.reference import REFERENCE_NAMES
 from fieldsex.methods.normal_model.site_grid import MALE_PROPORTION_GRID, Anchors
-from fieldsex.methods.readings import Bools, Floats, Ints, Readings
+from fieldsex.methods.readings import Bools, Floats, Ints
 from fieldsex.records.burial import Condition
 from fieldsex.records.site import Site
 from fieldsex.results import MIN_PEOPLE_TO_EXAMINE, SiteFit, SiteSize, choose_sex_word, describe_reference
 
-_POWERS = np.array([max(kind.power, 1) for kind in MEASUREMENT_TYPES.values()])
+_SIGN_OF_SEX = {"M": 1.0, "F": -1.0, "": 0.0}
 _FIRM_LOG_ODDS = math.log(9)  # 90%
 NOTICEABLE_PERCENT = 3.0  # per cent: a smaller offset is not worth a message
 
@@ -35,7 +35,8 @@ class SiteFitter:
     batch: Batch
     scores: Mapping[Condition, ModelScores]  # uncalibrated
     contributes: Bools  # for each group: a whole person, in a burial with no open flag
-    pelvis: Floats  # for each group: the log-odds of male from its pelvic scores
+    traits: Mapping[Condition, ModelScores]
+    _misread: dict[Site, Condition] = field(default_factory=dict)
 
     @cached_property
     def offsets(self) -> Offsets:
@@ -53,24 +54,25 @@ class SiteFitter:
         found = {}
         for condition, before in self.scores.items():
             after = apply_calibration(self.batch, self.batch.readings[condition], before, self._unused_offsets)
-            found[condition] = before.p_male, after.p_male, after.calibrated.sum(axis=1) > 0
+            found[condition] = before.p_male, after.p_male, after.calibrated
         return found
 
-    def fit(self, site: Site) -> SiteFit:
+    def find_misread(self, site: Site) -> Condition:
+        """Return the condition that the site's sizes contradict, or a blank."""
+        if site not in self._misread:
+            self._misread[site] = _find_misread_condition(self.batch, site)
+        return self._misread[site]
+
+    def fit(self, site: Site, growth: Mapping[Hashable, Floats]) -> SiteFit:
         """Describe one site, with warnings where its size or its condition stands out."""
         found = (self.offsets if site.calibrated else self._unused_offsets).get(site, {})
         fitted = [
-            (
-                measure_site_size(
-                    offset, self._select_readings(offset.reference, self._list_contributors(site, offset.reference))
-                ),
-                offset,
-            )
+            (measure_site_size(offset), offset)
             for offset in found.values()
             if len(offset.scores) >= (1 if site.calibrated else MIN_PEOPLE_TO_EXAMINE)
         ]
         sizes = tuple(size for size, _ in fitted)
-        misread = find_misread_condition(self.batch, site)
+        misread = self.find_misread(site)
         title = site_sentences.site_title(site.code, site.region)
         warnings = [site_sentences.wrong_condition(title, misread, OTHER_CONDITION[misread])] if misread else []
         for size, offset in fitted:
@@ -82,52 +84,42 @@ class SiteFitter:
                 warnings.append(site_sentences.unusual_size(title, _describe_size(size), consequence))
         offsets = found if site.calibrated else {}
         settings = tuple(_describe_settings(site, sizes, offsets))
-        return SiteFit(site, sizes, settings, tuple(_list_remarks(offsets)), tuple(warnings), offsets, misread=misread)
+        return SiteFit(site, sizes, settings, tuple(_list_remarks(offsets)), tuple(warnings), offsets, growth, misread)
 
     def _fit_offsets(self, sites: Sequence[Site]) -> Offsets:
         """Sites inform each other when they have the same references, region and expected share of men."""
-        alike = defaultdict(list)
+        alike: dict[tuple[str, str, float], dict[Site, Ints]] = defaultdict(dict)
         for site in sites:
-            alike[site.reference, site.region, site.prior_male].append(site)
+            alike[site.reference, site.region, site.prior_male][site] = self.batch.sites[site]
         offsets: dict[Site, dict[str, SiteOffset]] = defaultdict(dict)
         for (folder, region, prior_male), related in alike.items():
-            for column, reference in enumerate(load_references(folder, region)):
-                if reference.condition not in self.scores:
+            for reference in load_references(folder, region):
+                scores = self.scores.get(reference.condition)
+                if not scores or reference.name not in scores.by_model:
                     continue
-                measured = self.scores[reference.condition].count[:, column] > 0
-                if not measured.any():
-                    continue
-                contributors = {
-                    site: self._list_contributors(site, reference)
-                    for site in related
-                    if measured[self.batch.sites[site]].any()
-                }
+                is_measured = scores.by_model[reference.name].count > 0
+                measured = ((site, groups[is_measured[groups]]) for site, groups in related.items())
+                contributors = {site: groups[self.contributes[groups]] for site, groups in measured if len(groups)}
                 counts = [len(own) for own in contributors.values()]
                 if sum(counts) < 2:  # one person has nobody to learn from
                     continue
                 people = np.concatenate(list(contributors.values()))
-                anchors = Anchors(np.array([self._encode_known_sex(n) for n in people]), self.pelvis[people])
-                readings, names = self._select_readings(reference, people), [self.batch.names[n] for n in people]
+                anchors = Anchors(self._anchors.sex[people], self._anchors.pelvis[people])
+                readings = reference.covered(self.batch.readings[reference.condition]).of(people)
+                names = [self.batch.names[number] for number in people.tolist()]
                 fitted = fit_offsets(reference, readings, counts, anchors, names, prior_male)
                 for site, offset in zip(contributors, fitted, strict=True):
                     offsets[site][reference.name] = offset
         return offsets
 
-    def _list_contributors(self, site: Site, reference: Reference) -> Ints:
-        """Return the site's groups that this reference scores and that may inform a calibration."""
-        groups = self.batch.sites[site]
-        return groups[
-            self.contributes[groups]
-            & (self.scores[reference.condition].count[groups, REFERENCE_NAMES.index(reference.name)] > 0)
+    @cached_property
+    def _anchors(self) -> Anchors:
+        """What is known of each group's sex apart from its size."""
+        signs = [
+            _SIGN_OF_SEX[group.person.record.known_sex] if group.person and group.person.record else 0.0
+            for group in self.batch.groups
         ]
-
-    def _select_readings(self, reference: Reference, people: Ints) -> Readings:
-        return reference.covered(self.batch.readings[reference.condition].of(people))
-
-    def _encode_known_sex(self, group: int) -> float:
-        """Return 1 for a known man, -1 for a known woman, and otherwise 0."""
-        person = self.batch.groups[group].person
-        return {"M": 1.0, "F": -1.0}.get(person.record.known_sex if person and person.record else "", 0.0)
+        return Anchors(np.array(signs), sum_pelvic_evidence(self.batch, self.traits.values()))
 
     def _describe_changes(self, site: Site, offset: SiteOffset) -> Message:
         """Say what turning calibration on would do to the site's calls."""
@@ -150,18 +142,17 @@ def index_by_code(fits: Iterable[SiteFit]) -> dict[str, SiteFit]:
     return found
 
 
-def measure_site_size(offset: SiteOffset, readings: Readings) -> SiteSize:
+def measure_site_size(offset: SiteOffset) -> SiteSize:
     """Turn an offset into per cent, over the measurements that the site's people have."""
     reference, sex = offset.reference, offset.terms.sex
-    weights = np.bincount(reference.columns[readings.key], 1 / _POWERS[readings.key], len(reference.keys))
-    linear = offset.basis.extend.T @ weights / len(readings.key)
+    linear = offset.linear_weights
     mean, covariance = offset.moments()
     declined = (
         site_sentences.looks_like_one_sex(bool(sex.any() or offset.terms.pelvis.any())) if offset.one_sex else None
     )
     return SiteSize(
         reference.name,
-        readings.people,
+        len(offset.scores),
         int(np.count_nonzero(sex)),
         100 * math.expm1(linear @ mean),
         100 * math.sqrt(linear @ covariance @ linear),
@@ -173,7 +164,7 @@ def measure_site_size(offset: SiteOffset, readings: Readings) -> SiteSize:
     )
 
 
-def find_misread_condition(batch: Batch, site: Site) -> Condition:
+def _find_misread_condition(batch: Batch, site: Site) -> Condition:
     """Return a condition in which three or more of the site's people fit the other one far better, or a blank."""
     groups = batch.sites[site]
     if len(groups) < 3:
@@ -183,7 +174,7 @@ def find_misread_condition(batch: Batch, site: Site) -> Condition:
             load_references(site.reference)[REFERENCE_NAMES.index(name)]
             for name in (condition, OTHER_CONDITION[condition])
         )
-        rows = readings.of(groups)
+        rows = readings if len(groups) == readings.people else readings.of(groups)
         both = own.covered(other.covered(rows))
         people = np.count_nonzero(both.counts())
         # Long bones do not come whole from a pyre, so a site that has them is unburnt whatever its size.

@@ -137,12 +137,12 @@ def _prepare_pieces(burial: Burial) -> tuple[list[Piece], list[Individual], Span
     common = overlap([*ages, *(piece.age for piece in pieces)])
     pooled = len(records) <= 1 and burial.rite != "disarticulated"
     shared_age = common if pooled and common and common != ADULT else ANY_AGE
-    if any(flag_outgrown_bones(burial, [piece._replace(age=shared_age) for piece in pieces if piece.age == ANY_AGE])):
+    if any(flag_outgrown_bones(burial, [piece.with_age(shared_age) for piece in pieces if piece.age == ANY_AGE])):
         # An adult is there too, so the child's age holds only for the small bones.
-        pieces = [piece._replace(age=shared_age) if _is_small(burial, piece) else piece for piece in pieces]
+        pieces = [piece.with_age(shared_age) if _is_small(burial, piece) else piece for piece in pieces]
         shared_age = ANY_AGE
     elif shared_age != ANY_AGE:
-        pieces = [piece._replace(age=shared_age) for piece in pieces]
+        pieces = [piece.with_age(shared_age) for piece in pieces]
     if common and len(records) == 1:  # a bone set apart as a second individual's implies a first
         records = {
             person.label: Individual(person.label) for person in assign_individuals(burial).people if person.label

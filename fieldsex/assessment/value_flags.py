@@ -4,16 +4,12 @@ import math
 from collections.abc import Iterator, Sequence
 
 from fieldsex.anatomy import MEASUREMENT_TYPES
-from fieldsex.commingling.mni import Piece, list_fragments
 from fieldsex.messages import Message, flag_sentences
 from fieldsex.messages.flag_kinds import ATYPICAL, IMPLAUSIBLE, UNREADABLE
-from fieldsex.methods.normal_model.ranges import Limits
-from fieldsex.methods.readings import Floats
+from fieldsex.methods.normal_model.ranges import ANY_SIZE, Limits
 from fieldsex.records.burial import SCORED_CONDITIONS, Burial, Condition, Fragment, Measurement
 from fieldsex.records.observations import name_and_locate, rescale_value
 from fieldsex.results import Flag
-
-ANY_SIZE = (1e-9, 1e12)  # the limits of a measurement that no reference covers
 
 
 def flag_unreadable_value(fragment: Fragment, measurement: Measurement) -> Flag:
@@ -22,10 +18,10 @@ def flag_unreadable_value(fragment: Fragment, measurement: Measurement) -> Flag:
     return Flag(UNREADABLE, message, (fragment,), measurement.key, measurement)
 
 
-def flag_disagreeing_repeats(piece: Piece, key: str, values: Floats) -> Flag:
+def flag_disagreeing_repeats(fragments: tuple[Fragment, ...], key: str, values: Sequence[float]) -> Flag:
     name = MEASUREMENT_TYPES[key].name
-    message = flag_sentences.repeats_disagree(piece.fragments[0].name, name, sorted(values.tolist()))
-    return Flag(ATYPICAL, message, piece.fragments, key)
+    message = flag_sentences.repeats_disagree(fragments[0].name, name, sorted(values))
+    return Flag(ATYPICAL, message, fragments, key)
 
 
 def flag_exchanged_value(
@@ -43,12 +39,15 @@ def flag_exchanged_value(
 
 
 def flag_implausible_value(
-    burial: Burial, pieces: Sequence[Piece], fragment: Fragment, measurement: Measurement, limits: dict[str, Limits]
+    burial: Burial,
+    others: Sequence[Measurement],
+    fragment: Fragment,
+    measurement: Measurement,
+    limits: dict[str, Limits],
 ) -> Flag:
-    """`pieces` are all of the person's bone, and `limits` are by condition."""
+    """`others` are all of the person's values, and `limits` are by condition."""
     condition = burial.condition_of(fragment)
     allowed = limits[condition].get(measurement.key)
-    others = [other for part in list_fragments(pieces) for other in part.measurements]
     hint, suggestion = next(_suggest_mistakes(measurement, others, condition, limits), (None, None))
     message = flag_sentences.implausible_value(
         *name_and_locate(fragment, measurement),

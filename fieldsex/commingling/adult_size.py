@@ -33,7 +33,7 @@ def narrow_age_by_size(burial: Burial, piece: Piece) -> Piece:
         return piece
     by_size: Span = oldest + 1, ADULT[1]
     has_own_age = piece.age != ANY_AGE and any(fragment.age for fragment in piece.fragments)
-    return piece._replace(age=overlap([piece.age, by_size]) or (piece.age if has_own_age else by_size))
+    return piece.with_age(overlap([piece.age, by_size]) or (piece.age if has_own_age else by_size))
 
 
 @cache

@@ -1,8 +1,9 @@
 """What each bone and tooth of one person says about age, with the typing slips in children's measurements left out."""
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from functools import cache
+from operator import itemgetter
 from typing import NamedTuple
 
 import numpy as np
@@ -10,7 +11,7 @@ import numpy as np
 from fieldsex.anatomy import MEASUREMENT_TYPES
 from fieldsex.anatomy.teeth import TEETH
 from fieldsex.commingling.adult_size import CHILD, find_outgrown_values
-from fieldsex.commingling.mni import Piece
+from fieldsex.commingling.mni import Piece, list_fragments
 from fieldsex.messages import flag_sentences
 from fieldsex.messages.flag_kinds import IMPLAUSIBLE
 from fieldsex.methods.age_model.age_values import (
@@ -19,7 +20,7 @@ from fieldsex.methods.age_model.age_values import (
     list_adult_score_keys,
     list_fusion_keys,
     list_shaft_keys,
-    read_score,
+    number_levels,
     read_tooth,
 )
 from fieldsex.methods.age_model.child_age import OLDEST, YOUNGEST, load_child_age_model
@@ -28,6 +29,7 @@ from fieldsex.methods.normal_model.ranges import SHRINKAGE
 from fieldsex.records.burial import SCORED_STATUSES, Burial, Fragment, Measurement
 from fieldsex.records.dentition import Tooth
 from fieldsex.records.observations import name_and_locate, rescale_value
+from fieldsex.records.owners import list_teeth
 from fieldsex.results import Flag
 
 # The youngest, in years, who can have a value taken as an adult's: within the adults' usual range, above their
@@ -45,6 +47,10 @@ class AgeClue(NamedTuple):
     values: AgeValues = ()
     rough_values: AgeValues = ()  # of burnt, estimated or diseased shafts: enough for an age class, but not for an age
     least_age: float = 0  # in years, by what was measured or scored as an adult's, or by an erupted tooth
+
+
+_NO_CLUE = AgeClue()
+_Slips = dict[tuple[Fragment, Measurement], Flag]
 
 
 class AgeClues(NamedTuple):
@@ -67,45 +73,52 @@ def has_age_evidence(burial: Burial) -> bool:
         for measurement in fragment.measurements:
             if measurement.key in keys:
                 return True
-    return any(tooth.formation or tooth.resorption for tooth in burial.teeth)
+    return _has_staged_teeth(burial)
 
 
-def collect_clues(burial: Burial, pieces: Sequence[Piece], teeth: Sequence[Tooth] = ()) -> AgeClues:
-    """Read these pieces and teeth as one person's. A second copy of a tooth is somebody else's, and is passed over."""
-    keys = _list_age_keys()
-    aged = [piece for piece in pieces if any(m.key in keys for f in piece.fragments for m in f.measurements)]
-    slips = dict(_find_slips(aged))
-    found: list[tuple[AgeClue, Piece | Tooth]] = [(_read_piece(burial, piece, slips), piece) for piece in aged]
-    teeth = [tooth for tooth in teeth if tooth.copy == 1]
+def _has_staged_teeth(burial: Burial) -> bool:
+    return bool(burial.teeth and [tooth for tooth in burial.teeth if tooth.formation or tooth.resorption])
+
+
+def collect_clues(burial: Burial, pieces: Sequence[Piece], label: str = "") -> AgeClues:
+    """Read these pieces as one person's, with the teeth of the individual `label`, if there is one."""
+    keys, slips = _list_age_keys(), _find_slips(pieces)
+    read = [(_read_piece(burial, piece, keys, slips), piece) for piece in pieces]
+    teeth = _list_own_teeth(burial, label) if _has_staged_teeth(burial) else []
+    found: list[tuple[AgeClue, Piece | Tooth]] = [(clue, piece) for clue, piece in read if clue is not _NO_CLUE]
     found += [(AgeClue(read_tooth(tooth)), tooth) for tooth in teeth if tooth.formation or tooth.resorption]
     if any(clue.rough_values or has_child_values(clue.values) for clue, _ in found):
         # Only beside a child's evidence does it matter what else is too old for a child.
+        teeth = teeth or _list_own_teeth(burial, label)
         found = [(AgeClue(read_tooth(tooth), (), _find_least_tooth_age(tooth)), tooth) for tooth in teeth]
-        for piece in pieces:
-            found.append((_read_piece(burial, piece, slips)._replace(least_age=_find_least_age(burial, piece)), piece))
-    found = sorted((pair for pair in found if any(pair[0])), key=lambda pair: pair[0])
-    return AgeClues(tuple(clue for clue, _ in found), tuple(source for _, source in found), tuple(slips.values()))
+        found += [(AgeClue(c.values, c.rough_values, _find_least_age(burial, piece)), piece) for c, piece in read]
+    found = sorted([pair for pair in found if pair[0] != _NO_CLUE], key=itemgetter(0))
+    return AgeClues(tuple([clue for clue, _ in found]), tuple([source for _, source in found]), tuple(slips.values()))
 
 
-def _read_piece(burial: Burial, piece: Piece, slips: dict[Measurement, Flag]) -> AgeClue:
-    """Return a piece's age scores and shaft measurements, without the slips."""
+def _list_own_teeth(burial: Burial, label: str) -> list[Tooth]:
+    """A second copy of a tooth is somebody else's, and is passed over."""
+    return [tooth for tooth in list_teeth(burial, label) if tooth.copy == 1] if label else []
+
+
+def _read_piece(burial: Burial, piece: Piece, keys: frozenset[str], slips: _Slips) -> AgeClue:
+    """Return a piece's age scores and shaft measurements, without the slips. `keys` are those that bear on age."""
     values, rough_values = [], []
-    keys, shaft_keys = _list_age_keys(), list_shaft_keys()
     for fragment in piece.fragments:
         for measurement in fragment.measurements:
-            key, value, is_sure = measurement.key, measurement.value, measurement.status in SCORED_STATUSES
-            if key not in keys or value is None:
+            if (key := measurement.key) not in keys or (value := measurement.value) is None:
                 continue
-            if key not in shaft_keys:
-                if is_sure and any(level.value == value for level in MEASUREMENT_TYPES[key].levels):
-                    values.append((key, read_score(key, value)))
-            elif measurement not in slips and measurement.status != "conflict":
+            is_sure = measurement.status in SCORED_STATUSES
+            if key not in list_shaft_keys():
+                if is_sure and (level := number_levels(key).get(value)) is not None:
+                    values.append((key, level))
+            elif measurement.status != "conflict" and not (slips and (fragment, measurement) in slips):
                 condition = burial.condition_of(fragment)
                 if is_sure and condition not in ("calcined", "charred"):
                     values.append((key, value))
                 else:
                     rough_values.append((key, value / SHRINKAGE if condition == "calcined" else value))
-    return AgeClue(tuple(sorted(values)), tuple(sorted(rough_values)))
+    return AgeClue(tuple(sorted(values)), tuple(sorted(rough_values))) if values or rough_values else _NO_CLUE
 
 
 def _find_least_age(burial: Burial, piece: Piece) -> float:
@@ -128,30 +141,31 @@ def _find_least_tooth_age(tooth: Tooth) -> float:
     return _AGE_OF_THIRD_MOLAR if kind.code.endswith("M3") else _AGE_OF_PERMANENT_TOOTH
 
 
-def _find_slips(pieces: Sequence[Piece]) -> Iterator[tuple[Measurement, Flag]]:
-    """Yield the children's measurements that no child has, or that are ten times off this child's others."""
-    shaft_keys = list_shaft_keys()
+def _find_slips(pieces: Sequence[Piece]) -> _Slips:
+    """Return the children's measurements that no child has, or that are ten times off this child's others."""
+    shaft_keys, slips = list_shaft_keys(), {}
     sizes: list[tuple[Fragment, Measurement, float, float]] = []  # with the value, and its log against the usual one
-    for fragment in (fragment for piece in pieces for fragment in piece.fragments):
+    for fragment in list_fragments(pieces):
         for measurement in fragment.measurements:
-            key, value = measurement.key, measurement.value
-            if key not in shaft_keys or value is None or measurement.status == "conflict":
+            if measurement.key not in shaft_keys or measurement.value is None or measurement.status == "conflict":
                 continue
+            key, value = measurement.key, measurement.value
             low, high, usual = _tabulate_sizes()[key]
             if not low <= value <= high and measurement.status != "confirmed":
-                yield measurement, _flag_impossible_size(fragment, measurement, value)
+                slips[fragment, measurement] = _flag_impossible_size(fragment, measurement, value)
             elif high < math.inf and value > 0:
                 sizes.append((fragment, measurement, value, math.log(value / usual)))
     logs = [size[3] for size in sizes]
     if not logs or max(logs) - min(logs) < math.log(10) - _ALIKE:
-        return
+        return slips
     # The child's size is that of most values. In a tie it is the larger, since centimetres are the commoner slip.
     typical = max(logs, key=lambda one: (sum(abs(one - other) < _ALIKE for other in logs), one))
     for fragment, measurement, value, log in sizes:
         if abs(abs(log - typical) - math.log(10)) < _ALIKE and measurement.status != "confirmed":
             meant = rescale_value(value, 10 if log < typical else 0.1)
             message = flag_sentences.tenfold_child_value(*name_and_locate(fragment, measurement), value, meant)
-            yield measurement, Flag(IMPLAUSIBLE, message, (fragment,), measurement.key, measurement, meant)
+            slips[fragment, measurement] = Flag(IMPLAUSIBLE, message, (fragment,), measurement.key, measurement, meant)
+    return slips
 
 
 def _flag_impossible_size(fragment: Fragment, measurement: Measurement, value: float) -> Flag:

@@ -64,7 +64,7 @@ def weigh_stranger_evidence(reference: Reference, readings: Readings) -> Strange
     for people, block in rows.blocks():
         twice = (np.diff(np.sort(column[block])) == 0).any(axis=1)
         paired[people] = twice * (1 + (rows.side[block] >= UNSIDED).any(axis=1))
-        covariance = build_covariance(reference, rows, block, reference.within + reference.between)
+        covariance = build_covariance(reference, rows, block, reference.shared)
         site = reference.between[column[block][:, :, None], column[block][:, None, :]]
         precision = np.linalg.inv(covariance)
         gain = precision @ site

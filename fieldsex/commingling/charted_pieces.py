@@ -24,7 +24,7 @@ _PARTS_BY_STATE = {
 def build_tooth_pieces(burial: Burial, label: str, age: Span) -> list[Piece]:
     """Return a piece for each of a person's teeth. Its element is the tooth's number."""
     return [
-        Piece((), tooth.number, "", _PARTS_BY_STATE.get(tooth.state, _ALL_PARTS), age)
+        Piece((), tooth.number, "", age, charted=_PARTS_BY_STATE.get(tooth.state, _ALL_PARTS))
         for tooth in list_teeth(burial, label)
     ]
 
@@ -60,10 +60,10 @@ def _list_ticked_landmarks(burial: Burial, label: str, age: Span, elements: Coll
     for bone, state in map_ticks(burial, label).items():
         if elements is None or bone.element in elements:
             if state == FRAGMENTS:
-                pieces.append(Piece((), bone.element, bone.side, frozenset(), age))
+                pieces.append(Piece((), bone.element, bone.side, age))
             for landmark in list_present_landmarks(bone, state):
                 side = "" if landmark == MIDLINE_LANDMARK else bone.side
-                pieces.append(Piece((), bone.element, side, frozenset({landmark}), age))
+                pieces.append(Piece((), bone.element, side, age, charted=frozenset({landmark})))
     return list(dict.fromkeys(pieces))  # both halves of a mandible have the one symphysis
 
 

@@ -8,7 +8,7 @@ from fieldsex.anatomy import MEASUREMENT_TYPES
 from fieldsex.anatomy.teeth import TEETH
 from fieldsex.commingling.age_clues import AgeClues, collect_clues
 from fieldsex.commingling.age_groups import AgeGroup, Clues, find_age_groups, prepare_age_groups
-from fieldsex.commingling.mni import Piece, build_pieces, list_fragments
+from fieldsex.commingling.mni import Piece, list_fragments
 from fieldsex.messages import flag_sentences
 from fieldsex.messages.flag_kinds import AGE_CONFLICT, ATYPICAL
 from fieldsex.methods.age_model.age_estimates import choose_site_scale, find_contradicting_phases
@@ -18,7 +18,6 @@ from fieldsex.parsing.ages import ADULT, ANY_AGE, AgeInterval, Span, parse_age_i
 from fieldsex.range_estimates import RangeEstimate, format_age
 from fieldsex.records.burial import Burial, Individual
 from fieldsex.records.dentition import FORMATION_STAGES, Tooth
-from fieldsex.records.owners import find_default_owner, list_named_people, list_teeth
 from fieldsex.results import Flag
 
 # How far outside the 95% interval a recorded age must lie to be flagged, so that few true ages are.
@@ -43,42 +42,35 @@ class AgeFindings(NamedTuple):
     can_be_parted: bool  # false if some of the others' bone is assigned to the person, or is a tooth in their chart
 
 
-def prepare_ages(burials: Iterable[Burial]) -> None:
-    """Estimate together the ages that these burials will probably be asked for. It only saves time."""
+def prepare_ages(people: Iterable[tuple[Burial, AgeClues]]) -> None:
+    """Estimate together the ages that will be asked for one by one. It only saves time."""
     by_region: dict[str, list[Clues]] = defaultdict(list)
-    for burial in burials:
-        default, people = find_default_owner(burial), by_region[burial.site.region]
-        owned: dict[str, list[Piece]] = defaultdict(
-            list, {label: [] for label in (*list_named_people(burial), default)}
-        )
-        for piece in build_pieces(burial):
-            owned["" if piece.is_stray else piece.individual or default].append(piece)
-        people += [collect_clues(burial, [piece]).clues for piece in owned.pop("", ())]
-        people += [collect_clues(burial, pieces, list_teeth(burial, label)).clues for label, pieces in owned.items()]
-    for region, people in by_region.items():
-        prepare_age_groups(people, choose_site_scale(region))
+    for burial, found in people:
+        by_region[burial.site.region].append(found.clues)
+    for region, clues in by_region.items():
+        prepare_age_groups(clues, choose_site_scale(region))
 
 
 def estimate_piece_age(burial: Burial, piece: Piece) -> Piece:
     """Give a piece with no recorded age the age classes that it shows by itself."""
     if piece.age != ANY_AGE or not (clues := collect_clues(burial, [piece]).clues):
         return piece
-    return piece._replace(age=find_age_groups(clues, choose_site_scale(burial.site.region))[0].classes)
+    return piece.with_age(find_age_groups(clues, choose_site_scale(burial.site.region))[0].classes)
 
 
-def examine_ages(burial: Burial, label: str, pieces: list[Piece], record: Individual | None) -> AgeFindings:
-    """Check that these pieces and the person's teeth are of one age, and that it agrees with any recorded age."""
-    found = collect_clues(burial, pieces, list_teeth(burial, label))
+def examine_ages(burial: Burial, pieces: list[Piece], found: AgeClues, record: Individual | None) -> AgeFindings:
+    """Check that the clues of a person's pieces and teeth are of one age, and that it agrees with any recorded age."""
     if not found.clues:
         return AgeFindings([AgedBones(pieces)], found.flags, True)
     recorded = _list_recorded_ages(record, pieces)
-    groups = sorted(  # the person is the one who fits the record, or else has assigned bone, or else is the oldest
-        find_age_groups(found.clues, choose_site_scale(burial.site.region)),
-        key=lambda group: (
-            bool(_find_contradicted_age(recorded, group, found)),
-            not any(piece.individual for piece in _list_pieces(group, found)),
-        ),
-    )
+    groups = list(find_age_groups(found.clues, choose_site_scale(burial.site.region)))
+    if len(groups) > 1:  # the person is the one who fits the record, or else has assigned bone, or else is the oldest
+        groups.sort(
+            key=lambda group: (
+                bool(_find_contradicted_age(recorded, group, found)),
+                not any(piece.individual for piece in _list_pieces(group, found)),
+            )
+        )
     own, *others = groups
     flags = [*found.flags, *_flag_contradictions(recorded, own, found)]
     if others:
@@ -86,12 +78,12 @@ def examine_ages(burial: Burial, label: str, pieces: list[Piece], record: Indivi
         fragments = list_fragments(piece for group in reversed(groups) for piece in _list_pieces(group, found))
         flags.append(Flag(AGE_CONFLICT, flag_sentences.different_ages(ages), fragments, "estimated ages"))
     moved = [found.sources[member] for group in others for member in group.members]
-    kept = [piece for piece in pieces if not any(piece is source for source in moved)]
+    kept = [piece for piece in pieces if not any(piece is source for source in moved)] if moved else pieces
     people = [
         AgedBones(
             kept if group is own else _list_pieces(group, found),
             group.classes,
-            tuple(value for member in group.members for value in found.clues[member].values),
+            tuple([value for member in group.members for value in found.clues[member].values]),
             group.is_mature,
         )
         for group in groups
@@ -115,12 +107,14 @@ def _describe_age(group: AgeGroup) -> str:
 
 
 def _list_recorded_ages(record: Individual | None, pieces: Sequence[Piece]) -> dict[str, AgeInterval]:
-    texts = [record.age if record else "", *(fragment.age for fragment in list_fragments(pieces))]
+    texts = [record.age if record else "", *[one.age for piece in pieces for one in piece.fragments if one.age]]
     return {text: years for text in texts if text and (years := parse_age_interval(text)) and years.classes != ANY_AGE}
 
 
 def _find_contradicted_age(recorded: dict[str, AgeInterval], group: AgeGroup, found: AgeClues) -> str:
     """Return a recorded age that the group cannot have, or a blank."""
+    if not recorded:
+        return ""
     clues = [found.clues[member] for member in group.members]
     has_shaft = has_limb_shaft(key for clue in clues for key, _ in clue.values + clue.rough_values)
     least_age = max(clue.least_age for clue in clues)
@@ -169,7 +163,8 @@ def _flag_contradictions(recorded: dict[str, AgeInterval], group: AgeGroup, foun
     if group.parts:
         ages = [(_name_clues(part, found), _describe_age(part)) for part in group.parts]
         flags.append(Flag(AGE_CONFLICT, flag_sentences.ages_disagree(ages), fragments, "estimated ages"))
-    flags += _flag_unlike_teeth(tooth for member in group.members if isinstance(tooth := found.sources[member], Tooth))
+    if child:
+        flags += _flag_unlike_teeth(t for member in group.members if isinstance(t := found.sources[member], Tooth))
     if adult and (pair := find_contradicting_phases([v for n in group.members for v in found.clues[n].values])):
         young, old = ((MEASUREMENT_TYPES[key].title, format_age(age)) for key, age in pair)
         flags.append(Flag(AGE_CONFLICT, flag_sentences.adult_scores_contradict(young, old), fragments, "adult scores"))

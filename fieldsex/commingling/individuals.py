@@ -7,9 +7,9 @@ from itertools import count
 from typing import NamedTuple
 
 from fieldsex.commingling.adult_size import CHILD, narrow_age_by_size
-from fieldsex.commingling.age_clues import has_age_evidence
+from fieldsex.commingling.age_clues import AgeClues, collect_clues, has_age_evidence
 from fieldsex.commingling.charted_pieces import build_ticked_pieces, build_tooth_pieces
-from fieldsex.commingling.estimated_ages import AgedBones, estimate_piece_age, examine_ages
+from fieldsex.commingling.estimated_ages import AgedBones, estimate_piece_age, examine_ages, prepare_ages
 from fieldsex.commingling.mni import PERSON, Piece, build_pieces, count_minimum_number, find_repeats, list_fragments
 from fieldsex.messages import flag_sentences
 from fieldsex.messages.flag_kinds import AGE_CONFLICT, CONDITION_CONFLICT, DUPLICATE
@@ -45,26 +45,54 @@ class Assignment(NamedTuple):
     strays: tuple[Piece, ...]
     mni: int
     counts: tuple[MniEvidence, ...]
+    has_age_evidence: bool = False
 
     @property
     def flags(self) -> tuple[Flag, ...]:
         return tuple(dict.fromkeys(flag for person in self.people for flag in person.flags))
 
 
+class _Draft(NamedTuple):
+    """A burial's bone as the record assigns it, before any age is estimated."""
+
+    records: dict[str, Individual]
+    assigned: dict[str, list[Piece]]  # by label
+    loose: list[Piece]
+    strays: list[Piece]
+    age_flags: tuple[Flag, ...]
+    clues: dict[str, AgeClues] | None  # by label; None if nothing in the burial bears on age
+
+
 def assign_individuals(burial: Burial) -> Assignment:
     """Work out who is in a burial. Unassigned bone goes to the only individual, unless it is disarticulated."""
-    return _assign_plain_burial(burial) or _assign_any_burial(burial)
+    return assign_many([burial])[0]
+
+
+def assign_many(burials: Sequence[Burial]) -> list[Assignment]:
+    """Do what `assign_individuals` does for each burial, but estimate all their ages together, which is quicker."""
+    drafts = [_assign_plain_burial(burial) or _assign_by_record(burial) for burial in burials]
+    asked: list[tuple[Burial, AgeClues]] = []
+    for burial, draft in zip(burials, drafts, strict=True):
+        if isinstance(draft, _Draft) and draft.clues is not None:
+            asked += [(burial, clues) for clues in draft.clues.values()]
+            asked += [(burial, collect_clues(burial, [piece])) for piece in draft.loose + draft.strays]
+    prepare_ages(asked)
+    return [
+        _finish_assignment(burial, draft) if isinstance(draft, _Draft) else draft
+        for burial, draft in zip(burials, drafts, strict=True)
+    ]
 
 
 def _assign_plain_burial(burial: Burial) -> Assignment | None:
     """Return the assignment of a plain burial, or None if it is not plain. It is only a shortcut.
 
-    Most rows of a large table are plain: measured bone of one condition, with nothing said of whose it is.
+    Most rows of a large table are plain: bone of one condition, with nothing said of whose it is, and no child's.
     """
     record = burial.individuals[0] if burial.individuals else None
     if burial.rite == "disarticulated" or burial.inventories or burial.teeth or burial.lesions or not burial.fragments:
         return None
-    if record and (len(burial.individuals) > 1 or record.label != "1" or record.age):
+    age = _read_recorded_age(record)
+    if record and (len(burial.individuals) > 1 or record.label != "1" or age[1] <= CHILD):
         return None
     first, pieces = burial.fragments[0], []
     for one in burial.fragments:
@@ -72,63 +100,66 @@ def _assign_plain_burial(burial: Burial) -> Assignment | None:
             return None
         if one.condition != first.condition or one.implied_condition != first.implied_condition:
             return None
-        pieces.append(Piece((one,), one.element, one.side, one.proven_landmarks(), ANY_AGE))
+        pieces.append(Piece((one,), one.element, one.side, age))
     if has_age_evidence(burial) or find_repeats(pieces):
         return None
-    return Assignment((Person("1", tuple(pieces), record=record),), (), 1, ())
+    return Assignment((Person("1", tuple(pieces), age, False, (), record),), (), 1, ())
 
 
-def _assign_any_burial(burial: Burial) -> Assignment:
-    """Assign by the record, by landmarks and by ages, and count the MNI."""
+def _assign_by_record(burial: Burial) -> _Draft:
+    """Assign bone by its labels, and by the ages on record."""
     records = {individual.label: individual for individual in burial.individuals}
-    assigned: dict[str, list[Piece]] = {label: [] for label in records}
-    is_charted = bool(burial.inventories or burial.teeth or burial.lesions)
-    if is_charted:
-        assigned = {label: [] for label in list_named_people(burial)}
-    loose, strays, all_pieces = [], [], build_pieces(burial)
-    for piece in all_pieces:
+    labels = list_named_people(burial) if _is_charted(burial) else records
+    assigned: dict[str, list[Piece]] = {label: [] for label in labels}
+    loose, strays = [], []
+    for piece in build_pieces(burial):
         if piece.is_stray:
             strays.append(piece)
         elif label := piece.individual:
             assigned.setdefault(label, []).append(piece)
         else:
             loose.append(piece)
-
-    pooling = burial.rite != "disarticulated"
     age_flags: tuple[Flag, ...] = ()
-    if pooling and len(assigned) <= 1 and (loose or not assigned or _has_charts(burial, "")):
+    if burial.rite != "disarticulated" and len(assigned) <= 1 and (loose or not assigned or _has_charts(burial, "")):
         loose, age_flags = _assign_loose_pieces(burial, assigned, loose, records)
-    is_aged = has_age_evidence(burial)
+    clues = _collect_clues_by_label(burial, assigned) if has_age_evidence(burial) else None
+    return _Draft(records, assigned, loose, strays, age_flags, clues)
 
-    def build_people() -> list[Person]:
-        built = [_build_person(burial, label, own, records.get(label), age_flags) for label, own in assigned.items()]
-        return _apply_estimated_ages(burial, built, assigned, age_flags) if is_aged else built
 
-    people = build_people()
+def _collect_clues_by_label(burial: Burial, assigned: dict[str, list[Piece]]) -> dict[str, AgeClues]:
+    return {label: collect_clues(burial, pieces, label) for label, pieces in assigned.items()}
+
+
+def _finish_assignment(burial: Burial, draft: _Draft) -> Assignment:
+    """Assign by landmarks and by estimated ages, and count the MNI."""
+    records, assigned, loose, strays, age_flags, clues = draft
+    pooling, is_charted, is_aged = burial.rite != "disarticulated", _is_charted(burial), clues is not None
+    people = _build_people(burial, draft)
     if pooling and loose and len(assigned) > 1:
         left = _assign_by_age(burial, people, assigned, loose)
-        people, loose = build_people() if len(left) < len(loose) else people, left
-    if is_aged:
+        if len(left) < len(loose):
+            clues = _collect_clues_by_label(burial, assigned) if is_aged else None
+            people, loose = _build_people(burial, draft._replace(clues=clues)), left
+    if is_aged and (loose or strays):
         loose, strays = ([estimate_piece_age(burial, piece) for piece in some] for some in (loose, strays))
-        all_pieces = [*(piece for person in people for piece in person.pieces), *loose, *strays]
-    has_young = any(person.age[1] <= CHILD for person in people) or any(piece.age[1] <= CHILD for piece in all_pieces)
-    has_pooled_charts = is_charted and _has_charts(burial, "") and not find_default_owner(burial)
-    has_second_teeth = any(tooth.copy > 1 for tooth in burial.teeth)
-    if len(people) == 1 and not (
-        people[0].mixed or loose or strays or has_young or has_pooled_charts or has_second_teeth
-    ):
-        only_animals = burial.fragments and not all_pieces
-        has_bone = all_pieces or burial.weights or is_charted or (records and not only_animals)
-        return Assignment((people[0],), (), int(bool(has_bone)), ())
-
     counted = [piece for person in people for piece in person.pieces] + loose + strays
+    ages = {piece.age for piece in counted}.union([person.age for person in people])
+    has_young = any(oldest <= CHILD for _, oldest in ages)
+    has_pooled_charts = is_charted and _has_charts(burial, "") and not find_default_owner(burial)
+    if len(people) == 1 and not (
+        people[0].mixed or loose or strays or has_young or has_pooled_charts or _has_second_teeth(burial)
+    ):
+        only_animals = burial.fragments and not counted
+        has_bone = counted or burial.weights or is_charted or (records and not only_animals)
+        return Assignment((people[0],), (), int(bool(has_bone)), (), is_aged)
+
     if has_young:  # only then can a size rule anybody out
         counted = [narrow_age_by_size(burial, piece) for piece in counted]
     if is_charted:
         counted += _list_charted_pieces(burial, people, loose, strays)
     named = list_named_people(burial)
     present = [
-        Piece((), PERSON, "", frozenset({PERSON}), age, is_inferred=place > 0 or person.label not in named)
+        Piece((), PERSON, "", age, charted=frozenset({PERSON}), is_inferred=place > 0 or person.label not in named)
         for person in people
         for place, age in enumerate((person.age, *person.other_ages))
     ]
@@ -137,7 +168,15 @@ def _assign_any_burial(burial: Burial) -> Assignment:
     if loose or has_pooled_charts or not people:
         flags = _flag_surplus_pieces(people, [piece for piece in counted if not piece.is_stray]) if pooling else ()
         people.append(Person("", tuple(loose), flags=flags))
-    return Assignment(tuple(people), tuple(strays), mni, counts)
+    return Assignment(tuple(people), tuple(strays), mni, counts, is_aged)
+
+
+def _is_charted(burial: Burial) -> bool:
+    return bool(burial.inventories or burial.teeth or burial.lesions)
+
+
+def _has_second_teeth(burial: Burial) -> bool:
+    return bool([tooth for tooth in burial.teeth if tooth.copy > 1])
 
 
 def _assign_by_age(
@@ -162,14 +201,17 @@ def _assign_by_age(
     return [piece for piece in loose if piece not in taken]
 
 
-def _apply_estimated_ages(
-    burial: Burial, people: Sequence[Person], assigned: dict[str, list[Piece]], age_flags: tuple[Flag, ...]
-) -> list[Person]:
+def _build_people(burial: Burial, draft: _Draft) -> list[Person]:
     """Age each person by their bones and teeth. Unassigned bone of a clearly different age becomes a new person's."""
+    records, assigned, _, _, age_flags, clues = draft
+    people = [_build_person(burial, label, own, records.get(label), age_flags) for label, own in assigned.items()]
+    if clues is None:
+        return people
     fresh_labels = (str(number) for number in count(2) if str(number) not in assigned)
     aged = []
     for person in people:
-        (own, *others), flags, can_be_parted = examine_ages(burial, person.label, assigned[person.label], person.record)
+        label = person.label
+        (own, *others), flags, can_be_parted = examine_ages(burial, assigned[label], clues[label], person.record)
         if others and not can_be_parted:
             pieces = tuple(piece for bones in (own, *others) for piece in _fill_ages(bones.pieces, bones.classes))
             other_ages = tuple(bones.classes for bones in others)
@@ -177,25 +219,24 @@ def _apply_estimated_ages(
             continue
         if others:
             person = _build_person(burial, person.label, own.pieces, person.record, age_flags)
-        aged.append(_give_estimated_age(person._replace(flags=person.flags + flags), own))
-        shared = tuple(flag for flag in flags if flag.message.code == flag_sentences.different_ages.code)
-        aged += [
-            _give_estimated_age(_build_person(burial, next(fresh_labels), bones.pieces, None, shared), bones)
-            for bones in others
-        ]
+        aged.append(_give_estimated_age(person._replace(flags=person.flags + flags) if flags else person, own))
+        for bones in others:
+            shared = tuple(flag for flag in flags if flag.message.code == flag_sentences.different_ages.code)
+            other = _build_person(burial, next(fresh_labels), bones.pieces, None, shared)
+            aged.append(_give_estimated_age(other, bones))
     return aged
 
 
 def _give_estimated_age(person: Person, bones: AgedBones) -> Person:
     """Return the person with the age that their bones show, unless an age is recorded."""
-    person = person._replace(age_values=bones.values, is_mature=bones.is_mature)
-    if person.age != ANY_AGE or any(piece.age != ANY_AGE for piece in person.pieces):
-        return person
-    return person._replace(age=bones.classes, pieces=tuple(_fill_ages(person.pieces, bones.classes)))
+    age, pieces = person.age, person.pieces
+    if age == ANY_AGE and {piece.age for piece in pieces} <= {ANY_AGE}:
+        age, pieces = bones.classes, tuple(_fill_ages(pieces, bones.classes))
+    return person._replace(age=age, pieces=pieces, age_values=bones.values, is_mature=bones.is_mature)
 
 
 def _fill_ages(pieces: Sequence[Piece], age: Span) -> list[Piece]:
-    return [piece._replace(age=age) if piece.age == ANY_AGE else piece for piece in pieces]
+    return [piece.with_age(age) if piece.age == ANY_AGE else piece for piece in pieces]
 
 
 def _has_charts(burial: Burial, label: str) -> bool:
@@ -228,6 +269,9 @@ def _assign_loose_pieces(
     recorded_age = _read_recorded_age(records.get(first))
     if len(assigned) > 1:
         loose = _give_aged_pieces_to_second(assigned, first, loose, records)
+    if {piece.age for piece in own + loose} <= {ANY_AGE}:
+        own += loose
+        return [], ()
     # An age on one bone is not spread over bones that are too large for it. An individual's own age is, with a flag.
     uses_size = recorded_age == ANY_AGE and any(piece.age[1] <= CHILD for piece in own + loose)
     sized_own, sized_loose = (
@@ -293,13 +337,13 @@ def _build_person(
 ) -> Person:
     """Check that one person can have these pieces, and give the person's age to those that have none."""
     recorded_age = _read_recorded_age(record)
-    age = overlap([recorded_age, *(piece.age for piece in own)])
+    age = overlap([recorded_age, *[piece.age for piece in own]])
     impossible = _flag_duplicates(own, 1) + (() if age else (_flag_exclusive_ages(own, recorded_age),))
     shared = age if age and not impossible else recorded_age  # which the pieces with no age take
     if shared != ANY_AGE:
         own = _fill_ages(own, shared)
     flags += impossible + _flag_two_conditions(burial, own)
-    if any(tooth.copy > 1 for tooth in burial.teeth):  # a spare tooth is flagged, but does not mix the bones
+    if _has_second_teeth(burial):  # a spare tooth is flagged, but does not mix the bones
         flags += _flag_duplicates(build_tooth_pieces(burial, label, ANY_AGE), 1)
     return Person(label, tuple(own), age or ANY_AGE, bool(impossible), flags, record)
 
@@ -349,6 +393,8 @@ def _flag_exclusive_ages(pieces: Sequence[Piece], recorded_age: Span) -> Flag:
 def _flag_two_conditions(burial: Burial, pieces: Sequence[Piece]) -> tuple[Flag, ...]:
     """Where there is both calcined and unburnt bone, flag the rarer kind."""
     fragments = list_fragments(pieces)
+    if len({(fragment.condition, fragment.implied_condition) for fragment in fragments}) < 2:
+        return ()
     if not {"calcined", "unburnt"} <= {burial.condition_of(fragment) for fragment in fragments}:
         return ()
     conditions = {name: [f for f in fragments if burial.condition_of(f) == name] for name in ("calcined", "unburnt")}

@@ -16,6 +16,7 @@ from fieldsex.methods.normal_model.reference import Reference
 from fieldsex.methods.readings import MEASUREMENT_KEYS, Floats, Ints, Readings
 
 CLOSE_LOG_FACTOR = log(3)  # a second suspect within this of the first cannot be told from it
+_AT_ONCE = 10_000  # people, which bounds the memory
 
 
 class Mismatch(NamedTuple):
@@ -33,9 +34,15 @@ class Mismatch(NamedTuple):
 def find_mismatches(readings: Readings, references: Sequence[Reference]) -> list[Mismatch]:
     """Return at most one mismatch for each person. Of the condition's `references`, the calliper one is first."""
     reference = build_skeleton_reference(references, readings)
-    readings = reference.covered(readings)
+    return [
+        mismatch._replace(person=first + mismatch.person)
+        for first, some in readings.split(_AT_ONCE)
+        for mismatch in _find_some_mismatches(reference, reference.covered(some))
+    ]
+
+
+def _find_some_mismatches(reference: Reference, readings: Readings) -> list[Mismatch]:
     evidence = weigh_stranger_evidence(reference, readings)
-    overall = evidence.overall()
     people = np.flatnonzero(exceeds_threshold(evidence, load_thresholds(reference.condition)))
     if not len(people):
         return []
@@ -50,7 +57,7 @@ def find_mismatches(readings: Readings, references: Sequence[Reference]) -> list
         > 0
     )
 
-    found, counts = [], evidence.counts()
+    found, counts, overall = [], evidence.counts(), evidence.overall()
     for person, ranked, rows, other, differ in zip(people.tolist(), suspects, own, partner, unlike, strict=True):
         if differ:
             fragments: tuple[int, ...] = (ranked[0], int(readings.fragment[other[0]]))

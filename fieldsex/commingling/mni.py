@@ -1,22 +1,29 @@
 """Count the minimum number of individuals (MNI), from landmarks, sides, age classes and refits."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cache
 from typing import NamedTuple
 
 from fieldsex.anatomy import ELEMENTS, MIDLINE_LANDMARK
 from fieldsex.anatomy.teeth import TEETH
 from fieldsex.formatting import format_count
+from fieldsex.frozen import frozen_dataclass
 from fieldsex.parsing.ages import ANY_AGE, BABY, Span, age_span, find_baby_words, format_age_classes, overlap
 from fieldsex.records.burial import Burial, Fragment, Side, natural_order
 from fieldsex.results import MniEvidence
 
 PERSON = "person"  # stands as the element and the landmark of a piece that is a recorded individual
 _NO_REFIT = {"", "no", "n", "none", "false", "0", "?"}  # a column of these names no shared tag
+_OTHER_SIDE = {"left": "right", "right": "left", "": "neither"}
+# One person can have all of a left and all of a right one of these.
+_TWO_SIDED = {
+    name for name, element in ELEMENTS.items() if element.paired and MIDLINE_LANDMARK not in element.landmarks
+}
 
 
-class Piece(NamedTuple):
+@frozen_dataclass
+class Piece:
     """One physical piece of bone: a fragment, or several that refit. The most measured fragment comes first.
 
     A ticked bone, a charted tooth and a recorded individual are pieces with no fragments.
@@ -25,10 +32,20 @@ class Piece(NamedTuple):
     fragments: tuple[Fragment, ...]
     element: str
     side: Side
-    landmarks: frozenset[str]
     age: Span
     copies: int = 1  # more where one line records several such fragments
+    charted: frozenset[str] = frozenset()  # the landmarks of a piece that has no fragments
     is_inferred: bool = False  # of an individual whom only the bones show, and no record names
+
+    def with_age(self, age: Span) -> "Piece":
+        return Piece(self.fragments, self.element, self.side, age, self.copies, self.charted, self.is_inferred)
+
+    @property
+    def landmarks(self) -> frozenset[str]:
+        """Those that count toward MNI. They are worked out when asked for, which few pieces ever are."""
+        if len(self.fragments) == 1:
+            return self.fragments[0].proven_landmarks()
+        return self.charted.union(*map(Fragment.proven_landmarks, self.fragments))
 
     @property
     def individual(self) -> str:
@@ -40,7 +57,7 @@ class Piece(NamedTuple):
 
     @property
     def is_stray(self) -> bool:
-        return any(fragment.stray for fragment in self.fragments)
+        return self.fragments[0].stray if len(self.fragments) == 1 else any(one.stray for one in self.fragments)
 
     @property
     def name(self) -> str:
@@ -58,7 +75,11 @@ def list_fragments(pieces: Iterable[Piece]) -> tuple[Fragment, ...]:
 
 
 def list_measured_fragments(pieces: Iterable[Piece]) -> tuple[Fragment, ...]:
-    return tuple(fragment for fragment in list_fragments(pieces) if fragment.measurements)
+    return keep_measured(list_fragments(pieces))
+
+
+def keep_measured(fragments: Iterable[Fragment]) -> tuple[Fragment, ...]:
+    return tuple(fragment for fragment in fragments if fragment.measurements)
 
 
 class RepeatedLandmark(NamedTuple):
@@ -113,61 +134,63 @@ def _split_by_field(group: tuple[Fragment, ...], field: str) -> list[tuple[Fragm
 def build_pieces(burial: Burial) -> list[Piece]:
     """Return a burial's human bone as pieces. A fragment with no age takes that of its individual."""
     ages = {individual.label: individual.age for individual in burial.individuals}
-    baby_words = find_baby_words([*ages.values(), *(fragment.age for fragment in burial.fragments)])
+    baby_words = find_baby_words([*ages.values(), *[fragment.age for fragment in burial.fragments if fragment.age]])
     pieces = []
     for group in group_refits([fragment for fragment in burial.fragments if not fragment.species]):
         if len(group) > 1:
             group = tuple(sorted(group, key=lambda one: (-len(one.measurements), natural_order(one.number))))
         first = group[0]
-        side, landmarks = first.side, first.proven_landmarks()
+        side, copies = first.side, first.count
         age = age_span(first.age or ages.get(first.individual, "")) or ANY_AGE
         for other in group[1:]:
-            side, landmarks = side or other.side, landmarks | other.proven_landmarks()
+            side, copies = side or other.side, max(copies, other.count)
             spans = age, age_span(other.age or ages.get(other.individual, "")) or ANY_AGE
             age = overlap(spans) or (min(span[0] for span in spans), max(span[1] for span in spans))
-        if first.age in baby_words:
-            age = BABY
-        copies = first.count if len(group) == 1 else max(fragment.count for fragment in group)
-        pieces.append(Piece(group, first.element, side, landmarks, age, copies))
+        pieces.append(Piece(group, first.element, side, BABY if first.age in baby_words else age, copies))
     return pieces
 
 
 def find_repeats(pieces: Sequence[Piece]) -> list[RepeatedLandmark]:
-    """Return the landmarks that one person cannot supply, those that need the most people first.
-
-    L left, R right and U unsided copies of a paired landmark need max(L, R, ceil((L + R + U) / 2)) people.
-    """
-    if len({piece.element for piece in pieces}) == _count_copies(pieces):
-        return []
+    """Return the landmarks that one person cannot supply, those that need the most people first."""
     # Most bones of a skeleton are there once, or once on each side, and need no closer look.
-    sides: dict[str, list[Side]] = defaultdict(list)
+    sides: dict[str, Side | None] = {}  # of each element's first piece, or None once it has a second
+    suspects: dict[str, list[Piece]] = {}
     for piece in pieces:
-        sides[piece.element] += [piece.side] * piece.copies
-    pieces = [piece for piece in pieces if _may_repeat(piece.element, *sides[piece.element][:3])]
-    copies = defaultdict(list)
+        element = piece.element
+        if element in sides:
+            if _OTHER_SIDE[piece.side] != sides[element] or element not in _TWO_SIDED:
+                suspects[element] = []
+            sides[element] = None
+        else:
+            sides[element] = piece.side
+        if piece.copies > 1:
+            suspects[element] = []
+    if not suspects:
+        return []
+    for piece in pieces:
+        if piece.element in suspects:
+            suspects[piece.element].append(piece)
+    found = [repeat for element, same in suspects.items() for repeat in _find_repeats_of_element(element, same)]
+    return sorted(found, key=lambda repeat: (-repeat.people, -_count_copies(repeat.pieces), repeat.what))
+
+
+def _find_repeats_of_element(element: str, pieces: Sequence[Piece]) -> Iterator[RepeatedLandmark]:
+    """L left, R right and U unsided copies of a paired landmark need max(L, R, ceil((L + R + U) / 2)) people."""
+    by_landmark: dict[str, list[Piece]] = {}
     for piece in pieces:
         for landmark in piece.landmarks:
-            copies[piece.element, landmark].append(piece)
-    found = []
-    for (element, landmark), same in copies.items():
-        if (total := _count_copies(same)) == 1:
+            by_landmark.setdefault(landmark, []).append(piece)
+    for landmark, same in by_landmark.items():
+        if len(same) == 1 and same[0].copies == 1:
             continue
+        total = _count_copies(same)
         options = [(total, "", same)]
         if element in ELEMENTS and ELEMENTS[element].paired and landmark != MIDLINE_LANDMARK:
             sided = {side: [piece for piece in same if piece.side == side] for side in ("left", "right")}
             options = [*((_count_copies(own), side, own) for side, own in sided.items()), ((total + 1) // 2, "", same)]
         people, side, counted = max(options, key=lambda option: option[0])
         if people > 1:
-            found.append(RepeatedLandmark(people, landmark, tuple(counted), _describe_repeat(counted, side, element)))
-    return sorted(found, key=lambda repeat: (-repeat.people, -_count_copies(repeat.pieces), repeat.what))
-
-
-@cache
-def _may_repeat(element: str, *sides: Side) -> bool:
-    """Say whether pieces of one element with these sides could hold a landmark too many."""
-    if sorted(sides) == ["left", "right"] and element in ELEMENTS:
-        return not ELEMENTS[element].paired or MIDLINE_LANDMARK in ELEMENTS[element].landmarks
-    return len(sides) > 1
+            yield RepeatedLandmark(people, landmark, tuple(counted), _describe_repeat(counted, side, element))
 
 
 def count_minimum_number(pieces: Sequence[Piece]) -> tuple[int, tuple[MniEvidence, ...]]:
@@ -175,7 +198,7 @@ def count_minimum_number(pieces: Sequence[Piece]) -> tuple[int, tuple[MniEvidenc
 
     Ages that exclude one another add up. A piece of vague age adds nobody if those already counted can supply it.
     """
-    if all(piece.age == ANY_AGE for piece in pieces) and not find_repeats(pieces):
+    if overlap([piece.age for piece in pieces]) and not find_repeats(pieces):
         return min(len(pieces), 1), ()
 
     @cache
@@ -184,14 +207,20 @@ def count_minimum_number(pieces: Sequence[Piece]) -> tuple[int, tuple[MniEvidenc
         inside = [piece for piece in pieces if youngest <= piece.age[0] and piece.age[1] <= oldest]
         if not inside:
             return ()
-        age = format_age_classes((min(piece.age[0] for piece in inside), max(piece.age[1] for piece in inside)))
+        ages = {piece.age for piece in inside}
+        span = min(age[0] for age in ages), max(age[1] for age in ages)
+        if span != (youngest, oldest):
+            return count_between(*span)
+        age = format_age_classes(span)
         if most := find_repeats(inside):
             together = MniEvidence(most[0].people, age, most[0].what, most[0].fragments)
         else:
             shown = min(inside, key=lambda piece: (not piece.fragments, piece.element != PERSON))
             together = MniEvidence(1, age, shown.name, shown.fragments)
+        if overlap(ages):  # then no split can leave pieces on both sides
+            return (together,)
         splits = (count_between(youngest, last) + count_between(last + 1, oldest) for last in range(youngest, oldest))
-        return max((together,), *splits, key=_count_people) if youngest < oldest else (together,)
+        return max((together,), *splits, key=_count_people)
 
     counts = count_between(*ANY_AGE)
     return _count_people(counts), counts if _count_people(counts) > 1 else ()

@@ -4,6 +4,7 @@ Each model gives a log-odds. They are combined as correlated normal scores, so t
 count twice.
 """
 
+from collections.abc import Sequence
 from itertools import combinations, product
 
 import numpy as np
@@ -55,18 +56,21 @@ def _build_correlations(has_pubis: bool) -> Floats:
 CORRELATIONS = np.array([_build_correlations(False), _build_correlations(True)])
 
 
-def weigh_correlated_scores(separation: Floats, has_pubis: Bools) -> Floats:
+def weigh_correlated_scores(separation: Floats, has_pubis: Bools, names: Sequence[str] = MODEL_NAMES) -> Floats:
     """Return how much of each model's log-odds counts for each person.
 
-    `separation` is the distance between the sexes in SDs. It and the result are (people, MODEL_NAMES). A score that
+    `separation` is the distance between the sexes in SDs. It and the result are (people, names). A score that
     would get a negative weight adds nothing to the others, and is dropped.
     """
     weights = (separation > 0).astype(float)
-    several = np.flatnonzero(weights.sum(axis=1) > 1)
+    if len(names) < 2:
+        return weights
+    columns = [MODEL_NAMES.index(name) for name in names]
+    correlations, several = CORRELATIONS[:, columns][:, :, columns], np.flatnonzero(weights.sum(axis=1) > 1)
     used = separation[several] > 0
     while len(several):
         both_used = used[:, :, None] & used[:, None, :]
-        correlation = np.where(both_used, CORRELATIONS[has_pubis[several].astype(int)], np.eye(len(MODEL_NAMES)))
+        correlation = np.where(both_used, correlations[has_pubis[several].astype(int)], np.eye(len(names)))
         solved = np.linalg.solve(correlation, (separation[several] * used)[..., None])[..., 0]
         weights[several] = solved / np.where(used, separation[several], 1)
         again = solved.min(axis=1) < 0  # these people lose their worst score, and are solved once more

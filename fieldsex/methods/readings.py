@@ -2,7 +2,8 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from typing import Self
+from functools import lru_cache
+from typing import Any, Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -12,11 +13,13 @@ from fieldsex.anatomy import MEASUREMENT_TYPES
 Floats = NDArray[np.float64]
 Ints = NDArray[np.intp]
 Bools = NDArray[np.bool_]
+AnyInts = NDArray[np.integer[Any]]
 
 MEASUREMENT_KEYS = tuple(MEASUREMENT_TYPES)
 KEY_NUMBER = {key: number for number, key in enumerate(MEASUREMENT_KEYS)}
 LEFT, RIGHT, UNSIDED = 0, 1, 2
 SIDE_NUMBER = {"left": LEFT, "right": RIGHT, "": UNSIDED}
+POWERS = np.array([max(kind.power, 1) for kind in MEASUREMENT_TYPES.values()])  # by key: 2 for an area, and so on
 
 
 @dataclass(frozen=True)
@@ -45,11 +48,37 @@ class Readings:
         value = sided[person, side, column]
         return cls(len(values), person, fragment, key, side if values.ndim == 3 else side + UNSIDED, value)
 
+    @classmethod
+    def from_rows(cls, people: int, person: Ints, fragment: Ints, key: AnyInts, side: AnyInts, value: Floats) -> Self:
+        """Build from rows in any order. The result does not depend on that order."""
+        measured = person * len(KEY_NUMBER) + key
+        place = measured * (int(side.max(initial=0)) + 1) + side
+        order = np.argsort(place, kind="stable")
+        is_again = np.diff(place[order]) == 0
+        if is_again.any():
+            order = np.lexsort((value, place))
+        sides = side[order].astype(np.intp)
+        if is_again.any():  # the same measurement again on one side is another bone, never a repeat
+            measured = measured[order]
+            alike = (np.diff(measured) == 0) & np.isin(measured[1:], measured[1:][is_again])
+            for row in np.flatnonzero(alike) + 1:
+                if sides[row] <= sides[row - 1]:
+                    sides[row] = max(sides[row - 1] + 1, UNSIDED)
+        return cls(people, person[order], fragment[order], key[order].astype(np.intp), sides, value[order])
+
+    @classmethod
+    def empty(cls, people: int) -> Self:
+        nothing = np.zeros(0, dtype=np.intp)
+        return cls(people, nothing, nothing, nothing, nothing, np.zeros(0))
+
     def where(self, rows: Bools | Ints) -> Self:
         """Keep only these rows. The people keep their numbers."""
-        columns = (self.person, self.fragment, self.key, self.side)
-        person, fragment, key, side = (column[rows] for column in columns)
-        return type(self)(self.people, person, fragment, key, side, self.value[rows])
+        if rows.dtype == bool:
+            rows = rows.nonzero()[0]
+            if len(rows) == len(self.key):
+                return self
+        columns = self.person[rows], self.fragment[rows], self.key[rows], self.side[rows]
+        return type(self)(self.people, *columns, self.value[rows])
 
     def with_keys(self, keys: Sequence[str]) -> Self:
         """Keep only the rows of these measurements or scores."""
@@ -57,10 +86,18 @@ class Readings:
 
     def of(self, people: Ints) -> Self:
         """Keep only these people, and number them from 0 in the order given."""
-        starts = np.searchsorted(self.person, people)
-        counts = np.searchsorted(self.person, people, side="right") - starts
-        rows = np.repeat(starts - np.cumsum(counts) + counts, counts) + np.arange(counts.sum())
-        return replace(self.where(rows), people=len(people), person=np.repeat(np.arange(len(people)), counts))
+        starts = self.person.searchsorted(people)
+        counts = self.person.searchsorted(people, side="right") - starts
+        rows = (starts - counts.cumsum() + counts).repeat(counts) + np.arange(counts.sum())
+        person = np.arange(len(people)).repeat(counts)
+        return type(self)(len(people), person, self.fragment[rows], self.key[rows], self.side[rows], self.value[rows])
+
+    def split(self, people: int) -> Iterator[tuple[int, Self]]:
+        """Yield runs of so many people, numbered from 0, each with the number that its first person has here."""
+        for first in range(0, self.people, people):
+            rows = slice(*self.person.searchsorted([first, first + people]))
+            columns = self.fragment[rows], self.key[rows], self.side[rows], self.value[rows]
+            yield first, type(self)(min(people, self.people - first), self.person[rows] - first, *columns)
 
     def regrouped(self, person: Ints, people: int) -> Self:
         """Give each row to the person named for it, out of so many `people`."""
@@ -73,9 +110,12 @@ class Readings:
     def table(self, keys: Sequence[str]) -> Floats:
         """Return (people, keys): the mean of each person's sides, or NaN where missing."""
         column = map_columns(keys)[self.key]
-        cell, size = (self.person * len(keys) + column)[column >= 0], self.people * len(keys)
-        total, count = np.bincount(cell, self.value[column >= 0], size), np.bincount(cell, minlength=size)
-        return np.where(count > 0, total / np.maximum(count, 1), np.nan).reshape(self.people, len(keys))
+        rows, size = (column >= 0).nonzero()[0], self.people * len(keys)
+        table = np.full(size, np.nan)
+        if len(rows):
+            cell = self.person[rows] * len(keys) + column[rows]
+            table[cell] = np.bincount(cell, self.value[rows])[cell] / np.bincount(cell)[cell]
+        return table.reshape(self.people, len(keys))
 
     def blocks(self) -> Iterator[tuple[Ints, Ints]]:
         """Yield batches of b people who all have n rows, as their numbers (b,) and their rows (b, n).
@@ -83,19 +123,25 @@ class Readings:
         A batch is small enough for arrays of shape (b, n, n).
         """
         counts = self.counts()
-        starts = np.cumsum(counts) - counts
-        for n in np.flatnonzero(np.bincount(counts)[1:]) + 1:
-            people = np.flatnonzero(counts == n)
-            step = max(1, 500_000 // int(n) ** 2)
+        starts = counts.cumsum() - counts
+        for n in (np.bincount(counts)[1:].nonzero()[0] + 1).tolist():
+            people = (counts == n).nonzero()[0]
+            step = max(1, 100_000 // n**2)
             for first in range(0, len(people), step):
                 chunk = people[first : first + step]
                 yield chunk, starts[chunk, None] + np.arange(n)
 
 
 def map_columns(keys: Sequence[str]) -> Ints:
-    """Return, for each of MEASUREMENT_KEYS, its index in `keys`, or -1."""
+    """Return, for each of MEASUREMENT_KEYS, its index in `keys`, or -1. The array is shared, and read-only."""
+    return _map_columns(tuple(keys))
+
+
+@lru_cache(maxsize=256)
+def _map_columns(keys: tuple[str, ...]) -> Ints:
     columns = np.full(len(KEY_NUMBER), -1, dtype=np.intp)
     columns[[KEY_NUMBER[key] for key in keys]] = np.arange(len(keys))
+    columns.flags.writeable = False
     return columns
 
 

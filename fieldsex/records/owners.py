@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from typing import TypeVar
 
-from fieldsex.anatomy.skeleton import Bone
+from fieldsex.anatomy.skeleton import BONES, Bone
 from fieldsex.records.burial import FIRST_OF_SECOND, Burial
 from fieldsex.records.dentition import Tooth
 from fieldsex.records.inventory import Inventory
@@ -15,9 +15,9 @@ Owned = TypeVar("Owned", Inventory, Tooth, Lesion)
 def list_named_people(burial: Burial) -> list[str]:
     """Return the labels of the individuals on record, and then any others that a record of the burial names."""
     owned: tuple[Inventory | Tooth | Lesion, ...] = (*burial.inventories, *burial.teeth, *burial.lesions)
-    labels = [individual.label for individual in burial.individuals]
-    labels += [fragment.individual for fragment in burial.fragments if not (fragment.stray or fragment.species)]
-    return list(dict.fromkeys(filter(None, labels + [record.individual for record in owned])))
+    labels = [individual.label for individual in burial.individuals if individual.label]
+    labels += [one.individual for one in burial.fragments if one.individual and not (one.stray or one.species)]
+    return list(dict.fromkeys(labels + [record.individual for record in owned if record.individual]))
 
 
 def find_default_owner(burial: Burial) -> str:
@@ -30,17 +30,26 @@ def find_default_owner(burial: Burial) -> str:
 
 def select_owned(burial: Burial, records: Iterable[Owned], label: str) -> list[Owned]:
     """Return those of a burial's inventories, teeth or lesions that are one person's. A blank label is nobody."""
-    records = list(records)
-    default = "" if all(record.individual for record in records) else find_default_owner(burial)
-    own = [record for record in records if (record.individual or default) == label]
-    return sorted(own, key=lambda record: bool(record.individual))  # so that one with the label has the last word
+    unnamed, own = [], []
+    for record in records:
+        if not record.individual:
+            unnamed.append(record)
+        elif record.individual == label:
+            own.append(record)
+    # One with the label comes last, so that it has the last word.
+    return unnamed + own if unnamed and find_default_owner(burial) == label else own
 
 
 def map_ticks(burial: Burial, label: str) -> dict[Bone, str]:
     """Return the state of each bone that is ticked for a person."""
-    ticks: dict[Bone, str] = {}
+    return {BONES[key]: state for key, state in map_ticks_by_key(burial, label).items()}
+
+
+def map_ticks_by_key(burial: Burial, label: str) -> dict[str, str]:
+    """Return the same by `Bone.key`, which is quicker."""
+    ticks: dict[str, str] = {}
     for inventory in select_owned(burial, burial.inventories, label):
-        ticks |= inventory.map_states()
+        ticks.update(inventory.bones)
     return ticks
 
 

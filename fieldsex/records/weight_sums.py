@@ -37,6 +37,8 @@ def split_whole_and_spits(rows: Sequence[Weights]) -> tuple[list[Weights], list[
 
 def sum_burial_weights(rows: Sequence[Weights], names: Iterable[str]) -> WeightSum:
     """Add these fields. Each is taken as given for the whole burial, or else added over its spits: never both."""
+    if len(rows) == 1:
+        return sum_weights(rows, names)
     whole, spits = split_whole_and_spits(rows)
     values = []
     for name in names:
@@ -51,6 +53,8 @@ def compute_total_weight(rows: Sequence[Weights]) -> WeightSum:
     It is the sum of the sieve fractions or, where they were not all weighed, the recorded total. The residue under
     2 mm is not added.
     """
+    if len(rows) == 1 and not rows[0].spit:
+        return _compute_row_total(rows[0])
     whole, spits = split_whole_and_spits(rows)
     sieved = sum_burial_weights(rows, SIEVE_FRACTIONS)
     if whole and whole[0].total is not None and not sum_weights(whole, SIEVE_FRACTIONS).complete:

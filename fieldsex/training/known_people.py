@@ -7,7 +7,6 @@ import numpy as np
 from fieldsex.anatomy import MEASUREMENT_TYPES, SECTION_LEVELS
 from fieldsex.assessment.batch import Batch, build_batch
 from fieldsex.assessment.settings import load_trait_models
-from fieldsex.assessment.trait_scores import read_adult_scores
 from fieldsex.methods.normal_model.reference import REFERENCE_NAMES, reference_condition
 from fieldsex.methods.readings import LEFT, RIGHT, UNSIDED, Readings
 from fieldsex.records.burial import Burial
@@ -43,12 +42,9 @@ def _list_inputs(batch: Batch) -> Iterator[tuple[str, Readings, Sequence[str]]]:
     for name in REFERENCE_NAMES:
         evidence = ("skull",) if name == "skull" else ("size", "pelvis")
         calliper_keys, bone = [kind.key for kind in sizes if kind.evidence in evidence], name.removeprefix("sections_")
-        yield (
-            name,
-            batch.screened.of(reference_condition(name)),
-            calliper_keys if bone == name else list_section_keys(bone),
-        )
-    if scores := read_adult_scores(batch).get("unburnt"):
+        if readings := batch.readings.get(reference_condition(name)):
+            yield name, readings, calliper_keys if bone == name else list_section_keys(bone)
+    if scores := batch.screened.scores.get("unburnt"):
         for model in load_trait_models():
             yield model.name, scores, model.keys
 

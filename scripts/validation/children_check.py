@@ -90,6 +90,6 @@ def _screen(children: ChildModel, adults: Reference, readings: Readings) -> tupl
     low, high = np.array([limits.get(key, (0, np.inf)) for key in MEASUREMENT_KEYS])[readings.key].T
     undersized = readings.where(readings.value < low).counts() > 0
     readings = readings.where((low <= readings.value) & (readings.value <= high))
-    small = measure_smallness([""] * readings.people, readings, np.zeros(len(readings.key), dtype=bool))
+    small = measure_smallness([""] * readings.people, {"unburnt": readings})
     reasons = list_child_reasons(child_probability(children, adults, readings), small, undersized)
     return readings.counts() > 0, np.logical_or.reduce(list(reasons.values()))

@@ -207,10 +207,13 @@ def test_every_measurement_proves_landmarks_of_its_own_bone():
     assert all(set(m.landmarks) <= {WHOLE, *ELEMENTS[m.element].landmarks} for m in MEASUREMENT_TYPES.values())
 
 
-@pytest.mark.parametrize("people", [(), (Individual("1", sex="F"),)])
+@pytest.mark.parametrize(
+    "people", [(), (Individual("1", sex="F"),), (Individual("1", "adult"),), (Individual("1", "oldish"),)]
+)
 def test_the_shortcut_for_plain_burials_changes_nothing(people):
     burial = urn(bone("radius_head_max", 20.0, "left"), bone("radius_head_max", 20.5, "right"), individuals=people)
-    assert individuals._assign_plain_burial(burial) == individuals._assign_any_burial(burial)
+    draft = individuals._assign_by_record(burial)
+    assert individuals._assign_plain_burial(burial) == individuals._finish_assignment(burial, draft)
 
 
 def test_adult_sized_bone_goes_to_the_adult_whom_only_a_fragments_age_shows():

@@ -1,8 +1,8 @@
 """Take the values that bear on age from fragments and teeth, and put them into the models' arrays."""
 
-from collections import Counter
 from collections.abc import Iterable, Sequence
 from functools import cache
+from operator import itemgetter
 
 import numpy as np
 
@@ -15,6 +15,7 @@ from fieldsex.records.dentition import FORMATION_STAGES, RESORPTION_STAGES, Toot
 AgeValues = tuple[tuple[str, float], ...]  # a model's key with millimetres, or with a level as the model counts it
 
 OPEN, FUSING, FUSED = 0, 1, 2
+_KEY = itemgetter(0)
 _PREMOLARS = {"p1": "p3", "p2": "p4"}  # the reference numbers them from the third
 
 
@@ -41,34 +42,42 @@ def _select_keys(evidence: str, is_score: bool) -> frozenset[str]:
     return frozenset(kind.key for kind in kinds if kind.evidence == evidence and kind.is_score == is_score)
 
 
-def read_score(key: str, value: float) -> float:
-    """Count a score's level from 0, as the models do: phase 1 is 0."""
-    return value - MEASUREMENT_TYPES[key].levels[0].value
+@cache
+def number_levels(key: str) -> dict[float, float]:
+    """Map each of a score's values to its level counted from 0, as the models do: phase 1 is 0."""
+    levels = MEASUREMENT_TYPES[key].levels
+    return {level.value: float(level.value - levels[0].value) for level in levels}
 
 
 def read_tooth(tooth: Tooth) -> AgeValues:
     """Return a tooth's stages. Of the milk teeth, only the lower canine and molars have published ages."""
-    kind, values = TEETH[tooth.number], []
+    return _read_stages(tooth.number, tooth.formation, tooth.resorption)
+
+
+@cache
+def _read_stages(number: str, formation: str, resorption: str) -> AgeValues:
+    kind, values = TEETH[number], []
     code = kind.code[2:].casefold()
     name = f"{kind.jaw}_{_PREMOLARS.get(code, code)}"
-    if tooth.formation:
-        values.append((f"tooth_{name}", FORMATION_STAGES.index(tooth.formation) + 1.0))
-    if tooth.resorption:
-        values.append((f"resorption_{name}", float(RESORPTION_STAGES.index(tooth.resorption))))
+    if formation:
+        values.append((f"tooth_{name}", FORMATION_STAGES.index(formation) + 1.0))
+    if resorption:
+        values.append((f"resorption_{name}", float(RESORPTION_STAGES.index(resorption))))
     return tuple(value for value in values if value[0] in load_child_age_model().tooth_keys)
 
 
 def tabulate_values(people: Sequence[AgeValues], keys: Sequence[str]) -> Floats:
     """Return an array (people, looks, keys) with NaN for missing. The other side or a repeat is a further look."""
     column_of = {key: column for column, key in enumerate(keys)}
-    cells, values = [], []
+    cells: list[int] = []  # a person, a look and a column, one after another
+    values = []
     for person, own in enumerate(people):
-        looks: Counter[str] = Counter()
+        looks: dict[str, int] = {}
         for key, value in own:
             if key in column_of:
-                cells.append((person, looks[key], column_of[key]))
+                looks[key] = look = looks.get(key, -1) + 1
+                cells += person, look, column_of[key]
                 values.append(value)
-                looks[key] += 1
     places = np.array(cells, dtype=np.intp).reshape(-1, 3)
     table = np.full((len(people), places[:, 1].max(initial=0) + 1, len(keys)), np.nan)
     table[tuple(places.T)] = values
@@ -82,12 +91,11 @@ def build_child_evidence(people: Sequence[AgeValues]) -> ChildEvidence:
 
 
 def has_adult_scores(values: AgeValues) -> bool:
-    return not list_adult_score_keys().isdisjoint(key for key, _ in values)
+    return not list_adult_score_keys().isdisjoint(map(_KEY, values))
 
 
 def has_child_values(values: AgeValues) -> bool:
-    adult_keys = list_adult_score_keys()
-    return any(key not in adult_keys for key, _ in values)
+    return not list_adult_score_keys().issuperset(map(_KEY, values))
 
 
 def has_limb_shaft(keys: Iterable[str]) -> bool:

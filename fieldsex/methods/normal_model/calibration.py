@@ -13,9 +13,9 @@ import numpy as np
 
 from fieldsex.methods.normal_model.reference import Reference
 from fieldsex.methods.normal_model.site_grid import (
-    MALE_PROPORTION_GRID,
     OFFSET_GRID,
     PEOPLE_PER_CHUNK,
+    SEX_PROPORTIONS,
     Anchors,
     ScoresGivenOffset,
     SexScores,
@@ -27,7 +27,7 @@ from fieldsex.methods.normal_model.site_grid import (
     slice_by_site,
 )
 from fieldsex.methods.normal_model.site_priors import infer_site_priors
-from fieldsex.methods.readings import Floats, Ints, Readings
+from fieldsex.methods.readings import POWERS, Floats, Ints, Readings
 
 # The correlations of calcined bone are assumed. The spread between sites is the margin for that, and calibration would
 # remove it, so this share of it stays in each estimate. With less, simulated cremations get over-sure probabilities.
@@ -38,7 +38,9 @@ _NEUTRAL_TERMS = (0.0, 0.0, 1.0, 0.0, 0.0)  # of a person who did not contribute
 
 @dataclass(frozen=True, eq=False)
 class OffsetBasis:
-    """Offsets are fitted over only the k measurements that a batch has, of the reference's K, which is far quicker.
+    """What the offsets of sites that were fitted together have in common.
+
+    They are fitted over only the k measurements that a batch has, of the reference's K, which is far quicker.
 
     The offset of all K is `extend @ fitted`, plus normal noise with the covariance `unexplained`.
     """
@@ -46,15 +48,16 @@ class OffsetBasis:
     reference: Reference
     extend: Floats  # (K, k)
     unexplained: Floats  # (K, K)
+    terms: Floats  # (5, people + 1): each contributor's `ScoresGivenOffset`, and last those of anyone else
 
 
-def _build_basis(reference: Reference, columns: Ints) -> OffsetBasis:
+def _build_basis(reference: Reference, columns: Ints, people: int) -> OffsetBasis:
     between = reference.between
     extend = between[:, columns] @ np.linalg.pinv(between[np.ix_(columns, columns)], 1e-8, hermitian=True)
     extend[columns] = np.eye(len(columns))
     unexplained = between - extend @ between[columns]
     unexplained[columns], unexplained[:, columns] = 0, 0
-    return OffsetBasis(reference, extend, unexplained)
+    return OffsetBasis(reference, extend, unexplained, np.array(_NEUTRAL_TERMS)[:, None].repeat(people + 1, axis=1))
 
 
 def _list_columns(reference: Reference, readings: Readings) -> Ints:
@@ -78,10 +81,11 @@ class SiteOffset:
     log_scale: Floats  # (steps,): what each row was divided by
     one_sex: bool  # the people's spread or known sexes point to one sex, against the expected mixture
     exceptions: frozenset[Hashable]  # people for whom that is reversed once their own known sex is set aside
-    contributors: Mapping[Hashable, tuple[float, ...]]  # each one's `ScoresGivenOffset`
+    contributors: Mapping[Hashable, int]  # each one's place in the terms of the basis
     terms: ScoresGivenOffset
     scores: Floats  # each person on the reference's own axis, the women's mean at -1/2 and the men's at 1/2
     weights: Floats  # (k,), how an offset moves the average score
+    linear_weights: Floats  # (k,), how it moves the log of linear size, over the measurements that the people have
     other_sites: int  # how many informed its prior
 
     @property
@@ -128,16 +132,21 @@ def fit_offsets(
     `counts` says how many each site has, which may be none.
     """
     columns = _list_columns(reference, readings)
-    basis, reference = _build_basis(reference, columns), reference.restricted(columns)
+    basis, reference = _build_basis(reference, columns, readings.people), reference.restricted(columns)
     site = np.repeat(np.arange(len(counts)), counts)
     people, precisions, weighted_residuals = project_onto_sex_axis(reference, readings, site, len(counts))
     log_proportion_prior, sites = compute_log_proportion_prior(prior_male), slice_by_site(site, len(counts))
     priors = infer_site_priors(reference.between, people, anchors, sites, log_proportion_prior)
     shared, identity = np.outer(priors.direction, priors.direction), np.eye(len(reference.keys))
     log_prior, sites_with_people = log_proportion_prior - OFFSET_GRID[:, None] ** 2 / 2, int(np.count_nonzero(counts))
+    k, row_site = len(columns), site[readings.person]
+    linear_weights = np.bincount(
+        row_site * k + reference.columns[readings.key], 1 / POWERS[readings.key], len(counts) * k
+    )
+    linear_weights = linear_weights.reshape(-1, k) / np.bincount(row_site, minlength=len(counts)).clip(1)[:, None]
     offsets = []
-    for members, count, precision, weighted_residual, mean, variance in zip(
-        sites, counts, precisions, weighted_residuals, priors.mean, priors.variance, strict=True
+    for members, count, precision, weighted_residual, linear, mean, variance in zip(
+        sites, counts, precisions, weighted_residuals, linear_weights, priors.mean, priors.variance, strict=True
     ):
         expected, between = mean * priors.direction, reference.between + (variance - 1) * shared
         uncertainty = np.linalg.solve(identity + between @ precision, between)
@@ -150,7 +159,8 @@ def fit_offsets(
         one_sex, exceptions = _check_one_sex(grid, log_proportion_prior, terms, names[members])
         grid += log_prior
         log_scale = grid.max(axis=1)
-        contributors = dict(zip(names[members], zip(*(column.tolist() for column in terms), strict=True), strict=True))
+        basis.terms[:, members] = terms
+        contributors = dict(zip(names[members], range(members.start, members.stop), strict=True))
         offsets.append(
             SiteOffset(
                 basis,
@@ -165,6 +175,7 @@ def fit_offsets(
                 terms,
                 people.score[members],
                 weights,
+                linear,
                 sites_with_people - (count > 0),
             )
         )
@@ -217,22 +228,24 @@ def score_at_sites(
         for offset, members in zip(offsets, slice_by_site(site, len(offsets)), strict=True)
     ]
     terms = ScoresGivenOffset(*map(np.concatenate, zip(*by_site, strict=True)))
-    fitted = [offsets[number] for number in site.tolist()]
-    contributed = ScoresGivenOffset(
-        *np.array([o.contributors.get(name, _NEUTRAL_TERMS) for o, name in zip(fitted, names, strict=True)]).T
-    )
+    places = [offsets[number].contributors.get(name, -1) for number, name in zip(site.tolist(), names, strict=True)]
+    contributed = ScoresGivenOffset(*basis.terms[:, places])
     likely = _find_likely_steps(offsets)
     steps = OFFSET_GRID[likely]
     evidence, prior, uncertainty = np.zeros((3, readings.people))
-    for first in range(0, readings.people, PEOPLE_PER_CHUNK):
-        chunk = slice(first, first + PEOPLE_PER_CHUNK)
+    chunk_size = PEOPLE_PER_CHUNK * len(OFFSET_GRID) // len(steps)
+    for first in range(0, readings.people, chunk_size):
+        chunk = slice(first, first + chunk_size)
         log_either, p_male = contributed.select(chunk).compute_likelihoods(steps)
+        own_sites, own = offsets[site[chunk][0] : site[chunk][-1] + 1], site[chunk] - site[first]
         # The posterior from everyone else, summed over the proportion of men, for a man and for a woman.
-        others = np.array([offset.grid[likely] for offset in fitted[chunk]]) / mix_sexes(p_male)
-        scale = np.array([offset.log_scale[likely] for offset in fitted[chunk]]) - log_either
-        men, women = np.log(others @ MALE_PROPORTION_GRID) + scale, np.log(others @ (1 - MALE_PROPORTION_GRID)) + scale
-        prior[chunk] = log_sum_exp(men) - log_sum_exp(women)
-        weight = np.exp((either := np.logaddexp(men, women)) - log_sum_exp(either)[:, None])
+        others = np.array([offset.grid[likely] for offset in own_sites])[own]
+        others /= mix_sexes(p_male)
+        scale = np.array([offset.log_scale[likely] for offset in own_sites])[own] - log_either
+        men, women = np.log(SEX_PROPORTIONS @ others.reshape(-1, others.shape[2]).T).reshape(2, *scale.shape) + scale
+        all_men, all_women = log_sum_exp(men), log_sum_exp(women)
+        prior[chunk], everyone = all_men - all_women, np.logaddexp(all_men, all_women)[:, None]
+        weight = np.exp(men - everyone) + np.exp(women - everyone)
         uncertainty[chunk] = weight @ steps**2 - (weight @ steps) ** 2
         residual = terms.score[chunk, None] - terms.slope[chunk, None] * steps
         men, women = (

@@ -1,7 +1,7 @@
 """Sex from any subset of measurements: the missing ones are marginalised, never imputed."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
@@ -9,8 +9,7 @@ from fieldsex.methods.normal_model.reference import Reference
 from fieldsex.methods.readings import Bools, Floats, Ints, Readings
 
 
-@dataclass(frozen=True)
-class Scores:
+class Scores(NamedTuple):
     """Each person's result under equal priors. The entries are zero where there is no data."""
 
     log_odds: Floats
@@ -19,8 +18,7 @@ class Scores:
     count: Ints
 
 
-@dataclass(frozen=True)
-class Block:
+class Block(NamedTuple):
     """A batch of b people who have n values each."""
 
     people: Ints  # (b,)
@@ -46,7 +44,7 @@ def score_people(reference: Reference, readings: Readings) -> Scores:
     """Score people from a site of unknown size, so that the spread between sites counts."""
     readings = reference.covered(readings)
     odds, separation_squared, misfit = np.zeros((3, readings.people))
-    for block in iterate_blocks(reference, readings, reference.within + reference.between):
+    for block in iterate_blocks(reference, readings, reference.shared):
         vectors = np.stack([reference.difference[block.column], block.residual], axis=-1)
         products = vectors.mT @ np.linalg.solve(block.covariance, vectors)
         separation_squared[block.people] = products[:, 0, 0]
@@ -58,7 +56,7 @@ def score_people(reference: Reference, readings: Readings) -> Scores:
 def split_log_odds(reference: Reference, readings: Readings) -> tuple[Floats, Floats]:
     """Return for each covered row its share of the log-odds, and its SDs from what the other rows predict."""
     share, surprise = np.zeros((2, len(readings.key)))
-    for block in iterate_blocks(reference, readings, reference.within + reference.between):
+    for block in iterate_blocks(reference, readings, reference.shared):
         precision, difference = np.linalg.inv(block.covariance), reference.difference[block.column]
         parts = (precision @ difference[..., None])[..., 0] * block.residual
         from_nearer_sex = block.residual - np.sign(parts.sum(axis=1, keepdims=True)) * difference / 2
@@ -69,7 +67,7 @@ def split_log_odds(reference: Reference, readings: Readings) -> tuple[Floats, Fl
     return share, surprise
 
 
-def is_atypical(misfit: Floats, count: Floats) -> Bools:
+def is_atypical(misfit: Floats, count: Ints) -> Bools:
     """Return whether each misfit is beyond the chi-square's 99.9th percentile.
 
     That is found after Wilson and Hilferty, and widened because real skeletons have long tails.

@@ -11,7 +11,7 @@ from fieldsex.methods.readings import Floats, Readings, sigmoid
 def separate_with_each(reference: Reference, readings: Readings) -> tuple[float, dict[str, float]]:
     """Return one person's separation of the sexes in SDs, and what it would be with each measurement that they lack."""
     readings = reference.covered(readings)
-    column, shared = reference.columns[readings.key], reference.within + reference.between
+    column, shared = reference.columns[readings.key], reference.shared
     covariance, difference = reference.covariance(column, readings.side, shared), reference.difference
     slope = np.linalg.solve(covariance, shared[column])
     unexplained = (shared + reference.side).diagonal() - (slope * shared[column]).sum(axis=0)

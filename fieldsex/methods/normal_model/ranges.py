@@ -9,6 +9,7 @@ from fieldsex.results import Curve
 
 Limits = dict[str, tuple[float, float]]
 
+ANY_SIZE = (1e-9, 1e12)  # the limits of a measurement that no reference covers
 IMPLAUSIBLE = 4.0  # SDs beyond both sexes
 SHRINKAGE = 0.85  # calcined over unburnt size, about the mean of the measurements that both references have
 _MARGIN = 1.15  # widens limits that are carried over from the other condition

@@ -48,14 +48,19 @@ class Reference:
         """For each of MEASUREMENT_KEYS, its index in this reference, or -1."""
         return map_columns(self.keys)
 
+    @cached_property
+    def shared(self) -> Floats:
+        """The covariance that is common to all the bones of a person whose site is unknown."""
+        return self.within + self.between
+
     def covered(self, readings: Readings) -> Readings:
         """Keep the rows whose measurement this reference has."""
         return readings.where(self.columns[readings.key] >= 0)
 
     def restricted(self, columns: Ints) -> Self:
         """Return the reference over only these of its measurements, and with no regions."""
-        arrays = {name: getattr(self, name) for name in _ARRAYS}
-        parts = {name: array[np.ix_(*[columns] * array.ndim)] for name, array in arrays.items()}
+        rows = {name: getattr(self, name)[columns] for name in _ARRAYS}
+        parts = {name: array if array.ndim == 1 else array.take(columns, axis=1) for name, array in rows.items()}
         return replace(self, keys=tuple(self.keys[column] for column in columns.tolist()), regions={}, **parts)
 
     def covariance(self, column: Ints, side: Ints, shared: Floats) -> Floats:
@@ -63,8 +68,11 @@ class Reference:
 
         It is `shared`, plus this reference's `side` among the values of one bone.
         """
-        rows, columns = column[..., :, None], column[..., None, :]
-        return shared[rows, columns] + self.side[rows, columns] * (side[..., :, None] == side[..., None, :])
+        cells = (column * len(self.keys))[..., :, None] + column[..., None, :]
+        covariance = self.side.take(cells)
+        covariance *= side[..., :, None] == side[..., None, :]
+        covariance += shared.take(cells)
+        return covariance
 
     def in_region(self, region: str) -> Self:
         """Return the reference for a site of this region, or this one if it does not know the region."""

@@ -3,6 +3,7 @@
 Throughout, k is the number of measurements.
 """
 
+from functools import lru_cache
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -14,6 +15,7 @@ from fieldsex.methods.readings import Bools, Floats, Ints, Readings
 
 OFFSET_GRID = np.linspace(-5, 5, 101)  # along the direction that can be mistaken for sex, in prior SDs
 MALE_PROPORTION_GRID = np.linspace(0.025, 0.975, 20)
+SEX_PROPORTIONS = np.array([MALE_PROPORTION_GRID, 1 - MALE_PROPORTION_GRID])  # of men, and of women
 SEX_RATIO_PRIOR_COUNT = 10  # the prior on the proportion of men counts as this many people: Beta(5, 5) at 1:1
 ONE_SEX_BAYES_FACTOR = 5  # the Bayes factor from which a site is taken to hold one sex
 PEOPLE_PER_CHUNK = 64  # so many people's likelihoods multiply without underflow
@@ -69,13 +71,14 @@ class ScoresGivenOffset(NamedTuple):
     def compute_likelihoods(self, steps: Floats = OFFSET_GRID) -> tuple[Floats, Floats]:
         """Return two (people, steps) arrays: the log of the sexes' summed likelihoods, and P(male)."""
         residual = self.score[:, None] - self.slope[:, None] * steps
-        variance, sex = self.variance[:, None], self.sex[:, None]
-        men, women = (
-            np.where(sex == -s, -np.inf, s / 2 * self.pelvis[:, None] - (residual - s / 2) ** 2 / (2 * variance))
-            for s in (1, -1)
-        )
-        log_either = np.logaddexp(men, women)
-        return log_either, np.exp(men - log_either)
+        precision, pelvis = 1 / self.variance[:, None], self.pelvis[:, None]
+        log_odds = residual * precision + pelvis
+        midway = (residual**2 + 0.25) * (precision / -2)  # the mean of the two sexes' log likelihoods
+        # The likelier sex, or the known one, and the other's likelihood over it. A known sex leaves the other none.
+        is_known = self.sex[:, None] != 0
+        sign = np.where(is_known, self.sex[:, None], np.copysign(1, log_odds))
+        total = 1 + np.exp(-np.abs(log_odds)) * ~is_known
+        return midway + sign * log_odds / 2 + np.log(total), 0.5 + sign * (1 / total - 0.5)
 
     def compute_person_log_likelihoods(self) -> Floats:
         """Return each person's log likelihood, as (people, steps, proportions)."""
@@ -112,7 +115,7 @@ def project_onto_sex_axis(
         score_precision[block.people] = (weight * reference.difference[column]).sum(axis=1)
         unit = weight / score_precision[block.people, None]
         score[block.people] = (unit * block.residual).sum(axis=1)
-        np.add.at(weights, (block.people[:, None], column), unit)
+        np.add.at(weights.reshape(-1), (block.people[:, None] * k + column).ravel(), unit.ravel())
         if n_sites:
             without_sex_axis = inverse - weight[:, :, None] * unit[:, None, :]
             row = site_index[block.people, None] * k + column
@@ -130,6 +133,7 @@ def slice_by_site(site_index: Ints, n_sites: int) -> list[slice]:
     return [slice(*ends) for ends in pairwise(np.searchsorted(site_index, np.arange(n_sites + 1)).tolist())]
 
 
+@lru_cache(maxsize=16)
 def compute_log_proportion_prior(prior_male: float) -> Floats:
     """Return the log prior of each proportion of men.
 
@@ -163,9 +167,8 @@ def is_one_sex(grid: Floats, log_proportion_prior: Floats) -> Bools:
 
 def mix_sexes(p_male: Floats) -> Floats:
     """Return the likelihood at each proportion of men, divided by the sum of the two sexes' likelihoods."""
-    mixed = p_male[..., None] * (2 * MALE_PROPORTION_GRID - 1)
-    mixed += 1 - MALE_PROPORTION_GRID
-    return mixed
+    by_sex = np.array([p_male.ravel(), 1 - p_male.ravel()])
+    return (by_sex.T @ SEX_PROPORTIONS).reshape(*p_male.shape, -1)
 
 
 def log_sum_exp(logs: Floats) -> Floats:
