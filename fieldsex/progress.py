@@ -1,12 +1,19 @@
 """Helpers for long jobs: reporting their progress, and pausing garbage collection during them."""
 
 import gc
-from collections.abc import Callable, Iterator
+import time
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
+from contextvars import ContextVar
+from typing import TypeVar
+
+T = TypeVar("T")
 
 Progress = Callable[[int, int], None] | None  # called with (done, total)
 _STEPS = 500  # of each stage
 _MANY_OBJECTS = 100_000
+_SECONDS_BETWEEN_REPORTS = 0.002
+_ITEMS_BETWEEN_CHECKPOINTS = 20
 
 
 def track_stage(progress: Progress, number: int, stages: int) -> Callable[[int, int], None]:
@@ -17,6 +24,52 @@ def track_stage(progress: Progress, number: int, stages: int) -> Callable[[int, 
             progress(number * _STEPS + _STEPS * done // max(total, 1), stages * _STEPS)
 
     return advance
+
+
+class _RepeatingReport:
+    """Passes reports on to `progress`, and remembers the last one."""
+
+    def __init__(self, progress: Callable[[int, int], None]) -> None:
+        self.progress, self.last, self.due = progress, (0, 1), 0.0
+
+    def __call__(self, done: int, total: int) -> None:
+        self.progress(done, total)
+        self.last, self.due = (done, total), time.perf_counter() + _SECONDS_BETWEEN_REPORTS
+
+
+_current_report: ContextVar[_RepeatingReport | None] = ContextVar("current_report", default=None)
+
+
+@contextmanager
+def report_at_checkpoints(progress: Progress) -> Iterator[Progress]:
+    """Yield a callback to use instead of `progress`. Within the block, `checkpoint` repeats its last report.
+
+    So a caller can pause or stop a job from its callback, without that being passed down to every loop.
+    """
+    report = _RepeatingReport(progress) if progress else None
+    token = _current_report.set(report)
+    try:
+        yield report
+    finally:
+        _current_report.reset(token)
+
+
+def checkpoint() -> None:
+    """Mark a place where a job may be paused or stopped: see `report_at_checkpoints`."""
+    if (report := _current_report.get()) and time.perf_counter() >= report.due:
+        report(*report.last)
+
+
+def with_checkpoints(items: Iterable[T]) -> Iterable[T]:
+    """Return the items of a loop of quick steps, with a checkpoint after every few."""
+
+    def iterate() -> Iterator[T]:
+        for number, item in enumerate(items):
+            if not number % _ITEMS_BETWEEN_CHECKPOINTS:
+                checkpoint()
+            yield item
+
+    return iterate() if _current_report.get() else items
 
 
 @contextmanager

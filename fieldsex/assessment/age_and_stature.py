@@ -29,6 +29,7 @@ from fieldsex.methods.age_model.shaft_growth import SiteScale
 from fieldsex.methods.published import stature_equations
 from fieldsex.methods.published.age_phases import list_published_ranges
 from fieldsex.methods.readings import Floats
+from fieldsex.progress import checkpoint, with_checkpoints
 from fieldsex.range_estimates import RangeEstimate
 from fieldsex.records.site import Site
 from fieldsex.results import Estimate
@@ -72,7 +73,7 @@ def add_ages_and_statures(batch: Batch, estimates: list[Estimate], growth: Mappi
         n: place for n, place in zip(np.flatnonzero(batch.is_pooled).tolist(), pooled, strict=True) if n in numbers
     }
     ages = _estimate_ages(batch, values, {number: estimates[places[number]] for number in values}, growth) | ages
-    for number, place in places.items():
+    for number, place in with_checkpoints(places.items()):
         estimate = estimates[place]
         stature, notes = statures.get(number), estimate.notes
         if number in lengths and not batch.pieces.is_group_adult[number]:
@@ -141,7 +142,9 @@ def _estimate_as_children(
 
 
 def _cut_into_chunks(numbers: list[int]) -> Iterator[list[int]]:
-    return (numbers[first : first + _AT_ONCE] for first in range(0, len(numbers), _AT_ONCE))
+    for first in range(0, len(numbers), _AT_ONCE):
+        checkpoint()
+        yield numbers[first : first + _AT_ONCE]
 
 
 def _collect_lengths(batch: Batch) -> dict[int, dict[str, float]]:

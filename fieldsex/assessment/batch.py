@@ -24,7 +24,7 @@ from fieldsex.messages.flag_kinds import POSSIBLE_CHILD
 from fieldsex.methods.age_model.age_values import AgeValues
 from fieldsex.methods.readings import Bools, Floats, Ints, Readings
 from fieldsex.parsing.ages import NON_ADULT, Span, age_span
-from fieldsex.progress import Progress
+from fieldsex.progress import Progress, with_checkpoints
 from fieldsex.records.burial import Burial, Condition, Fragment, Individual
 from fieldsex.records.site import Site
 from fieldsex.results import Flag, MniEvidence
@@ -166,7 +166,7 @@ class _BatchBuilder:
 
     def add_burials(self, burials: Sequence[Burial]) -> None:
         owners, pieces_of_groups = [], []
-        for burial, assignment in zip(burials, assign_many(burials), strict=True):
+        for burial, assignment in with_checkpoints(zip(burials, assign_many(burials), strict=True)):
             for group, pieces in self._cut_into_groups(burial, assignment):
                 flags, pieces = _check_pieces(burial, group, pieces, assignment.has_age_evidence)
                 if flags:

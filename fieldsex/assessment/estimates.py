@@ -15,6 +15,7 @@ from fieldsex.messages.flag_kinds import DUPLICATE, POSSIBLE_CHILD, UNREADABLE
 from fieldsex.methods import HEADLINE_METHOD
 from fieldsex.methods.trait_sex import MODEL_NAMES
 from fieldsex.parsing.ages import ADULT, ANY_AGE, format_age_classes
+from fieldsex.progress import with_checkpoints
 from fieldsex.records.burial import SCORED_STATUSES, Burial, Condition, Fragment
 from fieldsex.records.site import Site
 from fieldsex.results import (
@@ -37,7 +38,7 @@ def estimate_people(
     """Return an estimate for each of the batch's people. `results` and `flags` follow the numbers of its groups."""
     pooled: list[Estimate] = []
     lone_pieces: dict[tuple[int, str], list[tuple[int, Sequence[GroupResult]]]] = defaultdict(list)  # by person
-    for number, (group, own) in enumerate(zip(batch.groups, results, strict=True)):
+    for number, (group, own) in enumerate(with_checkpoints(zip(batch.groups, results, strict=True))):
         if group.person and group.pooled:
             burial, raised = batch.burials[group.burial], _list_own_flags(group.person, flags.get(number, ()))
             pooled.append(_add_flags(burial, _estimate_person(burial, group.person, own, method, raised), raised))
@@ -45,7 +46,7 @@ def estimate_people(
             lone_pieces[group.burial, group.person.label].append((number, own))
 
     estimates, next_pooled = [], iter(pooled)
-    for person in batch.people:
+    for person in with_checkpoints(batch.people):
         if person.is_pooled:
             estimates.append(next(next_pooled))
         else:
@@ -70,7 +71,7 @@ def build_assessments(
             of_strays[batch.groups[number].burial] += flags[number]
     start = 0
     rows = zip(batch.burials, batch.people_ends, batch.mni, batch.counts, strict=True)
-    for place, (burial, end, mni, counts) in enumerate(rows):
+    for place, (burial, end, mni, counts) in enumerate(with_checkpoints(rows)):
         own, start = tuple(estimates[start:end]), end
         raised = of_strays.get(place, [])
         if burial.weights:

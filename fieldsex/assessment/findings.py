@@ -27,7 +27,7 @@ from fieldsex.messages.flag_kinds import ATYPICAL
 from fieldsex.methods import HEADLINE_METHOD
 from fieldsex.methods.readings import Bools, Readings
 from fieldsex.methods.registry import list_headline_names
-from fieldsex.progress import Progress, pause_garbage_collection, track_stage
+from fieldsex.progress import Progress, pause_garbage_collection, report_at_checkpoints, track_stage
 from fieldsex.records.burial import Burial, Condition
 from fieldsex.records.site import Site
 from fieldsex.results import Assessment, Flag, SiteFit, find_site_fit, format_sex_with_probability
@@ -81,15 +81,23 @@ def assess(
     """Count, check and sex the people of each burial, under its site's settings unless a keyword overrides them.
 
     `method` names the headline. To assess a few burials as part of a larger season, pass that season's
-    `Findings.sites` as `sites`; the sites are then not fitted again.
+    `Findings.sites` as `sites`; the sites are then not fitted again. `progress` is called with (done, total) every few
+    milliseconds, and may wait or raise an exception to pause or stop the work.
     """
     if method not in (names := list_headline_names()):
         raise FieldsexError(f"There is no method called {method!r}.", f"Use one of: {', '.join(names)}.")
     given = {"threshold": threshold, "prior_male": prior_male, "region": region, "calibrated": calibrate}
     given["reference"] = None if reference is None else str(reference)
     burials = override_settings(burials, {name: value for name, value in given.items() if value is not None})
-    batch = build_batch(burials, progress=track_stage(progress, 0, 2))
-    report = track_stage(progress, 1, 2)
+    with report_at_checkpoints(progress) as progress:
+        batch = build_batch(burials, progress=track_stage(progress, 0, 2))
+        return _assess_batch(batch, method, sites, track_stage(progress, 1, 2))
+
+
+def _assess_batch(
+    batch: Batch, method: str, sites: Mapping[str, SiteFit] | None, report: Callable[[int, int], None]
+) -> Findings:
+    """Score the groups, flag the outliers, fit the sites, score again with their offsets, and put it all together."""
     scores = {condition: score_groups(batch, condition, readings) for condition, readings in batch.readings.items()}
     traits = {condition: score_traits(batch, condition, rows) for condition, rows in batch.screened.scores.items()}
     report(1, 5)
@@ -176,7 +184,7 @@ def _flag_misread_sites(
     for site, groups in batch.sites.items():
         condition = fits[site].misread if site in fits else fitter.find_misread(site)
         if condition in scores:
-            for group in groups[scores[condition].count[groups] > 0].tolist():
+            for group in groups[scores[condition].counts[groups] > 0].tolist():
                 yield group, flag_misread_condition(batch, group, condition)
 
 

@@ -57,7 +57,7 @@ def _iterate_condition(
     scores, columns = headline.scores, run_sex_methods(batch, condition)
     rows = zip(
         scores.p_male.tolist(),
-        scores.count.tolist(),
+        scores.counts.tolist(),
         _list_references(headline),
         scores.calibrated.tolist(),
         _list_evidence(headline),
@@ -76,7 +76,7 @@ def _iterate_condition(
             yield None
             continue
         if method != HEADLINE_METHOD:
-            chosen = (published or {}).get(method, MethodResult(NOT_ASSESSABLE, None))
+            chosen = published[method] if published and method in published else MethodResult(NOT_ASSESSABLE, None)
             result = replace(result, sex=chosen.sex, p_male=chosen.p_male, calibrated=False, evidence=())
         yield result
 
@@ -89,7 +89,7 @@ def _list_references(headline: Headline) -> list[tuple[str, ...]]:
     def name_models(*is_used: bool) -> tuple[str, ...]:
         return tuple(compress(by_model, is_used))
 
-    columns = [(score.count > 0).tolist() for score in by_model.values()]
+    columns = [(score.counts > 0).tolist() for score in by_model.values()]
     return list(map(name_models, *columns)) if columns else [()] * len(headline.scores.site_prior)
 
 

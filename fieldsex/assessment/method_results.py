@@ -12,6 +12,7 @@ from fieldsex.methods.method import Method, Target
 from fieldsex.methods.readings import KEY_NUMBER, Readings
 from fieldsex.methods.registry import list_methods
 from fieldsex.methods.sex_results import SexResults
+from fieldsex.progress import checkpoint
 from fieldsex.records.burial import SCORED_CONDITIONS, SCORED_STATUSES, Condition
 from fieldsex.records.observations import find_scale
 from fieldsex.results import RangeEstimate
@@ -25,6 +26,7 @@ def run_sex_methods(batch: Batch, condition: Condition) -> PublishedColumns:
     for method in list_methods("sex"):
         readings = with_scores if method.reads_scores else sizes
         if readings and condition in method.conditions:
+            checkpoint()
             results[method.name] = SexResults.collect(method.score(readings, batch.thresholds))
     return PublishedColumns(len(batch.groups), results)
 

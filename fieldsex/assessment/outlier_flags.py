@@ -42,7 +42,7 @@ def flag_mismatches(batch: Batch, condition: Condition) -> Iterator[tuple[Mismat
 
 def flag_atypical_groups(batch: Batch, condition: Condition, scores: ModelScores) -> Iterator[tuple[int, Flag]]:
     """Yield a flag for each group that is unlike the reference, which names the worst value if one stands out."""
-    odd = {name: is_atypical(one.misfit, one.count) for name, one in scores.by_model.items() if one.misfit is not None}
+    odd = {name: is_atypical(one.misfit, one.counts) for name, one in scores.by_model.items() if one.misfit is not None}
     if not (is_odd := np.any(list(odd.values()), axis=0)).any():
         return
     readings, flagged = batch.readings[condition], set()

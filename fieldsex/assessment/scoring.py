@@ -30,7 +30,7 @@ class ModelScore(NamedTuple):
 
     evidence: Floats  # the log likelihood ratio
     separation: Floats
-    count: Ints
+    counts: Ints  # of values
     misfit: Floats | None = None  # of sizes, before any calibration
     prior: Floats | None = None  # the log-odds, where a calibration has moved them from the site's for any group
     calibrated: Bools | None = None
@@ -54,9 +54,9 @@ class ModelScores:
         return dict(zip(self.by_model, weights.T, strict=True))
 
     @property
-    def count(self) -> Ints:
+    def counts(self) -> Ints:
         """How many values of each group were read."""
-        return sum((score.count for score in self.by_model.values()), np.zeros(len(self.site_prior), dtype=np.intp))
+        return sum((score.counts for score in self.by_model.values()), np.zeros(len(self.site_prior), dtype=np.intp))
 
     @property
     def calibrated(self) -> Bools:
@@ -95,7 +95,7 @@ class ModelScores:
         """Return what `p_male` would be under another prior."""
         if not self.by_model:
             return np.full(len(log_prior), np.nan)
-        return np.where(self.count, sigmoid(self.log_likelihood_ratio + log_prior), np.nan)
+        return np.where(self.counts, sigmoid(self.log_likelihood_ratio + log_prior), np.nan)
 
     def keeping(self, names: Collection[str]) -> "ModelScores":
         """Return the scores of only these models."""
@@ -144,7 +144,7 @@ def apply_calibration(batch: Batch, readings: Readings, uncalibrated: ModelScore
     """Score again the groups whose site has an offset for a reference, and keep the other scores."""
     by_model = dict(uncalibrated.by_model)
     for name, score in uncalibrated.by_model.items():
-        if not (by_basis := _find_calibrated_groups(batch, name, score.count, offsets)):
+        if not (by_basis := _find_calibrated_groups(batch, name, score.counts, offsets)):
             continue
         evidence, separation, prior = score.evidence.copy(), score.separation.copy(), batch.log_priors.copy()
         done = np.zeros(len(batch.groups), dtype=bool)
@@ -154,7 +154,7 @@ def apply_calibration(batch: Batch, readings: Readings, uncalibrated: ModelScore
             rows, names = basis.reference.covered(readings).of(people), [batch.names[n] for n in people.tolist()]
             evidence[people], prior[people], separation[people] = score_at_sites(fitted, numbers, rows, names)
             done[people] = True
-        by_model[name] = ModelScore(evidence, separation, score.count, None, prior, done)
+        by_model[name] = ModelScore(evidence, separation, score.counts, None, prior, done)
     return ModelScores(by_model, uncalibrated.site_prior, uncalibrated.has_pubis)
 
 

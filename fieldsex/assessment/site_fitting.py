@@ -97,7 +97,7 @@ class SiteFitter:
                 scores = self.scores.get(reference.condition)
                 if not scores or reference.name not in scores.by_model:
                     continue
-                is_measured = scores.by_model[reference.name].count > 0
+                is_measured = scores.by_model[reference.name].counts > 0
                 measured = ((site, groups[is_measured[groups]]) for site, groups in related.items())
                 contributors = {site: groups[self.contributes[groups]] for site, groups in measured if len(groups)}
                 counts = [len(own) for own in contributors.values()]

@@ -36,7 +36,7 @@ def score_traits(batch: Batch, condition: Condition, readings: Readings) -> Mode
                 separation = model.separation(~np.isnan(levels).all(axis=1))
                 score.evidence[people] = TRUST[condition] * model.log_odds(levels)
                 score.separation[people] = math.sqrt(TRUST[condition]) * separation
-                score.count[people] = counts[people]
+                score.counts[people] = counts[people]
     return ModelScores(order_by_model(scores), batch.log_priors, np.zeros(size, dtype=bool))
 
 

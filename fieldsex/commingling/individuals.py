@@ -15,6 +15,7 @@ from fieldsex.messages import flag_sentences
 from fieldsex.messages.flag_kinds import AGE_CONFLICT, CONDITION_CONFLICT, DUPLICATE
 from fieldsex.methods.age_model.age_values import AgeValues
 from fieldsex.parsing.ages import ADULT, ANY_AGE, Span, age_span, format_age_classes, overlap
+from fieldsex.progress import with_checkpoints
 from fieldsex.records.burial import FIRST_OF_SECOND, Burial, Fragment, Individual, list_places, natural_order
 from fieldsex.records.owners import find_default_owner, list_named_people, map_ticks
 from fieldsex.results import Flag, MniEvidence
@@ -70,7 +71,7 @@ def assign_individuals(burial: Burial) -> Assignment:
 
 def assign_many(burials: Sequence[Burial]) -> list[Assignment]:
     """Do what `assign_individuals` does for each burial, but estimate all their ages together, which is quicker."""
-    drafts = [_assign_plain_burial(burial) or _assign_by_record(burial) for burial in burials]
+    drafts = [_assign_plain_burial(burial) or _assign_by_record(burial) for burial in with_checkpoints(burials)]
     asked: list[tuple[Burial, AgeClues]] = []
     for burial, draft in zip(burials, drafts, strict=True):
         if isinstance(draft, _Draft) and draft.clues is not None:
@@ -79,7 +80,7 @@ def assign_many(burials: Sequence[Burial]) -> list[Assignment]:
     prepare_ages(asked)
     return [
         _finish_assignment(burial, draft) if isinstance(draft, _Draft) else draft
-        for burial, draft in zip(burials, drafts, strict=True)
+        for burial, draft in with_checkpoints(zip(burials, drafts, strict=True))
     ]
 
 

@@ -22,6 +22,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from fieldsex.methods.readings import Floats, Ints
+from fieldsex.progress import checkpoint
 
 _LOWEST_LOG = -300.0  # a product of two such numbers is still a normal float, which keeps the arithmetic fast
 
@@ -119,6 +120,7 @@ class GradedModel:
         for name, columns in self.columns.items():
             rows = np.flatnonzero(scored[:, columns].any(axis=1))
             if len(rows):
+                checkpoint()
                 votes = level_votes(levels[:, :, columns][rows], level_counts[columns])
                 by_hidden[rows] += log_average(votes @ self._tables[name], self.kernels[name])
         result[people] = log_average(by_hidden, self.hidden_weights(targets))

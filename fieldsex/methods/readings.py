@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from fieldsex.anatomy import MEASUREMENT_TYPES
+from fieldsex.progress import checkpoint
 
 Floats = NDArray[np.float64]
 Ints = NDArray[np.intp]
@@ -128,6 +129,7 @@ class Readings:
             people = (counts == n).nonzero()[0]
             step = max(1, 100_000 // n**2)
             for first in range(0, len(people), step):
+                checkpoint()
                 chunk = people[first : first + step]
                 yield chunk, starts[chunk, None] + np.arange(n)
 

@@ -13,6 +13,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from fieldsex.methods.readings import Bools, Floats
+from fieldsex.progress import checkpoint
 from fieldsex.range_estimates import TERM_WEEKS, WEEKS_A_YEAR
 
 DEGREES_OF_FREEDOM = 8
@@ -127,6 +128,7 @@ class ShaftModel:
 
         result = np.zeros((len(logs), len(log_ages)))
         for columns, rows in group_patterns(sides > 0):
+            checkpoint()
             whiten = np.linalg.inv(np.linalg.cholesky(covariance[np.ix_(columns, columns)])).T
             values, means, ones = logs[np.ix_(rows, columns)] @ whiten, curves[:, columns] @ whiten, whiten.sum(axis=0)
             squares = (values**2).sum(axis=1)[:, None] - 2 * values @ means.T + (means**2).sum(axis=1)

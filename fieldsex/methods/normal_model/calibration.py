@@ -28,6 +28,7 @@ from fieldsex.methods.normal_model.site_grid import (
 )
 from fieldsex.methods.normal_model.site_priors import infer_site_priors
 from fieldsex.methods.readings import POWERS, Floats, Ints, Readings
+from fieldsex.progress import checkpoint
 
 # The correlations of calcined bone are assumed. The spread between sites is the margin for that, and calibration would
 # remove it, so this share of it stays in each estimate. With less, simulated cremations get over-sure probabilities.
@@ -194,6 +195,7 @@ def _check_one_sex(
     one_sex, anchors = bool(is_one_sex(grid, log_proportion_prior)), np.flatnonzero(terms.sex)
     exceptions = []
     for first in range(0, len(anchors), PEOPLE_PER_CHUNK):
+        checkpoint()
         known = terms.select(chunk := anchors[first : first + PEOPLE_PER_CHUNK])
         with_sex_hidden = (
             grid
@@ -235,6 +237,7 @@ def score_at_sites(
     evidence, prior, uncertainty = np.zeros((3, readings.people))
     chunk_size = PEOPLE_PER_CHUNK * len(OFFSET_GRID) // len(steps)
     for first in range(0, readings.people, chunk_size):
+        checkpoint()
         chunk = slice(first, first + chunk_size)
         log_either, p_male = contributed.select(chunk).compute_likelihoods(steps)
         own_sites, own = offsets[site[chunk][0] : site[chunk][-1] + 1], site[chunk] - site[first]

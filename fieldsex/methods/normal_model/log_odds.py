@@ -15,7 +15,7 @@ class Scores(NamedTuple):
     log_odds: Floats
     separation: Floats  # the distance between the sexes over this person's measurements, in SDs
     misfit: Floats  # the squared Mahalanobis distance to the nearer sex
-    count: Ints
+    counts: Ints  # of values
 
 
 class Block(NamedTuple):

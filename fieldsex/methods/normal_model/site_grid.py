@@ -12,6 +12,7 @@ import numpy as np
 from fieldsex.methods.normal_model.log_odds import iterate_blocks
 from fieldsex.methods.normal_model.reference import Reference
 from fieldsex.methods.readings import Bools, Floats, Ints, Readings
+from fieldsex.progress import checkpoint
 
 OFFSET_GRID = np.linspace(-5, 5, 101)  # along the direction that can be mistaken for sex, in prior SDs
 MALE_PROPORTION_GRID = np.linspace(0.025, 0.975, 20)
@@ -89,6 +90,7 @@ class ScoresGivenOffset(NamedTuple):
         """Return the log likelihood of all the people, as (steps, proportions)."""
         grid = np.zeros((len(OFFSET_GRID), len(MALE_PROPORTION_GRID)))
         for first in range(0, len(self.score), PEOPLE_PER_CHUNK):
+            checkpoint()
             log_either, p_male = self.select(slice(first, first + PEOPLE_PER_CHUNK)).compute_likelihoods()
             grid += log_either.sum(axis=0)[:, None] + np.log(mix_sexes(p_male).prod(axis=0))
         return grid
