@@ -110,7 +110,7 @@ class MergedState:
 
     def _apply_revisions(self) -> None:
         """Fill `records` and `conflicts` from the revisions that have not been undone."""
-        records, changed = self.records, set()
+        records, changed = self.records, set[str]()
         for revision in self._list_standing_revisions():
             given = revision.fields_by_record
             changed.update(one for one in records.keys() & given.keys() if given[one] != records[one])

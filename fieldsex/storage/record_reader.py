@@ -100,6 +100,7 @@ READERS = {name: RecordReader(kind) for name, kind in KINDS.items()}
 def read_measurement(fields: StoredFields, record_id: str) -> Measurement:
     """Build a measurement, whose value, status and text are stored together as its "reading"."""
     value, status, text = fields["reading"]
+    status = intern(status)
     if _PLAIN_MEASUREMENT.issuperset(fields):
-        return Measurement(_MEASUREMENT_KEYS[fields["key"]], value, intern(status), text, id=record_id)
-    return READERS["measurement"].read(fields, record_id, value=value, status=intern(status), text=text)
+        return Measurement(_MEASUREMENT_KEYS[fields["key"]], value, status, text, id=record_id)
+    return READERS["measurement"].read(fields, record_id, value=value, status=status, text=text)
