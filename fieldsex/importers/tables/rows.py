@@ -170,8 +170,8 @@ def _format_sheet_prefix(layout: Layout) -> str:
 
 def _read_field_column(layout: Layout, role: str, texts: list[str], rows: list[TableRow], remarks: Remarks) -> None:
     """Put a field's values into the rows' facts. What its scale cannot read becomes a note."""
-    declared, column = FIELD_OF_ROLE[role], layout.roles[role]
-    values = {text: _parse_field(role, text, layout.find_codes(role)) for text in set(texts) if text}
+    declared, column, codes = FIELD_OF_ROLE[role], layout.roles[role], layout.find_codes(role)
+    values = {text: _parse_field(role, text, codes) for text in set(texts) if text}
     for index, (row, text) in enumerate(zip(rows, texts, strict=True)):
         if not text:
             continue
