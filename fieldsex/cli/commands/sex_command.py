@@ -86,8 +86,8 @@ def sex(
     )
     burials = inputs.burials if inputs else _load_season(db, bool(condition or age or element or side))
     settings = {"threshold": threshold, "prior_male": prior_male, "region": region, "calibrate": calibrate}
-    with show_progress("Estimating"):
-        findings = assess(burials, method=method, reference=reference, **settings)  # type: ignore[arg-type]
+    with show_progress("Estimating") as progress:
+        findings = assess(burials, method=method, reference=reference, progress=progress, **settings)  # type: ignore[arg-type]
     warnings = describe_open_conflicts(findings)
     if out:
         with show_progress(f"Writing {out.name}") as progress:
