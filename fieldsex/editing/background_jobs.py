@@ -103,7 +103,7 @@ def fit_season(sites: Sequence[Site], burials: Sequence[Burial], version: int, p
     pause()
     fits = {site.code: _make_empty_fit(site) for site in sites}
     try:
-        findings = assess(burials)
+        findings = assess(burials, progress=lambda *_: pause())
         fits |= findings.sites
         yield JobResult(version, list(findings), fits=fits)
     except FieldsexError as error:

@@ -4,7 +4,7 @@
 burial's only person.
 """
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -40,6 +40,14 @@ def map_teeth(burial: Burial, individual: str) -> dict[str, Tooth]:
     return {tooth.number: tooth for tooth in list_teeth(burial, individual) if tooth.copy == 1}
 
 
+def group_teeth(teeth: Iterable[Tooth]) -> dict[str, list[Tooth]]:
+    """Return the teeth of each place, by its number. Any second tooth comes after the first."""
+    places: dict[str, list[Tooth]] = {}
+    for tooth in sorted(teeth, key=lambda tooth: tooth.copy):
+        places.setdefault(tooth.number, []).append(tooth)
+    return places
+
+
 def chart_teeth(burial: Burial, individual: str, numbers: Sequence[str], changes: Mapping[str, Any]) -> Edit:
     """Change fields of these teeth, adding those that are not charted yet."""
     after = update_teeth(burial, individual, {(number, 1): changes for number in numbers})
@@ -48,9 +56,11 @@ def chart_teeth(burial: Burial, individual: str, numbers: Sequence[str], changes
 
 
 def clear_teeth(burial: Burial, individual: str, numbers: Sequence[str]) -> Edit:
-    cleared = [tooth for number, tooth in map_teeth(burial, individual).items() if number in numbers]
+    """Remove the tooth of each place. Of two in one place, the second goes."""
+    cleared = [same[-1] for number, same in group_teeth(list_teeth(burial, individual)).items() if number in numbers]
     teeth = tuple(tooth for tooth in burial.teeth if not edits.is_among(tooth, cleared))
-    return Edit(replace(burial, teeth=teeth), f"{_name_teeth(numbers)}: not recorded")
+    outcome = "the second is removed" if any(tooth.copy > 1 for tooth in cleared) else "not recorded"
+    return Edit(replace(burial, teeth=teeth), f"{_name_teeth(numbers)}: {outcome}")
 
 
 def _name_teeth(numbers: Sequence[str]) -> str:

@@ -18,7 +18,10 @@ _GROUP_OF_SEX = {word: group for group, words in SEX_GROUPS.items() for word in 
 
 
 def search_burials(session: EditSession, text: str) -> list[str]:
-    """Return the ids of the burials in which each typed word is in the label, or begins a word of the record."""
+    """Return the ids of the burials in which each typed word is in the label, or begins a word of the record.
+
+    A number finds only labels, and the burials whose area, cut, fill, skeleton number or phase it is.
+    """
     burial_ids = list(session.headers)
     for word in clean_label(text).casefold().split():
         burial_ids = [burial_id for burial_id in burial_ids if _matches(session, burial_id, word)]
@@ -29,9 +32,11 @@ def _matches(session: EditSession, burial_id: str, word: str) -> bool:
     header = session.headers[burial_id]
     if word in header.label.casefold():
         return True
+    if word[0].isdigit():  # most likely a label, so it is not looked for among coordinates, ages and weights
+        numbers = (header.site.code, header.area, header.cut, header.fill, header.skeleton_number, header.phase)
+        return word in " ".join(numbers).casefold().split()
     words = [header.site.code, *_list_words(Burial, [header])]
-    # A number is most likely a burial's label, so it is not looked for among ages and weights.
-    if not word[0].isdigit() and (assessment := session.assessments.get(burial_id)):
+    if assessment := session.assessments.get(burial_id):
         if burial_id not in session.search_words:
             session.search_words[burial_id] = " ".join(_list_words_within(assessment.burial))
         words.append(session.search_words[burial_id])

@@ -67,9 +67,9 @@ class BackgroundAssessor:
         elif not session.is_fitted:
             self._start(session.make_fitting_job(), is_fit=True)
 
-    def _choose_idle_seconds(self, is_fit: bool) -> float:
+    def _choose_idle_seconds_before_fit(self) -> float:
         burials = len(self._session.headers)
-        if is_fit and self._session.fits and burials > SMALL_SEASON and self._is_burial_open():
+        if self._session.fits and burials > SMALL_SEASON and self._is_burial_open():
             return max(IDLE_SECONDS, IDLE_SECONDS_PER_BURIAL * burials)
         return IDLE_SECONDS
 
@@ -93,8 +93,9 @@ class BackgroundAssessor:
         failure = None
         try:
             pause()
-            gc.collect()  # now, so that it falls into no key, and so that closed screens are not frozen below
-            pause(partial(self._choose_idle_seconds, is_fit))
+            if is_fit:  # one follows every change
+                gc.collect()  # now, so that it falls into no key, and so that closed screens are not frozen below
+                pause(self._choose_idle_seconds_before_fit)
             with pause_garbage_collection():
                 for result in job(pause):
                     self._owner.post_message(JobProgressed(result))

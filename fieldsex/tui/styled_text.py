@@ -33,6 +33,11 @@ def join_lines(lines: Iterable[Content]) -> Content:
     return Content("\n").join(lines)
 
 
+def wrap_line(line: Content, width: int) -> list[Content]:
+    """Most lines fit, and Textual's wrapping is slow even for those."""
+    return line.wrap(width) if line.cell_length > width else [line]
+
+
 def pack_lines(items: Iterable[Content], width: int, gap: str = " ") -> list[Content]:
     """Put items side by side, breaking lines only between one item and the next."""
     lines: list[Content] = []

@@ -62,7 +62,7 @@ async def test_a_day_in_the_finds_hut(using, stored, size):
     assert values(stored()) == [[19.8], [16.9], [17.5]]
     assert stored().site == Site("NAR", region="europe", calibrated=True)
     async with using(size) as user:
-        assert "112 cremation 3 2 M?, F?" in user.sees
+        assert "112 cremation 2 M?, F?" in user.sees
         await user.press("enter")
         assert "17.5" in user.sees
 

@@ -20,6 +20,7 @@ from fieldsex.editing.notices import (
     list_suspects,
     sort_into_individuals,
 )
+from fieldsex.formatting import capitalise
 from fieldsex.records.burial import Burial, Fragment
 from fieldsex.reports.phrases import format_sex_result
 from fieldsex.results import Flag
@@ -70,7 +71,7 @@ class BannerScreen(BaseScreen):
         self.banner.notices = ()  # so that the banner starts again from the most urgent
         if not edit.fragment:
             self.latest_fragment_id = ""
-            return f"√ Saved. {edit.summary}. {edit.remark}"
+            return f"√ Saved. {capitalise(edit.summary)}. {capitalise(edit.remark)}"
         # A new fragment had no id, and was added last.
         fragment = next((one for one in saved.fragments if one.id == edit.fragment.id), saved.fragments[-1])
         self.latest_fragment_id = fragment.id

@@ -34,12 +34,16 @@ from fieldsex.tui.widgets.bars import KeyHints, TitleBar
 from fieldsex.tui.widgets.estimate_panel import EstimatePanel
 from fieldsex.tui.widgets.fragment_list import FragmentList
 from fieldsex.tui.widgets.panel_text import PanelText
+from fieldsex.tui.widgets.person_summary import count_bones
 from fieldsex.tui.widgets.text_line import TextLine
 
-_HINTED_KEYS = ("f1", "f2", "f3", "f4", "ctrl+w", "ctrl+p", "escape", "ctrl+b", "ctrl+z", "ctrl+n", "ctrl+a", "ctrl+d")
+_HINTED_KEYS = (
+    *("f1", "ctrl+p", "escape", "f2", "ctrl+w", "ctrl+b"),
+    *("f3", "f4", "ctrl+z", "ctrl+n", "ctrl+d", "ctrl+a"),
+)
 _HINTED_KEYS_OF_INHUMATION = (
-    *("f1", "f2", "ctrl+s", "ctrl+t", "ctrl+x", "escape", "ctrl+p"),
-    *("ctrl+l", "ctrl+b", "f3", "f4", "ctrl+z", "ctrl+n"),
+    *("f1", "ctrl+p", "escape", "ctrl+s", "ctrl+t", "ctrl+x"),
+    *("f2", "ctrl+l", "ctrl+b", "ctrl+z", "ctrl+n", "f3", "f4"),
 )
 _EMPTY_INHUMATION_HELP = """Type below, then Enter:
 
@@ -160,14 +164,16 @@ class BurialScreen(MainScreen, BannerScreen):
 
     def _update_title(self) -> None:
         burial, unsettled = self.burial, self.session.count_unsettled(self.burial_id)
-        facts = [burial.rite or "no rite", format_count(sum(one.count or 1 for one in burial.fragments), "fragment")]
+        noun = "bone" if burial.inventories else "fragment"
+        facts = [burial.rite or "no rite", format_count(count_bones(burial), noun)]
         grams, is_complete = compute_total_weight(burial.weights)
         if grams:
             facts.append(f"{grams:,.0f} g" if is_complete else f"at least {grams:,.0f} g")
         warning = f"! {unsettled} to settle  " if unsettled else ""
+        site = "" if warning and self.app.size.width < 100 else format_site_name(burial.site)[:30]
         self.title_bar.show(
             make_line((f"Burial {burial.label}", "strong"), *(f" · {fact}" for fact in facts)),
-            make_line((warning, "warning"), (format_site_name(burial.site)[:30], "muted")),
+            make_line((warning, "warning"), (site, "muted")),
         )
 
     def respond_to_typing(self) -> None:

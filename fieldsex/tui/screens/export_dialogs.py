@@ -83,10 +83,15 @@ class SyncQuestion(Question):
     def finish(self) -> None:
         if not self.answers["Folder"]:
             raise FieldsexError("Which folder?", "Type its path, or drag it here.")
-        self.app.push_screen(ProgressDialog("Syncing", self._sync, self._show_outcome))
+        self.progress_dialog = ProgressDialog("Syncing", self._sync, self._show_outcome)
+        self.app.push_screen(self.progress_dialog)
 
     def _sync(self, season: Season, progress: Progress) -> SyncSummary:
-        return sync(season, parse_path(self.answers["Folder"]), bool(self.answers["Only preview"]), progress)
+        def say_records_are_safe(_: SyncSummary) -> None:
+            self.progress_dialog.remark = "√ The records are safe in the folder. Writing its catalogue: Esc skips that."
+
+        folder, is_preview = parse_path(self.answers["Folder"]), bool(self.answers["Only preview"])
+        return sync(season, folder, is_preview, progress, say_records_are_safe)
 
     def _show_outcome(self, summary: SyncSummary) -> None:
         preferences.remember("sync folder", self.answers["Folder"])

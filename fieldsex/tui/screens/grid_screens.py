@@ -24,12 +24,13 @@ from fieldsex.parsing.bones import format_landmarks
 from fieldsex.records.burial import Burial
 from fieldsex.records.dentition import Tooth
 from fieldsex.records.inventory import ABSENT, FRAGMENTS, NOT_OBSERVABLE
+from fieldsex.records.owners import list_teeth
 from fieldsex.tui.screens.record_forms import BurialForm
 from fieldsex.tui.screens.sheet_screen import SheetScreen
 from fieldsex.tui.styled_text import lay_out_keys, make_line
 from fieldsex.tui.widgets.bars import KeyHints, WrappedText
 from fieldsex.tui.widgets.cell_grid import CellGrid, GridCell, GridRow, Item
-from fieldsex.tui.widgets.dental_chart import STATE_KEYS, draw_cell, lay_out_chart
+from fieldsex.tui.widgets.dental_chart import SECOND_TOOTH, STATE_KEYS, draw_cell, lay_out_chart
 from fieldsex.tui.widgets.skeleton_figure import FIGURE_WIDTH, draw_skeleton, format_completeness, mark_states
 
 _LINES_AROUND_GRID = 13  # the box, the legend, the status, the keys and a banner
@@ -60,7 +61,7 @@ class GridScreen(SheetScreen, Generic[Item]):
     ]
     DEFAULT_CSS = "GridScreen Horizontal { height: auto; }"
     SUBJECT = ""  # for the title
-    MARKS = ""  # what the marks mean
+    MARKS: tuple[str, ...] = ()  # lines that say what the marks mean
     KEYS: dict[str, str] = {}  # what each letter records
 
     def __init__(self, burial_id: str, individual: str, grid: CellGrid[Item]) -> None:
@@ -98,7 +99,8 @@ class GridScreen(SheetScreen, Generic[Item]):
         owner = f", individual {self.individual}" if len(grids.list_labels(burial)) > 1 else ""
         title = f"{self.SUBJECT} of burial {burial.label}{owner} · {self.draw(burial)}"
         self.set_box_title(title)
-        self.legend.show(*lay_out_keys(self.KEYS.items(), self.box_width - 4, "  "), make_line((self.MARKS, "muted")))
+        marks = [make_line((line, "muted")) for line in self.MARKS]
+        self.legend.show(*lay_out_keys(self.KEYS.items(), self.box_width - 4, "  "), *marks)
         self._show_selected()
 
     def _show_selected(self) -> None:
@@ -196,7 +198,7 @@ def _lay_out_skeleton() -> list[GridRow[Bone]]:
 class SkeletonScreen(GridScreen[Bone]):
     DEFAULT_CSS = f"SkeletonScreen .figure {{ width: {FIGURE_WIDTH + 2}; }}"
     SUBJECT = "Skeleton"
-    MARKS = "■ whole  ▒ in part  · absent  ? not observable  _ not recorded  Shift: a row"
+    MARKS = ("■ whole  ▒ in part  · absent  ? not observable  _ not recorded  Shift: a row",)
     KEYS = {"w": "whole", "x": "absent", "f": "fragments", "n": "not observable", "a": "all the rest whole"}
     _STATES = {"w": WHOLE, "x": ABSENT, "f": FRAGMENTS, "n": NOT_OBSERVABLE, "": ""}
 
@@ -244,29 +246,30 @@ class SkeletonScreen(GridScreen[Bone]):
 
 class TeethScreen(GridScreen[str]):
     SUBJECT = "Teeth"
-    MARKS = "■ in jaw  + there  * diseased  _ not recorded  Shift: a row  From the front"
+    MARKS = (
+        f"■ in jaw  + present  * diseased  {SECOND_TOOTH} two teeth  _ not recorded  Shift: a row",
+        "Seen from the front: the person's right is on the left.",
+    )
     _TOGGLES = {"c": "caries", "h": "hypoplasia", "p": "periapical"}
     KEYS = {**{key: state for state, key in STATE_KEYS.items()}, **_TOGGLES, "a": "all the rest in jaw"}
 
     def __init__(self, burial_id: str, individual: str) -> None:
         super().__init__(burial_id, individual, CellGrid(lay_out_chart(), mark_width=4))
-        self.teeth: dict[str, Tooth] = {}
+        self.teeth: dict[str, Tooth] = {}  # those that the keys change
+        self.places: dict[str, list[Tooth]] = {}  # with any second teeth
         self.status.min_lines = 2
 
     def draw(self, burial: Burial) -> str:
         self.teeth = grids.map_teeth(burial, self.individual)
-        self.grid.show(lambda number: draw_cell(number, self.teeth.get(number)))
-        return f"{sum(tooth.is_present for tooth in self.teeth.values())} present of {len(self.teeth)} charted"
+        teeth = list_teeth(burial, self.individual)
+        self.places = grids.group_teeth(teeth)
+        self.grid.show(lambda number: draw_cell(number, self.places.get(number, ())))
+        return f"{sum(tooth.is_present for tooth in teeth)} present of {len(teeth)} charted"
 
     def describe_selected(self) -> str:
         number = self.grid.selected
-        tooth = self.teeth.get(number, Tooth(number))
-        facts = [
-            value if name == "state" else describe_field(field, value)
-            for name, field in list_editable_fields(Tooth).items()
-            if name not in Tooth.KIND.key and (value := getattr(tooth, name)) != field.default
-        ]
-        return f"{number}, {TEETH[number].name}: {', '.join(facts) or 'not recorded'}"
+        each = ". Another: ".join(map(_describe_tooth, self.places.get(number, ())))
+        return f"{number}, {TEETH[number].name}: {each or 'not recorded'}"
 
     def make_edit(self, letter: str, items: Sequence[str]) -> Edit | None:
         chart = partial(grids.chart_teeth, self.burial, self.individual)
@@ -287,3 +290,12 @@ class TeethScreen(GridScreen[str]):
         number = self.grid.selected
         build = partial(build_tooth_form, individual=self.individual, number=number)
         self.app.push_screen(BurialForm(f"Tooth {number}, {TEETH[number].name}", self.burial, build))
+
+
+def _describe_tooth(tooth: Tooth) -> str:
+    facts = [
+        value if name == "state" else describe_field(field, value)
+        for name, field in list_editable_fields(Tooth).items()
+        if name not in Tooth.KIND.key and (value := getattr(tooth, name)) != field.default
+    ]
+    return ", ".join(facts) or "present"

@@ -8,7 +8,7 @@ from functools import partial
 from textual.binding import Binding
 
 from fieldsex.errors import FieldsexError
-from fieldsex.records.burial import Burial
+from fieldsex.records.burial import Burial, natural_order
 from fieldsex.records.site import Site
 from fieldsex.tui.screens.base_screen import BaseScreen
 from fieldsex.tui.screens.help_page import make_help_page
@@ -33,7 +33,7 @@ class MainScreen(BaseScreen):
         bind_command("ctrl+n", "new_burial", "New", "Add a new burial"),
         bind_command("ctrl+p", "palette", "Menu", "Find any command"),
         bind_command("ctrl+g", "list_flags", "Flags", "Go to an open flag or conflict, in any burial"),
-        bind_command("ctrl+f", "full_estimate", "", "Full estimate, with every curve and weight"),
+        bind_command("ctrl+f", "full_estimate", "Full estimate", "Full estimate, with every curve and weight"),
         bind_command("ctrl+z", "app.undo", "Undo", "Undo"),
         bind_command("ctrl+y", "app.redo", "", "Redo"),
         bind_command("ctrl+o", "import", "Import", "Import a table, a scan or a folder of scans"),
@@ -42,6 +42,7 @@ class MainScreen(BaseScreen):
     ]
     DEFAULT_CSS = """
     MainScreen .body { height: 1fr; }
+    MainScreen.-narrow KeyHints { height: 2; }
     MainScreen > TextLine, MainScreen > TextLine:focus { border: solid $accent; height: 3; background: $background; }
     MainScreen > TextLine:focus { background-tint: $background 0%; }
     MainScreen.-short > TextLine, MainScreen.-short > TextLine:focus {
@@ -90,7 +91,7 @@ class MainScreen(BaseScreen):
 
     def _list_commands(self) -> list[Binding]:
         commands = [active.binding for active in self.active_bindings.values() if active.binding.tooltip]
-        return sorted(commands, key=lambda command: (command.key.startswith("ctrl"), command.key))
+        return sorted(commands, key=lambda command: (command.key.startswith("ctrl"), natural_order(command.key)))
 
     def action_help(self) -> None:
         self.app.push_screen(make_help_page(self._list_commands()))

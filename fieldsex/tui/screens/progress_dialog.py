@@ -1,5 +1,6 @@
 """A dialog that runs a long task in its own thread, behind a progress bar."""
 
+import time
 from collections.abc import Callable
 from typing import Generic, TypeVar
 
@@ -20,7 +21,7 @@ class ProgressDialog(Dialog, Generic[TaskResult]):
     """`work` gets its own connection to the season, and `finish` its result. Errors go to the screen beneath."""
 
     BINDINGS = [Binding("escape", "back", "Stop")]
-    DEFAULT_CSS = "ProgressDialog .bar { margin: 1 0; }"
+    DEFAULT_CSS = "ProgressDialog .bar { margin-top: 1; }"
     is_working_on_season = True
 
     def __init__(
@@ -28,10 +29,12 @@ class ProgressDialog(Dialog, Generic[TaskResult]):
     ) -> None:
         super().__init__(title)
         self.work, self.finish = work, finish
-        self.bar = WrappedText(classes="bar")
+        self.bar = WrappedText(2, "bar")
         self.steps_done = 0
         self.steps_total: int | None = None
         self.is_stopped = False
+        self.remark = ""  # shown under the bar. The task's thread may set it
+        self._start_time = time.monotonic()
 
     def compose(self) -> ComposeResult:
         with self.make_box():
@@ -43,8 +46,10 @@ class ProgressDialog(Dialog, Generic[TaskResult]):
 
     def _draw_bar(self) -> None:
         """Textual's own bar uses characters that the old Windows console lacks."""
-        width, share = max(1, self.box_width - 10), min(1, self.steps_done / (self.steps_total or 1))
-        self.bar.show(make_line(("█" * int(width * share)).ljust(width, "░"), f" {share:.0%}"))
+        width, share = max(1, self.box_width - 17), min(1, self.steps_done / (self.steps_total or 1))
+        seconds = f" {time.monotonic() - self._start_time:.0f} s"
+        bar = make_line(("█" * int(width * share)).ljust(width, "░"), f" {share:.0%}", (seconds, "muted"))
+        self.bar.show(bar, make_line(("Stopping…", "warning") if self.is_stopped else (self.remark, "good")))
 
     def on_unmount(self) -> None:
         self.is_stopped = True

@@ -85,11 +85,17 @@ class NewBurialQuestion(Question):
             "Recorder": preferences.recall("recorder"),
         }
         super().__init__("New burial", answers)
+        self.model = model
+
+    @property
+    def is_area_copied(self) -> bool:
+        return bool(self.model.area) and self.answers["Area"] == self.model.area
 
     def build_fields(self) -> Iterator[FormField]:
         yield self.ask("Burial", LABEL, "its label")
         yield self.ask("Rite", Categories(RITES), help="One letter is enough. A cremation's bone counts as calcined.")
-        yield self.ask("Area", hint="trench or area")
+        area_hint = f"copied from burial {self.model.label}" if self.is_area_copied else "trench or area"
+        yield self.ask("Area", hint=area_hint)
         site = self.ask("Site", LABEL, help="A new code starts another site.")
         yield site._replace(complete=lambda _: list(self.session.sites))
         yield self.ask("Recorder")
@@ -114,3 +120,6 @@ class NewBurialQuestion(Question):
         saved = self.session.save(None, burial, f"Add burial {burial.label}")
         preferences.remember("recorder", burial.recorder)
         self.services.open_burial(saved.id)
+        if self.is_area_copied:
+            notice = f"Area {saved.area} is copied from burial {self.model.label}: Ctrl+B changes it."
+            self.services.top_screen.show_status(f"√ Added. {notice}")

@@ -1,5 +1,6 @@
 """The screen of the season: its burials, narrowed as the user types, and the totals."""
 
+from collections import Counter
 from collections.abc import Iterator
 from functools import partial
 
@@ -9,13 +10,11 @@ from textual.containers import Horizontal
 from textual.content import Content
 
 from fieldsex.age_classes import classify_person
-from fieldsex.anatomy.skeleton import Bone
 from fieldsex.editing.entry_text import format_short_final_sex
 from fieldsex.editing.search import search_burials
 from fieldsex.errors import FieldsexError
 from fieldsex.formatting import clean_label, format_count
 from fieldsex.records.burial import Burial
-from fieldsex.records.inventory import is_present
 from fieldsex.records.site import Site
 from fieldsex.reports.phrases import format_sex_result, format_site_name
 from fieldsex.reports.tally import SEX_GROUPS, count_people
@@ -27,10 +26,11 @@ from fieldsex.tui.screens.picker import ONE_COLUMN, Picker, PickerItem
 from fieldsex.tui.styled_text import TONES, TonedText, choose_sex_tone, make_line
 from fieldsex.tui.widgets.bars import KeyHints, TitleBar, WrappedText
 from fieldsex.tui.widgets.estimate_panel import EstimatePanel
+from fieldsex.tui.widgets.person_summary import count_bones, is_child
 from fieldsex.tui.widgets.row_list import ListColumn, RowList
 from fieldsex.tui.widgets.text_line import TextLine
 
-_HINTED_KEYS = ("f1", "ctrl+n", "ctrl+g", "ctrl+p", "f2", "f4", "ctrl+q", "ctrl+o", "ctrl+e", "ctrl+z")
+_HINTED_KEYS = ("f1", "ctrl+p", "ctrl+q", "ctrl+n", "ctrl+g", "f2", "f4", "ctrl+o", "ctrl+e", "ctrl+z", "ctrl+f")
 _MOST_SITES_NAMED = 4
 
 
@@ -49,7 +49,8 @@ class SeasonScreen(MainScreen):
         bind_command("ctrl+b", "app.offer_backups", "", "Restore a backup of the whole season"),
     ]
     DEFAULT_CSS = """
-    SeasonScreen RowList { width: 3fr; }
+    SeasonScreen RowList { width: 1fr; }
+    SeasonScreen EstimatePanel { width: 36%; }
     SeasonScreen.-narrow EstimatePanel { display: none; }
     SeasonScreen .totals { border-top: solid $rule; }
     """
@@ -117,12 +118,12 @@ class SeasonScreen(MainScreen):
             ListColumn("Site", min(12, max(4, *map(len, sites))) if len(sites) > 1 else 0),
             ListColumn("Burial", min(16, max([6, *(len(header.label) for header in headers)]))),
             ListColumn("Rite", max([4, *(len(header.rite) for header in headers)])),
-            ListColumn("Area", 9, optional=True),
-            ListColumn("Bones", 5, align_right=True, optional=True),
             ListColumn("MNI", 3, align_right=True),
-            ListColumn(" Sex", 29, grows=True),
+            ListColumn(" Sex", 26, grows=True),
             ListColumn("Age", 12, grows=True, optional=True),
             ListColumn("Flags", 5),
+            ListColumn("Area", min(16, max([4, *(len(header.area) for header in headers)])), optional=True),
+            ListColumn("Bones", 5, align_right=True, optional=True),
         )
         if selected_id in self.listed_ids:
             self.rows.cursor = self.listed_ids.index(selected_id)
@@ -133,17 +134,18 @@ class SeasonScreen(MainScreen):
     def _make_row(self, index: int) -> list[TonedText]:
         if not (header := self.session.headers.get(self.listed_ids[index])):
             return []
-        cells: list[TonedText] = [header.site.code, (header.label, "strong"), header.rite, (header.area, "muted")]
+        cells: list[TonedText] = [header.site.code, (header.label, "strong"), header.rite]
         if not (assessment := self.session.assessments.get(header.id)):
-            return [*cells, "", "", (" …", "muted")]
+            return [*cells, "", (" …", "muted"), "", "", (header.area, "muted")]
         sex, unsettled = _summarise_sex(assessment), self.session.count_unsettled(header.id)
         return [
             *cells,
-            (str(_count_bones(assessment.burial)), "muted"),
             (str(assessment.mni), "warning" if assessment.mni > 1 else ""),
             (f" … {sex}" if self.session.is_provisional(header.site) else f" {sex}", choose_sex_tone(sex)),
             (_summarise_age(assessment), "muted"),
             (f"! {unsettled}" if unsettled else "", "warning"),
+            (header.area, "muted"),
+            (str(count_bones(assessment.burial)), "muted"),
         ]
 
     def _write_totals(self) -> Iterator[Content]:
@@ -236,13 +238,6 @@ class SeasonScreen(MainScreen):
         self.app.push_screen(make_restore_picker(self.services, None))
 
 
-def _count_bones(burial: Burial) -> int:
-    """Count the ticked bones that are there, and the fragments of any others."""
-    ticked = [key for inventory in burial.inventories for key, state in inventory.bones if is_present(state)]
-    keys = set(ticked)
-    return len(ticked) + sum(one.count or 1 for one in burial.fragments if Bone(one.element, one.side).key not in keys)
-
-
 def _summarise_age(assessment: Assessment) -> str:
     """Write the Age column: each person's class, such as "middle adult", as the catalogue counts it."""
     people = [estimate for estimate in assessment.estimates if estimate.individual and estimate.age]
@@ -252,20 +247,19 @@ def _summarise_age(assessment: Assessment) -> str:
 def _summarise_sex(assessment: Assessment) -> str:
     """Write the Sex column: one person's result in full, or a word for each of several."""
     people = [estimate for estimate in assessment.estimates if estimate.individual]
-    if len(people) > 1 and all(person.final_sex == NOT_ASSESSABLE for person in people):
-        return f"{len(people)} people, not sexed"
     if len(people) != 1:
-        return ", ".join(map(_format_brief_sex, people)) or "loose bone"
+        counts = Counter(map(_format_brief_sex, people))
+        return ", ".join(word if count == 1 else f"{count} {word}" for word, count in counts.items()) or "loose bone"
     [person] = people
     if person.final_sex_basis != "estimate":
         from_bones = "" if person.sex == NOT_ASSESSABLE else f" · bones {person.sex}"
         return format_short_final_sex(person) + from_bones
-    if person.sex == NOT_ASSESSABLE and person.age not in ("", "adult"):
-        return f"not scored: {person.age}"
+    if person.sex == NOT_ASSESSABLE and is_child(person):
+        return "too young to sex"
     return format_sex_result(person.sex, person.p_male)
 
 
 def _format_brief_sex(estimate: Estimate) -> str:
     if estimate.final_sex_basis != "estimate":
         return format_short_final_sex(estimate)
-    return "–" if estimate.sex == NOT_ASSESSABLE else estimate.sex
+    return "not sexed" if estimate.sex == NOT_ASSESSABLE else estimate.sex

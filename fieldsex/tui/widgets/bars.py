@@ -2,6 +2,7 @@
 
 from textual import events
 from textual.content import Content
+from textual.geometry import Offset
 from textual.message import Message
 from textual.widget import Widget
 
@@ -66,7 +67,7 @@ class KeyHints(Widget):
     def __init__(self, *keys: str) -> None:
         super().__init__()
         self.keys = keys
-        self._hint_ends: list[tuple[int, str]] = []  # the column at which each hint ends, and its action
+        self._hint_ends: list[tuple[Offset, str]] = []  # where each hint ends, and its action
 
     def show(self, keys: tuple[str, ...]) -> None:
         if keys != self.keys:
@@ -76,15 +77,17 @@ class KeyHints(Widget):
     def render(self) -> Content:
         active = self.screen.active_bindings
         shown = sorted((key for key in active if active[key].binding.show), key=lambda key: key == "escape")
-        hints, self._hint_ends = Content(), []
+        lines, self._hint_ends = [Content()] * self.size.height, []
         for key in self.keys or shown:
             binding = active[key].binding
             hint = make_line((format_key(key), "key"), f" {binding.description}")
-            if hints.cell_length + hint.cell_length <= self.size.width:
-                hints += hint + "  "
-                self._hint_ends.append((hints.cell_length, binding.action))
-        return hints.rstrip()
+            for y, line in enumerate(lines):
+                if line.cell_length + hint.cell_length <= self.size.width:
+                    lines[y] += hint + "  "
+                    self._hint_ends.append((Offset(lines[y].cell_length, y), binding.action))
+                    break
+        return join_lines(line.rstrip() for line in lines)
 
     def on_click(self, event: events.Click) -> None:
-        if action := next((action for end, action in self._hint_ends if event.x <= end), None):
+        if action := next((action for end, action in self._hint_ends if event.y == end.y and event.x <= end.x), None):
             self.post_message(self.Clicked(action))

@@ -1,10 +1,11 @@
 """The layout and the marks of a dental chart."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Sequence
 
 from textual.content import Content
 
 from fieldsex.anatomy.teeth import Jaw, list_chart_row
+from fieldsex.editing.grids import group_teeth
 from fieldsex.records.dentition import Tooth
 from fieldsex.tui.styled_text import make_line
 from fieldsex.tui.widgets.cell_grid import GridCell, GridRow
@@ -20,6 +21,7 @@ STATE_KEYS = {
     "erupting": "e",
     "never formed": "n",
 }
+SECOND_TOOTH = "²"  # the mark of a place with more than one tooth
 _ROWS: tuple[tuple[Jaw, bool], ...] = (("upper", False), ("upper", True), ("lower", True), ("lower", False))
 _CELL_WIDTH = 4  # the number, the mark, and a sign of disease
 
@@ -35,27 +37,31 @@ def lay_out_chart() -> list[GridRow[str]]:
     return rows
 
 
-def mark_tooth(tooth: Tooth | None) -> str:
+def mark_tooth(tooth: Tooth) -> str:
     """A tooth that is scored but has no state is a plus: it is there, in the jaw or not."""
-    if not tooth:
-        return "_"
     return {"in jaw": "■", "": "+"}.get(tooth.state) or STATE_KEYS[tooth.state]
 
 
-def draw_cell(number: str, tooth: Tooth | None) -> tuple[str, str]:
-    """Return a cell's text and tone. An asterisk marks any dental disease, calculus included."""
-    if not tooth:
+def draw_cell(number: str, teeth: Sequence[Tooth]) -> tuple[str, str]:
+    """Return the text and tone for the teeth of one place. An asterisk marks any dental disease, calculus included."""
+    if not teeth:
         return f"{number}_ ", "muted"
+    tooth = teeth[0]
+    if len(teeth) > 1:
+        return f"{number}{mark_tooth(tooth)}{SECOND_TOOTH}", "error"
     is_diseased = "present" in (tooth.caries, tooth.hypoplasia, tooth.periapical) or any(
         grade in ("1", "2", "3") for grade in (tooth.calculus, tooth.periodontal)
     )
     return f"{number}{mark_tooth(tooth)}{'*' if is_diseased else ' '}", "strong" if tooth.is_present else "warning"
 
 
-def draw_small_chart(teeth: Mapping[str, Tooth]) -> Iterator[Content]:
-    """Draw one mark a tooth, leaving out a row in which none is charted."""
+def draw_small_chart(teeth: Iterable[Tooth]) -> Iterator[Content]:
+    """Draw one mark a place, leaving out a row in which none is charted."""
+    mark_of = {
+        number: mark_tooth(same[0]) if len(same) == 1 else SECOND_TOOTH for number, same in group_teeth(teeth).items()
+    }
     for jaw, is_milk in _ROWS:
-        marks = "".join(mark_tooth(teeth.get(tooth.number)) for tooth in list_chart_row(jaw, is_milk))
+        marks = "".join(mark_of.get(tooth.number, "_") for tooth in list_chart_row(jaw, is_milk))
         if marks.strip("_"):
             halves = f"{marks[: len(marks) // 2]:>8}│{marks[len(marks) // 2 :]}"
             yield make_line((f" {'milk' if is_milk else jaw:6}", "muted"), halves)

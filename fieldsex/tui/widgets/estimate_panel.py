@@ -3,7 +3,7 @@
 from textual.content import Content
 from textual.widget import Widget
 
-from fieldsex.tui.styled_text import join_lines, make_line
+from fieldsex.tui.styled_text import join_lines, make_line, wrap_line
 from fieldsex.tui.widgets.character_plots import is_plot_line
 from fieldsex.tui.widgets.panel_text import PanelText
 
@@ -43,7 +43,7 @@ class EstimatePanel(Widget):
         width, height = self.size
         lines: list[Content] = []
         for line in panel_text.write(width, compact):
-            lines += line.wrap(width) if line.cell_length > width or "\n" in line.plain else [line]
+            lines += wrap_line(line, width)
             if len(lines) > height:
                 break
         return lines

@@ -11,21 +11,26 @@ from fieldsex.editing.session import EditSession
 from fieldsex.formatting import capitalise
 from fieldsex.records.burial import Fragment, Measurement
 from fieldsex.records.observations import format_observation
+from fieldsex.records.owners import map_ticks
 from fieldsex.reports.phrases import format_number, format_sex_result
 from fieldsex.results import BASIS_NAMES, NOT_ASSESSABLE, Contribution, Curve, Estimate, Explanation, ScoreContribution
 from fieldsex.tui.styled_text import BLANK_LINE, choose_sex_tone, make_line
 from fieldsex.tui.widgets.character_plots import plot_curves, plot_outlines
 from fieldsex.tui.widgets.person_summary import (
-    draw_remains,
+    draw_skeleton_beside,
+    draw_teeth,
     is_child,
     write_age_and_stature,
-    write_burial_facts,
+    write_colour,
     write_evidence,
+    write_field_groups,
+    write_lesions,
     write_recorded_and_missing,
 )
 
 _LEAST_GAIN_SHOWN = 0.0051  # in accuracy; anything less would be printed as 0%
 _MAX_PLOT_WIDTH = 60
+_MIN_WIDTH_FOR_FIGURE = 42  # the skeleton, with the dental chart beside it
 
 
 class _PlottedValue(NamedTuple):
@@ -66,6 +71,7 @@ class PanelText:
         if self._site.unsettled:
             doubt = " ".join(self._site.unsettled) if self._in_full else "Site settings in doubt: Ctrl+F"
             yield make_line((f"! {doubt}", "warning"))
+        yield from write_colour(assessment.burial)
         for estimate in estimates:
             if not compact:
                 yield BLANK_LINE
@@ -75,12 +81,13 @@ class PanelText:
             if self._is_skeleton(estimate) and (self._in_full or estimate is selected):
                 yield from write_recorded_and_missing(assessment.burial, estimate, width)
             if self._in_full:
+                yield from self._draw_remains(estimate, [], width)
                 yield from self._write_explanation(estimate, width, compact)
         if any(estimate.calibrated for estimate in estimates):
             yield from self._write_calibration()
         if self._fragment:
             yield from _write_note_and_scan(self._fragment, width)
-        yield from write_burial_facts(assessment.burial, self._in_full)
+        yield from self._write_facts(selected, width, compact)
         if selected and not self._in_full:
             yield from self._write_explanation(selected, width, compact)
         for flag in assessment.flags:
@@ -133,12 +140,35 @@ class PanelText:
         yield make_line((f"Calibration assumes {assumed}.", "muted"))
         yield make_line(("One sex only? F2 on the burial list", "muted"))
 
+    def _write_facts(self, selected: Estimate | None, width: int, compact: bool) -> Iterator[Content]:
+        """Give the lesions, the position and the like, with the selected person's teeth and skeleton."""
+        burial = self._assessment.burial
+        lesions, groups = list(write_lesions(burial, self._in_full)), list(write_field_groups(burial))
+        if self._in_full or not selected:
+            yield from (*lesions, *groups)
+        elif not compact and self._has_figure(selected, width):
+            yield from self._draw_remains(selected, [*lesions, *groups], width)
+        else:
+            yield from lesions
+            yield from (line.truncate(width, ellipsis=True) for line in groups)
+            yield from draw_teeth(burial, selected)
+
+    def _has_figure(self, estimate: Estimate, width: int) -> bool:
+        return width >= _MIN_WIDTH_FOR_FIGURE and bool(map_ticks(self._assessment.burial, estimate.individual))
+
+    def _draw_remains(self, estimate: Estimate, facts: list[Content], width: int) -> Iterator[Content]:
+        burial = self._assessment.burial
+        teeth = draw_teeth(burial, estimate)
+        if self._has_figure(estimate, width):
+            yield BLANK_LINE
+            yield from draw_skeleton_beside(burial, estimate, [*teeth, BLANK_LINE, *facts] if teeth else facts, width)
+        elif teeth:
+            yield from (BLANK_LINE, *teeth)
+
     def _write_explanation(self, estimate: Estimate, width: int, compact: bool) -> Iterator[Content]:
-        """A skeleton shows what is there of it, and keeps its curves for the full estimate. A child has no curves."""
-        burial, gap = self._assessment.burial, [] if compact else [BLANK_LINE]
+        """A skeleton keeps its curves for the full estimate. A child has none."""
+        gap = [] if compact else [BLANK_LINE]
         has_curves = not is_child(estimate) and (self._in_full or not self._is_skeleton(estimate))
-        if not compact:
-            yield from draw_remains(burial, estimate, width, with_skeleton=True)
         explanation = Explanation((), ()) if is_child(estimate) else self._explain(estimate)
         plot_width = min(width, _MAX_PLOT_WIDTH)
         for fragment, curve, value, remark in self._choose_plots(explanation.contributions) if has_curves else ():
@@ -147,8 +177,6 @@ class PanelText:
             yield from plot_curves(curve, value, plot_width, 1 if compact else 2)
         if explanation.measure_next:
             yield from (*gap, *_write_measure_next(explanation.measure_next[: 1 if compact else 3], width))
-        if compact:
-            yield from draw_remains(burial, estimate, width, with_skeleton=False)
         if estimate.published:
             yield from (*gap, *_write_published_methods(estimate, width))
         if explanation.contributions and not has_curves:  # last, so that a panel which is cut short says it once

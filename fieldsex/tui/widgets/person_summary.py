@@ -1,29 +1,39 @@
 """A person at a glance: what their sex rests on, their age and stature, and what has and has not been recorded."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from itertools import zip_longest
 
 from textual.content import Content
 
 from fieldsex.age_classes import find_age_at_death
 from fieldsex.anatomy import MEASUREMENT_TYPES
+from fieldsex.anatomy.skeleton import Bone
 from fieldsex.commingling.presence import map_bone_states
 from fieldsex.editing.entry_text import describe_field, format_short_bone_name
-from fieldsex.editing.grids import map_teeth
 from fieldsex.editing.typed_values import list_editable_fields
 from fieldsex.formatting import format_count, join_first_few
 from fieldsex.range_estimates import format_stature
 from fieldsex.records.burial import Burial, Fragment
+from fieldsex.records.inventory import is_present
 from fieldsex.records.owners import list_teeth, map_ticks
 from fieldsex.results import Estimate, format_probability
-from fieldsex.tui.styled_text import BLANK_LINE, choose_sex_tone, make_line, pack_lines
+from fieldsex.tui.styled_text import BLANK_LINE, choose_sex_tone, make_line, pack_lines, wrap_line
 from fieldsex.tui.widgets.dental_chart import draw_small_chart
 from fieldsex.tui.widgets.skeleton_figure import FIGURE_WIDTH, draw_skeleton, format_completeness
+
+_COLOUR_FIELDS = ("colours", "wahl_stage")
 
 
 def is_child(estimate: Estimate) -> bool:
     """Say whether the person is known to be under age, so that the sexes' curves say nothing of them."""
     return estimate.age not in ("", "adult") and estimate.p_male is None
+
+
+def count_bones(burial: Burial) -> int:
+    """Count the ticked bones that are there, and the fragments of any others."""
+    ticked = [key for inventory in burial.inventories for key, state in inventory.bones if is_present(state)]
+    keys = set(ticked)
+    return len(ticked) + sum(one.count or 1 for one in burial.fragments if Bone(one.element, one.side).key not in keys)
 
 
 def write_evidence(estimate: Estimate, width: int) -> Iterator[Content]:
@@ -79,30 +89,46 @@ def write_recorded_and_missing(burial: Burial, estimate: Estimate, width: int) -
         yield make_line(("Not yet: ", "muted"), (", ".join(missing), "key"))
 
 
-def write_burial_facts(burial: Burial, in_full: bool) -> Iterator[Content]:
-    """Give the lesions, and a line for each group of the burial's fields that is filled in, such as its position."""
+def write_colour(burial: Burial) -> Iterator[Content]:
+    """Give the colour of burnt bone, which decides whether it is scored as calcined."""
+    words = [f"{name} {share:g}%" for name, share in sorted(burial.colours, key=lambda colour: -colour[1])]
+    if burial.wahl_stage:
+        words.append(f"Wahl {burial.wahl_stage}")
+    if words:
+        yield make_line(("Colour ", "muted"), ", ".join(words))
+
+
+def write_lesions(burial: Burial, in_full: bool) -> Iterator[Content]:
     places: dict[str, list[str]] = {}  # by the lesion's name, since one entry may be of several bones
     for lesion in burial.lesions:
         bone = format_short_bone_name(Fragment(lesion.element, lesion.side)) if lesion.element else "skeleton"
         places.setdefault(f"{lesion.activity} {lesion.description or lesion.kind}".strip(), []).append(bone)
-    groups = {"Lesions (Ctrl+L)": [f"{name} ({join_first_few(bones, 2)})" for name, bones in places.items()]}
+    if lesions := [f"{name} ({join_first_few(bones, 2)})" for name, bones in places.items()]:
+        yield make_line(("Lesions (Ctrl+L): ", "muted"), join_first_few(lesions, len(lesions) if in_full else 3, "; "))
+
+
+def write_field_groups(burial: Burial) -> Iterator[Content]:
+    """Give a line for each group of the burial's fields that is filled in, such as its position. Context comes last."""
+    groups: dict[str, list[str]] = {}
     for name, field in list_editable_fields(Burial).items():
-        if field.group and (value := getattr(burial, name)) != field.default:
+        if field.group and name not in _COLOUR_FIELDS and (value := getattr(burial, name)) != field.default:
             groups.setdefault(field.group, []).append(describe_field(field, value))
-    for group, facts in groups.items():
-        if facts:
-            yield make_line((f"{group}: ", "muted"), join_first_few(facts, len(facts) if in_full else 3, "; "))
+    for group, facts in reversed(groups.items()):
+        yield make_line((f"{group}: ", "muted"), "; ".join(facts))
 
 
-def draw_remains(burial: Burial, estimate: Estimate, width: int, with_skeleton: bool) -> Iterator[Content]:
-    """Draw the dental chart and the skeleton where they have been recorded, side by side if there is room."""
-    teeth = map_teeth(burial, estimate.individual)
-    chart = [make_line((" Teeth", "strong")), *draw_small_chart(teeth)] if teeth else []
-    figure = []
-    if with_skeleton and map_ticks(burial, estimate.individual):
-        figure = list(draw_skeleton(map_bone_states(burial, estimate.individual, estimate.fragments)))
-    if figure and chart and width >= FIGURE_WIDTH + max(map(len, chart)):
-        rows = zip_longest(figure, chart, fillvalue=BLANK_LINE)
-        figure, chart = [left.truncate(FIGURE_WIDTH, pad=True) + right for left, right in rows], []
-    for drawing in filter(None, (chart, figure)):
-        yield from (BLANK_LINE, *drawing)
+def draw_teeth(burial: Burial, estimate: Estimate) -> list[Content]:
+    """Draw the dental chart, if any tooth is charted."""
+    teeth = list_teeth(burial, estimate.individual)
+    return [make_line((" Teeth", "strong")), *draw_small_chart(teeth)] if teeth else []
+
+
+def draw_skeleton_beside(burial: Burial, estimate: Estimate, lines: Sequence[Content], width: int) -> Iterator[Content]:
+    """Draw the skeleton with these lines on its right. What does not fit beside it is cut short."""
+    figure = list(draw_skeleton(map_bone_states(burial, estimate.individual, estimate.fragments)))
+    room = width - FIGURE_WIDTH - 1
+    beside = [part for line in lines for part in wrap_line(line, room)]
+    if len(beside) > len(figure):
+        beside[len(figure) - 1 :] = [make_line(("…", "muted"))]
+    for left, right in zip_longest(figure, beside, fillvalue=BLANK_LINE):
+        yield left.truncate(FIGURE_WIDTH + 1, pad=True) + right
