@@ -42,6 +42,7 @@ _SECTION_COLUMNS = {  # each property of a cross-section, with its title and its
     "theta": ("Theta", 1),
 }
 _MIN_VALUES_FOR_SECTION_TABLE = 10
+_MEASUREMENT_ORDER = {key: index for index, key in enumerate(MEASUREMENT_TYPES)}
 _WORDED_FRAGMENT_FIELDS = {
     *("element", "side", "condition", "landmarks", "slight", "individual", "stray", "age", "number", "refit"),
     *("spit", "weight", "note", "species", "count"),
@@ -87,8 +88,7 @@ def describe_measured_bones(assessment: Assessment) -> list[Content]:
             remarks.append(f"{capitalise(format_bone_name(bone))}: {remark}")
     if key := [f"{mark}\xa0{meaning}." for status, (mark, meaning) in _STATUS_MARKS.items() if status in statuses]:
         remarks.append(" ".join(key))
-    position = {key: index for index, key in enumerate(MEASUREMENT_TYPES)}
-    listed.sort(key=lambda value: (not value.owner, natural_order(value.owner), position[value.take.key]))
+    listed.sort(key=lambda value: (not value.owner, natural_order(value.owner), _MEASUREMENT_ORDER[value.take.key]))
     sizes = [value for value in listed if not MEASUREMENT_TYPES[value.take.key].is_score]
     scores = [value for value in listed if MEASUREMENT_TYPES[value.take.key].is_score]
     tables = [

@@ -11,7 +11,7 @@ from fieldsex.commingling.presence import map_bone_states
 from fieldsex.parsing.ages import ADULT, ANY_AGE, AgeInterval, Span, age_span, format_age_classes, overlap
 from fieldsex.records.burial import Burial, Individual
 from fieldsex.records.inventory import compute_completeness
-from fieldsex.records.owners import list_lesions, list_teeth, map_ticks, select_owned
+from fieldsex.records.owners import list_lesions, list_teeth, select_owned
 from fieldsex.results import EVIDENCE_NAMES, MIXED, NOT_ASSESSABLE, Assessment, Estimate, SexBasis
 
 # The results' columns in the workbook's `people` and in SQLite's `person`, with the type of each.
@@ -50,6 +50,12 @@ class CountedPerson(NamedTuple):
             return classify_person(self.estimate, scheme)
         return classify_age(AgeInterval.from_classes(parse_age_classes(self.age)) if self.age else None, scheme)
 
+    @property
+    def is_ticked(self) -> bool:
+        """Whether an inventory records any of their bones."""
+        inventories = select_owned(self.burial, self.burial.inventories, self.label) if self.label else ()
+        return any(inventory.bones for inventory in inventories)
+
     def map_bones(self) -> dict[Bone, str]:
         """Return the state of each of their recorded bones. Mixed fragments are nobody's, but ticks are theirs."""
         if self.estimate is None:
@@ -58,7 +64,7 @@ class CountedPerson(NamedTuple):
 
     def compute_completeness(self) -> float | None:
         """Return the share of their skeleton that is there, or None if their bones were not ticked."""
-        return compute_completeness(self.map_bones()) if self.label and map_ticks(self.burial, self.label) else None
+        return compute_completeness(self.map_bones()) if self.is_ticked else None
 
 
 def list_everyone(assessments: Iterable[Assessment]) -> list[CountedPerson]:

@@ -13,7 +13,7 @@ from fieldsex.range_estimates import format_age, format_stature
 from fieldsex.records.burial import Burial
 from fieldsex.records.dentition import Tooth
 from fieldsex.records.fields import Field, list_fields
-from fieldsex.records.inventory import is_present
+from fieldsex.records.inventory import compute_completeness, is_present
 from fieldsex.records.owners import find_preservation, list_lesions, list_teeth
 from fieldsex.reports.content import (
     Aside,
@@ -131,16 +131,15 @@ def _list_published_sexes(estimate: Estimate) -> Iterator[str]:
 def build_diagram(person: CountedPerson) -> SkeletonDiagram | None:
     """Return the diagram of a person's bones and teeth. Cremated bone is listed instead, unless it was ticked."""
     burial = person.burial
-    completeness, is_cremated = person.compute_completeness(), burial.rite == "cremation"
-    bones = person.map_bones()
-    if completeness is None and (is_cremated or sum(map(is_present, bones.values())) < _FEWEST_BONES_TO_DRAW):
+    is_cremated, bones = burial.rite == "cremation", person.map_bones()
+    if not person.is_ticked and (is_cremated or sum(map(is_present, bones.values())) < _FEWEST_BONES_TO_DRAW):
         bones = {}
     teeth = {} if is_cremated else {one.number: one for one in list_teeth(burial, person.label) if one.copy == 1}
     if not bones and not teeth:
         return None
     facts = []
-    if completeness is not None:
-        facts.append(f"About {completeness:.0%} of the skeleton is present.")
+    if person.is_ticked:
+        facts.append(f"About {compute_completeness(bones):.0%} of the skeleton is present.")
     elif bones:
         facts.append("Only the recorded bones are drawn.")
     if grade := find_preservation(burial, person.label):

@@ -7,7 +7,7 @@ recurs, such as a whole left hand, is stored in the file once, as a PDF form.
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from enum import Enum
-from functools import cache
+from functools import cache, lru_cache
 
 from reportlab.pdfgen.canvas import Canvas
 from reportlab.pdfgen.pathobject import PDFPathObject
@@ -79,19 +79,31 @@ def _set_shade(canvas: Canvas, shade: Shade, unit: float = _PRECISION) -> None:
     canvas.setDash([0.45 * unit, 0.6 * unit] if shade is Shade.UNKNOWN else [])  # a pale line is lost in a photocopy
 
 
-def _make_path(outline: Sequence[Point]) -> PDFPathObject:
+def _encode_outline(outline: Sequence[Point]) -> str:
+    """Return the PDF code that fills and strokes an outline."""
     path = PDFPathObject()
     first, *rest = ((round(x * _PRECISION), round(y * _PRECISION)) for x, y in outline)
     path.moveTo(*first)
     for point in rest:
         path.lineTo(*point)
     path.close()
-    return path
+    return f"{path.getCode()} B*"
 
 
 @cache
-def _list_paths(is_child: bool, group: int) -> list[PDFPathObject]:
-    return [_make_path(piece.outline) for piece in list_piece_groups(is_child)[group]]
+def _list_bones_and_codes(is_child: bool, group: int) -> tuple[list[Bone], list[str]]:
+    pieces = list_piece_groups(is_child)[group]
+    return [piece.bone for piece in pieces], [_encode_outline(piece.outline) for piece in pieces]
+
+
+@lru_cache(maxsize=512)
+def _sort_by_shade(is_child: bool, group: int, states: tuple[str | None, ...]) -> dict[Shade, list[str]]:
+    """Return the code of each piece of a group, such as a hand, by its shade. `states` are those of their bones."""
+    _, codes = _list_bones_and_codes(is_child, group)
+    by_shade = defaultdict(list)
+    for piece, code, state in zip(list_piece_groups(is_child)[group], codes, states, strict=True):
+        by_shade[choose_shade(piece, state or "")].append(code)
+    return by_shade
 
 
 class SkeletonFigure(Flowable):
@@ -112,10 +124,9 @@ class SkeletonFigure(Flowable):
         for name, y in INSET_LABELS.items():
             canvas.drawCentredString(INSET_X * self.scale, -(y + CHILD_DROP if self.is_child else y) * self.scale, name)
         canvas.scale(self.scale / _PRECISION, -self.scale / _PRECISION)
-        for group, pieces in enumerate(list_piece_groups(self.is_child)):
-            paths = defaultdict(list)
-            for piece, path in zip(pieces, _list_paths(self.is_child, group), strict=True):
-                paths[choose_shade(piece, self.states.get(piece.bone, ""))].append(path)
+        for group in range(len(list_piece_groups(self.is_child))):
+            bones, _ = _list_bones_and_codes(self.is_child, group)
+            paths = _sort_by_shade(self.is_child, group, tuple(map(self.states.get, bones)))
             if len(paths) > 1:
                 _draw_pieces(canvas, paths)
                 continue
@@ -128,13 +139,12 @@ class SkeletonFigure(Flowable):
             canvas.doForm(name)
 
 
-def _draw_pieces(canvas: Canvas, paths: Mapping[Shade, Iterable[PDFPathObject]]) -> None:
+def _draw_pieces(canvas: Canvas, paths: Mapping[Shade, Iterable[str]]) -> None:
     canvas.setLineWidth(0.25 * _PRECISION)
     canvas.setLineJoin(1)
     for shade, shaded_paths in paths.items():
         _set_shade(canvas, shade)
-        for path in shaded_paths:
-            canvas.drawPath(path, fill=1)
+        canvas.addLiteral("\n".join(shaded_paths))
 
 
 class ShadeKey(Flowable):
@@ -195,7 +205,7 @@ class DentalFigure(Flowable):
         paths, caries = defaultdict(list), []
         for x, direction, kind in _place_teeth(self.is_milk):
             tooth = self.teeth.get(kind.number)
-            for shade, path in zip(_choose_tooth_shades(tooth), _make_tooth_paths(kind, x, direction), strict=True):
+            for shade, path in zip(_choose_tooth_shades(tooth), _encode_tooth(kind, x, direction), strict=True):
                 paths[shade].append(path)
             if tooth and tooth.state in TOOTH_STATE_MARKS:
                 canvas.drawCentredString(x, direction * 31 - 2.6, TOOTH_STATE_MARKS[tooth.state])
@@ -224,12 +234,12 @@ class DentalFigure(Flowable):
 
 
 @cache
-def _make_tooth_paths(kind: ToothType, x: float, direction: int) -> list[PDFPathObject]:
-    """Return the crown and the root, in their place on the chart."""
+def _encode_tooth(kind: ToothType, x: float, direction: int) -> list[str]:
+    """Return the code of the crown and of the root, in their place on the chart."""
     paths = []
     for half in _TOOTH_HALVES[kind.code.rstrip("123")[-1]]:
         outline = [*half, *((-across, away) for across, away in reversed(half))]
-        paths.append(_make_path([(x + across, direction * (_BITE_GAP + away)) for across, away in outline]))
+        paths.append(_encode_outline([(x + across, direction * (_BITE_GAP + away)) for across, away in outline]))
     return paths
 
 

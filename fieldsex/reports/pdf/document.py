@@ -1,12 +1,11 @@
 """The pages of a PDF: margins, running heads, page numbers and bookmarks around what Platypus sets."""
 
-from collections.abc import Callable, Iterable, Iterator
-from io import BytesIO
+from collections.abc import Iterable, Iterator
+from functools import partial
 from pathlib import Path
-from threading import Lock
+from tempfile import TemporaryFile
 
 from reportlab import rl_config
-from reportlab.pdfgen.canvas import Canvas
 from reportlab.platypus import BaseDocTemplate, Flowable, Frame, PageTemplate
 
 from fieldsex import __version__
@@ -27,7 +26,6 @@ from fieldsex.reports.pdf.typeface import (
 rl_config.useA85 = 0  # text-safe streams are a quarter larger and slow to encode
 _SIDE_MARGIN, _TOP_MARGIN, _BOTTOM_MARGIN = 62.0, 66.0, 62.0  # wide enough at either side for a binding
 _MAX_TITLE_LENGTH = 200  # in bookmarks and warnings
-_FONT_LOCK = Lock()  # reportlab reads a font file through one cursor, which all documents share
 
 
 class Bookmark(Flowable):
@@ -50,9 +48,8 @@ class Document(BaseDocTemplate):
     """A PDF with one column of text, `width` points wide. Call `write` once."""
 
     def __init__(self, title: str, paper: str, running_title: str = "") -> None:
-        self._buffer = BytesIO()
         super().__init__(
-            self._buffer,
+            None,
             pagesize=find_paper_size(paper),
             leftMargin=_SIDE_MARGIN,
             rightMargin=_SIDE_MARGIN,
@@ -76,7 +73,6 @@ class Document(BaseDocTemplate):
         self._continued: Bookmark | None = None  # the chapter or entry that runs on from the page before
         self._last_queued: Bookmark | None = None
         self._replaced_characters: dict[Bookmark | None, list[str]] = {}
-        self.after_last_page: list[Callable[[Canvas], None]] = []  # for what can only be drawn once all pages are set
 
     def write(self, path: Path, sections: Iterable[list[Flowable]]) -> list[str]:
         """Write the file whole or not at all, and return a warning for each place where the font lacked a character.
@@ -85,14 +81,8 @@ class Document(BaseDocTemplate):
         """
         self._sections = iter(sections)
         self.filterFlowables(self._story)
-        self._doSave = False  # reportlab's switch for leaving the canvas open after a build
-        self.build(self._story, canvasmaker=FastCanvas)
-        for draw in self.after_last_page:
-            draw(self.canv)
-        with _FONT_LOCK:
-            self.canv.save()
-        with write_atomically(path) as scratch:
-            scratch.write_bytes(self._buffer.getbuffer())
+        with write_atomically(path) as scratch, scratch.open("wb") as output, TemporaryFile() as spool:
+            self.build(self._story, output, partial(FastCanvas, spool=spool))
         return [_warn_of_characters(*place) for place in self._replaced_characters.items()]
 
     def filterFlowables(self, flowables: list[Flowable]) -> None:

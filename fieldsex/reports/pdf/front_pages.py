@@ -11,7 +11,7 @@ from reportlab.platypus import Flowable, Spacer, Table
 from fieldsex import __version__
 from fieldsex.formatting import format_count
 from fieldsex.records.site import Site
-from fieldsex.reports.pdf.document import Bookmark, Document
+from fieldsex.reports.pdf.document import Bookmark
 from fieldsex.reports.pdf.paragraphs import keep_with_next, make_paragraph, make_rule, set_text_style
 from fieldsex.reports.pdf.typeface import (
     BODY_BOLD,
@@ -64,24 +64,24 @@ def lay_out_title_page(sites: Sequence[Site], burial_count: int) -> list[Flowabl
     ]
 
 
-def lay_out_contents(document: Document, chapters: Mapping[Bookmark, Mapping[Bookmark, str]]) -> list[Flowable]:
+def lay_out_contents(chapters: Mapping[Bookmark, Mapping[Bookmark, str]], width: float) -> list[Flowable]:
     """List each chapter, with the labels of its burials in columns beneath it."""
     flowables = keep_with_next(make_paragraph("Contents", CHAPTER))
     for chapter, burials in chapters.items():
-        line = _ContentsLine(document, chapter, chapter.title, BODY_BOLD, document.width)
+        line = _ContentsLine(chapter, chapter.title, BODY_BOLD, width)
         line.spaceBefore, line.keepWithNext = 7, bool(burials)
         flowables.append(line)
         if burials:
             flowables += keep_with_next(make_paragraph("Each burial, with its page", CAPTION))
-            flowables += _list_burials(document, burials)
+            flowables += _list_burials(burials, width)
     return flowables
 
 
-def _list_burials(document: Document, labels: Mapping[Bookmark, str]) -> list[Flowable]:
+def _list_burials(labels: Mapping[Bookmark, str], width: float) -> list[Flowable]:
     widest = max(measure_text(label, SMALL_BOLD) for label in labels.values())
-    columns = max(1, min(_MAX_COLUMNS, int(document.width // (widest + _PAGE_NUMBER_WIDTH + _COLUMN_GAP + 4))))
-    step = (document.width + _COLUMN_GAP) / columns
-    lines = [_ContentsLine(document, target, label, SMALL_BOLD, step - _COLUMN_GAP) for target, label in labels.items()]
+    columns = max(1, min(_MAX_COLUMNS, int(width // (widest + _PAGE_NUMBER_WIDTH + _COLUMN_GAP + 4))))
+    step = (width + _COLUMN_GAP) / columns
+    lines = [_ContentsLine(target, label, SMALL_BOLD, step - _COLUMN_GAP) for target, label in labels.items()]
     widths = [step] * (columns - 1) + [step - _COLUMN_GAP]
     bands = []
     for start in range(0, len(lines), columns * _BAND_DEPTH):
@@ -95,29 +95,25 @@ def _list_burials(document: Document, labels: Mapping[Bookmark, str]) -> list[Fl
 class _ContentsLine(Flowable):
     """A title, dots and a page number, which link to a bookmark.
 
-    The number is a PDF form that is filled in after the last page. Platypus's own table of contents would
-    set the whole catalogue twice.
+    It is drawn after the last page. Platypus's own table of contents would set the whole catalogue twice.
     """
 
-    def __init__(self, document: Document, target: Bookmark, title: str, style: ParagraphStyle, width: float) -> None:
+    def __init__(self, target: Bookmark, title: str, style: ParagraphStyle, width: float) -> None:
         super().__init__()
         self.target, self.text_style, self.width, self.height = target, style, width, style.leading
         self.title = shorten_text(title, style, width - _PAGE_NUMBER_WIDTH)
-        document.after_last_page.append(self._fill_in_page_number)
 
     def draw(self) -> None:
-        set_text_style(self.canv, self.text_style)
-        self.canv.drawString(0, 2, self.title)
-        self.canv.doForm(f"page-of-{self.target.key}")
+        self.canv.draw_after_last_page(self._draw_text)
         self.canv.linkRect("", self.target.key, (0, 0, self.width, self.height), relative=1)
 
-    def _fill_in_page_number(self, canvas: Canvas) -> None:
+    def _draw_text(self, canvas: Canvas) -> None:
         page, style = str(self.target.page), self.text_style
-        canvas.beginForm(f"page-of-{self.target.key}", 0, 0, self.width + 1, self.height)
+        set_text_style(canvas, style)
+        canvas.drawString(0, 2, self.title)
         canvas.setStrokeColor(GREY)
         canvas.setLineWidth(0.5)
         canvas.setDash([0.5, 2])
         canvas.line(measure_text(self.title, style) + 3, 2, self.width - measure_text(page, style) - 3, 2)
         set_text_style(canvas, SMALL if self.target.is_entry else style)
         canvas.drawRightString(self.width, 2, page)
-        canvas.endForm()

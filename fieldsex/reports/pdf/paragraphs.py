@@ -15,10 +15,11 @@ def make_paragraph(text: str, style: ParagraphStyle = BODY) -> Paragraph:
     """Make a paragraph of plain text, which keeps its own line ends."""
     # Handing over ready-made fragments skips the markup parser, so nothing needs escaping. It is also much faster.
     words, line_break = _parse_sample_fragments(style)
-    fragments = []
-    for line in prepare_text(text).strip().split("\n"):
+    first, *others = prepare_text(text).strip().split("\n")
+    fragments = [words.clone(text=first)]
+    for line in others:
         fragments += [line_break.clone(), words.clone(text=line)]
-    return Paragraph("", style, frags=fragments[1:])
+    return Paragraph("", style, frags=fragments)
 
 
 @cache

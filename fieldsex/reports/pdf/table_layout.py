@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Sequence
-from functools import cache
+from functools import cache, partial
 from itertools import pairwise, zip_longest
 
 from reportlab.lib.enums import TA_RIGHT
@@ -11,6 +11,7 @@ from reportlab.platypus import Flowable, Table
 from reportlab.platypus.tables import CellStyle
 
 from fieldsex.reports.content import Aside, TextCell, TextColumn, TextTable
+from fieldsex.reports.pdf.long_table import CountedTable, lay_out_in_pages
 from fieldsex.reports.pdf.paragraphs import choose_style, keep_with_next, make_paragraph
 from fieldsex.reports.pdf.typeface import CAPTION, LIGHT_GREY, SMALL, TABLE_TITLE, measure_text, prepare_text
 
@@ -25,6 +26,7 @@ _MIN_SPLIT_HEIGHT = 40.0  # of either piece of one row that runs over a page
 _ALIGNMENTS = {"text": "LEFT", "numbers": "RIGHT", "decimals": "DECIMAL"}
 
 _Lines = list[tuple[str, ParagraphStyle]]  # the prepared texts of one cell
+_Row = Sequence[_Lines]
 
 
 def lay_out_table(table: TextTable, width: float, row_gap: float = 0) -> list[Flowable]:
@@ -35,11 +37,8 @@ def lay_out_table(table: TextTable, width: float, row_gap: float = 0) -> list[Fl
     else:
         rows = [[_prepare_cell(cell) for cell in row] for row in (*header, *table.rows, *table.totals)]
         widths = _fit_columns(table.columns, rows, width)
-        ruled_rows = [0] if header else []
-        if table.totals and not isinstance(table.totals[0][0], Aside):
-            ruled_rows.append(len(header) + len(table.rows) - 1)
-        rules = [("LINEBELOW", (0, row), (-1, row), 0.4, LIGHT_GREY) for row in ruled_rows]
-        flowables = [_make_table(table.columns, rows, widths, rules, len(header), row_gap)]
+        make_part = partial(_make_part, table, widths, row_gap, rows[: len(header)])
+        flowables = [lay_out_in_pages(make_part, rows[len(header) :])]
     if table.caption:
         flowables = keep_with_next(make_paragraph(table.caption, TABLE_TITLE)) + flowables
     if table.note:
@@ -47,6 +46,22 @@ def lay_out_table(table: TextTable, width: float, row_gap: float = 0) -> list[Fl
             keep_with_next(flowables[-1])
         flowables.append(make_paragraph(table.note, CAPTION))
     return flowables
+
+
+def _make_part(
+    table: TextTable,
+    widths: Sequence[float],
+    row_gap: float,
+    header: Sequence[_Row],
+    rows: Sequence[_Row],
+    is_last: bool,
+) -> Flowable:
+    """Build a Platypus table of some of the rows, under the header. The last part ends with the totals."""
+    ruled_rows = [0] if header else []
+    if is_last and table.totals and not isinstance(table.totals[0][0], Aside):
+        ruled_rows.append(len(header) + len(rows) - len(table.totals) - 1)
+    rules = [("LINEBELOW", (0, row), (-1, row), 0.4, LIGHT_GREY) for row in ruled_rows]
+    return _make_table(table.columns, [*header, *rows], widths, rules, len(header), row_gap)
 
 
 def _lay_out_list(table: TextTable, header: Sequence[Sequence[str]], width: float) -> list[Flowable]:
@@ -116,6 +131,7 @@ def _make_table(
 ) -> Flowable:
     """Build the Platypus table. A cell that fits on one line is a plain string, which is far faster to set."""
     cells, styles, indents = [], [], _list_indents(columns)
+    heights: list[float | None] = []  # Platypus measures the rows that have paragraphs
     for index, row in enumerate(rows):
         row_cells: list[str | list[Flowable]] = []
         row_styles = []
@@ -134,10 +150,13 @@ def _make_table(
             row_styles.append(_define_cell_style(style, holds, max(gap, row_gap), indent))
         cells.append(row_cells)
         styles.append(row_styles)
-    table = _ShortTable if len(rows) <= _MAX_UNSPLIT_ROWS else Table
+        is_plain = all(isinstance(cell, str) for cell in row_cells)
+        heights.append(max(style.leading for style in row_styles) + max(gap, row_gap) if is_plain else None)
+    table = _ShortTable if len(rows) <= _MAX_UNSPLIT_ROWS else CountedTable
     return table(
         cells,
         list(widths),
+        heights,
         style=rules,
         cellStyles=styles,
         repeatRows=header_rows,
@@ -146,7 +165,7 @@ def _make_table(
         hAlign="LEFT",
         spaceBefore=4,
         spaceAfter=4 * row_gap,
-        rowSplitRange=(3, -3) if table is Table else None,
+        rowSplitRange=(3, -3) if table is CountedTable else None,
     )
 
 

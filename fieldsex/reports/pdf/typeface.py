@@ -51,6 +51,7 @@ REFERENCE = _define_style("reference", 7.5, 10.5, leftIndent=14, firstLineIndent
 CAPTION = _define_style("caption", 6.8, 9.5, colour=GREY, spaceBefore=3, spaceAfter=3)
 
 _INVISIBLE = re.compile("[\xad\u200b-\u200f\u202a-\u202e\u2060-\u2069\ufeff]")
+_is_usual_text = re.compile("[ -~\xa0·–±×]*").fullmatch  # which needs no preparing
 _replaced_characters: ContextVar[list[str]] = ContextVar("replaced_characters")
 
 
@@ -67,7 +68,7 @@ def record_replaced_characters() -> Iterator[list[str]]:
 
 def prepare_text(text: str) -> str:
     """Return the text as it will be printed. A character that the typeface lacks becomes its code: [U+4E2D]."""
-    if text.isascii() and text.isprintable():
+    if _is_usual_text(text):
         return text
     text = _INVISIBLE.sub("", unicodedata.normalize("NFC", text)).replace("\t", " ")
     text = "\n".join(text.splitlines())
