@@ -171,7 +171,9 @@ def find_repeats(pieces: Sequence[Piece]) -> list[RepeatedLandmark]:
         if piece.element in suspects:
             suspects[piece.element].append(piece)
     found = [repeat for element, same in suspects.items() for repeat in _find_repeats_of_element(element, same)]
-    return sorted(found, key=lambda repeat: (-repeat.people, -_count_copies(repeat.pieces), repeat.what))
+    return sorted(
+        found, key=lambda repeat: (-repeat.people, -_count_copies(repeat.pieces), repeat.what, repeat.landmark)
+    )
 
 
 def _find_repeats_of_element(element: str, pieces: Sequence[Piece]) -> Iterator[RepeatedLandmark]:

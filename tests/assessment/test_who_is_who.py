@@ -8,7 +8,8 @@ from fieldsex.anatomy import ELEMENTS, MEASUREMENT_TYPES, WHOLE
 from fieldsex.commingling import individuals
 from fieldsex.commingling.individuals import assign_individuals
 from fieldsex.parsing.ages import age_span, format_age_classes
-from fieldsex.records.burial import Dismissal, Individual
+from fieldsex.records.burial import Burial, Dismissal, Individual
+from fieldsex.records.dentition import Tooth
 from tests.builders import bone, found, grave, kinds, only, piece, urn
 
 HEAD = piece("femur", "left", "head")
@@ -201,6 +202,12 @@ def test_ages(text, name):
 @pytest.mark.parametrize("text", ["40-30", "oldish", "300", "2026-03-04", "adult (6)", "A100"])
 def test_unreadable_ages(text):
     assert age_span(text) is None
+
+
+def test_a_second_tooth_is_flagged_under_the_same_subject_in_every_run():
+    """A dismissal holds by the subject, so it must not follow the order of a set."""
+    burial = Burial("1", teeth=(Tooth("11", "in jaw"), Tooth("11", "in jaw", copy=2)))
+    assert [flag.subject for flag in assign_individuals(burial).flags] == ["11 socket"]
 
 
 def test_every_measurement_proves_landmarks_of_its_own_bone():
