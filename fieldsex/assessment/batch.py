@@ -1,10 +1,10 @@
 """Cut a batch of burials into groups: the sets of bone that are each scored as one person."""
 
 from collections import defaultdict
-from collections.abc import Hashable, Iterator, Sequence
+from collections.abc import Hashable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from itertools import groupby
+from itertools import groupby, islice
 from operator import attrgetter
 
 import numpy as np
@@ -24,12 +24,12 @@ from fieldsex.messages.flag_kinds import POSSIBLE_CHILD
 from fieldsex.methods.age_model.age_values import AgeValues
 from fieldsex.methods.readings import Bools, Floats, Ints, Readings
 from fieldsex.parsing.ages import NON_ADULT, Span, age_span
-from fieldsex.progress import Progress, with_checkpoints
+from fieldsex.progress import Progress
 from fieldsex.records.burial import Burial, Condition, Fragment, Individual
 from fieldsex.records.site import Site
 from fieldsex.results import Flag, MniEvidence
 
-_AT_ONCE = 1000  # burials whose pieces are in memory together
+_AT_ONCE = 100  # burials: few enough to stay in the processor's cache from one step to the next
 
 
 @frozen_dataclass
@@ -139,9 +139,9 @@ def build_batch(burials: Sequence[Burial], *, keep_small: bool = False, progress
 
     With `keep_small`, nobody is taken for a child by size: a reference must be fitted to its smallest women too.
     """
-    builder = _BatchBuilder()
-    for first in range(0, max(len(burials), 1), _AT_ONCE):
-        builder.add_burials(burials[first : first + _AT_ONCE])
+    builder, assigned = _BatchBuilder(), assign_many(burials)
+    for _ in range(0, max(len(burials), 1), _AT_ONCE):
+        builder.add_burials(islice(assigned, _AT_ONCE))
         if progress:
             progress(len(builder.mni), len(burials))
     batch = builder.screen(burials)
@@ -164,9 +164,9 @@ class _BatchBuilder:
         self._piece_tables: list[PieceTable] = []
         self._value_tables: list[ValueTable] = []
 
-    def add_burials(self, burials: Sequence[Burial]) -> None:
+    def add_burials(self, assigned: Iterable[tuple[Burial, Assignment]]) -> None:
         owners, pieces_of_groups = [], []
-        for burial, assignment in with_checkpoints(zip(burials, assign_many(burials), strict=True)):
+        for burial, assignment in assigned:
             for group, pieces in self._cut_into_groups(burial, assignment):
                 flags, pieces = _check_pieces(burial, group, pieces, assignment.has_age_evidence)
                 if flags:

@@ -1,10 +1,10 @@
 """Two measurements of one bone that were entered in each other's place."""
 
 import math
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 from functools import cache
-from itertools import permutations
+from itertools import chain, permutations
 from typing import NamedTuple
 
 import numpy as np
@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 
 from fieldsex.anatomy import MEASUREMENT_TYPES
 from fieldsex.assessment.settings import load_references
-from fieldsex.methods.readings import KEY_NUMBER, AnyInts, Bools, Floats, Ints
+from fieldsex.methods.readings import KEY_NUMBER, MEASUREMENT_KEYS, AnyInts, Bools, Floats, Ints
 from fieldsex.records.burial import Measurement
 
 SiteCodes = Sequence[str] | NDArray[np.object_]  # one for each row
@@ -85,13 +85,10 @@ def _list_possible_ratios(keys: AnyInts, values: Floats) -> list[UsualRatio]:
     least, most = np.full(len(KEY_NUMBER), np.inf), np.zeros(len(KEY_NUMBER))
     np.minimum.at(least, keys, values)
     np.maximum.at(most, keys, values)
-    ratios, (larger, smaller) = _list_usual_ratios(), _tabulate_ratio_keys()
-    return [ratios[number] for number in np.flatnonzero(least[larger] < most[smaller])]
-
-
-@cache
-def _tabulate_ratio_keys() -> Ints:
-    return np.array([ratio[:2] for ratio in _list_usual_ratios()]).T
+    used, lowest, highest = np.flatnonzero(most).tolist(), least.tolist(), most.tolist()
+    elements = Counter(MEASUREMENT_TYPES[MEASUREMENT_KEYS[key]].element for key in used)
+    ratios = chain.from_iterable(_list_usual_ratios(element) for element, count in elements.items() if count > 1)
+    return [ratio for ratio in ratios if lowest[ratio.larger] < highest[ratio.smaller]]
 
 
 def _extend_to_columns(
@@ -107,18 +104,16 @@ def _extend_to_columns(
 
 
 @cache
-def _list_usual_ratios() -> list[UsualRatio]:
-    """Return the ratio of each two calliper measurements of one bone. Burning leaves a ratio much as it was."""
+def _list_usual_ratios(element: str) -> list[UsualRatio]:
+    """Return the ratio of each two calliper measurements of this bone. Burning leaves a ratio much as it was."""
     ratios = {}
     for reference in load_references():  # the unburnt one comes later, and so is used where both have the pair
-        covariance = reference.within + reference.side + reference.between
-        by_element = defaultdict(list)
-        for at, key in enumerate(reference.keys):
-            if not MEASUREMENT_TYPES[key].section:
-                by_element[MEASUREMENT_TYPES[key].element].append((at, key))
-        for (i, larger), (j, smaller) in sorted(pair for own in by_element.values() for pair in permutations(own, 2)):
+        covariance = reference.shared + reference.side
+        kinds = enumerate(MEASUREMENT_TYPES[key] for key in reference.keys)
+        callipers = [(at, kind.key) for at, kind in kinds if kind.element == element and not kind.section]
+        for (i, larger), (j, smaller) in permutations(callipers, 2):
             spread = math.sqrt(covariance[i, i] + covariance[j, j] - 2 * covariance[i, j] + _OBSERVER_SD**2)
-            mean = reference.mean[i] - reference.mean[j]
+            mean = float(reference.mean[i] - reference.mean[j])
             is_shape = "midshaft" in larger and "midshaft" in smaller
             ratios[larger, smaller] = UsualRatio(KEY_NUMBER[larger], KEY_NUMBER[smaller], mean, spread, is_shape)
     return [ratio for ratio in ratios.values() if ratio.mean > _LEAST_GAP]

@@ -10,7 +10,6 @@ import numpy as np
 from fieldsex.assessment.batch import Batch
 from fieldsex.assessment.headline import Headline
 from fieldsex.assessment.method_results import run_sex_methods
-from fieldsex.assessment.published_results import PublishedResults
 from fieldsex.frozen import frozen_dataclass
 from fieldsex.methods import HEADLINE_METHOD
 from fieldsex.records.burial import SCORED_CONDITIONS, Condition
@@ -54,7 +53,7 @@ def _iterate_condition(
     batch: Batch, condition: Condition, headline: Headline, method: str
 ) -> Iterator[GroupResult | None]:
     """Yield each group's result, or None if no method could read anything of it in this condition."""
-    scores, columns = headline.scores, run_sex_methods(batch, condition)
+    scores = headline.scores
     rows = zip(
         scores.p_male.tolist(),
         scores.counts.tolist(),
@@ -62,15 +61,14 @@ def _iterate_condition(
         scores.calibrated.tolist(),
         _list_evidence(headline),
         batch.thresholds,
-        columns.has_any.tolist(),
+        run_sex_methods(batch, condition),
         strict=True,
     )
-    for group, (p_male, count, references, calibrated, evidence, threshold, is_published) in enumerate(rows):
-        published = PublishedResults(columns, group) if is_published else None
+    for p_male, count, references, calibrated, evidence, threshold, published in rows:
         if count:
             sex = choose_sex_word(p_male, threshold)
             result = GroupResult(sex, p_male, condition, count, references, calibrated, published, evidence)
-        elif is_published:
+        elif published is not None:
             result = GroupResult(NOT_ASSESSABLE, None, condition, published=published)
         else:
             yield None

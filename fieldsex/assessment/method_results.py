@@ -7,7 +7,7 @@ import numpy as np
 
 from fieldsex.anatomy import MEASUREMENT_TYPES
 from fieldsex.assessment.batch import Batch
-from fieldsex.assessment.published_results import PublishedColumns
+from fieldsex.assessment.published_results import PublishedColumns, PublishedResults
 from fieldsex.methods.method import Method, Target
 from fieldsex.methods.readings import KEY_NUMBER, Readings
 from fieldsex.methods.registry import list_methods
@@ -17,18 +17,24 @@ from fieldsex.records.burial import SCORED_CONDITIONS, SCORED_STATUSES, Conditio
 from fieldsex.records.observations import find_scale
 from fieldsex.results import RangeEstimate
 
+_AT_ONCE = 5000  # groups, which bounds the memory
 
-def run_sex_methods(batch: Batch, condition: Condition) -> PublishedColumns:
-    """Return what each published method says of the groups that it can score in this condition."""
-    results = {}
-    sizes, adult_scores = batch.readings.get(condition), batch.screened.scores.get(condition)
-    with_scores = _join_readings(sizes, adult_scores) if sizes and adult_scores else sizes or adult_scores
-    for method in list_methods("sex"):
-        readings = with_scores if method.reads_scores else sizes
-        if readings and condition in method.conditions:
-            checkpoint()
-            results[method.name] = SexResults.collect(method.score(readings, batch.thresholds))
-    return PublishedColumns(len(batch.groups), results)
+
+def run_sex_methods(batch: Batch, condition: Condition) -> Iterator[PublishedResults | None]:
+    """Yield for each group what the published methods say of it in this condition, or None if they say nothing."""
+    nothing = Readings.empty(len(batch.groups))
+    runs = (rows.get(condition, nothing).split(_AT_ONCE) for rows in (batch.readings, batch.screened.scores))
+    for (first, sizes), (_, scores) in zip(*runs, strict=True):
+        with_scores = _join_readings(sizes, scores) if len(scores.key) else sizes
+        thresholds, results = batch.thresholds[first : first + _AT_ONCE], {}
+        for method in list_methods("sex"):
+            readings = with_scores if method.reads_scores else sizes
+            if len(readings.key) and condition in method.conditions:
+                checkpoint()
+                results[method.name] = SexResults.collect(method.score(readings, thresholds))
+        columns = PublishedColumns(sizes.people, results)
+        for group, has_any in enumerate(columns.has_any.tolist()):
+            yield PublishedResults(columns, group) if has_any else None
 
 
 def _join_readings(*parts: Readings) -> Readings:

@@ -13,7 +13,7 @@ from fieldsex.results import Estimate, MethodResult
 
 
 class PublishedColumns:
-    """The results of every method that gave any, for the groups of one batch in one condition."""
+    """The results of every method that gave any, for a run of a batch's groups in one condition."""
 
     def __init__(self, groups: int, results: Mapping[str, SexResults]) -> None:
         self.results = {name: own for name, own in results.items() if len(own.people)}

@@ -13,7 +13,7 @@ from fieldsex.assessment.batch import exclude_from_scoring
 from fieldsex.assessment.screening import screen_values
 from fieldsex.assessment.settings import load_references
 from fieldsex.assessment.value_table import tabulate_pieces
-from fieldsex.commingling.individuals import assign_individuals
+from fieldsex.commingling.individuals import assign_many
 from fieldsex.commingling.mni import Piece
 from fieldsex.commingling.pairs import find_partners
 from fieldsex.commingling.skeleton_reference import build_skeleton_reference
@@ -71,8 +71,7 @@ def rank_pairs(
         own_by_label[burial.label].append(burial)
     others = [burial for burial in among if not any(burial is same for same in own_by_label[burial.label])]
     bones: dict[tuple[str, str], list[_Bone]] = defaultdict(list)  # by site and element
-    for number, burial in enumerate(own + others):
-        assignment = assign_individuals(burial)
+    for number, (burial, assignment) in enumerate(assign_many(own + others)):
         for piece in (*(piece for person in assignment.people for piece in person.pieces), *assignment.strays):
             if ELEMENTS[piece.element].paired and piece.is_measured:
                 bones[burial.site.code, piece.element].append(_Bone(number, burial, piece))
@@ -113,9 +112,10 @@ def read_pieces(
 
 
 def _has_unreadable_age(burial: Burial, piece: Piece) -> bool:
+    if piece.age != ANY_AGE:
+        return False
     ages = {individual.label: individual.age for individual in burial.individuals}
-    unknown = piece.age == ANY_AGE
-    return unknown and any(age_span(own.age or ages.get(own.individual, "")) is None for own in piece.fragments)
+    return any(age_span(own.age or ages.get(own.individual, "")) is None for own in piece.fragments)
 
 
 def _rank_partners(bones: Sequence[_Bone], seekers: Ints, top: int, within_burials: bool) -> Iterator[tuple[int, Pair]]:

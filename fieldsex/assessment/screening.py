@@ -69,7 +69,7 @@ class _Screening:
         self.undersized = np.zeros(len(burials), dtype=bool)
         # Each of these arrays has an entry for each row.
         self.fragment = np.repeat(np.arange(len(pieces.fragments), dtype=np.int32), values.values_in_fragment)
-        self.piece = np.repeat(np.arange(len(pieces.side)), pieces.fragments_in_piece)[self.fragment]
+        self.piece = np.repeat(np.arange(len(pieces.side), dtype=np.int32), pieces.fragments_in_piece)[self.fragment]
         self.group, self.condition = pieces.group[self.piece], values.condition[self.fragment]
         self.is_adult, self.is_sure = pieces.is_adult[self.piece], _IS_SCORED_STATUS[values.status]
         self.is_readable = ~np.isnan(values.value)
@@ -154,7 +154,9 @@ class _Screening:
     def _average_repeats(self, rows: Ints) -> tuple[Ints, Floats]:
         """Return one row for each measurement of each piece, and its mean. Flag the repeats that disagree."""
         key, values = self.values.key[rows], self.values.value[rows]
-        takes = (self.piece[rows] * len(KEY_NUMBER) + key) * 2 + (self.condition[rows] == CONDITION_NUMBER["calcined"])
+        takes = (self.piece[rows].astype(np.intp) * len(KEY_NUMBER) + key) * 2 + (
+            self.condition[rows] == CONDITION_NUMBER["calcined"]
+        )
         if np.diff(np.sort(takes)).all():
             return rows, values
         _, first, merged = np.unique(takes, True, True)

@@ -1,6 +1,8 @@
 """Flags for a burial's weights that cannot all be true."""
 
 from collections.abc import Iterator, Sequence
+from itertools import chain
+from operator import attrgetter
 
 from fieldsex.messages import Message, weight_sentences
 from fieldsex.messages.flag_kinds import WEIGHTS
@@ -20,6 +22,7 @@ from fieldsex.results import Flag
 
 MOST_GRAMS = 3800  # of one person: the heaviest of 91 modern cremations was 3,784 g (Warren & Maples 1997)
 _SLACK_GRAMS, _SLACK_SHARE = 2.0, 0.02  # two weighings of the same bone differ, by rounding and by dust
+_read_parts = attrgetter(*BODY_REGIONS, "unidentified")
 
 
 def flag_weights(burial: Burial, mni: int) -> list[Flag]:
@@ -27,11 +30,13 @@ def flag_weights(burial: Burial, mni: int) -> list[Flag]:
     rows = burial.weights
     if not rows:
         return []
-    spits = split_whole_and_spits(rows)[1]
+    spits, total = split_whole_and_spits(rows)[1], compute_total_weight(rows)
     messages = [found for row in rows for found in _check_row(row)]
-    messages += [found for row in spits for found in _check_parts([row], row.spit)] or _check_parts(rows, "")
-    messages += _compare_spits_with_whole(rows)
-    grams, people = compute_total_weight(rows).grams or 0, max(mni, 1)
+    of_spits = [found for row in spits for found in _check_parts([row], compute_total_weight([row]), row.spit)]
+    messages += of_spits or _check_parts(rows, total, "")
+    if spits:
+        messages += _compare_spits_with_whole(rows)
+    grams, people = total.grams or 0, max(mni, 1)
     if grams > MOST_GRAMS * people and burial.rite in ("cremation", ""):
         messages.append(weight_sentences.too_heavy(grams, people, MOST_GRAMS * people))
     return [
@@ -45,20 +50,22 @@ def _exceeds(grams: float, other: float) -> bool:
 
 def _check_row(row: Weights) -> Iterator[Message]:
     """Check one weighing's sieve fractions against its longest fragment, and against its total."""
-    mesh = max((size for name, size in SIEVE_MESH_MM.items() if getattr(row, name)), default=0)
+    mesh = max([size for name, size in SIEVE_MESH_MM.items() if getattr(row, name)], default=0)
     if row.longest_fragment is not None and row.longest_fragment < mesh:
         yield weight_sentences.fragment_shorter_than_mesh(row.spit, row.longest_fragment, mesh)
+    if row.total is None:
+        return
     grams, complete = sum_weights([row], SIEVE_FRACTIONS)
-    if grams is not None and row.total is not None:
+    if grams is not None:
         is_short = complete and _exceeds(row.total, grams + (row.under_2 or 0))  # a total may include the residue
         if is_short or _exceeds(grams, row.total):
             yield weight_sentences.fractions_miss_total(row.spit, grams, row.total)
 
 
-def _check_parts(rows: Sequence[Weights], spit: str) -> Iterator[Message]:
+def _check_parts(rows: Sequence[Weights], weight: WeightSum, spit: str) -> Iterator[Message]:
     """Check that the identified and unidentified bone weigh no more than all of it, where all of it was weighed."""
-    total, complete = compute_total_weight(rows)
-    if total is None or not complete:
+    total, complete = weight
+    if total is None or not complete or sum(filter(None, chain(*map(_read_parts, rows)))) <= total:
         return
     residue = sum_burial_weights(rows, ["under_2"]).grams or 0
     identified, unidentified = (

@@ -15,6 +15,7 @@ from fieldsex.commingling.constraints import BoneGroup, Constraints
 from fieldsex.commingling.likelihood import LIKELIHOOD_POWER, JointLikelihood
 from fieldsex.commingling.splits import tabulate_log_prior
 from fieldsex.methods.readings import Floats, Ints
+from fieldsex.methods.small_matrices import invert_with_log_determinants
 
 SAMPLES = 400
 _FEWEST_KEPT, _MOST_CELLS = 64, 300_000  # fewer splits are kept while each still carries a large matrix
@@ -125,7 +126,8 @@ class _SizeFilter:
             spread = state[:, self.rows[:, :, None], self.rows[:, None]] + noise
             misfit = state[:, self.rows, -border:]
             misfit[..., 0] -= self.values
-            self.precision, log_spread = np.linalg.inv(spread), np.linalg.slogdet(spread)[1] / 2
+            self.precision, log_determinant = invert_with_log_determinants(spread)
+            log_spread = log_determinant / 2
             self.corners -= misfit.mT @ self.precision @ misfit
         return self._sum_over_sexes(self.corners) - log_spread - self._sum_over_sexes(corner)[:, None]
 
@@ -143,4 +145,6 @@ class _SizeFilter:
 
     def _sum_over_sexes(self, corners: Floats) -> Floats:
         """Return the log likelihood in each corner, summed over every way of giving the people sexes."""
-        return np.logaddexp.reduce(corners.reshape(*corners.shape[:-2], -1) @ self.terms / 2, axis=-1)
+        logs = self.terms.T @ corners.reshape(-1, len(self.terms)).T / 2  # (ways, corners)
+        top = logs.max(axis=0)
+        return (top + np.log(np.exp(logs - top).sum(axis=0))).reshape(corners.shape[:-2])

@@ -52,8 +52,11 @@ class Constraints:
         total: Counter[tuple[str, str, str]] = Counter()
         for use in uses:
             total.update(use)
-        contested = [landmark for landmark, halves in total.items() if halves > 2]
-        load = np.array([[min(use[landmark], 2.0) for landmark in contested] for use in uses])
+        contested = {landmark: n for n, landmark in enumerate(name for name, halves in total.items() if halves > 2)}
+        load = np.zeros((len(groups), len(contested)))
+        for row, use in zip(load, uses, strict=True):
+            for landmark in use.keys() & contested.keys():
+                row[contested[landmark]] = min(use[landmark], 2)
         youngest, oldest = np.array([group.age for group in groups]).T
         calcined, unburnt = (
             np.array([name in group.conditions and other not in group.conditions for group in groups])
@@ -75,8 +78,9 @@ class Constraints:
     def find_unable(self, group: int, member: Floats) -> Bools:
         """Return (..., people): who cannot take this group. `member` (..., people, groups) is 1 for what they have."""
         used = self.load[group] > 0
-        is_full = (member @ self.load[:, used] + self.load[group, used] > 2).any(axis=-1)
-        return is_full | (member @ self.clash[group] > 0)
+        held = member.reshape(-1, member.shape[-1])
+        is_full = (self.load[:, used].T @ held.T + self.load[group, used, None] > 2).any(axis=0)
+        return np.reshape(is_full | (held @ self.clash[group] > 0), member.shape[:-1])
 
     def find_first_split(self, groups: Sequence[BoneGroup]) -> Ints:
         """Give each group to the first person who can take it, and return each group's person."""

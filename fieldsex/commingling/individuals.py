@@ -1,7 +1,7 @@
 """Assign a burial's bone to individuals by certain evidence alone: the record, landmarks, ages and conditions."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from itertools import count
 from typing import NamedTuple
@@ -19,6 +19,8 @@ from fieldsex.progress import with_checkpoints
 from fieldsex.records.burial import FIRST_OF_SECOND, Burial, Fragment, Individual, list_places, natural_order
 from fieldsex.records.owners import find_default_owner, list_named_people, map_ticks
 from fieldsex.results import Flag, MniEvidence
+
+_MOST_WAITING = 600  # burials
 
 
 class Person(NamedTuple):
@@ -66,22 +68,35 @@ class _Draft(NamedTuple):
 
 def assign_individuals(burial: Burial) -> Assignment:
     """Work out who is in a burial. Unassigned bone goes to the only individual, unless it is disarticulated."""
-    return assign_many([burial])[0]
+    return _assign_plain_burial(burial) or _finish_assignment(burial, _assign_by_record(burial))
 
 
-def assign_many(burials: Sequence[Burial]) -> list[Assignment]:
-    """Do what `assign_individuals` does for each burial, but estimate all their ages together, which is quicker."""
-    drafts = [_assign_plain_burial(burial) or _assign_by_record(burial) for burial in with_checkpoints(burials)]
+def assign_many(burials: Iterable[Burial]) -> Iterator[tuple[Burial, Assignment]]:
+    """Yield each burial with what `assign_individuals` gives. Ages are estimated many at a time, which is quicker."""
+    waiting: list[tuple[Burial, Assignment | _Draft]] = []  # from the first whose ages are still to be estimated
+    for burial in with_checkpoints(burials):
+        found = _assign_plain_burial(burial) or _assign_by_record(burial)
+        if isinstance(found, _Draft) and found.clues is None:
+            found = _finish_assignment(burial, found)
+        if isinstance(found, Assignment) and not waiting:
+            yield burial, found
+            continue
+        waiting.append((burial, found))
+        if len(waiting) == _MOST_WAITING:
+            yield from _finish_drafts(waiting)
+            waiting = []
+    yield from _finish_drafts(waiting)
+
+
+def _finish_drafts(waiting: Sequence[tuple[Burial, Assignment | _Draft]]) -> Iterator[tuple[Burial, Assignment]]:
     asked: list[tuple[Burial, AgeClues]] = []
-    for burial, draft in zip(burials, drafts, strict=True):
+    for burial, draft in waiting:
         if isinstance(draft, _Draft) and draft.clues is not None:
             asked += [(burial, clues) for clues in draft.clues.values()]
             asked += [(burial, collect_clues(burial, [piece])) for piece in draft.loose + draft.strays]
     prepare_ages(asked)
-    return [
-        _finish_assignment(burial, draft) if isinstance(draft, _Draft) else draft
-        for burial, draft in with_checkpoints(zip(burials, drafts, strict=True))
-    ]
+    for burial, found in with_checkpoints(waiting):
+        yield burial, _finish_assignment(burial, found) if isinstance(found, _Draft) else found
 
 
 def _assign_plain_burial(burial: Burial) -> Assignment | None:

@@ -74,8 +74,9 @@ def _find_some_mismatches(reference: Reference, readings: Readings) -> list[Mism
 
 def _rank_suspects(evidence: StrangerEvidence, people: Ints) -> list[tuple[int, ...]]:
     """Return each person's most suspect fragment, with the next if it comes close or is the only other one."""
-    order = np.lexsort((-evidence.log_factor.round(9), evidence.person))
-    first = np.searchsorted(evidence.person, people)
+    own = np.flatnonzero(np.isin(evidence.person, people))
+    order = own[np.lexsort((-evidence.log_factor[own].round(9), evidence.person[own]))]
+    first = np.searchsorted(evidence.person[own], people)
     best, second = order[first], order[first + 1]
     close = (evidence.log_factor[best] - evidence.log_factor[second] < CLOSE_LOG_FACTOR) | (
         evidence.counts()[people] == 2

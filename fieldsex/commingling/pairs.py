@@ -1,6 +1,7 @@
 """Find the bones from the other side that match a bone best."""
 
 from collections.abc import Iterator
+from itertools import pairwise
 
 import numpy as np
 
@@ -10,7 +11,7 @@ from fieldsex.methods.normal_model.reference import Reference
 from fieldsex.methods.readings import Bools, Floats, Ints, Readings
 
 SHORTLIST = 30  # of a bone's possible partners, the nearest in size are weighed in full
-_BATCH_SIZE = 500  # bones
+_BATCH_SIZE, _COMPARED_AT_ONCE = 500, 50_000  # bones, and pairs of bones
 
 
 def find_partners(
@@ -28,19 +29,36 @@ def find_partners(
     )
     for first in range(0, len(seekers), _BATCH_SIZE):
         batch = seekers[first : first + _BATCH_SIZE]
-        shared = seen[batch] @ seen.T
-        distance = size[batch] ** 2 @ seen.T + seen[batch] @ (size**2).T - 2 * size[batch] @ size.T
-        rough_distance = np.where(allowed[first : first + _BATCH_SIZE] & (shared > 0), distance - 6 * shared, np.inf)
-        nearest = np.argpartition(rough_distance, min(SHORTLIST, readings.people) - 1, axis=1)[:, :SHORTLIST]
-        seeker, rank = np.nonzero(np.isfinite(np.take_along_axis(rough_distance, nearest, axis=1)))
-        other = nearest[seeker, rank]
-        pairs, pair = np.unique(np.sort(np.c_[batch[seeker], other]), axis=0, return_inverse=True)
+        seeker, other = _shortlist_partners(seen, size, batch, allowed[first : first + _BATCH_SIZE])
+        low, high = np.minimum(batch[seeker], other), np.maximum(batch[seeker], other)
+        codes, pair = np.unique(low * readings.people + high, return_inverse=True)
+        pairs = np.column_stack(np.divmod(codes, readings.people))
         factor = -weigh_stranger_evidence(reference, _join_pairs(readings, pairs)).overall()[pair]
-        order = np.lexsort((other, -factor, seeker))
-        for bone, own in zip(
-            batch.tolist(), np.split(order, np.searchsorted(seeker, range(1, len(batch)))), strict=True
-        ):
-            yield bone, other[own], factor[own]
+        order = np.lexsort((other, -factor.round(9), seeker))  # equal bones keep their order
+        ends = np.searchsorted(seeker, np.arange(len(batch) + 1)).tolist()
+        other, factor = other[order], factor[order]
+        for bone, (start, end) in zip(batch.tolist(), pairwise(ends), strict=True):
+            yield bone, other[start:end], factor[start:end]
+
+
+def _shortlist_partners(seen: Floats, size: Floats, seekers: Ints, allowed: Bools) -> tuple[Ints, Ints]:
+    """Return pairs of a place in `seekers` and a bone that is among the nearest to it in size.
+
+    `seen` (bones, measurements) is 1 where a bone has a value, and `size` is that value in SDs between sides.
+    """
+    # The product of these two is the squared distance over the shared measurements, less 6 for each of them.
+    own, theirs = np.hstack([size**2 - 6 * seen, seen, -2 * size])[seekers], np.hstack([seen, size**2, size]).T.copy()
+    step, found = max(1, _COMPARED_AT_ONCE // len(seen)), []
+    for first in range(0, len(seekers), step):
+        some = slice(first, first + step)
+        is_possible = allowed[some] & (seen[seekers[some]] @ seen.T > 0)
+        distance = own[some] @ theirs
+        np.putmask(distance, ~is_possible, np.inf)
+        nearest = np.argpartition(distance, min(SHORTLIST, len(seen)) - 1, axis=1)[:, :SHORTLIST]
+        seeker, rank = np.nonzero(np.take_along_axis(is_possible, nearest, axis=1))
+        found.append((first + seeker, nearest[seeker, rank]))
+    seeker, other = map(np.concatenate, zip(*found, strict=True))
+    return seeker, other
 
 
 def _join_pairs(readings: Readings, pairs: Ints) -> Readings:

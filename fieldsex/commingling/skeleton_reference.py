@@ -42,9 +42,11 @@ def build_covariance(reference: Reference, readings: Readings, rows: Ints, share
     column, unsided = reference.columns[readings.key[rows]], readings.side[rows] >= UNSIDED
     bone = np.where(unsided, UNSIDED + readings.fragment[rows], readings.side[rows])
     lead = unsided * reference.asymmetry[column]
-    either = lead[:, :, None] * lead[:, None] * (bone[:, :, None] == bone[:, None]) / 2 if lead.any() else 0
-    noise = (OBSERVER_ERROR * _POWER[readings.key[rows], None]) ** 2 * np.eye(rows.shape[1])
-    return reference.covariance(column, bone, shared) + either + noise
+    covariance, diagonal = reference.covariance(column, bone, shared), np.arange(rows.shape[1])
+    if lead.any():
+        covariance += lead[:, :, None] * lead[:, None] * (bone[:, :, None] == bone[:, None]) / 2
+    covariance[:, diagonal, diagonal] += (OBSERVER_ERROR * _POWER[readings.key[rows]]) ** 2
+    return covariance
 
 
 @lru_cache(maxsize=16)

@@ -26,8 +26,12 @@ def classify_comparisons(evidence: StrangerEvidence) -> Ints:
 
 def exceeds_threshold(evidence: StrangerEvidence, thresholds: Floats) -> Bools:
     """Say who gets a flag. `thresholds` (COMPARISON_KINDS, FRAGMENT_COUNTS) are log Bayes factors."""
-    by_kind = [np.interp(evidence.counts(), FRAGMENT_COUNTS, row) for row in thresholds]
-    return evidence.overall() > np.choose(classify_comparisons(evidence), by_kind)
+    overall, counts = evidence.overall(), evidence.counts()
+    exceeds = overall > thresholds.min()  # so far, only those who might
+    if exceeds.any():
+        by_kind = [np.interp(counts[exceeds], FRAGMENT_COUNTS, row) for row in thresholds]
+        exceeds[exceeds] = overall[exceeds] > np.choose(classify_comparisons(evidence)[exceeds], by_kind)
+    return exceeds
 
 
 @cache

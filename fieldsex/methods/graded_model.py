@@ -16,12 +16,13 @@ side the same changes nothing.
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass
 from functools import cached_property
+from itertools import compress
 from typing import Any, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from fieldsex.methods.readings import Floats, Ints
+from fieldsex.methods.readings import Bools, Floats, Ints
 from fieldsex.progress import checkpoint
 
 _LOWEST_LOG = -300.0  # a product of two such numbers is still a normal float, which keeps the arithmetic fast
@@ -89,11 +90,34 @@ class GradedModel:
         return {name: normal_weights(self.grid, spread, self.grid) for name, spread in self.spreads.items()}
 
     @cached_property
-    def _tables(self) -> dict[str, Floats]:
+    def level_counts(self) -> Ints:
+        return np.array([trait.level_count for trait in self.traits])
+
+    @cached_property
+    def _is_in_structure(self) -> Bools:
+        """Shape (traits, structures)."""
+        return np.array([[trait.structure == name for name in self.columns] for trait in self.traits])
+
+    @cached_property
+    def _tables(self) -> dict[str, tuple[Ints, Floats]]:
+        """For each structure, the places of its levels among those of all traits, and their log probabilities."""
+        is_own_level = self._is_in_structure.repeat(self.level_counts, axis=0).T
         return {
-            name: np.vstack([self.traits[column].log_probabilities(self.grid) for column in columns])
-            for name, columns in self.columns.items()
+            name: (np.flatnonzero(is_own), np.vstack([self.traits[n].log_probabilities(self.grid) for n in columns]))
+            for (name, columns), is_own in zip(self.columns.items(), is_own_level, strict=True)
         }
+
+    @cached_property
+    def _last_hidden_weights(self) -> dict[bytes, Floats]:
+        return {}
+
+    def _find_hidden_weights(self, targets: ArrayLike) -> Floats:
+        """Return `hidden_weights`, and remember them: a model is nearly always asked about the same targets."""
+        key = np.asarray(targets, dtype=float).tobytes()
+        if (weights := self._last_hidden_weights.get(key)) is None:
+            self._last_hidden_weights.clear()
+            weights = self._last_hidden_weights[key] = self.hidden_weights(targets)
+        return weights
 
     def hidden_weights(self, targets: ArrayLike) -> Floats:
         """P(z | target), shape (targets, grid)."""
@@ -108,25 +132,23 @@ class GradedModel:
 
     def log_likelihood(self, scores: ArrayLike, targets: ArrayLike) -> Floats:
         """Log P(scores | target), shape (people, targets). It is 0 for a person with no score."""
-        level_counts = np.array([trait.level_count for trait in self.traits])
-        levels = validate_scores(scores, self.keys, level_counts)
+        levels = validate_scores(scores, self.keys, self.level_counts)
         scored = levels.max(axis=1) >= 0
         people = np.flatnonzero(scored.any(axis=1))
         result = np.zeros((len(levels), np.size(targets)))
         if not len(people):
             return result
-        levels, scored = levels[people], scored[people]
+        scored, votes = scored[people], level_votes(levels[people], self.level_counts)
         by_hidden = np.zeros((len(people), self.grid_size))
-        for name, columns in self.columns.items():
-            rows = np.flatnonzero(scored[:, columns].any(axis=1))
-            if len(rows):
-                checkpoint()
-                votes = level_votes(levels[:, :, columns][rows], level_counts[columns])
-                by_hidden[rows] += log_average(votes @ self._tables[name], self.kernels[name])
-        result[people] = log_average(by_hidden, self.hidden_weights(targets))
+        has_structure = scored @ self._is_in_structure
+        for name, is_scored in compress(zip(self.columns, has_structure.T, strict=True), has_structure.any(axis=0)):
+            checkpoint()
+            rows, (own_levels, table) = is_scored.nonzero()[0], self._tables[name]
+            by_hidden[rows] += log_average(votes[rows[:, None], own_levels] @ table, self.kernels[name])
+        result[people] = log_average(by_hidden, self._find_hidden_weights(targets))
         return result
 
-    def simulate(self, targets: ArrayLike, rng: np.random.Generator) -> Ints:
+    def simulate(self, targets: ArrayLike, rng: "np.random.Generator") -> Ints:
         """Simulated scores of one side for people of the given sex or age, shape (people, 1, traits)."""
         values = np.asarray(targets, dtype=float)
         hidden = rng.normal(np.interp(values, self.knots, self.means), np.interp(values, self.knots, self.sds))
@@ -153,10 +175,11 @@ def validate_scores(scores: ArrayLike, keys: Sequence[str], level_counts: ArrayL
 
 def level_votes(levels: Ints, level_counts: Ints) -> Floats:
     """Each trait's one vote, shared between the levels of its sides; shape (people, the levels of all traits)."""
-    trait_of_level = np.repeat(np.arange(len(level_counts)), level_counts)
-    level = np.arange(len(trait_of_level)) - (np.cumsum(level_counts) - level_counts)[trait_of_level]
-    sides_scored = np.maximum((levels >= 0).sum(axis=1), 1)
-    return (levels[:, :, trait_of_level] == level).sum(axis=1) / sides_scored[:, trait_of_level]
+    people, size = len(levels), int(level_counts.sum())
+    person, _, trait = scored = np.nonzero(levels >= 0)
+    cell = person * size + (level_counts.cumsum() - level_counts)[trait] + levels[scored]
+    share = 1 / (levels >= 0).sum(axis=1)[person, trait]
+    return np.bincount(cell, share, people * size).astype(float, copy=False).reshape(people, size)
 
 
 def level_log_probabilities(slopes: Floats, lower: Floats, upper: Floats, hidden: Floats) -> Floats:
@@ -175,7 +198,8 @@ def normal_weights(means: Floats, sds: Floats | float, grid: Floats) -> Floats:
 def relative_likelihood(log_values: Floats) -> tuple[Floats, Floats]:
     """Exp of each row, scaled to a peak of 1 and never quite 0; and the log of each row's peak, as a column."""
     peak = log_values.max(axis=1, keepdims=True)
-    return np.exp(np.maximum(log_values - peak, _LOWEST_LOG)), peak
+    values = log_values - peak
+    return np.exp(np.maximum(values, _LOWEST_LOG, out=values), out=values), peak
 
 
 def log_average(log_values: Floats, weights: Floats) -> Floats:

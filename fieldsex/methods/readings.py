@@ -29,9 +29,9 @@ class Readings:
 
     people: int  # how many; some may have no row
     person: Ints  # this and the arrays below have one entry for each row
-    fragment: Ints  # which physical fragment; the numbering is the caller's
-    key: Ints  # an index into MEASUREMENT_KEYS
-    side: Ints  # LEFT, RIGHT, UNSIDED, or UNSIDED + 1 for a second unsided copy of the same measurement
+    fragment: AnyInts  # which physical fragment; the numbering is the caller's
+    key: AnyInts  # an index into MEASUREMENT_KEYS
+    side: AnyInts  # LEFT, RIGHT, UNSIDED, or UNSIDED + 1 for a second unsided copy of the same measurement
     value: Floats
 
     @classmethod
@@ -50,7 +50,9 @@ class Readings:
         return cls(len(values), person, fragment, key, side if values.ndim == 3 else side + UNSIDED, value)
 
     @classmethod
-    def from_rows(cls, people: int, person: Ints, fragment: Ints, key: AnyInts, side: AnyInts, value: Floats) -> Self:
+    def from_rows(
+        cls, people: int, person: Ints, fragment: AnyInts, key: AnyInts, side: AnyInts, value: Floats
+    ) -> Self:
         """Build from rows in any order. The result does not depend on that order."""
         measured = person * len(KEY_NUMBER) + key
         place = measured * (int(side.max(initial=0)) + 1) + side
@@ -58,14 +60,16 @@ class Readings:
         is_again = np.diff(place[order]) == 0
         if is_again.any():
             order = np.lexsort((value, place))
-        sides = side[order].astype(np.intp)
+        sides = side[order].astype(np.int32)
         if is_again.any():  # the same measurement again on one side is another bone, never a repeat
             measured = measured[order]
             alike = (np.diff(measured) == 0) & np.isin(measured[1:], measured[1:][is_again])
             for row in np.flatnonzero(alike) + 1:
                 if sides[row] <= sides[row - 1]:
                     sides[row] = max(sides[row - 1] + 1, UNSIDED)
-        return cls(people, person[order], fragment[order], key[order].astype(np.intp), sides, value[order])
+        return cls(
+            people, person[order], fragment[order].astype(np.int32), key[order].astype(np.int16), sides, value[order]
+        )
 
     @classmethod
     def empty(cls, people: int) -> Self:
@@ -149,4 +153,4 @@ def _map_columns(keys: tuple[str, ...]) -> Ints:
 
 def sigmoid(log_odds: Floats) -> Floats:
     """Turn log-odds into a probability, without overflow and without the cost of importing scipy."""
-    return np.exp(-np.logaddexp(0, -log_odds))
+    return np.divide(1, 1 + np.exp(np.minimum(-log_odds, 700)))

@@ -111,7 +111,7 @@ class ChildAgeModel:
 
     def _maturity_log_likelihood(self, evidence: ChildEvidence, site: SiteScale) -> Floats:
         """From teeth and fusion. A limb's shaft length shows open ends, which counts unless ends are scored."""
-        stage_counts = np.add([trait.level_count for trait in self.teeth.traits], self.lowest_stages)
+        stage_counts = np.add(self.teeth.level_counts, self.lowest_stages)
         stages = validate_scores(evidence.teeth, self.tooth_keys, stage_counts)
         levels = np.where(stages >= 0, np.maximum(stages - self.lowest_stages, 0), -1)
         states = validate_scores(evidence.fusion, self.fusion_keys, 3)

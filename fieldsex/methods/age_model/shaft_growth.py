@@ -78,7 +78,9 @@ class ShaftModel:
 
     def curves_at(self, log_ages: Floats) -> Floats:
         """Mean log millimetres of modern children, shape (ages, measurements)."""
-        return np.column_stack([np.interp(log_ages, self.knots, curve) for curve in self.curves.T])
+        place = np.interp(log_ages, self.knots, np.arange(len(self.knots)))
+        below = np.minimum(place.astype(int), len(self.knots) - 2)
+        return self.curves[below] + (place - below)[:, None] * (self.curves[below + 1] - self.curves[below])
 
     def plausible_range(self, youngest: ArrayLike, oldest: ArrayLike) -> tuple[Floats, Floats]:
         """The least and greatest millimetres of a child between two ages (people,); each (people, measurements).

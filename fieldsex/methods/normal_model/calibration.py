@@ -27,7 +27,7 @@ from fieldsex.methods.normal_model.site_grid import (
     slice_by_site,
 )
 from fieldsex.methods.normal_model.site_priors import infer_site_priors
-from fieldsex.methods.readings import POWERS, Floats, Ints, Readings
+from fieldsex.methods.readings import KEY_NUMBER, POWERS, Floats, Ints, Readings
 from fieldsex.progress import checkpoint
 
 # The correlations of calcined bone are assumed. The spread between sites is the margin for that, and calibration would
@@ -140,11 +140,10 @@ def fit_offsets(
     priors = infer_site_priors(reference.between, people, anchors, sites, log_proportion_prior)
     shared, identity = np.outer(priors.direction, priors.direction), np.eye(len(reference.keys))
     log_prior, sites_with_people = log_proportion_prior - OFFSET_GRID[:, None] ** 2 / 2, int(np.count_nonzero(counts))
-    k, row_site = len(columns), site[readings.person]
-    linear_weights = np.bincount(
-        row_site * k + reference.columns[readings.key], 1 / POWERS[readings.key], len(counts) * k
-    )
-    linear_weights = linear_weights.reshape(-1, k) / np.bincount(row_site, minlength=len(counts)).clip(1)[:, None]
+    k = len(columns)
+    rows = np.bincount(site[readings.person] * k + reference.columns[readings.key], minlength=len(counts) * k)
+    rows = rows.reshape(-1, k)  # how many values each site has of each measurement
+    linear_weights = rows / POWERS[[KEY_NUMBER[key] for key in reference.keys]] / rows.sum(axis=1).clip(1)[:, None]
     offsets = []
     for members, count, precision, weighted_residual, linear, mean, variance in zip(
         sites, counts, precisions, weighted_residuals, linear_weights, priors.mean, priors.variance, strict=True

@@ -7,6 +7,7 @@ import numpy as np
 
 from fieldsex.methods.normal_model.reference import Reference
 from fieldsex.methods.readings import Bools, Floats, Ints, Readings
+from fieldsex.methods.small_matrices import solve_covariances
 
 
 class Scores(NamedTuple):
@@ -46,7 +47,7 @@ def score_people(reference: Reference, readings: Readings) -> Scores:
     odds, separation_squared, misfit = np.zeros((3, readings.people))
     for block in iterate_blocks(reference, readings, reference.shared):
         vectors = np.stack([reference.difference[block.column], block.residual], axis=-1)
-        products = vectors.mT @ np.linalg.solve(block.covariance, vectors)
+        products = vectors.mT @ solve_covariances(block.covariance, vectors)
         separation_squared[block.people] = products[:, 0, 0]
         odds[block.people] = products[:, 0, 1]
         misfit[block.people] = products[:, 1, 1]

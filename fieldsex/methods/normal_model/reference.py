@@ -11,7 +11,7 @@ import numpy as np
 
 from fieldsex.anatomy import LONG_BONES
 from fieldsex.methods.cards import SHIPPED_MODELS, read_model_file
-from fieldsex.methods.readings import Floats, Ints, Readings, map_columns
+from fieldsex.methods.readings import AnyInts, Floats, Ints, Readings, map_columns
 from fieldsex.records.burial import Condition
 
 REFERENCE_NAMES = ("calcined", "unburnt", *(f"sections_{bone}" for bone in LONG_BONES), "skull")
@@ -63,7 +63,7 @@ class Reference:
         parts = {name: array if array.ndim == 1 else array.take(columns, axis=1) for name, array in rows.items()}
         return replace(self, keys=tuple(self.keys[column] for column in columns.tolist()), regions={}, **parts)
 
-    def covariance(self, column: Ints, side: Ints, shared: Floats) -> Floats:
+    def covariance(self, column: Ints, side: AnyInts, shared: Floats) -> Floats:
         """Return the covariance (..., n, n) of one person's n values.
 
         It is `shared`, plus this reference's `side` among the values of one bone.

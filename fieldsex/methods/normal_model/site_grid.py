@@ -12,6 +12,7 @@ import numpy as np
 from fieldsex.methods.normal_model.log_odds import iterate_blocks
 from fieldsex.methods.normal_model.reference import Reference
 from fieldsex.methods.readings import Bools, Floats, Ints, Readings
+from fieldsex.methods.small_matrices import invert_covariances, solve_covariances
 from fieldsex.progress import checkpoint
 
 OFFSET_GRID = np.linspace(-5, 5, 101)  # along the direction that can be mistaken for sex, in prior SDs
@@ -112,9 +113,13 @@ def project_onto_sex_axis(
     )
     precision, weighted_residual = np.zeros(n_sites * k * k), np.zeros(n_sites * k)
     for block in iterate_blocks(reference, readings, reference.within):
-        inverse, column = np.linalg.inv(block.covariance), block.column
-        weight = (inverse @ reference.difference[column][..., None])[..., 0]
-        score_precision[block.people] = (weight * reference.difference[column]).sum(axis=1)
+        column, difference = block.column, reference.difference[block.column]
+        if n_sites:
+            inverse = invert_covariances(block.covariance)
+            weight = (inverse @ difference[..., None])[..., 0]
+        else:  # which is quicker
+            weight = solve_covariances(block.covariance, difference[..., None])[..., 0]
+        score_precision[block.people] = (weight * difference).sum(axis=1)
         unit = weight / score_precision[block.people, None]
         score[block.people] = (unit * block.residual).sum(axis=1)
         np.add.at(weights.reshape(-1), (block.people[:, None] * k + column).ravel(), unit.ravel())

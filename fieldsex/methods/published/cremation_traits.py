@@ -1,7 +1,8 @@
 """What the three methods for calcined bone share: the 19 scored traits, and figures listed trait by trait."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import compress
 from typing import Any
 
@@ -29,17 +30,22 @@ def tabulate_traits(readings: Readings) -> tuple[Ints, Floats]:
 class TraitDetails(Sequence[Mapping[str, object]]):
     """Each person's `MethodResult.details`, with "traits": a dictionary from each measured trait to its figure.
 
-    A person's are made only when they are read. In a large batch they would take more memory than the estimates.
+    The figures are worked out only when somebody's are read. In a large batch they would outweigh the estimates.
     """
 
-    figures: NDArray[Any]  # (people, TRAITS)
-    measured: Bools  # the same
+    readings: Readings
+    compute_figures: Callable[[Floats], NDArray[Any]]  # from the values of `tabulate_traits`, in their shape
     deciding: Ints | None = None  # for each person, the trait to name as "trait"
 
+    @cached_property
+    def _figures(self) -> tuple[NDArray[Any], Bools]:
+        values = tabulate_traits(self.readings)[1]
+        return self.compute_figures(values), ~np.isnan(values)
+
     def __getitem__(self, row: Any) -> Any:
-        pairs = zip(TRAITS, self.figures[row].tolist(), strict=True)
-        traits = dict(compress(pairs, self.measured[row].tolist()))
+        figures, measured = self._figures
+        traits = dict(compress(zip(TRAITS, figures[row].tolist(), strict=True), measured[row].tolist()))
         return {"traits": traits} if self.deciding is None else {"trait": TRAITS[self.deciding[row]], "traits": traits}
 
     def __len__(self) -> int:
-        return len(self.figures)
+        return len(self._figures[0])

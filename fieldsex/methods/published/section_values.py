@@ -7,7 +7,7 @@ import numpy as np
 
 from fieldsex.anatomy import SECTION_LEVELS
 from fieldsex.methods.published.tables import PublishedTable, load_published_table
-from fieldsex.methods.readings import Bools, Floats, Ints, Readings, map_columns
+from fieldsex.methods.readings import AnyInts, Bools, Floats, Ints, Readings, map_columns
 
 _MOMENTS = ("ix", "iy", "imin", "imax")
 _SIGNS = np.array([1, 1, -1, -1])  # Ix + Iy - Imin - Imax = 0
@@ -32,7 +32,7 @@ def is_typical(bone: str, values: Floats) -> Bools:
     return np.asarray(((limits[:2] <= values) & (values <= limits[2:])).all(axis=2).any(axis=0))
 
 
-def collect_whole_bones(bone: str, readings: Readings) -> tuple[Ints, Ints, Floats]:
+def collect_whole_bones(bone: str, readings: Readings) -> tuple[Ints, AnyInts, Floats]:
     """Return the person, side and 31 values of each physical bone that has them all, or enough to derive them."""
     keys, columns = _list_source_keys(bone)
     rows = readings.where(columns[readings.key] >= 0)

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 import numpy as np
+from numpy.typing import NDArray
 
 from fieldsex.methods.method import Method
 from fieldsex.methods.published.cremation_traits import CAVAZZUTI, TraitDetails, tabulate_traits
@@ -24,14 +25,16 @@ CUTOFFS = find_crossing(*CAVAZZUTI.numbers("male_mean", "male_sd", "female_mean"
 _SEXES = np.array(["F", "M", AMBIGUOUS], dtype=object)
 
 
+def _call_each_trait(values: Floats) -> NDArray[np.str_]:
+    return np.where(values > CUTOFFS, "M", "F")
+
+
 def score(readings: Readings, _: Sequence[float]) -> SexResults:
     """Give a sex with no probability. Traits that disagree give ambiguous."""
     people, values = tabulate_traits(readings)
-    measured, male = ~np.isnan(values), values > CUTOFFS
-    some_male, some_female = male.any(axis=1), (measured & ~male).any(axis=1)
+    some_male, some_female = (values > CUTOFFS).any(axis=1), (values <= CUTOFFS).any(axis=1)
     sexes = _SEXES[np.where(some_male & some_female, 2, some_male)].tolist()
-    by_trait = np.where(male, "M", "F")
-    return SexResults(people, sexes, np.full(len(people), np.nan), TraitDetails(by_trait, measured))
+    return SexResults(people, sexes, np.full(len(people), np.nan), TraitDetails(readings, _call_each_trait))
 
 
 METHOD = Method("cutoff", "Cut-off points", "sex", ("calcined",), score, in_brief_lists=False, position=20)

@@ -11,7 +11,7 @@ import numpy as np
 from fieldsex.anatomy import MEASUREMENT_TYPES
 from fieldsex.methods.method import Method
 from fieldsex.methods.published.cremation_traits import CAVAZZUTI, TraitDetails, tabulate_traits
-from fieldsex.methods.readings import Readings, sigmoid
+from fieldsex.methods.readings import Floats, Readings, sigmoid
 from fieldsex.methods.sex_results import SexResults
 from fieldsex.results import MethodResult
 
@@ -25,11 +25,13 @@ _SEPARATION = SLOPES * np.sqrt(_VARIANCE)
 def score(readings: Readings, thresholds: Sequence[float]) -> SexResults:
     """Give each person the probability of their best trait, and list that of every trait."""
     people, values = tabulate_traits(readings)
-    measured = ~np.isnan(values)
-    p_male = sigmoid(np.where(measured, SLOPES * (values - MIDPOINTS), 0))
-    best = (measured * _SEPARATION).argmax(axis=1)
-    p_best = p_male[np.arange(len(people)), best]
-    return SexResults.from_probabilities(people, p_best, thresholds, TraitDetails(p_male, measured, best))
+    best = (~np.isnan(values) * _SEPARATION).argmax(axis=1)
+    p_male = _compute_p_male(values)[np.arange(len(people)), best]
+    return SexResults.from_probabilities(people, p_male, thresholds, TraitDetails(readings, _compute_p_male, best))
+
+
+def _compute_p_male(values: Floats) -> Floats:
+    return sigmoid(SLOPES * (values - MIDPOINTS))
 
 
 def describe(result: MethodResult) -> str:
