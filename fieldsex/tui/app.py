@@ -32,7 +32,6 @@ from fieldsex.tui.themes import HUT, SUNLIGHT
 from fieldsex.tui.window_close import on_window_close
 
 WATCH_SECONDS = 2  # between looks for what another program has written
-_PROGRESS_SECONDS = 0.5  # between redraws while burials are read in the background
 
 
 class FieldApp(App[None]):
@@ -61,7 +60,6 @@ class FieldApp(App[None]):
         self._backup_page: TextPage | None = None
         self._backup_failure = self._unsaved_text = ""
         self._up_to_date_screen: BaseScreen | None = None
-        self._progress_shown_at = 0.0
         self._close_handlers = ExitStack()
         self._crash: BaseException | None = None
         # Textual prints its traceback of an unexpected error here. It shows local variables, and so records: drop it.
@@ -297,10 +295,8 @@ class FieldApp(App[None]):
 
     def on_job_progressed(self, message: JobProgressed) -> None:
         self.session.accept(message.result)
-        is_due = time.monotonic() > self._progress_shown_at + _PROGRESS_SECONDS
-        if self._list_screens() and (message.result.fits or (is_due and not self.top_screen.burial_id)):
-            self._progress_shown_at = time.monotonic()
-            self.update_screens()
+        if self._list_screens() and self.top_screen is self.season_screen and message.result.fits is None:
+            self.season_screen.show_progress()
 
     def on_job_ended(self, message: JobEnded) -> None:
         self.assessor.is_busy = False

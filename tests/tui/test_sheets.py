@@ -205,3 +205,13 @@ async def test_every_screen_keeps_to_the_marks_of_the_old_windows_console(using,
         for keys in ("", "f2", "escape ctrl+g", "enter", "ctrl+f", "escape f1", "escape ctrl+s", "escape ctrl+t"):
             await user.press(keys)
             assert not set(user.sees) - allowed, keys
+
+
+async def test_a_second_tooth_of_one_place_is_drawn_and_deleted_first(using, urn, stored):
+    async with using() as user:
+        await user.type("\n18 caries\n18 loose new\n<ctrl+t>")
+        for shown in ("18+²", "caries present. Another: loose", "2 present of 2 charted"):
+            assert shown in user.sees
+        await user.press("delete")
+        assert "18+*" in user.sees
+    assert [(tooth.copy, tooth.caries) for tooth in stored().teeth] == [(1, "present")]

@@ -128,7 +128,10 @@ class SeasonScreen(MainScreen):
         if selected_id in self.listed_ids:
             self.rows.cursor = self.listed_ids.index(selected_id)
         self.rows.fill(columns, len(self.listed_ids), self._make_row)
-        self.totals.show(*self._write_totals())
+        if len(self.session.assessments) < len(self.session.headers):
+            self.show_progress()
+        else:
+            self.totals.show(*self._write_totals())
         self.call_after_refresh(self._assess_visible_burials)
 
     def _make_row(self, index: int) -> list[TonedText]:
@@ -148,12 +151,15 @@ class SeasonScreen(MainScreen):
             (str(count_bones(assessment.burial)), "muted"),
         ]
 
+    def show_progress(self) -> None:
+        """Say how far the background has come, in place of the totals."""
+        done, total = max(len(self.session.assessments), self.session.burials_read), len(self.session.headers)
+        self.totals.show(
+            make_line((f"Checking burials: {done:,} of {total:,}. Estimates marked … are provisional.", "muted"))
+        )
+
     def _write_totals(self) -> Iterator[Content]:
         session = self.session
-        if len(session.assessments) < len(session.headers):
-            done = f"{max(len(session.assessments), session.burials_read):,} of {len(session.headers):,}"
-            yield make_line((f"Checking burials: {done}. Estimates marked … are provisional.", "muted"))
-            return
         total = count_people(session.assessments[burial_id] for burial_id in self.listed_ids)
         burials = format_count(total.burials, "burial")
         if self.text_line.value:

@@ -9,6 +9,7 @@ from fieldsex.tui.widgets.panel_text import PanelText
 
 _SHORT_PANEL = 32  # lines: a panel no taller than this closes its gaps before it leaves anything out
 _MIN_WIDTH = 20
+_LEAST_EXPLANATION = 4  # lines: with fewer to spare, the curves and what to measure next are left to Ctrl+F
 
 
 class EstimatePanel(Widget):
@@ -28,22 +29,25 @@ class EstimatePanel(Widget):
         width, height = self.size
         if not self.panel_text or width < _MIN_WIDTH:
             return Content()
-        lines = self._wrap(self.panel_text, compact=False)
-        if len(lines) > height and height <= _SHORT_PANEL:
-            lines = self._wrap(self.panel_text, compact=True)
-        if len(lines) > height:
-            end = height - 1
-            while end and is_plot_line(lines[end]):  # half a plot would mislead, so it goes, with its title
+        lines, is_whole = self._lay_out(self.panel_text, compact=False)
+        if not is_whole and height <= _SHORT_PANEL:
+            lines, is_whole = self._lay_out(self.panel_text, compact=True)
+        if not is_whole:
+            end = min(len(lines), height - 1)
+            while 0 < end < len(lines) and is_plot_line(lines[end]):  # half a plot would mislead, so it goes
                 end -= 1
             lines[end:] = [make_line(("… ", "muted"), ("Ctrl+F", "key"), (" shows all", "muted"))]
         return join_lines(lines)
 
-    def _wrap(self, panel_text: PanelText, compact: bool) -> list[Content]:
-        """Stop one line past the panel's height, so that what cannot be seen is not worked out."""
+    def _lay_out(self, panel_text: PanelText, compact: bool) -> tuple[list[Content], bool]:
+        """Return the lines, and whether they all fit. What cannot be seen is not worked out."""
         width, height = self.size
         lines: list[Content] = []
-        for line in panel_text.write(width, compact):
-            lines += wrap_line(line, width)
-            if len(lines) > height:
-                break
-        return lines
+        for write, spare_lines in ((panel_text.write, _LEAST_EXPLANATION), (panel_text.explain_selected, 0)):
+            for line in write(width, compact):
+                lines += wrap_line(line, width)
+                if len(lines) > height:
+                    break
+            if len(lines) + spare_lines > height:
+                return lines, False
+        return lines, True

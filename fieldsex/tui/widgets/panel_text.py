@@ -58,12 +58,13 @@ class PanelText:
         self._assessment = session.assess(burial_id)
         self._site = self._assessment.burial.site
         self._explanations: dict[str, Explanation] = {}  # by individual
+        estimates = self._assessment.estimates
+        owners = (one for one in estimates if any(own is fragment for own in one.fragments))
+        self._selected = next(owners, estimates[0] if estimates else None)
 
     def write(self, width: int, compact: bool = False) -> Iterator[Content]:
         """Yield the lines, the most needed first. `compact` leaves out gaps and shortens lists."""
         assessment, estimates = self._assessment, self._assessment.estimates
-        owners = (one for one in estimates if any(fragment is self._fragment for fragment in one.fragments))
-        selected = next(owners, estimates[0] if estimates else None)
         evidence = "; ".join(f"{count.what}, {count.age}" if count.age else count.what for count in assessment.counts)
         yield make_line((f"MNI {assessment.mni}", "strong"), (f"  {evidence}", "muted"))
         if error := self._session.site_errors.get(self._site.code):
@@ -78,7 +79,7 @@ class PanelText:
             yield from self._write_result(estimate, width)
             yield from write_age_and_stature(estimate, self._in_full)
             yield from self._write_partial_estimates(estimate, compact)
-            if self._is_skeleton(estimate) and (self._in_full or estimate is selected):
+            if self._is_skeleton(estimate) and (self._in_full or estimate is self._selected):
                 yield from write_recorded_and_missing(assessment.burial, estimate, width)
             if self._in_full:
                 yield from self._draw_remains(estimate, [], width)
@@ -87,13 +88,16 @@ class PanelText:
             yield from self._write_calibration()
         if self._fragment:
             yield from _write_note_and_scan(self._fragment, width)
-        yield from self._write_facts(selected, width, compact)
-        if selected and not self._in_full:
-            yield from self._write_explanation(selected, width, compact)
+        yield from self._write_facts(width, compact)
         for flag in assessment.flags:
             if dismissal := flag.dismissal:
                 by = f" by {dismissal.by}" if dismissal.by else ""
                 yield from (BLANK_LINE, make_line((f"Dismissed{by}: {flag.kind.label}. {dismissal.reason}", "muted")))
+
+    def explain_selected(self, width: int, compact: bool) -> Iterator[Content]:
+        """Yield the lines that follow `write` in a panel that has room left. They take as long as an assessment."""
+        if self._selected:
+            yield from self._write_explanation(self._selected, width, compact)
 
     def _is_skeleton(self, estimate: Estimate) -> bool:
         return bool(estimate.individual) and self._assessment.burial.rite == "inhumation"
@@ -140,9 +144,9 @@ class PanelText:
         yield make_line((f"Calibration assumes {assumed}.", "muted"))
         yield make_line(("One sex only? F2 on the burial list", "muted"))
 
-    def _write_facts(self, selected: Estimate | None, width: int, compact: bool) -> Iterator[Content]:
+    def _write_facts(self, width: int, compact: bool) -> Iterator[Content]:
         """Give the lesions, the position and the like, with the selected person's teeth and skeleton."""
-        burial = self._assessment.burial
+        burial, selected = self._assessment.burial, self._selected
         lesions, groups = list(write_lesions(burial, self._in_full)), list(write_field_groups(burial))
         if self._in_full or not selected:
             yield from (*lesions, *groups)
