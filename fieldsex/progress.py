@@ -1,10 +1,14 @@
-"""Helpers for long jobs: reporting their progress, and pausing garbage collection during them."""
+"""Helpers for long jobs: reporting their progress, stopping them, and pausing garbage collection during them."""
 
 import gc
+import signal
+import threading
 import time
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
+from functools import partial
+from itertools import accumulate
 from typing import TypeVar
 
 T = TypeVar("T")
@@ -18,12 +22,18 @@ _ITEMS_BETWEEN_CHECKPOINTS = 20
 
 def track_stage(progress: Progress, number: int, stages: int) -> Callable[[int, int], None]:
     """Return a callback for one of a job's equal stages, counted from 0, that reports on the whole job."""
+    return partial(_report_on_stage, progress, number, 1, stages)
 
-    def advance(done: int, total: int) -> None:
-        if progress:
-            progress(number * _STEPS + _STEPS * done // max(total, 1), stages * _STEPS)
 
-    return advance
+def split_progress(progress: Progress, *weights: int) -> list[Callable[[int, int], None]]:
+    """Return a callback for each stage of a job, like `track_stage`. `weights` say how long the stages take."""
+    starts = accumulate(weights, initial=0)
+    return [partial(_report_on_stage, progress, next(starts), weight, sum(weights)) for weight in weights]
+
+
+def _report_on_stage(progress: Progress, start: int, weight: int, whole: int, done: int, total: int) -> None:
+    if progress:
+        progress(_STEPS * start + _STEPS * weight * done // max(total, 1), _STEPS * whole)
 
 
 class _RepeatingReport:
@@ -70,6 +80,22 @@ def with_checkpoints(items: Iterable[T]) -> Iterable[T]:
             yield item
 
     return iterate() if _current_report.get() else items
+
+
+@contextmanager
+def postpone_ctrl_c() -> Iterator[None]:
+    """Let a few short steps that belong together finish, and only then act on a Ctrl+C that came meanwhile."""
+    if threading.current_thread() is not threading.main_thread():  # no other thread is interrupted
+        yield
+        return
+    received: list[int] = []
+    usual_handler = signal.signal(signal.SIGINT, lambda number, _: received.append(number))
+    try:
+        yield
+    finally:
+        signal.signal(signal.SIGINT, usual_handler)
+        if received:
+            signal.raise_signal(signal.SIGINT)
 
 
 @contextmanager

@@ -7,7 +7,7 @@ import sys
 from itertools import count
 from pathlib import Path
 
-from fieldsex.cli import main
+from fieldsex.cli import STOPPED, main
 from fieldsex.cli.console import print_notices
 
 
@@ -32,8 +32,12 @@ def sex_dropped_files(files: list[str]) -> int:
     if not files:
         print_notices("Drag a spreadsheet onto this launcher. A workbook with the sexes then appears beside it.")
         return 2
-    tables = [Path(file).absolute() for file in files]
-    return max(run_command(["sex", str(table), "-o", str(choose_output_path(table))]) for table in tables)
+    statuses = []
+    for table in (Path(file).absolute() for file in files):
+        statuses.append(run_command(["sex", str(table), "-o", str(choose_output_path(table))]))
+        if statuses[-1] == STOPPED:
+            break
+    return max(statuses)
 
 
 def launch(action: str, arguments: list[str]) -> int:

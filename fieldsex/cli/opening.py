@@ -88,8 +88,8 @@ def _ask_condition() -> str:
 def load_burials(db: Path) -> "list[Burial]":
     from fieldsex.storage import Season
 
-    with show_progress("Reading the season"), Season.open(db) as season:
-        return season.burials()
+    with show_progress("Reading the season") as progress, Season.open(db) as season:
+        return season.burials(progress=progress)
 
 
 def open_season_to_add_to(db: Path, is_new: bool, dry_run: bool) -> "Season":

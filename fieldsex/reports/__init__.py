@@ -6,7 +6,7 @@ The modules here decide what a report says. `excel/`, `pdf/`, `json_entries` and
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from fieldsex.progress import Progress
+from fieldsex.progress import Progress, report_at_checkpoints
 from fieldsex.reports.file_kinds import check_suffix
 from fieldsex.reports.overwriting import check_replaceable
 from fieldsex.reports.phrases import describe_open_conflicts
@@ -32,16 +32,17 @@ def export(
     path, warnings = Path(path), describe_open_conflicts(findings)
     suffix = check_suffix(path)
     check_replaceable(path, force)
-    if suffix == ".pdf":
-        from fieldsex.reports.pdf.catalogue import write_catalogue, write_sheets
+    with report_at_checkpoints(progress) as progress:
+        if suffix == ".pdf":
+            from fieldsex.reports.pdf.catalogue import write_catalogue, write_sheets
 
-        return warnings + (write_sheets if burial_sheet else write_catalogue)(findings, path, paper, progress)
-    if suffix == ".sqlite":
-        from fieldsex.reports.sqlite_export import write_sqlite
+            warnings += (write_sheets if burial_sheet else write_catalogue)(findings, path, paper, progress)
+        elif suffix == ".sqlite":
+            from fieldsex.reports.sqlite_export import write_sqlite
 
-        write_sqlite(findings, path, progress)
-        return warnings
-    from fieldsex.reports.excel.catalogue_workbook import write_catalogue_records
+            write_sqlite(findings, path, progress)
+        else:
+            from fieldsex.reports.excel.catalogue_workbook import write_catalogue_records
 
-    write_catalogue_records(findings, path, progress)
+            write_catalogue_records(findings, path, progress)
     return warnings

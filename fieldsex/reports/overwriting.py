@@ -90,6 +90,9 @@ def _is_own_workbook(path: Path) -> bool:
 
 def _is_own_pdf(path: Path) -> bool:
     """A reader that saves comments either appends a second index or writes the whole file with its own header."""
-    content = path.read_bytes()
-    is_ours = b"ReportLab" in content[:100] and re.search(rb"/Creator \(fieldsex \d", content) is not None
-    return is_ours and content.count(b"startxref") == 1
+    with path.open("rb") as file:  # by lines, since a catalogue can have 100 MB
+        if b"ReportLab" not in file.read(100):
+            return False
+        marks = [line for line in file if b"startxref" in line or b"/Creator (" in line]
+    content = b"".join(marks)
+    return re.search(rb"/Creator \(fieldsex \d", content) is not None and content.count(b"startxref") == 1

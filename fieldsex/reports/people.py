@@ -9,6 +9,7 @@ from fieldsex.anatomy.skeleton import Bone
 from fieldsex.commingling.mni import build_pieces, count_minimum_number
 from fieldsex.commingling.presence import map_bone_states
 from fieldsex.parsing.ages import ADULT, ANY_AGE, AgeInterval, Span, age_span, format_age_classes, overlap
+from fieldsex.progress import checkpoint, with_checkpoints
 from fieldsex.records.burial import Burial, Individual
 from fieldsex.records.inventory import compute_completeness
 from fieldsex.records.owners import list_lesions, list_teeth, select_owned
@@ -60,6 +61,7 @@ class CountedPerson(NamedTuple):
         """Return the state of each of their recorded bones. Mixed fragments are nobody's, but ticks are theirs."""
         if self.estimate is None:
             return {}
+        checkpoint()
         return map_bone_states(self.burial, self.label, () if self.estimated_sex == MIXED else self.estimate.fragments)
 
     def compute_completeness(self) -> float | None:
@@ -68,7 +70,7 @@ class CountedPerson(NamedTuple):
 
 
 def list_everyone(assessments: Iterable[Assessment]) -> list[CountedPerson]:
-    return [person for assessment in assessments for person in list_people(assessment)]
+    return [person for assessment in with_checkpoints(assessments) for person in list_people(assessment)]
 
 
 def list_people(assessment: Assessment) -> list[CountedPerson]:

@@ -8,6 +8,7 @@ from fieldsex.assessment import Findings, assess
 from fieldsex.assessment.settings import load_references
 from fieldsex.errors import FieldsexError
 from fieldsex.formatting import join_first_few
+from fieldsex.progress import Progress, split_progress
 from fieldsex.records.burial import Burial
 from fieldsex.records.site import Site
 from fieldsex.reports.file_kinds import check_suffix, find_paper_size
@@ -53,11 +54,16 @@ def _describe_missing_reference(site: Site) -> str:
     )
 
 
-def assess_selection(burials: Sequence[Burial], label: str | None = None, site: str | None = None) -> Findings:
+def assess_selection(
+    burials: Sequence[Burial], label: str | None = None, site: str | None = None, progress: Progress = None
+) -> Findings:
     """Assess every burial, one site's, or one alone. The whole season calibrates each."""
     season = replace_missing_references(burials)
     chosen = select_burials(season, label, site)
-    return assess(chosen, sites=None if len(chosen) == len(season) else assess(season).sites)
+    if len(chosen) == len(season):
+        return assess(chosen, progress=progress)
+    fitting, assessing = split_progress(progress, len(season), len(chosen))
+    return assess(chosen, sites=assess(season, progress=fitting).sites, progress=assessing)
 
 
 def select_burials(burials: Sequence[Burial], label: str | None = None, site: str | None = None) -> Sequence[Burial]:

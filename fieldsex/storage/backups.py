@@ -10,6 +10,7 @@ from typing import NamedTuple
 
 from fieldsex.errors import FieldsexError
 from fieldsex.files import retry_while_held
+from fieldsex.progress import postpone_ctrl_c
 from fieldsex.storage.database import (
     connect,
     copy_database,
@@ -97,13 +98,26 @@ def restore(season: Path, number: int) -> Path | None:
             sound = backup.execute("PRAGMA quick_check").fetchone()[0] == "ok"
         if not sound:
             raise FieldsexError(f"{chosen.path} is damaged.", "Choose another backup.")
-        copy_database(backup, ready)
+        try:
+            copy_database(backup, ready)
+            with postpone_ctrl_c():
+                _put_in_place(ready, season, kept)
+        finally:
+            ready.unlink(missing_ok=True)
+    return kept if kept.exists() else None
+
+
+def _put_in_place(ready: Path, season: Path, kept: Path) -> None:
+    """Move the season to `kept` and `ready` to the season, or leave the season where it was."""
+    # A journal left by a crash belongs to the old file, and would ruin the new.
+    moves = [(Path(f"{season}{suffix}"), Path(f"{kept}{suffix}")) for suffix in ("", "-journal")]
     try:
-        for suffix in ("", "-journal"):  # a journal left by a crash belongs to the old file, and would ruin the new
+        for old, new in moves:
             with suppress(FileNotFoundError):
-                retry_while_held(partial(Path(f"{season}{suffix}").rename, f"{kept}{suffix}"))
+                retry_while_held(partial(old.rename, new))
         retry_while_held(lambda: ready.rename(season))
     except OSError as error:
-        ready.unlink()
+        for old, new in moves:
+            with suppress(OSError):
+                retry_while_held(partial(new.rename, old))
         raise FieldsexError(f"Cannot replace {season}: {error.strerror}.", "Close fieldsex, then try again.") from error
-    return kept if kept.exists() else None

@@ -10,10 +10,10 @@ from functools import cache, lru_cache, partial
 from itertools import repeat
 from operator import call
 from sys import intern
-from typing import Any
+from typing import Any, get_args
 
 from fieldsex.anatomy import ELEMENTS, MEASUREMENT_TYPES
-from fieldsex.records.burial import Measurement, Scan
+from fieldsex.records.burial import Measurement, Scan, Status
 from fieldsex.records.scales import Categories, ListOf, Scale
 from fieldsex.storage.revisions import StoredFields
 from fieldsex.storage.stored_fields import KINDS, StoredKind
@@ -90,6 +90,7 @@ def _choose_converter(scale: Scale[Any]) -> _Converter | None:
 
 
 _ELEMENT_KEYS, _MEASUREMENT_KEYS = {key: key for key in ELEMENTS}, {key: key for key in MEASUREMENT_TYPES}
+_STATUSES: dict[str, Status] = {status: status for status in get_args(Status)}
 _SPECIAL_CONVERTERS: dict[str, dict[str, _Converter]] = {
     "fragment": {"element": _ELEMENT_KEYS.__getitem__, "scan": _make_scan},
     "measurement": {"key": _MEASUREMENT_KEYS.__getitem__},
@@ -100,7 +101,6 @@ READERS = {name: RecordReader(kind) for name, kind in KINDS.items()}
 def read_measurement(fields: StoredFields, record_id: str) -> Measurement:
     """Build a measurement, whose value, status and text are stored together as its "reading"."""
     value, status, text = fields["reading"]
-    status = intern(status)
     if _PLAIN_MEASUREMENT.issuperset(fields):
-        return Measurement(_MEASUREMENT_KEYS[fields["key"]], value, status, text, id=record_id)
-    return READERS["measurement"].read(fields, record_id, value=value, status=status, text=text)
+        return Measurement(_MEASUREMENT_KEYS[fields["key"]], value, _STATUSES[status], text, id=record_id)
+    return READERS["measurement"].read(fields, record_id, value=value, status=_STATUSES[status], text=text)

@@ -135,12 +135,17 @@ class Season:
                 self._last_loaded = state, index.load_burial(name, state)
             return self._last_loaded[1]
 
-    def burials(self, ids: Iterable[str] | None = None) -> list[Burial]:
+    def burials(self, ids: Iterable[str] | None = None, progress: Progress = None) -> list[Burial]:
         """Return whole burials: all by site and label, or those of `ids` that are still there, in that order."""
         index = self._index
         with index.reading():
             names = index.list_in_order() if ids is None else index.filter_present(map(index.get_name, ids))
-            return [index.load_burial(name, state) for name, state in index.merge_burials(names)]
+            burials = []
+            for name, state in index.merge_burials(names):
+                burials.append(index.load_burial(name, state))
+                if progress:
+                    progress(len(burials), len(names))
+            return burials
 
     def find_present_ids(self, ids: Iterable[str]) -> list[str]:
         """Return the current ids of those of these burials that still exist. Two that a merge has joined give one."""

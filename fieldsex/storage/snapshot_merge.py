@@ -7,6 +7,7 @@ from pathlib import Path
 
 from fieldsex.errors import FieldsexError
 from fieldsex.formatting import format_count, join_first_few
+from fieldsex.progress import Progress, postpone_ctrl_c
 from fieldsex.records.burial import Burial
 from fieldsex.storage import snapshots
 from fieldsex.storage.laptop import find_bag_prefix
@@ -65,21 +66,30 @@ def list_snapshots(folder: Path | str) -> list[Path]:
     return [path for path in paths if path.suffix.lower() == snapshots.SUFFIX and not path.name.startswith(".")]
 
 
-def merge(season: Season, folder: Path | str, dry_run: bool = False) -> SyncSummary:
-    """Back up, take in every sound snapshot in one transaction, and leave this season's own."""
+def merge(season: Season, folder: Path | str, dry_run: bool = False, progress: Progress = None) -> SyncSummary:
+    """Back up, take in every sound snapshot in one transaction, and leave this season's own.
+
+    `progress` is called only before anything is changed, so it may raise an exception to stop.
+    """
     summary = SyncSummary(dry_run)
     new_revisions: dict[tuple, Revision] = {}
     sizes: dict[Path, int] = {}  # of the snapshots that could be read
-    for path in list_snapshots(folder):  # its own as well, which may hold what a restored backup lacks
+    paths = list_snapshots(folder)  # its own as well, which may hold what a restored backup lacks
+    for done, path in enumerate(paths):
+        if progress:
+            progress(done, len(paths) + 1)
         try:
             revisions, sizes[path] = snapshots.read(path, season)
         except FieldsexError as error:
             summary.warnings.append(f"Skipped: {error}")
             continue
         new_revisions |= {revision_order(revision): revision for revision in revisions}
+    if progress:
+        progress(len(paths), len(paths) + 1)
     if new_revisions:
         season.back_up("before sync")
-        _append_revisions(season, [new_revisions[key] for key in sorted(new_revisions)], summary)
+        with postpone_ctrl_c():  # a laptop that turns out to be a clone is found out only once
+            _append_revisions(season, [new_revisions[key] for key in sorted(new_revisions)], summary)
     summary.conflicts = len(season.conflicts())
     if not dry_run:
         # A snapshot that could not be read may hold what this season lacks, so it stays, and the next name is used.

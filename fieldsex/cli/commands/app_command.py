@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from fieldsex import __version__
-from fieldsex.cli.console import print_notices
+from fieldsex.cli.console import print_notices, show_progress
 from fieldsex.cli.shared_options import DEFAULT_SEASON, SeasonOption, program
 from fieldsex.errors import FieldsexError
 
@@ -55,7 +55,9 @@ def demo() -> None:
 
     _require_terminal()
     with TemporaryDirectory(prefix="fieldsex-demo-", ignore_cleanup_errors=True) as folder:
-        _run_app(write_demo(Path(folder, "demo.db")), demo=True)
+        with show_progress("Simulating a cemetery"):
+            path = write_demo(Path(folder, "demo.db"))
+        _run_app(path, demo=True)
 
 
 def _require_terminal() -> None:

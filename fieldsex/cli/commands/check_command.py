@@ -5,7 +5,7 @@ import typer
 from fieldsex.cli.console import print_json, print_notices, show_progress, wrap_for_terminal
 from fieldsex.cli.shared_options import DEFAULT_SEASON, JsonOption, SeasonOption, program
 from fieldsex.formatting import make_printable
-from fieldsex.progress import pause_garbage_collection
+from fieldsex.progress import pause_garbage_collection, split_progress
 
 
 @program.command()
@@ -19,11 +19,12 @@ def check(json: JsonOption = False, db: SeasonOption = DEFAULT_SEASON) -> None:
     from fieldsex.reports.selection import assess_selection, warn_of_missing_references
     from fieldsex.storage import Season
 
-    with show_progress("Checking"):
+    with show_progress("Checking") as progress:
+        reading, assessing = split_progress(progress, 1, 2)
         with Season.open(db) as season:
-            burials, conflicts = season.burials(), season.site_conflicts()
+            burials, conflicts = season.burials(progress=reading), season.site_conflicts()
             conflicts += [conflict for one in burials if one.unsettled for conflict in season.conflicts(one.id)]
-        findings = assess_selection(burials)
+        findings = assess_selection(burials, progress=assessing)
     found = list_open_items(conflicts, findings)
     if json:
         print_json(found)

@@ -59,7 +59,9 @@ def evaluate(
     if output:
         from fieldsex.reports.pdf.evaluation_report import write_evaluation
 
-        print_notices(*write_evaluation(evaluation, output, paper, force), f"Wrote {output}.")
+        with show_progress(f"Writing {output.name}"):
+            warnings = write_evaluation(evaluation, output, paper, force)
+        print_notices(*warnings, f"Wrote {output}.")
     if json:
         print_json(evaluation)
     else:

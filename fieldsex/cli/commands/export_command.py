@@ -35,8 +35,9 @@ def export(
     check_output(out, db, paper)
     check_replaceable(out, force)
     burials = load_burials(db)
+    with show_progress("Estimating") as progress:
+        findings = assess_selection(burials, burial, site, progress)
     with show_progress(f"Writing {out.name}") as progress:
-        findings = assess_selection(burials, burial, site)
         warnings = reports.export(
             findings, out, burial_sheet=burial is not None, paper=paper, force=force, progress=progress
         )

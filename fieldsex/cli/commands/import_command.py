@@ -62,7 +62,8 @@ def import_(
             replace(burial, site=replace(burial.site, region=burial.site.region or region)) for burial in burials
         )
     summary = f"Import {join_first_few((file.name for file in files), 3)}"
-    with open_season_to_add_to(db, is_new_season, dry_run) as season, show_progress("Importing") as progress:
+    season = open_season_to_add_to(db, is_new_season, dry_run)
+    with show_progress("Importing") as progress, season:  # closing makes a backup, which takes a moment too
         outcome = season.import_burials(burials, update=update, dry_run=dry_run, progress=progress, summary=summary)
     print(outcome)
     if needs_region and not region:

@@ -4,7 +4,7 @@ from typing import Annotated
 
 import typer
 
-from fieldsex.cli.console import print_notices, print_table
+from fieldsex.cli.console import print_notices, print_table, show_progress
 from fieldsex.cli.shared_options import DEFAULT_SEASON, SeasonOption, program
 
 
@@ -20,7 +20,8 @@ def restore(
     from fieldsex.storage import backups
 
     if number is not None:
-        kept = backups.restore(db, number)
+        with show_progress("Restoring"):
+            kept = backups.restore(db, number)
         print(f"Restored backup {number} as {db}." + (f" The file that was there is now {kept}." if kept else ""))
     elif found := backups.list_backups(db):
         rows = ((b.number, f"{b.day} {b.time}", b.occasion, backups.read_last_change(b.path)) for b in found)

@@ -56,8 +56,8 @@ def sort(
         with show_progress("Ranking pairs") as progress:
             pairs = rank_pairs(chosen, among=burials, progress=progress)
     else:
-        with show_progress("Assessing"):
-            findings = assess_selection(burials, burial, site)
+        with show_progress("Estimating") as progress:
+            findings = assess_selection(burials, burial, site, progress)
         mixed = [found.burial for found in findings if len(findings) == 1 or needs_sorting(found)]
         if len(mixed) < len(findings):
             print_notices(f"Burials with nothing to sort: {len(findings) - len(mixed):,} of {len(findings):,}.")

@@ -26,7 +26,8 @@ def sync(
     from fieldsex.storage.snapshot_merge import list_snapshots
 
     joining = not db.exists() and bool(list_snapshots(folder))
-    with open_season_to_add_to(db, joining, dry_run) as season, show_progress("Syncing") as progress:
+    season = open_season_to_add_to(db, joining, dry_run)
+    with show_progress("Syncing") as progress, season:  # closing makes a backup, which takes a moment too
         summary = syncing.sync(season, folder, dry_run, progress, on_safe=lambda _: print_notices(_SAFE))
     print(summary.outcome())
     print_notices(*summary.warnings)

@@ -11,6 +11,7 @@ from reportlab.platypus import BaseDocTemplate, Flowable, Frame, PageTemplate
 from fieldsex import __version__
 from fieldsex.files import write_atomically
 from fieldsex.formatting import join_first_few, make_printable
+from fieldsex.progress import checkpoint
 from fieldsex.reports.file_kinds import find_paper_size
 from fieldsex.reports.pdf.fast_canvas import FastCanvas
 from fieldsex.reports.pdf.paragraphs import set_text_style
@@ -116,6 +117,7 @@ class Document(BaseDocTemplate):
 
     def afterPage(self) -> None:
         """Draw the running head and the page number."""
+        checkpoint()
         bookmarks = [self._continued, *self._bookmarks_on_page] if self._continued else self._bookmarks_on_page
         if self.page > 1:
             self._draw_running_head(bookmarks)
