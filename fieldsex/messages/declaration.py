@@ -6,9 +6,18 @@ def not_adult(age: str) -> str:
 """
 
 from collections.abc import Callable, Mapping
+from contextvars import ContextVar
 from typing import Generic, ParamSpec, Self
 
 Parameters = ParamSpec("Parameters")
+
+_WRITERS: dict[str, Callable[..., str]] = {}  # by code
+_is_for_print: ContextVar[bool] = ContextVar("is_for_print", default=False)
+
+
+def to_recorder(text: str, in_print: str = "") -> str:
+    """Mark the part of a message that asks or tells the recorder something. A printed report has `in_print` there."""
+    return in_print if _is_for_print.get() else text
 
 
 class Message(str):
@@ -20,6 +29,7 @@ class Message(str):
 
     code: str
     parameters: Mapping[str, object]
+    _parts: tuple["Message", ...] = ()  # of one that `followed_by` made
 
     def __new__(cls, text: str, code: str = "", parameters: Mapping[str, object] | None = None) -> Self:
         self = super().__new__(cls, text)
@@ -28,7 +38,23 @@ class Message(str):
 
     def followed_by(self, addition: "Message") -> "Message":
         """Return both sentences as one Message with this one's code. The second is kept in `parameters` by its code."""
-        return Message(f"{self} {addition}", self.code, {**self.parameters, addition.code: addition})
+        both = Message(f"{self} {addition}", self.code, {**self.parameters, addition.code: addition})
+        both._parts = self, addition
+        return both
+
+
+def reword_for_print(text: str) -> str:
+    """Return a message as a printed report words it, for a reader who cannot change the record. It may be blank."""
+    if not isinstance(text, Message) or text.code not in _WRITERS:
+        return text
+    if text._parts:
+        return " ".join(filter(None, map(reword_for_print, text._parts)))
+    parameters = {name: reword_for_print(one) if isinstance(one, str) else one for name, one in text.parameters.items()}
+    token = _is_for_print.set(True)
+    try:
+        return _WRITERS[text.code](**parameters).strip()
+    finally:
+        _is_for_print.reset(token)
 
 
 class MessageTemplate(Generic[Parameters]):
@@ -36,7 +62,7 @@ class MessageTemplate(Generic[Parameters]):
 
     def __init__(self, format_text: Callable[Parameters, str]) -> None:
         self.code = format_text.__name__
-        self._format_text = format_text
+        self._format_text = _WRITERS[self.code] = format_text
         self._parameter_names = format_text.__code__.co_varnames[: format_text.__code__.co_argcount]
 
     def __call__(self, *args: Parameters.args, **kwargs: Parameters.kwargs) -> Message:

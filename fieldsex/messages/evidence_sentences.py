@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 
-from fieldsex.messages.declaration import message
+from fieldsex.messages.declaration import message, to_recorder
 
 
 @message
@@ -13,6 +13,6 @@ def lines_disagree(
     said += [f"{name} {sex} ({probability})" for name, (sex, probability) in lines.items()]
     return (
         f"The evidence for the sex of individual {individual} disagrees: {'; '.join(said)}. Counted as {final_sex}, "
-        f"by the {basis}. This can mean that some of the bones are a second person's. Check the entries, and that "
-        "the bones belong together."
+        f"by the {basis}. This can mean that some of the bones are a second person's. "
+        + to_recorder("Check the entries, and that the bones belong together.")
     )

@@ -4,13 +4,17 @@ import math
 from collections.abc import Mapping, Sequence
 
 from fieldsex.formatting import capitalise, join_first_few
-from fieldsex.messages.declaration import Message, message
+from fieldsex.messages.declaration import Message, message, to_recorder
 
 # Single values
 
 
 def _name_value(measurement: str, place: str) -> str:
     return capitalise(measurement) + (f" ({place})" if place else "")
+
+
+def _until_confirmed() -> str:
+    return to_recorder(" until corrected or confirmed")
 
 
 @message
@@ -20,15 +24,15 @@ def unreadable_value(measurement: str, place: str, text: str) -> str:
 
 @message
 def unreadable_age(text: str) -> str:
-    return f"“{text}” is not an age, so nothing is scored. Write years (30-40, 50+) or a class, such as adult."
+    advice = to_recorder("Write years (30-40, 50+) or a class, such as adult.")
+    return f"“{text}” is not an age, so nothing is scored. {advice}"
 
 
 @message
 def repeats_disagree(bone: str, measurement: str, values: Sequence[float]) -> str:
     listed = " and ".join(f"{value:g}" for value in values)
-    return (
-        f"The {bone} has takes of its {measurement} that disagree ({listed}). Their mean is scored. "
-        "Is one of them a slip, or another bone?"
+    return f"The {bone} has takes of its {measurement} that disagree ({listed}). Their mean is scored. " + to_recorder(
+        "Is one of them a slip, or another bone?", "One may be a slip, or another bone."
     )
 
 
@@ -44,7 +48,7 @@ def exchanged_values(
             "Neither is scored"
         )
     what = "columns" if in_table else "values"
-    return f"{_name_value(measurement, place)}: These two {what} look exchanged: {why} until corrected or confirmed."
+    return f"{_name_value(measurement, place)}: These two {what} look exchanged: {why}{_until_confirmed()}."
 
 
 @message
@@ -60,47 +64,47 @@ def implausible_value(
     allowed = f"{limits[0]:g} to {limits[1]:g} {unit}".strip() if limits else "above 0"
     bone = f"{condition} adult bone".strip()
     problem = f"{_name_value(measurement, place)}: {value:g} is outside what {bone} measures ({allowed})."
-    return " ".join(filter(None, (problem, hint, "It is left out until corrected or confirmed.")))
+    return " ".join(filter(None, (problem, hint, f"It is left out{_until_confirmed()}.")))
 
 
 @message
 def hint_exchanged(other_measurement: str) -> str:
-    return f"Was it exchanged with the {other_measurement}?"
+    return to_recorder(f"Was it exchanged with the {other_measurement}?", f"It may be the {other_measurement}.")
 
 
 @message
 def hint_wrong_unit(unit: str, meant: float) -> str:
-    return f"Is it in {unit}, for {meant:g}?"
+    return to_recorder(f"Is it in {unit}, for {meant:g}?", f"It may be in {unit}, for {meant:g}.")
 
 
 @message
 def hint_decimal_point(meant: float) -> str:
-    return f"Did you mean {meant:g}?"
+    return to_recorder(f"Did you mean {meant:g}?", f"It may be a slip for {meant:g}.")
 
 
 @message
 def hint_other_condition(condition: str) -> str:
     alternative = " or a non-adult" if condition == "calcined" else ""
-    return f"It would fit {condition} bone{alternative}: is that what it is?"
+    return f"It would fit {condition} bone{alternative}" + to_recorder(": is that what it is?", ".")
 
 
 @message
 def hint_non_adult() -> str:
-    return "Is it a non-adult's?"
+    return to_recorder("Is it a non-adult's?", "It may be a non-adult's.")
 
 
 @message
 def values_contradict(measurement: str, low: str, high: str) -> str:
-    return f"The {measurement} is recorded as both {low} and {high}. Is one of them a slip, or another person's bone?"
+    doubt = to_recorder("Is one of them a slip, or another person's bone?", "One may be a slip, or another person's.")
+    return f"The {measurement} is recorded as both {low} and {high}. {doubt}"
 
 
 @message
 def absent_bone_recorded(bone: str, individual: str, has_fragment: bool, has_lesion: bool, is_sided: bool) -> str:
     whose = f" of individual {individual}" if individual else ""
     what = "a fragment and a lesion" if has_fragment and has_lesion else "a fragment" if has_fragment else "a lesion"
-    return (
-        f"The {bone}{whose} is ticked absent, but has {what}. Correct the tick or the {'side' if is_sided else 'bone'}."
-    )
+    advice = to_recorder(f"Correct the tick or the {'side' if is_sided else 'bone'}.")
+    return f"The {bone}{whose} is ticked absent, but has {what}. {advice}"
 
 
 # People who are unlike the reference
@@ -108,13 +112,15 @@ def absent_bone_recorded(bone: str, individual: str, has_fragment: bool, has_les
 
 @message
 def atypical_person() -> str:
-    return "These measurements are unlike those of the reference people, so trust the probability less."
+    consequence = to_recorder("trust the probability less", "the probability is less sure")
+    return f"These measurements are unlike those of the reference people, so {consequence}."
 
 
 @message
 def outstanding_value(measurement: str, value: float, is_large: bool, is_only_value: bool) -> str:
     size, against = "large" if is_large else "small", "an adult" if is_only_value else "the rest"
-    return f"Check the {measurement} ({value:g}): it is {size} for {against}."
+    subject = to_recorder(f"Check the {measurement} ({value:g}): it", f"The {measurement} ({value:g})")
+    return f"{subject} is {size} for {against}."
 
 
 @message
@@ -128,10 +134,14 @@ def misread_condition(recorded: str, better: str) -> str:
 # Children, and notes that contradict a default
 
 
+def _say_only_adults() -> str:
+    return f"Only adults are sexed{to_recorder(': record the age')}."
+
+
 def _explain_child_size(reason: str) -> str:
     return (
         f"{reason}, and no age is recorded. A child's bones look female whatever its sex, so no sex is given. "
-        "Record the age: “adult” is enough."
+        + to_recorder("Record the age: “adult” is enough.")
     )
 
 
@@ -157,19 +167,19 @@ def only_size_too_small() -> str:
 
 @message
 def sign_of_growth(sign: str) -> str:
-    return f"No age is recorded, and there is a sign of growth: {sign}. Only adults are sexed: record the age."
+    return f"No age is recorded, and there is a sign of growth: {sign}. {_say_only_adults()}"
 
 
 @message
 def child_in_note(quote: str) -> str:
-    return f"No age is recorded, and the record says “{quote}”. Only adults are sexed: record the age."
+    return f"No age is recorded, and the record says “{quote}”. {_say_only_adults()}"
 
 
 @message
 def contradicted_condition(implied: str, quote: str) -> str:
     return (
         f"No rite or condition is recorded. The bone was taken as {implied}, but the record says “{quote}”. "
-        "Nothing is scored until the rite or the condition is recorded."
+        f"Nothing is scored{to_recorder(' until the rite or the condition is recorded')}."
     )
 
 
@@ -177,25 +187,29 @@ def contradicted_condition(implied: str, quote: str) -> str:
 def outgrown_bone(bone: str, measurement: str, value: float, age: str) -> str:
     return (
         f"The {bone} has the size of an adult's ({measurement} {value:g}), but its age is taken as {age}. "
-        "Correct the age or, if it is a second person's, record it as adult."
+        + to_recorder("Correct the age or, if it is a second person's, record it as adult.")
     )
 
 
 # Estimated ages
 
 
+def _ask_to_check_both() -> str:
+    return to_recorder("Check both, and that all of the bone is one person's.", "The bone may not all be one person's.")
+
+
 @message
 def implausible_child_value(measurement: str, place: str, value: float, meant: float | None) -> str:
     hint = f" {hint_decimal_point(meant)}" if meant else ""
     problem = f"{_name_value(measurement, place)}: {value:g} is outside what any child measures."
-    return f"{problem}{hint} It is left out until corrected."
+    return f"{problem}{hint} It is left out{to_recorder(' until corrected')}."
 
 
 @message
 def tenfold_child_value(measurement: str, place: str, value: float, meant: float) -> str:
     return (
         f"{_name_value(measurement, place)}: {value:g} is about ten times too {'small' if meant > value else 'large'} "
-        f"for this child's other bones. {hint_decimal_point(meant)} It is left out until corrected or confirmed."
+        f"for this child's other bones. {hint_decimal_point(meant)} It is left out{_until_confirmed()}."
     )
 
 
@@ -210,7 +224,7 @@ def ages_disagree(ages: Sequence[tuple[Sequence[str], str]]) -> str:
     facts = "; ".join(f"{join_first_few(bones, 3)}: {age}" for bones, age in ages)
     return (
         f"These disagree on the age. {capitalise(facts)}. The estimate blends them. "
-        "Check the entries: it may be a slip, or a second child."
+        f"{to_recorder('Check the entries: it', 'It')} may be a slip, or a second child."
     )
 
 
@@ -218,7 +232,7 @@ def ages_disagree(ages: Sequence[tuple[Sequence[str], str]]) -> str:
 def estimate_contradicts_age(recorded: str, estimated: str, basis: str) -> str:
     return (
         f"The age is recorded as {recorded}, but the estimate from {basis} is {estimated}. The recorded age stands. "
-        "Check both, and that all of the bone is one person's."
+        + _ask_to_check_both()
     )
 
 
@@ -226,7 +240,7 @@ def estimate_contradicts_age(recorded: str, estimated: str, basis: str) -> str:
 def adult_scores_contradict(young: tuple[str, str], old: tuple[str, str]) -> str:
     return (
         f"Alone, the {young[0]} gives {young[1]}, but the {old[0]} gives {old[1]}. The estimate blends them. "
-        "Check both, and that all of the bone is one person's."
+        + _ask_to_check_both()
     )
 
 
@@ -234,7 +248,7 @@ def adult_scores_contradict(young: tuple[str, str], old: tuple[str, str]) -> str
 def growing_and_adult(child_age: str, child_basis: str, adult_age: str, adult_basis: str) -> str:
     return (
         f"The signs of growth ({child_basis}) give {child_age}, but the adult scores ({adult_basis}) give {adult_age}. "
-        "Check both, and that all of the bone is one person's."
+        + _ask_to_check_both()
     )
 
 
@@ -279,8 +293,7 @@ def large_beside_young(large_bone: str, young_bone: str, age: str) -> str:
 @message
 def uncounted_bones(bones: Sequence[tuple[int, str]], mni: int) -> str:
     listed = join_first_few(f"{copies} × {bone}" for copies, bone in bones)
-    return (
-        f"The MNI of {mni} may be too low. Not counted, because no part is named: {listed}. "
+    return f"The MNI of {mni} may be too low. Not counted, because no part is named: {listed}. " + to_recorder(
         "To count them, record each as whole, or name the part that is there."
     )
 
@@ -374,5 +387,6 @@ def sexes_disagree(
         lines.append(f"estimate from the bones {estimate[0]} ({estimate[1]})")
     return (
         f"The evidence for the sex of individual {individual} disagrees: {'; '.join(lines)}. "
-        f"Counted as {final_sex}, by the {basis}. Check the entries, and that all of it is from one person."
+        f"Counted as {final_sex}, by the {basis}. "
+        + to_recorder("Check the entries, and that all of it is from one person.")
     )

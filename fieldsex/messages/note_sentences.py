@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from fieldsex.formatting import format_count, join_first_few
-from fieldsex.messages.declaration import message
+from fieldsex.messages.declaration import message, to_recorder
 
 # What an estimate rests on
 
@@ -63,12 +63,12 @@ def age_not_read() -> str:
 
 @message
 def possibly_a_child() -> str:
-    return "possibly a child: record the age"
+    return "possibly a child" + to_recorder(": record the age")
 
 
 @message
 def condition_in_doubt() -> str:
-    return "the condition is in doubt: record the rite"
+    return "the condition is in doubt" + to_recorder(": record the rite")
 
 
 @message
@@ -103,7 +103,9 @@ def nothing_plausible() -> str:
 
 @message
 def length_gives_no_age() -> str:
-    return "for a child's age, record the shaft as a diaphysis length (in a table: femur_diaphysis_length, and so on)"
+    return to_recorder(
+        "for a child's age, record the shaft as a diaphysis length (in a table: femur_diaphysis_length, and so on)"
+    )
 
 
 # Why a length gives no stature

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from fieldsex.messages.declaration import Message, message
+from fieldsex.messages.declaration import Message, message, to_recorder
 
 
 @message
@@ -78,8 +78,7 @@ def borderline_one_sex(people: int, are_calibrated: bool) -> str:
 
 @message
 def one_sex_caveat() -> str:
-    return (
-        "Calibration assumes that both sexes were buried here. "
+    return "Calibration assumes that both sexes were buried here. " + to_recorder(
         "For a monastery or a war grave, state the expected share of men."
     )
 
@@ -89,7 +88,7 @@ def one_sex_caveat() -> str:
 
 @message
 def wrong_condition(site: str, recorded: str, better: str) -> str:
-    return f"{site} is read as {recorded}, but its sizes fit {better} bone far better. Check that."
+    return f"{site} is read as {recorded}, but its sizes fit {better} bone far better. " + to_recorder("Check that.")
 
 
 @message
@@ -105,7 +104,7 @@ def unusual_size(site: str, size: Message, consequence: Message) -> str:
 @message
 def calibration_would_change(changed: int, people: int, men: Sequence[int], women: Sequence[int]) -> str:
     return (
-        f"Turning calibration on would change {changed} of {people} calls: "
+        f"{to_recorder('Turning calibration on', 'Calibration')} would change {changed} of {people} calls: "
         f"men from {men[0]} to {men[1]} and women from {women[0]} to {women[1]}."
     )
 
@@ -116,8 +115,7 @@ def looks_like_one_sex(has_known_sexes: bool) -> str:
         evidence = "The known sexes and the spread of these people suggest"
     else:
         evidence = "The narrow spread of these people suggests"
-    return (
-        f"{evidence} one sex, which calibration would mistake for a shift in size. "
+    return f"{evidence} one sex, which calibration would mistake for a shift in size. " + to_recorder(
         "If that is expected, state the expected share of men."
     )
 

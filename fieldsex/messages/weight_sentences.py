@@ -1,6 +1,6 @@
 """What a flag says when a burial's weights cannot all be true. A blank `spit` is the whole burial."""
 
-from fieldsex.messages.declaration import message
+from fieldsex.messages.declaration import message, to_recorder
 
 
 def _name_place(spit: str) -> str:
@@ -21,7 +21,7 @@ def fractions_miss_total(spit: str, grams: float, total: float) -> str:
 
 @message
 def spits_miss_whole(what: str, grams: float, whole: float) -> str:
-    question = "Is a weight mistyped?" if grams > whole else "Is a spit missing?"
+    question = to_recorder("Is a weight mistyped?" if grams > whole else "Is a spit missing?")
     return f"The spits add up to {grams:g} g ({what}), but the whole burial has {whole:g} g. {question}"
 
 
@@ -29,7 +29,7 @@ def spits_miss_whole(what: str, grams: float, whole: float) -> str:
 def fragment_shorter_than_mesh(spit: str, length: float, mesh: int) -> str:
     return (
         f"The longest fragment of {_name_place(spit)} is {length:g} mm, but the {mesh} mm sieve held bone. "
-        "Is the length in centimetres?"
+        + to_recorder("Is the length in centimetres?", "The length may be in centimetres.")
     )
 
 
@@ -41,4 +41,5 @@ def spit_has_longer_fragment(spit: str, length: float, longest: float) -> str:
 @message
 def too_heavy(grams: float, people: int, most: int) -> str:
     who = "one person" if people == 1 else f"{people} people"
-    return f"{grams:,g} g is more than the bone of {who} weighs (about {most:,} g at most). Is there another person?"
+    doubt = to_recorder("Is there another person?", "There may be another person.")
+    return f"{grams:,g} g is more than the bone of {who} weighs (about {most:,} g at most). {doubt}"
