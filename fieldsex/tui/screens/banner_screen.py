@@ -21,9 +21,11 @@ from fieldsex.editing.notices import (
     sort_into_individuals,
 )
 from fieldsex.formatting import capitalise
+from fieldsex.progress import Progress, report_at_checkpoints
 from fieldsex.records.burial import Burial, Fragment
 from fieldsex.reports.phrases import format_sex_result
 from fieldsex.results import Flag
+from fieldsex.storage import Season
 from fieldsex.tui.screens.base_screen import BaseScreen
 from fieldsex.tui.screens.form_dialog import Question
 from fieldsex.tui.screens.picker import Picker, PickerItem
@@ -33,7 +35,7 @@ from fieldsex.tui.screens.text_page import TextPage
 from fieldsex.tui.styled_text import BLANK_LINE, make_line
 from fieldsex.tui.widgets.banner import ANSWER_KEYS, Banner
 
-_MOST_SORTED_AT_ONCE = 40  # fragments; more are sorted behind a progress bar
+_MOST_SORTED_AT_ONCE = 40  # fragments of two people; more are sorted behind a progress bar
 
 
 class BannerScreen(BaseScreen):
@@ -137,10 +139,14 @@ class BannerScreen(BaseScreen):
         def preview(edit: Edit) -> None:
             self.app.push_screen(SortPreview(edit, partial(self.apply_edit, edit, burial)))
 
-        if len(burial.fragments) <= _MOST_SORTED_AT_ONCE:
+        def sort_until_stopped(_: Season, progress: Progress) -> Edit:
+            with report_at_checkpoints(progress):
+                return sort_into_individuals(burial)
+
+        if len(burial.fragments) <= _MOST_SORTED_AT_ONCE and self.session.assess(self.burial_id).mni <= 2:
             preview(sort_into_individuals(burial))
         else:
-            self.app.push_screen(ProgressDialog("Sorting", lambda *_: sort_into_individuals(burial), preview))
+            self.app.push_screen(ProgressDialog("Sorting", sort_until_stopped, preview))
 
     def ask_for_owner(self, fragment: Fragment) -> None:
         def assign(label: str, stray: bool = False) -> None:

@@ -11,7 +11,7 @@ from fieldsex.editing.form_fields import FormField, parse_path
 from fieldsex.editing.places import suggest_sync_folder
 from fieldsex.errors import FieldsexError
 from fieldsex.folders import list_drives
-from fieldsex.progress import Progress
+from fieldsex.progress import Progress, split_progress
 from fieldsex.records.burial import Burial
 from fieldsex.records.scales import YES_NO, Categories
 from fieldsex.reports import export
@@ -59,8 +59,9 @@ class ExportQuestion(Question):
     def _export(self, force: bool, season: Season, progress: Progress) -> list[Content]:
         path, paper, burial = parse_path(self.answers["File"]), self.answers["Paper"], self.burial
         label, site = (burial.label, burial.site.code) if burial else (None, None)
-        findings = assess_selection(season.burials(), label, site)
-        warnings = export(findings, path, burial_sheet=bool(burial), paper=paper, progress=progress, force=force)
+        reading, assessing, writing = split_progress(progress, 10, 10, 1 if burial else 150)
+        findings = assess_selection(season.burials(progress=reading), label, site, progress=assessing)
+        warnings = export(findings, path, burial_sheet=bool(burial), paper=paper, progress=writing, force=force)
         lines = [make_line((f"√ Wrote {path.absolute()}", "good"))]
         return lines + [make_line((f"! {warning}", "warning")) for warning in warnings]
 

@@ -16,7 +16,7 @@ from fieldsex.importers.tables import ConditionNeeded, MappingNeeded
 from fieldsex.importers.tables.mapping import ColumnMapping, find_profile_folder
 from fieldsex.importers.tables.questions import ColumnQuestion
 from fieldsex.parsing.profiles import Profile
-from fieldsex.progress import Progress
+from fieldsex.progress import Progress, split_progress
 from fieldsex.records.burial import CONDITIONS, Burial
 from fieldsex.records.scales import AGE, LABEL, YES_NO, Categories
 from fieldsex.storage import ImportSummary, Season
@@ -84,6 +84,7 @@ class ImportQuestion(Question):
     def _plan(self, season: Season, progress: Progress) -> PlannedImport | ColumnsInDoubt | str:
         """Read the file. If its columns or its condition must be given first, return the questions or the reason."""
         answers, path = self.answers, parse_path(self.answers["File"])
+        reading, comparing = split_progress(progress, 1, 1)
         try:
             inputs = read_files(
                 [path],
@@ -92,7 +93,7 @@ class ImportQuestion(Question):
                 element=answers["Bone"],
                 side=answers["Side"],
                 mapping=self.mapping,
-                progress=progress,
+                progress=reading,
             )
         except MappingNeeded as need:
             return ColumnsInDoubt(need.title, need.questions)
@@ -103,7 +104,7 @@ class ImportQuestion(Question):
             for burial in inputs.burials
         ]
         update = bool(answers["Update"])
-        summary = season.import_burials(burials, update=update, dry_run=True, progress=progress)
+        summary = season.import_burials(burials, update=update, dry_run=True, progress=comparing)
         return PlannedImport(path.absolute().name, inputs, burials, update, summary)
 
     def _show_preview(self, plan: PlannedImport | ColumnsInDoubt | str) -> None:

@@ -30,9 +30,9 @@ class ProgressDialog(Dialog, Generic[TaskResult]):
         super().__init__(title)
         self.work, self.finish = work, finish
         self.bar = WrappedText(2, "bar")
-        self.steps_done = 0
-        self.steps_total: int | None = None
-        self.is_stopped = False
+        self.share_done = 0.0
+        self.is_stopped = False  # whether the user has asked for that
+        self._was_interrupted = False
         self.remark = ""  # shown under the bar. The task's thread may set it
         self._start_time = time.monotonic()
 
@@ -45,10 +45,13 @@ class ProgressDialog(Dialog, Generic[TaskResult]):
         self.run_worker(self._run_work, thread=True)
 
     def _draw_bar(self) -> None:
-        """Textual's own bar uses characters that the old Windows console lacks."""
-        width, share = max(1, self.box_width - 17), min(1, self.steps_done / (self.steps_total or 1))
-        seconds = f" {time.monotonic() - self._start_time:.0f} s"
-        bar = make_line(("█" * int(width * share)).ljust(width, "░"), f" {share:.0%}", (seconds, "muted"))
+        """Textual's own bar uses characters that the old Windows console lacks. With no share known, a block moves."""
+        width, seconds = max(1, self.box_width - 17), time.monotonic() - self._start_time
+        if self.share_done:
+            filled, share = "█" * int(width * self.share_done), f" {self.share_done:.0%}"
+        else:
+            filled, share = "░" * (int(seconds * 10) % width) + "█", ""
+        bar = make_line(filled.ljust(width, "░"), share, (f" {seconds:.0f} s", "muted"))
         self.bar.show(bar, make_line(("Stopping…", "warning") if self.is_stopped else (self.remark, "good")))
 
     def on_unmount(self) -> None:
@@ -60,8 +63,9 @@ class ProgressDialog(Dialog, Generic[TaskResult]):
 
     def _note_progress(self, done: int, total: int) -> None:
         if self.is_stopped:
+            self._was_interrupted = True
             raise FieldsexError("Stopped before the end.")
-        self.steps_done, self.steps_total = done, total
+        self.share_done = min(1, done / max(1, total))
 
     def _run_work(self) -> None:
         outcome: TaskResult | FieldsexError
@@ -77,6 +81,9 @@ class ProgressDialog(Dialog, Generic[TaskResult]):
         super().action_back()
         with self.services.showing_errors():
             self.session.reload_if_changed()
-            if isinstance(outcome, FieldsexError):
+            if not isinstance(outcome, FieldsexError):
+                self.finish(outcome)
+            elif self._was_interrupted:
+                self.services.top_screen.show_status("Stopped before the end. Nothing was changed.", "warning")
+            else:
                 raise outcome
-            self.finish(outcome)
