@@ -1,11 +1,12 @@
-"""Helpers for long jobs: reporting their progress, stopping them, and pausing garbage collection during them."""
+"""Helpers for long jobs: reporting their progress, stopping them, and managing their memory."""
 
 import gc
 import signal
+import sys
 import threading
 import time
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from contextvars import ContextVar
 from functools import partial
 from itertools import accumulate
@@ -111,3 +112,12 @@ def pause_garbage_collection() -> Iterator[None]:
                 gc.freeze()  # together, these two make the new objects old without a collection that visits them all
                 gc.unfreeze()
             gc.enable()
+
+
+def return_freed_memory() -> None:
+    """Give freed blocks back to the system. Linux's C library keeps them, where Python's objects cannot use them."""
+    if sys.platform == "linux":
+        import ctypes
+
+        with suppress(AttributeError):  # only the GNU library has this
+            ctypes.CDLL(None).malloc_trim(0)

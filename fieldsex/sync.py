@@ -46,6 +46,7 @@ def sync(
             on_safe(summary)
         try:
             burials = merged.burials(None if needs_reports else summary.burial_ids, reading)
+            merged.free_memory()
             if not burials and not needs_reports:
                 return summary
             findings = assess_selection(burials, progress=assessing)

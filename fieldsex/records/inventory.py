@@ -2,6 +2,8 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
+from functools import lru_cache
+from itertools import repeat
 from typing import Annotated, ClassVar, Self
 
 from fieldsex.anatomy import ELEMENTS, LANDMARKS, WHOLE
@@ -78,11 +80,15 @@ def is_present(state: str) -> bool:
 
 def compute_completeness(states: Mapping[Bone, str]) -> float:
     """Return the share of the skeleton that is there. Each part of the body counts equally, and so each bone in it."""
+    shares = (
+        sum(map(_compute_share, bones, map(states.get, bones, repeat("")))) / len(bones)
+        for bones in BODY_PARTS.values()
+    )
+    return sum(shares) / len(BODY_PARTS)
 
-    def share(bone: Bone) -> float:
-        state = states.get(bone, "")
-        if state == FRAGMENTS:
-            return _SHARE_OF_FRAGMENTS
-        return len(list_present_landmarks(bone, state)) / len(ELEMENTS[bone.element].landmarks)
 
-    return sum(sum(map(share, bones)) / len(bones) for bones in BODY_PARTS.values()) / len(BODY_PARTS)
+@lru_cache(maxsize=4096)
+def _compute_share(bone: Bone, state: str) -> float:
+    if state == FRAGMENTS:
+        return _SHARE_OF_FRAGMENTS
+    return len(list_present_landmarks(bone, state)) / len(ELEMENTS[bone.element].landmarks)

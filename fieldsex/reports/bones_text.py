@@ -104,11 +104,12 @@ def describe_unmeasured_bones(assessment: Assessment, drawn: Collection[str]) ->
     A bone is left out if it has no remark and is already shown: in the diagram of one of the `drawn` individuals, or
     among the counts of loose bone.
     """
-    burial, owners = assessment.burial, assessment.map_owners()
+    burial, unmeasured = assessment.burial, [one for one in assessment.burial.fragments if not one.measurements]
+    owners = assessment.map_owners() if unmeasured else {}
     usual_condition, with_numbers = find_usual_condition(burial), _has_bags(assessment)
     groups: dict[tuple[str, str], list[Fragment]] = defaultdict(list)  # by owner and region
     animal = []
-    for fragment in sorted((one for one in burial.fragments if not one.measurements), key=order_head_to_foot):
+    for fragment in sorted(unmeasured, key=order_head_to_foot):
         owner = owners.get(fragment, "")
         is_counted = burial.rite == "disarticulated" and not owner and not fragment.species
         is_drawn = owner in drawn and not list_unplaced_fragments([fragment])

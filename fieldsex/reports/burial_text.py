@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from fieldsex.formatting import capitalise
+from fieldsex.messages.declaration import reword_for_print
 from fieldsex.records.burial import CONDITION_OF_RITE, Burial, list_places
 from fieldsex.records.fields import list_child_types, list_fields
 from fieldsex.reports.bones_text import describe_measured_bones, describe_unmeasured_bones, order_head_to_foot
@@ -166,7 +167,7 @@ def _tabulate_flags(assessment: Assessment) -> list[Content]:
     rows = [("Disputed", conflict) for conflict in burial.unsettled]
     rows += [("Site", conflict) for conflict in burial.site.unsettled]
     for flag in sorted(assessment.flags, key=lambda flag: flag.dismissal is not None):
-        text = f"{flag.kind.label.capitalize()}. {flag.message}"
+        text = f"{flag.kind.label.capitalize()}. {reword_for_print(flag.message)}"
         if flag.dismissal:
             by = f" by {flag.dismissal.by}" if flag.dismissal.by else ""
             rows.append(("Dismissed", f"{text}\nDismissed{by}: {flag.dismissal.reason or 'no reason is given.'}"))

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 
+from fieldsex.messages.declaration import reword_for_print
 from fieldsex.messages.site_sentences import one_sex_caveat
 from fieldsex.records.site import Site
 from fieldsex.results import SiteFit, find_site_fit
@@ -12,8 +13,16 @@ _MOST_SITES_IN_BRIEF = 5
 
 def advise_on_one_sex(sites: Mapping[str, SiteFit]) -> list[str]:
     """Return a paragraph on how to state a group of one sex, or none if no site has calibration on."""
-    is_calibrated = any(fit.site.calibrated for fit in sites.values())
-    return [f"{one_sex_caveat()} {_HOW_TO_STATE_ONE_SEX}"] if is_calibrated else []
+    return [f"{one_sex_caveat()} {_HOW_TO_STATE_ONE_SEX}"] if _is_calibration_on(sites) else []
+
+
+def state_calibration_caveat(sites: Mapping[str, SiteFit]) -> list[str]:
+    """Return what calibration assumes, for the reader of a report, who has no options to set."""
+    return [reword_for_print(one_sex_caveat())] if _is_calibration_on(sites) else []
+
+
+def _is_calibration_on(sites: Mapping[str, SiteFit]) -> bool:
+    return any(fit.site.calibrated for fit in sites.values())
 
 
 def describe_sites_briefly(sites: Mapping[str, SiteFit]) -> list[str]:

@@ -115,12 +115,12 @@ def _tabulate_by_bone(rite: str, assessments: Sequence[Assessment]) -> TextTable
     if any(one.burial.lesions for one in assessments):
         for assessment in assessments:
             own = Counter(_list_affected_bones(assessment))
-            affected += own
+            affected.update(own)
             # A bone with a lesion was observed, even if nobody ticked it.
             bones = _count_bones(assessment)
             for (element, _), count in own.items():
                 bones[element] = max(bones[element], count)
-            observed += bones
+            observed.update(bones)
     rows = [
         [capitalise(ELEMENTS[element].name), kind, f"{count:,}", f"{observed[element]:,}"]
         + [f"{100 * count / observed[element]:.1f}"]
@@ -140,21 +140,24 @@ def _list_affected_bones(assessment: Assessment) -> Iterator[tuple[str, str]]:
 
 def _count_bones(assessment: Assessment) -> Counter[str]:
     """Count a burial's human bones by element. A person has each bone once, however often it is recorded."""
-    bones, owned = Counter[str](), set[Fragment]()
+    bones, owned = Counter[str](), list[Fragment]()
     for person in list_people(assessment):
         if person.estimate is None:
             continue
         own = Counter(bone.element for bone, state in person.map_bones().items() if is_present(state))
         fragments = person.estimate.fragments
-        owned.update(fragments)
+        owned += fragments
         if person.estimated_sex == MIXED:  # any of the fragments may be one of the ticked bones
             own |= _count_pieces(fragments)
         else:
             for key, count in _count_pieces(list_unplaced_fragments(fragments)).items():
                 element = ELEMENTS[key]
                 own[key] = min(own[key] + count, 2 if element.paired else 1) if element.landmarks else count
-        bones += own
-    return bones + _count_pieces([one for one in assessment.burial.fragments if not one.species and one not in owned])
+        bones.update(own)
+    if len(owned) == len(assessment.burial.fragments):
+        return bones
+    counted = set(owned)
+    return bones + _count_pieces([one for one in assessment.burial.fragments if not one.species and one not in counted])
 
 
 def _count_pieces(fragments: Sequence[Fragment]) -> Counter[str]:

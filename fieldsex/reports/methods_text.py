@@ -17,7 +17,7 @@ from fieldsex.methods.published import stature_equations
 from fieldsex.methods.registry import find_card, find_title, list_methods, load_methods
 from fieldsex.methods.trait_sex import MODEL_NAMES
 from fieldsex.reports.bibliography import list_stature_equations, list_works
-from fieldsex.reports.calibration_text import advise_on_one_sex
+from fieldsex.reports.calibration_text import state_calibration_caveat
 from fieldsex.reports.phrases import describe_site_warnings, sort_site_fits
 from fieldsex.results import Estimate, SiteFit, describe_reference
 
@@ -116,7 +116,7 @@ def describe_methods(findings: Findings) -> list[Topic]:
         ]
         if any(estimate.calibrated for estimate in estimates):
             settings.append(_CALIBRATED)
-        topics.append(Topic("Settings", settings + advise_on_one_sex(findings.sites)))
+        topics.append(Topic("Settings", settings + state_calibration_caveat(findings.sites)))
     cards = []
     reference_uses = _count_reference_uses(findings)
     for (name, folder), uses in reference_uses.items():

@@ -7,6 +7,7 @@ from fieldsex.age_classes import find_age_at_death
 from fieldsex.anatomy import ELEMENT_ORDER, ELEMENTS
 from fieldsex.anatomy.teeth import TEETH
 from fieldsex.formatting import capitalise, format_count
+from fieldsex.messages.declaration import reword_for_print
 from fieldsex.methods import HEADLINE_METHOD
 from fieldsex.methods.registry import find_title, load_methods
 from fieldsex.range_estimates import format_age, format_stature
@@ -94,7 +95,9 @@ def _list_sex_evidence(estimate: Estimate) -> Iterator[str]:
 
 
 def _describe_estimate(estimate: Estimate) -> str:
-    notes = [*estimate.notes, "calibrated"] if estimate.calibrated else list(estimate.notes)
+    notes = list(filter(None, map(reword_for_print, estimate.notes)))
+    if estimate.calibrated:
+        notes.append("calibrated")
     if estimate.sex in (MIXED, NOT_ASSESSABLE):
         return f"not estimated from the bones ({'; '.join(notes)})" if notes else "not estimated from the bones"
     if estimate.method != HEADLINE_METHOD:

@@ -100,7 +100,8 @@ def test_dna_outranks_size_in_every_file(run, db, tmp_path, command):
     text = " ".join(" ".join(page.extract_text() for page in PdfReader(tmp_path / "out.pdf").pages).split())
     assert "0 male, 1 female" in text
     assert "F (DNA or peptides)" in text
-    assert "--prior-male" in text
+    assert "Calibration assumes that both sexes were buried here." in text
+    assert not any(words in text for words in ("--prior-male", "in the app", "Check the entries"))
 
 
 def test_animal_bone_is_printed_as_such_and_not_counted(tmp_path):

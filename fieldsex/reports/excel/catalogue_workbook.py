@@ -10,7 +10,7 @@ from pathlib import Path
 from fieldsex.assessment import Findings
 from fieldsex.importers.catalogue.columns import RECORD, TEXT
 from fieldsex.progress import Progress
-from fieldsex.reports.calibration_text import CalibrationNotes, advise_on_one_sex
+from fieldsex.reports.calibration_text import CalibrationNotes, state_calibration_caveat
 from fieldsex.reports.content import TextCell, TextColumn, TextTable
 from fieldsex.reports.excel.catalogue_sheets import CatalogueSheet, Cells, list_catalogue_sheets
 from fieldsex.reports.excel.people_sheet import build_people_sheet
@@ -87,7 +87,7 @@ def _build_summary_rows(findings: Findings) -> Iterator[Cells]:
     for paragraph in (
         _GUIDE,
         *(fit.description for fit in sort_site_fits(findings.sites)),
-        *advise_on_one_sex(findings.sites),
+        *state_calibration_caveat(findings.sites),
     ):
         yield from ([line] for line in _wrap_paragraph(paragraph))
 

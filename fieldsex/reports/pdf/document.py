@@ -101,6 +101,7 @@ class Document(BaseDocTemplate):
 
     def afterFlowable(self, flowable: Flowable) -> None:
         """Note the page of each bookmark, and whether the page opens with one."""
+        checkpoint()
         if not isinstance(flowable, Bookmark):
             self._page_has_content |= getattr(flowable, "height", 0) > 0
             return
@@ -117,7 +118,6 @@ class Document(BaseDocTemplate):
 
     def afterPage(self) -> None:
         """Draw the running head and the page number."""
-        checkpoint()
         bookmarks = [self._continued, *self._bookmarks_on_page] if self._continued else self._bookmarks_on_page
         if self.page > 1:
             self._draw_running_head(bookmarks)

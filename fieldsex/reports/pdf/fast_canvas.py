@@ -11,6 +11,8 @@ from typing import IO, Any
 from reportlab.pdfbase.pdfdoc import PDFDictionary, PDFDocument, PDFName, PDFObject, PDFStream
 from reportlab.pdfgen.canvas import Canvas
 
+from fieldsex.progress import checkpoint
+
 _MAX_REMEMBERED_TEXTS = 20_000
 _FONT_LOCK = Lock()  # reportlab reads a font file through one cursor, which all documents share
 
@@ -88,6 +90,7 @@ class _SpooledPage(PDFObject):
         self._length = spool.write(zlib.compress(code.encode(), 3))
 
     def format(self, document: PDFDocument) -> bytes:
+        checkpoint()
         # reportlab gathers the whole file and writes it at the end. Write what it has so far, and leave it the rest.
         gathered = document.__accum__.strings
         self._output.writelines(gathered)

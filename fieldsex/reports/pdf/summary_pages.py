@@ -10,6 +10,7 @@ from reportlab.platypus import Flowable
 
 from fieldsex.assessment import Findings
 from fieldsex.formatting import format_count
+from fieldsex.messages.declaration import reword_for_print
 from fieldsex.reports.content import Aside, BarChart, Histogram, Strong, SummaryContent, TextTable
 from fieldsex.reports.pdf.charts import Plot, arrange_in_rows, choose_ticks, draw_bar_chart, draw_sex_legend
 from fieldsex.reports.pdf.paragraphs import keep_with_next, make_paragraph, make_section_title
@@ -98,7 +99,7 @@ def _draw_histogram(chart: Histogram, width: float) -> Drawing:
 def _lay_out_site(fit: SiteFit, width: float) -> list[Flowable]:
     flowables = [
         make_section_title(f"{format_site_name(fit.site)} against the reference"),
-        make_paragraph(f"{fit.description} {fit.advice}"),
+        make_paragraph(" ".join([fit.description, *map(reword_for_print, fit.warnings)])),
     ]
     charts = [_draw_body_size(size, (width - _CHART_GAP) / 2) for size in fit.sizes if size.people]
     if not charts:

@@ -88,7 +88,9 @@ def _lay_out_list(table: TextTable, header: Sequence[Sequence[str]], width: floa
 
 
 def _prepare_cell(cell: TextCell) -> _Lines:
-    return [(prepare_text(text), choose_style(text)) for text in ([cell] if isinstance(cell, str) else cell)]
+    if isinstance(cell, str):
+        return [(prepare_text(cell), choose_style(cell))]
+    return [(prepare_text(text), choose_style(text)) for text in cell]
 
 
 def _list_indents(columns: Sequence[TextColumn]) -> list[float]:
