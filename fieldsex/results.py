@@ -38,7 +38,7 @@ BASIS_NAMES: dict[SexBasis, str] = {
 
 def list_recorded_sexes(record: Individual | None) -> dict[SexBasis, str]:
     """Each sex that is recorded for a person, the highest in rank first. Grave goods do not count."""
-    if record is None:
+    if record is None or not (record.conclusion or record.molecular or record.sex or record.morphology):
         return {}
     words: dict[SexBasis, str] = {
         "conclusion": record.conclusion,

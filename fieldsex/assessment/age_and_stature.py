@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Hashable, Iterable, Iterator, Mapping
 from dataclasses import replace
+from functools import cache
 
 import numpy as np
 
@@ -181,8 +182,13 @@ def _estimate_stature(lengths: Mapping[str, float], estimate: Estimate, site: Si
         for key in found.keys:
             if _has_unlike_values(estimate, key):
                 return note_sentences.stature_lengths_differ(MEASUREMENT_TYPES[key].title)
-    basis = f"{' and '.join(MEASUREMENT_TYPES[key].title for key in found.keys)}, {found.source}"
+    basis = _describe_lengths(found.keys, found.source)
     return RangeEstimate(found.estimate / 10, found.low / 10, found.high / 10, basis, model=stature_equations.MODEL)
+
+
+@cache
+def _describe_lengths(keys: tuple[str, ...], source: str) -> str:
+    return f"{' and '.join(MEASUREMENT_TYPES[key].title for key in keys)}, {source}"
 
 
 def _has_unlike_values(estimate: Estimate, key: str) -> bool:

@@ -85,14 +85,14 @@ def build_assessments(
         yield Assessment(burial, own, mni, counts, own_flags + burial_flags, burial_flags)
 
 
-def _list_own_flags(person: PersonSummary, of_groups: Sequence[Flag]) -> tuple[Flag, ...]:
+def _list_own_flags(person: PersonSummary, of_groups: Sequence[Flag]) -> list[Flag]:
     if age := person.unreadable_age:
         unreadable = Flag(UNREADABLE, flag_sentences.unreadable_age(age), person.fragments[:1], f"age {age}")
-        return (*person.flags, unreadable, *of_groups)
-    return person.flags + tuple(of_groups)
+        return [*person.flags, unreadable, *of_groups]
+    return [*person.flags, *of_groups]
 
 
-def _add_flags(burial: Burial, estimate: Estimate, raised: tuple[Flag, ...]) -> Estimate:
+def _add_flags(burial: Burial, estimate: Estimate, raised: list[Flag]) -> Estimate:
     """Return the estimate with these flags, and with one more if its lines of evidence disagree."""
     if not (raised := raised + flag_sex_conflict(estimate)):
         return estimate
@@ -206,11 +206,15 @@ def _has_model_settings(site: Site) -> bool:
 
 def _add_estimates_alone(flag: Flag, estimate: Estimate, threshold: float) -> Flag:
     """Add to a flag how each of its repeated fragments, or each of the two conditions, looks alone."""
-    parts = [part for part in estimate.parts if part.p_male is not None]
     if flag.kind == DUPLICATE and len(flag.fragments) <= _MOST_FRAGMENTS_DESCRIBED:
+        element = flag.fragments[0].element if flag.fragments else ""
+        parts = [part for part in estimate.parts if part.fragments[0].element == element or len(part.fragments) > 1]
         parts = [part for part in parts if any(own is other for own in part.fragments for other in flag.fragments)]
-    elif flag.message.code != flag_sentences.two_conditions.code or estimate.sex == MIXED:
+    elif flag.message.code == flag_sentences.two_conditions.code and estimate.sex != MIXED:
+        parts = list(estimate.parts)
+    else:
         return flag
+    parts = [part for part in parts if part.p_male is not None]
     alone = [(_name_briefly(part), format_sex_with_probability(part.p_male, threshold)) for part in parts]
     return replace(flag, message=flag.message.followed_by(flag_sentences.estimates_alone(alone))) if alone else flag
 

@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import replace
 from functools import cached_property
+from itertools import groupby
 from pathlib import Path
 from typing import TYPE_CHECKING, Self
 
@@ -110,7 +111,10 @@ def _assess_batch(
 
     fitter = SiteFitter(batch, scores, _choose_contributors(batch, flags, mismatches.values()), traits)
     fits = {site: fit for site in batch.sites if (fit := find_site_fit(site, sites))} if sites else {}
-    offsets = fitter.offsets if sites is None else {site: fit.offsets for site, fit in fits.items() if site.calibrated}
+    if sites is None:
+        offsets = fitter.find_offsets(calibrated=True)
+    else:
+        offsets = {site: fit.offsets for site, fit in fits.items() if site.calibrated}
     growth = {site: fit.growth for site, fit in fits.items()}
     growth |= measure_growth(batch, (site for site in batch.sites if site not in fits))
     for group, flag in _flag_misread_sites(batch, scores, fitter, fits):
@@ -169,8 +173,10 @@ def _choose_contributors(
     """
     raised = [(batch.groups[group].burial, flag) for group, found in flags.items() for flag in found]
     raised += [(batch.groups[mismatch.person].burial, flag) for found in mismatches for mismatch, flag in found]
-    raised += [(group.burial, flag) for group in batch.groups if group.person for flag in group.person.flags]
-    doubted = {group.burial for group in batch.groups if group.person and group.person.mixed}
+    people = [group.person for group in batch.groups if group.person and (group.person.flags or group.person.mixed)]
+    people = [person for person, _ in groupby(people)]  # each once, though they may have many groups
+    raised += [(person.burial, flag) for person in people for flag in person.flags]
+    doubted = {person.burial for person in people if person.mixed}
     doubted.update(
         burial for burial, flag in raised if not apply_dismissals(batch.burials[burial], [flag])[0].dismissal
     )

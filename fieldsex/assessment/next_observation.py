@@ -3,6 +3,7 @@
 import math
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
+from functools import cache
 
 import numpy as np
 
@@ -14,7 +15,7 @@ from fieldsex.commingling.presence import map_bone_states
 from fieldsex.methods.correlated_scores import combine_separations
 from fieldsex.methods.normal_model.measure_next import compute_expected_gains, separate_with_each
 from fieldsex.methods.normal_model.reference import Reference
-from fieldsex.methods.readings import MEASUREMENT_KEYS, Readings
+from fieldsex.methods.readings import MEASUREMENT_KEYS, Bools, Readings
 from fieldsex.methods.trait_sex import MODEL_NAMES, TraitSexModel
 from fieldsex.records.burial import Burial, Condition
 from fieldsex.records.inventory import list_present_landmarks
@@ -27,11 +28,12 @@ _MADE_OF = {"cranium": _CRANIAL, "pelvis": {"os_coxae"}}  # an inventory ticks t
 
 def build_survival_check(burial: Burial, estimate: Estimate) -> Callable[[str], bool]:
     """Return a function that says whether a key could be observed. Only the person's inventory can rule one out."""
-    ticks = map_ticks(burial, estimate.individual)
-    states = map_bone_states(burial, estimate.individual, estimate.fragments) if ticks else {}
-    bones_by_element: dict[str, list[Bone]] = defaultdict(list)
-    for bone in BONES.values() if ticks else ():
-        bones_by_element[bone.element].append(bone)
+    if not (ticks := map_ticks(burial, estimate.individual)):
+        return lambda key: True
+    states, bones_by_element = (
+        map_bone_states(burial, estimate.individual, estimate.fragments),
+        _list_bones_by_element(),
+    )
 
     def has(bone: Bone, landmarks: Sequence[str]) -> bool:
         if bone not in ticks or states[bone] == WHOLE:
@@ -47,6 +49,14 @@ def build_survival_check(burial: Burial, estimate: Estimate) -> Callable[[str], 
         return not parts or any(has(bone, ()) for bone in parts)
 
     return survives
+
+
+@cache
+def _list_bones_by_element() -> dict[str, list[Bone]]:
+    bones = defaultdict(list)
+    for bone in BONES.values():
+        bones[bone.element].append(bone)
+    return dict(bones)
 
 
 def rank_next_observations(
@@ -80,7 +90,7 @@ def rank_next_observations(
     then[np.arange(len(keys)), columns] = separations
     kinds = [MEASUREMENT_TYPES[key] for key in keys]
     has_pubis = scores.has_pubis.any() | np.array([kind.evidence == "pelvis" and not kind.is_score for kind in kinds])
-    before = combine_separations(np.tile(now, (len(keys), 1)), has_pubis)
+    before = combine_separations(np.array([now, now]), np.array([False, True]))[has_pubis.astype(int)]
     added = np.sqrt(np.maximum(combine_separations(then, has_pubis) ** 2 - before**2, 0))
     ranked = zip(compute_expected_gains(added, log_odds), added.tolist(), keys, strict=True)
     return [(key, gain) for gain, _, key in sorted(ranked, key=lambda row: (round(row[0], 9), row[1]), reverse=True)]
@@ -96,12 +106,19 @@ def _separate_with_each_trait(
     """
     taken = {MEASUREMENT_KEYS[key] for key in adult_scores.key.tolist()} if adult_scores else set()
     kinds, is_calcined = [MEASUREMENT_TYPES[key] for key in model.keys], condition == "calcined"
+    scored = _tabulate_scored_together(model.keys, is_calcined) | [key in taken for key in model.keys]
+    for kind, separation in zip(kinds, model.separation(scored).tolist(), strict=True):
+        if kind.key not in taken and not (is_calcined and len(kind.landmarks) > 1):
+            yield kind.key, math.sqrt(TRUST[condition]) * separation
+
+
+@cache
+def _tabulate_scored_together(keys: tuple[str, ...], is_calcined: bool) -> Bools:
+    """Return (keys, keys): for each trait, those that would be scored with it."""
+    kinds = [MEASUREMENT_TYPES[key] for key in keys]
 
     def comes_with(other: MeasurementType, kind: MeasurementType) -> bool:
         is_on_same_part = other.element == kind.element and set(other.landmarks) <= set(kind.landmarks)
         return other is kind or (is_on_same_part and not is_calcined)
 
-    scored = [[other.key in taken or comes_with(other, kind) for other in kinds] for kind in kinds]
-    for kind, separation in zip(kinds, model.separation(scored).tolist(), strict=True):
-        if kind.key not in taken and not (is_calcined and len(kind.landmarks) > 1):
-            yield kind.key, math.sqrt(TRUST[condition]) * separation
+    return np.array([[comes_with(other, kind) for other in kinds] for kind in kinds])

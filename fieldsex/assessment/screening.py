@@ -21,6 +21,7 @@ from fieldsex.assessment.value_table import CONDITION_NUMBER, STATUS_NUMBER, Pie
 from fieldsex.methods.normal_model.ranges import ANY_SIZE
 from fieldsex.methods.published.stature_equations import ERROR_SD as STATURE_LENGTHS
 from fieldsex.methods.readings import KEY_NUMBER, MEASUREMENT_KEYS, POWERS, Bools, Floats, Ints, Readings
+from fieldsex.progress import checkpoint
 from fieldsex.records.burial import SCORED_CONDITIONS, SCORED_STATUSES, Burial, Condition, Fragment, Measurement
 from fieldsex.results import Flag
 
@@ -79,6 +80,7 @@ class _Screening:
         is_size = self.is_readable & _IS_ADULT_SIZE[key]
         is_scored = self.is_adult & self.is_sure & _IS_SCORED_CONDITION[self.condition]
         is_outside, implausible = self._check_limits(is_size & self.is_adult)
+        checkpoint()
         scores = self._check_scores(np.flatnonzero(self.is_readable & ~is_size))
         scores = scores[is_scored[scores] & _IS_SEX_SCORE[key[scores]]]
 
@@ -88,6 +90,7 @@ class _Screening:
             is_compared[row] = is_scored[row] and self.values.value[row] > 0
         is_usable[self._check_exchanges(is_compared, implausible)] = False
 
+        checkpoint()
         has_length = np.zeros(len(self.burials), dtype=bool)
         has_length[self.group[is_size & _IS_STATURE_LENGTH[key]]] = True
         sizes = self._build_readings(*self._average_repeats(np.flatnonzero(is_usable)))

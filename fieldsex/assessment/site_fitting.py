@@ -36,24 +36,23 @@ class SiteFitter:
     scores: Mapping[Condition, ModelScores]  # uncalibrated
     contributes: Bools  # for each group: a whole person, in a burial with no open flag
     traits: Mapping[Condition, ModelScores]
+    _offsets: dict[bool, Offsets] = field(default_factory=dict)
     _misread: dict[Site, Condition] = field(default_factory=dict)
 
-    @cached_property
-    def offsets(self) -> Offsets:
-        """The offsets of the calibrated sites."""
-        return self._fit_offsets([site for site in self.batch.sites if site.calibrated])
-
-    @cached_property
-    def _unused_offsets(self) -> Offsets:
-        """What the other sites would get if they were calibrated."""
-        return self._fit_offsets([site for site in self.batch.sites if not site.calibrated])
+    def find_offsets(self, calibrated: bool) -> Offsets:
+        """Return the offsets of the calibrated sites, or else what the others would get if they were calibrated."""
+        # Not a cached_property: in Python 3.11 a fit that is paused within one would block every other thread's fit.
+        if calibrated not in self._offsets:
+            sites = [site for site in self.batch.sites if site.calibrated == calibrated]
+            self._offsets[calibrated] = self._fit_offsets(sites)
+        return self._offsets[calibrated]
 
     @cached_property
     def _if_calibrated(self) -> dict[Condition, tuple[Floats, Floats, Bools]]:
         """Each group's P(male) without and with the unused offsets, and whether one applies to it."""
         found = {}
         for condition, before in self.scores.items():
-            after = apply_calibration(self.batch, self.batch.readings[condition], before, self._unused_offsets)
+            after = apply_calibration(self.batch, self.batch.readings[condition], before, self.find_offsets(False))
             found[condition] = before.p_male, after.p_male, after.calibrated
         return found
 
@@ -65,7 +64,7 @@ class SiteFitter:
 
     def fit(self, site: Site, growth: Mapping[Hashable, Floats]) -> SiteFit:
         """Describe one site, with warnings where its size or its condition stands out."""
-        found = (self.offsets if site.calibrated else self._unused_offsets).get(site, {})
+        found = self.find_offsets(site.calibrated).get(site, {})
         fitted = [
             (measure_site_size(offset), offset)
             for offset in found.values()

@@ -16,11 +16,9 @@ _EARLY_GROWING = ("midshaft", "_dens_", "mandible_")  # in these, a young child 
 def find_outgrown_values(burial: Burial, piece: Piece, oldest: int) -> Iterator[tuple[Fragment, Measurement]]:
     """Yield the values that are plausible for an adult, but too large for the class `oldest` (child or younger)."""
     for fragment in piece.fragments:
-        is_calcined = burial.condition_of(fragment) == "calcined"
         for measurement in fragment.measurements:
-            if measurement.status in SCORED_STATUSES and (
-                sizes := _compute_largest_sizes().get((is_calcined, measurement.key))
-            ):
+            sizes = _compute_largest_sizes().get((burial.condition_of(fragment) == "calcined", measurement.key))
+            if sizes and measurement.status in SCORED_STATUSES:
                 infant, child, adult = sizes
                 if (child if oldest == CHILD else infant) < (measurement.value or 0) <= adult:
                     yield fragment, measurement
@@ -28,6 +26,8 @@ def find_outgrown_values(burial: Burial, piece: Piece, oldest: int) -> Iterator[
 
 def narrow_age_by_size(burial: Burial, piece: Piece) -> Piece:
     """Take from a piece's age the classes that it is too large for. An age recorded on the bone itself stands."""
+    if not piece.is_measured:
+        return piece
     oldest = next((oldest for oldest in (CHILD, CHILD - 1) if any(find_outgrown_values(burial, piece, oldest))), None)
     if oldest is None:
         return piece

@@ -49,7 +49,6 @@ class AgeClue(NamedTuple):
     least_age: float = 0  # in years, by what was measured or scored as an adult's, or by an erupted tooth
 
 
-_NO_CLUE = AgeClue()
 _Slips = dict[tuple[Fragment, Measurement], Flag]
 
 
@@ -68,12 +67,15 @@ def _list_age_keys() -> frozenset[str]:
 
 def has_age_evidence(burial: Burial) -> bool:
     """Say whether anything in the burial bears on age. Most burials of a table have nothing, and load no model."""
-    keys = _list_age_keys()
-    for fragment in burial.fragments:
+    return _has_any_key(burial.fragments, _list_age_keys()) or _has_staged_teeth(burial)
+
+
+def _has_any_key(fragments: Sequence[Fragment], keys: frozenset[str]) -> bool:
+    for fragment in fragments:
         for measurement in fragment.measurements:
             if measurement.key in keys:
                 return True
-    return _has_staged_teeth(burial)
+    return False
 
 
 def _has_staged_teeth(burial: Burial) -> bool:
@@ -82,17 +84,20 @@ def _has_staged_teeth(burial: Burial) -> bool:
 
 def collect_clues(burial: Burial, pieces: Sequence[Piece], label: str = "") -> AgeClues:
     """Read these pieces as one person's, with the teeth of the individual `label`, if there is one."""
-    keys, slips = _list_age_keys(), _find_slips(pieces)
-    read = [(_read_piece(burial, piece, keys, slips), piece) for piece in pieces]
+    keys = _list_age_keys()
+    aged = [piece for piece in pieces if _has_any_key(piece.fragments, keys)]
+    slips = _find_slips(aged)
     teeth = _list_own_teeth(burial, label) if _has_staged_teeth(burial) else []
-    found: list[tuple[AgeClue, Piece | Tooth]] = [(clue, piece) for clue, piece in read if clue is not _NO_CLUE]
+    found: list[tuple[AgeClue, Piece | Tooth]] = [(_read_piece(burial, piece, slips), piece) for piece in aged]
     found += [(AgeClue(read_tooth(tooth)), tooth) for tooth in teeth if tooth.formation or tooth.resorption]
     if any(clue.rough_values or has_child_values(clue.values) for clue, _ in found):
         # Only beside a child's evidence does it matter what else is too old for a child.
         teeth = teeth or _list_own_teeth(burial, label)
         found = [(AgeClue(read_tooth(tooth), (), _find_least_tooth_age(tooth)), tooth) for tooth in teeth]
-        found += [(AgeClue(c.values, c.rough_values, _find_least_age(burial, piece)), piece) for c, piece in read]
-    found = sorted([pair for pair in found if pair[0] != _NO_CLUE], key=itemgetter(0))
+        for piece in pieces:
+            values, rough_values, _ = _read_piece(burial, piece, slips)
+            found.append((AgeClue(values, rough_values, _find_least_age(burial, piece)), piece))
+    found = sorted([pair for pair in found if any(pair[0])], key=itemgetter(0))
     return AgeClues(tuple([clue for clue, _ in found]), tuple([source for _, source in found]), tuple(slips.values()))
 
 
@@ -101,9 +106,9 @@ def _list_own_teeth(burial: Burial, label: str) -> list[Tooth]:
     return [tooth for tooth in list_teeth(burial, label) if tooth.copy == 1] if label else []
 
 
-def _read_piece(burial: Burial, piece: Piece, keys: frozenset[str], slips: _Slips) -> AgeClue:
-    """Return a piece's age scores and shaft measurements, without the slips. `keys` are those that bear on age."""
-    values, rough_values = [], []
+def _read_piece(burial: Burial, piece: Piece, slips: _Slips) -> AgeClue:
+    """Return a piece's age scores and shaft measurements, without the slips."""
+    values, rough_values, keys = [], [], _list_age_keys()
     for fragment in piece.fragments:
         for measurement in fragment.measurements:
             if (key := measurement.key) not in keys or (value := measurement.value) is None:
@@ -118,7 +123,7 @@ def _read_piece(burial: Burial, piece: Piece, keys: frozenset[str], slips: _Slip
                     values.append((key, value))
                 else:
                     rough_values.append((key, value / SHRINKAGE if condition == "calcined" else value))
-    return AgeClue(tuple(sorted(values)), tuple(sorted(rough_values))) if values or rough_values else _NO_CLUE
+    return AgeClue(tuple(sorted(values)), tuple(sorted(rough_values)))
 
 
 def _find_least_age(burial: Burial, piece: Piece) -> float:

@@ -16,6 +16,7 @@ from fieldsex.commingling.likelihood import LIKELIHOOD_POWER, JointLikelihood
 from fieldsex.commingling.splits import tabulate_log_prior
 from fieldsex.methods.readings import Floats, Ints
 from fieldsex.methods.small_matrices import invert_with_log_determinants
+from fieldsex.progress import checkpoint
 
 SAMPLES = 400
 _FEWEST_KEPT, _MOST_CELLS = 64, 300_000  # fewer splits are kept while each still carries a large matrix
@@ -36,6 +37,7 @@ def draw_splits(
     log_prior = tabulate_log_prior(groups)
     log_weight = np.zeros(1)
     for group in order:
+        checkpoint()
         held = (member @ measured).astype(int)
         gain = log_prior[held + groups[group].measured] - log_prior[held]
         scores = log_weight[:, None] + gain + LIKELIHOOD_POWER * sizes.score_group(group)

@@ -77,8 +77,8 @@ def examine_ages(burial: Burial, pieces: list[Piece], found: AgeClues, record: I
         ages = [(_name_clues(group, found), _describe_age(group)) for group in groups]
         fragments = list_fragments(piece for group in reversed(groups) for piece in _list_pieces(group, found))
         flags.append(Flag(AGE_CONFLICT, flag_sentences.different_ages(ages), fragments, "estimated ages"))
-    moved = [found.sources[member] for group in others for member in group.members]
-    kept = [piece for piece in pieces if not any(piece is source for source in moved)] if moved else pieces
+    moved = {found.sources[member] for group in others for member in group.members}
+    kept = [piece for piece in pieces if piece not in moved] if moved else pieces
     people = [
         AgedBones(
             kept if group is own else _list_pieces(group, found),

@@ -15,6 +15,7 @@ from fieldsex.commingling.constraints import BoneGroup, Constraints
 from fieldsex.commingling.likelihood import LIKELIHOOD_POWER, JointLikelihood
 from fieldsex.commingling.splits import choose_typical_split, tabulate_log_prior, to_membership
 from fieldsex.methods.readings import Floats, Ints
+from fieldsex.progress import checkpoint
 
 BURN_IN_SWEEPS, SAMPLING_SWEEPS = 20, 25
 
@@ -53,6 +54,7 @@ class Sampler:
         self.offset = self.likelihood.draw_offset(self.offset, to_membership(self.person, self.people), self.generator)
         prior = self.likelihood.build_prior(self.offset)
         for moving in self._list_moves():
+            checkpoint()
             outside = to_membership(self.person, self.people)
             inside = outside[..., moving]
             outside[..., moving] = 0

@@ -9,15 +9,29 @@ from typing import NamedTuple
 from fieldsex.commingling.adult_size import CHILD, narrow_age_by_size
 from fieldsex.commingling.age_clues import AgeClues, collect_clues, has_age_evidence
 from fieldsex.commingling.charted_pieces import build_ticked_pieces, build_tooth_pieces
+from fieldsex.commingling.contradiction_flags import (
+    flag_duplicates,
+    flag_exclusive_ages,
+    flag_large_beside_young,
+    flag_two_conditions,
+)
 from fieldsex.commingling.estimated_ages import AgedBones, estimate_piece_age, examine_ages, prepare_ages
-from fieldsex.commingling.mni import PERSON, Piece, build_pieces, count_minimum_number, find_repeats, list_fragments
+from fieldsex.commingling.mni import (
+    PERSON,
+    Piece,
+    build_pieces,
+    count_minimum_number,
+    find_repeats,
+    has_repeats,
+    list_fragments,
+)
 from fieldsex.messages import flag_sentences
-from fieldsex.messages.flag_kinds import AGE_CONFLICT, CONDITION_CONFLICT, DUPLICATE
+from fieldsex.messages.flag_kinds import AGE_CONFLICT
 from fieldsex.methods.age_model.age_values import AgeValues
 from fieldsex.parsing.ages import ADULT, ANY_AGE, Span, age_span, format_age_classes, overlap
 from fieldsex.progress import with_checkpoints
-from fieldsex.records.burial import FIRST_OF_SECOND, Burial, Fragment, Individual, list_places, natural_order
-from fieldsex.records.owners import find_default_owner, list_named_people, map_ticks
+from fieldsex.records.burial import FIRST_OF_SECOND, Burial, Fragment, Individual, natural_order
+from fieldsex.records.owners import find_default_owner, list_named_people, map_ticks_by_key
 from fieldsex.results import Flag, MniEvidence
 
 _MOST_WAITING = 600  # burials
@@ -117,7 +131,7 @@ def _assign_plain_burial(burial: Burial) -> Assignment | None:
         if one.condition != first.condition or one.implied_condition != first.implied_condition:
             return None
         pieces.append(Piece((one,), one.element, one.side, age))
-    if has_age_evidence(burial) or find_repeats(pieces):
+    if has_age_evidence(burial) or has_repeats(pieces):
         return None
     return Assignment((Person("1", tuple(pieces), age, False, (), record),), (), 1, ())
 
@@ -208,12 +222,12 @@ def _assign_by_age(
         labels = [person.label for person in people if overlap([age, person.age])]
         if len(labels) == 1 and labels[0] in assigned:
             fitting[labels[0]].append(piece)
-    taken: list[Piece] = []
+    taken: set[Piece] = set()
     for label, pieces in fitting.items():
-        repeated = [piece for repeat in find_repeats(assigned[label] + pieces) for piece in repeat.pieces]
+        repeated = {piece for repeat in find_repeats(assigned[label] + pieces) for piece in repeat.pieces}
         own = [piece for piece in pieces if piece not in repeated]
         assigned[label] += own
-        taken += own
+        taken.update(own)
     return [piece for piece in loose if piece not in taken]
 
 
@@ -248,7 +262,7 @@ def _give_estimated_age(person: Person, bones: AgedBones) -> Person:
     age, pieces = person.age, person.pieces
     if age == ANY_AGE and {piece.age for piece in pieces} <= {ANY_AGE}:
         age, pieces = bones.classes, tuple(_fill_ages(pieces, bones.classes))
-    return person._replace(age=age, pieces=pieces, age_values=bones.values, is_mature=bones.is_mature)
+    return Person(person.label, pieces, age, person.mixed, person.flags, person.record, bones.values, bones.is_mature)
 
 
 def _fill_ages(pieces: Sequence[Piece], age: Span) -> list[Piece]:
@@ -267,8 +281,14 @@ def _list_charted_pieces(
     ages = {person.label: person.age for person in people} | {"": ANY_AGE}
     recorded = {person.label: person.pieces for person in people} | {"": loose}
     surplus = [*loose, *strays, *(piece for person in people if person.mixed for piece in person.pieces)]
-    elements = None if map_ticks(burial, "") else {piece.element for piece in surplus}
+    elements = None if map_ticks_by_key(burial, "") else {piece.element for piece in surplus}
     pieces = [] if elements == set() else build_ticked_pieces(burial, ages, recorded, elements)
+    if (
+        not loose
+        and [person.label for person in people] == [find_default_owner(burial)]
+        and not _has_second_teeth(burial)
+    ):
+        return pieces  # one set of teeth, of one person's age
     return pieces + [piece for label, age in ages.items() for piece in build_tooth_pieces(burial, label, age)]
 
 
@@ -285,7 +305,7 @@ def _assign_loose_pieces(
     recorded_age = _read_recorded_age(records.get(first))
     if len(assigned) > 1:
         loose = _give_aged_pieces_to_second(assigned, first, loose, records)
-    if {piece.age for piece in own + loose} <= {ANY_AGE}:
+    if {piece.age for piece in own + loose} <= {ANY_AGE}:  # as in most burials
         own += loose
         return [], ()
     # An age on one bone is not spread over bones that are too large for it. An individual's own age is, with a flag.
@@ -297,9 +317,9 @@ def _assign_loose_pieces(
         own += loose
         return [], ()
     if overlap([recorded_age, *(piece.age for piece in own + loose)]):
-        flag = _flag_large_beside_young(own + loose, sized_own + sized_loose)
+        flag = flag_large_beside_young(own + loose, sized_own + sized_loose)
     else:
-        flag = _flag_exclusive_ages(own + loose, recorded_age)
+        flag = flag_exclusive_ages(own + loose, recorded_age)
     if len(assigned) > 1:  # any of these ages may be that second individual's, so they add nobody
         del assigned[first]
         return loose, (flag,)
@@ -335,17 +355,11 @@ def _give_aged_pieces_to_second(
     second = next(label for label in assigned if label != first)
     age = _read_recorded_age(records.get(second))
     theirs = [piece for piece in loose if piece.age != ANY_AGE and overlap([piece.age, age])]
-    if age[1] == ADULT[1] or len(theirs) == len(loose) or find_repeats(assigned[second] + theirs):
+    if age[1] == ADULT[1] or len(theirs) == len(loose) or has_repeats(assigned[second] + theirs):
         return loose
     assigned[second] += theirs
-    return [piece for piece in loose if piece not in theirs]
-
-
-def _flag_large_beside_young(pieces: Sequence[Piece], sized: Sequence[Piece]) -> Flag:
-    """Name a bone that is recorded as young, and one that is too large for that. `sized` has the ages by size."""
-    young, large = min(pieces, key=lambda piece: piece.age[1]), max(sized, key=lambda piece: piece.age[0])
-    message = flag_sentences.large_beside_young(large.name, young.name, format_age_classes(young.age))
-    return Flag(AGE_CONFLICT, message, young.fragments + large.fragments, "size and age")
+    taken = set(theirs)
+    return [piece for piece in loose if piece not in taken]
 
 
 def _build_person(
@@ -354,13 +368,13 @@ def _build_person(
     """Check that one person can have these pieces, and give the person's age to those that have none."""
     recorded_age = _read_recorded_age(record)
     age = overlap([recorded_age, *[piece.age for piece in own]])
-    impossible = _flag_duplicates(own, 1) + (() if age else (_flag_exclusive_ages(own, recorded_age),))
+    impossible = flag_duplicates(own, 1) + (() if age else (flag_exclusive_ages(own, recorded_age),))
     shared = age if age and not impossible else recorded_age  # which the pieces with no age take
     if shared != ANY_AGE:
         own = _fill_ages(own, shared)
-    flags += impossible + _flag_two_conditions(burial, own)
+    flags += impossible + flag_two_conditions(burial, own)
     if _has_second_teeth(burial):  # a spare tooth is flagged, but does not mix the bones
-        flags += _flag_duplicates(build_tooth_pieces(burial, label, ANY_AGE), 1)
+        flags += flag_duplicates(build_tooth_pieces(burial, label, ANY_AGE), 1)
     return Person(label, tuple(own), age or ANY_AGE, bool(impossible), flags, record)
 
 
@@ -372,7 +386,7 @@ def _flag_surplus_pieces(people: Sequence[Person], pieces: Sequence[Piece]) -> t
     for age in dict.fromkeys([ANY_AGE, *sorted(piece.age for piece in pieces)]):
         inside = [piece for piece in pieces if overlap([age, piece.age]) == piece.age]
         if suppliers := sum(overlap([age, person.age]) is not None for person in people):
-            found = [flag for flag in _flag_duplicates(inside, suppliers) if flag.subject not in known]
+            found = [flag for flag in flag_duplicates(inside, suppliers) if flag.subject not in known]
             known.update(flag.subject for flag in found)
             if age != ANY_AGE:
                 reason = flag_sentences.too_few_of_that_age(format_age_classes(age), suppliers)
@@ -383,40 +397,6 @@ def _flag_surplus_pieces(people: Sequence[Person], pieces: Sequence[Piece]) -> t
             flags.append(Flag(AGE_CONFLICT, message, unassigned, format_age_classes(age)))
             ages_flagged = True
     return tuple(flags)
-
-
-def _flag_duplicates(pieces: Sequence[Piece], people: int) -> tuple[Flag, ...]:
-    """Flag each landmark that this many people cannot supply. Landmarks on the very same pieces share a flag."""
-    flags: dict[tuple[str, tuple[Fragment, ...]], Flag] = {}
-    for repeat in find_repeats(pieces):
-        if repeat.people > people:
-            fragments, element = repeat.fragments, repeat.pieces[0].element
-            what = repeat.bones if (element, fragments) in flags else repeat.what
-            message = flag_sentences.repeated_landmark(what, list_places(fragments), repeat.people)
-            flags[element, fragments] = Flag(DUPLICATE, message, fragments[::-1], f"{element} {repeat.landmark}")
-    return tuple(flags.values())
-
-
-def _flag_exclusive_ages(pieces: Sequence[Piece], recorded_age: Span) -> Flag:
-    """Name one piece of each age, and the individual's own age if no piece has it."""
-    examples = dict(sorted({piece.age: piece for piece in pieces if piece.age != ANY_AGE}.items()))
-    bone_ages = [(piece.fragments[0].name, format_age_classes(age)) for age, piece in examples.items()]
-    age = format_age_classes(recorded_age)
-    message = flag_sentences.exclusive_ages(bone_ages, "" if recorded_age in examples else age)
-    return Flag(AGE_CONFLICT, message, list_fragments(examples.values()), age)
-
-
-def _flag_two_conditions(burial: Burial, pieces: Sequence[Piece]) -> tuple[Flag, ...]:
-    """Where there is both calcined and unburnt bone, flag the rarer kind."""
-    fragments = list_fragments(pieces)
-    if len({(fragment.condition, fragment.implied_condition) for fragment in fragments}) < 2:
-        return ()
-    if not {"calcined", "unburnt"} <= {burial.condition_of(fragment) for fragment in fragments}:
-        return ()
-    conditions = {name: [f for f in fragments if burial.condition_of(f) == name] for name in ("calcined", "unburnt")}
-    rarer, commoner = sorted(conditions, key=lambda name: len(conditions[name]))
-    message = flag_sentences.two_conditions(rarer, commoner, [fragment.name for fragment in conditions[rarer]])
-    return (Flag(CONDITION_CONFLICT, message, tuple(conditions[rarer])),)
 
 
 def _read_recorded_age(record: Individual | None) -> Span:

@@ -67,11 +67,14 @@ class Piece:
 
     @property
     def is_measured(self) -> bool:
-        return any(fragment.measurements for fragment in self.fragments)
+        return bool(self.fragments and self.fragments[0].measurements)
 
 
 def list_fragments(pieces: Iterable[Piece]) -> tuple[Fragment, ...]:
-    return tuple([fragment for piece in pieces for fragment in piece.fragments])
+    fragments: list[Fragment] = []
+    for piece in pieces:
+        fragments += piece.fragments
+    return tuple(fragments)
 
 
 def list_measured_fragments(pieces: Iterable[Piece]) -> tuple[Fragment, ...]:
@@ -134,17 +137,20 @@ def _split_by_field(group: tuple[Fragment, ...], field: str) -> list[tuple[Fragm
 def build_pieces(burial: Burial) -> list[Piece]:
     """Return a burial's human bone as pieces. A fragment with no age takes that of its individual."""
     ages = {individual.label: individual.age for individual in burial.individuals}
-    baby_words = find_baby_words([*ages.values(), *[fragment.age for fragment in burial.fragments if fragment.age]])
-    pieces = []
+    own_ages = [fragment.age for fragment in burial.fragments if fragment.age]
+    baby_words = find_baby_words([*ages.values(), *own_ages]) if own_ages else ()
+
+    def read_age(fragment: Fragment) -> Span:
+        return age_span(fragment.age or ages.get(fragment.individual, "")) or ANY_AGE
+
+    pieces, has_ages = [], bool(own_ages) or any(ages.values())
     for group in group_refits([fragment for fragment in burial.fragments if not fragment.species]):
         if len(group) > 1:
             group = tuple(sorted(group, key=lambda one: (-len(one.measurements), natural_order(one.number))))
         first = group[0]
-        side, copies = first.side, first.count
-        age = age_span(first.age or ages.get(first.individual, "")) or ANY_AGE
+        side, copies, age = first.side, first.count, read_age(first) if has_ages else ANY_AGE
         for other in group[1:]:
-            side, copies = side or other.side, max(copies, other.count)
-            spans = age, age_span(other.age or ages.get(other.individual, "")) or ANY_AGE
+            side, copies, spans = side or other.side, max(copies, other.count), (age, read_age(other))
             age = overlap(spans) or (min(span[0] for span in spans), max(span[1] for span in spans))
         pieces.append(Piece(group, first.element, side, BABY if first.age in baby_words else age, copies))
     return pieces
@@ -152,7 +158,22 @@ def build_pieces(burial: Burial) -> list[Piece]:
 
 def find_repeats(pieces: Sequence[Piece]) -> list[RepeatedLandmark]:
     """Return the landmarks that one person cannot supply, those that need the most people first."""
-    # Most bones of a skeleton are there once, or once on each side, and need no closer look.
+    found = [repeat for same in _group_suspects(pieces) for repeat in _find_repeats_of_element(same)]
+    return sorted(
+        found, key=lambda repeat: (-repeat.people, -_count_copies(repeat.pieces), repeat.what, repeat.landmark)
+    )
+
+
+def has_repeats(pieces: Sequence[Piece]) -> bool:
+    """Say whether `find_repeats` would find any."""
+    for same in _group_suspects(pieces):
+        for _ in _find_repeats_of_element(same):
+            return True
+    return False
+
+
+def _group_suspects(pieces: Sequence[Piece]) -> Iterable[list[Piece]]:
+    """Group by element, leaving out those that are there once, or once on each side. That is most of a skeleton."""
     sides: dict[str, Side | None] = {}  # of each element's first piece, or None once it has a second
     suspects: dict[str, list[Piece]] = {}
     for piece in pieces:
@@ -165,19 +186,15 @@ def find_repeats(pieces: Sequence[Piece]) -> list[RepeatedLandmark]:
             sides[element] = piece.side
         if piece.copies > 1:
             suspects[element] = []
-    if not suspects:
-        return []
-    for piece in pieces:
+    for piece in pieces if suspects else ():
         if piece.element in suspects:
             suspects[piece.element].append(piece)
-    found = [repeat for element, same in suspects.items() for repeat in _find_repeats_of_element(element, same)]
-    return sorted(
-        found, key=lambda repeat: (-repeat.people, -_count_copies(repeat.pieces), repeat.what, repeat.landmark)
-    )
+    return suspects.values()
 
 
-def _find_repeats_of_element(element: str, pieces: Sequence[Piece]) -> Iterator[RepeatedLandmark]:
+def _find_repeats_of_element(pieces: Sequence[Piece]) -> Iterator[RepeatedLandmark]:
     """L left, R right and U unsided copies of a paired landmark need max(L, R, ceil((L + R + U) / 2)) people."""
+    element = pieces[0].element
     by_landmark: dict[str, list[Piece]] = {}
     for piece in pieces:
         for landmark in piece.landmarks:
@@ -200,8 +217,6 @@ def count_minimum_number(pieces: Sequence[Piece]) -> tuple[int, tuple[MniEvidenc
 
     Ages that exclude one another add up. A piece of vague age adds nobody if those already counted can supply it.
     """
-    if overlap([piece.age for piece in pieces]) and not find_repeats(pieces):
-        return min(len(pieces), 1), ()
 
     @cache
     def count_between(youngest: int, oldest: int) -> tuple[MniEvidence, ...]:

@@ -8,7 +8,7 @@ import numpy as np
 
 from fieldsex.anatomy import MEASUREMENT_TYPES
 from fieldsex.methods.normal_model.reference import Reference
-from fieldsex.methods.readings import LEFT, RIGHT, UNSIDED, Floats, Ints, Readings
+from fieldsex.methods.readings import IS_SECTION, LEFT, RIGHT, UNSIDED, Floats, Ints, Readings
 
 # SDs of the log of a linear measurement.
 OBSERVER_BIAS = 0.01  # one observer's way of taking it, the same on all of a site's bones
@@ -16,14 +16,13 @@ OBSERVER_ERROR = 0.003  # of each take, beyond what the reference's own observer
 SCAN_ERROR = {"length": (0.005, 0.003), "midshaft": (0.05, 0.025)}  # scan against callipers: on all bones, on one
 SHAPE_BETWEEN_SITES = 0.3  # as a share of the variance within a site, for what callipers do not see of a scan
 
-_SECTION = np.array([measure.section for measure in MEASUREMENT_TYPES.values()])
 _POWER = np.array([measure.power for measure in MEASUREMENT_TYPES.values()])
 _REDUNDANT = ("_ix_", "_iy_", "_imin_")  # they add next to nothing to a section's area, perimeter and Imax
 
 
 def build_skeleton_reference(references: Sequence[Reference], readings: Readings) -> Reference:
     """Join one condition's references, of which the calliper one is first. Scans are added if `readings` has any."""
-    scans = [one for one in references if one.name.startswith("sections_")] if _SECTION[readings.key].any() else []
+    scans = [one for one in references if one.name.startswith("sections_")] if IS_SECTION[readings.key].any() else []
     return _build_reference(references[0], *scans)
 
 

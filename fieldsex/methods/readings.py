@@ -20,6 +20,7 @@ MEASUREMENT_KEYS = tuple(MEASUREMENT_TYPES)
 KEY_NUMBER = {key: number for number, key in enumerate(MEASUREMENT_KEYS)}
 LEFT, RIGHT, UNSIDED = 0, 1, 2
 SIDE_NUMBER = {"left": LEFT, "right": RIGHT, "": UNSIDED}
+IS_SECTION = np.array([kind.section for kind in MEASUREMENT_TYPES.values()])  # by key: one of a scan's values
 POWERS = np.array([max(kind.power, 1) for kind in MEASUREMENT_TYPES.values()])  # by key: 2 for an area, and so on
 
 

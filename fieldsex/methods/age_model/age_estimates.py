@@ -1,13 +1,12 @@
 """Estimate the ages of many people at once, each from the values of one person."""
 
 import math
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
-from functools import cache
+from functools import cache, lru_cache
 
 from fieldsex.formatting import format_count
 from fieldsex.methods.age_model import adult_age, child_age
-from fieldsex.methods.age_model.age_posterior import AgeEstimates
 from fieldsex.methods.age_model.age_values import (
     FUSED,
     OPEN,
@@ -48,15 +47,17 @@ def estimate_child_ages(people: Sequence[AgeValues], scale: SiteScale) -> list[R
         return [None] * len(people)
     found = child_age.load_child_age_model().estimate(build_child_evidence(people), scale)
     estimates: list[RangeEstimate | None] = []
-    for values, age in zip(people, _to_range_estimates(found, child_age.MODEL), strict=True):
-        if age:
-            is_growing = has_limb_shaft(key for key, _ in values) or has_limb_end(values, OPEN)
-            is_open_below = age.open_below and not any(key in list_shaft_keys() for key, _ in values)
-            basis = _describe_child_values(values)
-            age = replace(age, basis=basis, open_below=is_open_below, open_above=age.open_above and not is_growing)
-            if scale.delay and not age.open_above and _rests_on_open_ends(values, age):
-                age = replace(age, high=age.high + scale.delay)
-        estimates.append(age)
+    for values, (estimate, low, high, open_below, open_above) in zip(people, found.list_rows(), strict=True):
+        if math.isnan(estimate):
+            estimates.append(None)
+            continue
+        keys = [key for key, _ in values]
+        open_below = open_below and list_shaft_keys().isdisjoint(keys)
+        open_above = open_above and not (has_limb_shaft(keys) or has_limb_end(values, OPEN))
+        if scale.delay and not open_above and high > _FIRST_FUSION and _rests_on_open_ends(values):
+            high += scale.delay
+        basis = _describe_child_values(keys)
+        estimates.append(RangeEstimate(estimate, low, high, basis, open_below, open_above, (), child_age.MODEL))
     return estimates
 
 
@@ -66,9 +67,10 @@ def estimate_adult_ages(people: Sequence[AgeValues], p_male: Sequence[float]) ->
     if scored := [number for number, values in enumerate(people) if has_adult_scores(values)]:
         model = adult_age.load_adult_age_model()
         found = model.estimate(tabulate_values([people[n] for n in scored], model.keys), [p_male[n] for n in scored])
-        for number, age in zip(scored, _to_range_estimates(found, adult_age.MODEL), strict=True):
-            if age:  # the prior ends at 101, which is limit enough
-                estimates[number] = replace(age, basis=_describe_adult_scores(people[number]), open_above=False)
+        for number, (estimate, low, high, open_below, _) in zip(scored, found.list_rows(), strict=True):
+            if not math.isnan(estimate):  # it is never open above: the prior ends at 101, which is limit enough
+                basis = _describe_adult_scores(list_adult_score_keys().intersection([key for key, _ in people[number]]))
+                estimates[number] = RangeEstimate(estimate, low, high, basis, open_below, False, (), adult_age.MODEL)
     return estimates
 
 
@@ -103,35 +105,28 @@ def _tabulate_phase_ages() -> dict[tuple[str, float], RangeEstimate]:
     return {score: age for score, age in zip(scores, ages, strict=True) if age}
 
 
-def _rests_on_open_ends(values: AgeValues, age: RangeEstimate) -> bool:
+def _rests_on_open_ends(values: AgeValues) -> bool:
     """Say whether an adolescent's upper limit comes from fusion, with no teeth to check it.
 
     The ages of fusion are modern, so such a limit is raised by as much as excavated children's growth lags.
     """
     is_unfused = any(key in list_fusion_keys() and value != FUSED for key, value in values)
-    return is_unfused and not has_tooth_stage(values) and age.high > _FIRST_FUSION
+    return is_unfused and not has_tooth_stage(values)
 
 
-def _to_range_estimates(found: AgeEstimates, model: str) -> Iterator[RangeEstimate | None]:
-    columns = found.estimate, found.low, found.high, found.may_be_younger, found.may_be_older
-    for estimate, low, high, open_below, open_above in zip(*(column.tolist() for column in columns), strict=True):
-        is_known = not math.isnan(estimate)
-        yield RangeEstimate(estimate, low, high, "", open_below, open_above, model=model) if is_known else None
-
-
-def _describe_child_values(values: AgeValues) -> str:
-    keys = [key for key, _ in values]
+def _describe_child_values(keys: Sequence[str]) -> str:
+    shafts, unions = list_shaft_keys(), list_fusion_keys()
     counts = (
-        (sum(key in list_shaft_keys() for key in keys), "bone measurement"),
+        (sum(key in shafts for key in keys), "bone measurement"),
         (sum(key.startswith(("tooth_", "resorption_")) for key in keys), "tooth stage"),
-        (sum(key in list_fusion_keys() for key in keys), "fusion score"),
+        (sum(key in unions for key in keys), "fusion score"),
     )
     basis = ", ".join(format_count(count, name) for count, name in counts if count)
-    return f"{basis} (modern fusion ages)" if list_fusion_keys().intersection(keys) else basis
+    return f"{basis} (modern fusion ages)" if unions.intersection(keys) else basis
 
 
-def _describe_adult_scores(values: AgeValues) -> str:
-    keys = {key for key, _ in values} & list_adult_score_keys()
+@lru_cache(maxsize=1024)
+def _describe_adult_scores(keys: frozenset[str]) -> str:
     names = list(dict.fromkeys(name for key, name in _NAMED_ADULT_SCORES.items() if key in keys))
     if coimbra := len(keys - _NAMED_ADULT_SCORES.keys()):
         names.append(format_count(coimbra, "Coimbra trait"))

@@ -1,5 +1,6 @@
 """From a likelihood over ages to one age with a 95% interval."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
@@ -19,6 +20,11 @@ class AgeEstimates:
     high: Floats
     may_be_younger: Bools  # the evidence sets no lower limit: print the age as "up to `high`"
     may_be_older: Bools  # the evidence sets no upper limit: print the age as "`low` or older"
+
+    def list_rows(self) -> Iterator[tuple[float, float, float, bool, bool]]:
+        """Yield each person's five fields, as plain values."""
+        columns = self.estimate, self.low, self.high, self.may_be_younger, self.may_be_older
+        return zip(*(column.tolist() for column in columns), strict=True)
 
 
 def age_posterior(log_likelihood: Floats, prior: Floats) -> Floats:

@@ -119,16 +119,16 @@ class ShaftModel:
     def log_likelihood(self, millimetres: ArrayLike, log_ages: Floats, site: SiteScale) -> Floats:
         """Log P(measurements | age) up to a constant, shape (people, ages). It is 0 for a person with none."""
         scored = self.is_scored(millimetres)
-        sides = scored.sum(axis=1)
+        sides, result = scored.sum(axis=1), np.zeros((len(scored), len(log_ages)))
+        if not sides.any():
+            return result
         logs = np.log(np.where(scored, millimetres, 1)).sum(axis=1) / np.maximum(sides, 1)
         curves, scales = self.curves_at(log_ages), np.interp(log_ages, self.knots, self.scales)
         # The fetal curves are from dry bone already. The shortfall of excavated children builds up over six months.
         share = np.clip(from_log_age(log_ages) / 0.5, 0, 1)
-        offsets, site_sds = (np.broadcast_to(values, len(logs))[:, None] for values in (site.log_mean, site.sd))
         breadth = ~self.is_limb_length
         covariance = self.covariance + site.shape_sd**2 * (np.outer(breadth, breadth) + np.eye(len(breadth)) / 4)
 
-        result = np.zeros((len(logs), len(log_ages)))
         for columns, rows in group_patterns(sides > 0):
             checkpoint()
             whiten = np.linalg.inv(np.linalg.cholesky(covariance[np.ix_(columns, columns)])).T
@@ -136,9 +136,12 @@ class ShaftModel:
             squares = (values**2).sum(axis=1)[:, None] - 2 * values @ means.T + (means**2).sum(axis=1)
             size, weight = (values @ ones)[:, None] - means @ ones, ones @ ones
             # The site's scale moves all measurements alike: a shift of the mean, and a rank-one term of the covariance.
-            shift, variance = offsets[rows] * share, (site_sds[rows] * share / scales) ** 2
+            offset, site_sd = (
+                np.take(part, rows)[:, None] if np.ndim(part) else part for part in (site.log_mean, site.sd)
+            )
+            shift, variance = offset * share, (site_sd * share / scales) ** 2
             squares += shift * (shift * weight - 2 * size)
-            squares -= variance * (size - shift * weight) ** 2 / (1 + variance * weight)
+            squares -= (size - shift * weight) ** 2 * (variance / (1 + variance * weight))
             tails = (DEGREES_OF_FREEDOM + len(columns)) * np.log1p(squares / (DEGREES_OF_FREEDOM * scales**2))
             result[rows] = -(tails + np.log1p(variance * weight)) / 2 - len(columns) * np.log(scales)
         return result

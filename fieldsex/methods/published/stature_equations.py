@@ -62,10 +62,12 @@ def estimate_stature(
     equation for both sexes is used if there is one, else the sexes count equally.
     """
     chosen = EQUATION_SETS[equation_set]
+    known = {key for key, length in lengths.items() if length > 0}
     for keys, equations in (*_rank_equations(chosen.groups), *_rank_equations(chosen.last_resort)):
-        if all(lengths.get(key, 0) > 0 for key in keys) and (weighted := _weigh_sexes(equations, p_male)):
-            estimate = sum(weight * equation.apply(lengths) for equation, weight in weighted)
-            spread = sum(weight * (equation.apply(lengths) - estimate) ** 2 for equation, weight in weighted)
+        if known.issuperset(keys) and (weighted := _weigh_sexes(equations, p_male)):
+            statures = [(equation.apply(lengths), weight) for equation, weight in weighted]
+            estimate = sum([weight * stature for stature, weight in statures])
+            spread = sum([weight * (stature - estimate) ** 2 for stature, weight in statures])
             margin = 1.96 * math.sqrt(min(ERROR_SD[key] for key in keys) ** 2 + spread)
             return Stature(estimate, estimate - margin, estimate + margin, keys, chosen.title, weighted)
     return None

@@ -17,7 +17,7 @@ from fieldsex.methods import onnx_runtime as runtime
 from fieldsex.methods.cards import read_model_file
 from fieldsex.methods.method import Method
 from fieldsex.methods.published import section_values as sections
-from fieldsex.methods.readings import SIDE_NUMBER, Bools, Floats, Ints, Readings
+from fieldsex.methods.readings import IS_SECTION, SIDE_NUMBER, Bools, Floats, Ints, Readings
 from fieldsex.results import MethodResult, choose_sex_word
 
 NAME, LEVELS_FILE = "longbone_ensemble", "longbone_levels.json"
@@ -76,7 +76,7 @@ def graph_file_name(bone: str) -> str:
 def score(readings: Readings, thresholds: Sequence[float]) -> Iterator[tuple[int, MethodResult]]:
     """Each physical bone is scored by itself. Of several, the surest speaks for the person, and all are listed."""
     bones = defaultdict(list)
-    for bone in LONG_BONES:
+    for bone in LONG_BONES if IS_SECTION[readings.key].any() else ():
         for person, bone_result in _score_bones(bone, readings):
             bones[person].append(bone_result)
     for person, results in bones.items():
