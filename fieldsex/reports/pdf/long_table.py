@@ -10,6 +10,7 @@ from reportlab.platypus import Flowable, Table
 
 from fieldsex.reports.pdf.typeface import NOTE
 
+ROOM_FOR_TALL_ROWS = 400.0  # with this much of a page left, rows that should stay together are split all the same
 _ROWS_AT_A_TIME = 85  # more than a page can hold
 
 # Builds a `CountedTable` of these rows below one header, and is told whether they are the last.
@@ -22,6 +23,14 @@ class CountedTable(Table):
     def __init__(self, rows: Sequence[Any], *arguments: Any, **options: Any) -> None:
         super().__init__(rows, *arguments, **options)
         self.body_rows = len(rows) - self.repeatRows
+
+    def split(self, width: float, height: float) -> list[Any]:
+        """Keep a few rows together at either end, unless they are so tall that no page would hold them."""
+        pieces = super().split(width, height)
+        if not pieces and height >= ROOM_FOR_TALL_ROWS:
+            self._rowSplitRange = None
+            pieces = super().split(width, height)
+        return list(pieces)
 
 
 def lay_out_in_pages(make_part: _MakePart, rows: Sequence[Any], start: int = 0) -> Flowable:

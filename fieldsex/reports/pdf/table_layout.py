@@ -11,7 +11,7 @@ from reportlab.platypus import Flowable, Table
 from reportlab.platypus.tables import CellStyle
 
 from fieldsex.reports.content import Aside, TextCell, TextColumn, TextTable
-from fieldsex.reports.pdf.long_table import CountedTable, lay_out_in_pages
+from fieldsex.reports.pdf.long_table import ROOM_FOR_TALL_ROWS, CountedTable, lay_out_in_pages
 from fieldsex.reports.pdf.paragraphs import choose_style, keep_with_next, make_paragraph
 from fieldsex.reports.pdf.typeface import CAPTION, LIGHT_GREY, SMALL, TABLE_TITLE, measure_text, prepare_text
 
@@ -21,7 +21,6 @@ _LIST_DEPTH = 16  # a list reads down this many rows, and then down its second h
 _DECIMALS_WIDTH = 13.0  # to the right of a decimal point
 _MAX_ROWS_KEPT_WITH_NOTE = 28
 _MAX_UNSPLIT_ROWS = _LIST_DEPTH + 1  # a band of a list, with its header
-_MIN_ROOM_TO_SPLIT_SHORT_TABLE = 400.0
 _MIN_SPLIT_HEIGHT = 40.0  # of either piece of one row that runs over a page
 _ALIGNMENTS = {"text": "LEFT", "numbers": "RIGHT", "decimals": "DECIMAL"}
 
@@ -175,7 +174,7 @@ class _ShortTable(Table):
     """A table of a few rows, which moves whole to the next page unless its rows are very tall."""
 
     def split(self, width: float, height: float) -> list[Flowable]:
-        if height < _MIN_ROOM_TO_SPLIT_SHORT_TABLE:
+        if height < ROOM_FOR_TALL_ROWS:
             return []
         return list(super().split(width, height))
 
