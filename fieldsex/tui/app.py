@@ -155,6 +155,7 @@ class FieldApp(App[None]):
         self.season_screen = SeasonScreen()
         self.push_screen(self.season_screen)
         self.set_interval(WATCH_SECONDS, self.look_for_changes)
+        self.set_interval(WATCH_SECONDS, self.assessor.collect_if_user_is_away)
         if notice := self._notice or warn_of_cloud_folder(self.path):
             self.season_screen.show_status(notice, "warning")
         if self._closing_backup and (failure := self._closing_backup.earlier_failure):

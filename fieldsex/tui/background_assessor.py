@@ -20,6 +20,7 @@ SMALL_SEASON = 100  # burials: few enough to be fitted between two entries
 # Fitting a larger season after every entry would drain the battery. So while a burial is open, the next fit waits for
 # this many seconds without a key for each burial: 2 s for 500 burials.
 IDLE_SECONDS_PER_BURIAL = 0.004
+AWAY_SECONDS = 30  # without a key, before a garbage collection through the whole season
 _THREAD_SWITCH_SECONDS = 0.0005  # until a job reaches its next pause, a save waits this long at each database call
 
 
@@ -52,6 +53,7 @@ class BackgroundAssessor:
         self.last_key_time = 0.0
         self._owner, self._session, self._is_burial_open = owner, session, is_burial_open
         self._is_warm = False
+        self._collected_at = time.monotonic()
         self._failed_version = 0  # a job that failed is tried again after the next change
 
     def start_next_job(self) -> None:
@@ -66,6 +68,14 @@ class BackgroundAssessor:
             self._start(job, is_fit=False)
         elif not session.is_fitted:
             self._start(session.make_fitting_job(), is_fit=True)
+
+    def collect_if_user_is_away(self) -> None:
+        """Free the screens that were open when a job froze its results. In a large season that takes half a second."""
+        if not self.is_busy and self._collected_at < self.last_key_time < time.monotonic() - AWAY_SECONDS:
+            gc.unfreeze()
+            gc.collect()
+            gc.freeze()
+            self._collected_at = time.monotonic()
 
     def _choose_idle_seconds_before_fit(self) -> float:
         burials = len(self._session.headers)
