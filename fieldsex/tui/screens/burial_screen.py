@@ -85,7 +85,7 @@ class BurialScreen(MainScreen, BannerScreen):
         *CURSOR_KEYS,
         Binding("enter", "save_entry", show=False),
         Binding("tab", "complete_or_save", show=False),
-        bind_command("f2", "open_measuring_form", "Form", "Measure a bone in a form, with definitions"),
+        bind_command("f2", "open_measuring_form", "Measure", "Measure a bone in a form, with definitions"),
         bind_command("f3", "open", "Edit", "Edit the fragment under the cursor"),
         bind_command("f4", "edit_individuals", "People", "Individuals: age, other evidence, conclusion"),
         bind_command("ctrl+s", "open_skeleton", "Skeleton", "Skeleton: tick the bones that are there"),
