@@ -303,7 +303,10 @@ class FieldApp(App[None]):
         self.assessor.is_busy = False
         if message.error:
             self.top_screen.show_error(message.error)
-        self.update_screens()
+        if message.is_dropped:  # by a change, which has been drawn already
+            self.call_after_refresh(self.assessor.start_next_job)
+        else:
+            self.update_screens()
 
     # Commands that work on every screen
 

@@ -35,9 +35,8 @@ class JobProgressed(Message):
 class JobEnded(Message):
     """A job has finished, been dropped, or failed with this error."""
 
-    def __init__(self, error: FieldsexError | None) -> None:
-        super().__init__()
-        self.error = error
+    error: FieldsexError | None = None
+    is_dropped = False
 
 
 class _JobDropped(Exception):
@@ -100,7 +99,7 @@ class BackgroundAssessor:
                 time.sleep(0.05)
             raise _JobDropped
 
-        failure = None
+        ended = JobEnded()
         try:
             pause()
             if is_fit:  # one follows every change
@@ -112,7 +111,7 @@ class BackgroundAssessor:
                 if not is_fit or len(session.headers) > SMALL_SEASON:
                     gc.freeze()  # burials hold no cycles, and a collection through all of them would stall typing
         except _JobDropped:
-            pass
+            ended.is_dropped = True
         except FieldsexError as error:
-            self._failed_version, failure = version, error
-        self._owner.post_message(JobEnded(failure))
+            self._failed_version, ended.error = version, error
+        self._owner.post_message(ended)
