@@ -2,7 +2,7 @@
 
 from collections import Counter, defaultdict
 from dataclasses import dataclass, field
-from itertools import combinations, count
+from itertools import count
 from pathlib import Path
 
 from fieldsex.errors import FieldsexError
@@ -139,10 +139,13 @@ def _warn_of_doubled_burials(headers: list[Burial], before: set[str]) -> list[st
         at[header.label].append(header)
     found = defaultdict(list)
     for label, alike in at.items():
-        for one, other in combinations(alike, 2):
-            codes = one.site.code, other.site.code  # a blank comes first
-            if codes[0].casefold() in ("", codes[1].casefold()) and not before.issuperset((one.id, other.id)):
-                found[codes].append(label)
+        earlier: dict[str, list[Burial]] = defaultdict(list)  # by site code in lower case. A blank comes first
+        for other in alike:
+            code = other.site.code.casefold()
+            for one in earlier[""] + (earlier[code] if code else []):
+                if not before.issuperset((one.id, other.id)):
+                    found[one.site.code, other.site.code].append(label)
+            earlier[code].append(other)
     return [
         f"The same labels are at site {other} and at {f'site {one}' if one else 'no site'}: "
         f"{join_first_few(labels)}. If they are the same burials, they now count twice: delete one set, and record it "

@@ -1,17 +1,20 @@
-"""The commands that no other area times: `methods`, `template`, `train`, `restore`, and `sex` on a season."""
+"""The commands that no other area times: `methods`, `template`, `train`, `restore`, and `sex` on a season.
+
+Then what Python users do with the findings: `to_frame` and `explain`.
+"""
 
 from collections.abc import Iterator
 from pathlib import Path
 
 import numpy as np
 
-from fieldsex import Season
+from fieldsex import Season, assess, explain
 from fieldsex.anatomy import MEASUREMENT_TYPES
 from fieldsex.demo import simulate_burials
 from fieldsex.methods.normal_model.reference import load_reference
 from fieldsex.methods.normal_model.simulation import draw_skeletons
 from fieldsex.reports.excel.writer import write_csv
-from scripts.budgets import Timing, time_command
+from scripts.budgets import Timing, time_call, time_command
 
 
 def write_known_people(path: Path, count: int) -> Path:
@@ -36,4 +39,11 @@ def run_timings(scratch: Path, scale: int) -> Iterator[Timing]:
     with Season.open(db, create=True) as season:
         season.import_burials(simulate_burials(burials, seed=5))
     yield time_command(f"Sex a season of {burials:,} burials", None, "sex", "--db", db, repeats=1)
+    yield time_command(f"List the backups of {burials:,} burials", None, "restore", "--db", db, repeats=1)
     yield time_command(f"Restore a backup of {burials:,} burials", None, "restore", 1, "--db", db, repeats=1)
+    with Season.open(db) as season:
+        findings = assess(season.burials())
+    findings.to_frame()  # which imports pandas
+    yield time_call(f"The findings of {burials:,} burials as a DataFrame", None, findings.to_frame, repeats=1)
+    sexed = [(found, one) for found in findings for one in found.estimates if one.p_male is not None][:people]
+    yield time_call(f"Explain {len(sexed):,} estimates", None, lambda: [explain(*one) for one in sexed], repeats=1)

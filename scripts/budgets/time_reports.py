@@ -1,6 +1,7 @@
 """The catalogue of a season of 500 burials and 10,000 fragments."""
 
 from collections.abc import Iterator
+from functools import partial
 from pathlib import Path
 
 from fieldsex import Season, assess, read_table
@@ -37,4 +38,9 @@ def run_timings(scratch: Path, scale: int) -> Iterator[Timing]:
             export(findings, scratch / name)
 
     yield time_call(both, budget, write_both, repeats)
+    findings = assess(burials)
+    for name, suffix in (("CSV", "csv"), ("SQLite", "sqlite")):
+        write = partial(export, findings, scratch / f"out.{suffix}")
+        yield time_call(f"Catalogue of {size}, {name}", None, write, repeats)
+    del findings, write
     yield time_call(f"Reading back the workbook of {size}", None, lambda: read_table(scratch / "out.xlsx"), repeats)

@@ -22,9 +22,14 @@ def run_timings(scratch: Path, scale: int) -> list[Timing]:
     folder.mkdir()
     for number, length in enumerate(np.linspace(400, 480, 10 * scale)):
         usual = save_mesh(folder / f"{number}_femur.ply", build_femur(length, 36_000))
-    batch = time_command(f"Sex a folder of {10 * scale} meshes of 36,000 triangles", None, "sex", folder, "--json")
+    size = f"a folder of {10 * scale} meshes of 36,000 triangles"
+    batch = [time_command(f"Sex {size}", None, "sex", folder, "--json")]
+    batch += [
+        time_command(f"Measure {size}", None, "measure", folder, repeats=1),
+        time_call(f"Measure {size}", None, lambda: list(map(fieldsex.measure, folder.iterdir())), repeats=1),
+    ]
     if scale > 1:
-        return [batch]
+        return batch
     large = save_mesh(scratch / "large.obj", build_femur(triangles=570_000))
     size = f"570,000 triangles, {large.stat().st_size / 1e6:.0f} MB OBJ"
     return [
@@ -34,5 +39,5 @@ def run_timings(scratch: Path, scale: int) -> list[Timing]:
         warm(size, 0.42, large),
         time_command("Sex one mesh of 36,000 triangles", None, "sex", usual, "--json"),
         time_command(f"Sex one mesh of {size}", None, "sex", large, "--json"),
-        batch,
+        *batch,
     ]

@@ -5,6 +5,7 @@ import os
 import random
 import shutil
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 from fieldsex.demo import simulate_burials
@@ -52,13 +53,6 @@ def run_timings(scratch: Path, scale: int) -> list[Timing]:
         time_command(f"Import {what}", 10, "import", table, "--db", ours, repeats=1),
         time_command(f"Import them again ({size:,} burials)", 10, "import", table, "--db", ours, repeats=1),
     ]
-    for work, read in (("List", Season.headers), ("Read", Season.burials)):
-
-        def open_and_read(read=read) -> None:
-            with Season.open(ours) as season:
-                read(season)
-
-        found.append(time_call(f"{work} {size:,} burials", None, open_and_read))
     with Season.open(shutil.copy(ours, scratch / "entry.db")) as season:
         bone = Fragment("radius", "left", (Measurement("radius_head_max", 19.8),))
         for fragments in (20, 500):
@@ -77,7 +71,16 @@ def run_timings(scratch: Path, scale: int) -> list[Timing]:
         merge(season, stick)
     os.environ["FIELDSEX_HOME"] = home
     with Season.open(ours := scratch / "recorded.db", create=True) as season:
-        season.import_burials(simulate_burials(size, seed=12))
+        recorded = partial(season.import_burials, simulate_burials(size, seed=12))
+        found.append(time_call(f"Import {size:,} burials, half of them full skeletons", None, recorded, repeats=1))
+        del recorded
+    for work, read in (("List", Season.headers), ("Read", Season.burials)):
+
+        def open_and_read(read=read) -> None:
+            with Season.open(ours) as season:
+                read(season)
+
+        found.append(time_call(f"{work} {size:,} burials", None, open_and_read))
     whole = shutil.copy(ours, scratch / "whole.db"), shutil.copytree(stick, scratch / "second stick")
     with Season.open(ours) as season:
         found.append(time_call(f"Merge two seasons of {size:,} burials", 8, lambda: merge(season, stick), repeats=1))

@@ -7,12 +7,12 @@ from random import Random
 
 import numpy as np
 
-from fieldsex import Burial, Season
+from fieldsex import Burial, Season, sort_burial
 from fieldsex.anatomy import MEASUREMENT_TYPES
 from fieldsex.demo import simulate_burials
 from fieldsex.demo.measured_bones import Sizes, draw_sizes, list_sides
 from fieldsex.records.burial import Fragment, Measurement
-from scripts.budgets import Timing, time_command
+from scripts.budgets import Timing, time_call, time_command
 
 BONES_OF_A_PERSON = 20
 
@@ -47,5 +47,9 @@ def run_timings(scratch: Path, scale: int) -> Iterator[Timing]:
     yield time_command(
         f"Sort {graves} graves of two people, 40 bones each", 2 * scale, "sort", "--db", mixed, repeats=1
     )
+    with Season.open(mixed) as season:
+        doubles = season.burials()
+    work = f"Sort {graves} graves of two people, 40 bones each"
+    yield time_call(work, None, lambda: list(map(sort_burial, doubles)), repeats=1)
     yield time_command(f"Rank pairs across {burials:,} burials", 8, "sort", "--across", "--db", whole, repeats=1)
     yield time_command(f"Check {burials:,} burials", None, "check", "--db", whole, repeats=1)

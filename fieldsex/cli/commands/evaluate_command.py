@@ -46,7 +46,6 @@ def evaluate(
     """
     from fieldsex.reports.file_kinds import find_paper_size
     from fieldsex.reports.overwriting import check_replaceable
-    from fieldsex.training.evaluation import evaluate
 
     find_paper_size(paper)
     if output and (output.suffix.lower() != ".pdf" or not output.parent.is_dir()):
@@ -55,6 +54,8 @@ def evaluate(
         check_replaceable(output, force)
     burials = read_inputs([table], condition, element, age=age, mapping=build_mapping(map_options, profile)).burials
     with show_progress("Evaluating") as progress:
+        from fieldsex.training.evaluation import evaluate  # scikit-learn takes over a second to load
+
         evaluation = evaluate(burials, table.name, compare=compare, progress=progress)
     if output:
         from fieldsex.reports.pdf.evaluation_report import write_evaluation

@@ -63,9 +63,10 @@ def import_(
         )
     summary = f"Import {join_first_few((file.name for file in files), 3)}"
     season = open_season_to_add_to(db, is_new_season, dry_run)
-    with show_progress("Importing") as progress, season:  # closing makes a backup, which takes a moment too
-        outcome = season.import_burials(burials, update=update, dry_run=dry_run, progress=progress, summary=summary)
-    print(outcome)
+    with season:
+        with show_progress("Importing") as progress:
+            outcome = season.import_burials(burials, update=update, dry_run=dry_run, progress=progress, summary=summary)
+        print(outcome)  # before the backup on closing, so that a Ctrl+C there does not hide that it is imported
     if needs_region and not region:
         print_notices(
             "No region is set. Estimates from unburnt bone are better with one: import again with --region NAME "

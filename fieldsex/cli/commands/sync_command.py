@@ -27,7 +27,19 @@ def sync(
 
     joining = not db.exists() and bool(list_snapshots(folder))
     season = open_season_to_add_to(db, joining, dry_run)
-    with show_progress("Syncing") as progress, season:  # closing makes a backup, which takes a moment too
-        summary = syncing.sync(season, folder, dry_run, progress, on_safe=lambda _: print_notices(_SAFE))
+    is_safe = dry_run
+
+    def say_records_are_safe(_: object) -> None:
+        nonlocal is_safe
+        is_safe = True
+        print_notices(_SAFE)
+
+    try:
+        with show_progress("Syncing") as progress, season:  # closing makes a backup, which takes a moment too
+            summary = syncing.sync(season, folder, dry_run, progress, say_records_are_safe)
+    except KeyboardInterrupt:
+        if not is_safe:
+            print_notices("This laptop's latest work may not be in the folder yet: sync again.")
+        raise
     print(summary.outcome())
     print_notices(*summary.warnings)

@@ -49,7 +49,8 @@ def write_catalogue(findings: Findings, path: Path, paper: str, progress: Progre
         yield lay_out_title_page(sites, len(entries))
         ending = [methods, bibliography] if works else [methods]
         yield lay_out_contents({one: chapters.get(one, {}) for one in (summary, *chapters, *ending)}, document.width)
-        yield [PageBreak(), summary, *make_chapter_title(summary.title), *lay_out_summary(findings, document.width)]
+        yield [PageBreak(), summary, *make_chapter_title(summary.title)]
+        yield from lay_out_summary(findings, document.width)
         done = 0
         for chapter, burials in chapters.items():
             if done:

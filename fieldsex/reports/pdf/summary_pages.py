@@ -45,18 +45,19 @@ _SIZE_CHART_NOTE = (
 )
 
 
-def lay_out_summary(findings: Findings, width: float) -> list[Flowable]:
+def lay_out_summary(findings: Findings, width: float) -> Iterator[list[Flowable]]:
+    """Yield the summary's tables and charts, and then each site's own, which are drawn only when asked for."""
     flowables = []
     for title, contents in describe_summary(findings):
         flowables += [make_section_title(title)] if title else []
         for is_chart, group in groupby(contents, lambda content: isinstance(content, BarChart | Histogram)):
             lay_out = _lay_out_charts if is_chart else _lay_out_texts
             flowables += lay_out(list(group), width)
+    yield flowables
     min_people = 5 if len(findings.sites) > 1 else 1
     for fit in sort_site_fits(findings.sites):
         if fit.advice or any(size.people >= min_people for size in fit.sizes):
-            flowables += _lay_out_site(fit, width)
-    return flowables
+            yield _lay_out_site(fit, width)
 
 
 def _lay_out_texts(contents: Sequence[SummaryContent], width: float) -> Iterator[Flowable]:
