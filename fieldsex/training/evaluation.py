@@ -13,7 +13,7 @@ from fieldsex.evaluation_results import REFITTED, ClassifierComparison, Evaluati
 from fieldsex.methods import HEADLINE_METHOD
 from fieldsex.methods.normal_model.reference import reference_condition
 from fieldsex.methods.registry import list_headline_names, load_methods
-from fieldsex.progress import Progress, track_stage
+from fieldsex.progress import Progress, split_progress, track_stage
 from fieldsex.records.burial import Burial
 from fieldsex.results import Estimate, describe_reference
 from fieldsex.training import dimorphism
@@ -52,10 +52,11 @@ def evaluate(burials: Sequence[Burial], table: str, *, compare: bool = False, pr
         )
     scored = [(estimate, male) for estimate, male in known if estimate.p_male is not None or estimate.published]
     notes = [_OVERLAP_NOTE, *_describe_exclusions(estimates, len(known), len(scored))]
-    evaluations = [*_evaluate_shipped(scored), *_evaluate_refitted(samples, notes)]
+    refitting, comparing = split_progress(progress, 1, 3 if compare else 0)
+    evaluations = [*_evaluate_shipped(scored), *_evaluate_refitted(samples, notes, refitting)]
     evaluations.sort(key=lambda evaluation: evaluation.method not in (HEADLINE_METHOD, REFITTED))
     traits = tuple(_evaluate_traits(samples, notes))
-    comparisons = tuple(_compare_classifiers(samples, notes, progress)) if compare else ()
+    comparisons = tuple(_compare_classifiers(samples, notes, comparing)) if compare else ()
     men = sum(male for _, male in known)
     return Evaluation(table, men, len(known) - men, tuple(evaluations), traits, comparisons, tuple(notes))
 
@@ -100,16 +101,16 @@ def _evaluate_shipped(known: Sequence[tuple[Estimate, bool]]) -> Iterator[Method
         yield MethodEvaluation(name, bones, "", rating)
 
 
-def _evaluate_refitted(samples: dict[str, People], notes: list[str]) -> Iterator[MethodEvaluation]:
+def _evaluate_refitted(samples: dict[str, People], notes: list[str], progress: Progress) -> Iterator[MethodEvaluation]:
     """Cross-validate the fieldsex model on each sample. Where that cannot be done, add the reason to `notes`."""
-    for name, known in samples.items():
+    for number, (name, known) in enumerate(samples.items()):
         refusal = f"No model was refitted for {_describe_bones(name)}."
         if (people := select_trainable(known)) is None:
             notes.append(f"{refusal} That takes {MIN_PEOPLE} men and {MIN_PEOPLE} women with measurements in common.")
             continue
-        folds = assign_folds(people)
+        folds, advance = assign_folds(people), track_stage(progress, number, len(samples))
         try:
-            p_male = cross_validate(partial(fit_own_reference, name), people, folds)
+            p_male = cross_validate(partial(fit_own_reference, name), people, folds, progress=advance)
         except FieldsexError as error:
             notes.append(f"{refusal} {error}")
         else:

@@ -9,6 +9,7 @@ from fieldsex.methods.normal_model.log_odds import score_people
 from fieldsex.methods.normal_model.reference import Reference
 from fieldsex.methods.readings import Bools, Floats, sigmoid
 from fieldsex.methods.trait_sex import TraitSexModel, tabulate_levels
+from fieldsex.progress import Progress
 from fieldsex.training.people import People
 
 SexModel = Reference | TraitSexModel
@@ -47,10 +48,17 @@ def describe_folds(people: People, folds: np.ndarray) -> str:
     return f"{len(set(folds))} folds {kind}"
 
 
-def predict_out_of_fold(folds: np.ndarray, predict: Callable[[Bools, Bools], Floats]) -> Floats:
+def predict_out_of_fold(
+    folds: np.ndarray, predict: Callable[[Bools, Bools], Floats], progress: Progress = None
+) -> Floats:
     """Predict each row by a model fitted without its fold. `predict` takes the training rows and the test rows."""
     tests = [folds == fold for fold in np.unique(folds)]
-    predicted = np.concatenate([predict(~test, test) for test in tests])
+    parts = []
+    for test in tests:
+        parts.append(predict(~test, test))
+        if progress:
+            progress(len(parts), len(tests))
+    predicted = np.concatenate(parts)
     return predicted[np.argsort(np.concatenate([np.flatnonzero(test) for test in tests]))]
 
 
@@ -65,8 +73,12 @@ def predict_uncalibrated(reference: SexModel, people: People, _: object = None) 
 
 
 def cross_validate(
-    fit: Callable[[People], SexModel], people: People, folds: np.ndarray, method: Predictor = predict_uncalibrated
+    fit: Callable[[People], SexModel],
+    people: People,
+    folds: np.ndarray,
+    method: Predictor = predict_uncalibrated,
+    progress: Progress = None,
 ) -> Floats:
     """Return each person's P(male) from a reference that `fit` made without their fold."""
     rng = np.random.default_rng(0)
-    return predict_out_of_fold(folds, lambda training, test: method(fit(people[training]), people[test], rng))
+    return predict_out_of_fold(folds, lambda training, test: method(fit(people[training]), people[test], rng), progress)

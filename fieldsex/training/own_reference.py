@@ -11,6 +11,7 @@ from fieldsex.assessment.settings import clear_reference_cache
 from fieldsex.errors import FieldsexError
 from fieldsex.methods.cards import SHIPPED_MODELS, Card, list_cards, write_model
 from fieldsex.methods.trait_sex import TRAIT_MODEL_NAMES, load_trait_model
+from fieldsex.progress import Progress, postpone_ctrl_c, track_stage
 from fieldsex.records.burial import Burial
 from fieldsex.results import describe_reference
 from fieldsex.training.card_figures import summarise_accuracy
@@ -26,12 +27,15 @@ MIN_PEOPLE = 20  # of each sex
 MIN_VALUES = 10  # of each sex, for one measurement
 
 
-def train(burials: Iterable[Burial], folder: Path, source: str) -> tuple[list[Card], list[str]]:
+def train(
+    burials: Iterable[Burial], folder: Path, source: str, progress: Progress = None
+) -> tuple[list[Card], list[str]]:
     """Write a reference for each kind of bone that the sample is large enough for. Returns cards and remarks."""
     if folder.resolve() == SHIPPED_MODELS.resolve():
         raise FieldsexError(f"{folder} holds the references that come with fieldsex.", "Name a new folder.")
     fitted, remarks = [], []
-    for name, known in collect_known_people(burials).items():
+    samples = collect_known_people(burials)
+    for number, (name, known) in enumerate(samples.items()):
         people = select_trainable(known)
         if people is None:
             remarks.append(f"Too few for {_name_reference(name)}: {_describe_sample(known)}.")
@@ -45,9 +49,9 @@ def train(burials: Iterable[Burial], folder: Path, source: str) -> tuple[list[Ca
             raise FieldsexError(
                 f"In {source} the men's {finding} than the women's.", "Check the `sex` column: are M and F exchanged?"
             )
-        accuracy = summarise_accuracy(
-            cross_validate(partial(fit_own_reference, name), people, assign_folds(people)), people.male
-        )
+        advance = track_stage(progress, number, len(samples))
+        p_male = cross_validate(partial(fit_own_reference, name), people, assign_folds(people), progress=advance)
+        accuracy = summarise_accuracy(p_male, people.male)
         titles = ", ".join(MEASUREMENT_TYPES[key].title for key in people.keys)
         card = Card(
             name,
@@ -71,8 +75,9 @@ def train(burials: Iterable[Burial], folder: Path, source: str) -> tuple[list[Ca
         raise FieldsexError(f"Cannot make the folder {folder}: {error.strerror}.", "Name another.") from error
     if earlier := sorted(set(list_cards(folder)) - {card.name for _, card in fitted}):
         remarks.append(f"{folder} also holds earlier references, which stay in use: {', '.join(earlier)}.")
-    for reference, card in fitted:
-        write_reference(reference, card, folder)
+    with postpone_ctrl_c():  # a reference without its new card could not be read
+        for reference, card in fitted:
+            write_reference(reference, card, folder)
     clear_reference_cache()
     return [card for _, card in fitted], remarks
 

@@ -74,8 +74,8 @@ def stop_in_bar(monkeypatch, title, as_it_moves=True):
         ("Estimating", True, "sex"),
         ("Measuring", True, "measure femur.ply"),
         ("Restoring", False, "restore 1"),
-        ("Training", False, "train known_sex.csv -o reference"),
-        ("Evaluating", False, "evaluate known_sex.csv -o out.pdf"),
+        ("Training", True, "train known_sex.csv -o reference"),
+        ("Evaluating", True, "evaluate known_sex.csv -o out.pdf"),
     ],
 )
 def test_a_long_command_shows_a_bar_and_stops_with_nothing_changed(

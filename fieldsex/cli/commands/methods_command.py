@@ -63,8 +63,8 @@ def train(
     check_reference_folder(output, force)
     mapping = build_mapping(map_options, profile)
     burials = read_inputs([table], condition, element, age=age, mapping=mapping).burials
-    with show_progress("Training"):
-        cards, remarks = train(burials, output, table.name)
+    with show_progress("Training") as progress:
+        cards, remarks = train(burials, output, table.name, progress)
     _print_cards(cards)
     print_notices(*remarks, f"Use it with: fieldsex sex FILE --reference {output}")
 
