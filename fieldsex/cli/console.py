@@ -56,7 +56,7 @@ def print_table(headers: Sequence[str], rows: Iterable[Sequence[object]]) -> Non
 
 @contextmanager
 def show_progress(title: str) -> Iterator[Callable[[int, int], None]]:
-    """Yield a function of (done, total) that moves a bar on a terminal. Until it is called, the bar only pulses."""
+    """Yield a function of (done, total) that moves a bar on a terminal. Until something is done, it only pulses."""
     if not sys.stderr.isatty():
         yield lambda done, total: None
         return
@@ -66,4 +66,4 @@ def show_progress(title: str) -> Iterator[Callable[[int, int], None]]:
 
     with Progress(console=Console(stderr=True), transient=True) as bar:
         task = bar.add_task(escape(title), total=None)
-        yield lambda done, total: bar.update(task, completed=done, total=total)
+        yield lambda done, total: bar.update(task, completed=done, total=total if done else None)

@@ -155,7 +155,7 @@ class TableReader:
             *self._notes,
             *self._remarks,
         )
-        sources = tuple(map(_summarise_sheet, self._sources))
+        sources = tuple(_summarise_sheet(source, burials) for source in self._sources)
         return Table((*burials, *self._catalogued), notes, sources, tuple(sorted(rowless)))
 
     def _check_mapped_headers(self) -> None:
@@ -232,12 +232,13 @@ def read_table(
     return reader.build_table()
 
 
-def _summarise_sheet(source: _ReadSheet) -> SheetSource:
+def _summarise_sheet(source: _ReadSheet, burials: Sequence[Burial]) -> SheetSource:
     """Keep only what is needed to write results beside the sheet's rows."""
-    rows = {
-        index: RowContents(row.burial, tuple(row.fragments), row.facts.get("individual"), "stray" in row.facts)
-        for index, row in source.rows.items()
-    }
+    rows = {}
+    for index, row in source.rows.items():
+        whole_burial = burials[row.burial].fragments
+        fragments = whole_burial if len(row.fragments) == len(whole_burial) else tuple(row.fragments)
+        rows[index] = RowContents(row.burial, fragments, row.facts.get("individual"), "stray" in row.facts)
     return SheetSource(source.sheet, source.layout and replace(source.layout, cells=[]), rows)
 
 

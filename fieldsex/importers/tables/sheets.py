@@ -3,6 +3,7 @@
 import csv
 import locale
 import re
+import sys
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
@@ -92,7 +93,7 @@ def load_frame(frame: "DataFrame") -> Sheet:
 
 
 def _load_workbook(file: str, data: bytes) -> list[Sheet]:
-    from python_calamine import CalamineWorkbook, CellError, PasswordError, SheetTypeEnum, SheetVisibleEnum
+    from python_calamine import CalamineWorkbook, PasswordError, SheetTypeEnum, SheetVisibleEnum
 
     if data.startswith(_XLS_SIGNATURE):
         check_xls(file, data)
@@ -107,9 +108,7 @@ def _load_workbook(file: str, data: bytes) -> list[Sheet]:
             worksheet = book.get_sheet_by_name(metadata.name, load_merged_cells=not ods_merges)
             check_extent(file, *(last + 1 for last in worksheet.end or (0, 0)))
             rows: list[list] = worksheet.to_python(skip_empty_area=False, preserve_errors=True)
-            for row in rows:
-                if CellError in map(type, row):
-                    row[:] = [cell.value if isinstance(cell, CellError) else cell for cell in row]
+            _tidy_cells(rows)
             merged = ods_merges[place] if ods_merges else worksheet.merged_cell_ranges
             sheet = Sheet(file, metadata.name, rows, merged, xlsx=xlsx, hidden_rows=next(hidden_rows, 0))
             sheet.is_hidden = metadata.visible != SheetVisibleEnum.Visible
@@ -123,6 +122,18 @@ def _load_workbook(file: str, data: bytes) -> list[Sheet]:
     except BaseException as error:  # a damaged file raises anything, even a panic of the library's Rust code
         raise FieldsexError(f"{file} is damaged, or is not a workbook.", _FORMAT_ADVICE) from error
     return sheets
+
+
+def _tidy_cells(rows: list[list]) -> None:
+    """Turn error cells into their text. Make equal numbers and texts one object, to save memory."""
+    from python_calamine import CellError
+
+    seen: dict[str | float, str | float] = {}
+    for row in rows:
+        if {str, float}.issuperset(map(type, row)):  # as a key, True would pass for 1.0
+            row[:] = map(seen.setdefault, row, row)
+        else:
+            row[:] = [cell.value if isinstance(cell, CellError) else cell for cell in row]
 
 
 def _fill_in_uncalculated_formulas(sheets: list[Sheet], data: bytes) -> None:
@@ -184,7 +195,7 @@ def _load_text(file: str, data: bytes) -> Sheet:
                     "Remove the two marks. If it really is one cell, save the table as xlsx.",
                 )
             lines_read = reader.line_num
-            rows.append(row)
+            rows.append(list(map(sys.intern, row)))
             if len(row) > widest or len(rows) % 1000 == 1:
                 check_extent(file, len(rows), widest := max(widest, len(row)), MAX_TEXT_CELLS)
     except csv.Error as error:
