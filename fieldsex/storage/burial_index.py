@@ -107,14 +107,22 @@ class BurialIndex:
 
     def load_header(self, name: BurialName) -> Burial:
         """Return a burial without its contents."""
-        if name not in self._headers:
-            first, *others = self.owners[name]
-            fields = MergedState(self._list_header_revisions(name)).records.get(BURIAL) if others else None
-            self._headers[name] = READERS[BURIAL].read(
-                fields or self._header_fields[first], first, label=name.label, site=self.get_site(name.site)
-            )
-        if not name.ended_by:
+        if name in self._headers:
             return self._headers[name]
+        fields, label, site = self._find_own_fields(name), self._find_label(name), self.get_site(name.site)
+        header = READERS[BURIAL].read(fields, self.owners[name][0], label=label, site=site)
+        if not name.ended_by:
+            self._headers[name] = header
+        return header
+
+    def _find_own_fields(self, name: BurialName) -> StoredFields:
+        first, *others = self.owners[name]
+        fields = MergedState(self._list_header_revisions(name)).records.get(BURIAL) if others else None
+        return fields or self._header_fields[first]
+
+    def _find_label(self, name: BurialName) -> str:
+        if not name.ended_by:
+            return name.label
         # Its deletion is contested, and the label may since have gone to another burial.
         namesakes = sorted(self.filter_present(other for other in self.owners if other[:2] == name[:2]))
         taken, label = {other.label for other in self.owners if other.site == name.site}, name.label
@@ -122,13 +130,18 @@ class BurialIndex:
             if namesake < name:
                 label = find_free_label(name.label, taken)
                 taken.add(label)
-        return replace(self._headers[name], label=label)
+        return label
+
+    def build_burial(self, name: BurialName, state: MergedState) -> Burial:
+        """Return the whole burial, even if it is deleted."""
+        fields, label, site = self._find_own_fields(name), self._find_label(name), self.get_site(name.site)
+        return load_burial(state, fields, self.owners[name][0], label, site)
 
     def load_burial(self, name: BurialName, state: MergedState) -> Burial:
         """Return the whole burial, with a sentence for each of its conflicts."""
         if name.ended_by and BURIAL not in state.contested_deletions:
             raise FieldsexError(f"{name} has been deleted.", "Restore it, or undo the deletion.")
-        burial = load_burial(state, self.load_header(name))
+        burial = self.build_burial(name, state)
         unsettled = tuple(sentence for _, _, sentence in describe_conflicts(state))
         return replace(burial, unsettled=unsettled) if unsettled else burial
 

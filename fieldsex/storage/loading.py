@@ -7,6 +7,7 @@ from itertools import count
 from typing import Any
 
 from fieldsex.records.burial import Burial, Measurement
+from fieldsex.records.site import Site
 from fieldsex.storage.merged_state import MergedState
 from fieldsex.storage.possible_repeats import find_possible_repeats
 from fieldsex.storage.record_reader import READERS, read_measurement
@@ -14,8 +15,8 @@ from fieldsex.storage.revisions import StoredFields
 from fieldsex.storage.stored_fields import BURIAL, KINDS, PLAIN_CHILDREN
 
 
-def load_burial(state: MergedState, header: Burial) -> Burial:
-    """Return the header with all that the burial holds. A record that is not understood raises KeyError or TypeError.
+def load_burial(state: MergedState, own_fields: StoredFields, burial_id: str, label: str, site: Site) -> Burial:
+    """Return the burial with all that it holds. A record that is not understood raises KeyError or TypeError.
 
     A field in conflict is blank, and a measurement that a conflict puts in doubt has the status "conflict".
     """
@@ -29,27 +30,18 @@ def load_burial(state: MergedState, header: Burial) -> Burial:
     labels = _make_labels_unique(by_kind["individual"])
     measurements = _load_measurements(state, by_kind["measurement"], labels.keys())
 
-    read_individual, read_fragment = READERS["individual"].read, READERS["fragment"].read
     contents: dict[str, Any] = {
-        "individuals": tuple(
-            [read_individual(fields, one, label=labels[one]) for one, fields in by_kind["individual"].items()]
-        ),
-        "fragments": tuple(
-            [
-                read_fragment(fields, one, labels, measurements=measurements.get(one, ()))
-                for one, fields in by_kind["fragment"].items()
-            ]
-        ),
+        "individuals": READERS["individual"].read_all(by_kind["individual"], "", {}, label=labels),
+        "fragments": READERS["fragment"].read_all(by_kind["fragment"], "", labels, measurements=measurements),
     }
     for attribute, child_type in PLAIN_CHILDREN.items():
-        kind, read = child_type.KIND, READERS[child_type.KIND.name].read
-        prefix = f"{header.id}:" if kind.key else ""  # a key is unique only within its burial
-        contents[attribute] = tuple([read(fields, prefix + one, labels) for one, fields in by_kind[kind.name].items()])
+        kind = child_type.KIND
+        if stored := by_kind[kind.name]:
+            prefix = f"{burial_id}:" if kind.key else ""  # a key is unique only within its burial
+            contents[attribute] = READERS[kind.name].read_all(stored, prefix, labels)
     if BURIAL in state.conflicts:
-        header = READERS[BURIAL].read(
-            _choose_shown_fields(state, BURIAL), header.id, label=header.label, site=header.site
-        )
-    return replace(header, **contents)
+        own_fields = _choose_shown_fields(state, BURIAL)
+    return READERS[BURIAL].read(own_fields, burial_id, label=label, site=site, **contents)
 
 
 def label_individuals(state: MergedState) -> dict[str, str]:
@@ -88,7 +80,7 @@ def _choose_shown_fields(state: MergedState, record_id: str) -> StoredFields:
 def _load_measurements(
     state: MergedState, stored: dict[str, StoredFields], person_ids: Collection[str]
 ) -> dict[str, tuple[Measurement, ...]]:
-    """Return the measurements of each fragment, by its id."""
+    """Return the measurements of each fragment, by its id. Any other id gives none."""
     # An unassigned bone may be that of any individual, so doubt about one of them is doubt about it.
     doubts_people = any(_has_conflict_over_estimates(state, person_id) for person_id in person_ids)
     doubts_people |= len(person_ids) > 1 and not find_possible_repeats(state).keys().isdisjoint(person_ids)

@@ -7,7 +7,7 @@ are held once in memory. A kind or a field that is unknown or lacking raises Key
 import dataclasses
 from collections.abc import Callable, Mapping
 from functools import cache, lru_cache, partial
-from itertools import repeat
+from itertools import repeat, starmap
 from operator import call
 from sys import intern
 from typing import Any, get_args
@@ -42,28 +42,48 @@ class RecordReader:
             for name, keys in kind.entry_keys.items()
         }
 
-    def read(self, fields: StoredFields, record_id: str = "", labels: Mapping[str, str] = {}, **overrides: Any) -> Any:
-        """Build the record. `labels` are those of the burial's individuals, by id. `overrides` replace attributes."""
-        arguments, slots, places = self._defaults.copy(), self._slots, self._places
-        if self._entry_makers:
-            fields = fields.copy()
-            for name, makers in self._entry_makers.items():
-                values = map(fields.pop, makers, repeat(None))
-                overrides[name] = tuple(filter(None, map(call, makers.values(), values)))
-        for name, value in fields.items():
-            place, convert = slots[name]
-            arguments[place] = convert(value) if convert and value is not None else value
-        arguments[places["id"]] = record_id
-        if "individual" in fields:
-            arguments[places["individual"]] = labels.get(fields["individual"], "")
-        if overrides:
-            for name, value in overrides.items():
-                arguments[places[name]] = value
-        for name in self._required:
-            if name not in fields:
-                raise KeyError(name)
-        del arguments[_SPARE]
+    def read(self, fields: StoredFields, record_id: str = "", **overrides: Any) -> Any:
+        """Build one record. `overrides` are values of its attributes that take the place of stored ones."""
+        (arguments,) = self._list_arguments({record_id: fields}, "", {})
+        for name, value in overrides.items():
+            arguments[self._places[name]] = value
         return self._record_type(*arguments)
+
+    def read_all(
+        self, stored: Mapping[str, StoredFields], id_prefix: str, labels: Mapping[str, str], **overrides: Mapping
+    ) -> tuple[Any, ...]:
+        """Build records that are given by id, as are the `labels` of their individuals and each of the `overrides`."""
+        rows = self._list_arguments(stored, id_prefix, labels)
+        for name, values in overrides.items():
+            place = self._places[name]
+            for record_id, arguments in zip(stored, rows, strict=True):
+                arguments[place] = values[record_id]
+        return tuple(starmap(self._record_type, rows))
+
+    def _list_arguments(
+        self, stored: Mapping[str, StoredFields], id_prefix: str, labels: Mapping[str, str]
+    ) -> list[list[Any]]:
+        """Return the constructor's arguments for each record."""
+        rows, slots, places = [], self._slots, self._places
+        for record_id, fields in stored.items():
+            arguments = self._defaults.copy()
+            if self._entry_makers:
+                fields = fields.copy()
+                for name, makers in self._entry_makers.items():
+                    values = map(fields.pop, makers, repeat(None))
+                    arguments[places[name]] = tuple(filter(None, map(call, makers.values(), values)))
+            for name, value in fields.items():
+                place, convert = slots[name]
+                arguments[place] = convert(value) if convert and value is not None else value
+            for name in self._required:
+                if name not in fields:
+                    raise KeyError(name)
+            if "individual" in fields:
+                arguments[places["individual"]] = labels.get(fields["individual"], "")
+            arguments[places["id"]] = id_prefix + record_id
+            del arguments[_SPARE]
+            rows.append(arguments)
+        return rows
 
 
 def _make_entry(key: str, value: Any) -> tuple[str, Any] | None:

@@ -34,10 +34,14 @@ revision_order = attrgetter("depth", "change", "owner", "header")
 class Revision(_Columns):
     """A row of the table, with its two JSON columns decoded when they are first needed."""
 
-    @cached_property
+    _fields_by_record: dict[str, StoredFields] | None = None
+
+    @property
     def fields_by_record(self) -> dict[str, StoredFields]:
-        """The fields that this revision sets."""
-        return orjson.loads(self.records)
+        """The fields that this revision sets. `cached_property` would take a lock for every revision."""
+        if self._fields_by_record is None:
+            self._fields_by_record = orjson.loads(self.records)
+        return self._fields_by_record
 
     def list_replaced(self, record_id: str, field: str) -> Sequence[str]:
         """Return the changes whose value of this field it replaces. A deletion lists all that its author had seen."""

@@ -32,7 +32,6 @@ from fieldsex.storage.drafts import Draft, PendingChange
 from fieldsex.storage.ids import make_id, make_site_id
 from fieldsex.storage.import_run import ImportRun, ImportSummary
 from fieldsex.storage.laptop import Laptop, find_bag_prefix
-from fieldsex.storage.loading import load_burial
 from fieldsex.storage.merged_state import MergedState, find_parent
 from fieldsex.storage.revisions import Revision, RevisionLog
 from fieldsex.storage.stored_fields import BURIAL
@@ -185,7 +184,7 @@ class Season:
             draft, current, held = Draft(MergedState(()), [make_id()]), None, None
             if before:
                 draft = self._start_draft(held := index.get_name(before.id))
-                current = load_burial(draft.state, index.load_header(held)) if held.ended_by else self.burial(before.id)
+                current = index.build_burial(held, draft.state) if held.ended_by else self.burial(before.id)
             if name != held and (before is None or name != BurialName.of(before)):
                 self._refuse_taken_name(name, "Open that one, or choose another label.")
             site = replace(after.site, code=name.site)
