@@ -25,7 +25,7 @@ else:
 
 
 StoredFields = dict[str, Any]
-BURIALS_PER_QUERY = 200
+BURIALS_PER_QUERY = 25
 
 # This order is the same on every laptop, and puts each change after those that its author had seen.
 revision_order = attrgetter("depth", "change", "owner", "header")
