@@ -11,7 +11,7 @@ from fieldsex.assessment.sorting import sort_burial
 from fieldsex.editing import edits
 from fieldsex.editing.edits import Edit
 from fieldsex.editing.joining import find_repeated_fragment, merge_repeat
-from fieldsex.editing.lesions import list_distorted_values, mark_pathological
+from fieldsex.editing.lesions import list_distorted_bones, mark_pathological
 from fieldsex.errors import FieldsexError
 from fieldsex.messages import flag_kinds, flag_sentences
 from fieldsex.records.burial import Burial, Fragment, Measurement
@@ -89,10 +89,14 @@ def list_notices(
         message = f"Saved as another bone, since the {earlier.name} has this measurement. If it is the same bone:"
         answers = (None, *_offer_merge(assessment.burial, earlier, latest))
         notices.append(Notice("Measured again", message, answers, latest))
-    if latest and (values := list_distorted_values(assessment.burial, latest, assessment.burial.lesions)):
-        names = ", ".join(MEASUREMENT_TYPES[value.key].name for value in values)
-        message = f"The {latest.name} has a lesion. If that has changed its {names}, keep it out of the estimates:"
-        mark = NoticeAnswer("Mark as pathological", partial(mark_pathological, assessment.burial, latest, values))
+    if latest and (bones := list_distorted_bones(assessment.burial, latest)):
+        names = ", ".join(dict.fromkeys(MEASUREMENT_TYPES[value.key].name for _, values in bones for value in values))
+        if len(bones) == 1:
+            message = f"The {latest.name} has a lesion. If that has changed its {names}, keep it out of the estimates:"
+        else:
+            listed = " and the ".join(bone.name for bone, _ in bones)
+            message = f"The {listed} have a lesion. If that has changed their {names}, keep them out of the estimates:"
+        mark = NoticeAnswer("Mark as pathological", partial(mark_pathological, assessment.burial, bones))
         notices.append(Notice("Lesion on a measured bone", message, (mark,), latest))
 
     def rank(notice: Notice) -> tuple[bool, bool]:

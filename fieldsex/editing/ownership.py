@@ -7,7 +7,6 @@ from operator import attrgetter
 from fieldsex.commingling.adult_size import CHILD, find_outgrown_values
 from fieldsex.commingling.individuals import Person, assign_individuals
 from fieldsex.commingling.mni import Piece
-from fieldsex.errors import FieldsexError
 from fieldsex.parsing.ages import age_span
 from fieldsex.parsing.bones import join_with_or
 from fieldsex.records.burial import Burial, Fragment
@@ -20,10 +19,6 @@ _OWNED_LISTS = [
     for name, kind in list_child_types(Burial).items()
     if "individual" in list_fields(kind) and kind is not Fragment
 ]
-
-
-def ask_for_individual(labels: Sequence[str]) -> FieldsexError:
-    return FieldsexError("Which individual?", f"Add {join_with_or([f'ind {label}' for label in labels or ['1']])}.")
 
 
 def advise_on_owner(burial: Burial, label: str) -> str:

@@ -9,7 +9,7 @@ from collections.abc import Iterator, Sequence
 from functools import cache, lru_cache
 from typing import NamedTuple
 
-from fieldsex.anatomy import ELEMENTS, MEASUREMENT_TYPES, WHOLE
+from fieldsex.anatomy import ELEMENT_ORDER, ELEMENTS, MEASUREMENT_TYPES, WHOLE
 from fieldsex.errors import FieldsexError
 from fieldsex.parsing.profiles import list_aliases
 from fieldsex.parsing.words import find_element, normalise_name, parse_side
@@ -45,6 +45,7 @@ _ENDS = {
 _ENDS_OF_A_SMALL_LONG_BONE = {"proximal": "base", "distal": "head"}
 
 
+@lru_cache(maxsize=4096)
 def split_words(text: str) -> Words:
     """Split text into lower-case words and numbers: `MT1: head-neck` is mt, 1, head, neck."""
     return tuple(word for word in re.findall(r"[^\W\d_]+|\d+", text.casefold()) if word not in _FILLER_WORDS)
@@ -73,10 +74,21 @@ def _list_element_spellings() -> dict[str, list[Words]]:
     }
 
 
+@cache
+def _group_element_spellings() -> dict[tuple[str, int], dict[str, list[Words]]]:
+    """Return the bones' spellings by their first letter and their number of words."""
+    groups: dict[tuple[str, int], dict[str, list[Words]]] = {}
+    for key, spellings in _list_element_spellings().items():
+        for words in spellings:
+            groups.setdefault((words[0][0], len(words)), {}).setdefault(key, []).append(words)
+    return groups
+
+
 @lru_cache(maxsize=1024)
 def match_elements(typed: Words) -> list[str]:
     """Return the keys of the bones that the words name best."""
-    scores = {key: _score_spelling(typed, spellings) for key, spellings in _list_element_spellings().items()}
+    group = _group_element_spellings().get((typed[0][0], len(typed)), {}) if typed else {}
+    scores = {key: _score_spelling(typed, spellings) for key, spellings in group.items()}
     return _pick_best({key: score for key, score in scores.items() if score})
 
 
@@ -120,16 +132,47 @@ def _list_measurement_words(element: str) -> dict[str, tuple[list[Words], set[st
     return found
 
 
+@cache
+def _index_measurement_words() -> dict[str, set[str]]:
+    """Return the measurements that each word may describe."""
+    index: dict[str, set[str]] = {}
+    for element in {kind.element for kind in MEASUREMENT_TYPES.values()}:
+        for key, (_, words) in _list_measurement_words(element).items():
+            for word in words:
+                index.setdefault(word, set()).add(key)
+    return index
+
+
+@lru_cache(maxsize=1024)
+def _find_described(typed: str) -> set[str]:
+    return set().union(*(keys for word, keys in _index_measurement_words().items() if _abbreviates(typed, word)))
+
+
 def match_measurements(element: str, typed: Words) -> dict[str, int]:
     """Return the bone's measurements and scores that the words fit.
 
     Each has 2 if the words are its whole name, 1 if they abbreviate that, and 0 if they are only some of its words.
     """
-    return {
-        key: _score_spelling(typed, names)
-        for key, (names, known) in _list_measurement_words(element).items()
-        if all(any(_abbreviates(word, other) for other in known) for word in typed)
-    }
+    own = _list_measurement_words(element)
+    fitting = set(own).intersection(*map(_find_described, typed))
+    return {key: _score_spelling(typed, names) for key, (names, _) in own.items() if key in fitting}
+
+
+def list_measured_bones(typed: Words) -> list[str]:
+    """Return the bones with a measurement or a score that the words fit."""
+    keys = set.intersection(*map(_find_described, typed)) if typed else set()
+    return sorted({MEASUREMENT_TYPES[key].element for key in keys}, key=ELEMENT_ORDER.__getitem__)
+
+
+@lru_cache(maxsize=1024)
+def list_bones_with_landmark(word: str) -> list[str]:
+    """Return the bones with a landmark whose name has this word, or one that it shortens."""
+    return [key for key in ELEMENTS if any(_abbreviates(word, known) for known in _list_landmark_words(key))]
+
+
+@cache
+def _list_landmark_words(element: str) -> Words:
+    return split_words(" ".join(ELEMENTS[element].landmarks))
 
 
 def match_landmarks(element: str, typed: Words) -> Iterator[Words]:
@@ -137,7 +180,7 @@ def match_landmarks(element: str, typed: Words) -> Iterator[Words]:
     if not typed:
         yield ()
         return
-    landmarks = {landmark: split_words(landmark) for landmark in ELEMENTS[element].landmarks} | {WHOLE: (WHOLE,)}
+    landmarks = {landmark: split_words(landmark) for landmark in (*ELEMENTS[element].landmarks, WHOLE)}
     if len(typed[0]) > 3 and typed[1:2] != ("shaft",):
         ends = [landmark for word, landmark in _list_ends(element).items() if word.startswith(typed[0])]
         typed = (*ends, *typed[1:]) if ends else typed
@@ -244,15 +287,19 @@ def list_next_words(elements: Sequence[str]) -> set[str]:
     return set().union(*names, *map(_list_ends, elements))
 
 
+@cache
 def list_anatomy_words() -> set[str]:
     """Return every word in the names of bones, landmarks and measurements."""
     spellings = [words for names in _list_element_spellings().values() for words in names]
-    return list_next_words(list(ELEMENTS)).union(*spellings, _SYNONYMS)
+    return list_next_words(list(ELEMENTS)).union(*spellings, _SYNONYMS, _index_measurement_words())
 
 
+@lru_cache(maxsize=4096)
 def find_singular(word: str) -> str | None:
     """Return the singular of a bone's name, such as "femur" for "femora", or None if the word is no such plural."""
-    endings = {"s": "", "ae": "a", "i": "us", "ora": "ur", "ia": "ium", "ges": "x"}
+    if word == "coxae":  # "os coxae" is one bone
+        return None
+    endings = {"s": "", "ae": "a", "i": "us", "ora": "ur", "ia": "ium", "ges": "x", "es": ""}
     singulars = [word.removesuffix(plural) + ending for plural, ending in endings.items() if word.endswith(plural)]
     return next((singular for singular in singulars if len(singular) > 2 and find_element(singular)), None)
 

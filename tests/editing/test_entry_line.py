@@ -3,8 +3,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from fieldsex.anatomy import ELEMENTS, MEASUREMENT_TYPES, WHOLE
-from fieldsex.editing.bone_line import DETAIL_WORDS
 from fieldsex.editing.entry_line import complete_line, parse_line
+from fieldsex.editing.grammar.fragment_details import DETAIL_WORDS
 from fieldsex.errors import FieldsexError
 from fieldsex.parsing.profiles import list_aliases
 from fieldsex.records.burial import RITES, Burial, Weights
@@ -79,26 +79,23 @@ def test_a_line_is_read_back_in_full(line, reading):
         ("femur trochanter", "greater trochanter or lesser trochanter"),
         ("femur area 50", "Now the value: femur area at 50%"),
         ("femur angle 20 35", "Now the value"),
-        ("19.80", "Name the bone first"),
-        ("rad head 19.8 20.1", "takes one measurement"),
-        ("femur head c.44", "takes one measurement"),
-        ("femur head ~ 44", "in doubt"),
+        ("19.80", "Name the bone"),
+        ("rad head 19.8 20.1", "cannot be saved as a measurement"),
         ("femur head 44 ?", "in doubt"),
         ("femur L? 431", "in doubt"),
         ("hum head L ind 241.20", "run into the individual"),
-        ("sieve 1,250", "cannot be read as"),
+        ("sieve 1,250", "1250 or 1.25"),
         ("weight skull 120mm", "cannot be read as"),
         ("rad head 19.8019.90", "not a measurement"),
-        ("rad head 1.98 cm", "not a measurement"),
         ("rad head 0", "not a measurement"),
         ("rad head -19", "not a measurement"),
-        ("rad head L R 19", "both left and right"),
+        ("rad head L R 19", "cannot be saved as a measurement"),
         ("axis L", "has no side"),
-        ("xyz 3", "No bone is called"),
+        ("xyz 3", "fits no field"),
         ("femur head age soon", "cannot be read as age"),
         ("#7 stray", "Which fragment"),
         ("sieve 1 2 3 4", "What does “4” weigh"),
-        ("sieve nan", "cannot be read as"),
+        ("sieve nan", "fits no field"),
         ("conclusion perhaps", "not clear"),
     ],
 )
@@ -110,7 +107,7 @@ def test_what_is_unclear_is_never_guessed(line, said):
 
 @pytest.mark.parametrize("line", ["#1 thick 17", "#1 petrous", "#1 17"])
 def test_a_numbered_fragment_takes_nothing_of_another_bone(typed, line):
-    with pytest.raises(FieldsexError, match="hyoid"):
+    with pytest.raises(FieldsexError, match="keep it as a note"):
         typed("hyoid", line)
 
 
@@ -119,7 +116,8 @@ def test_every_measurement_can_be_typed_by_key_title_and_alias():
         values = {level.spellings[0]: level.value for level in measure.levels} or {"12.5": 12.5}
         for name in (key, measure.title, *measure.aliases, *list_aliases(key)):
             for text, value in values.items():
-                [fragment] = parse_line(f"{name} {text}", URN).burial.fragments
+                side = " R" if ELEMENTS[measure.element].paired else ""
+                [fragment] = parse_line(f"{name}{side} {text}", URN).burial.fragments
                 assert [(take.key, take.value) for take in fragment.measurements] == [(key, value)], name
 
 

@@ -14,6 +14,8 @@ from fieldsex.records.burial import Burial
 from fieldsex.records.owners import list_teeth, map_ticks
 from fieldsex.storage import Season
 
+HIP = ("femur", "head"), ("os_coxae", "acetabulum")
+
 
 @pytest.fixture
 def grave(typed):
@@ -184,7 +186,7 @@ def test_a_second_tooth_of_one_place_is_a_second_person(grave, typed):
     [
         ("healed fracture left distal radius", [("trauma", "radius", "left", "distal", "healed", "fracture")]),
         ("lesion femur R: hole, 12 mm", [("other", "femur", "right", "", "", "hole, 12 mm")]),
-        ("left knee OA severe", [("joint disease", "", "left", "", "", "left knee OA severe")]),
+        ("left hip OA", [("joint disease", bone, "left", part, "", "left hip OA") for bone, part in HIP]),
         ("both tibiae new bone", [("new bone", "tibia", side, "", "", "") for side in ("left", "right")]),
     ],
 )
@@ -201,6 +203,14 @@ def test_a_lesion_offers_to_mark_the_values_that_it_touches(grave):
     marked = notice.answers[0].action().burial
     statuses = [[one.status for one in bone.measurements] for bone in marked.fragments]
     assert statuses == [["exact", "pathological"], ["exact"]]
+
+
+def test_one_offer_covers_every_bone_of_a_lesion(grave):
+    edit = parse_line("rickets in both tibiae", grave("tibia L length 340", "tibia R length 344", "femur L length 440"))
+    [found] = assess([edit.burial])
+    notice = next(one for one in list_notices(found, latest=edit.fragment) if "Lesion" in one.title)
+    marked = notice.answers[0].action().burial
+    assert [bone.measurements[0].status for bone in marked.fragments] == ["pathological", "pathological", "exact"]
 
 
 @pytest.mark.parametrize(
@@ -222,7 +232,7 @@ def test_context_needs_no_colon(typed, line, fields):
     assert typed(line) == Burial("1", rite="cremation", **fields)
 
 
-@pytest.mark.parametrize(("line", "said"), [("5 skulls", "Which part"), ("5 skull", "before its weight")])
+@pytest.mark.parametrize(("line", "said"), [("5 skulls", "which part"), ("5 skull", "which part")])
 def test_a_count_in_an_urn_is_no_weight(typed, line, said):
     with pytest.raises(FieldsexError, match=said):
         typed(line)
@@ -256,43 +266,30 @@ def test_notes_are_separate_lines_and_go_to_the_bone_that_is_there(grave):
     ("line", "said"),
     [
         ("fibia L length 350", "tibia or fibula"),
-        ("femur absent", "L, R or both"),
+        ("femur absent", "left, right or both"),
         ("all except radius L ulna", "comma"),
         ("ribs L 1-13", "no rib 13"),
-        ("sacrum incomplete", "Which parts"),
-        ("femur L unpresent", "no landmark"),
-        ("late Roman", "not understood"),
-        ("depth 30", "of which bone"),
-        ("tibia L depth 0.85 m", "in mm"),
+        ("femur L unpresent", "fits no field"),
+        ("depth 30", "cannot be saved as a measurement"),
+        ("tibia L depth 0.85 m", "Is that the tibia distal articular depth"),
         ("colour black 5", "the rest"),
-        ("28 teeth present", "how many"),
-        ("legs absent below knee", "not understood"),
-        ("2 ribs fractured", "Which bones"),
+        ("28 teeth present", "does not say which"),
         ("femur L fracture?", "doubtful"),
-        ("dish in grave", "not understood"),
-        ("left femur and tibia periostitis", "Which tibia"),
+        ("dish in grave", "fits no field"),
         ("child 2", "which person"),
         ("mastoid 3.5", "not a score"),
-        ("femur L brown", "no landmark"),
-        ("total 206", "of which bone"),
+        ("femur L brown", "fits no field"),
+        ("total 206", "cannot be saved as a measurement"),
         ("clavicle L 3", "a count"),
         ("auricular surface 5", "Lovejoy"),
-        ("total weight 1.2 kg", "in grams"),
-        ("sciatic notch wide", "1: Wide"),
-        ("unknown", "What is"),
-        ("5 skulls", "Which part"),
-        ("femur shaft 28", "Which femur measurement"),
-        ("sciatic notch wide", "1, 2, 3, 4 or 5"),
-        ("mostly white", "its share"),
+        ("unknown", "fits no field"),
+        ("5 skulls", "which part"),
+        ("femur shaft 28", "Which measurement of the femur"),
         ("36", "Name the bone"),
         ("36 missing", "How was it lost"),
-        ("teeth caries", "No such teeth"),
         ("sciatic notch 7", "1, 2, 3, 4 or 5"),
-        ("tibia L length 350 fracture", "a line each"),
-        ("no fracture tibia L", "Only lesions that are there"),
         ("femur L head 44 x2", "cannot have a count"),
         ("white 80 grey 30", "more than 100"),
-        ("stature 1.70", "10 to 250"),
     ],
 )
 def test_what_could_be_misread_is_asked_about(grave, line, said):

@@ -4,6 +4,7 @@ import pytest
 
 from fieldsex.assessment import assess
 from fieldsex.editing import edits
+from fieldsex.editing.choices import ChoiceNeeded
 from fieldsex.editing.entry_line import parse_line
 from fieldsex.editing.notices import list_notices
 from fieldsex.errors import FieldsexError
@@ -23,9 +24,16 @@ def people(burial):
     return {one.individual: [f.number for f in one.fragments] for one in assess([burial])[0].estimates}
 
 
-def test_unburnt_measurements_join_the_current_bone_until_one_repeats(typed):
-    lines = "femur L head 44", "femur R head 45", "femur L length 450", "femur L head 40", "femur L epi 70"
+def test_unburnt_measurements_join_the_current_bone(typed):
+    lines = "femur L head 44", "femur R head 45", "femur L length 450", "femur L head 40 new", "femur L epi 70"
     assert values(typed(*lines, rite="inhumation")) == [[44, 450], [45], [40, 70]]
+
+
+def test_a_skeletons_value_that_is_typed_again_is_asked_about(typed):
+    with pytest.raises(ChoiceNeeded, match="on record as 44") as asked:
+        parse_line("femur L head 45", typed("femur L head 44", rite="inhumation"))
+    answers = {choice.label: values(choice.apply().burial) for choice in asked.value.choices}
+    assert answers == {"correct it": [[45]], "a second take": [[44, 45]], "another bone": [[44], [45]]}
 
 
 def test_in_calcined_bone_each_landmark_is_its_own_fragment(typed):

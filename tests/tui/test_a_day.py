@@ -180,7 +180,7 @@ async def test_text_shows_as_typed(using, path):
         assert "femur [left]" in user.sees
         assert "\x1b" not in user.sees
         await user.type("[/] [bold red]")
-        assert "No bone is called “[/] [bold red]”" in user.sees
+        assert "“[/] [bold red]” fits no field" in user.sees
 
 
 @pytest.mark.parametrize(("pragma", "said"), [("query_only = ON", "read-only"), ("max_page_count = 1", "disk is full")])

@@ -185,10 +185,10 @@ async def test_an_adults_curves_are_one_key_away(using, grave):
 
 async def test_a_refused_line_can_be_kept_as_a_note(using, grave, stored):
     async with using() as user:
-        await user.type("\nzzz disturbed by a drain\n")
+        await user.type("\nfemur L head 0\n")
         assert "F10 keeps it as a note" in user.sees
         await user.press("f10")
-    assert stored().notes == "zzz disturbed by a drain"
+    assert stored().notes == "femur L head 0"
 
 
 async def test_the_history_names_the_recorder_and_help_can_be_typed(using, grave):

@@ -9,6 +9,7 @@ from fieldsex.tui.styled_text import BLANK_LINE, format_key, make_line
 
 EXAMPLES = {
     "rad head L 19,8": "a measurement; Tab completes a word",
+    "left femur 45.5 cm, head 44": "your own words, and several things on a line",
     "FHD R 44.5": "by its code",
     "sciatic notch L 4": "a score; also mastoid 4, ventral arc present",
     "pubic symphysis L phase 3": "an age indicator; also femur L distal unfused",

@@ -1,0 +1,180 @@
+"""Record an entry about one bone, asking first about anything that would otherwise have to be guessed."""
+
+from dataclasses import replace
+from functools import partial
+from typing import Any, NamedTuple
+
+from fieldsex.anatomy import ELEMENTS, MEASUREMENT_TYPES, WHOLE
+from fieldsex.editing.edits import Edit
+from fieldsex.editing.entry_text import format_as_typed
+from fieldsex.editing.grammar.bone_lists import BOTH
+from fieldsex.editing.grammar.fragment_details import check_unmeasured
+from fieldsex.editing.grammar.note_edits import ask, ask_or_note
+from fieldsex.editing.grammar.quantities import convert
+from fieldsex.editing.grammar.statements import Action, apply_in_turn
+from fieldsex.editing.joining import (
+    fill_usual_condition,
+    find_current_fragments,
+    find_fragment_to_annotate,
+    merge_repeat,
+    record_entry,
+)
+from fieldsex.editing.typed_values import find_numbered_fragment, parse_measurement, parse_refit
+from fieldsex.errors import FieldsexError
+from fieldsex.parsing.ages import ADULT, BABY, Span, age_span
+from fieldsex.parsing.bones import Words, format_landmarks, match_measurements
+from fieldsex.records.burial import CONDITIONS, Burial, Fragment
+from fieldsex.records.inventory import is_present
+from fieldsex.records.owners import find_default_owner, map_ticks
+
+_NOT_FIELDS = ("number", "status", "slight", "is_new", "is_rough")
+
+
+class BoneEntry(NamedTuple):
+    """One meaning of a statement: a bone with either a measurement and its typed value, or landmarks."""
+
+    element: str
+    details: dict[str, Any]  # see `take_details`
+    typed: str
+    key: str = ""
+    value: str = ""
+    landmarks: Words = ()
+    is_piece: bool = False  # the statement says that it is a piece, so no landmark is asked for
+    has_ends: bool = False  # a child's long bone was measured with its epiphyses
+    joins_latest: bool = False  # it adds to the bone that the line has just recorded
+    is_like_latest: bool = False  # it counts the same part of the other side, as in `tibiae 8 left 10 right`
+
+    def add(self, **details: Any) -> "BoneEntry":
+        return self._replace(details=self.details | details)
+
+    @property
+    def action(self) -> Action:
+        return partial(_record, self)
+
+
+def _record(entry: BoneEntry, burial: Burial) -> Edit:
+    if entry.details.get("side") == BOTH:
+        return apply_in_turn([entry.add(side=side).action for side in ("left", "right")], burial)
+    target = find_numbered_fragment(burial, entry.details["number"]) if "number" in entry.details else None
+    if entry.joins_latest and burial.rite != "inhumation":
+        target = next((one for one in reversed(burial.fragments) if one.element == entry.element), None)
+    fragment = _make_fragment(entry, burial, is_addition=bool(target))
+    if not target and (asked := _ask_about_count(entry, fragment, burial) or _ask_about_ends(entry, fragment, burial)):
+        return asked
+    is_known = (target and burial.condition_of(target)) or burial.condition_of(fill_usual_condition(burial, fragment))
+    if fragment.measurements and not is_known:
+        choices = [(condition, entry.add(condition=condition).action) for condition in CONDITIONS]
+        return ask("Was it burnt? Later bones here take the same condition.", choices, burial)
+    is_new = entry.details.get("is_new", False)
+    is_only_note = fragment.note and entry.details.keys() <= {"side", "note", "individual"} and not entry.is_piece
+    if is_only_note and not (target or entry.key or entry.landmarks):
+        target = find_fragment_to_annotate(burial, fragment)
+    if target:
+        if fragment == Fragment(target.element):
+            raise FieldsexError(f"What about the {target.name}?", "Add a measurement, a landmark or a detail.")
+        return record_entry(burial, replace(fragment, side=fragment.side or target.side), target)
+    if fragment.measurements and not is_new:
+        current = find_current_fragments(burial, fill_usual_condition(burial, fragment))
+        if entry.details.get("side") and not fragment.side:  # the other orbit or suture of one skull is a second take
+            return record_entry(burial, fragment, next(iter(current), None))
+        if burial.rite == "inhumation" and not fragment.stray and current:
+            _ask_about_repeat(fragment, current[0], burial)
+    return record_entry(burial, fragment, is_new=is_new)
+
+
+def _make_fragment(entry: BoneEntry, burial: Burial, is_addition: bool) -> Fragment:
+    element = ELEMENTS[entry.element]
+    fields = {name: value for name, value in entry.details.items() if name not in _NOT_FIELDS}
+    side = "" if element.paired else fields.pop("side", "")
+    is_sided_part = entry.key and (element.region == "skull" or MEASUREMENT_TYPES[entry.key].is_score)
+    if side and not is_sided_part and side not in " ".join(entry.landmarks):
+        raise FieldsexError(f"The {element.name} has no side.", f"Leave out {side}.")
+    if "refit" in fields:
+        fields["refit"] = parse_refit(fields["refit"], burial, element.key)
+    if entry.key:
+        status = entry.details.get("status") or ("estimated" if entry.details.get("is_rough") else "")
+        value = convert(entry.value, MEASUREMENT_TYPES[entry.key].unit)
+        fields["measurements"] = (parse_measurement(f"{value} {status}", entry.key),)
+    else:
+        check_unmeasured(entry.details)
+        if entry.details.get("is_rough"):
+            fields["note"] = "\n".join(filter(None, ("a rough count", fields.get("note"))))
+    is_implied = len(element.landmarks) == 1 and not (entry.key or is_addition)
+    fragment = Fragment(element.key, landmarks=entry.landmarks or (element.landmarks if is_implied else ()), **fields)
+    if entry.details.get("slight"):
+        fragment = replace(fragment, slight=tuple(sorted(fragment.proven_landmarks())))
+        if not fragment.slight:
+            raise FieldsexError("Under half of which landmark is there?", "Name it with the word slight.")
+    return fragment
+
+
+def _ask_about_count(entry: BoneEntry, fragment: Fragment, burial: Burial) -> Edit | None:
+    """Ask about a count that the MNI would pass over, or that contradicts the inventory."""
+    element = ELEMENTS[entry.element]
+    is_single = fragment.count == 1 and (burial.rite != "disarticulated" or bool(fragment.note))
+    if is_single or entry.is_piece or entry.key or fragment.species:
+        return None
+    if entry.is_like_latest and burial.fragments and burial.fragments[-1].element == entry.element:
+        return entry._replace(landmarks=burial.fragments[-1].landmarks, is_piece=True).action(burial)
+    as_pieces = "just fragments", entry._replace(is_piece=True).action
+    if element.landmarks and not fragment.proven_landmarks():
+        parts = [
+            (format_landmarks([mark]), entry._replace(landmarks=(mark,)).action) for mark in (WHOLE, *element.landmarks)
+        ]
+        return ask("For the MNI: which part of each is there?", [parts[0], as_pieces, *parts[1:]], burial)
+    if not (element.landmarks or fragment.stray) and burial.inventories:
+        ticks = map_ticks(burial, fragment.individual or find_default_owner(burial))
+        if any(bone.element.startswith(f"{entry.element}_") and is_present(state) for bone, state in ticks.items()):
+            problem = "These are ticked already. To untick some, type such as: ribs L 10-12 absent."
+            return ask_or_note(problem, [("list these too", as_pieces[1])], entry.typed, burial)
+    return None
+
+
+def _ask_about_ends(entry: BoneEntry, fragment: Fragment, burial: Burial) -> Edit | None:
+    """Ask whether a child's long bone had its ends, since only the shaft's length gives an age.
+
+    A baby's has none, and nor is it asked once the burial's other bones have been measured without them.
+    """
+    shaft_keys = list(match_measurements(entry.element, ("diaphysis",)))
+    if entry.key != f"{entry.element}_length" or entry.has_ends or not shaft_keys:
+        return None
+    oldest = _find_age(fragment, burial)[1]
+    as_shaft = entry._replace(key=shaft_keys[0]).action
+    if oldest >= ADULT[0]:
+        return None
+    lengths = {take.key for one in burial.fragments for take in one.measurements if take.key.endswith("_length")}
+    shafts = {key for key in lengths if "diaphysis" in key}
+    has_only_shafts = shafts and not any(
+        key.replace("_length", "_diaphysis_length") in MEASUREMENT_TYPES for key in lengths
+    )
+    if oldest <= BABY[1] or has_only_shafts:
+        return as_shaft(burial)
+    choices = [("without (the diaphysis)", as_shaft), ("with its ends", entry._replace(has_ends=True).action)]
+    choices += [] if fragment.age else [("it is an adult's", entry.add(age="adult").action)]
+    return ask("Was this child's bone measured with its ends?", choices, burial)
+
+
+def _find_age(fragment: Fragment, burial: Burial) -> Span:
+    """Return the fragment's own age, or in a skeleton its owner's. With none, it is an adult's."""
+    owner = fragment.individual or ("" if fragment.stray or burial.rite == "cremation" else find_default_owner(burial))
+    age = fragment.age or next((person.age for person in burial.individuals if person.label == owner), "")
+    return age_span(age) or ADULT
+
+
+def _ask_about_repeat(new: Fragment, old: Fragment, burial: Burial) -> None:
+    """A skeleton has each bone once, so a value that is typed again is most often a correction."""
+    key = new.measurements[0].key
+    if not (earlier := [format_as_typed(take) for take in old.measurements if take.key == key]):
+        return
+
+    def correct(burial: Burial) -> Edit:
+        edit = merge_repeat(replace(burial, fragments=(*burial.fragments, new)), old, new, is_correction=True)
+        return edit._replace(remark=f"replaces {', '.join(earlier)}", fragment=old)
+
+    choices: list[tuple[str, Action]] = [
+        ("correct it", correct),
+        ("a second take", lambda burial: record_entry(burial, new, old)),
+        ("another bone", lambda burial: record_entry(burial, new, is_new=True)),
+    ]
+    title = f"{old.side} {MEASUREMENT_TYPES[key].title}".strip()
+    ask(f"The {title} is on record as {', '.join(earlier)}.", choices, burial)

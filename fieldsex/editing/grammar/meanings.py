@@ -1,0 +1,77 @@
+"""Turn the possible meanings of a statement about a bone into a statement, or into a question."""
+
+from collections.abc import Sequence
+from functools import partial
+
+from fieldsex.anatomy import ELEMENTS, MEASUREMENT_TYPES, WHOLE
+from fieldsex.editing.grammar.fragment_edits import BoneEntry
+from fieldsex.editing.grammar.interpretation import (
+    Part,
+)
+from fieldsex.editing.grammar.note_edits import ask
+from fieldsex.editing.grammar.quantities import NUMBER
+from fieldsex.editing.grammar.statements import Action, Statement, Subject
+from fieldsex.editing.grammar.vocabulary import TABLES, index_phrases
+from fieldsex.errors import FieldsexError
+from fieldsex.parsing.bones import find_singular, format_landmarks
+
+Name = tuple[str, ...]
+
+PIECE_WORDS = {"fragment", "fragments", "fragmented", "partial"}
+SHAFT_WORDS = {"shaft", "diaphysis"}
+# Parts that do not say which measurement is meant.
+VAGUE_PARTS = {"proximal", "distal", "end", WHOLE, "midshaft", "upper", "lower", "body", *SHAFT_WORDS}
+_DIMENSIONS = index_phrases(TABLES["dimensions"])
+_MOST_CHOICES = 12
+
+
+def standardise_name(words: list[str]) -> Name:
+    """Drop words such as `fragment`, and write plurals and phrases as the names of bones and measurements have them."""
+    has_number = any(map(NUMBER.fullmatch, words))
+    meanings = {"complete": WHOLE, "mostly complete": WHOLE, "long bones": "long bone", "with epiphyses": "length"}
+    meanings |= {"without epiphyses": "diaphysis length" if has_number else "shaft"} | (
+        _DIMENSIONS if has_number else {}
+    )
+    dropped = {*PIECE_WORDS, "present", "only", "some", "bones", "weight"}
+    name = (
+        " ".join(meanings.get(word, word) for word in words if word not in dropped)
+        .replace("length bone", "long bone")
+        .split()
+    )
+    name = [find_singular(word) or word for word in name]
+    if "length" in name:
+        name = [word for word in name if word != WHOLE]
+    return tuple(word for index, word in enumerate(name) if word != "length" or "length" not in name[:index])
+
+
+def state_meanings(entries: Sequence[BoneEntry], name: Name, is_bare: bool = False) -> Statement:
+    """Return the statement of the only meaning, or one that asks which is meant."""
+    first = entries[0]
+    is_one_bone = len({entry.element for entry in entries}) == 1
+    count = min(0 if entry.key else entry.details.get("count", 0) for entry in entries)
+    side = first.details.get("side", "")
+    subject = Subject(first.element if is_one_bone else "", "" if side == "both" else side, name, number=count)
+    if len(entries) == 1:
+        return Statement(first.action, subject, is_bare)
+    if len(entries) > _MOST_CHOICES and not is_one_bone:
+        raise FieldsexError("Of which bone?", "Name it too, such as: femur L head 44")
+    choices: list[tuple[str, Action]] = [(_label(entry, is_one_bone), entry.action) for entry in entries]
+    kinds = {
+        "part" if not entry.key else "score" if MEASUREMENT_TYPES[entry.key].is_score else "measurement"
+        for entry in entries
+    }
+    what = "count or measurement" if len(kinds) > 1 else kinds.pop()
+    problem = f"Which {what} of the {ELEMENTS[first.element].name}?" if is_one_bone else "Which?"
+    return Statement(partial(ask, problem, choices), subject, is_bare)
+
+
+def _label(entry: BoneEntry, is_one_bone: bool) -> str:
+    if not entry.key:
+        part = (is_one_bone and "count" not in entry.details and format_landmarks(entry.landmarks)) or str(
+            Part(entry.element, entry.landmarks)
+        )
+        return f"{part} ×{entry.details['count']}" if "count" in entry.details else part
+    kind = MEASUREMENT_TYPES[entry.key]
+    if kind.is_score and "(" in kind.definition:  # it names its authors
+        return kind.definition
+    return kind.name if is_one_bone else kind.title

@@ -1,0 +1,125 @@
+"""Deal with words that no reader understands. They become a note, with the user's leave where they may be a mistake."""
+
+import re
+from collections.abc import Callable, Sequence
+from functools import partial
+
+from fieldsex.anatomy import ELEMENTS
+from fieldsex.editing.choices import Choice, ChoiceNeeded
+from fieldsex.editing.edits import Edit
+from fieldsex.editing.grammar.bone_lists import BOTH, read_bone_list
+from fieldsex.editing.grammar.note_edits import add_note, label_text
+from fieldsex.editing.grammar.quantities import NUMBER
+from fieldsex.editing.grammar.spelling import is_known, list_near_words
+from fieldsex.editing.grammar.statements import Action, Context, Statement, Subject, Words, apply_in_turn
+from fieldsex.editing.grammar.tokens import Token
+from fieldsex.editing.grammar.vocabulary import DOUBTS, TABLES, split_phrases
+from fieldsex.errors import FieldsexError
+from fieldsex.parsing.bones import list_measured_bones, split_words
+from fieldsex.records.burial import Burial
+
+Reader = Callable[[Sequence[Token]], Statement | None]
+
+_OBSERVATIONS = split_phrases(TABLES["notes"]["words"])
+_REMARKS = {word: remark for words, remark in TABLES["notes"]["remarks"].items() for word in words.split("|")}
+_QUALIFIERS = split_phrases(TABLES["notes"]["qualifiers"])
+_MEANING_WORDS = {"no", "not", "absent", "fused", "unfused", "fusing", "calcined", "burnt", "root", "wear", *DOUBTS}
+
+
+def is_observation(words: Sequence[str]) -> bool:
+    """Say whether the words do no more than describe a bone, as in `slightly bowed`."""
+    return set(words) <= (_OBSERVATIONS | _QUALIFIERS) - _MEANING_WORDS and not _OBSERVATIONS.isdisjoint(words)
+
+
+def make_note_statement(words: Words, context: Context, read: Reader) -> Statement:
+    """Return what to do with the words. `read` tries other words in their place."""
+    every = " ".join(words.all).split()
+    is_described = words.has(_OBSERVATIONS) or any(word.endswith("%") for word in every)
+    if words.has({"correction"}) and not is_described:
+        raise FieldsexError(
+            "A line cannot change an earlier one.", "Press Esc, then Ctrl+Z to undo, and type it afresh."
+        )
+    keep = partial(keep_note, words, context)
+    has_value = any(NUMBER.fullmatch(word) or re.fullmatch(r"[\d.,]+k?g", word) for word in words.rest)
+    names_bone = bool(_find_bones(words) or any(list_measured_bones((word,)) for word in words.rest if len(word) > 3))
+    has_weight = any(re.fullmatch(r"[\d.,]+k?g", word) for word in words.rest)
+    choices = _list_respellings(words, read) or _list_partial_readings(words, context, read, keep)
+    if (
+        is_described
+        and not (has_weight or (has_value and names_bone))
+        and not choices
+        and not words.has(DOUBTS if context.follows_separator else ())
+    ):
+        return Statement(keep)
+    if has_value and names_bone:
+        problem = f"“{words.sentence}” cannot be saved as a measurement, score or count."
+    elif has_value and len(words.rest) == 1 and context.is_first:
+        raise FieldsexError(f"What is {words.sentence}?", "Name the bone too, such as: rad head L 19.8")
+    else:
+        problem = f"“{words.sentence}” fits no field."
+    if choices and "{}" not in choices[0][0]:
+        problem = f"“{next(word for word in words.all if not is_known(word))}” is not known. Is it misspelt?"
+    return Statement(partial(_ask, problem, choices, keep))
+
+
+def _ask(problem: str, choices: list[tuple[str, Action]], keep: Action, burial: Burial) -> Edit:
+    """Each choice is shown by what it would record. One that would be refused is left out."""
+    shown = []
+    for label, action in choices:
+        try:
+            summary = action(burial).summary.partition("; Note on ")[0]
+        except ChoiceNeeded:
+            summary = ""
+        except FieldsexError:
+            continue
+        shown.append(Choice(label.format(summary or "what is understood"), partial(action, burial)))
+    raise ChoiceNeeded(problem, shown, Choice("keep it as a note", partial(keep, burial)))
+
+
+def keep_note(words: Words, context: Context, burial: Burial) -> Edit:
+    """A note that names no bone is about the one before it on the line, if there is one."""
+    text, subject = label_text(words.sentence, context), Subject()
+    bones = _find_bones(words)
+    if len(bones) == 1 and len(bones[0].elements) == 1 and bones[0].side != BOTH and not bones[0].is_plural:
+        subject = Subject(bones[0].elements[0], bones[0].side) if context.is_skeleton else subject
+    elif not bones and context.earlier.element:
+        subject = context.earlier
+    elif not bones and context.earlier.teeth:
+        text = f"tooth {', '.join(context.earlier.teeth)}: {text}"
+    marks = [word[-1] if word.endswith("%") else word for word in words.all]
+    remark = next((_REMARKS[word] for word in marks if word in _REMARKS), "")
+    edit = add_note(text, burial, subject, remark)
+    if subject is context.earlier and subject.element and edit.burial.notes != burial.notes:
+        return add_note(f"{subject.side} {ELEMENTS[subject.element].name}: {text}".strip(), burial, remark=remark)
+    return edit
+
+
+def _find_bones(words: Words) -> list:
+    try:
+        return read_bone_list(words.all)[0]
+    except FieldsexError:
+        return []
+
+
+def _list_respellings(words: Words, read: Reader) -> list[tuple[str, Action]]:
+    """Return the readings with a near word in place of the only unknown one."""
+    unknown = [token for token in words.tokens if not is_known(token.word)]
+    choices: list[tuple[str, Action]] = []
+    for near in list_near_words(unknown[0].word) if len(unknown) == 1 else ():
+        if near[:-1] in dict(choices):
+            continue  # "tibial" after "tibia"
+        if statement := read([token._replace(word=near) if token is unknown[0] else token for token in words.tokens]):
+            choices.append((near, statement.apply))
+    return choices
+
+
+def _list_partial_readings(words: Words, context: Context, read: Reader, keep: Action) -> list[tuple[str, Action]]:
+    """Offer what the known words say by themselves. The others may change their meaning, so it is never assumed."""
+    described = (_OBSERVATIONS | _QUALIFIERS) - _MEANING_WORDS
+    known = [token for token in words.tokens if is_known(token.word) and token.word not in described]
+    if not known or len(known) == len(words.tokens) or not (statement := read(known)):
+        return []
+    if statement.subject == Subject() or (statement.is_bare and context.is_skeleton):
+        return []
+    names_a_part = bool(set(split_words(" ".join(words.all))) & split_phrases(TABLES["notes"]["other_parts"]))
+    return [] if names_a_part else [("also save {}", partial(apply_in_turn, [statement.apply, keep]))]

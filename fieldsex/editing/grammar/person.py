@@ -1,0 +1,190 @@
+"""Read what is said of a person: `conclusion F? age 30-40`, `probably a young woman`, `neonate`, `stature 170`."""
+
+import re
+from functools import partial
+from itertools import count
+
+from fieldsex.editing.choices import Choice, ChoiceNeeded
+from fieldsex.editing.edits import Edit, list_individuals, update_individual
+from fieldsex.editing.entry_text import describe_field, format_label_in_sentence
+from fieldsex.editing.grammar.quantities import convert
+from fieldsex.editing.grammar.statements import Context, Statement, Words
+from fieldsex.editing.grammar.vocabulary import DOUBTS
+from fieldsex.editing.typed_values import is_age_word, list_editable_fields, parse_field
+from fieldsex.errors import FieldsexError
+from fieldsex.parsing.ages import ANY_AGE, age_span, overlap
+from fieldsex.parsing.words import parse_sex
+from fieldsex.records.burial import Burial, Individual
+from fieldsex.records.scales import SEX
+
+_FIELDS = {name: field for name, field in list_editable_fields(Individual).items() if name not in ("label", "note")}
+_STATURE = "stature_in_grave"
+# Every field answers to its own name, and some also to other words.
+_FIELD_WORDS = {name: name for name in _FIELDS}
+_FIELD_WORDS |= dict.fromkeys(("concl", "sex"), "conclusion")  # the field `sex` is for imported tables
+_FIELD_WORDS |= dict.fromkeys(("dna", "adna", "peptides"), "molecular")
+_FIELD_WORDS |= {"gender": "grave_goods", "goods": "grave_goods", "morph": "morphology"}
+_FIELD_WORDS |= {"stature": _STATURE, "height": _STATURE}
+_UNDECIDED = {"indeterminate": "ambiguous", "unknown": "not assessable", "not assessable": "not assessable"}
+_GROWN_UP = {"man", "woman"}
+_TALLEST_IN_METRES = 2.5
+
+
+def read_person(words: Words, context: Context) -> Statement | None:
+    """A sex and an age need no field's name, and may come in any order."""
+    is_loose = context.rite == "disarticulated" and not context.individual
+    if context.spit or is_loose or (words.has({"height"}) and context.earlier.element):
+        return None
+    words.take({"individual", "skeleton", "burial"})
+    is_named, ends_in_number = bool(context.individual), words.all[-1:] != [] and words.all[-1][0].isdigit()
+    is_grown_up, is_goods = words.has(_GROWN_UP), words.has({"goods"})
+    says_not_sexed = words.rest == ["not assessable"] and "sex" in words.typed.casefold()
+    names = [_FIELD_WORDS[word] for word in words.all if word in _FIELD_WORDS]
+    sex_fields = list(dict.fromkeys(name for name in names if _FIELDS[name].scale is SEX))
+    if len(sex_fields) > 1:
+        sex_fields = [name for name in sex_fields if name != "conclusion" or not words.has({"sex"})]  # `dna sex male`
+    texts = _take_named_values(words)
+    words.take(_FIELD_WORDS)
+    doubts = words.take(DOUBTS)
+    is_clear = is_named or bool(names or doubts) or len(words.rest) > 1 or context.follows_separator
+    sexes = words.take({word for word in words.rest if parse_sex(word) and (len(word) > 1 or is_clear)})
+    undecided = words.take_meanings(_UNDECIDED) if sex_fields or says_not_sexed else []
+    if len(sex_fields) > 1 or len(sexes + undecided) > 1 or (is_goods and not sexes):
+        return None
+    if sexes:
+        marks = "??" if {"possible", "??"} & set(doubts) or len(doubts) > 1 else "?" if doubts else ""
+        texts[(sex_fields or ["conclusion"])[0]] = f"{parse_sex(sexes[0])}{marks}"
+    elif undecided or (sex_fields and doubts == ["?"]):
+        texts[(sex_fields or ["conclusion"])[0]] = (undecided or ["ambiguous"])[0]
+    elif sex_fields:
+        if len(words.rest) > 1 or is_goods:
+            return None
+        texts[sex_fields[0]] = words.quote(words.tokens) or " ".join(doubts)  # which says what can be typed
+        words.tokens = []
+    if words.rest:
+        age = _read_age(
+            words,
+            is_grown_up,
+            is_clear="age" in names or is_named or (bool(texts) and (ends_in_number or not words.rest[0].isdecimal())),
+        )
+        if not age:
+            return None
+        texts["age"] = age + ("?" if doubts and not sexes else "")
+    elif doubts and not (sexes or sex_fields):
+        return None
+    if missing := next((name for name in names if name not in texts and _FIELDS[name].scale is not SEX), ""):
+        if len(names) > 1 or texts or missing == _STATURE and "stature" not in words.typed.casefold():
+            return None
+        texts[missing] = ""
+    if not (texts or (context.individual and context.note)):
+        return None
+    changes = {name: _parse_value(name, text) for name, text in texts.items()}
+    if not context.individual and (
+        unclear := re.fullmatch(r"(?!infans|inf |about)[a-z]+ ([1-9])", texts.get("age", ""))
+    ):
+        return Statement(partial(_ask_about_number, changes, unclear[1], context))
+    return Statement(partial(_choose_person, changes, is_grown_up, context))
+
+
+def _take_named_values(words: Words) -> dict[str, str]:
+    """Remove the fields that are neither a sex nor the age, such as the stature, and return their values."""
+    texts = {}
+    for word in words.rest:
+        name = _FIELD_WORDS.get(word, "age")
+        if name != "age" and _FIELDS[name].scale is not SEX:
+            rest = [other for other in words.rest if other not in ("about", "estimated")]
+            place = rest.index(word) if word in rest else len(rest)
+            value = "".join(rest[place + 1 : place + 2] or rest[max(place - 1, 0) : place])
+            if name == _STATURE:
+                if not re.fullmatch(r"\d+([.,]\d+)?([cm]?m)?", value):
+                    continue
+                words.take({"about", "estimated"})
+            words.take({word, value})
+            texts[name] = value
+    return texts
+
+
+def _read_age(words: Words, is_grown_up: bool, is_clear: bool) -> str:
+    """Return the remaining words if they are an age. A bare number is one only where a person is spoken of."""
+    text = " ".join(word for word in words.all if word in {*words.rest, "to"})
+    text = re.sub(r"\b(?:between|estimated) ", "", re.sub(r"^between (\d+) (\d+)", r"\1-\2", text))
+    text = re.sub(r"(?<=[a-z]) (under|over) (?=\d)", lambda bound: " <" if bound[1] == "under" else " >", text)
+    text = re.sub(r"(\d)m\b", r"\1 m", re.sub(r"(\d+)(?: years)? or (?:over|older)", r"\1+", text))
+    text = re.sub(r"(\d)0s\b", r"\g<1>0-\g<1>9 years", text)
+    text = re.sub(r"(\d) (years|months) ± ([\d.,]+)(?: \2)?$", r"\1 ± \3 \2", text)
+    if age_span(text) in (None, ANY_AGE) and is_grown_up:
+        text += " adult"  # "young woman"
+    is_an_age = is_age_word(text) or bool(re.search(r"\d\+$|\d.*[a-z]{3}|(?!about)\b[a-z]{4}.*\d", text))
+    if age_span(text) is None or not (is_clear or is_an_age):
+        return ""
+    # Words such as "adult 30" and a second class after a comma would be read as less than was said.
+    classes = [word for word in words.rest if is_age_word(word)]
+    return "" if len(classes) > 1 and words.has({"and", ","}) else text
+
+
+def _parse_value(name: str, text: str) -> object:
+    field = _FIELDS[name]
+    if not text:
+        problem = f"The {format_label_in_sentence(field)} is missing."
+        raise FieldsexError(problem, "Such as: age 30-40, conclusion F?, or stature 170")
+    if name == _STATURE:
+        is_in_metres = text[-1].isdigit() and float(text.replace(",", ".")) < _TALLEST_IN_METRES
+        text = convert(f"{text}m" if is_in_metres else text, "cm")
+    return parse_field(field, text)
+
+
+def _ask_about_number(changes: dict[str, object], number: str, context: Context, burial: Burial) -> Edit:
+    as_age = partial(_choose_person, changes | {"age": f"{changes['age']} years"}, False, context, burial)
+    without_number = changes | {"age": str(changes["age"]).removesuffix(number).strip()}
+    as_label = partial(_describe_person, without_number, False, context.note, number, burial)
+    choices = Choice(f"{number} years old", as_age), Choice(f"individual {number}", as_label)
+    raise ChoiceNeeded(f"Is {number} an age, or which person it is?", choices)
+
+
+def _choose_person(changes: dict[str, object], is_grown_up: bool, context: Context, burial: Burial) -> Edit:
+    """Ask whom the statement is about if there are several people, or if its age cannot be the only one's."""
+    describe = partial(_describe_person, changes, is_grown_up, context.note)
+    if context.individual:
+        return describe(context.individual, burial)
+    people = list_individuals(burial)
+    span = age_span(str(changes.get("age", ""))) or ANY_AGE
+    fitting = [person for person in people if overlap([span, age_span(person.age) or ANY_AGE])]
+    is_other_person = burial.rite != "inhumation" and not fitting
+    if len(people) == 1 and not is_other_person:
+        return describe(people[0].label, burial)
+    if len(fitting) == 1 and span != ANY_AGE and fitting[0].age and len(changes) > 1:  # `the adult is female`
+        changes = {name: value for name, value in changes.items() if name != "age" or not is_age_word(str(value))}
+        return _describe_person(changes, is_grown_up, context.note, fitting[0].label, burial)
+    new_label = next(label for label in map(str, count(1)) if all(label != person.label for person in people))
+    choices = [
+        Choice(f"individual {one.label} ({one.age})".removesuffix(" ()"), partial(describe, one.label, burial))
+        for one in people
+    ]
+    new = Choice(f"a new individual {new_label}", partial(describe, new_label, burial))
+    raise ChoiceNeeded("Which individual?", [*choices, new] if fitting else [new, *choices])
+
+
+def _describe_person(changes: dict[str, object], is_grown_up: bool, note: str, label: str, burial: Burial) -> Edit:
+    people = {person.label: person for person in list_individuals(burial)}
+    old = people.get(label, Individual(label))
+    if is_grown_up and not (old.age or "age" in changes or "molecular" in changes):
+        changes = changes | {"age": "adult"}
+    new_age = str(changes.get("age", ""))
+    if (
+        re.search(r"\d", old.age)
+        and is_age_word(new_age)
+        and overlap([age_span(new_age) or ANY_AGE, age_span(old.age) or ANY_AGE])
+    ):
+        changes = changes | {"age": old.age}  # `adult` does not replace `30-40`
+    values = [describe_field(_FIELDS[name], value) for name, value in changes.items()]
+    replaced = [_FIELDS[name].format(getattr(old, name)) for name, new in changes.items() if getattr(old, name) != new]
+    remark = f"replaces {', '.join(filter(None, replaced))}; for another person, add ind" if any(replaced) else ""
+    if re.search(r"\d ?w", age := str(changes.get("age", ""))) and age_span(age) == (0, 0):
+        values.append("read as a perinate")
+    if _STATURE in changes:
+        remark = remark or "as it lay; the estimate of stature comes from the long bones"
+    if note:
+        changes = changes | {"note": f"{old.note}\n{note}".strip()}
+        values.append(f"note {note}")
+    after = update_individual(burial, label, **changes)
+    return Edit(after, f"Individual {label}: {', '.join(values)}", remark if label in people else "a new individual")

@@ -1,0 +1,132 @@
+"""Read weights: `sieve 512 300 88`, `10mm 320g 5mm 210g`, `skull 120 g`, `max fragment 67`."""
+
+import re
+from functools import partial
+
+from fieldsex.editing.choices import Choice, ChoiceNeeded
+from fieldsex.editing.edits import Edit, update_weights
+from fieldsex.editing.entry_text import describe_field
+from fieldsex.editing.grammar.note_edits import ask_or_note, with_note
+from fieldsex.editing.grammar.quantities import convert
+from fieldsex.editing.grammar.statements import Context, Statement, Words
+from fieldsex.editing.typed_values import list_editable_fields, parse_field
+from fieldsex.errors import FieldsexError
+from fieldsex.parsing.numbers import may_be_thousands
+from fieldsex.records.burial import Burial, Weights
+from fieldsex.records.weight_sums import SIEVE_FRACTIONS
+
+_FIELDS = {name: field for name, field in list_editable_fields(Weights).items() if name != "spit"}
+_LONGEST = "longest_fragment"
+# Each field's names. They are tried in this order, on the words with spaces between.
+_NAMES = {
+    _LONGEST: r"longest(?: fragment)?(?: length| size)?|max(?:imum)? fragments?(?: length| size)?",
+    "under_2": r"(?:residue )?(?:under |<)2(?:mm)?(?: residue)?|residue|fines|dust",
+    "over_10": r"(?:over |>)10(?:mm)?|10mm|10\+(?: mm)?",
+    "from_5_to_10": r"(?:5-10|10-5|over 5|>5)(?:mm)?|5mm",
+    "from_2_to_5": r"(?:2-5|5-2|over 2|>2)(?:mm)?|2mm",
+    "skull": r"skull|cranial|cranium",
+    "axial": r"axial|ribs vertebrae|vertebrae ribs",
+    "upper_limb": r"upper(?: limbs?)?|arms?",
+    "lower_limb": r"lower(?: limbs?)?|legs?",
+    "unidentified": r"unidentified(?: long bones?)?|long bones? unidentified|indeterminate",
+}
+_NAMES |= {name: name.replace("_", " ") for name in _FIELDS if name not in _NAMES}
+_VALUE = r"[\d.,]+(?:k?g|[cm]m)?|-"
+_PART = re.compile(
+    "(?:" + "|".join(f"(?P<{name}>{names})" for name, names in _NAMES.items()) + f"|(?P<value>{_VALUE})) "
+)
+_USAGE = "Type: sieve 512 300 88 (over 10, 5-10, 2-5 mm), or: weight skull 120 (axial, upper, lower, total, longest)"
+
+
+def read_weights(words: Words, context: Context) -> Statement | None:
+    """`sieve` with no sizes takes the fractions from the coarsest down."""
+    is_sieve, is_weight = bool(words.take({"sieve"})), bool(words.take({"weight"}))
+    words.take({"bone", "bones", "calcined", "burnt", "or", "burial", "whole"})
+    is_rough = bool(words.take({"about", "estimated"}))
+    if not words.has({"max", "maximum"}):
+        words.take({"fragments"})
+    kept = {*words.rest, "-"} if is_sieve else set(words.rest)
+    text = "".join(f"{word} " for word in words.all if word in kept)
+    if is_sieve:  # in `sieve 512 - 88`, the dash skips a fraction
+        text = re.sub(r"(?<!\S)(?!5-10|10-5|2-5|5-2)([\d.,]+)-", r"\1 - ", text)
+    text, has_other_mesh = re.subn(r"(?<!\S)(?:over |>|10-)?4(?:-10)?mm ", "5mm ", text)
+    parts = _split_parts(text)
+    if parts is None:
+        return None
+    names, values = [name for name, _ in parts if name != "value"], [word for name, word in parts if name == "value"]
+    if not values:
+        if (is_sieve or is_weight) and not names:
+            raise FieldsexError("No weight yet.", _USAGE)
+        return None
+    has_grams, is_urn = any(value.endswith("g") for value in values), context.rite == "cremation"
+    is_plain = is_sieve or is_weight or {_LONGEST, "under_2"} & set(names) or (has_grams and "skull" not in names)
+    if not (is_plain or is_urn) or not (names or is_sieve or context.is_first):
+        return None
+    if not names:
+        if is_sieve or (context.spit and len(values) == len(SIEVE_FRACTIONS)):
+            if len(values) > len(SIEVE_FRACTIONS):
+                raise FieldsexError(f"What does “{values[len(SIEVE_FRACTIONS)]}” weigh?", _USAGE)
+            names = list(SIEVE_FRACTIONS)[: len(values)]
+        elif len(values) == 1 and (is_weight or (is_urn and has_grams) or (context.spit and values[0].isdigit())):
+            names = ["total"]
+    elif not _do_alternate(parts, has_grams or names == [_LONGEST]):
+        return None
+    if len(set(names)) != len(values):
+        return None
+    typed = {name: value for name, value in zip(names, values, strict=True) if value != "-"}
+    record = partial(_record, typed, context)
+    if has_other_mesh:
+        choices = [("put it under 5–10 mm, with this note", with_note(record, words.sentence))]
+        return Statement(partial(ask_or_note, "The sieves here are 10, 5 and 2 mm.", choices, words.sentence))
+    return Statement(with_note(record, words.sentence) if is_rough else record) if typed else None
+
+
+def _split_parts(text: str) -> list[tuple[str, str]] | None:
+    """Return each field's name or "value", with its words. Return None if any word is neither."""
+    parts: list[tuple[str, str]] = []
+    position = 0
+    while position < len(text):
+        if not (match := _PART.match(text, position)):
+            return None
+        is_length = bool(parts) and parts[-1][0] == _LONGEST and re.fullmatch(_VALUE, match[0].strip())  # longest 10mm
+        parts.append(("value" if is_length else match.lastgroup or "", match[0].strip()))
+        position = match.end()
+    if len([name for name, _ in parts if name != "value"]) > len([name for name, _ in parts if name == "value"]):
+        return [part for part in parts if part[0] != "total"] or parts  # `skull 121 g in total`
+    return parts
+
+
+def _do_alternate(parts: list[tuple[str, str]], may_lead: bool) -> bool:
+    """Say whether names and values take turns. With no unit, `5 skull` is a count."""
+    are_values = [name == "value" for name, _ in parts]
+    return are_values == [False, True] * (len(parts) // 2) or (
+        may_lead and are_values == [True, False] * (len(parts) // 2)
+    )
+
+
+def _record(typed: dict[str, str], context: Context, burial: Burial) -> Edit:
+    for name, value in typed.items():
+        if may_be_thousands(value):
+            meant = re.sub("[.,]", "", value), re.sub(r"[.,](\d+)", r".\g<1>0", value)
+            choices = [
+                Choice(f"{float(text.rstrip('gm')):g}", partial(_record, typed | {name: text}, context, burial))
+                for text in meant
+            ]
+            raise ChoiceNeeded(f"How much is {value}?", choices)
+    changes = {
+        name: parse_field(_FIELDS[name], convert(value, _FIELDS[name].scale.unit)) for name, value in typed.items()
+    }
+    spits = [weights.spit for weights in burial.weights]
+    if not context.spit and spits and all(spits) and changes.keys() & set(SIEVE_FRACTIONS):
+        choices = [Choice(f"spit {spits[-1]}", partial(_set_weights, changes, spits[-1], burial))]
+        choices.append(Choice("the whole burial", partial(_set_weights, changes, "", burial)))
+        raise ChoiceNeeded("What was weighed?", choices)
+    return _set_weights(changes, context.spit, burial)
+
+
+def _set_weights(changes: dict[str, float], spit: str, burial: Burial) -> Edit:
+    old = next((weights for weights in burial.weights if weights.spit == spit), Weights())
+    replaced = ", ".join(filter(None, (_FIELDS[name].format(getattr(old, name)) for name in changes)))
+    values = ", ".join(describe_field(_FIELDS[name], value) for name, value in changes.items())
+    summary = f"Weights of spit {spit}: {values}" if spit else f"Weights: {values}"
+    return Edit(update_weights(burial, spit, **changes), summary, f"replaces {replaced}" if replaced else "")
