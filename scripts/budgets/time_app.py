@@ -77,10 +77,10 @@ class Terminal:
 
 
 @contextmanager
-def run_app(path: Path) -> Iterator[Terminal]:
+def run_app(*arguments: str | Path) -> Iterator[Terminal]:
     screen, keyboard = os.openpty()
     fcntl.ioctl(keyboard, termios.TIOCSWINSZ, struct.pack("4H", 40, 140, 0, 0))
-    line, settings = [sys.executable, "-m", "fieldsex", "--db", str(path)], os.environ | {"TERM": "xterm-256color"}
+    line, settings = [sys.executable, "-m", "fieldsex", *map(str, arguments)], os.environ | {"TERM": "xterm-256color"}
     process = subprocess.Popen(line, stdin=keyboard, stdout=keyboard, stderr=keyboard, env=settings)
     try:
         yield Terminal(screen, process)
@@ -185,17 +185,21 @@ def run_timings(scratch: Path, scale: int) -> Iterator[Timing]:
     cremations = [burial.label for burial in burials[200:] if burial.rite == "cremation"]
     skeletons = [burial.label for burial in burials[200:] if len(burial.teeth) == 32]
 
+    for name, command, drawn in (("The start screen", "start", "demo"), ("The demo's first screen", "demo", "Trench")):
+        if scale == 1:
+            with run_app(command) as terminal:
+                yield Timing(name, "app", terminal.press("", drawn))
     starts = []
     for _ in range(3):
-        with run_app(path) as terminal:
+        with run_app("--db", path) as terminal:
             starts.append(terminal.press("", "inhumation"))
     yield Timing(f"First screen, {size}", "app", sorted(starts)[1], 1.0)
-    with run_app(path) as terminal:
+    with run_app("--db", path) as terminal:
         yield Timing(f"Totals, {size}", "app", terminal.press("", " unsexed"), 2.0, terminal.megabytes())
         yield Timing(f"A page down, 95th percentile, {size}", "app", time_keys(terminal, ["\x1b[6~"] * 14, "ation"))
         for work, seconds, budget in time_screens(terminal, skeletons[-1], table):
             yield Timing(f"{work}, {size}", "app", seconds, budget)
-    with run_app(path) as terminal:
+    with run_app("--db", path) as terminal:
         terminal.press("", "% ")
         for place, labels, rite, budget in (
             ("an urn, from the start", cremations[:6], "cremation", ENTER_BUDGET),
