@@ -79,13 +79,12 @@ def read_and_fit_season(
     burials: list[Burial] = []
     conflicts: dict[str, list[Conflict]] = {}
     with Season.open(path) as season:
-        for start in range(0, len(ids), _BURIALS_AT_A_TIME):
-            pause()
-            for burial in season.burials(season.find_present_ids(ids[start : start + _BURIALS_AT_A_TIME])):
+        for start in range(0, len(ids), _BURIALS_BETWEEN_REPORTS):
+            present_ids = season.find_present_ids(ids[start : start + _BURIALS_BETWEEN_REPORTS])
+            for burial in season.burials(present_ids, progress=lambda *_: pause()):
                 burials.append(burial)
                 conflicts[burial.id] = season.conflicts(burial.id) if burial.unsettled else []
-            if start % _BURIALS_BETWEEN_REPORTS == 0:
-                yield JobResult(version, burials_read=len(burials))
+            yield JobResult(version, burials_read=len(burials))
     burials, errors = list(replace_missing_references(burials)), {}
     for site in {burial.site for burial in burials}:
         try:

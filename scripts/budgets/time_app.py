@@ -111,7 +111,8 @@ def close_burial(terminal: Terminal) -> None:
 def list_lines(rite: str) -> list[str]:
     """Write other people's measurements and scores as entries, so that they raise flags too."""
     fragments = [one for burial in simulate_burials(40, seed=3) if burial.rite == rite for one in burial.fragments]
-    return [f"{take.key} {one.side} {format_as_typed(take)}" for one in fragments for take in one.measurements]
+    ending = " new" if rite == "inhumation" else ""  # or a skeleton would ask about a value that it has already
+    return [f"{take.key} {one.side} {format_as_typed(take)}{ending}" for one in fragments for take in one.measurements]
 
 
 def time_entries(terminal: Terminal, labels: list[str], lines: list[str]) -> float:

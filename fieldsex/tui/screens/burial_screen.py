@@ -142,7 +142,7 @@ class BurialScreen(MainScreen, BannerScreen):
         return PanelText(self.session, self.burial_id, *self.fragment_list.selected, in_full=in_full)
 
     def update_content(self) -> None:
-        if self._question and self._asked_about is not self.burial:  # its answers would edit the burial as it was
+        if self._question and self._asked_about != self.burial:  # its answers would edit the burial as it was
             self._question = None
         self.update_banner(self._notice_identity if self._is_first_update else None)
         is_inhumation = self.burial.rite == "inhumation"
