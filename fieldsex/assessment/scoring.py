@@ -22,6 +22,7 @@ from fieldsex.records.site import Site
 
 Offsets = Mapping[Site, Mapping[str, SiteOffset]]  # by site and reference name
 
+_AT_ONCE = 5000  # people, which bounds the memory
 _SPANS_PUBIS = np.array([kind.evidence == "pelvis" and not kind.is_score for kind in MEASUREMENT_TYPES.values()])
 
 
@@ -151,8 +152,13 @@ def apply_calibration(batch: Batch, readings: Readings, uncalibrated: ModelScore
         for basis, sites in by_basis.items():
             fitted, people = [offset for offset, _ in sites], np.concatenate([own for _, own in sites])
             numbers = np.repeat(np.arange(len(sites)), [len(own) for _, own in sites])
-            rows, names = basis.reference.covered(readings).of(people), [batch.names[n] for n in people.tolist()]
-            evidence[people], prior[people], separation[people] = score_at_sites(fitted, numbers, rows, names)
+            covered = basis.reference.covered(readings)
+            for first in range(0, len(people), _AT_ONCE):
+                some, site = people[first : first + _AT_ONCE], numbers[first : first + _AT_ONCE]
+                names = [batch.names[number] for number in some.tolist()]
+                evidence[some], prior[some], separation[some] = score_at_sites(
+                    fitted[site[0] : site[-1] + 1], site - site[0], covered.of(some), names
+                )
             done[people] = True
         by_model[name] = ModelScore(evidence, separation, score.counts, None, prior, done)
     return ModelScores(by_model, uncalibrated.site_prior, uncalibrated.has_pubis)

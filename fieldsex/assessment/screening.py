@@ -179,8 +179,9 @@ class _Screening:
         found = {}
         for condition in SCORED_CONDITIONS if len(rows) else ():
             is_own = self.condition[rows] == CONDITION_NUMBER[condition]
-            if len(own := rows[is_own]):
+            own, own_values = (rows, values) if is_own.all() else (rows[is_own], values[is_own])
+            if len(own):
                 piece = self.piece[own]
-                columns = self.group[own], piece, self.values.key[own], self.pieces.side[piece], values[is_own]
+                columns = self.group[own], piece, self.values.key[own], self.pieces.side[piece], own_values
                 found[condition] = Readings.from_rows(len(self.burials), *columns)
         return found

@@ -55,15 +55,15 @@ class Readings:
         cls, people: int, person: Ints, fragment: AnyInts, key: AnyInts, side: AnyInts, value: Floats
     ) -> Self:
         """Build from rows in any order. The result does not depend on that order."""
-        measured = person * len(KEY_NUMBER) + key
-        place = measured * (int(side.max(initial=0)) + 1) + side
+        side_count = int(side.max(initial=0)) + 1
+        place = (person * len(KEY_NUMBER) + key) * side_count + side
         order = np.argsort(place, kind="stable")
         is_again = np.diff(place[order]) == 0
         if is_again.any():
             order = np.lexsort((value, place))
         sides = side[order].astype(np.int32)
         if is_again.any():  # the same measurement again on one side is another bone, never a repeat
-            measured = measured[order]
+            measured = place[order] // side_count
             alike = (np.diff(measured) == 0) & np.isin(measured[1:], measured[1:][is_again])
             for row in np.flatnonzero(alike) + 1:
                 if sides[row] <= sides[row - 1]:
