@@ -2,20 +2,21 @@
 
 import math
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import cache
 from itertools import chain, permutations
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
 from fieldsex.anatomy import MEASUREMENT_TYPES
 from fieldsex.assessment.settings import load_references
-from fieldsex.methods.readings import KEY_NUMBER, MEASUREMENT_KEYS, AnyInts, Bools, Floats, Ints
+from fieldsex.methods.readings import KEY_NUMBER, MEASUREMENT_KEYS, AnyInts, Bools, Floats
 from fieldsex.records.burial import Measurement
 
-SiteCodes = Sequence[str] | NDArray[np.object_]  # one for each row
+FindSite = Callable[[int], str]  # from a row to the code of its site
+
+NO_KEY = len(MEASUREMENT_KEYS)  # for a row that is to be passed over
 
 _UNUSUAL_SDS = 4.0  # SDs from the usual ratio of two measurements, beyond which a bone does not have it
 _FIXED_ORDER_SDS = 3.0  # SDs by which one exceeds the other, from which it always does
@@ -46,7 +47,7 @@ class Exchange(NamedTuple):
 
 
 def find_exchanges(
-    measurements: Sequence[Measurement], keys: AnyInts, values: Floats, bones: Ints, sites: SiteCodes
+    measurements: Sequence[Measurement], keys: AnyInts, values: Floats, bones: AnyInts, find_site: FindSite
 ) -> dict[int, Exchange]:
     """The rows that hold another measurement's value. Rows with the same `bones` are one side of one person.
 
@@ -54,9 +55,11 @@ def find_exchanges(
     """
     found: dict[int, Exchange] = {}
     ratios = _list_possible_ratios(keys, values)
-    rows_of = {key: np.flatnonzero(keys == key) for key in {key for ratio in ratios for key in ratio[:2]}}
+    rows_of = {
+        key: np.flatnonzero(keys == key).astype(np.int32) for key in {key for ratio in ratios for key in ratio[:2]}
+    }
     for ratio in ratios:
-        row_of_bone = np.full(bones.max() + 1, -1)
+        row_of_bone = np.full(bones.max() + 1, -1, dtype=np.int32)
         row_of_bone[bones[rows_of[ratio.smaller]]] = rows_of[ratio.smaller]
         pairs = np.stack([rows_of[ratio.larger], row_of_bone[bones[rows_of[ratio.larger]]]], axis=1)
         pairs = pairs[pairs[:, 1] >= 0]
@@ -70,7 +73,7 @@ def find_exchanges(
             rows = np.r_[rows_of[ratio.larger], rows_of[ratio.smaller]].tolist()
             in_order = set(pairs[ratio.is_reversed(-logs)].ravel().tolist())
             suspects |= (
-                _extend_to_columns(measurements, sites, rows, reversed_rows, set(pairs.ravel().tolist())) - in_order
+                _extend_to_columns(measurements, find_site, rows, reversed_rows, set(pairs.ravel().tolist())) - in_order
             )
         partner = dict(pairs.tolist()) | dict(pairs[:, ::-1].tolist()) if suspects else {}
         for row in suspects:
@@ -82,23 +85,24 @@ def find_exchanges(
 
 def _list_possible_ratios(keys: AnyInts, values: Floats) -> list[UsualRatio]:
     """Return the ratios that a bone could have reversed: some value of the larger is below some of the smaller."""
-    least, most = np.full(len(KEY_NUMBER), np.inf), np.zeros(len(KEY_NUMBER))
-    np.minimum.at(least, keys, values)
-    np.maximum.at(most, keys, values)
-    used, lowest, highest = np.flatnonzero(most).tolist(), least.tolist(), most.tolist()
+    least, most = np.full(NO_KEY + 1, np.inf), np.zeros(NO_KEY + 1)
+    with np.errstate(invalid="ignore"):  # a row with no key may have no value
+        np.minimum.at(least, keys, values)
+        np.maximum.at(most, keys, values)
+    used, lowest, highest = np.flatnonzero(most[:NO_KEY]).tolist(), least.tolist(), most.tolist()
     elements = Counter(MEASUREMENT_TYPES[MEASUREMENT_KEYS[key]].element for key in used)
     ratios = chain.from_iterable(_list_usual_ratios(element) for element, count in elements.items() if count > 1)
     return [ratio for ratio in ratios if lowest[ratio.larger] < highest[ratio.smaller]]
 
 
 def _extend_to_columns(
-    measurements: Sequence[Measurement], sites: SiteCodes, rows: list[int], exchanged: set[int], compared: set[int]
+    measurements: Sequence[Measurement], find_site: FindSite, rows: list[int], exchanged: set[int], compared: set[int]
 ) -> set[int]:
     """All rows of each column in which at least two, and most of those that could be compared, are exchanged."""
     columns: dict[tuple[str, str, str], set[int]] = defaultdict(set)
     for row in rows:
         if measurements[row].source:
-            columns[sites[row], measurements[row].key, measurements[row].source.rstrip("0123456789")].add(row)
+            columns[find_site(row), measurements[row].key, measurements[row].source.rstrip("0123456789")].add(row)
     wrong = (own for own in columns.values() if len(own & exchanged) > max(1, len(own & compared) / 2))
     return set().union(*wrong)
 

@@ -38,8 +38,8 @@ def run_sex_methods(batch: Batch, condition: Condition) -> Iterator[PublishedRes
 
 
 def _join_readings(*parts: Readings) -> Readings:
-    columns = zip(*((part.person, part.fragment, part.key, part.side, part.value) for part in parts), strict=True)
-    return Readings.from_rows(parts[0].people, *map(np.concatenate, columns))
+    rows = Readings.concatenate(parts)
+    return Readings.from_rows(rows.people, rows.person, rows.fragment, rows.key, rows.side, rows.value)
 
 
 def estimate_ranges(batch: Batch, target: Target) -> dict[int, RangeEstimate]:

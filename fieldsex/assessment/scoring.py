@@ -123,7 +123,7 @@ def split_by_reference(batch: Batch, condition: Condition, readings: Readings) -
     for model, groups_of_sites in models.items():
         own = readings if len(models) == 1 else readings.where(np.isin(readings.person, np.hstack(groups_of_sites)))
         for reference in load_references(*model):
-            if reference.condition == condition and (is_covered := reference.columns[own.key] >= 0).any():
+            if reference.condition == condition and (is_covered := (reference.columns >= 0)[own.key]).any():
                 yield reference, own.where(is_covered)
 
 

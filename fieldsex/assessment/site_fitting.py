@@ -174,14 +174,15 @@ def _find_misread_condition(batch: Batch, site: Site) -> Condition:
             for name in (condition, OTHER_CONDITION[condition])
         )
         rows = readings if len(groups) == readings.people else readings.of(groups)
-        both = own.covered(other.covered(rows))
+        both = rows.where(((own.columns >= 0) & (other.columns >= 0))[rows.key])
         people = np.count_nonzero(both.counts())
         # Long bones do not come whole from a pyre, so a site that has them is unburnt whatever its size.
         if people >= 3 and (condition == "calcined" or len(both.key) > 0.8 * len(rows.key)):
-            own_mean, other_mean = (reference.mean[reference.columns[both.key]] for reference in (own, other))
-            share_of_gap = np.sum((np.log(both.value) - own_mean) * (other_mean - own_mean)) / np.sum(
-                (other_mean - own_mean) ** 2
-            )
+            counts = np.bincount(both.key)  # of each measurement
+            keys, logs = np.flatnonzero(counts), np.bincount(both.key, np.log(both.value))
+            own_mean, other_mean = (reference.mean[reference.columns[keys]] for reference in (own, other))
+            gap = other_mean - own_mean
+            share_of_gap = (logs[keys] - counts[keys] * own_mean) @ gap / (counts[keys] @ gap**2)
             if share_of_gap > 0.6 + 0.6 / math.sqrt(people):
                 return condition
     return ""

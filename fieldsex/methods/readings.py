@@ -73,6 +73,14 @@ class Readings:
         )
 
     @classmethod
+    def concatenate(cls, parts: Sequence[Self]) -> Self:
+        """Put readings of the same people end to end."""
+        if len(parts) == 1:
+            return parts[0]
+        columns = zip(*((part.person, part.fragment, part.key, part.side, part.value) for part in parts), strict=True)
+        return cls(parts[0].people, *map(np.concatenate, columns))
+
+    @classmethod
     def empty(cls, people: int) -> Self:
         nothing = np.zeros(0, dtype=np.intp)
         return cls(people, nothing, nothing, nothing, nothing, np.zeros(0))
@@ -80,9 +88,9 @@ class Readings:
     def where(self, rows: Bools | Ints) -> Self:
         """Keep only these rows. The people keep their numbers."""
         if rows.dtype == bool:
-            rows = rows.nonzero()[0]
-            if len(rows) == len(self.key):
+            if np.count_nonzero(rows) == len(rows):
                 return self
+            rows = rows.nonzero()[0]
         columns = self.person[rows], self.fragment[rows], self.key[rows], self.side[rows]
         return type(self)(self.people, *columns, self.value[rows])
 
@@ -94,7 +102,8 @@ class Readings:
         """Keep only these people, and number them from 0 in the order given."""
         starts = self.person.searchsorted(people)
         counts = self.person.searchsorted(people, side="right") - starts
-        rows = (starts - counts.cumsum() + counts).repeat(counts) + np.arange(counts.sum())
+        rows = (starts - counts.cumsum() + counts).repeat(counts)
+        rows += np.arange(len(rows))
         person = np.arange(len(people)).repeat(counts)
         return type(self)(len(people), person, self.fragment[rows], self.key[rows], self.side[rows], self.value[rows])
 

@@ -45,5 +45,5 @@ def test_a_confirmed_value_is_not_taken_for_exchanged():
 def test_hardly_any_real_person_looks_exchanged(reference_data, name):
     rows = load_reference_people(name).readings()
     takes = [Measurement(MEASUREMENT_KEYS[key], value) for key, value in zip(rows.key, rows.value, strict=True)]
-    found = find_exchanges(takes, rows.key, rows.value, rows.person * 2 + rows.side, [""] * len(takes))
+    found = find_exchanges(takes, rows.key, rows.value, rows.person * 2 + rows.side, lambda row: "")
     assert len(np.unique(rows.person[list(found)])) <= 0.003 * rows.people

@@ -5,10 +5,11 @@ from dataclasses import replace
 import pytest
 
 from fieldsex import Site, assess
-from fieldsex.assessment import age_and_stature, batch, method_results, scoring
+from fieldsex.assessment import age_and_stature, batch, method_results, scoring, screening
 from fieldsex.assessment.result_entries import build_entry
 from fieldsex.commingling import individuals, mismatch
 from fieldsex.demo import simulate_burials
+from fieldsex.methods.normal_model import calibration
 from tests.builders import bone, grave
 
 
@@ -29,7 +30,7 @@ def test_short_runs_give_the_same_results(monkeypatch):
 
     whole = list_entries()
     assert whole[-1]["flags"][0]["kind"] == "pair_mismatch"
-    for module in (age_and_stature, batch, method_results, scoring, mismatch):
+    for module in (age_and_stature, batch, method_results, scoring, screening, mismatch, calibration):
         monkeypatch.setattr(module, "_AT_ONCE", 7)
     monkeypatch.setattr(individuals, "_MOST_WAITING", 5)
     assert list_entries() == allow_rounding(whole)

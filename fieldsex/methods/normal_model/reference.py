@@ -55,7 +55,7 @@ class Reference:
 
     def covered(self, readings: Readings) -> Readings:
         """Keep the rows whose measurement this reference has."""
-        return readings.where(self.columns[readings.key] >= 0)
+        return readings.where((self.columns >= 0)[readings.key])
 
     def restricted(self, columns: Ints) -> Self:
         """Return the reference over only these of its measurements, and with no regions."""

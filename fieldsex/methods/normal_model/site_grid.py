@@ -45,7 +45,7 @@ class SexScores(NamedTuple):
     ) -> "ScoresGivenOffset":
         """Return the scores for an offset of `centre + direction * step`, plus noise with `residual_covariance`."""
         weights = self.weights[people]
-        variance = 1 / self.precision[people] + ((weights @ residual_covariance) * weights).sum(axis=1)
+        variance = 1 / self.precision[people] + np.einsum("pk,pk->p", weights @ residual_covariance, weights)
         return ScoresGivenOffset(
             self.score[people] - weights @ centre,
             weights @ direction,
