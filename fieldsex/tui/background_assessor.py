@@ -56,15 +56,15 @@ class BackgroundAssessor:
         self._failed_version = 0  # a job that failed is tried again after the next change
 
     def start_next_job(self) -> None:
-        """Load the methods, then read the burials, then fit the season: whichever is the first still to do."""
+        """Read the burials, then load any methods that they did not need, then fit the season: whichever is next."""
         session = self._session
         if self.is_busy or self._failed_version == session.version:
             return
-        if not self._is_warm:
+        if job := session.make_reading_job():
+            self._start(job, is_fit=False)
+        elif not self._is_warm:
             self._is_warm = True
             self._start(warm_up_methods, is_fit=False)
-        elif job := session.make_reading_job():
-            self._start(job, is_fit=False)
         elif not session.is_fitted:
             self._start(session.make_fitting_job(), is_fit=True)
 
