@@ -39,7 +39,7 @@ def parse_line(text: str, burial: Burial) -> Edit:
     if note and not tokens:
         return add_note(note, burial)
     is_child = len(burial.individuals) == 1 and (age_span(burial.individuals[0].age) or ADULT)[1] < ADULT[0]
-    context = Context(burial.rite, _map_numbered_bones(tokens, burial), is_child=is_child)
+    context = Context(burial.rite, tuple(_map_numbered_bones(tokens, burial).items()), is_child=is_child)
     if note and (statement := read_statement(Words(line, tokens), context._replace(note=note))):
         return statement.apply(burial)
     actions = [statement.apply for statement in _split_line(line, tokens, context)]
@@ -52,8 +52,9 @@ def _split_line(line: str, tokens: list[Token], context: Context) -> list[Statem
     """A word that looks like a slip is taken as typed if more of the line is understood that way."""
     statements = LineSplitter(line, tokens).split(context)
     if (unread := sum(one.is_unread for one in statements)) and any(token.respelt for token in tokens):
-        as_typed = LineSplitter(line, tokenize(line, context.rite == "cremation", mends_slips=False)).split(context)
-        return as_typed if sum(one.is_unread for one in as_typed) < unread else statements
+        with suppress(FieldsexError):
+            as_typed = LineSplitter(line, tokenize(line, context.rite == "cremation", mends_slips=False)).split(context)
+            return as_typed if sum(one.is_unread for one in as_typed) < unread else statements
     return statements
 
 

@@ -209,6 +209,8 @@ def _read_name(words: Words) -> NamedBones | None:
     matches = [exact] if exact else match_elements(split_words(" ".join(spelling))) if len(text) > 2 else []
     if len(matches) != 1:
         return None
+    if matches[0] in ("cranium", "pelvis") and not singular:  # by another of its names, such as "cranial"
+        return _read_name((matches[0],))
     return NamedBones(text, list(matches), is_plural=bool(singular) or matches[0] in _SPOKEN_OF_AS_ONE)
 
 

@@ -92,7 +92,11 @@ def read_burial_detail(words: Words, context: Context) -> Statement | None:
         _read_description,
     ):
         if statement := read(words, context):
-            return statement
+            is_open, is_loose = (
+                read in (_read_direction, _read_colours),
+                read in (_read_name_and_value, _read_description),
+            )
+            return statement._replace(is_open=is_open, is_loose=is_loose)
     return None
 
 
@@ -204,7 +208,7 @@ def _read_name_and_value(words: Words, context: Context) -> Statement | None:
     value = value[1:] if value and value[0].word in (":", "-") else value
     typed, own = words.quote(value), [token.word for token in value]
     if not own:
-        return _state(name, "") if name not in ("skeleton_number", "cut", "fill") else None
+        return _state(name, "") if context.is_first and name not in _NUMBERED else None
     if name in _LISTS:
         is_a_bone = every[0] == "animal" and any(find_element(word) or find_singular(word) for word in own)
         return None if is_a_bone and length == 1 else _state(name, label_text(typed, context))
@@ -345,4 +349,6 @@ def _change_burial(field: Field, new: Any, burial: Burial) -> Edit:
         remarks.append("the bone now counts as charred, and is not sexed")
     if field.name == "phase" and new[0].isdigit():
         remarks.append("the site's phase; for an age, name the bone too")
+    if isinstance(new, str) and new.startswith(f"{old}; "):
+        new, remarks = new.removeprefix(f"{old}; "), [f"added to “{old}”"]
     return Edit(after, f"Burial {burial.label}: {describe_field(field, new)}", "; ".join(remarks))

@@ -39,6 +39,7 @@ class BoneEntry(NamedTuple):
     key: str = ""
     value: str = ""
     landmarks: Words = ()
+    shared_side: str = ""  # of the bone before it on the line, as in `left humerus 321, radius 238`
     is_piece: bool = False  # the statement says that it is a piece, so no landmark is asked for
     has_ends: bool = False  # a child's long bone was measured with its epiphyses
     joins_latest: bool = False  # it adds to the bone that the line has just recorded

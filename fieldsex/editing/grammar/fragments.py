@@ -4,6 +4,7 @@ import re
 from functools import partial
 
 from fieldsex.anatomy import ELEMENTS, MEASUREMENT_TYPES, WHOLE
+from fieldsex.editing.grammar.bone_lists import read_bone_list
 from fieldsex.editing.grammar.fragment_details import KEYWORDS, take_details
 from fieldsex.editing.grammar.fragment_edits import BoneEntry
 from fieldsex.editing.grammar.interpretation import (
@@ -25,7 +26,7 @@ from fieldsex.editing.grammar.note_edits import ask_or_note
 from fieldsex.editing.grammar.quantities import NUMBER, convert
 from fieldsex.editing.grammar.scores import read_score_in_words
 from fieldsex.editing.grammar.statements import Context, Statement, Words
-from fieldsex.editing.grammar.vocabulary import DOUBTS, LINKS, SEPARATORS
+from fieldsex.editing.grammar.vocabulary import DOUBTS, LINKS
 from fieldsex.editing.typed_values import is_age_word
 from fieldsex.errors import FieldsexError
 from fieldsex.parsing.bones import find_singular, join_with_or, match_elements, split_words
@@ -40,34 +41,43 @@ _LARGEST_PLAIN_COUNT = {"disarticulated": 29}  # a larger number after a bone's 
 def read_fragment(words: Words, context: Context) -> Statement | None:
     """A statement that names no bone is about the one before it on the line, if there is one."""
     is_side_first = words.all[0] in ("left", "right")
-    if words.rest in (["unknown"], ["indeterminate"]):
-        return None  # it may be said of the sex
-    if re.match(r"(?i)(\d+|one|two|three) of\b", words.typed):
-        return None  # they may be among bones that are listed already
-    if (
-        context.is_skeleton
-        and words.has(SEPARATORS)
-        and any(word in ("age", "male", "female") or is_age_word(word) for word in words.all)
-    ):
-        return None  # that is said of the person, and not of the bone
+    if _is_not_about_one_bone(words, context):
+        return None
     details = take_details(words, context)
     if details is None or words.has({"but", "or", "except", "not"}):
         return None
     if context.note:
         details["note"] = context.note
     entry = BoneEntry("", details, words.typed)
-    known = context.fragments.get(details.get("number", ""), "")
+    known = dict(context.numbered).get(details.get("number", ""), "")
     if "number" in details and not known:
         return Statement(entry._replace(element="unidentified").action)  # which asks for the right number
     earlier = context.earlier
-    if earlier.element and not known and (statement := _read_addition(entry, words, context)):
+    if earlier.element and not (known or earlier.is_absent) and (statement := _read_addition(entry, words, context)):
         return statement
-    if earlier.is_side_shared and "side" not in details:
-        statement = _read(entry.add(side=earlier.side), words, context, known)
-        if statement and ELEMENTS[statement.subject.element or "sacrum"].paired:
-            return statement._replace(subject=statement.subject._replace(is_side_shared=True))
-    statement = _read(entry, words, context, known)
-    return statement and statement._replace(subject=statement.subject._replace(is_side_shared=is_side_first))
+    is_side_shared = earlier.is_side_shared and "side" not in details
+    if not (
+        statement := _read(entry._replace(shared_side=earlier.side if is_side_shared else ""), words, context, known)
+    ):
+        return None
+    subject = statement.subject._replace(
+        is_side_shared=is_side_first or (is_side_shared and bool(statement.subject.side))
+    )
+    return statement._replace(subject=subject)
+
+
+def _is_not_about_one_bone(words: Words, context: Context) -> bool:
+    if words.rest in (["unknown"], ["indeterminate"]):  # it may be said of the sex
+        return True
+    if re.match(r"(?i)(\d+|one|two|three) of\b", words.typed):  # they may be among bones that are listed already
+        return True
+    if len(clauses := words.clauses) < 2:
+        return False
+    is_of_person = any(word in ("age", "male", "female") or is_age_word(word) for word in words.all)
+    bones = {item.elements[0] for clause in clauses for item in read_bone_list(clause)[0][:1]}
+    first = [word for word in clauses[0] if word not in KEYWORDS]
+    starts_with_number = bool(first and bones) and all(map(NUMBER.fullmatch, first))
+    return (is_of_person and context.is_skeleton) or len(bones) > 1 or starts_with_number
 
 
 def read_exact_name(words: Words, context: Context) -> Statement | None:
@@ -133,7 +143,7 @@ def _read(entry: BoneEntry, words: Words, context: Context, known: str) -> State
     entry = entry._replace(
         is_piece=bool(PIECE_WORDS.intersection(rest)), has_ends=bool({"with epiphyses", WHOLE} & set(rest))
     )
-    if remark := next((word for word in rest if word in ("mostly complete", "partial", "some")), ""):
+    if remark := next((word for word in rest if word in ("mostly complete", "partial", "fragmented", "some")), ""):
         entry = entry.add(
             note="\n".join(filter(None, (entry.typed if remark == "some" else remark, entry.details.get("note"))))
         )

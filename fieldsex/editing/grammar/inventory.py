@@ -7,7 +7,7 @@ from functools import partial
 from typing import NamedTuple
 
 from fieldsex.anatomy import ELEMENTS, WHOLE
-from fieldsex.anatomy.skeleton import SKELETON, Bone
+from fieldsex.anatomy.skeleton import BONES, SKELETON, Bone
 from fieldsex.editing.charting import update_inventory
 from fieldsex.editing.edits import Edit
 from fieldsex.editing.grammar.bone_lists import BOTH, SIDES, NamedBones, ask_for_sides, read_bone_list
@@ -28,6 +28,7 @@ _NOT_RECORDED, _PARTIAL, _MOSTLY = "not recorded", "partial", "mostly complete"
 _STATES = {state: state for state in (NOT_OBSERVABLE, _NOT_RECORDED, _PARTIAL, _MOSTLY, _ONLY, FRAGMENTS)}
 _STATES |= dict.fromkeys(("absent", "no", "truncated", "lost", "without"), ABSENT)
 _STATES |= {"mostly": _MOSTLY, "fragmented": FRAGMENTS, "present": WHOLE, "complete": WHOLE}
+_TICKED_ELEMENTS = {bone.element for bone in BONES.values()}
 _EVERYTHING = {"all", "rest", "skeleton", "body", "whole", "full", "bones", "individual", "burial"}
 
 
@@ -45,8 +46,9 @@ def read_inventory(words: Words, context: Context) -> Statement | None:
     if context.spit:
         return None
     every = words.all
-    if is_truncated := "truncated" in every:
-        every = every[: every.index("by")] if "by" in every else every  # the cause goes under the disturbance
+    is_truncated = "truncated" in every
+    if is_truncated and "by" in every and not SEPARATORS.intersection(every[every.index("by") :]):
+        every = every[: every.index("by")]  # the cause goes under the disturbance
     main, after = _split_at_exception(every)
     if not (ticks := _read_ticks(main, context, has_exceptions=after is not None)):
         return None
@@ -73,7 +75,7 @@ def read_inventory(words: Words, context: Context) -> Statement | None:
             side=item.side,
             is_side_shared=item.is_side_first,
         )
-    return Statement(action, subject, is_bare)
+    return Statement(action, subject, is_bare, is_open=bool(excepted), is_loose=every != words.all)
 
 
 def _split_at_exception(words: list[str]) -> tuple[list[str], list[str] | None]:
@@ -89,6 +91,8 @@ def _read_ticks(words: list[str], context: Context, has_exceptions: bool) -> _Ti
     """Return None unless every word is a bone, a side, a landmark or the one state."""
     states = {_STATES[word] for word in words if word in _STATES}
     if len(states) == 2 and states & {FRAGMENTS, _ONLY, _PARTIAL, _MOSTLY}:  # "fragments present"
+        states -= {WHOLE}
+    if words[:1] == ["no"] and words[-1] == "present" and "," not in words:
         states -= {WHOLE}
     if states == {FRAGMENTS, _ONLY}:
         states = {FRAGMENTS}
@@ -142,12 +146,16 @@ def _read_ticks(words: list[str], context: Context, has_exceptions: bool) -> _Ti
         return None  # `skull on pelvis` says where it lay
     if len(items) == 1 and re.fullmatch(r"[a-z]+s \d+", items[0].text) and not items[0].text.startswith("os "):
         return None  # `ribs L 9` is a count
-    if any(not ELEMENTS[item.elements[0]].landmarks for item in items) and context.is_skeleton:
+    if any(element not in _TICKED_ELEMENTS for item in items for element in item.elements) and context.is_skeleton:
         return None  # `rib` and `phalanx` do not say which
     if state == NOT_OBSERVABLE and any(item.landmarks for item in items):
         return None
-    if words[0] == "no" and any(item.landmarks for item in items[1:]):
-        return None
+    if words[:1] == ["no"] and (
+        "," in words and not {"or", "and"} & set(words) or any(item.landmarks for item in items[1:])
+    ):
+        return None  # `no skull, left femur`
+    if len(items) == 1 and "all" in words and "," in words:
+        return None  # `all present, sacrum`
     return _Ticks(items, state)
 
 

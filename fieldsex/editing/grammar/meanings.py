@@ -46,6 +46,7 @@ def standardise_name(words: list[str]) -> Name:
 
 def state_meanings(entries: Sequence[BoneEntry], name: Name, is_bare: bool = False) -> Statement:
     """Return the statement of the only meaning, or one that asks which is meant."""
+    entries = [entry.add(side=entry.shared_side) if _takes_shared_side(entry) else entry for entry in entries]
     first = entries[0]
     is_one_bone = len({entry.element for entry in entries}) == 1
     count = min(0 if entry.key else entry.details.get("count", 0) for entry in entries)
@@ -63,6 +64,12 @@ def state_meanings(entries: Sequence[BoneEntry], name: Name, is_bare: bool = Fal
     what = "count or measurement" if len(kinds) > 1 else kinds.pop()
     problem = f"Which {what} of the {ELEMENTS[first.element].name}?" if is_one_bone else "Which?"
     return Statement(partial(ask, problem, choices), subject, is_bare)
+
+
+def _takes_shared_side(entry: BoneEntry) -> bool:
+    """Only the measurements of limb bones are listed a side at a time."""
+    is_measured = bool(entry.key) and not MEASUREMENT_TYPES[entry.key].is_score
+    return bool(entry.shared_side) and is_measured and ELEMENTS[entry.element].region.endswith("limb")
 
 
 def _label(entry: BoneEntry, is_one_bone: bool) -> str:

@@ -52,13 +52,17 @@ def read_lesion(words: Words, context: Context) -> Statement | None:
     if words.has(_WORDS["denial"] | _WORDS["after_death"]):
         is_denied = words.has(_WORDS["denial"])
         remark = "only lesions that are there are counted" if is_denied else "damage after death is no lesion"
-        return make_note(words.sentence, remark) if _is_one_statement(words) else None
+        return (
+            make_note(words.sentence, remark)._replace(is_open=words.all[0] == "no")
+            if _is_one_statement(words)
+            else None
+        )
     if len(kinds - {"other"}) > 1 and words.has(SEPARATORS):
         return None
     is_respelt = any(token.respelt and token.word in LESION_KINDS_BY_NAME for token in words.tokens)
     is_name_inside = _is_name_inside_a_list(words)
     words.take(LESION_KINDS_BY_NAME)
-    words.take({"present"})
+    says_present = bool(words.take({"present"}))
     activities, doubts = set(words.take(_ACTIVITIES)), words.take(DOUBTS)
     is_graded = bool(words.take(_WORDS["severity"]))
     joints = words.take(_JOINTS) if not words.has({"below"}) else []
@@ -68,7 +72,10 @@ def read_lesion(words: Words, context: Context) -> Statement | None:
     sides = sides or [word for word in unknown if word in SIDES]
     unknown = [word for word in unknown if word not in SIDES]
     is_list = any(word in SEPARATORS and after not in SEPARATORS for word, after in pairwise(words.all))
-    if (is_list and (unknown or len(activities) > 1)) or (is_name_inside and len(items) + len(joints) > 1):
+    has_own_place = bool(joints) or _CRIBRA in names
+    if (is_list and (unknown or len(activities) > 1 or (has_own_place and items))) or (
+        is_name_inside and len(items) + len(joints) > 1
+    ):
         return None
     if (
         (is_respelt and unknown)
@@ -92,7 +99,9 @@ def read_lesion(words: Words, context: Context) -> Statement | None:
     if doubts:
         action = partial(ask_or_note, "Should a doubtful lesion be counted?", [("count it", action)], typed)
     subject = Subject(places[0].element, places[0].side) if len(places) == 1 else Subject()
-    return Statement(action, subject)
+    return Statement(
+        action, subject, is_open=bool(after_colon), is_loose=says_present or not all(map(str.isdecimal, unknown))
+    )
 
 
 def _split_at_colon(words: Words) -> tuple[str, str]:

@@ -33,7 +33,10 @@ _TALLEST_IN_METRES = 2.5
 def read_person(words: Words, context: Context) -> Statement | None:
     """A sex and an age need no field's name, and may come in any order."""
     is_loose = context.rite == "disarticulated" and not context.individual
-    if context.spit or is_loose or (words.has({"height"}) and context.earlier.element):
+    is_of_a_bone = (
+        context.earlier.element and not context.is_skeleton and is_age_word(" ".join(words.rest))
+    )  # `femur head 38, infant`
+    if context.spit or is_loose or is_of_a_bone or (words.has({"height"}) and context.earlier.element):
         return None
     words.take({"individual", "skeleton", "burial"})
     is_named, ends_in_number = bool(context.individual), words.all[-1:] != [] and words.all[-1][0].isdigit()
@@ -115,7 +118,8 @@ def _read_age(words: Words, is_grown_up: bool, is_clear: bool) -> str:
     if age_span(text) in (None, ANY_AGE) and is_grown_up:
         text += " adult"  # "young woman"
     is_an_age = is_age_word(text) or bool(re.search(r"\d\+$|\d.*[a-z]{3}|(?!about)\b[a-z]{4}.*\d", text))
-    if age_span(text) is None or not (is_clear or is_an_age):
+    figures = re.search(r"[<>]?\d.*", text)
+    if age_span(text) is None or (figures and age_span(figures[0]) is None) or not (is_clear or is_an_age):
         return ""
     # Words such as "adult 30" and a second class after a comma would be read as less than was said.
     classes = [word for word in words.rest if is_age_word(word)]

@@ -70,6 +70,7 @@ def read_score_in_words(entry: BoneEntry, rest: list[str], known: str) -> Statem
     return Statement(
         partial(ask, f"Which score has the {kind.name}?", choices),
         Subject(kind.element, entry.details.get("side", ""), name),
+        is_open=True,
     )
 
 

@@ -1,13 +1,15 @@
 """Divide a line into statements.
 
-From each place, the longest run of words that a reader understands is one statement. A statement may end at a comma
-or the like. It may also end with no comma, after a value or a state, if what follows is understood too.
+A clause ends at a comma or a word such as "and". Each clause that can stand by itself is a statement. One that cannot
+is read together with its neighbour, as in `radius and ulna absent`. Within a clause, a statement may also end after a
+value or a state, if what follows is understood too.
 """
 
 import re
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from functools import partial
+from typing import NamedTuple
 
 from fieldsex.editing.choices import continue_after
 from fieldsex.editing.edits import Edit
@@ -24,6 +26,7 @@ from fieldsex.editing.grammar.tokens import Token
 from fieldsex.editing.grammar.vocabulary import CLOSING_WORDS, DOUBTS, LINKS, SEPARATORS
 from fieldsex.editing.grammar.weights import read_weights
 from fieldsex.errors import FieldsexError
+from fieldsex.parsing.words import find_element
 from fieldsex.records.burial import Burial
 
 _READERS = (
@@ -78,12 +81,20 @@ def _tell_respellings(action: Action, line: str, tokens: list[Token], burial: Bu
     return continue_after(partial(action, burial), tell)
 
 
+class _Run(NamedTuple):
+    """Statements that reach to the end of a clause."""
+
+    statements: list[Statement]
+    end: int
+    context: Context  # for what follows
+
+
 class LineSplitter:
     """The statements of one line."""
 
     def __init__(self, line: str, tokens: list[Token]) -> None:
         self.line, self.tokens = line, tokens
-        self._dead_ends: set[int] = set()  # places from which the rest of a clause could not be read
+        self._runs: dict[tuple[int, int, Context], _Run | None] = {}
 
     def split(self, context: Context) -> list[Statement]:
         """Return the statements in their order. Words that are not understood become notes."""
@@ -91,16 +102,15 @@ class LineSplitter:
         start = 0
         while (start := self._skip_separators(start)) < len(self.tokens):
             context = context._replace(is_first=not statements, follows_separator=bool(statements))
-            if found := self._read_from(start, context):
-                read, end, after = found
-                if not (read[-1].is_bare and self._is_unread(end, after)):
-                    statements, start, context = statements + read, end, after
-                    continue
-            end = self._find_clause_end(found[1] if found else start)
-            if not found:
+            run = self._read_from(start, context)
+            if run and not (run.statements[-1].is_bare and self._is_unread(run.end, run.context)):
+                statements, start, context = statements + run.statements, run.end, run.context
+                continue
+            end = self._find_clause_end(run.end if run else start)
+            if not run:
                 read_statement(self._cut(start, end), context)  # which may raise a reader's own error
             unrelated = context._replace(earlier=Subject(), is_first=False)
-            while self._is_unread(end, unrelated):
+            while self._is_unread(end, unrelated) or self._is_bare(end, unrelated):
                 end = self._find_clause_end(end)
             statements.append(self._make_note(start, end, context))
             start, context = end, take_labels(self.tokens[start:end], unrelated)[0]
@@ -131,44 +141,83 @@ class LineSplitter:
         )
         return next(ends, len(self.tokens))
 
+    def _list_clause_ends(self, start: int) -> Iterator[int]:
+        """Yield the ends of the clauses that may be read together. A semicolon stops that, except in a description."""
+        end = start
+        while end < len(self.tokens):
+            yield (end := self._find_clause_end(end))
+            words = [token.word for token in self.tokens[start : end + 1]]
+            if words[-1] == ";" and ":" not in words:
+                return
+
+    def _read_next(self, index: int, context: Context) -> _Run | None:
+        """Return the shortest reading of what follows a clause."""
+        start, context = self._skip_separators(index), context._replace(follows_separator=True)
+        return next(filter(None, (self._read_run(start, end, context) for end in self._list_clause_ends(start))), None)
+
     def _is_unread(self, index: int, context: Context) -> bool:
-        """Say whether a clause follows this place, and is not understood."""
-        start = self._skip_separators(index)
-        return start < len(self.tokens) and not self._read_from(start, context._replace(follows_separator=True))
+        return self._skip_separators(index) < len(self.tokens) and not self._read_next(index, context)
 
-    def _read_from(self, start: int, context: Context) -> tuple[list[Statement], int, Context] | None:
-        """Read up to a comma or the line's end. Return the statements, where they end, and the context after them."""
-        for end, is_clause_end in self._list_ends(start):
-            tokens = self.tokens[start:end]
-            statement = _try_reading(self._cut(start, end), context)
-            # The `femur` of `longest fragment 84 mm, femur` says more of what came before.
-            if not statement or (statement.is_bare and not context.is_first and context.earlier == Subject()):
-                continue
-            after = take_labels(tokens, context)[0]._replace(
-                earlier=statement.subject, is_first=False, follows_separator=False
-            )
-            if is_clause_end:
-                return [statement], end, after
-            if statement.is_bare or end in self._dead_ends:
-                continue
-            if (rest := self._read_from(end, after)) and not rest[0][0].is_bare:
-                return [statement, *rest[0]], *rest[1:]
-            clause_end = self._find_clause_end(end)
-            if statement.subject.element and is_observation([token.word for token in self.tokens[end:clause_end]]):
-                return [statement, self._make_note(end, clause_end, after)], clause_end, after  # `femur L 432 bowed`
-            self._dead_ends.add(end)
-        return None
+    def _is_bare(self, index: int, context: Context) -> bool:
+        """Say whether all that follows is the name of a bone, as in `green stain, left femur`."""
+        run = self._read_next(index, context)
+        return run is not None and run.statements[0].is_bare and run.end == len(self.tokens)
 
-    def _list_ends(self, start: int) -> Iterator[tuple[int, bool]]:
-        """Yield each place where a statement may end, the farthest first, and whether a clause ends there too."""
+    def _read_from(self, start: int, context: Context) -> _Run | None:
+        """Read one clause, or more of them until the next one can stand by itself."""
+        longest: _Run | None = None
+        for end in self._list_clause_ends(start):
+            if not (run := self._read_run(start, end, context)):
+                continue
+            if longest and len(run.statements) > len(longest.statements) and not longest.statements[-1].is_bare:
+                continue  # it would take only the start of the next clause
+            longest, last = run, run.statements[-1]
+            following = None if last.is_bare or last.is_open else self._read_next(end, run.context)
+            if following and not following.statements[0].is_bare:
+                break
+        return longest
+
+    def _read_run(self, start: int, end: int, context: Context) -> _Run | None:
+        if (start, end, context) not in self._runs:
+            whole = self._read_whole(start, end, context)
+            is_loose = whole is not None and whole.statements[0].is_loose
+            divided = self._read_divided(start, end, context, is_loose) if is_loose or not whole else None
+            self._runs[start, end, context] = divided or whole
+        return self._runs[start, end, context]
+
+    def _read_whole(self, start: int, end: int, context: Context) -> _Run | None:
+        """Read the words as one statement. A spit that was named earlier holds for it, if it can have one."""
+        words = self._cut(start, end)
+        statement = _try_reading(words, context)
+        if not statement and context.spit:
+            statement = _try_reading(words, context._replace(spit=""))
+        # The `femur` of `longest fragment 84 mm, femur` says more of what came before.
+        is_remark = (
+            not (context.is_first or context.is_skeleton) and context.earlier == Subject() and find_element(words.typed)
+        )
+        if not statement or (statement.is_bare and is_remark):
+            return None
+        after = take_labels(words.tokens, context)[0]
+        return _Run(
+            [statement], end, after._replace(earlier=statement.subject, is_first=False, follows_separator=False)
+        )
+
+    def _read_divided(self, start: int, end: int, context: Context, only_after_value: bool) -> _Run | None:
+        """Read the last clause as several statements with no commas, the first of them as long as it can be."""
         words = [token.word for token in self.tokens]
-        is_free_text = ":" in words[start:]
-        limit = words.index(";", start) if ";" in words[start:] and not is_free_text else len(words)
-        for end in range(limit, start, -1):
-            if end == len(words) or words[end] in SEPARATORS:
-                yield end, True
-            elif _may_end_between(words[max(end - 2, start) : end], words[end]):
-                yield end, False
+        for cut in range(end - 1, start, -1):
+            if words[cut - 1] in SEPARATORS:
+                break
+            if not _may_end_between(words[max(cut - 2, start) : cut], words[cut], only_after_value):
+                continue
+            first = self._read_whole(start, cut, context)
+            if not first or first.statements[0].is_bare:
+                continue
+            if (rest := self._read_run(cut, end, first.context)) and not rest.statements[0].is_bare:
+                return rest._replace(statements=first.statements + rest.statements)
+            if first.context.earlier.element and is_observation(words[cut:end]):  # `femur L 432 bowed`
+                return _Run([*first.statements, self._make_note(cut, end, first.context)], end, first.context)
+        return None
 
 
 def _try_reading(words: Words, context: Context) -> Statement | None:
@@ -193,17 +242,13 @@ def _drop_totals(statements: list[Statement]) -> list[Statement]:
     return kept
 
 
-def _may_end_between(before: list[str], following: str) -> bool:
+def _may_end_between(before: list[str], following: str, only_after_value: bool) -> bool:
     """Say whether a statement may end after these two words, although no comma follows."""
-    if (
-        SEPARATORS.intersection(before)
-        and not before[-1].isalpha()
-        or before[-1] in SEPARATORS
-        or following in DOUBTS
-        or following in LINKS - {"on"}
-        or "=" in before[-1]
-    ):
+    if following in DOUBTS or following in LINKS - {"on"} or "=" in before[-1]:
+        return False
+    if before[0] in SEPARATORS and not before[-1].isalpha():  # `mandible with 5 teeth`
         return False
     is_value = [word[0].isdigit() or word in CLOSING_WORDS or bool(re.fullmatch(r"x\d+", word)) for word in before]
     is_sided_value = is_value[0] and before[-1] in ("left", "right", "both", "unsided")
-    return is_value[-1] or is_sided_value or following in ("no", *list_opening_words()) or "=" in following
+    is_opening = following == "no" or following in list_opening_words() or "=" in following
+    return is_value[-1] or is_sided_value or (is_opening and not only_after_value)

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable, Container, Iterable, Mapping, Sequence
 from functools import partial
-from types import MappingProxyType
+from itertools import groupby
 from typing import NamedTuple, TypeVar
 
 from fieldsex.editing.choices import continue_after
@@ -35,7 +35,7 @@ class Context(NamedTuple):
     """What a reader knows besides the words."""
 
     rite: str
-    fragments: Mapping[str, str] = MappingProxyType({})  # the bone of each fragment that the line names by its number
+    numbered: tuple[tuple[str, str], ...] = ()  # each fragment that the line names, as "#12", with its bone
     individual: str = ""
     spit: str = ""
     note: str = ""  # the text after the word `note`
@@ -56,6 +56,8 @@ class Statement(NamedTuple):
     apply: Action
     subject: Subject = Subject()
     is_bare: bool = False  # it only names bones, so words that follow may change its meaning
+    is_open: bool = False  # the next clause may belong to it, even if that could stand by itself
+    is_loose: bool = False  # it keeps words as a description without understanding them
     is_unread: bool = False  # no reader understood it, so it is a note
 
 
@@ -81,6 +83,11 @@ class Words:
     def rest(self) -> list[str]:
         """The words that have not been taken, without separators and links such as "of"."""
         return [token.word for token in self.tokens if token.word not in _LINKS_AND_SEPARATORS]
+
+    @property
+    def clauses(self) -> list[list[str]]:
+        """The words that have not been taken, divided at each comma or "and"."""
+        return [list(run) for is_separator, run in groupby(self.all, SEPARATORS.__contains__) if not is_separator]
 
     def has(self, words: Container[str]) -> bool:
         return any(token.word in words for token in self.tokens)
@@ -114,6 +121,8 @@ def apply_in_turn(actions: Sequence[Action], burial: Burial) -> Edit:
 
 def _join(first: Edit, second: Edit) -> Edit:
     """Two summaries with one heading, such as "Inventory:", share it."""
+    if first.summary.endswith(second.summary) and second.burial == first.burial:
+        return first
     heading, colon, details = second.summary.partition(": ")
     headings = re.findall(r"(?:^|; )([^:;]+): ", first.summary)
     if (

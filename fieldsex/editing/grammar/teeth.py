@@ -11,8 +11,8 @@ from fieldsex.editing.edits import Edit
 from fieldsex.editing.entry_text import describe_field
 from fieldsex.editing.grammar.note_edits import add_note, ask, ask_or_note, make_note, with_note
 from fieldsex.editing.grammar.statements import Action, Context, Statement, Subject, Words
-from fieldsex.editing.grammar.tooth_names import NamedTeeth, is_tooth_word, name_teeth
-from fieldsex.editing.grammar.vocabulary import SEPARATORS, TABLES, index_phrases, split_phrases
+from fieldsex.editing.grammar.tooth_names import NamedTeeth, is_tooth_word, name_teeth, read_numbers
+from fieldsex.editing.grammar.vocabulary import TABLES, index_phrases, split_phrases
 from fieldsex.editing.joining import record_entry
 from fieldsex.editing.ownership import advise_on_owner
 from fieldsex.editing.typed_values import list_editable_fields
@@ -86,7 +86,7 @@ def read_teeth(words: Words, context: Context) -> Statement | None:
     text = " ".join(_FRACTIONS.get(word, word) for word in text.replace("3 quarters", "3/4").split())
     text = re.sub(r"\b(c?r)(?:own|oot)s? (?:about )?(?=\d/\d)", r"\1", text).replace("edentulous", "teeth edentulous")
     if counted := re.fullmatch(r"(?:(\d\d?) teeth|teeth (\d\d?))(?: present| in_jaw)?|(32) present", text):
-        return _ask_about_count(counted[1] or counted[2] or counted[3], words.sentence, context)
+        return _ask_about_count(counted[1] or counted[2] or counted[3], words.sentence, context)._replace(is_open=True)
     main, *exceptions = re.split(r" (?:except|but) ", text, maxsplit=1)
     if not (divided := _divide(main.split())):
         return None
@@ -97,9 +97,14 @@ def read_teeth(words: Words, context: Context) -> Statement | None:
         named = NamedTeeth(list(context.earlier.teeth), is_listed=True)
     else:  # `slight calculus`
         named = NamedTeeth(list(TEETH), is_plural=True, is_set=True) if findings.details.keys() & _FINDINGS else None
-    if context.earlier.element and findings == _Findings({}):
+    if (
+        context.earlier.element
+        and findings == _Findings({})
+        and words.has({"left", "right"})
+        and any(map(str.isdecimal, names))
+    ):
         return None  # the `46 right` of `humerus head 45 left, 46 right`
-    if not named or _is_other_kind_of_line(names, named, findings, words):
+    if not named or _is_other_kind_of_line(names, named, findings):
         return None
     if findings.is_lost and words.all[0] == "no":
         return make_note(words.sentence, "the chart holds teeth and their empty places one by one")
@@ -120,6 +125,8 @@ def read_teeth(words: Words, context: Context) -> Statement | None:
     return Statement(
         with_note(action, words.sentence) if findings.says_more else action,
         Subject(teeth=tuple(named.numbers) if named.is_listed else ()),
+        is_bare=findings == _Findings({}) and not named.is_set,
+        is_open=bool(exceptions),
     )
 
 
@@ -134,26 +141,12 @@ class _Plan(NamedTuple):
     individual: str
 
 
-def _is_other_kind_of_line(names: list[str], named: NamedTeeth, findings: _Findings, words: Words) -> bool:
+def _is_other_kind_of_line(names: list[str], named: NamedTeeth, findings: _Findings) -> bool:
     """A number by itself may be the callipers', `C1 absent` is a vertebra, and `tooth` alone is a fragment."""
     says_nothing = not (findings.details or findings.is_present or findings.is_lost)
     if says_nothing and (names in (["tooth"], ["teeth"]) or not any(word[0].isalpha() for word in names)):
         return True
-    if named.is_set and not named.is_plural and names:
-        return True
-    # In `36 caries, lower teeth`, a comma after the finding ends the statement.
-    last_finding = max(
-        (index for index, word in enumerate(words.all) if word in _FINDINGS or word in _VALUES), default=0
-    )
-    return (
-        bool(names)
-        and words.all[0] in names
-        and any(
-            word in SEPARATORS and is_tooth_word(after) and index > last_finding > 0
-            for index, (word, after) in enumerate(zip(words.all, words.all[1:], strict=False))
-        )
-        and not words.has({"except", "but"})
-    )
+    return named.is_set and not named.is_plural and bool(names)
 
 
 def _read_unnumbered_teeth(words: Words, context: Context) -> Statement | None:
@@ -169,6 +162,8 @@ def _read_unnumbered_teeth(words: Words, context: Context) -> Statement | None:
         and "tooth" not in rest[:1]
     ):
         counts = figures
+    if words.has({",", ";"}) and counts:
+        return None
     names = [word for word in rest if word not in _UNNUMBERED_WORDS and word not in counts]
     if not is_loose or len(counts) > 1 or not all(map(is_tooth_word, names)) or "all" in names:
         return None
@@ -210,7 +205,9 @@ def _divide(words: list[str]) -> tuple[list[str], _Findings] | None:
         for word, is_one in zip(words, is_name, strict=True)
         if word not in ("all", "tooth", "teeth", "both", "permanent")
     ]
-    if sum(is_one for is_one, _ in groupby(specific)) > 1:
+    runs = [(is_one, len(list(run))) for is_one, run in groupby(specific)]
+    is_between = len(runs) == 3 and runs[1][1] > 1 and all(map(read_numbers, names))  # `caries 14 36 loose`
+    if sum(is_one for is_one, _ in runs) > 1 or (is_between and words[0] not in _GRADES):
         return None
     findings = _read_findings(
         [word.replace("_", " ") for word, is_one in zip(words, is_name, strict=True) if not is_one]

@@ -37,6 +37,7 @@ _ORDINALS = {word: str(n) for n, word in enumerate(TABLES["numbers"]["ordinal"].
 _LABEL_WORDS = {
     word: name for word, name in index_phrases(TABLES["synonyms"]).items() if name in ("individual", "spit")
 }
+_PRESENCE_WORDS = split_phrases(TABLES["presence_words"])
 _SPIT_WORDS = ("layer", "level")  # in an urn
 _LONGEST_PHRASE = 5  # words
 _LONGEST_ABBREVIATION = 5  # letters; after a longer word a full stop ends the sentence
@@ -157,10 +158,20 @@ def _replace_phrases(tokens: list[Token], only_negations: bool = False) -> list[
             replaced.append(
                 Token(word, own[0].start, own[-1].end, "; ".join(one.respelt for one in own if one.respelt))
             )
+        elif _says_present(words, index):
+            replaced.append(tokens[index]._replace(word="present"))
         elif replaced and replaced[-1].word == "not":  # it is part of a phrase for the second pass
             replaced.append(tokens[index])
         index += length or 1
     return replaced
+
+
+def _says_present(words: tuple[str, ...], index: int) -> bool:
+    """The "there" of `both femora there, no feet` says that they are present. Elsewhere it says nothing."""
+    is_before_another = words[index + 1 : index + 2] in ((",",), (";",), ("and",), ("but",))
+    return (
+        words[index] in _PRESENCE_WORDS and is_before_another and not {"no", "not"} & set(words[:index]) and index > 0
+    )
 
 
 def _join_units(tokens: list[Token], line: str) -> Iterator[Token]:

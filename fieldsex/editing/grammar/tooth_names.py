@@ -64,7 +64,9 @@ def name_teeth(words: list[str]) -> NamedTeeth | None:
     others = {word for word, numbers in zip(words, listed, strict=True) if not numbers}
     if any(listed):
         numbers = list(dict.fromkeys(number for numbers in listed for number in numbers))
-        is_redundant = all(_fits(TEETH[number], others - {"both", "all"}) for number in numbers)
+        is_redundant = not any(word[0].isdigit() and word not in _PLACES for word in others) and all(
+            _fits(TEETH[number], others - {"both", "all"}) for number in numbers
+        )
         return NamedTeeth(numbers, is_listed=True) if is_redundant else None
     described = {part for word in words for part in _expand(word)}
     kinds = {word.removesuffix("s") for word in described} & set(_KINDS.values())
