@@ -108,10 +108,22 @@ def pause_garbage_collection() -> Iterator[None]:
         yield
     finally:
         if running:
-            if gc.get_count()[0] > _MANY_OBJECTS and not gc.get_freeze_count():
-                gc.freeze()  # together, these two make the new objects old without a collection that visits them all
-                gc.unfreeze()
+            _make_objects_old()
             gc.enable()
+
+
+@contextmanager
+def collect_garbage_after() -> Iterator[None]:
+    """Free the cycles that a block leaves while the collector is paused, without visiting all that was there before."""
+    _make_objects_old()
+    yield
+    gc.collect(1)
+
+
+def _make_objects_old() -> None:
+    if gc.get_count()[0] > _MANY_OBJECTS and not gc.get_freeze_count():
+        gc.freeze()  # together, these two make the new objects old without a collection that visits them all
+        gc.unfreeze()
 
 
 def return_freed_memory() -> None:

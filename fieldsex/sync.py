@@ -1,6 +1,5 @@
 """Merge this season with other laptops through a shared folder, then rewrite the PDF and Excel catalogues there."""
 
-import gc
 import hashlib
 from collections.abc import Callable
 from contextlib import nullcontext, suppress
@@ -11,7 +10,13 @@ from fieldsex.assessment import Findings
 from fieldsex.errors import FieldsexError
 from fieldsex.methods.cards import list_cards, read_card
 from fieldsex.methods.trait_sex import MODEL_NAMES
-from fieldsex.progress import Progress, pause_garbage_collection, split_progress
+from fieldsex.progress import (
+    Progress,
+    collect_garbage_after,
+    pause_garbage_collection,
+    return_freed_memory,
+    split_progress,
+)
 from fieldsex.reports import export
 from fieldsex.reports.overwriting import may_replace
 from fieldsex.reports.phrases import format_site_name
@@ -45,6 +50,7 @@ def sync(
         if needs_reports and on_safe:
             on_safe(summary)
         try:
+            return_freed_memory()  # the merge's
             burials = merged.burials(None if needs_reports else summary.burial_ids, reading)
             merged.free_memory()
             if not burials and not needs_reports:
@@ -105,9 +111,9 @@ def _write_reports(findings: Findings, folder: Path, summary: SyncSummary, progr
             continue
         try:
             advance(0, 1)  # a sync that was stopped does not start the next report
-            warnings = export(findings, folder / name, progress=advance)
+            with collect_garbage_after():  # a report library's objects hold cycles
+                warnings = export(findings, folder / name, progress=advance)
             summary.warnings += [warning for warning in warnings if warning not in summary.warnings]
             summary.reports.append(folder / name)
         except FieldsexError as error:
             summary.warnings.append(f"{name} was not refreshed, but the records were synced. {error}")
-        gc.collect()  # a report library's objects hold cycles, and with them the whole file

@@ -11,7 +11,7 @@ from typing import Self
 
 from fieldsex.errors import FieldsexError
 from fieldsex.formatting import clean_label
-from fieldsex.progress import Progress, return_freed_memory
+from fieldsex.progress import Progress
 from fieldsex.records.burial import Burial, natural_order
 from fieldsex.records.site import Site
 from fieldsex.storage import backups
@@ -96,7 +96,6 @@ class Season:
     def free_memory(self) -> None:
         """Let go of all that has been read. It is read again when it is next needed."""
         self._index, self._last_loaded = BurialIndex(self.log), None
-        return_freed_memory()
 
     def back_up(self, occasion: str) -> None:
         """Copy the season into its folder of backups. `occasion` goes into the copy's name."""

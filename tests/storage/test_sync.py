@@ -172,3 +172,23 @@ def test_a_new_laptop_joins_by_syncing_and_check_shows_the_conflict(pair, stick,
         [("1", "conflict", 4)],
     )
     assert run("sex", "--json", "--db", joined).json[0]["p_male"] is None
+
+
+@pytest.mark.parametrize("share", [0.07, 0.1, 0.5, 0.9])
+def test_a_sync_that_is_stopped_after_the_merge_keeps_the_records_and_warns(pair, stick, share):
+    season, _ = pair
+    season.save(None, labelled_urn("1", patella()), "Add")
+    shares = []
+
+    def stop(done, total):
+        shares.append(done / total)
+        if shares[-1] > share:
+            raise FieldsexError("Stopped before the end.")
+
+    summary = sync(season, stick, progress=stop)
+    assert shares == sorted(shares)
+    assert summary.warnings
+    assert all(warning.endswith(". Stopped before the end.") for warning in summary.warnings)
+    assert set(stick.iterdir()) == {summary.snapshot, *summary.reports}
+    assert [report.name for report in summary.reports] == list(REPORTS[: share > 0.8])
+    assert len(sync(season, stick).reports) == 2

@@ -1,9 +1,9 @@
 """The pages of a PDF: margins, running heads, page numbers and bookmarks around what Platypus sets."""
 
 from collections.abc import Iterable, Iterator
-from contextlib import closing
 from functools import partial
 from pathlib import Path
+from tempfile import TemporaryFile
 
 from reportlab import rl_config
 from reportlab.platypus import BaseDocTemplate, Flowable, Frame, PageTemplate
@@ -13,7 +13,7 @@ from fieldsex.files import write_atomically
 from fieldsex.formatting import join_first_few, make_printable
 from fieldsex.progress import checkpoint
 from fieldsex.reports.file_kinds import find_paper_size
-from fieldsex.reports.pdf.fast_canvas import FastCanvas, PageSpool
+from fieldsex.reports.pdf.fast_canvas import FastCanvas
 from fieldsex.reports.pdf.paragraphs import set_text_style
 from fieldsex.reports.pdf.typeface import (
     LIGHT_GREY,
@@ -82,7 +82,7 @@ class Document(BaseDocTemplate):
         """
         self._sections = iter(sections)
         self.filterFlowables(self._story)
-        with write_atomically(path) as scratch, scratch.open("wb") as output, closing(PageSpool()) as spool:
+        with write_atomically(path) as scratch, scratch.open("wb") as output, TemporaryFile() as spool:
             self.build(self._story, output, partial(FastCanvas, spool=spool))
         return [_warn_of_characters(*place) for place in self._replaced_characters.items()]
 

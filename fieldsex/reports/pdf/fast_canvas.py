@@ -2,8 +2,6 @@
 
 import zlib
 from collections.abc import Callable
-from concurrent.futures import Future, ThreadPoolExecutor
-from tempfile import TemporaryFile
 from threading import Lock
 from typing import IO, Any
 
@@ -18,39 +16,13 @@ _FONT_LOCK = Lock()  # reportlab reads a font file through one cursor, which all
 _Drawing = Callable[[Canvas], None]
 
 
-class PageSpool:
-    """A temporary file of finished pages. Another thread compresses each one while the next is being set."""
-
-    def __init__(self) -> None:
-        self._file, self._packer = TemporaryFile(), ThreadPoolExecutor(1)  # noqa: SIM115
-
-    def add(self, code: str) -> Future[tuple[int, int]]:
-        """Store a page's code, and return its start and length in the file."""
-        return self._packer.submit(self._pack, code)
-
-    def _pack(self, code: str) -> tuple[int, int]:
-        packed = zlib.compress(code.encode(), 3)
-        return self._file.tell(), self._file.write(packed)
-
-    def read(self, place: Future[tuple[int, int]]) -> bytes:
-        """Return a compressed page. No more can be added after this."""
-        self._packer.shutdown()
-        start, length = place.result()
-        self._file.seek(start)
-        return self._file.read(length)
-
-    def close(self) -> None:
-        self._packer.shutdown(cancel_futures=True)
-        self._file.close()
-
-
 class FastCanvas(Canvas):
     """It draws plain strings as `Canvas` does, but ignores options for spacing and for the direction of writing.
 
-    Finished pages wait in `spool` until the PDF is saved to `output`.
+    Finished pages wait in the file `spool` until the PDF is saved to `output`.
     """
 
-    def __init__(self, output: IO[bytes], spool: PageSpool, **options: Any) -> None:
+    def __init__(self, output: IO[bytes], spool: IO[bytes], **options: Any) -> None:
         super().__init__(output, **options)
         self._output, self._spool = output, spool
         self._encoded: dict[tuple[str, str, float], tuple[str, float]] = {}
@@ -110,8 +82,9 @@ class _SpooledPage(PDFObject):
 
     __RefOnly__ = 1  # a stream must be an object of its own in the file
 
-    def __init__(self, code: str, spool: PageSpool, output: IO[bytes]) -> None:
-        self._spool, self._output, self._place = spool, output, spool.add(code)
+    def __init__(self, code: str, spool: IO[bytes], output: IO[bytes]) -> None:
+        self._spool, self._output, self._start = spool, output, spool.tell()
+        self._length = spool.write(zlib.compress(code.encode(), 3))
 
     def format(self, document: PDFDocument) -> bytes:
         checkpoint()
@@ -119,5 +92,6 @@ class _SpooledPage(PDFObject):
         gathered = document.__accum__.strings
         self._output.writelines(gathered)
         gathered.clear()
-        stream = PDFStream(PDFDictionary({"Filter": PDFName("FlateDecode")}), self._spool.read(self._place))
+        self._spool.seek(self._start)
+        stream = PDFStream(PDFDictionary({"Filter": PDFName("FlateDecode")}), self._spool.read(self._length))
         return bytes(stream.format(document))
