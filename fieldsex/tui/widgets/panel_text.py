@@ -13,7 +13,16 @@ from fieldsex.records.burial import Fragment, Measurement
 from fieldsex.records.observations import format_observation
 from fieldsex.records.owners import map_ticks
 from fieldsex.reports.phrases import format_number, format_sex_result
-from fieldsex.results import BASIS_NAMES, NOT_ASSESSABLE, Contribution, Curve, Estimate, Explanation, ScoreContribution
+from fieldsex.results import (
+    BASIS_NAMES,
+    MIXED,
+    NOT_ASSESSABLE,
+    Contribution,
+    Curve,
+    Estimate,
+    Explanation,
+    ScoreContribution,
+)
 from fieldsex.tui.styled_text import BLANK_LINE, choose_sex_tone, make_line
 from fieldsex.tui.widgets.character_plots import plot_curves, plot_outlines
 from fieldsex.tui.widgets.person_summary import (
@@ -170,10 +179,12 @@ class PanelText:
             yield from (BLANK_LINE, *teeth)
 
     def _write_explanation(self, estimate: Estimate, width: int, compact: bool) -> Iterator[Content]:
-        """A skeleton keeps its curves for the full estimate. A child has none."""
+        """A child has no curves. A skeleton keeps them for the full estimate, and from 99% what to measure next too."""
         gap = [] if compact else [BLANK_LINE]
         has_curves = not is_child(estimate) and (self._in_full or not self._is_skeleton(estimate))
-        explanation = Explanation((), ()) if is_child(estimate) else self._explain(estimate)
+        is_open = estimate.sex != MIXED and (estimate.p_male is None or 0.01 < estimate.p_male < 0.99)
+        needs_explaining = has_curves or (is_open and not is_child(estimate))
+        explanation = self._explain(estimate) if needs_explaining else Explanation((), ())
         plot_width = min(width, _MAX_PLOT_WIDTH)
         for fragment, curve, value, remark in self._choose_plots(explanation.contributions) if has_curves else ():
             title = capitalise(f"{fragment.side} {MEASUREMENT_TYPES[curve.key].title}".strip())
@@ -183,7 +194,7 @@ class PanelText:
             yield from (*gap, *_write_measure_next(explanation.measure_next[: 1 if compact else 3], width))
         if estimate.published:
             yield from (*gap, *_write_published_methods(estimate, width))
-        if explanation.contributions and not has_curves:  # last, so that a panel which is cut short says it once
+        if estimate.references and not has_curves:  # last, so that a panel which is cut short says it once
             yield make_line(("Ctrl+F", "key"), (" shows the curves", "muted"))
         weights: list[Contribution | ScoreContribution] = [*explanation.contributions, *explanation.scores]
         weights.sort(key=lambda one: -abs(one.log_odds))
