@@ -43,7 +43,7 @@ def write_catalogue(findings: Findings, path: Path, paper: str, progress: Progre
     for site, (_, group) in zip(sites, groupby(entries, lambda entry: entries[entry].burial.site.code), strict=True):
         chapter = Bookmark(f"site-{len(chapters)}", format_site_name(site) if len(sites) > 1 else "Burials")
         chapters[chapter] = {entry: entries[entry].burial.label for entry in group}
-    steps = len(entries) + len(entries) // 10 + 1  # the last ones stand for saving the file
+    steps = len(entries) + 1  # the last is the methods
 
     def lay_out_sections() -> Iterator[list[Flowable]]:
         yield lay_out_title_page(sites, len(entries))
@@ -79,11 +79,10 @@ def write_catalogue(findings: Findings, path: Path, paper: str, progress: Progre
         if works:
             yield [CondPageBreak(_ROOM_FOR_A_CHAPTER), bibliography, *make_chapter_title(bibliography.title)]
             yield [make_paragraph(work, REFERENCE) for work in works]
+        if progress:
+            progress(steps, steps)  # not after saving, when it would be too late to stop
 
-    warnings = document.write(path, lay_out_sections())
-    if progress:
-        progress(steps, steps)
-    return warnings
+    return document.write(path, lay_out_sections())
 
 
 def write_sheets(findings: Findings, path: Path, paper: str, progress: Progress) -> list[str]:
