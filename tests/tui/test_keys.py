@@ -104,3 +104,13 @@ async def test_a_tiny_terminal_records_all_the_same(using, urn, stored, size):
             await user.press(f"{key} escape")
         await user.type("lunate R<f2>14.1\n")
     assert len(stored().fragments) == 3
+
+
+async def test_a_fault_of_the_parser_refuses_the_line_and_keeps_the_app_open(using, urn, stored, monkeypatch):
+    monkeypatch.setattr("fieldsex.tui.screens.burial_screen.parse_line", lambda text, _: {}[text])
+    async with using() as user:
+        await user.type("\nskull\n")
+        for shown in ("A fault in fieldsex", "send this file"):
+            assert shown in user.sees
+        await user.press("f10")
+    assert "skull" in str(stored())

@@ -8,6 +8,7 @@ from textual.app import ComposeResult
 from textual.binding import Binding
 from textual.containers import Horizontal
 
+from fieldsex.crash import log_crash
 from fieldsex.editing import edits
 from fieldsex.editing.choices import ChoiceNeeded
 from fieldsex.editing.edits import Edit
@@ -186,7 +187,7 @@ class BurialScreen(MainScreen, BannerScreen):
             self.show_status(f"Enter: {self.text_line.value.strip()}", "")
             return
         try:
-            edit = parse_line(self.text_line.value, self.burial)
+            edit = _read_line(partial(parse_line, self.text_line.value, self.burial), is_entered=False)
         except ChoiceNeeded as question:
             self._ask(question, is_entered=False)
         except FieldsexError as error:
@@ -235,7 +236,7 @@ class BurialScreen(MainScreen, BannerScreen):
 
     def _save_line(self, make_edit: Callable[[], Edit]) -> None:
         try:
-            edit = make_edit()
+            edit = _read_line(make_edit, is_entered=True)
         except ChoiceNeeded as question:
             self._ask(question, is_entered=True)
             self.app.bell()
@@ -336,3 +337,14 @@ class BurialScreen(MainScreen, BannerScreen):
 
     def action_show_history(self) -> None:
         self.app.push_screen(HistoryPage(self.session.season, self.burial, self.fragment_list.selected[0]))
+
+
+def _read_line(make_edit: Callable[[], Edit], is_entered: bool) -> Edit:
+    """Turn a fault of the parser into a refusal. Reading a line changes nothing, so the app can safely go on."""
+    try:
+        return make_edit()
+    except FieldsexError:
+        raise
+    except Exception as error:
+        remedy = log_crash(error) if is_entered else "Try other words."
+        raise FieldsexError("A fault in fieldsex stops it from reading this line.", remedy) from error
