@@ -24,6 +24,7 @@ from fieldsex.results import (
     Assessment,
     Estimate,
     Flag,
+    MniEvidence,
     PartialEstimate,
     format_sex_with_probability,
 )
@@ -64,13 +65,25 @@ def estimate_people(
 def build_assessments(
     batch: Batch, estimates: Sequence[Estimate], flags: Mapping[int, list[Flag]]
 ) -> Iterator[Assessment]:
-    """Yield each burial's assessment. `estimates` are those of the batch's people, and `flags` are by group."""
+    """Return each burial's assessment in turn. `estimates` are those of the batch's people, and `flags` are by group.
+
+    The iterator does not hold the batch, so that the assessments can take its place in memory.
+    """
     of_strays: dict[int, list[Flag]] = defaultdict(list)  # by burial
     for number in sorted(flags):
         if not batch.groups[number].person:
             of_strays[batch.groups[number].burial] += flags[number]
+    return _iterate_assessments(
+        zip(batch.burials, batch.people_ends, batch.mni, batch.counts, strict=True), estimates, of_strays
+    )
+
+
+def _iterate_assessments(
+    rows: Iterable[tuple[Burial, int, int, tuple[MniEvidence, ...]]],
+    estimates: Sequence[Estimate],
+    of_strays: Mapping[int, list[Flag]],
+) -> Iterator[Assessment]:
     start = 0
-    rows = zip(batch.burials, batch.people_ends, batch.mni, batch.counts, strict=True)
     for place, (burial, end, mni, counts) in enumerate(with_checkpoints(rows)):
         own, start = tuple(estimates[start:end]), end
         raised = of_strays.get(place, [])

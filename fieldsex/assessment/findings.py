@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import replace
-from functools import cached_property
+from functools import cached_property, partial
 from itertools import groupby
 from pathlib import Path
 from typing import TYPE_CHECKING, Self
@@ -28,7 +28,7 @@ from fieldsex.messages.flag_kinds import ATYPICAL
 from fieldsex.methods import HEADLINE_METHOD
 from fieldsex.methods.readings import Bools, Readings
 from fieldsex.methods.registry import list_headline_names
-from fieldsex.progress import Progress, pause_garbage_collection, report_at_checkpoints, track_stage
+from fieldsex.progress import Progress, pause_garbage_collection, report_at_checkpoints, track_stage, with_checkpoints
 from fieldsex.records.burial import Burial, Condition
 from fieldsex.records.site import Site
 from fieldsex.results import Assessment, Flag, SiteFit, find_site_fit, format_sex_with_probability
@@ -37,14 +37,15 @@ if TYPE_CHECKING:
     import pandas as pd
 
 FlaggedMismatches = list[tuple[Mismatch, Flag]]
+FitSites = Callable[[], Mapping[str, SiteFit]]
 
 
 class Findings(tuple[Assessment, ...]):
     """The assessments, in the order of the burials."""
 
-    _fit_sites: Callable[[], Mapping[str, SiteFit]]
+    _fit_sites: FitSites
 
-    def __new__(cls, found: Iterable[Assessment], fit_sites: Callable[[], Mapping[str, SiteFit]] = dict) -> Self:
+    def __new__(cls, found: Iterable[Assessment], fit_sites: FitSites = dict) -> Self:
         findings = super().__new__(cls, found)
         findings._fit_sites = fit_sites
         return findings
@@ -53,7 +54,7 @@ class Findings(tuple[Assessment, ...]):
     def sites(self) -> Mapping[str, SiteFit]:
         """Each site against the references, by its code."""
         sites = self._fit_sites()
-        del self._fit_sites  # which holds all the working of the assessment
+        del self._fit_sites  # which may hold all the working of the assessment
         return sites
 
     def to_frame(self) -> "pd.DataFrame":
@@ -91,13 +92,15 @@ def assess(
     given["reference"] = None if reference is None else str(reference)
     burials = override_settings(burials, {name: value for name, value in given.items() if value is not None})
     with report_at_checkpoints(progress) as progress:
-        batch = build_batch(burials, progress=track_stage(progress, 0, 2))
-        return _assess_batch(batch, method, sites, track_stage(progress, 1, 2))
+        first_half, second_half = (track_stage(progress, number, 2) for number in range(2))
+        findings = Findings(*_assess_batch(build_batch(burials, progress=first_half), method, sites, second_half))
+        second_half(1, 1)
+    return findings
 
 
 def _assess_batch(
     batch: Batch, method: str, sites: Mapping[str, SiteFit] | None, report: Callable[[int, int], None]
-) -> Findings:
+) -> tuple[Iterable[Assessment], FitSites]:
     """Score the groups, flag the outliers, fit the sites, score again with their offsets, and put it all together."""
     scores = {condition: score_groups(batch, condition, readings) for condition, readings in batch.readings.items()}
     traits = {condition: score_traits(batch, condition, rows) for condition, rows in batch.screened.scores.items()}
@@ -132,12 +135,14 @@ def _assess_batch(
 
     estimates = estimate_people(batch, iterate_results(batch, final, method), flags, method)
     add_ages_and_statures(batch, estimates, growth)
-    findings = Findings(
-        build_assessments(batch, estimates, flags),
-        lambda: index_by_code(fits.get(site) or fitter.fit(site, growth[site]) for site in batch.sites),
-    )
-    report(5, 5)
-    return findings
+
+    def fit_sites() -> Mapping[str, SiteFit]:
+        return index_by_code(fits.get(site) or fitter.fit(site, growth[site]) for site in with_checkpoints(batch.sites))
+
+    assessments = build_assessments(batch, estimates, flags)
+    if sites is None and all(site.calibrated for site in batch.sites):
+        return assessments, partial(dict, fit_sites())  # they are fitted already, and so the batch need not be kept
+    return assessments, fit_sites
 
 
 def override_settings(burials: Iterable[Burial], settings: Mapping[str, object]) -> list[Burial]:

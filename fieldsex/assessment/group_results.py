@@ -54,12 +54,13 @@ def _iterate_condition(
 ) -> Iterator[GroupResult | None]:
     """Yield each group's result, or None if no method could read anything of it in this condition."""
     scores = headline.scores
+    probabilities = scores.p_male.tolist()
     rows = zip(
-        scores.p_male.tolist(),
+        probabilities,
         scores.counts.tolist(),
         _list_references(headline),
         scores.calibrated.tolist(),
-        _list_evidence(headline),
+        _list_evidence(headline, probabilities),
         batch.thresholds,
         run_sex_methods(batch, condition),
         strict=True,
@@ -91,10 +92,12 @@ def _list_references(headline: Headline) -> list[tuple[str, ...]]:
     return list(map(name_models, *columns)) if columns else [()] * len(headline.scores.site_prior)
 
 
-def _list_evidence(headline: Headline) -> list[tuple[Evidence, ...]]:
-    evidence: list[tuple[Evidence, ...]] = [()] * len(headline.scores.site_prior)
+def _list_evidence(headline: Headline, probabilities: list[float]) -> list[tuple[Evidence, ...]]:
+    """Return each group's lines of evidence. A line that is the whole estimate shares its `probabilities`."""
+    evidence: list[tuple[Evidence, ...]] = [()] * len(probabilities)
     for name, line in zip(EVIDENCE_NAMES, headline.lines, strict=True):
-        groups = np.flatnonzero(~np.isnan(line))
-        for group, p_male in zip(groups.tolist(), line[groups].tolist(), strict=True):
-            evidence[group] += (Evidence(name, p_male),)
+        if groups := np.flatnonzero(~np.isnan(line)).tolist():
+            p_male = probabilities if line is headline.scores.p_male else line.tolist()
+            for group in groups:
+                evidence[group] += (Evidence(name, p_male[group]),)
     return evidence

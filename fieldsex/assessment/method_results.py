@@ -23,6 +23,7 @@ _AT_ONCE = 5000  # groups, which bounds the memory
 def run_sex_methods(batch: Batch, condition: Condition) -> Iterator[PublishedResults | None]:
     """Yield for each group what the published methods say of it in this condition, or None if they say nothing."""
     nothing = Readings.empty(len(batch.groups))
+    numbers = list(range(min(len(batch.groups), _AT_ONCE)))  # the results of all the runs share these objects
     runs = (rows.get(condition, nothing).split(_AT_ONCE) for rows in (batch.readings, batch.screened.scores))
     for (first, sizes), (_, scores) in zip(*runs, strict=True):
         with_scores = _join_readings(sizes, scores) if len(scores.key) else sizes
@@ -33,7 +34,7 @@ def run_sex_methods(batch: Batch, condition: Condition) -> Iterator[PublishedRes
                 checkpoint()
                 results[method.name] = SexResults.collect(method.score(readings, thresholds))
         columns = PublishedColumns(sizes.people, results)
-        for group, has_any in enumerate(columns.has_any.tolist()):
+        for group, has_any in zip(numbers, columns.has_any.tolist(), strict=False):
             yield PublishedResults(columns, group) if has_any else None
 
 

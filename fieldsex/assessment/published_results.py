@@ -1,5 +1,6 @@
 """The published methods' results of a batch. They are kept as columns, and an estimate holds only a view of its row."""
 
+from array import array
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
@@ -58,14 +59,14 @@ def tabulate_published(estimates: Sequence[Estimate]) -> dict[tuple[str, str], l
     The keys are "sex", "p_male" and the method's `detail_columns`, in the order of the registry. A column with no value
     is left out. For many estimates, this is ten times as fast as reading each one's `published`.
     """
-    places_and_groups: dict[PublishedColumns, list[int]] = defaultdict(list)  # a place, its group, the next place
+    places_and_groups: dict[PublishedColumns, array[int]] = defaultdict(lambda: array("q"))  # alternating
     for place, estimate in enumerate(estimates):
         published = estimate.published
         if type(published) is PublishedResults:
-            places_and_groups[published.columns] += place, published.group
+            places_and_groups[published.columns].extend((place, published.group))
         elif published:
             own = {name: SexResults.collect([(0, result)]) for name, result in published.items()}
-            places_and_groups[PublishedColumns(1, own)] += place, 0
+            places_and_groups[PublishedColumns(1, own)].extend((place, 0))
 
     keys = {method.name: ("sex", "p_male", *method.detail_columns) for method in list_methods()}
     table: dict[tuple[str, str], NDArray[Any]] = defaultdict(lambda: np.full(len(estimates), None))
@@ -76,5 +77,7 @@ def tabulate_published(estimates: Sequence[Estimate]) -> dict[tuple[str, str], l
             for key in keys[name]:
                 values = np.fromiter(results.list_values(key), dtype=object)
                 table[name, key][places[rows >= 0]] = values[rows[rows >= 0]]
-    found = {(name, key): table[name, key].tolist() for name in keys for key in keys[name] if (name, key) in table}
+    found = {
+        (name, key): table.pop((name, key)).tolist() for name in keys for key in keys[name] if (name, key) in table
+    }
     return {header: column for header, column in found.items() if any(value is not None for value in column)}

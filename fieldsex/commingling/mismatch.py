@@ -16,7 +16,7 @@ from fieldsex.methods.normal_model.reference import Reference
 from fieldsex.methods.readings import MEASUREMENT_KEYS, Floats, Ints, Readings
 
 CLOSE_LOG_FACTOR = log(3)  # a second suspect within this of the first cannot be told from it
-_AT_ONCE = 10_000  # people, which bounds the memory
+_AT_ONCE = 5000  # people, which bounds the memory
 
 
 class Mismatch(NamedTuple):

@@ -9,7 +9,7 @@ from fieldsex.assessment import age_and_stature, batch, method_results, scoring,
 from fieldsex.assessment.result_entries import build_entry
 from fieldsex.commingling import individuals, mismatch
 from fieldsex.demo import simulate_burials
-from fieldsex.methods.normal_model import calibration
+from fieldsex.methods.normal_model import calibration, site_grid
 from tests.builders import bone, grave
 
 
@@ -30,7 +30,9 @@ def test_short_runs_give_the_same_results(monkeypatch):
 
     whole = list_entries()
     assert whole[-1]["flags"][0]["kind"] == "pair_mismatch"
-    for module in (age_and_stature, batch, method_results, scoring, screening, mismatch, calibration):
+    for module in (age_and_stature, batch, method_results, scoring, screening, mismatch):
         monkeypatch.setattr(module, "_AT_ONCE", 7)
+    for module in (calibration, site_grid):
+        monkeypatch.setattr(module, "PEOPLE_AT_ONCE", 3)
     monkeypatch.setattr(individuals, "_MOST_WAITING", 5)
     assert list_entries() == allow_rounding(whole)

@@ -14,6 +14,7 @@ import numpy as np
 from fieldsex.methods.normal_model.reference import Reference
 from fieldsex.methods.normal_model.site_grid import (
     OFFSET_GRID,
+    PEOPLE_AT_ONCE,
     PEOPLE_PER_CHUNK,
     SEX_PROPORTIONS,
     Anchors,
@@ -33,7 +34,6 @@ from fieldsex.progress import checkpoint
 # The correlations of calcined bone are assumed. The spread between sites is the margin for that, and calibration would
 # remove it, so this share of it stays in each estimate. With less, simulated cremations get over-sure probabilities.
 CALCINED_MARGIN = 0.75
-_AT_ONCE = 5000  # people, which bounds the memory
 _NEGLIGIBLE = 50  # in log probability below the peak: far more than one person can make up
 _NEUTRAL_TERMS = (0.0, 0.0, 1.0, 0.0, 0.0)  # of a person who did not contribute: the same likelihood everywhere
 
@@ -142,10 +142,9 @@ def fit_offsets(
     shared, identity = np.outer(priors.direction, priors.direction), np.eye(len(reference.keys))
     log_prior, sites_with_people = log_proportion_prior - OFFSET_GRID[:, None] ** 2 / 2, int(np.count_nonzero(counts))
     k = len(columns)
-    rows = np.zeros(len(counts) * k, dtype=np.intp)
-    for first, some in readings.split(_AT_ONCE):
-        np.add.at(rows, site[first + some.person] * k + reference.columns[some.key], 1)
-    rows = rows.reshape(-1, k)  # how many values each site has of each measurement
+    rows = np.zeros((len(counts), k))  # how many values each site has of each measurement
+    for first, some in readings.split(PEOPLE_AT_ONCE):
+        np.add.at(rows.reshape(-1), site[first + some.person] * k + reference.columns[some.key], 1.0)
     linear_weights = rows / POWERS[[KEY_NUMBER[key] for key in reference.keys]] / rows.sum(axis=1).clip(1)[:, None]
     offsets = []
     for members, count, precision, weighted_residual, linear, mean, variance in zip(

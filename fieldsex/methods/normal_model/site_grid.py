@@ -21,6 +21,7 @@ SEX_PROPORTIONS = np.array([MALE_PROPORTION_GRID, 1 - MALE_PROPORTION_GRID])  # 
 SEX_RATIO_PRIOR_COUNT = 10  # the prior on the proportion of men counts as this many people: Beta(5, 5) at 1:1
 ONE_SEX_BAYES_FACTOR = 5  # the Bayes factor from which a site is taken to hold one sex
 PEOPLE_PER_CHUNK = 64  # so many people's likelihoods multiply without underflow
+PEOPLE_AT_ONCE = 5000  # bounds the memory
 
 
 class Anchors(NamedTuple):
@@ -45,7 +46,10 @@ class SexScores(NamedTuple):
     ) -> "ScoresGivenOffset":
         """Return the scores for an offset of `centre + direction * step`, plus noise with `residual_covariance`."""
         weights = self.weights[people]
-        variance = 1 / self.precision[people] + np.einsum("pk,pk->p", weights @ residual_covariance, weights)
+        variance = 1 / self.precision[people]
+        for first in range(0, len(weights), PEOPLE_AT_ONCE):
+            some = weights[first : first + PEOPLE_AT_ONCE]
+            variance[first : first + PEOPLE_AT_ONCE] += ((some @ residual_covariance) * some).sum(axis=1)
         return ScoresGivenOffset(
             self.score[people] - weights @ centre,
             weights @ direction,
