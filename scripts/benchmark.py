@@ -4,12 +4,14 @@ python scripts/benchmark.py [--scale 10] [AREA ...]
 """
 
 import argparse
+import compileall
 import os
 import pkgutil
 import tempfile
 from importlib import import_module
 from pathlib import Path
 
+import fieldsex
 from scripts import budgets
 
 MEMORY_BUDGET = 500  # MB
@@ -25,6 +27,7 @@ def main() -> int:
     parser.add_argument("areas", nargs="*", default=areas, help=", ".join(areas))
     parser.add_argument("--scale", type=int, nargs="+", default=[1, 10], help="multiples of the usual size")
     options = parser.parse_args()
+    compileall.compile_dir(fieldsex.__path__[0], quiet=1)  # as installing does, even if Python is told not to write
     missed = 0
     print("| Work | Through | Measured | Budget | Peak memory | |\n|---|---|---|---|---|---|")
     for area in options.areas:
