@@ -14,13 +14,13 @@ from typing import Any, get_args
 
 from fieldsex.anatomy import ELEMENTS, MEASUREMENT_TYPES
 from fieldsex.records.burial import Measurement, Scan, Status
-from fieldsex.records.scales import Categories, ListOf, Scale
+from fieldsex.records.scales import LABEL, Categories, ListOf, Scale, Text
 from fieldsex.storage.revisions import StoredFields
 from fieldsex.storage.stored_fields import KINDS, StoredKind
 
 _Converter = Callable[[Any], Any]
 _SPARE = -1  # the place, after the last argument, of the fields that only storage knows
-_PLAIN_MEASUREMENT = {"is", "fragment", "key", "reading"}
+_PLAIN_MEASUREMENT = {"is", "fragment", "key", "reading", "source"}
 
 
 class RecordReader:
@@ -102,7 +102,7 @@ def _make_scan(stored: list[Any]) -> Scan:
 
 def _choose_converter(scale: Scale[Any]) -> _Converter | None:
     """Return what turns a stored value into the record's, or None if they are the same."""
-    if isinstance(scale, Categories):
+    if isinstance(scale, Categories | Text) and scale is not LABEL:  # a label, such as a bag's, seldom recurs
         return intern
     if isinstance(scale, ListOf) and isinstance(scale.item, Categories):
         return lambda words: _share_words(*words)
@@ -122,5 +122,6 @@ def read_measurement(fields: StoredFields, record_id: str) -> Measurement:
     """Build a measurement, whose value, status and text are stored together as its "reading"."""
     value, status, text = fields["reading"]
     if _PLAIN_MEASUREMENT.issuperset(fields):
-        return Measurement(_MEASUREMENT_KEYS[fields["key"]], value, _STATUSES[status], text, id=record_id)
+        key, source = _MEASUREMENT_KEYS[fields["key"]], intern(fields.get("source", ""))
+        return Measurement(key, value, _STATUSES[status], text, source=source, id=record_id)
     return READERS["measurement"].read(fields, record_id, value=value, status=_STATUSES[status], text=text)

@@ -7,7 +7,7 @@ from pathlib import Path
 from reportlab.platypus import CondPageBreak, Flowable, PageBreak, Spacer
 
 from fieldsex.assessment import Findings
-from fieldsex.progress import Progress
+from fieldsex.progress import Progress, return_freed_memory
 from fieldsex.records.site import Site
 from fieldsex.reports.burial_text import KEY_TO_ENTRIES
 from fieldsex.reports.content import TextColumn, TextTable
@@ -33,6 +33,7 @@ def write_catalogue(findings: Findings, path: Path, paper: str, progress: Progre
     document = Document(_format_running_title(sites), paper)
     summary, methods = Bookmark("summary", "Summary"), Bookmark("methods", "Methods")
     topics = describe_methods(findings)
+    return_freed_memory()  # the sites are fitted now, and the working of the assessment is gone
     works = [work for topic in topics if topic.title == BIBLIOGRAPHY for work in topic.paragraphs]
     bibliography = Bookmark("bibliography", BIBLIOGRAPHY)
     entries = {

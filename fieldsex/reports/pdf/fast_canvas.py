@@ -10,7 +10,7 @@ from reportlab.pdfgen.canvas import Canvas
 
 from fieldsex.progress import checkpoint
 
-_MAX_REMEMBERED_TEXTS = 20_000
+_MAX_REMEMBERED_TEXTS = 10_000
 _FONT_LOCK = Lock()  # reportlab reads a font file through one cursor, which all documents share
 
 _Drawing = Callable[[Canvas], None]
@@ -25,6 +25,7 @@ class FastCanvas(Canvas):
     def __init__(self, output: IO[bytes], spool: IO[bytes], **options: Any) -> None:
         super().__init__(output, **options)
         self._output, self._spool = output, spool
+        self._forms = PDFDictionary({})  # one list for all pages: each page's own would take 4 kB
         self._encoded: dict[tuple[str, str, float], tuple[str, float]] = {}
         self._postponed: dict[int, list[tuple[tuple[float, float], _Drawing]]] = {}  # by page, each with its origin
 
@@ -38,6 +39,9 @@ class FastCanvas(Canvas):
         super().showPage()
         page = self._doc.Pages.pages[-1]
         page.Contents, page.stream = _SpooledPage(page.stream, self._spool, self._output), None
+        if page.XObjects:
+            self._forms.dict.update(page.XObjects.dict)
+            page.XObjects = self._doc.Reference(self._forms)
 
     def save(self) -> None:
         for page, drawings in self._postponed.items():

@@ -32,7 +32,7 @@ def lay_out_table(table: TextTable, width: float, row_gap: float = 0) -> list[Fl
     if table.is_list:
         flowables = _lay_out_list(table, header, width)
     else:
-        rows = [[_prepare_cell(cell) for cell in row] for row in (*header, *table.rows, *table.totals)]
+        rows = _prepare_rows([*header, *table.rows, *table.totals])
         widths = _fit_columns(table.columns, rows, width)
         whole = _make_table(table.columns, rows[: len(header)], rows[len(header) :], widths, row_gap)
         ruled = list(whole.header)
@@ -52,7 +52,7 @@ def lay_out_table(table: TextTable, width: float, row_gap: float = 0) -> list[Fl
 
 def _lay_out_list(table: TextTable, header: Sequence[Sequence[str]], width: float) -> list[Flowable]:
     """Set the rows in two halves side by side, in bands that are short enough to read down and then across."""
-    titles, rows = ([[_prepare_cell(cell) for cell in row] for row in part] for part in (header, table.rows))
+    titles, rows = _prepare_rows(header), _prepare_rows(table.rows)
     widths = _fit_columns(table.columns, titles + rows, (width - _LIST_GAP) / 2)
     count = len(table.columns)
     blank_row: list[_Lines] = [[] for _ in range(count)]
@@ -72,10 +72,18 @@ def _lay_out_list(table: TextTable, header: Sequence[Sequence[str]], width: floa
     return bands
 
 
-def _prepare_cell(cell: TextCell) -> _Lines:
-    if isinstance(cell, str):
-        return [(prepare_text(cell), choose_style(cell))]
-    return [(prepare_text(text), choose_style(text)) for text in cell]
+def _prepare_rows(rows: Sequence[Sequence[TextCell]]) -> list[list[_Lines]]:
+    """Prepare each cell's texts. Equal cells share theirs, since a long table says the same things many times."""
+    prepared: dict[tuple[type, str], _Lines] = {}
+    return [[_prepare_cell(cell, prepared) for cell in row] for row in rows]
+
+
+def _prepare_cell(cell: TextCell, prepared: dict[tuple[type, str], _Lines]) -> _Lines:
+    if not isinstance(cell, str):
+        return [line for text in cell for line in _prepare_cell(text, prepared)]
+    if (key := (type(cell), cell)) not in prepared:
+        prepared[key] = [(prepare_text(cell), choose_style(cell))]
+    return prepared[key]
 
 
 def _list_indents(columns: Sequence[TextColumn]) -> list[float]:

@@ -16,7 +16,7 @@ from reportlab.pdfbase.ttfonts import TTFont
 REGULAR, BOLD = "DejaVuSans", "DejaVuSans-Bold"
 for _name in (REGULAR, BOLD):
     _font = TTFont(_name, Path(__file__).with_name("fonts") / f"{_name}.ttf")
-    _font.stringWidth = lru_cache(maxsize=20_000)(_font.stringWidth)  # a paragraph measures each of its words
+    _font.stringWidth = lru_cache(maxsize=5_000)(_font.stringWidth)  # a paragraph measures each of its words
     registerFont(_font)
 registerFontFamily(REGULAR, REGULAR, BOLD)
 
@@ -87,7 +87,7 @@ def _can_print(character: str) -> bool:
     return has_glyph or character == "\n"
 
 
-@lru_cache(maxsize=20_000)
+@lru_cache(maxsize=10_000)
 def measure_text(text: str, style: ParagraphStyle) -> float:
     """Return the width of one line of prepared text, in points."""
     return float(stringWidth(text, style.fontName, style.fontSize))
