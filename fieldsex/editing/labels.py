@@ -1,4 +1,4 @@
-"""Suggest the label of the next burial."""
+"""Suggest the label of a new burial."""
 
 import re
 from collections.abc import Iterable
@@ -18,3 +18,9 @@ def suggest_next_label(labels: Iterable[str], model: str = "") -> str:
     matches = filter(None, map(_NUMBERED.fullmatch, (*labels, model)))
     highest = max((int(match["number"]) for match in matches if match["prefix"] == prefix), default=0)
     return f"{prefix}{highest + 1:0{width}}{closing}"
+
+
+def extract_label(text: str) -> str:
+    """Return the label in words such as "This is burial 14.", or else the whole text."""
+    named = re.search(r"(?i)\bburial\s+(\S+?)\.?$", text)
+    return named[1] if named else text

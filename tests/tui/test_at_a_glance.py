@@ -32,3 +32,5 @@ async def test_a_number_finds_labels_and_context_numbers_but_no_coordinates(usin
         assert all("2" in user.app.session.headers[one].label for one in user.app.season_screen.listed_ids)
         await user.type("<escape>1005\n")
         assert "Burial 2 · inhumation" in user.sees
+        await user.type("<escape><escape>This is burial 114.")
+        assert "Ctrl+N adds burial 114. " in user.sees

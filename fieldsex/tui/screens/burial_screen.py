@@ -29,7 +29,7 @@ from fieldsex.tui.screens.measuring_form import ask_for_condition, open_measurin
 from fieldsex.tui.screens.picker import Picker, PickerItem
 from fieldsex.tui.screens.record_forms import FragmentForm, LesionsForm, make_individuals_form, make_weights_form
 from fieldsex.tui.screens.score_sheet import choose_score_sheet
-from fieldsex.tui.styled_text import make_line
+from fieldsex.tui.styled_text import lay_out_keys, make_line
 from fieldsex.tui.widgets.banner import ANSWER_KEYS, Banner
 from fieldsex.tui.widgets.bars import KeyHints, TitleBar
 from fieldsex.tui.widgets.estimate_panel import EstimatePanel
@@ -103,6 +103,8 @@ class BurialScreen(MainScreen, BannerScreen):
         bind_command("ctrl+d", "delete", "Delete", "Delete the measurement or fragment under the cursor"),
         bind_command("ctrl+r", "show_history", "", "History of this burial, and restore what was deleted"),
     ]
+    # A line that Enter did not save stands out, so that the next one is not typed onto its end.
+    DEFAULT_CSS = "BurialScreen > TextLine.-unsaved { background: $warning 45% !important; }"
 
     def __init__(self, burial_id: str, notice_identity: object = None) -> None:
         super().__init__()
@@ -181,6 +183,7 @@ class BurialScreen(MainScreen, BannerScreen):
         """Show how the line is read, or why it cannot be yet."""
         self._question = None
         if not self.text_line.value.strip():
+            self.text_line.remove_class("-unsaved")
             self.show_status("")
             return
         if self.typed_command:
@@ -208,8 +211,7 @@ class BurialScreen(MainScreen, BannerScreen):
         else:
             keys.append(("F10", "keep as a note"))
         problem = (f"Not saved yet. {question.problem}", "warning") if is_entered else question.problem
-        parts = [part for key, label in keys for part in ("  ", (key, "key"), f" {label}")]
-        self.status.show(make_line(problem, *parts))
+        self.status.show(make_line(problem), *lay_out_keys(keys, self.size.width - 2))
 
     def action_save_entry(self) -> None:
         if self._question and self._question.on_enter and self._is_question_entered:
@@ -238,15 +240,18 @@ class BurialScreen(MainScreen, BannerScreen):
         try:
             edit = _read_line(make_edit, is_entered=True)
         except ChoiceNeeded as question:
+            self.text_line.add_class("-unsaved")
             self._ask(question, is_entered=True)
             self.app.bell()
             return
         except FieldsexError as error:
+            self.text_line.set_class(bool(self.text_line.value), "-unsaved")
             remedy = f"{error.remedy.rstrip('.')}. " if error.remedy else ""
             raise FieldsexError(error.problem, f"{remedy}F10 keeps it as a note.") from error
         confirmation = self.save_edit(edit)
         self._question = None
         self.text_line.set_text("")
+        self.text_line.remove_class("-unsaved")
         self._last_auto_selected_id = ""
         self.show_status(confirmation)
         self.services.update_screens()

@@ -1,5 +1,6 @@
 """The skeleton's grid and the dental chart: arrows move, and one key records."""
 
+import re
 from collections.abc import Iterator, Sequence
 from functools import partial
 from typing import Generic
@@ -229,6 +230,10 @@ class SkeletonScreen(GridScreen[Bone]):
         has_unsided = any(one.element == bone.element and not one.side for one in self.burial.fragments)
         if has_unsided and bone.side and bone not in self.states:
             return f"{capitalise(bone.name)}: one is listed with no side. F3 in the list gives it one."
+        series = re.sub(r"_\d+$", "", bone.element)  # "rib" for the third rib
+        unnumbered = sum(one.count or 1 for one in self.burial.fragments if one.element == series != bone.element)
+        if unnumbered and bone not in self.states:
+            return f"{capitalise(bone.name)}: not recorded. The list has {unnumbered} with no number."
         is_ticked = self._map_ticks().get(bone) == self.states.get(bone)
         return f"{capitalise(bone.name)}: {state}{'' if is_ticked else ', with its listed fragments'}"
 

@@ -64,5 +64,8 @@ def make_help_page(commands: Sequence[Binding]) -> TextPage:
         make_line(("Signs and words", "strong")),
         make_line(f" {_SIGNS}"),
         make_line(f" {_SEX_WORDS}"),
+        make_line(
+            " A fragment is a row of the list: one bone, whole or not. Its number, such as KMRD12, is for its bag."
+        ),
     ]
     return TextPage("Help", lambda: lines)

@@ -1,6 +1,5 @@
 """The questions that start a new season and a new burial."""
 
-import re
 from collections.abc import Callable, Iterator
 from datetime import date
 from pathlib import Path
@@ -78,7 +77,7 @@ class NewBurialQuestion(Question):
         model = model or Burial("", site=next(iter(session.sites.values()), Site()))
         labels = (header.label for header in session.headers.values() if header.site.code == model.site.code)
         answers = {
-            "Burial": re.sub(r"(?i)^burial\s+", "", label) or suggest_next_label(labels, model.label),
+            "Burial": label or suggest_next_label(labels, model.label),
             "Rite": model.rite,
             "Area": model.area,
             "Site": model.site.code,

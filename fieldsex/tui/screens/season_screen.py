@@ -11,6 +11,7 @@ from textual.content import Content
 
 from fieldsex.age_classes import classify_person
 from fieldsex.editing.entry_text import format_short_final_sex
+from fieldsex.editing.labels import extract_label
 from fieldsex.editing.search import search_burials
 from fieldsex.errors import FieldsexError
 from fieldsex.formatting import clean_label, format_count
@@ -79,7 +80,7 @@ class SeasonScreen(MainScreen):
     @property
     def new_burial_label(self) -> str:
         """What was searched for and not found."""
-        text = clean_label(self.text_line.value)
+        text = extract_label(clean_label(self.text_line.value))
         exists = any(self.session.headers[burial_id].label == text for burial_id in self.listed_ids)
         return text if not self.listed_ids or (not exists and any(map(str.isdigit, text))) else ""
 
@@ -96,7 +97,7 @@ class SeasonScreen(MainScreen):
 
     def respond_to_typing(self) -> None:
         self.rows.cursor = 0
-        text = clean_label(self.text_line.value)
+        text = extract_label(clean_label(self.text_line.value))
         self._list_burials(next((header.id for header in self.session.headers.values() if header.label == text), ""))
         label = self.new_burial_label
         advice = f"Ctrl+N adds burial {label}." if label else ""
@@ -110,7 +111,7 @@ class SeasonScreen(MainScreen):
 
     def _list_burials(self, selected_id: str) -> None:
         sites, headers = self.session.sites, self.session.headers.values()
-        self.listed_ids = search_burials(self.session, self.text_line.value)
+        self.listed_ids = search_burials(self.session, extract_label(self.text_line.value.strip()))
         self.rows.empty_text = (
             "No burial matches." if headers else "No burials. Ctrl+N adds one, and Ctrl+O imports a table."
         )
