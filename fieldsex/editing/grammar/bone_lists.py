@@ -100,6 +100,10 @@ class NamedBones:
     def is_paired(self) -> bool:
         return any(ELEMENTS[element].paired for element in self.elements)
 
+    @property
+    def is_one_bone(self) -> bool:
+        return len(self.elements) == 1 and self.side != BOTH
+
     def list_bones(self) -> list[Bone]:
         """Return the bones. A paired one with no side is returned unsided, unless the name covers both sides."""
         is_both = self.side == BOTH or (self.is_plural and not self.side)

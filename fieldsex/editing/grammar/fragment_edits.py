@@ -48,6 +48,12 @@ class BoneEntry(NamedTuple):
     def add(self, **details: Any) -> "BoneEntry":
         return self._replace(details=self.details | details)
 
+    def add_note(self, text: str) -> "BoneEntry":
+        return self.add(note="\n".join(filter(None, (text, self.details.get("note")))))
+
+    def measure(self, key: str, value: str) -> "BoneEntry":
+        return self._replace(element=MEASUREMENT_TYPES[key].element, key=key, value=value)
+
     @property
     def action(self) -> Action:
         return partial(_record, self)

@@ -67,7 +67,7 @@ def index_levels() -> dict[str, list[str]]:
 
 def _list_splits(words: Words, known_element: str, start: int = 0) -> Iterator[_Split]:
     for length in range(min(len(words) - start, _MOST_WORDS_IN_A_NAME), 0, -1):
-        if len(words[start]) > 2 or not start or length > 1:
+        if len(words[start]) > (2 if start else 1) or length > 1:
             for element in match_elements(words[start : start + length]):
                 if known_element in ("", element):
                     yield _Split(element, words[:start] + words[start + length :])

@@ -5,15 +5,15 @@ from functools import partial
 
 from fieldsex.anatomy import ELEMENTS, MEASUREMENT_TYPES, WHOLE
 from fieldsex.editing.grammar.fragment_edits import BoneEntry
-from fieldsex.editing.grammar.interpretation import (
-    Part,
-)
+from fieldsex.editing.grammar.interpretation import Part, list_measurements, list_parts
 from fieldsex.editing.grammar.note_edits import ask
 from fieldsex.editing.grammar.quantities import NUMBER
 from fieldsex.editing.grammar.statements import Action, Statement, Subject
 from fieldsex.editing.grammar.vocabulary import TABLES, index_phrases
 from fieldsex.errors import FieldsexError
-from fieldsex.parsing.bones import find_singular, format_landmarks
+from fieldsex.parsing.bones import find_singular, format_landmarks, join_with_or
+from fieldsex.parsing.words import find_measurement
+from fieldsex.records.observations import find_scale
 
 Name = tuple[str, ...]
 
@@ -82,3 +82,23 @@ def _label(entry: BoneEntry, is_one_bone: bool) -> str:
     if kind.is_score and "(" in kind.definition:  # it names its authors
         return kind.definition
     return kind.name if is_one_bone else kind.title
+
+
+def list_pieces(entry: BoneEntry, name: Name, known: str) -> list[BoneEntry]:
+    """Two pieces of shaft may be one bone, so `shaft` by itself proves no landmark."""
+    side = entry.details.get("side", "")
+    others = tuple(word for word in name if word not in SHAFT_WORDS)
+    if others != name and len(parts := list_parts(others, side, known)) == 1 and not parts[0].landmarks:
+        return [entry.add_note("shaft")._replace(element=parts[0].element, is_piece=True)]
+    parts = list_parts(name, "" if side == "both" else side, known)
+    return [entry._replace(element=part.element, landmarks=part.landmarks) for part in parts]
+
+
+def check_for_missing_value(name: Name, known: str) -> None:
+    """Say what is still to come after the name of a measurement."""
+    keys = list_measurements(name, "", known) if name and not known else []
+    if len(keys) == 1 and len(name[-1]) > 1 and (find_measurement(" ".join(name)) or len(name) > 1):
+        kind = MEASUREMENT_TYPES[keys[0]]
+        levels = f": {join_with_or(find_scale(kind.key).options, 12)}" if kind.is_score else ""
+        first = f" ({kind.levels[0].spellings[0]}: {kind.levels[0].description})" if kind.is_score else ""
+        raise FieldsexError("Now the value:", f"{kind.title}{levels}{first}")

@@ -13,14 +13,13 @@ from fieldsex.editing.grammar.quantities import NUMBER
 from fieldsex.editing.grammar.spelling import is_known, list_near_words
 from fieldsex.editing.grammar.statements import Action, Context, Statement, Subject, Words, apply_in_turn
 from fieldsex.editing.grammar.tokens import Token
-from fieldsex.editing.grammar.vocabulary import DOUBTS, TABLES, split_phrases
+from fieldsex.editing.grammar.vocabulary import DOUBTS, OBSERVATIONS, TABLES, split_phrases
 from fieldsex.errors import FieldsexError
 from fieldsex.parsing.bones import list_measured_bones, split_words
 from fieldsex.records.burial import Burial
 
 Reader = Callable[[Sequence[Token]], Statement | None]
 
-_OBSERVATIONS = split_phrases(TABLES["notes"]["words"])
 _REMARKS = {word: remark for words, remark in TABLES["notes"]["remarks"].items() for word in words.split("|")}
 _QUALIFIERS = split_phrases(TABLES["notes"]["qualifiers"])
 _MEANING_WORDS = {"no", "not", "absent", "fused", "unfused", "fusing", "calcined", "burnt", "root", "wear", *DOUBTS}
@@ -28,13 +27,13 @@ _MEANING_WORDS = {"no", "not", "absent", "fused", "unfused", "fusing", "calcined
 
 def is_observation(words: Sequence[str]) -> bool:
     """Say whether the words do no more than describe a bone, as in `slightly bowed`."""
-    return set(words) <= (_OBSERVATIONS | _QUALIFIERS) - _MEANING_WORDS and not _OBSERVATIONS.isdisjoint(words)
+    return set(words) <= (OBSERVATIONS | _QUALIFIERS) - _MEANING_WORDS and not OBSERVATIONS.isdisjoint(words)
 
 
 def make_note_statement(words: Words, context: Context, read: Reader) -> Statement:
     """Return what to do with the words. `read` tries other words in their place."""
     every = " ".join(words.all).split()
-    is_described = words.has(_OBSERVATIONS) or any(word.endswith("%") for word in every)
+    is_described = words.has(OBSERVATIONS) or any(word.endswith("%") for word in every)
     if words.has({"correction"}) and not is_described:
         raise FieldsexError(
             "A line cannot change an earlier one.", "Press Esc, then Ctrl+Z to undo, and type it afresh."
@@ -115,7 +114,7 @@ def _list_respellings(words: Words, read: Reader) -> list[tuple[str, Action]]:
 
 def _list_partial_readings(words: Words, context: Context, read: Reader, keep: Action) -> list[tuple[str, Action]]:
     """Offer what the known words say by themselves. The others may change their meaning, so it is never assumed."""
-    described = (_OBSERVATIONS | _QUALIFIERS) - _MEANING_WORDS
+    described = (OBSERVATIONS | _QUALIFIERS) - _MEANING_WORDS
     known = [token for token in words.tokens if is_known(token.word) and token.word not in described]
     if not known or len(known) == len(words.tokens) or not (statement := read(known)):
         return []

@@ -4,7 +4,7 @@ import re
 from dataclasses import replace
 from functools import partial
 from itertools import pairwise, takewhile
-from typing import cast
+from typing import NamedTuple, cast
 
 from fieldsex.anatomy import ELEMENTS, Side
 from fieldsex.anatomy.skeleton import Bone
@@ -18,10 +18,13 @@ from fieldsex.editing.grammar.vocabulary import (
     LESION_KINDS_BY_NAME,
     SEPARATORS,
     TABLES,
-    split_phrases,
+    load_word_sets,
 )
 from fieldsex.editing.lesions import add_lesions
-from fieldsex.parsing.bones import match_measurements, split_words
+from fieldsex.parsing.bones import (
+    match_measurements,
+    split_words,
+)
 from fieldsex.records.burial import Burial
 from fieldsex.records.fields import list_fields
 from fieldsex.records.inventory import ABSENT
@@ -29,17 +32,28 @@ from fieldsex.records.owners import find_default_owner, map_ticks
 from fieldsex.records.pathology import Lesion
 
 _ACTIVITIES = list_fields(Lesion)["activity"].scale.options
-_WORDS = {name: split_phrases(listed) for name, listed in TABLES["lesion_words"].items()}
+_WORDS = load_word_sets("lesion_words")
 _JOINTS = {name: places for names, places in TABLES["joints"].items() for name in names.split("|")}
-_UNNUMBERED = {
-    "skull": "cranium",
-    "cranium": "cranium",
-    "vault": "cranium",
-    "spine": "vertebra",
-    "vertebrae": "vertebra",
-}
+_UNNUMBERED = dict.fromkeys(("skull", "cranium", "vault"), "cranium") | dict.fromkeys(
+    ("spine", "vertebrae"), "vertebra"
+)
 _ALSO_FINDS = {"DISH", "wound"}
 _JOINT_DISEASE, _CRIBRA = "joint disease", "cribra orbitalia"
+
+
+class _Site(NamedTuple):
+    """Where a statement says that a lesion is."""
+
+    items: list[NamedBones]
+    joints: list[str]
+    side: str  # one that belongs to no bone: left, right or both
+    unknown: list[str]  # the words that are left over
+
+    @property
+    def is_plain(self) -> bool:
+        """Whether the lesion's own fields can hold all of it."""
+        is_one_place = all(not item.is_group and len(item.landmarks) < 2 for item in self.items)
+        return is_one_place and not (self.unknown or self.joints or (self.side and not self.items))
 
 
 def read_lesion(words: Words, context: Context) -> Statement | None:
@@ -47,61 +61,62 @@ def read_lesion(words: Words, context: Context) -> Statement | None:
     if not words.has(LESION_KINDS_BY_NAME):
         return None
     typed, after_colon = _split_at_colon(words)
-    names = list(dict.fromkeys(word for word in words.all if word in LESION_KINDS_BY_NAME))
-    kinds = {LESION_KINDS_BY_NAME[name] for name in names}
     if words.has(_WORDS["denial"] | _WORDS["after_death"]):
-        is_denied = words.has(_WORDS["denial"])
-        remark = "only lesions that are there are counted" if is_denied else "damage after death is no lesion"
-        return (
-            make_note(words.sentence, remark)._replace(is_open=words.all[0] == "no")
-            if _is_one_statement(words)
-            else None
-        )
-    if len(kinds - {"other"}) > 1 and words.has(SEPARATORS):
-        return None
+        return _read_denial(words)
     is_respelt = any(token.respelt and token.word in LESION_KINDS_BY_NAME for token in words.tokens)
-    is_name_inside = _is_name_inside_a_list(words)
-    words.take(LESION_KINDS_BY_NAME)
-    says_present = bool(words.take({"present"}))
-    activities, doubts = set(words.take(_ACTIVITIES)), words.take(DOUBTS)
-    is_graded = bool(words.take(_WORDS["severity"]))
-    joints = words.take(_JOINTS) if not words.has({"below"}) else []
-    sides = words.take(SIDES) if joints or _CRIBRA in names else []
-    words.take({"orbit"} if _CRIBRA in names else ())
-    items, unknown = read_bone_list(words.all)
-    sides = sides or [word for word in unknown if word in SIDES]
-    unknown = [word for word in unknown if word not in SIDES]
+    is_name_inside, has_separator = _is_name_inside_a_list(words), words.has(SEPARATORS)
+    names = list(dict.fromkeys(words.take(LESION_KINDS_BY_NAME)))
+    kinds = {LESION_KINDS_BY_NAME[name] for name in names} - {"other"}
+    says_present, activities = bool(words.take({"present"})), set(words.take(_ACTIVITIES))
+    doubts, grades = words.take(DOUBTS), words.take(_WORDS["severity"])
+    site = _read_site(words, names)
+    if (has_separator and len(kinds) > 1) or (is_name_inside and len(site.items) + len(site.joints) > 1):
+        return None
     is_list = any(word in SEPARATORS and after not in SEPARATORS for word, after in pairwise(words.all))
-    has_own_place = bool(joints) or _CRIBRA in names
-    if (is_list and (unknown or len(activities) > 1 or (has_own_place and items))) or (
-        is_name_inside and len(items) + len(joints) > 1
-    ):
+    if is_list and (site.unknown or len(activities) > 1 or (site.items and (site.joints or _CRIBRA in names))):
+        return None  # these are several statements
+    is_a_find = set(names) <= _ALSO_FINDS and not site.items and "DISH" not in typed
+    if site.unknown and (is_respelt or is_a_find or _holds_a_measurement(site.items, site.unknown)):
         return None
-    if (
-        (is_respelt and unknown)
-        or _holds_a_measurement(items, unknown)
-        or (set(names) <= _ALSO_FINDS and not items and "DISH" not in typed and unknown)
-    ):
-        return None
-    is_plain = not (unknown or doubts or is_graded or joints or len(activities) > 1 or (sides and not items))
-    is_plain = is_plain and not any(item.is_group or len(item.landmarks) > 1 for item in items)
-    named = " ".join(name for name in names if name != LESION_KINDS_BY_NAME[name] and name != "lesion")
-    description = "; ".join(filter(None, (named if is_plain else typed, after_colon, context.note)))
-    kind = min(kinds - {"other"}, default="other")
-    lesion = Lesion(kind, activity=min(activities) if len(activities) == 1 else "", description=description)
-    side = sides[0] if len(set(sides)) == 1 else BOTH if sides else ""
-    places = [place for item in items for place in _list_places(item)]
-    record = partial(_record, lesion, context.individual)
-    if joints:
-        action = _place_at_joints(joints, side, places, kind == _JOINT_DISEASE, record)
+    if site.is_plain and not (doubts or grades or len(activities) > 1):
+        described = " ".join(name for name in names if name not in (LESION_KINDS_BY_NAME[name], "lesion"))
     else:
-        action = partial(record, places or [_find_unnamed_place(names, side, context)])
+        described = typed
+    lesion = Lesion(
+        min(kinds, default="other"),
+        activity=min(activities) if len(activities) == 1 else "",
+        description="; ".join(filter(None, (described, after_colon, context.note))),
+    )
+    places = [place for item in site.items for place in _list_places(item)]
+    record = partial(_record, lesion, context.individual)
+    if site.joints:
+        action = _place_at_joints(site.joints, site.side, places, lesion.kind == _JOINT_DISEASE, record)
+    else:
+        action = partial(record, places or [_find_unnamed_place(names, site.side, context)])
     if doubts:
         action = partial(ask_or_note, "Should a doubtful lesion be counted?", [("count it", action)], typed)
     subject = Subject(places[0].element, places[0].side) if len(places) == 1 else Subject()
-    return Statement(
-        action, subject, is_open=bool(after_colon), is_loose=says_present or not all(map(str.isdecimal, unknown))
-    )
+    is_loose = says_present or not all(map(str.isdecimal, site.unknown))
+    return Statement(action, subject, is_open=bool(after_colon), is_loose=is_loose)
+
+
+def _read_denial(words: Words) -> Statement | None:
+    if not _is_one_statement(words):
+        return None
+    is_denied = words.has(_WORDS["denial"])
+    remark = "only lesions that are there are counted" if is_denied else "damage after death is no lesion"
+    return make_note(words.sentence, remark)._replace(is_open=words.all[0] == "no")
+
+
+def _read_site(words: Words, names: list[str]) -> _Site:
+    joints = [] if words.has({"below"}) else words.take(_JOINTS)
+    sides = words.take(SIDES) if joints or _CRIBRA in names else []
+    if _CRIBRA in names:
+        words.take({"orbit"})
+    items, unknown = read_bone_list(words.all)
+    named_sides = set(sides or unknown) & set(SIDES)
+    side = BOTH if len(named_sides) > 1 else min(named_sides, default="")
+    return _Site(items, joints, side, [word for word in unknown if word not in SIDES])
 
 
 def _split_at_colon(words: Words) -> tuple[str, str]:

@@ -27,66 +27,82 @@ _FIELD_WORDS |= {"gender": "grave_goods", "goods": "grave_goods", "morph": "morp
 _FIELD_WORDS |= {"stature": _STATURE, "height": _STATURE}
 _UNDECIDED = {"indeterminate": "ambiguous", "unknown": "not assessable", "not assessable": "not assessable"}
 _GROWN_UP = {"man", "woman"}
+_CLASS_AND_NUMBER = re.compile(r"(?!infans|inf |about)[a-z]+ ([1-9])")  # as in `child 2`
+# Everyday ways to give an age, and the same as `parsing.ages` reads it.
+_AGE_REWORDINGS = {
+    r"^between (\d+) (\d+)": r"\1-\2",
+    r"\b(between|estimated) ": "",
+    r"(?<=[a-z]) under (?=\d)": " <",
+    r"(?<=[a-z]) over (?=\d)": " >",
+    r"(\d+)( years)? or (over|older)": r"\1+",
+    r"(\d)m\b": r"\1 m",
+    r"(\d)0s\b": r"\g<1>0-\g<1>9 years",
+    r"(\d) (years|months) ± ([\d.,]+)( \2)?$": r"\1 ± \3 \2",
+}
 _TALLEST_IN_METRES = 2.5
 
 
 def read_person(words: Words, context: Context) -> Statement | None:
     """A sex and an age need no field's name, and may come in any order."""
-    is_loose = context.rite == "disarticulated" and not context.individual
-    is_of_a_bone = (
-        context.earlier.element and not context.is_skeleton and is_age_word(" ".join(words.rest))
-    )  # `femur head 38, infant`
-    if context.spit or is_loose or is_of_a_bone or (words.has({"height"}) and context.earlier.element):
+    if _is_about_bones(words, context):
         return None
     words.take({"individual", "skeleton", "burial"})
-    is_named, ends_in_number = bool(context.individual), words.all[-1:] != [] and words.all[-1][0].isdigit()
-    is_grown_up, is_goods = words.has(_GROWN_UP), words.has({"goods"})
-    says_not_sexed = words.rest == ["not assessable"] and "sex" in words.typed.casefold()
+    is_grown_up, ends_in_number = words.has(_GROWN_UP), words.typed[-1:].isdigit()
     names = [_FIELD_WORDS[word] for word in words.all if word in _FIELD_WORDS]
-    sex_fields = list(dict.fromkeys(name for name in names if _FIELDS[name].scale is SEX))
-    if len(sex_fields) > 1:
-        sex_fields = [name for name in sex_fields if name != "conclusion" or not words.has({"sex"})]  # `dna sex male`
     texts = _take_named_values(words)
-    words.take(_FIELD_WORDS)
     doubts = words.take(DOUBTS)
-    is_clear = is_named or bool(names or doubts) or len(words.rest) > 1 or context.follows_separator
-    sexes = words.take({word for word in words.rest if parse_sex(word) and (len(word) > 1 or is_clear)})
-    undecided = words.take_meanings(_UNDECIDED) if sex_fields or says_not_sexed else []
-    if len(sex_fields) > 1 or len(sexes + undecided) > 1 or (is_goods and not sexes):
+    if (sexes := _take_sex(words, doubts, context)) is None:
         return None
-    if sexes:
-        marks = "??" if {"possible", "??"} & set(doubts) or len(doubts) > 1 else "?" if doubts else ""
-        texts[(sex_fields or ["conclusion"])[0]] = f"{parse_sex(sexes[0])}{marks}"
-    elif undecided or (sex_fields and doubts == ["?"]):
-        texts[(sex_fields or ["conclusion"])[0]] = (undecided or ["ambiguous"])[0]
-    elif sex_fields:
-        if len(words.rest) > 1 or is_goods:
-            return None
-        texts[sex_fields[0]] = words.quote(words.tokens) or " ".join(doubts)  # which says what can be typed
-        words.tokens = []
+    texts |= sexes
     if words.rest:
-        age = _read_age(
-            words,
-            is_grown_up,
-            is_clear="age" in names or is_named or (bool(texts) and (ends_in_number or not words.rest[0].isdecimal())),
-        )
-        if not age:
+        follows_sex = bool(texts) and (ends_in_number or not words.rest[0].isdecimal())  # not `2 female`
+        if not (
+            age := _read_age(words, is_grown_up, is_clear="age" in names or bool(context.individual) or follows_sex)
+        ):
             return None
         texts["age"] = age + ("?" if doubts and not sexes else "")
-    elif doubts and not (sexes or sex_fields):
+    elif doubts and not sexes:
         return None
-    if missing := next((name for name in names if name not in texts and _FIELDS[name].scale is not SEX), ""):
-        if len(names) > 1 or texts or missing == _STATURE and "stature" not in words.typed.casefold():
+    if lacking := [name for name in names if name not in texts and _FIELDS[name].scale is not SEX]:
+        if len(names) > 1 or texts or words.typed.casefold() == "height":
             return None
-        texts[missing] = ""
+        texts[lacking[0]] = ""  # which asks for the value
     if not (texts or (context.individual and context.note)):
         return None
     changes = {name: _parse_value(name, text) for name, text in texts.items()}
-    if not context.individual and (
-        unclear := re.fullmatch(r"(?!infans|inf |about)[a-z]+ ([1-9])", texts.get("age", ""))
-    ):
+    if not context.individual and (unclear := _CLASS_AND_NUMBER.fullmatch(texts.get("age", ""))):
         return Statement(partial(_ask_about_number, changes, unclear[1], context))
     return Statement(partial(_choose_person, changes, is_grown_up, context))
+
+
+def _is_about_bones(words: Words, context: Context) -> bool:
+    """Loose bones are nobody's, and the last word of `femur head 38, infant` in an urn is the age of the bone."""
+    if context.spit or (context.rite == "disarticulated" and not context.individual):
+        return True
+    is_bones_age = not context.is_skeleton and is_age_word(" ".join(words.rest))
+    return bool(context.earlier.element) and (is_bones_age or words.has({"height"}))
+
+
+def _take_sex(words: Words, doubts: list[str], context: Context) -> dict[str, str] | None:
+    """Remove the fields' names and any sex, and return the sex by its field. Return None if they make no sense."""
+    named = words.take(_FIELD_WORDS)
+    fields = {_FIELD_WORDS[word] for word in named if _FIELDS[_FIELD_WORDS[word]].scale is SEX and word != "sex"}
+    is_named, field = bool(fields) or "sex" in named, min(fields, default="conclusion")
+    is_initial_clear = bool(context.individual or named or doubts) or len(words.rest) > 1 or context.follows_separator
+    sexes = words.take({word for word in words.rest if parse_sex(word) and (len(word) > 1 or is_initial_clear)})
+    undecided = words.take_meanings(_UNDECIDED) if is_named or "sex" in words.typed.casefold() else []
+    if len(fields) > 1 or len(sexes + undecided) > 1 or ("goods" in named and not sexes):
+        return None
+    if sexes:
+        is_only_possible = len(doubts) > 1 or doubts in (["possible"], ["??"])
+        return {field: f"{parse_sex(sexes[0])}{'??' if is_only_possible else '?' if doubts else ''}"}
+    if undecided or (is_named and doubts == ["?"]):
+        return {field: undecided[0] if undecided else "ambiguous"}
+    if not is_named:
+        return {}
+    if len(words.rest) > 1:
+        return None
+    return {field: " ".join(words.take(words.rest) or doubts)}  # the first letters of a value, or else refused
 
 
 def _take_named_values(words: Words) -> dict[str, str]:
@@ -110,11 +126,8 @@ def _take_named_values(words: Words) -> dict[str, str]:
 def _read_age(words: Words, is_grown_up: bool, is_clear: bool) -> str:
     """Return the remaining words if they are an age. A bare number is one only where a person is spoken of."""
     text = " ".join(word for word in words.all if word in {*words.rest, "to"})
-    text = re.sub(r"\b(?:between|estimated) ", "", re.sub(r"^between (\d+) (\d+)", r"\1-\2", text))
-    text = re.sub(r"(?<=[a-z]) (under|over) (?=\d)", lambda bound: " <" if bound[1] == "under" else " >", text)
-    text = re.sub(r"(\d)m\b", r"\1 m", re.sub(r"(\d+)(?: years)? or (?:over|older)", r"\1+", text))
-    text = re.sub(r"(\d)0s\b", r"\g<1>0-\g<1>9 years", text)
-    text = re.sub(r"(\d) (years|months) ± ([\d.,]+)(?: \2)?$", r"\1 ± \3 \2", text)
+    for phrase, replacement in _AGE_REWORDINGS.items():
+        text = re.sub(phrase, replacement, text)
     if age_span(text) in (None, ANY_AGE) and is_grown_up:
         text += " adult"  # "young woman"
     is_an_age = is_age_word(text) or bool(re.search(r"\d\+$|\d.*[a-z]{3}|(?!about)\b[a-z]{4}.*\d", text))

@@ -2,8 +2,10 @@
 
 import re
 from functools import partial
+from itertools import groupby
 
 from fieldsex.anatomy import MEASUREMENT_TYPES
+from fieldsex.editing.grammar.bone_lists import BOTH, SIDES
 from fieldsex.editing.grammar.fragment_details import take_details
 from fieldsex.editing.grammar.fragment_edits import BoneEntry
 from fieldsex.editing.grammar.interpretation import (
@@ -19,91 +21,101 @@ from fieldsex.editing.grammar.meanings import (
 from fieldsex.editing.grammar.note_edits import ask
 from fieldsex.editing.grammar.statements import Context, Statement, Subject, Words, apply_in_turn
 from fieldsex.editing.grammar.tokens import Token
-from fieldsex.editing.grammar.vocabulary import LINKS, SEPARATORS, TABLES, index_phrases
-from fieldsex.parsing.bones import find_singular
+from fieldsex.editing.grammar.vocabulary import (
+    LINKS,
+    SEPARATORS,
+    TABLES,
+    index_phrases,
+    split_phrases,
+)
+from fieldsex.parsing.bones import (
+    find_singular,
+)
 from fieldsex.parsing.words import find_element, find_measurement
 
 _SCORE_WORDS = {name: index_phrases(ends) for name, ends in TABLES["score_words"].items()}
+_DESCRIBING_WORDS = set().union(*_SCORE_WORDS.values())
 _LEVELS_AT = {"low": ("1", "2"), "middle": ("3",), "high": ("5", "4")}
-_DEGREE_WORDS = {"very", "fairly", "slightly", "extremely", "score", "grade"}
+_DEGREE_WORDS = split_phrases(TABLES["degree_words"])
+_EVERYDAY_LEVELS = ("present", "absent", "male", "female", "intermediate")  # which may also be said of a bone
+_LONGEST_CODE = 3  # letters, as in the levels "III" and "f"
+_ENDS = ("proximal", "distal")
 
 
-def read_score_in_words(entry: BoneEntry, rest: list[str], known: str) -> Statement | None:
-    """Read `distal femur unfused`, `no ventral arc`, `sciatic notch wide` or `auricular surface phase 3-4`."""
-    rest = ["absent" if word == "no" else word for word in rest if word not in _DEGREE_WORDS]
-    for word in rest:
-        name = standardise_name([other for other in rest if other != word])
-        if word in index_levels() and word.isalpha() and (len(word) > 3 or word == rest[-1]) and (name or known):
-            keys = [key for key in list_measurements(name, word, known) if key in index_levels()[word]]
-            if word in ("present", "absent") or len(word) <= 3 or word in ("male", "female", "intermediate"):
-                exact = find_measurement(" ".join(name))
-                keys = [key for key in keys if is_own_name(key, name[-1:]) and exact in (None, key)]
-            if keys:
-                is_plural = any(map(find_singular, rest)) and "side" not in entry.details
-                entry = entry.add(side="both") if is_plural else entry
-                return state_meanings(
-                    [entry._replace(element=MEASUREMENT_TYPES[key].element, key=key, value=word) for key in keys], name
-                )
-    described = [word for word in rest if any(word in table for table in _SCORE_WORDS.values())]
-    figures = [word.strip("()") for word in rest if re.fullmatch(r"\(?\d(-\d)?\)?", word)]
+def read_score_in_words(entry: BoneEntry, words: list[str], known: str) -> Statement | None:
+    """`known` is the bone, where it need not be named."""
+    words = ["absent" if word == "no" else word for word in words if word not in _DEGREE_WORDS]
+    return _read_level(entry, words, known) or _read_description(entry, words, known)
+
+
+def _read_level(entry: BoneEntry, words: list[str], known: str) -> Statement | None:
+    """Read a word that is one of the score's levels. A short one must come last."""
+    for level in words:
+        is_code = len(level) <= _LONGEST_CODE
+        if level not in index_levels() or not level.isalpha() or (is_code and level != words[-1]):
+            continue
+        name = standardise_name([word for word in words if word != level])
+        keys = [key for key in list_measurements(name, level, known) if key in index_levels()[level]]
+        if is_code or level in _EVERYDAY_LEVELS:
+            exact = find_measurement(" ".join(name))
+            keys = [key for key in keys if is_own_name(key, name[-1:]) and exact in (None, key)]
+        if keys:
+            if "side" not in entry.details and any(map(find_singular, words)):  # `distal femora fused`
+                entry = entry.add(side=BOTH)
+            return state_meanings([entry.measure(key, level) for key in keys], name)
+    return None
+
+
+def _read_description(entry: BoneEntry, words: list[str], known: str) -> Statement | None:
+    """Read `sciatic notch wide` or `auricular surface phase 3-4`, and ask which of two levels it is."""
+    described = [word for word in words if word in _DESCRIBING_WORDS]
+    figures = [word for word in words if re.fullmatch(r"\(?\d(-\d)?\)?", word)]
     if not (described or "-" in "".join(figures)) or len(figures) > 1:
         return None
-    name = tuple(word for word in rest if word not in described and word.strip("()") not in figures)
-    keys = [
-        key for key in list_measurements(name, "1", known) if MEASUREMENT_TYPES[key].is_score and is_own_name(key, name)
-    ]
-    if len(keys) != 1 or not MEASUREMENT_TYPES[keys[0]].usual:
+    name = tuple(word for word in words if word not in (*described, *figures))
+    kinds = [MEASUREMENT_TYPES[key] for key in list_measurements(name, "1", known) if is_own_name(key, name)]
+    if len(kinds) != 1 or not ((kind := kinds[0]).is_score and kind.usual):
         return None
-    kind = MEASUREMENT_TYPES[keys[0]]
-    ends = {
-        (_SCORE_WORDS["any"] | _SCORE_WORDS.get(kind.key, _SCORE_WORDS.get(kind.evidence, {}))).get(word)
-        for word in described
-    }
-    if described and (len(ends) > 1 or None in ends or kind.evidence not in ("pelvis", "skull")):
+    own_words = _SCORE_WORDS["any"] | _SCORE_WORDS.get(kind.key, _SCORE_WORDS.get(kind.evidence, {}))
+    ends = {own_words.get(word, "") for word in described}
+    if described and (len(ends) > 1 or "" in ends or kind.evidence not in ("pelvis", "skull")):
         return None
-    levels = figures[0].split("-") if figures else _LEVELS_AT[str(ends.pop())]
-    entries = [entry._replace(element=kind.element, key=kind.key, value=level) for level in levels]
-    if len(entries) == 1:
-        return state_meanings(entries, name)
-    descriptions = {level.spellings[0]: level.description for level in kind.levels}
-    choices = [(f"{one.value} {descriptions.get(one.value, '')[:24].lower()}".strip(), one.action) for one in entries]
-    return Statement(
-        partial(ask, f"Which score has the {kind.name}?", choices),
-        Subject(kind.element, entry.details.get("side", ""), name),
-        is_open=True,
-    )
+    levels = figures[0].strip("()").split("-") if figures else _LEVELS_AT[ends.pop()]
+    if len(levels) == 1:
+        return state_meanings([entry.measure(kind.key, levels[0])], name)
+    looks = {level.spellings[0]: level.description.partition(",")[0].lower() for level in kind.levels}
+    choices = [(f"{level} {looks.get(level, '')}".strip(), entry.measure(kind.key, level).action) for level in levels]
+    subject = Subject(kind.element, entry.details.get("side", ""), name)
+    return Statement(partial(ask, f"Which score has the {kind.name}?", choices), subject, is_open=True)
 
 
 def read_list_of_scores(words: Words, context: Context) -> Statement | None:
     """Read `distal radius and ulna unfused`, in which one level holds for a list."""
-    if words.all[-1] not in index_levels() or not words.all[-1].isalpha() or not words.has(SEPARATORS):
+    *listed, level = words.tokens
+    if level.word not in index_levels() or not level.word.isalpha() or not words.has(SEPARATORS):
         return None
-    parts: list[list[Token]] = [[]]
-    for token in words.tokens[:-1]:
-        if token.word in SEPARATORS:
-            parts.append([])
-        elif token.word not in LINKS and not (token.word == "both" and token is words.tokens[-2]):
-            parts[-1].append(token)
-    if not all(parts):
+    if listed[-1].word == BOTH:  # `ventral arc and subpubic concavity both present`
+        listed.pop()
+    runs = groupby((token for token in listed if token.word not in LINKS), lambda token: token.word in SEPARATORS)
+    parts = [list(run) for is_separator, run in runs if not is_separator]
+    if len(parts) < 2:
         return None
-    shared = [token for token in parts[0][:-1] if token.word in ("left", "right", "both", "proximal", "distal")]
-    statements = []
+    actions = []
     for part in parts:
-        own = {token.word for token in part}
-        lead = [
-            one
-            for one in shared
-            if not own & ({"proximal", "distal"} if one.word[0] in "pd" else {"left", "right", "both"})
-        ]
-        bone = (
-            [one for one in parts[-1] + parts[0] if find_element(one.word)][:1]
-            if own <= VAGUE_PARTS | {"left", "right"}
-            else []
-        )
-        named = Words(words.line, [*lead, *part, *bone])
-        details = take_details(named, context)
-        entry = BoneEntry("", details or {}, words.typed)
-        if details is None or not (statement := read_score_in_words(entry, [*named.rest, words.all[-1]], "")):
+        named = Words(words.line, _fill_in(part, parts))
+        if (details := take_details(named, context)) is None:
             return None
-        statements.append(statement.apply)
-    return Statement(partial(apply_in_turn, statements))
+        if not (statement := read_score_in_words(BoneEntry("", details, words.typed), [*named.rest, level.word], "")):
+            return None
+        actions.append(statement.apply)
+    return Statement(partial(apply_in_turn, actions))
+
+
+def _fill_in(part: list[Token], parts: list[list[Token]]) -> list[Token]:
+    """Give one item of a list the side and the end of the first, and another's bone, where it has none."""
+    own = {token.word for token in part}
+    lacking = [word for words in (SIDES, _ENDS) if own.isdisjoint(words) for word in words]
+    shared = [token for token in parts[0][:-1] if token.word in lacking]
+    if own <= VAGUE_PARTS | set(SIDES):
+        return shared + part + [token for token in parts[-1] + parts[0] if find_element(token.word)][:1]
+    return shared + part

@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Container, Iterable, Mapping, Sequence
 from functools import partial
 from itertools import groupby
-from typing import NamedTuple, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
 from fieldsex.editing.choices import continue_after
 from fieldsex.editing.edits import Edit
@@ -26,7 +26,6 @@ class Subject(NamedTuple):
     name: tuple[str, ...] = ()  # the words that named the bone and its measurement or landmarks
     is_side_shared: bool = False  # it came first, as in `left humerus 321, radius 238`, and so holds for other bones
     number: int = 0  # of bones, where it counted them
-    is_ticked: bool = False
     is_absent: bool = False
     teeth: tuple[str, ...] = ()
 
@@ -59,6 +58,9 @@ class Statement(NamedTuple):
     is_open: bool = False  # the next clause may belong to it, even if that could stand by itself
     is_loose: bool = False  # it keeps words as a description without understanding them
     is_unread: bool = False  # no reader understood it, so it is a note
+
+    def with_subject(self, **changes: Any) -> "Statement":
+        return self._replace(subject=self.subject._replace(**changes))
 
 
 class Words:

@@ -18,6 +18,12 @@ def index_phrases(table: Mapping[str, str]) -> dict[str, str]:
     return {phrase: meaning for meaning, listed in table.items() for phrase in listed.split("|")}
 
 
+def load_word_sets(table: str) -> dict[str, frozenset[str]]:
+    """Return each list of a table as a set."""
+    return {name: split_phrases(listed) for name, listed in TABLES[table].items()}
+
+
+OBSERVATIONS = split_phrases(TABLES["notes"]["words"])
 LINKS = split_phrases(TABLES["links"])
 CLOSING_WORDS = split_phrases(TABLES["closing_words"])
 SEPARATORS = frozenset({",", ";", "and", "but"})

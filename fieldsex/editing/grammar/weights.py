@@ -9,6 +9,10 @@ from fieldsex.editing.entry_text import describe_field
 from fieldsex.editing.grammar.note_edits import ask_or_note, with_note
 from fieldsex.editing.grammar.quantities import convert
 from fieldsex.editing.grammar.statements import Context, Statement, Words
+from fieldsex.editing.grammar.vocabulary import (
+    TABLES,
+    split_phrases,
+)
 from fieldsex.editing.typed_values import list_editable_fields, parse_field
 from fieldsex.errors import FieldsexError
 from fieldsex.parsing.numbers import may_be_thousands
@@ -17,68 +21,63 @@ from fieldsex.records.weight_sums import SIEVE_FRACTIONS
 
 _FIELDS = {name: field for name, field in list_editable_fields(Weights).items() if name != "spit"}
 _LONGEST = "longest_fragment"
-# Each field's names. They are tried in this order, on the words with spaces between.
-_NAMES = {
-    _LONGEST: r"longest(?: fragment)?(?: length| size)?|max(?:imum)? fragments?(?: length| size)?",
-    "under_2": r"(?:residue )?(?:under |<)2(?:mm)?(?: residue)?|residue|fines|dust",
-    "over_10": r"(?:over |>)10(?:mm)?|10mm|10\+(?: mm)?",
-    "from_5_to_10": r"(?:5-10|10-5|over 5|>5)(?:mm)?|5mm",
-    "from_2_to_5": r"(?:2-5|5-2|over 2|>2)(?:mm)?|2mm",
-    "skull": r"skull|cranial|cranium",
-    "axial": r"axial|ribs vertebrae|vertebrae ribs",
-    "upper_limb": r"upper(?: limbs?)?|arms?",
-    "lower_limb": r"lower(?: limbs?)?|legs?",
-    "unidentified": r"unidentified(?: long bones?)?|long bones? unidentified|indeterminate",
-}
+_NAMES = dict(TABLES["weight_names"])
 _NAMES |= {name: name.replace("_", " ") for name in _FIELDS if name not in _NAMES}
 _VALUE = r"[\d.,]+(?:k?g|[cm]m)?|-"
 _PART = re.compile(
     "(?:" + "|".join(f"(?P<{name}>{names})" for name, names in _NAMES.items()) + f"|(?P<value>{_VALUE})) "
 )
+_OTHER_MESH = re.compile(r"(?<!\S)(?:over |>|10-)?4(?:-10)?mm ")
+_SILENT_WORDS = split_phrases(TABLES["beside_weights"])
 _USAGE = "Type: sieve 512 300 88 (over 10, 5-10, 2-5 mm), or: weight skull 120 (axial, upper, lower, total, longest)"
 
 
 def read_weights(words: Words, context: Context) -> Statement | None:
     """`sieve` with no sizes takes the fractions from the coarsest down."""
     is_sieve, is_weight = bool(words.take({"sieve"})), bool(words.take({"weight"}))
-    words.take({"bone", "bones", "calcined", "burnt", "or", "burial", "whole"})
     is_rough = bool(words.take({"about", "estimated"}))
-    if not words.has({"max", "maximum"}):
-        words.take({"fragments"})
-    kept = {*words.rest, "-"} if is_sieve else set(words.rest)
-    text = "".join(f"{word} " for word in words.all if word in kept)
-    if is_sieve:  # in `sieve 512 - 88`, the dash skips a fraction
-        text = re.sub(r"(?<!\S)(?!5-10|10-5|2-5|5-2)([\d.,]+)-", r"\1 - ", text)
-    text, has_other_mesh = re.subn(r"(?<!\S)(?:over |>|10-)?4(?:-10)?mm ", "5mm ", text)
-    parts = _split_parts(text)
-    if parts is None:
+    text, has_other_mesh = _OTHER_MESH.subn("5mm ", _join_words(words, is_sieve))
+    if (parts := _split_parts(text)) is None:
         return None
-    names, values = [name for name, _ in parts if name != "value"], [word for name, word in parts if name == "value"]
-    if not values:
-        if (is_sieve or is_weight) and not names:
-            raise FieldsexError("No weight yet.", _USAGE)
+    if not parts and (is_sieve or is_weight):
+        raise FieldsexError("No weight yet.", _USAGE)
+    values = [word for name, word in parts if name == "value"]
+    names = _name_values(parts, is_sieve, is_weight, context)
+    if not values or len(set(names)) != len(values):
         return None
-    has_grams, is_urn = any(value.endswith("g") for value in values), context.rite == "cremation"
-    is_plain = is_sieve or is_weight or {_LONGEST, "under_2"} & set(names) or (has_grams and "skull" not in names)
-    if not (is_plain or is_urn) or not (names or is_sieve or context.is_first):
+    if not (typed := {name: value for name, value in zip(names, values, strict=True) if value != "-"}):
         return None
-    if not names:
-        if is_sieve or (context.spit and len(values) == len(SIEVE_FRACTIONS)):
-            if len(values) > len(SIEVE_FRACTIONS):
-                raise FieldsexError(f"What does “{values[len(SIEVE_FRACTIONS)]}” weigh?", _USAGE)
-            names = list(SIEVE_FRACTIONS)[: len(values)]
-        elif len(values) == 1 and (is_weight or (is_urn and has_grams) or (context.spit and values[0].isdigit())):
-            names = ["total"]
-    elif not _do_alternate(parts, has_grams or names == [_LONGEST]):
-        return None
-    if len(set(names)) != len(values):
-        return None
-    typed = {name: value for name, value in zip(names, values, strict=True) if value != "-"}
     record = partial(_record, typed, context)
     if has_other_mesh:
         choices = [("put it under 5–10 mm, with this note", with_note(record, words.sentence))]
         return Statement(partial(ask_or_note, "The sieves here are 10, 5 and 2 mm.", choices, words.sentence))
-    return Statement(with_note(record, words.sentence) if is_rough else record) if typed else None
+    return Statement(with_note(record, words.sentence) if is_rough else record)
+
+
+def _join_words(words: Words, is_sieve: bool) -> str:
+    """Return the words that matter, each followed by a space. In `sieve 512 - 88`, the dash skips a fraction."""
+    words.take(_SILENT_WORDS if words.has({"max", "maximum"}) else {*_SILENT_WORDS, "fragments"})
+    kept = {*words.rest, "-"} if is_sieve else set(words.rest)
+    text = "".join(f"{word} " for word in words.all if word in kept)
+    return re.sub(r"(?<!\S)(?!5-10|10-5|2-5|5-2)([\d.,]+)-", r"\1 - ", text) if is_sieve else text
+
+
+def _name_values(parts: list[tuple[str, str]], is_sieve: bool, is_weight: bool, context: Context) -> list[str]:
+    """Return the field of each value, or nothing if these are no weights. Outside an urn they must plainly be."""
+    names = [name for name, _ in parts if name != "value"]
+    values = [word for name, word in parts if name == "value"]
+    has_grams, is_urn = any(value.endswith("g") for value in values), context.rite == "cremation"
+    is_plain = is_sieve or is_weight or {_LONGEST, "under_2"} & set(names) or (has_grams and "skull" not in names)
+    if not (is_plain or is_urn):
+        return []
+    if names:
+        return names if _do_alternate(parts, has_grams or names == [_LONGEST]) else []
+    if is_sieve and len(values) > len(SIEVE_FRACTIONS):
+        raise FieldsexError(f"What does “{values[len(SIEVE_FRACTIONS)]}” weigh?", _USAGE)
+    if is_sieve or (context.is_first and context.spit and len(values) == len(SIEVE_FRACTIONS)):
+        return list(SIEVE_FRACTIONS)[: len(values)]
+    is_total = is_weight or (is_urn and has_grams) or (context.spit and "".join(values).isdecimal())
+    return ["total"] if is_total and context.is_first else []
 
 
 def _split_parts(text: str) -> list[tuple[str, str]] | None:

@@ -1,0 +1,61 @@
+"""Read what the fire did to the bone: `white 80 grey 20`, `wahl 4`, `curved cracks`, `no warping`."""
+
+import re
+from functools import partial
+
+from fieldsex.editing.grammar.burial_edits import (
+    COLOURS,
+    set_colours,
+    state_field,
+)
+from fieldsex.editing.grammar.note_edits import ask_or_note, make_note, with_note
+from fieldsex.editing.grammar.statements import Context, Statement, Words, apply_in_turn
+from fieldsex.editing.grammar.vocabulary import (
+    load_word_sets,
+)
+
+_WORDS = load_word_sets("burning_words")
+_WAHL_STAGE_OF_COLOUR = {"brown": "1", "black": "2"}
+_ROMAN_NUMERALS = {"i": "1", "ii": "2", "iii": "3", "iv": "4", "v": "5"}
+
+
+def read_colours(words: Words, context: Context) -> Statement | None:
+    """Colours are charted only with their shares. In a grave, a colour by itself may be the soil's."""
+    rest = [word for word in words.rest if word not in _WORDS["beside_colours"]]
+    colours = [word for word in rest if word in COLOURS]
+    shares = [word for word in rest if re.fullmatch(r"\d+([.,]\d+)?%?", word)]
+    others = set(rest) - {*colours, *shares}
+    if not colours or not (shares or context.rite == "cremation" or words.has({"colours"})) or context.spit:
+        return None
+    if len(colours) == 1 and not (shares or others or context.follows_separator):
+        shares = ["100"]
+    if len(shares) == len(colours) and others <= {"calcined", "charred"}:
+        pairs = "; ".join(f"{colour}: {share}" for colour, share in zip(colours, shares, strict=True))
+        return Statement(partial(set_colours, pairs), is_open=True)
+    if shares or not others <= _WORDS["vague_shares"]:
+        return None
+    if (stage := _WAHL_STAGE_OF_COLOUR.get(colours[0])) and rest[0] != "some":
+        as_charred = with_note(state_field("wahl_stage", stage).apply, words.typed)
+        choices = [(f"it is charred (Wahl's stage {stage})", as_charred)]
+        return Statement(
+            partial(ask_or_note, "Bone that is mostly charred is not sexed.", choices, words.typed), is_open=True
+        )
+    return make_note(words.sentence, "to chart the colours, give their shares: white 80 grey 20")._replace(is_open=True)
+
+
+def read_heat_changes(words: Words, context: Context) -> Statement | None:
+    rest = set(words.rest) - _WORDS["of_the_bone"]
+    stages = [word for word in words.rest if word in _ROMAN_NUMERALS or word.isdecimal()]
+    if "wahl" in rest and len(stages) == 1 and rest - set(stages) <= _WORDS["wahl"]:
+        return state_field("wahl_stage", _ROMAN_NUMERALS.get(stages[0], stages[0]))
+    if words.all[0] == "no" and rest == {"no", "warping", "or", "cracks"}:
+        denials = [state_field("warping", "absent").apply, state_field("cracks", "none").apply]
+        return Statement(partial(apply_in_turn, denials))
+    if context.rite != "cremation":
+        return None
+    patterns = rest - _WORDS["cracks"]
+    if patterns and patterns < rest and patterns <= _WORDS["crack_patterns"]:
+        return state_field("cracks", words.quote([token for token in words.tokens if token.word in patterns]))
+    if "warping" in rest and rest - {"warping"} <= _WORDS["degrees"]:
+        return Statement(with_note(state_field("warping", "present").apply, words.typed))
+    return None
