@@ -5,7 +5,7 @@ from collections.abc import Callable
 from threading import Lock
 from typing import IO, Any
 
-from reportlab.pdfbase.pdfdoc import PDFDictionary, PDFDocument, PDFName, PDFObject, PDFStream
+from reportlab.pdfbase.pdfdoc import PDFDictionary, PDFDocument, PDFName, PDFObject, PDFPage, PDFStream
 from reportlab.pdfgen.canvas import Canvas
 
 from fieldsex.progress import checkpoint
@@ -38,7 +38,7 @@ class FastCanvas(Canvas):
             self.doForm(f"postponed-{self.getPageNumber()}")
         super().showPage()
         page = self._doc.Pages.pages[-1]
-        page.Contents, page.stream = _SpooledPage(page.stream, self._spool, self._output), None
+        page.Contents, page.stream = self._doc.Reference(_SpooledPage(page, self._spool, self._output)), None
         if page.XObjects:
             self._forms.dict.update(page.XObjects.dict)
             page.XObjects = self._doc.Reference(self._forms)
@@ -52,6 +52,8 @@ class FastCanvas(Canvas):
                 draw(self)
                 self.restoreState()
             self.endForm()
+        self._postponed.clear()
+        self._encoded.clear()
         with _FONT_LOCK:
             super().save()
 
@@ -84,11 +86,9 @@ class FastCanvas(Canvas):
 class _SpooledPage(PDFObject):
     """The compressed contents of a page, which are read back from the spool only as they are saved."""
 
-    __RefOnly__ = 1  # a stream must be an object of its own in the file
-
-    def __init__(self, code: str, spool: IO[bytes], output: IO[bytes]) -> None:
-        self._spool, self._output, self._start = spool, output, spool.tell()
-        self._length = spool.write(zlib.compress(code.encode(), 3))
+    def __init__(self, page: PDFPage, spool: IO[bytes], output: IO[bytes]) -> None:
+        self._page, self._spool, self._output, self._start = page, spool, output, spool.tell()
+        self._length = spool.write(zlib.compress(page.stream.encode(), 3))
 
     def format(self, document: PDFDocument) -> bytes:
         checkpoint()
@@ -96,6 +96,7 @@ class _SpooledPage(PDFObject):
         gathered = document.__accum__.strings
         self._output.writelines(gathered)
         gathered.clear()
+        self._page.Resources = None  # made for saving the page, which came just before
         self._spool.seek(self._start)
         stream = PDFStream(PDFDictionary({"Filter": PDFName("FlateDecode")}), self._spool.read(self._length))
         return bytes(stream.format(document))
