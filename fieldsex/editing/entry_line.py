@@ -42,10 +42,22 @@ def parse_line(text: str, burial: Burial) -> Edit:
     context = Context(burial.rite, tuple(_map_numbered_bones(tokens, burial).items()), is_child=is_child)
     if note and (statement := read_statement(Words(line, tokens), context._replace(note=note))):
         return statement.apply(burial)
+    if not note and (corrected := _read_correction(line, tokens, context)):
+        return corrected.apply(burial)
     actions = [statement.apply for statement in _split_line(line, tokens, context)]
     if not actions:
         raise FieldsexError("There is nothing to record.", "Type a bone, or the note's text.")
     return apply_in_turn([*actions, partial(add_note, f"{line}: {note}")] if note else actions, burial)
+
+
+def _read_correction(line: str, tokens: list[Token], context: Context) -> Statement | None:
+    """Read `actually the mastoid is 3` or `femur 448 not 484`, which give a value anew. They must say of what."""
+    is_old_value = len(tokens) > 3 and tokens[-2].word == "not" and tokens[-1].word[0].isdigit()
+    kept = [token for token in (tokens[:-2] if is_old_value else tokens) if token.word != "correction"]
+    if len(kept) == len(tokens):
+        return None
+    statement = read_statement(Words(line, kept), context._replace(is_correction=True))
+    return None if not statement or statement.is_bare else statement
 
 
 def _split_line(line: str, tokens: list[Token], context: Context) -> list[Statement]:

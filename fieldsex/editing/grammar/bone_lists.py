@@ -166,6 +166,7 @@ def _prepare(words: Iterable[str]) -> list[str]:
     text = re.sub(
         r"\b(ribs?) ([lr])(?=\d)", lambda rib: f"{rib[1]} {'left' if rib[2] == 'l' else 'right'} ", text
     )  # no vertebra
+    text = text.replace("pars basilaris", "basilar").replace("basilar part", "basilar")
     text = re.sub(r"\b(mc|mt)(?=\d)", r"\1 ", text)
     text = re.sub(r"\b(?:arms|legs) (below \w+?)s?\b", r"\1s", text)
     text = re.sub(r"\b(?:(?:arm|leg) )?(left |right |both )?below (left |right |both )?", r"\1\2below ", text)

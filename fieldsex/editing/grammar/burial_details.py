@@ -39,8 +39,8 @@ _NUMBERED = ("skeleton_number", "fill", "cut")  # `cut 104` is a context, and `c
 _MAY_BE_ABSENT = ("warping", "cracks", "pyre_goods", "pyre_debris", "animal_bone", "grave_goods")  # `no cracks`
 _CONTEXT_NUMBER = re.compile(r"[(\[#]?([^\s,;%]*\d[^\s,;%()\[\]]*)[)\]]?")
 _LABEL = re.compile(
-    r"(?i)(?:burial|grave|tomb|urn|crem|cremation|feature|(?:charnel )?pit)(?: no\.?| number)? "
-    r"[#(\[]?([a-z]?\d+[a-z]?)[)\]]?"
+    r"(?i)(start |new |next |begin )*(?:burial|grave|tomb|urn|crem|cremation|feature|(?:charnel )?pit)"
+    r"(?: no\.?| number)? [#(\[]?([a-z]?\d+[a-z]?)[)\]]?"
 )
 _MOST_WORDS_IN_A_LABEL = 3
 
@@ -108,7 +108,7 @@ def _read_label(words: Words, context: Context) -> Statement | None:
 
     def keep(burial: Burial) -> Edit:
         is_empty = not any(getattr(burial, name) for name in list_child_types(Burial))
-        if is_empty or label[1].casefold() in burial.label.casefold():
+        if not label[1] and (is_empty or label[2].casefold() in burial.label.casefold()):
             return add_note(words.typed, burial, remark=f"this is burial {burial.label}; Ctrl+N starts another")
         return ask_or_note(
             f"This is burial {burial.label}. For another, press Esc and Ctrl+N.", [], words.typed, burial
@@ -132,6 +132,8 @@ def _read_name_and_value(words: Words, context: Context) -> Statement | None:
     if name in ("", "head_toward", "colours") or (name == "phase" and context.earlier.element):
         return None
     value = words.tokens[length + (every[length : length + 1] in ((":",), ("-",))) :]
+    if name in _NUMBERED:
+        value = [token for token in value if token.word not in ("context", "number", "no")]
     typed, own = words.quote(value), [token.word for token in value]
     if not own:  # which asks for the value
         return state_field(name, "") if context.is_first and name not in _NUMBERED else None
@@ -173,7 +175,9 @@ def _read_description(words: Words, context: Context) -> Statement | None:
     if words.has(SEPARATORS - {"and"}) or words.has(LESION_KINDS_BY_NAME):
         return None
     if " ".join(word for word in words.all if word not in _WORDS["period_parts"]) in _WORDS["periods"]:
-        return state_field("phase", words.typed)
+        return state_field("phase", re.sub(r"(?i)^((burial|grave|is|dat\w+|to|from|the) )+", "", words.typed))
+    if "pit" in rest and rest - {"pit"} <= _WORDS["pits"]:
+        return state_field("deposit", words.quote([token for token in words.tokens if token.word in rest - {"lying"}]))
     if words.has({"and"}) and words.has(list_opening_words() - {"on", "animal"}):
         return None
     if rest & _FIELD_WORDS["disturbance"] or ("cut", "by") in pairwise(words.all[:3]):

@@ -15,7 +15,7 @@ from fieldsex.editing.grammar.vocabulary import (
 )
 
 _WORDS = load_word_sets("burning_words")
-_WAHL_STAGE_OF_COLOUR = {"brown": "1", "black": "2"}
+_MAIN_SHARES = (90, 75, 60)  # per cent, offered for "mostly"
 _ROMAN_NUMERALS = {"i": "1", "ii": "2", "iii": "3", "iv": "4", "v": "5"}
 
 
@@ -34,13 +34,15 @@ def read_colours(words: Words, context: Context) -> Statement | None:
         return Statement(partial(set_colours, pairs), is_open=True)
     if shares or not others <= _WORDS["vague_shares"]:
         return None
-    if (stage := _WAHL_STAGE_OF_COLOUR.get(colours[0])) and rest[0] != "some":
-        as_charred = with_note(state_field("wahl_stage", stage).apply, words.typed)
-        choices = [(f"it is charred (Wahl's stage {stage})", as_charred)]
-        return Statement(
-            partial(ask_or_note, "Bone that is mostly charred is not sexed.", choices, words.typed), is_open=True
+    if rest[0] in ("some", "little"):
+        return make_note(words.sentence, "to chart the colours, give their shares: white 80 grey 20")._replace(
+            is_open=True
         )
-    return make_note(words.sentence, "to chart the colours, give their shares: white 80 grey 20")._replace(is_open=True)
+    choices = [(f"{share}%", partial(set_colours, f"{colours[0]}: {share}")) for share in _MAIN_SHARES]
+    noted = [(label, with_note(action, words.sentence) if colours[1:] else action) for label, action in choices]
+    return Statement(
+        partial(ask_or_note, f"About how much of it is {colours[0]}?", noted, words.sentence), is_open=True
+    )
 
 
 def read_heat_changes(words: Words, context: Context) -> Statement | None:

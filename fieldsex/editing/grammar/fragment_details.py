@@ -92,6 +92,8 @@ def take_details(words: Words, context: Context) -> dict[str, Any] | None:
         if details.setdefault(name, value) != value:
             return None
     words.tokens = kept
+    if context.is_correction:
+        details["is_correction"] = True
     return details | {
         name: label for name, label in (("individual", context.individual), ("spit", context.spit)) if label
     }

@@ -2,11 +2,12 @@
 
 from dataclasses import replace
 from functools import partial
+from operator import attrgetter
 from typing import Any, NamedTuple
 
 from fieldsex.anatomy import ELEMENTS, MEASUREMENT_TYPES, WHOLE
-from fieldsex.editing.edits import Edit
-from fieldsex.editing.entry_text import format_as_typed
+from fieldsex.editing.edits import Edit, replace_fragment
+from fieldsex.editing.entry_text import describe_fragment, format_as_typed
 from fieldsex.editing.grammar.bone_lists import BOTH
 from fieldsex.editing.grammar.fragment_details import check_unmeasured
 from fieldsex.editing.grammar.note_edits import ask, ask_or_note
@@ -27,7 +28,7 @@ from fieldsex.records.burial import CONDITIONS, Burial, Fragment
 from fieldsex.records.inventory import is_present
 from fieldsex.records.owners import find_default_owner, map_ticks
 
-_NOT_FIELDS = ("number", "status", "slight", "is_new", "is_rough")
+_NOT_FIELDS = ("number", "status", "slight", "is_new", "is_rough", "is_correction")
 
 
 class BoneEntry(NamedTuple):
@@ -43,7 +44,8 @@ class BoneEntry(NamedTuple):
     is_piece: bool = False  # the statement says that it is a piece, so no landmark is asked for
     has_ends: bool = False  # a child's long bone was measured with its epiphyses
     joins_latest: bool = False  # it adds to the bone that the line has just recorded
-    is_like_latest: bool = False  # it counts the same part of the other side, as in `tibiae 8 left 10 right`
+    follows_count: bool = False  # the line has just counted other bones, as in `tibiae 8 left 10 right`
+    is_among: bool = False  # it is said of bones that are counted already, as in `2 of the mandibles are a child's`
 
     def add(self, **details: Any) -> "BoneEntry":
         return self._replace(details=self.details | details)
@@ -66,6 +68,8 @@ def _record(entry: BoneEntry, burial: Burial) -> Edit:
     if entry.joins_latest and burial.rite != "inhumation":
         target = next((one for one in reversed(burial.fragments) if one.element == entry.element), None)
     fragment = _make_fragment(entry, burial, is_addition=bool(target))
+    if entry.is_among and not _list_counted(fragment, burial):
+        return ask_or_note("Those bones have not been counted here.", [], entry.typed, burial)
     if not target and (asked := _ask_about_count(entry, fragment, burial) or _ask_about_ends(entry, fragment, burial)):
         return asked
     is_known = (target and burial.condition_of(target)) or burial.condition_of(fill_usual_condition(burial, fragment))
@@ -80,11 +84,16 @@ def _record(entry: BoneEntry, burial: Burial) -> Edit:
         if fragment == Fragment(target.element):
             raise FieldsexError(f"What about the {target.name}?", "Add a measurement, a landmark or a detail.")
         return record_entry(burial, replace(fragment, side=fragment.side or target.side), target)
+    is_correction = entry.details.get("is_correction", False)
+    if settled := _settle_with_count(entry, fragment, burial):
+        return settled
     if fragment.measurements and not is_new:
         current = find_current_fragments(burial, fill_usual_condition(burial, fragment))
         if entry.details.get("side") and not fragment.side:  # the other orbit or suture of one skull is a second take
             return record_entry(burial, fragment, next(iter(current), None))
-        if burial.rite == "inhumation" and not fragment.stray and current:
+        if is_correction and burial.rite == "disarticulated":
+            current = [one for one in reversed(burial.fragments) if one.measurements and _is_alike(one, fragment)]
+        if (is_correction or burial.rite == "inhumation") and not fragment.stray and current:
             _ask_about_repeat(fragment, current[0], burial)
     return record_entry(burial, fragment, is_new=is_new)
 
@@ -119,22 +128,73 @@ def _ask_about_count(entry: BoneEntry, fragment: Fragment, burial: Burial) -> Ed
     """Ask about a count that the MNI would pass over, or that contradicts the inventory."""
     element = ELEMENTS[entry.element]
     is_single = fragment.count == 1 and (burial.rite != "disarticulated" or bool(fragment.note))
-    if is_single or entry.is_piece or entry.key or fragment.species:
+    if is_single or entry.is_among or entry.is_piece or entry.key or fragment.species:
         return None
-    if entry.is_like_latest and burial.fragments and burial.fragments[-1].element == entry.element:
-        return entry._replace(landmarks=burial.fragments[-1].landmarks, is_piece=True).action(burial)
+    latest = burial.fragments[-1] if entry.follows_count and burial.fragments else Fragment("")
+    is_answered = latest.landmarks == (WHOLE,) or (latest.element == entry.element and not latest.note)
+    if is_answered and not (latest.id or entry.landmarks) and element.landmarks:  # one answer holds for the line
+        return entry._replace(landmarks=latest.landmarks, is_piece=True).action(burial)
     as_pieces = "just fragments", entry._replace(is_piece=True).action
     if element.landmarks and not fragment.proven_landmarks():
         parts = [
             (format_landmarks([mark]), entry._replace(landmarks=(mark,)).action) for mark in (WHOLE, *element.landmarks)
         ]
-        return ask("For the MNI: which part of each is there?", [parts[0], as_pieces, *parts[1:]], burial)
+        name = f"{fragment.side} {element.name}".strip()
+        return ask(f"For the MNI: which part of each {name} is there?", [parts[0], as_pieces, *parts[1:]], burial)
     if not (element.landmarks or fragment.stray) and burial.inventories:
         ticks = map_ticks(burial, fragment.individual or find_default_owner(burial))
         if any(bone.element.startswith(f"{entry.element}_") and is_present(state) for bone, state in ticks.items()):
             problem = "These are ticked already. To untick some, type such as: ribs L 10-12 absent."
             return ask_or_note(problem, [("list these too", as_pieces[1])], entry.typed, burial)
     return None
+
+
+def _is_alike(old: Fragment, new: Fragment) -> bool:
+    return (old.element, old.species, old.spit) == (new.element, new.species, new.spit) and new.side in ("", old.side)
+
+
+def _list_counted(fragment: Fragment, burial: Burial) -> list[Fragment]:
+    """Return the counts on record that this fragment may be one or some of."""
+    counts = [one for one in burial.fragments if one.count > 1 and one.count >= fragment.count]
+    return [one for one in counts if _is_alike(one, fragment) and one.age in ("", fragment.age)]
+
+
+def _settle_with_count(entry: BoneEntry, fragment: Fragment, burial: Burial) -> Edit | None:
+    """Ask before bones that have been counted are counted again, by measuring one or by giving a second count."""
+    as_more = partial(record_entry, entry=fragment, is_new=True)
+    counted = _list_counted(fragment, burial)
+    if entry.is_among:
+        choices = [(describe_fragment(old), partial(_take_from_count, old, fragment)) for old in counted]
+        return choices[0][1](burial) if len(choices) == 1 else ask("Which of those counted?", choices, burial)
+    measured = [one for one in counted if fragment.proven_landmarks() <= one.proven_landmarks()]
+    if fragment.measurements and measured and burial.rite == "disarticulated":
+        choices = [(f"one of {describe_fragment(old)}", partial(_take_from_count, old, fragment)) for old in measured]
+        return ask("Is this bone counted already?", [*choices[-3:], ("no, it is another", as_more)], burial)
+    said = attrgetter("side", "landmarks", "age", "individual", "condition")
+    same = [
+        one for one in burial.fragments if one.count > 1 and _is_alike(one, fragment) and said(one) == said(fragment)
+    ]
+    if same and fragment.count > 1 and not (entry.details.get("is_new") or entry.element == "tooth"):
+        corrected = replace(same[-1], count=fragment.count)
+        edit = Edit(
+            replace_fragment(burial, same[-1], corrected),
+            describe_fragment(corrected),
+            f"replaces ×{same[-1].count}",
+            same[-1],
+        )
+        choices = [(f"add {fragment.count} more", as_more), (f"correct it to {fragment.count}", lambda _: edit)]
+        return ask(f"On record: {describe_fragment(same[-1])}.", choices, burial)
+    return None
+
+
+def _take_from_count(counted: Fragment, fragment: Fragment, burial: Burial) -> Edit:
+    """List some of the counted bones by themselves, with what is now said of them."""
+    left = counted.count - fragment.count
+    landmarks = tuple(dict.fromkeys((*counted.landmarks, *fragment.landmarks)))
+    own = replace(fragment, side=counted.side, landmarks=landmarks, condition=fragment.condition or counted.condition)
+    others = (replace(counted, count=left),) if left else ()
+    edit = record_entry(replace_fragment(burial, counted, *others), own, is_new=True)
+    return edit._replace(remark=f"taken from the {counted.count} that were counted, which leaves {left}")
 
 
 def _ask_about_ends(entry: BoneEntry, fragment: Fragment, burial: Burial) -> Edit | None:

@@ -1,6 +1,5 @@
 """Read a statement about one bone: its name, and in any order a measurement, a score, landmarks or a count."""
 
-import re
 from functools import partial
 
 from fieldsex.anatomy import ELEMENTS, WHOLE
@@ -43,10 +42,17 @@ def read_fragment(words: Words, context: Context) -> Statement | None:
     if _is_not_about_one_bone(words, context):
         return None
     is_side_first, earlier = words.all[0] in ("left", "right"), context.earlier
+    is_among = len(words.all) > 2 and is_count(words.all[0]) and words.all[1] == "of"
     details = take_details(words, context)
     if details is None or words.has({"but", "or", "except", "not"}):
         return None
-    entry = BoneEntry("", details, words.typed)
+    entry = BoneEntry(
+        "",
+        details,
+        words.typed,
+        is_among=is_among,
+        follows_count=context.earlier.number > 1 and WHOLE not in earlier.name,
+    )
     if context.note:
         entry = entry.add(note=context.note)
     known = dict(context.numbered).get(details.get("number", ""), "")
@@ -64,8 +70,6 @@ def read_fragment(words: Words, context: Context) -> Statement | None:
 
 def _is_not_about_one_bone(words: Words, context: Context) -> bool:
     if words.rest in (["unknown"], ["indeterminate"]):  # it may be said of the sex
-        return True
-    if re.match(r"(?i)(\d+|one|two|three) of\b", words.typed):  # they may be among bones that are listed already
         return True
     if len(clauses := words.clauses) < 2:
         return False
@@ -119,9 +123,7 @@ def _read_next_value(entry: BoneEntry, values: list[str], is_other_side: bool, c
         return None
     name = " ".join(earlier.name).split()
     if earlier.number and len(values) == 1 and is_count(values[0]):
-        return _read_name(
-            entry.add(count=int(values[0]))._replace(is_like_latest=bool(earlier.side)), name, context, ""
-        )
+        return _read_name(entry.add(count=int(values[0])), name, context, "")
     if not is_other_side and earlier.number == 1:  # `1 left femur, 82 mm`
         entry = entry._replace(joins_latest=True)
     elif not is_other_side and not context.is_skeleton:  # `femur lengths 441, 467`

@@ -28,13 +28,15 @@ from fieldsex.records.inventory import ABSENT, FRAGMENTS, NOT_OBSERVABLE, Invent
 _PARTIAL, _MOSTLY = "partial", "mostly complete"  # which do not say what is there
 _STATES = index_phrases(TABLES["bone_states"])
 _WORDS = load_word_sets("inventory_words")
+_ERODED = {word: grades for words, grades in TABLES["preservation"].items() for word in words.split("|")}
+_EROSION = {"0": "fresh", "1": "slightly", "2": "in patches", "3": "mostly", "4": "all over", "5": "heavily"}
 _TICKED_ELEMENTS = {bone.element for bone in BONES.values()}
 
 
 def read_inventory(words: Words, context: Context) -> Statement | None:
     """One state holds for a list of bones, and stands before the list or after it. Exceptions come last."""
-    if words.has({"preservation"}):
-        return _read_preservation(words, context)
+    if words.has({"preservation", "condition", *_ERODED}) and (graded := _read_preservation(words, context)):
+        return graded
     own = _drop_cause(words.all)
     main, after = _split_at_exception(own)
     if context.spit or not (ticks := _read_ticks(main, context, has_exceptions=after is not None)):
@@ -204,18 +206,26 @@ def _add_disturbance(text: str, burial: Burial) -> Edit:
 
 
 def _read_preservation(words: Words, context: Context) -> Statement | None:
-    """Words such as "good" are no grade, and are left to become a note."""
-    field = list_fields(Inventory)["preservation"]
-    words.take({"preservation", "grade", "surface", "bone", "score"})
-    if len(words.rest) > 1 or (words.rest and not re.fullmatch(r"\d+\+?", words.rest[0])):
+    """A word such as "good" is no grade, so the grades near it are offered."""
+    others = [word for word in words.rest if word not in _WORDS["beside_preservation"]]
+    if len(others) > 1 or not words.has({"preservation", "condition", "present"}) or not context.is_skeleton:
         return None
-    if not (grade := field.scale.read("".join(words.rest))):
-        raise FieldsexError("Preservation is a grade from 0 to 5+.", field.help)
 
-    def record(owner: str, label: str, burial: Burial) -> Edit:
+    def record(grade: str, owner: str, label: str, burial: Burial) -> Edit:
         return Edit(update_inventory(burial, owner, {}, preservation=grade), f"Surface preservation: grade {grade}")
 
-    return Statement(partial(choose_owner, record, context.individual))
+    def grade_as(grade: str) -> Action:
+        return partial(choose_owner, partial(record, grade), context.individual)
+
+    if others and others[0] in _ERODED:
+        choices = [(f"{grade} {_EROSION[grade]}", grade_as(grade)) for grade in _ERODED[others[0]]]
+        return Statement(partial(ask_or_note, "How eroded are the surfaces?", choices, words.sentence))
+    if not words.has({"preservation"}) or not re.fullmatch(r"(\d+\+?)?", "".join(others)):
+        return None
+    field = list_fields(Inventory)["preservation"]
+    if not (grade := field.scale.read("".join(others))):
+        raise FieldsexError("Preservation is a grade from 0 to 5+.", field.help)
+    return Statement(grade_as(grade))
 
 
 def _read_loose_bones(ticks: Ticks, words: Words) -> Statement | None:

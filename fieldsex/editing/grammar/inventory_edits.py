@@ -78,9 +78,10 @@ def _tick(ticks: Ticks, excepted: Ticks | None, owner: str, label: str, burial: 
         summary += f"; still absent: {kept[0].name if len(kept) == 1 else format_count(len(kept), 'bone')}"
     absent = list(states.values()).count(ABSENT)
     is_mixed = 0 < absent < len(states)
-    remarks.append(
-        f"{len(states) - absent} present, {absent} absent" if is_mixed else format_count(len(states), "bone")
-    )
+    if is_mixed:
+        remarks.append(f"{len(states) - absent} present, {absent} absent")
+    elif len(states) > 2:  # a pair, or the two halves of a mandible, needs no count
+        remarks.append(format_count(len(states), "bone"))
     remarks.append(advise_on_owner(burial, label) if label else "")
     if not ticks.items and (left := sum(bone not in states and old != ticks.state for bone, old in earlier.items())):
         remarks.append(f"keeps {left} ticked otherwise before")

@@ -7,7 +7,7 @@ from functools import partial
 from fieldsex.anatomy import ELEMENTS
 from fieldsex.editing.choices import Choice, ChoiceNeeded
 from fieldsex.editing.edits import Edit
-from fieldsex.editing.grammar.bone_lists import BOTH, read_bone_list
+from fieldsex.editing.grammar.bone_lists import NamedBones, read_bone_list
 from fieldsex.editing.grammar.note_edits import add_note, label_text
 from fieldsex.editing.grammar.quantities import NUMBER
 from fieldsex.editing.grammar.spelling import is_known, list_near_words
@@ -22,6 +22,7 @@ Reader = Callable[[Sequence[Token]], Statement | None]
 
 _REMARKS = {word: remark for words, remark in TABLES["notes"]["remarks"].items() for word in words.split("|")}
 _QUALIFIERS = split_phrases(TABLES["notes"]["qualifiers"])
+_SHORTEST_PROSE = 4  # words: fewer may be a misspelt command
 _MEANING_WORDS = {"no", "not", "absent", "fused", "unfused", "fusing", "calcined", "burnt", "root", "wear", *DOUBTS}
 
 
@@ -32,33 +33,37 @@ def is_observation(words: Sequence[str]) -> bool:
 
 def make_note_statement(words: Words, context: Context, read: Reader) -> Statement:
     """Return what to do with the words. `read` tries other words in their place."""
-    every = " ".join(words.all).split()
-    is_described = words.has(OBSERVATIONS) or any(word.endswith("%") for word in every)
-    if words.has({"correction"}) and not is_described:
-        raise FieldsexError(
-            "A line cannot change an earlier one.", "Press Esc, then Ctrl+Z to undo, and type it afresh."
-        )
-    keep = partial(keep_note, words, context)
-    has_value = any(NUMBER.fullmatch(word) or re.fullmatch(r"[\d.,]+k?g", word) for word in words.rest)
-    names_bone = bool(_find_bones(words) or any(list_measured_bones((word,)) for word in words.rest if len(word) > 3))
+    is_described = words.has(OBSERVATIONS) or any(word.endswith("%") for word in words.all)
+    if words.has({"correction", "undo"}) and not is_described:
+        remedy = "To change a value, type it again with its bone. Or press Esc, and then Ctrl+Z to undo or F3 to edit."
+        raise FieldsexError("That does not say in full what is to change.", remedy)
     has_weight = any(re.fullmatch(r"[\d.,]+k?g", word) for word in words.rest)
-    choices = _list_respellings(words, read) or _list_partial_readings(words, context, read, keep)
-    if (
-        is_described
-        and not (has_weight or (has_value and names_bone))
-        and not choices
-        and not words.has(DOUBTS if context.follows_separator else ())
-    ):
-        return Statement(keep)
-    if has_value and names_bone:
-        problem = f"“{words.sentence}” cannot be saved as a measurement, score or count."
-    elif has_value and len(words.rest) == 1 and context.is_first:
+    has_value = has_weight or any(map(NUMBER.fullmatch, words.rest))
+    if has_value and len(words.rest) == 1 and context.is_first:
         raise FieldsexError(f"What is {words.sentence}?", "Name the bone too, such as: rad head L 19.8")
-    else:
-        problem = f"“{words.sentence}” fits no field."
-    if choices and "{}" not in choices[0][0]:
-        problem = f"“{next(word for word in words.all if not is_known(word))}” is not known. Is it misspelt?"
-    return Statement(partial(_ask, problem, choices, keep))
+    keep, names_anatomy = partial(keep_note, words, context), _names_anatomy(words)
+    if respellings := _list_respellings(words, read):
+        unknown = next(word for word in words.all if not is_known(word))
+        return Statement(partial(_ask, f"“{unknown}” is not known. Is it misspelt?", respellings, keep))
+    readings = _list_partial_readings(words, context, read, keep)
+    if has_weight or (has_value and names_anatomy):
+        problem = f"“{words.sentence}” cannot be saved as a measurement, score or count."
+        return Statement(partial(_ask, problem, readings, keep))
+    is_prose = len(words.sentence.split()) >= _SHORTEST_PROSE and context.is_first and not (has_value or names_anatomy)
+    doubts_earlier = context.follows_separator and words.has(DOUBTS)  # `male, not sure`
+    if (is_described or is_prose) and not (readings or doubts_earlier):
+        return Statement(keep)
+    return Statement(partial(_ask, f"“{words.sentence}” fits no field.", readings, keep))
+
+
+def _names_anatomy(words: Words) -> bool:
+    """Say whether the words name a bone, a tooth or a measurement, and so may be a failed entry."""
+    long_words = [word for word in " ".join(words.rest).split() if len(word) > 3]
+    return (
+        bool(_find_bones(words))
+        or words.has({"tooth", "teeth"})
+        or any(list_measured_bones((word,)) for word in long_words)
+    )
 
 
 def _ask(problem: str, choices: list[tuple[str, Action]], keep: Action, burial: Burial) -> Edit:
@@ -79,7 +84,7 @@ def keep_note(words: Words, context: Context, burial: Burial) -> Edit:
     """A note that names no bone is about the one before it on the line, if there is one."""
     text, subject = label_text(words.sentence, context), Subject()
     bones = _find_bones(words)
-    if len(bones) == 1 and len(bones[0].elements) == 1 and bones[0].side != BOTH and not bones[0].is_plural:
+    if len(bones) == 1 and bones[0].is_one_bone and not bones[0].is_plural:
         subject = Subject(bones[0].elements[0], bones[0].side) if context.is_skeleton else subject
     elif not bones and context.earlier.element:
         subject = context.earlier
@@ -93,7 +98,7 @@ def keep_note(words: Words, context: Context, burial: Burial) -> Edit:
     return edit
 
 
-def _find_bones(words: Words) -> list:
+def _find_bones(words: Words) -> list[NamedBones]:
     try:
         return read_bone_list(words.all)[0]
     except FieldsexError:

@@ -81,7 +81,8 @@ def read_lesion(words: Words, context: Context) -> Statement | None:
     if site.is_plain and not (doubts or grades or len(activities) > 1):
         described = " ".join(name for name in names if name not in (LESION_KINDS_BY_NAME[name], "lesion"))
     else:
-        described = typed
+        is_in_its_field = rf"(?i)^{min(activities)} |,? {min(activities)}$" if len(activities) == 1 else "^$"
+        described = re.sub(is_in_its_field, "", typed)
     lesion = Lesion(
         min(kinds, default="other"),
         activity=min(activities) if len(activities) == 1 else "",

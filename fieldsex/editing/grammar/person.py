@@ -97,7 +97,9 @@ def _take_sex(words: Words, doubts: list[str], context: Context) -> dict[str, st
         is_only_possible = len(doubts) > 1 or doubts in (["possible"], ["??"])
         return {field: f"{parse_sex(sexes[0])}{'??' if is_only_possible else '?' if doubts else ''}"}
     if undecided or (is_named and doubts == ["?"]):
-        return {field: undecided[0] if undecided else "ambiguous"}
+        word = undecided[0] if undecided else "ambiguous"
+        is_too_young = context.is_child and field == "conclusion" and "ambiguous" not in words.typed.casefold()
+        return {field: "not assessable" if is_too_young else word}
     if not is_named:
         return {}
     if len(words.rest) > 1:

@@ -119,7 +119,7 @@ class LineSplitter:
     def _cut(self, start: int, end: int) -> Words:
         first = self.tokens[start - 1].end if start else 0
         sentence = self.line[first : self.tokens[end].start if end < len(self.tokens) else None]
-        return Words(self.line, self.tokens[start:end], sentence.strip(" ,;"))
+        return Words(self.line, self.tokens[start:end], sentence.strip(" ,;").removesuffix("."))
 
     def _make_note(self, start: int, end: int, context: Context) -> Statement:
         def read(tokens: Sequence[Token]) -> Statement | None:

@@ -41,6 +41,7 @@ class Context(NamedTuple):
     earlier: Subject = Subject()
     is_first: bool = True  # on its line
     follows_separator: bool = False
+    is_correction: bool = False  # the line says so, as in `actually 13 left femora`
     is_child: bool = False  # the burial is of one person, who is a child
 
     @property

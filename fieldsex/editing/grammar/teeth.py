@@ -10,7 +10,13 @@ from fieldsex.editing.grammar.note_edits import ask, ask_or_note, make_note, wit
 from fieldsex.editing.grammar.statements import Action, Context, Statement, Subject, Words
 from fieldsex.editing.grammar.teeth_edits import ToothEntry, chart_teeth
 from fieldsex.editing.grammar.tooth_findings import FINDINGS, GRADES, Findings, read_findings
-from fieldsex.editing.grammar.tooth_names import NamedTeeth, is_tooth_word, name_teeth, read_numbers
+from fieldsex.editing.grammar.tooth_names import (
+    NamedTeeth,
+    is_tooth_word,
+    name_teeth,
+    read_numbers,
+    read_universal_numbers,
+)
 from fieldsex.editing.grammar.vocabulary import (
     load_word_sets,
 )
@@ -45,6 +51,34 @@ def read_teeth(words: Words, context: Context) -> Statement | None:
 def _read_chart(words: Words, context: Context) -> Statement | None:
     is_new, has_all = bool(words.take({"new"})), words.has({"all", "full", "complete"})
     text = _reword(words, has_all)
+    if not _COUNT.fullmatch(text) and (universal := _read_universal_numbers(words, text, context)):
+        return universal
+    return _read_text(words, text, is_new, has_all, context)
+
+
+def _read_universal_numbers(words: Words, text: str, context: Context) -> Statement | None:
+    """Offer to read `tooth 3` or `#19`, which are no FDI numbers, as the Universal numbers of American charts."""
+    listed = re.search(r"(?:(?<=tooth_)|(?<=teeth_)|(?=#))#?\d\d?(?:[-_,]#?\d\d?)*(?![^_])", text)
+    if not listed:
+        return None
+    items = re.split("[_,]", listed[0].replace("#", ""))
+    numbers = [number for item in items for number in read_universal_numbers(item)]
+    is_fdi = all(map(read_numbers, items)) and "#" not in listed[0] and not words.has({"universal"})
+    if is_fdi or not all(map(read_universal_numbers, items)):
+        return None
+    in_fdi = (text[: listed.start()] + "_".join(numbers) + text[listed.end() :]).replace("universal_", "")
+    if not (statement := _read_text(words, in_fdi, False, False, context)):
+        return None
+    names = TEETH[numbers[0]].name if len(numbers) == 1 else f"FDI {', '.join(numbers)}"
+    choices = [(f"yes, Universal ({names})", statement.apply)]
+    return Statement(
+        partial(
+            ask_or_note, "Teeth here have FDI numbers, such as 36. Is this a Universal one?", choices, words.sentence
+        )
+    )
+
+
+def _read_text(words: Words, text: str, is_new: bool, has_all: bool, context: Context) -> Statement | None:
     if counted := _COUNT.fullmatch(text):
         return _ask_about_count("".join(filter(None, counted.groups())), words.sentence, context)._replace(is_open=True)
     main, *after = re.split(r"_(?:except|but)_", text, maxsplit=1)

@@ -14,10 +14,11 @@ from fieldsex.editing.grammar.tooth_names import NamedTeeth
 from fieldsex.editing.ownership import advise_on_owner
 from fieldsex.errors import FieldsexError
 from fieldsex.records.burial import Burial
-from fieldsex.records.dentition import ABSENT_STATES
+from fieldsex.records.dentition import ABSENT_STATES, FORMATION_STAGES
 from fieldsex.records.owners import find_default_owner, select_owned
 
-_GRADE_NAMES = {"1": "slight", "2": "moderate", "3": "heavy"}
+_GRADE_NAMES = {"1": "1 slight", "2": "2 moderate", "3": "3 heavy"}
+_MOST_TEETH_IMPLIED = 6  # a finding on so few, such as the lower incisors, shows that they are there
 
 
 class ToothEntry(NamedTuple):
@@ -60,8 +61,9 @@ def _record(entry: ToothEntry, burial: Burial) -> Edit:
     if not teeth.is_listed and details and not (findings.is_present or details.keys() & {"state", "formation"}):
         return _record_on_charted_teeth(entry, burial)
     if name := next((name for name, value in details.items() if value == ANY_GRADE), ""):
-        graded = {n: entry._replace(findings=findings._replace(details=details | {name: n})) for n in _GRADE_NAMES}
-        choices = [(f"{n} {_GRADE_NAMES[n]}", one.action) for n, one in graded.items()]
+        labels = {stage: stage for stage in FORMATION_STAGES} if name == "formation" else _GRADE_NAMES
+        graded = {n: entry._replace(findings=findings._replace(details=details | {name: n})) for n in labels}
+        choices = [(labels[n], one.action) for n, one in graded.items()]
         return ask(f"What grade of {TOOTH_FIELDS[name].label.lower()}?", choices, burial)
     if not details and findings.is_present and teeth.is_listed and burial.rite == "inhumation":
         details = {"state": "in jaw"}
@@ -81,7 +83,7 @@ def _record_on_charted_teeth(entry: ToothEntry, burial: Burial) -> Edit:
     record = entry.with_teeth(entry.teeth._replace(numbers=numbers, is_listed=True)).action
     if not charted and entry.teeth.is_set:
         return add_note(entry.typed, burial, remark="no teeth are charted yet; after teeth all, this goes on the chart")
-    if not charted:
+    if not charted and len(numbers) > _MOST_TEETH_IMPLIED:
         choices = [(f"chart {_list_numbers(numbers)} as there", record)]
         return ask_or_note("These teeth are not charted yet.", choices, entry.typed, burial)
     if entry.is_meant_of_all or set(entry.findings.details.values()) <= {"absent", "0"}:

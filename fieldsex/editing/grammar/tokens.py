@@ -10,6 +10,7 @@ from fieldsex.editing.grammar.vocabulary import LESION_NAMES, TABLES, index_phra
 from fieldsex.parsing.words import SIDE_SPELLINGS
 
 _NUMBER = r"\d+(?:[.,]\d+)*"
+_TO = r"(?:-|\ (?:-|to|through|thru)\ )"
 _TOKEN = re.compile(
     rf"""
       \#[a-z]*\d+                                          # a fragment's number
@@ -17,8 +18,8 @@ _TOKEN = re.compile(
     | {_NUMBER}(?:\ [x×]\ |[x×]){_NUMBER}                  # two dimensions
     | (?:\bn\ ?=|\bx|×)\ ?\d+\b(?![.,]\d) | \b\d+\ ?[x×](?![\w])    # a count
     | (?:c?r|res|a)?(?:1/[234]|2/3|3/4)(?![\d/])           # a fraction, or a stage of a tooth
-    | [a-z]{{0,4}}{_NUMBER}(?:-|\ -\ |\ to\ )(?:[a-z]{{1,4}}\d+|{_NUMBER})\b(?<![\d.,]mm)
-    | {_NUMBER}(?:-|\ -\ |\ to\ ){_NUMBER}                 # a range, as are C1-T12 and the like above
+    | [a-z]{{0,4}}{_NUMBER}{_TO}(?:[a-z]{{1,4}}\d+|{_NUMBER})\b(?<![\d.,]mm)
+    | {_NUMBER}{_TO}{_NUMBER}                 # a range, as are C1-T12 and the like above
     | \d+(?:st|nd|rd|th|s)\b
     | (?:[<>]=?\ ?|(?<![\w)])[+-])?(?:{_NUMBER}|(?<![\w.,])\.\d+)(?:\*|\+(?![\d/-]))?
     | mm[24²⁴]
@@ -90,7 +91,7 @@ def _split_line(line: str) -> Iterator[Token]:
         elif (joined := re.fullmatch(r"([a-z]+)(\d+)", word)) and _is_word_and_number(joined[1], joined[2]):
             yield from (Token(joined[1], start, end - len(joined[2])), Token(joined[2], end - len(joined[2]), end))
         elif word not in _SILENT_SIGNS and not (word == "c" and re.match(r"\. ?\d", lowered[end:])):
-            yield Token(_SIGNS.get(word, word).replace(" to ", "-").replace(" ", ""), start, end)
+            yield Token(re.sub(_TO, "-", _SIGNS.get(word, word)).replace(" ", ""), start, end)
         previous = word
 
 

@@ -45,6 +45,8 @@ def read_findings(typed: list[str]) -> Findings | None:
     says_more = not _WORDS["surfaces"].isdisjoint(typed)
     if says_more and FINDINGS.keys().isdisjoint(typed):
         return None
+    if len(typed) > 1 and typed[-1].isdecimal() and set(typed[:-1]) <= {"moorrees", "formation", "stage"}:
+        return Findings({"formation": ANY_GRADE})  # schools number the stages differently
     if typed == ["no"]:
         return Findings({}, is_lost=True)
     words = ["no" if word == "not" else word for word in typed if word not in _WORDS["surfaces"] | _WORDS["silent"]]

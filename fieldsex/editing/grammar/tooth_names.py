@@ -51,6 +51,13 @@ def read_numbers(word: str) -> list[str]:
     return row[start : end + 1]
 
 
+def read_universal_numbers(word: str) -> list[str]:
+    """Return the FDI numbers of a Universal number or range. They run from 1, the upper right third molar, to 32."""
+    in_order = [tooth.number for tooth in (*list_chart_row("upper", False), *list_chart_row("lower", False)[::-1])]
+    ends = [int(end) for end in word.split("-")]
+    return in_order[min(ends) - 1 : max(ends)] if min(ends) > 0 and max(ends) <= len(in_order) else []
+
+
 def _read_number(word: str) -> str:
     """In the British shorthand, UR6 is the sixth tooth of the upper right, and URe its fifth milk tooth."""
     if (quadrant := _QUADRANTS.get(word[:2])) and len(word) == 3 and word[2] != "c":
