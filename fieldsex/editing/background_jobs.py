@@ -7,7 +7,6 @@ The statistics are imported inside the functions, so that the first screen does 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import groupby
-from pathlib import Path
 
 from fieldsex.errors import FieldsexError
 from fieldsex.records.burial import Burial
@@ -55,10 +54,10 @@ def assess_burials(season: Season, ids: Sequence[str], fits: Mapping[str, SiteFi
 
 
 def assess_in_batches(
-    path: Path, ids: Sequence[str], fits: Mapping[str, SiteFit], version: int, pause: Pause
+    open_season: Callable[[], Season], ids: Sequence[str], fits: Mapping[str, SiteFit], version: int, pause: Pause
 ) -> Iterator[JobResult]:
     """Do what `assess_burials` does, a few burials at a time, on the job's own connection to the season."""
-    with Season.open(path) as season:
+    with open_season() as season:
         for start in range(0, len(ids), _BURIALS_AT_A_TIME):
             pause()
             yield assess_burials(
@@ -67,7 +66,7 @@ def assess_in_batches(
 
 
 def read_and_fit_season(
-    path: Path, ids: Sequence[str], sites: Sequence[Site], version: int, pause: Pause
+    open_season: Callable[[], Season], ids: Sequence[str], sites: Sequence[Site], version: int, pause: Pause
 ) -> Iterator[JobResult]:
     """Read every burial and then fit the season, so that each burial is assessed only once.
 
@@ -78,7 +77,7 @@ def read_and_fit_season(
 
     burials: list[Burial] = []
     conflicts: dict[str, list[Conflict]] = {}
-    with Season.open(path) as season:
+    with open_season() as season:
         for start in range(0, len(ids), _BURIALS_BETWEEN_REPORTS):
             present_ids = season.find_present_ids(ids[start : start + _BURIALS_BETWEEN_REPORTS])
             for burial in season.burials(present_ids, progress=lambda *_: pause()):

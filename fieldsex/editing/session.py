@@ -92,8 +92,10 @@ class EditSession:
         missing = [burial_id for burial_id in self.headers if burial_id not in self.assessments]
         if missing and not self._fitted_version:
             sites = list(self.sites.values())
-            return partial(read_and_fit_season, self.season.path, list(self.headers), sites, self.version)
-        return partial(assess_in_batches, self.season.path, missing, dict(self.fits), self.version) if missing else None
+            return partial(read_and_fit_season, self.season.make_opener(), list(self.headers), sites, self.version)
+        if missing:
+            return partial(assess_in_batches, self.season.make_opener(), missing, dict(self.fits), self.version)
+        return None
 
     def make_fitting_job(self) -> Job:
         """Return a job that fits the season, once every burial has been read. Sites with an error are left out."""

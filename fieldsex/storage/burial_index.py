@@ -59,6 +59,15 @@ class BurialIndex:
         self._is_contested: dict[BurialName, bool] = {}  # of deleted burials
         self._last_merged: tuple[list[str], int, MergedState] | None = None  # its owners, the log's end, and its state
 
+    def copy(self) -> Self:
+        """Return an index that knows as much as this one, and that shares nothing with it that can change."""
+        twin = type(self)(self.log)
+        twin._read_up_to = self._read_up_to
+        twin.names, twin.sites, twin._header_fields = self.names.copy(), self.sites.copy(), self._header_fields.copy()
+        twin.owners = {name: owners.copy() for name, owners in self.owners.items()}
+        twin._header_revisions.update(self._header_revisions)  # these lists are replaced, and never changed
+        return twin
+
     @contextmanager
     def reading(self) -> Iterator[None]:
         """Catch up with the log, and refuse to go on at any record that cannot be understood."""

@@ -3,7 +3,7 @@
 import os
 import sqlite3
 import sys
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from contextlib import closing, suppress
 from dataclasses import replace
 from pathlib import Path
@@ -74,6 +74,17 @@ class Season:
         path = of.path if of else Path("the season")
         with explain_errors(path):
             return cls(create_in_memory(of.log.database if of else None), path, on_disk=False)
+
+    def make_opener(self) -> Callable[[], "Season"]:
+        """Return a function with which another thread can open this file, once, without listing its burials again."""
+        index = self._index.copy()
+
+        def open_again() -> Season:
+            season = Season.open(self.path)
+            index.log, season._index = season.log, index
+            return season
+
+        return open_again
 
     def close(self) -> None:
         """Close the file, and make a backup if anything was changed. If the backup fails, say why on stderr."""
