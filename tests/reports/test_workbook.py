@@ -16,6 +16,7 @@ from fieldsex.records.burial import Burial, Fragment, Individual, Measurement, S
 from fieldsex.records.fields import list_child_types
 from fieldsex.records.site import Site
 from fieldsex.reports import export
+from fieldsex.reports.excel.writer import SheetContent, write_workbook
 from fieldsex.reports.phrases import format_value
 from fieldsex.reports.tally import count_people
 
@@ -212,3 +213,12 @@ def test_a_missing_column_or_sheet_is_refused(book, reread):
     book["measurements"].delete_cols(cell(book["measurements"], "status").column)
     with pytest.raises(FieldsexError, match="lacks the column status"):
         reread()
+
+
+def test_a_sheet_declares_its_whole_extent(tmp_path):
+    content = SheetContent("a", ["x", "y", "z"], [[1, "b", 0.5], [2]], formats={2: "0%"}, above=[["Title"]])
+    write_workbook(tmp_path / "a.xlsx", [content, SheetContent("empty", (), ())])
+    book = load_workbook(tmp_path / "a.xlsx", read_only=True)
+    assert [sheet.calculate_dimension() for sheet in book] == ["A1:C4", "A1:A1"]
+    assert list(book["a"].values)[2:] == [(1, "b", 0.5), (2, None, None)]
+    book.close()

@@ -72,7 +72,8 @@ class SheetRows:
         """Write the XML of a sheet that has no cells, with these rows in it."""
         before, after = empty_sheet.split(b"<sheetData/>")
         extent = xl_range(0, 0, max(self.count - 1, 0), max(self._width - 1, 0))
-        output.write(before.replace(b'<dimension ref="A1"', f'<dimension ref="{extent}"'.encode()) + b"<sheetData>")
+        dimension = f'<dimension ref="{extent}"/>'.encode()  # some readers stop where this says that the sheet ends
+        output.write(re.sub(rb"<dimension [^>]*>", dimension, before) + b"<sheetData>")
         self._file.seek(0)
         shutil.copyfileobj(self._file, output)
         output.write(b"</sheetData>" + after)
