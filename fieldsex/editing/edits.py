@@ -31,6 +31,13 @@ class Edit(NamedTuple):
     summary: str  # for the history
     remark: str = ""  # what follows from the change, shown before Enter is pressed
     fragment: Fragment | None = None  # the new fragment, or the existing one that the entry added to or concerns
+    heading: str = ""  # such as "Inventory", where the summary ends in this, a colon and the details
+    details: str = ""
+
+    @classmethod
+    def with_heading(cls, burial: Burial, heading: str, details: str, remark: str = "") -> "Edit":
+        """Make an edit whose details can share their heading with those of the edit before it."""
+        return cls(burial, f"{heading}: {details}", remark, None, heading, details)
 
 
 def is_among(record: object, records: Iterable[object]) -> bool:

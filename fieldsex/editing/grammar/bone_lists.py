@@ -78,9 +78,15 @@ SIDED_GROUPS = {"foot": GROUPS["feet"]} | {
 _SPOKEN_OF_AS_ONE = ("mandible", "maxilla")  # their two halves are listed apart
 _VERTEBRAE = [bone.element for bone in BONE_GROUPS["vertebrae"]]
 _VERTEBRA_CODES = [f"{letter}{n}" for letter, last in (("c", 7), ("t", 12), ("l", 5)) for n in range(1, last + 1)]
+_OWN_NAMES = {"cervical_vertebra_1": "atlas", "cervical_vertebra_2": "axis"}
 _MOST_WORDS_IN_A_NAME = 4
 _LONE_LANDMARKS = split_phrases(TABLES["lone_landmarks"])
 _JOINERS = (",", "and", "or")
+# A name before a list of its parts, as in "vertebrae: C1-C7" or "skull: frontal, left parietal".
+_HEADING = re.compile(
+    r"\b((cervical |thoracic |lumbar )?vertebrae|spine) (: )?(?=[ctl]\d|atlas|axis)"
+    r"|\b(skull|cranium|vault) : (?=(left |right |both )?(front|pariet|occip|tempor|maxill|mandib|zygom))"
+)
 _PORTION = re.compile(r"(proximal|distal|upper|lower) (half|1/2|third|3rd|1/3|2 thirds|2/3)\b|(shaft|diaphysis)\b")
 
 
@@ -162,7 +168,8 @@ def read_bone_list(words: Iterable[str]) -> tuple[list[NamedBones], list[str]]:
 
 def _prepare(words: Iterable[str]) -> list[str]:
     """Split into single words, and put each name in the form that the tables have."""
-    text = " ".join(word for word in words if word not in LINKS)
+    text = " ".join(word for word in words if word not in LINKS or word == ":")
+    text = _HEADING.sub("", text).replace(":", "")
     text = re.sub(
         r"\b(ribs?) ([lr])(?=\d)", lambda rib: f"{rib[1]} {'left' if rib[2] == 'l' else 'right'} ", text
     )  # no vertebra
@@ -239,11 +246,12 @@ def _take_numbers(item: NamedBones, words: list[str]) -> bool:
     if re.fullmatch(r"\d\d?(,\d\d?)+", words[0]) and item.elements[0].startswith(("rib", "meta")):
         words[:1] = words[0].split(",")
     match = re.fullmatch(r"(\d{1,2})(?:-(\d{1,2}))?", words[0])
-    stems = {re.sub(r"_\d+$", "", element) for element in item.elements}
+    stems = {re.sub(r"_\d+$", "", element) for element in item.elements} - {"atlas", "axis"}
     if not match or item.landmarks or len(stems) != 1 or f"{min(stems)}_3" not in ELEMENTS:
         return False
     first, last = sorted((int(match[1]), int(match[2] or match[1])))
     elements = [f"{min(stems)}_{number}" for number in range(first, last + 1)]
+    elements = [_OWN_NAMES.get(element, element) for element in elements]
     if wrong := next((element for element in elements if element not in ELEMENTS), None):
         if not match[2]:
             return False  # it may be a count or a value

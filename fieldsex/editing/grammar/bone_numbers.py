@@ -1,4 +1,4 @@
-"""Decide whether the number beside a bone's name is a measurement, a score or a count."""
+"""Decide whether a bone's number is a measurement, a score or a count: `femur 462`, `mastoid 4`, `femora 14`."""
 
 import re
 from functools import partial

@@ -63,7 +63,7 @@ def _index_values() -> dict[tuple[str, ...], str]:
 @cache
 def list_opening_words() -> frozenset[str]:
     """Return the words that begin a statement about the burial, and so may follow another with no comma."""
-    return frozenset({*(words[0] for words in (*_index_names(), *_index_values()) if words), *LIMBS, "lying"})
+    return frozenset({*(words[0] for words in (*_index_names(), *_index_values()) if words), *LIMBS, "lying", "facing"})
 
 
 def read_named_field(text: str) -> Statement | None:
@@ -71,6 +71,9 @@ def read_named_field(text: str) -> Statement | None:
     spelling, colon, typed = text.partition(":")
     name = _index_names().get(standardise(spelling)) if colon else None
     if not name or spelling.strip().casefold() in ("head", "skeleton", "orientation", "position"):
+        return None
+    has_next_field = any(standardise(other) in _index_names() for other in re.findall(r"[,;]([^,;:]+):", typed))
+    if has_next_field or (name == "colours" and not re.search(r"\d", typed)):
         return None
     return Statement(partial(set_field, name, typed, may_add=name in LIST_FIELDS))
 

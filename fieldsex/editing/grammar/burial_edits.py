@@ -1,4 +1,4 @@
-"""Set one of a burial's own fields from typed text."""
+"""Set one of a burial's own fields from typed text, such as the `104` of `cut 104`."""
 
 import re
 from dataclasses import replace
@@ -80,4 +80,4 @@ def _change_burial(field: Field, new: Any, burial: Burial) -> Edit:
         remarks.append("the site's phase; for an age, name the bone too")
     if isinstance(new, str) and new.startswith(f"{old}; "):
         new, remarks = new.removeprefix(f"{old}; "), [f"added to “{old}”"]
-    return Edit(after, f"Burial {burial.label}: {describe_field(field, new)}", "; ".join(remarks))
+    return Edit.with_heading(after, f"Burial {burial.label}", describe_field(field, new), "; ".join(remarks))

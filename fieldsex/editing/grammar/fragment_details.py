@@ -1,4 +1,4 @@
-"""Take out of a statement what it says of a fragment besides its bone and its value: side, age, count and so on."""
+"""Take out of a statement what it says besides its bone and its value: the `L x2 charred` after `rad head`."""
 
 import re
 from typing import Any

@@ -1,4 +1,4 @@
-"""Record an entry about one bone, asking first about anything that would otherwise have to be guessed."""
+"""Record an entry about one bone, asking first about what it leaves open: which part, after `12 left femora`."""
 
 from dataclasses import replace
 from functools import partial
@@ -63,6 +63,9 @@ class BoneEntry(NamedTuple):
 
 def _record(entry: BoneEntry, burial: Burial) -> Edit:
     if entry.details.get("side") == BOTH:
+        if entry.details.get("count", 2) != 2:
+            raise FieldsexError("How many are of each side?", "Such as: 3 left, 2 right")
+        entry = entry.add(count=1)
         return apply_in_turn([entry.add(side=side).action for side in ("left", "right")], burial)
     target = find_numbered_fragment(burial, entry.details["number"]) if "number" in entry.details else None
     if entry.joins_latest and burial.rite != "inhumation":
@@ -91,8 +94,9 @@ def _record(entry: BoneEntry, burial: Burial) -> Edit:
         current = find_current_fragments(burial, fill_usual_condition(burial, fragment))
         if entry.details.get("side") and not fragment.side:  # the other orbit or suture of one skull is a second take
             return record_entry(burial, fragment, next(iter(current), None))
-        if is_correction and burial.rite == "disarticulated":
-            current = [one for one in reversed(burial.fragments) if one.measurements and _is_alike(one, fragment)]
+        if is_correction:
+            measured = [one for one in burial.fragments if any(take.key == entry.key for take in one.measurements)]
+            current = [one for one in reversed(measured) if _is_alike(one, fragment)]
         if (is_correction or burial.rite == "inhumation") and not fragment.stray and current:
             _ask_about_repeat(fragment, current[0], burial)
     return record_entry(burial, fragment, is_new=is_new)
@@ -143,7 +147,8 @@ def _ask_about_count(entry: BoneEntry, fragment: Fragment, burial: Burial) -> Ed
         return ask(f"For the MNI: which part of each {name} is there?", [parts[0], as_pieces, *parts[1:]], burial)
     if not (element.landmarks or fragment.stray) and burial.inventories:
         ticks = map_ticks(burial, fragment.individual or find_default_owner(burial))
-        if any(bone.element.startswith(f"{entry.element}_") and is_present(state) for bone, state in ticks.items()):
+        ticked = [bone for bone, state in ticks.items() if is_present(state) and fragment.side in ("", bone.side)]
+        if any(bone.element.startswith(f"{entry.element}_") for bone in ticked):
             problem = "These are ticked already. To untick some, type such as: ribs L 10-12 absent."
             return ask_or_note(problem, [("list these too", as_pieces[1])], entry.typed, burial)
     return None

@@ -1,4 +1,4 @@
-"""Read a statement about one bone: its name, and in any order a measurement, a score, landmarks or a count."""
+"""Read a statement about one bone, in any order: `femur L head 44`, `mastoid 4`, `3 distal right tibiae`."""
 
 from functools import partial
 
@@ -44,7 +44,7 @@ def read_fragment(words: Words, context: Context) -> Statement | None:
     is_side_first, earlier = words.all[0] in ("left", "right"), context.earlier
     is_among = len(words.all) > 2 and is_count(words.all[0]) and words.all[1] == "of"
     details = take_details(words, context)
-    if details is None or words.has({"but", "or", "except", "not"}):
+    if details is None or words.has({"but", "except", "not"}):
         return None
     entry = BoneEntry(
         "",

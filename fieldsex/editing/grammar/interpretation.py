@@ -1,4 +1,4 @@
-"""Work out which bone, and which of its measurements or landmarks, some words name. Every meaning is returned."""
+"""Work out which bone, and which measurements or landmarks, words such as `hum troch` may name."""
 
 import re
 from collections.abc import Iterator

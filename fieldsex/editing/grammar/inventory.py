@@ -64,6 +64,8 @@ def _drop_cause(words: list[str]) -> list[str]:
 def _find_subject(ticks: Ticks, words: list[str]) -> Subject:
     name = tuple(word for word in words if word not in _STATES and word not in SIDES)
     subject = Subject(name=name, is_absent=ticks.state == ABSENT)
+    if "ribs" in name and "12" in name and ticks.items[0].side:  # so that the `11 right` that follows is a count too
+        return Subject("rib", ticks.items[0].side, ("ribs",), number=12)
     if len(ticks.items) == 1 and (item := ticks.items[0]).is_one_bone:
         return subject._replace(element=item.elements[0], side=item.side, is_side_shared=item.is_side_first)
     return subject
@@ -105,7 +107,12 @@ def _read_ticks(words: list[str], context: Context, has_exceptions: bool) -> Tic
         state = state or WHOLE
     ignored = ("all", "whole" if state else "", "some" if state == FRAGMENTS else "")
     names = [word for word in names if word not in ignored]
-    if context.is_skeleton and state in ("", WHOLE) and (counted := _read_counted_set(names)):
+    if (
+        context.is_skeleton
+        and state in ("", WHOLE)
+        and SEPARATORS.isdisjoint(names)
+        and (counted := _read_counted_set(names))
+    ):
         item, count = counted  # `12 left ribs` are all of them, but a smaller number does not say which they are
         return Ticks([item], WHOLE) if len(item.list_bones()) == count else None
     items, unknown = read_bone_list(names)
@@ -139,7 +146,7 @@ def _is_state_at_an_end(words: list[str]) -> bool:
 
 def _read_counted_set(names: list[str]) -> tuple[NamedBones, int] | None:
     """Read a plural with a number before or after it."""
-    if count := next((word for word in (*names[:1], *names[-1:]) if re.fullmatch(r"x?\d\d?", word)), ""):
+    if count := next((word for word in names if re.fullmatch(r"x?\d\d?", word)), ""):
         items, unknown = read_bone_list(word for word in names if word != count)
         if not unknown and len(items) == 1 and items[0].is_plural and not items[0].landmarks:
             return items[0], int(count.lstrip("x"))

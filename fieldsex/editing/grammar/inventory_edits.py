@@ -1,4 +1,4 @@
-"""Tick the bones that a statement names, and say in words what was ticked."""
+"""Tick the bones that a statement such as `all except hands` names, and say in words what was ticked."""
 
 from collections.abc import Callable
 from functools import partial
@@ -86,7 +86,9 @@ def _tick(ticks: Ticks, excepted: Ticks | None, owner: str, label: str, burial: 
     if not ticks.items and (left := sum(bone not in states and old != ticks.state for bone, old in earlier.items())):
         remarks.append(f"keeps {left} ticked otherwise before")
     heading = f"Inventory of individual {label}" if label else "Inventory"
-    return Edit(update_inventory(burial, owner, states), f"{heading}: {summary}", ", ".join(filter(None, remarks)))
+    return Edit.with_heading(
+        update_inventory(burial, owner, states), heading, summary, ", ".join(filter(None, remarks))
+    )
 
 
 def _list_absent_in_groups(items: list[NamedBones], earlier: dict[Bone, str]) -> list[Bone]:

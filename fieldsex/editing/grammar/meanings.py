@@ -1,4 +1,4 @@
-"""Turn the possible meanings of a statement about a bone into a statement, or into a question."""
+"""Turn the meanings of a statement about a bone into one action, or for `dens 9.5` into a question."""
 
 from collections.abc import Sequence
 from functools import partial

@@ -1,4 +1,4 @@
-"""Keep words as a note, on the fragment that they are about or else on the burial."""
+"""Keep words such as `tibia L bowed` as a note, and raise the questions that readers ask."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -54,5 +54,5 @@ def ask(problem: str, choices: Sequence[tuple[str, Action]], burial: Burial) -> 
 def label_text(text: str, context: Context) -> str:
     """Put the individual and the spit before a note, unless it names them."""
     labels = {"individual": context.individual, "spit": context.spit}
-    missing = [f"{name} {label}" for name, label in labels.items() if label and label not in text]
+    missing = [f"{name} {label}" for name, label in labels.items() if label and label not in text and name not in text]
     return f"{', '.join(missing)}: {text}" if missing else text

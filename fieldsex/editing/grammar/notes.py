@@ -1,4 +1,4 @@
-"""Deal with words that no reader understands. They become a note, with the user's leave where they may be a mistake."""
+"""Deal with what no reader understands: `skull crushed` becomes a note, and `femur girth 88` is asked about."""
 
 import re
 from collections.abc import Callable, Sequence
@@ -15,13 +15,14 @@ from fieldsex.editing.grammar.statements import Action, Context, Statement, Subj
 from fieldsex.editing.grammar.tokens import Token
 from fieldsex.editing.grammar.vocabulary import DOUBTS, OBSERVATIONS, TABLES, split_phrases
 from fieldsex.errors import FieldsexError
-from fieldsex.parsing.bones import list_measured_bones, split_words
+from fieldsex.parsing.bones import list_measured_bones
 from fieldsex.records.burial import Burial
 
 Reader = Callable[[Sequence[Token]], Statement | None]
 
 _REMARKS = {word: remark for words, remark in TABLES["notes"]["remarks"].items() for word in words.split("|")}
 _QUALIFIERS = split_phrases(TABLES["notes"]["qualifiers"])
+_OTHER_PARTS = split_phrases(TABLES["notes"]["other_parts"])
 _SHORTEST_PROSE = 4  # words: fewer may be a misspelt command
 _MEANING_WORDS = {"no", "not", "absent", "fused", "unfused", "fusing", "calcined", "burnt", "root", "wear", *DOUBTS}
 
@@ -45,15 +46,15 @@ def make_note_statement(words: Words, context: Context, read: Reader) -> Stateme
     if respellings := _list_respellings(words, read):
         unknown = next(word for word in words.all if not is_known(word))
         return Statement(partial(_ask, f"“{unknown}” is not known. Is it misspelt?", respellings, keep))
-    readings = _list_partial_readings(words, context, read, keep)
+    reading = _read_known_words(words, context, read)
     if has_weight or (has_value and names_anatomy):
         problem = f"“{words.sentence}” cannot be saved as a measurement, score or count."
-        return Statement(partial(_ask, problem, readings, keep))
+        return Statement(partial(_offer_partial_reading, problem, reading, keep))
     is_prose = len(words.sentence.split()) >= _SHORTEST_PROSE and context.is_first and not (has_value or names_anatomy)
     doubts_earlier = context.follows_separator and words.has(DOUBTS)  # `male, not sure`
-    if (is_described or is_prose) and not (readings or doubts_earlier):
+    if (is_described or is_prose) and not (reading or doubts_earlier):
         return Statement(keep)
-    return Statement(partial(_ask, f"“{words.sentence}” fits no field.", readings, keep))
+    return Statement(partial(_offer_partial_reading, f"“{words.sentence}” fits no field.", reading, keep))
 
 
 def _names_anatomy(words: Words) -> bool:
@@ -67,17 +68,22 @@ def _names_anatomy(words: Words) -> bool:
 
 
 def _ask(problem: str, choices: list[tuple[str, Action]], keep: Action, burial: Burial) -> Edit:
-    """Each choice is shown by what it would record. One that would be refused is left out."""
-    shown = []
-    for label, action in choices:
+    answers = [Choice(label, partial(action, burial)) for label, action in choices]
+    raise ChoiceNeeded(problem, answers, Choice("keep it as a note", partial(keep, burial)))
+
+
+def _offer_partial_reading(problem: str, reading: Statement | None, keep: Action, burial: Burial) -> Edit:
+    """The reading is shown by what it would record. One that would be refused is left out."""
+    choices: list[tuple[str, Action]] = []
+    if reading:
+        both = partial(apply_in_turn, [reading.apply, keep])
         try:
-            summary = action(burial).summary.partition("; Note on ")[0]
+            choices.append((f"also save {reading.apply(burial).summary}", both))
         except ChoiceNeeded:
-            summary = ""
+            choices.append(("also record the bone", both))
         except FieldsexError:
-            continue
-        shown.append(Choice(label.format(summary or "what is understood"), partial(action, burial)))
-    raise ChoiceNeeded(problem, shown, Choice("keep it as a note", partial(keep, burial)))
+            pass
+    return _ask(problem, choices, keep, burial)
 
 
 def keep_note(words: Words, context: Context, burial: Burial) -> Edit:
@@ -117,13 +123,13 @@ def _list_respellings(words: Words, read: Reader) -> list[tuple[str, Action]]:
     return choices
 
 
-def _list_partial_readings(words: Words, context: Context, read: Reader, keep: Action) -> list[tuple[str, Action]]:
-    """Offer what the known words say by themselves. The others may change their meaning, so it is never assumed."""
+def _read_known_words(words: Words, context: Context, read: Reader) -> Statement | None:
+    """Return what the known words say of a bone or a tooth. The others may change that, so it is only offered."""
     described = (OBSERVATIONS | _QUALIFIERS) - _MEANING_WORDS
     known = [token for token in words.tokens if is_known(token.word) and token.word not in described]
-    if not known or len(known) == len(words.tokens) or not (statement := read(known)):
-        return []
-    if statement.subject == Subject() or (statement.is_bare and context.is_skeleton):
-        return []
-    names_a_part = bool(set(split_words(" ".join(words.all))) & split_phrases(TABLES["notes"]["other_parts"]))
-    return [] if names_a_part else [("also save {}", partial(apply_in_turn, [statement.apply, keep]))]
+    if not known or len(known) == len(words.tokens) or _OTHER_PARTS.intersection(" ".join(words.all).split()):
+        return None
+    statement = read(known)
+    if not statement or statement.subject == Subject() or (statement.is_bare and context.is_skeleton):
+        return None
+    return statement

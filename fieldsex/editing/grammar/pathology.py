@@ -45,7 +45,7 @@ class _Site(NamedTuple):
     """Where a statement says that a lesion is."""
 
     items: list[NamedBones]
-    joints: list[str]
+    joints: list[tuple[str, str]]  # each with its side
     side: str  # one that belongs to no bone: left, right or both
     unknown: list[str]  # the words that are left over
 
@@ -91,7 +91,7 @@ def read_lesion(words: Words, context: Context) -> Statement | None:
     places = [place for item in site.items for place in _list_places(item)]
     record = partial(_record, lesion, context.individual)
     if site.joints:
-        action = _place_at_joints(site.joints, site.side, places, lesion.kind == _JOINT_DISEASE, record)
+        action = _place_at_joints(site.joints, places, lesion.kind == _JOINT_DISEASE, record)
     else:
         action = partial(record, places or [_find_unnamed_place(names, site.side, context)])
     if doubts:
@@ -110,7 +110,8 @@ def _read_denial(words: Words) -> Statement | None:
 
 
 def _read_site(words: Words, names: list[str]) -> _Site:
-    joints = [] if words.has({"below"}) else words.take(_JOINTS)
+    joints = [] if words.has({"below"}) else _list_joints(words.rest)
+    words.take(_JOINTS if joints else ())
     sides = words.take(SIDES) if joints or _CRIBRA in names else []
     if _CRIBRA in names:
         words.take({"orbit"})
@@ -118,6 +119,18 @@ def _read_site(words: Words, names: list[str]) -> _Site:
     named_sides = set(sides or unknown) & set(SIDES)
     side = BOTH if len(named_sides) > 1 else min(named_sides, default="")
     return _Site(items, joints, side, [word for word in unknown if word not in SIDES])
+
+
+def _list_joints(words: list[str]) -> list[tuple[str, str]]:
+    """Give each joint the last side before it or, where the sides come last, the first one after it."""
+    named = [word for word in words if word in _JOINTS or word in SIDES]
+    side, joints = "", []
+    for word in named if named and named[0] in SIDES else reversed(named):
+        if word in SIDES:
+            side = word
+        else:
+            joints.append((word, side or (BOTH if word.endswith("s") else "")))
+    return joints
 
 
 def _split_at_colon(words: Words) -> tuple[str, str]:
@@ -187,13 +200,13 @@ def _find_unnamed_place(names: list[str], side: str, context: Context) -> Lesion
 
 
 def _place_at_joints(
-    joints: list[str], side: str, places: list[Lesion], is_of_joint: bool, record: partial[Edit]
+    joints: list[tuple[str, str]], places: list[Lesion], is_of_joint: bool, record: partial[Edit]
 ) -> Action:
     """A joint disease is on the bones that meet there. Any other lesion is on one of them, which is asked for."""
     at_joints = [
         Lesion("", element, one_side, landmark)
-        for joint in joints
-        for one_side in _list_sides(side or (BOTH if joint.endswith("s") else ""))
+        for joint, side in joints
+        for one_side in _list_sides(side)
         for element, landmark in map(str.split, _JOINTS[joint])
     ]
     if named := [

@@ -12,7 +12,7 @@ from fieldsex.editing.grammar.statements import Context, Statement, Words
 from fieldsex.editing.grammar.vocabulary import DOUBTS
 from fieldsex.editing.typed_values import is_age_word, list_editable_fields, parse_field
 from fieldsex.errors import FieldsexError
-from fieldsex.parsing.ages import ANY_AGE, age_span, overlap
+from fieldsex.parsing.ages import AGE_CLASSES, ANY_AGE, age_span, overlap
 from fieldsex.parsing.words import parse_sex
 from fieldsex.records.burial import Burial, Individual
 from fieldsex.records.scales import SEX
@@ -47,6 +47,8 @@ def read_person(words: Words, context: Context) -> Statement | None:
     if _is_about_bones(words, context):
         return None
     words.take({"individual", "skeleton", "burial"})
+    if words.all[:1] == ["1"] and len(words.all) > 1 and (is_age_word(words.all[1]) or parse_sex(words.all[1])):
+        words.tokens.pop(0)  # `one adult`
     is_grown_up, ends_in_number = words.has(_GROWN_UP), words.typed[-1:].isdigit()
     names = [_FIELD_WORDS[word] for word in words.all if word in _FIELD_WORDS]
     texts = _take_named_values(words)
@@ -72,7 +74,7 @@ def read_person(words: Words, context: Context) -> Statement | None:
     changes = {name: _parse_value(name, text) for name, text in texts.items()}
     if not context.individual and (unclear := _CLASS_AND_NUMBER.fullmatch(texts.get("age", ""))):
         return Statement(partial(_ask_about_number, changes, unclear[1], context))
-    return Statement(partial(_choose_person, changes, is_grown_up, context))
+    return Statement(partial(_choose_person, changes, is_grown_up, context), is_open=True)
 
 
 def _is_about_bones(words: Words, context: Context) -> bool:
@@ -94,7 +96,7 @@ def _take_sex(words: Words, doubts: list[str], context: Context) -> dict[str, st
     if len(fields) > 1 or len(sexes + undecided) > 1 or ("goods" in named and not sexes):
         return None
     if sexes:
-        is_only_possible = len(doubts) > 1 or doubts in (["possible"], ["??"])
+        is_only_possible = bool({"possible", "??"} & set(doubts)) or doubts.count("?") > 1
         return {field: f"{parse_sex(sexes[0])}{'??' if is_only_possible else '?' if doubts else ''}"}
     if undecided or (is_named and doubts == ["?"]):
         word = undecided[0] if undecided else "ambiguous"
@@ -191,7 +193,7 @@ def _describe_person(changes: dict[str, object], is_grown_up: bool, note: str, l
     new_age = str(changes.get("age", ""))
     if (
         re.search(r"\d", old.age)
-        and is_age_word(new_age)
+        and new_age in AGE_CLASSES
         and overlap([age_span(new_age) or ANY_AGE, age_span(old.age) or ANY_AGE])
     ):
         changes = changes | {"age": old.age}  # `adult` does not replace `30-40`
@@ -206,4 +208,6 @@ def _describe_person(changes: dict[str, object], is_grown_up: bool, note: str, l
         changes = changes | {"note": f"{old.note}\n{note}".strip()}
         values.append(f"note {note}")
     after = update_individual(burial, label, **changes)
-    return Edit(after, f"Individual {label}: {', '.join(values)}", remark if label in people else "a new individual")
+    return Edit.with_heading(
+        after, f"Individual {label}", ", ".join(values), remark if label in people else "a new individual"
+    )

@@ -7,7 +7,7 @@ from fieldsex.editing.grammar.burial_edits import (
     BURIAL_FIELDS,
     state_field,
 )
-from fieldsex.editing.grammar.note_edits import ask
+from fieldsex.editing.grammar.note_edits import ask, make_note
 from fieldsex.editing.grammar.statements import Context, Statement, Words
 from fieldsex.editing.grammar.tokens import Token
 from fieldsex.editing.grammar.vocabulary import (
@@ -26,6 +26,8 @@ _OPPOSITES = re.compile(r"(?i)north south|south north|east west|west east")
 
 def read_direction(words: Words, context: Context) -> Statement | None:
     """An axis such as `W-E` does not say where the head is, unless the head is given too."""
+    if words.all[0] == "facing" and not words.has(SEPARATORS):  # there is no field for that
+        return make_note(words.sentence)
     pieces: dict[str, list[Token]] = {"": [], "head": [], "feet": []}
     current, rest = "", set(words.rest) - _WORDS["direction"]
     for token in words.tokens:

@@ -1,4 +1,4 @@
-"""Numbers with their units, as the tokens hold them."""
+"""Numbers with their units, such as `41.8cm` and `1,2kg`."""
 
 import re
 

@@ -45,6 +45,7 @@ _ENDS = ("proximal", "distal")
 def read_score_in_words(entry: BoneEntry, words: list[str], known: str) -> Statement | None:
     """`known` is the bone, where it need not be named."""
     words = ["absent" if word == "no" else word for word in words if word not in _DEGREE_WORDS]
+    words = re.sub(r"\|(\d)\|or\|(?:possible\|)?(\d)$", r"|\1-\2", "|".join(words)).split("|")  # `2 or maybe 3`
     return _read_level(entry, words, known) or _read_description(entry, words, known)
 
 

@@ -1,4 +1,4 @@
-"""Tell which words the entry line knows, and what a misspelt one may stand for."""
+"""Tell which words the entry line knows, and what a slip such as `raduis` stands for."""
 
 import re
 from difflib import get_close_matches

@@ -51,8 +51,8 @@ def read_statement(words: Words, context: Context) -> Statement | None:
         return None
     for read in (_NOTE_READERS if tokens else (read_person,)) if context.note else _READERS:
         if statement := read(Words(words.line, tokens, words.sentence), context):
-            if respelt := [token for token in tokens if token.respelt]:
-                return statement._replace(apply=partial(_tell_respellings, statement.apply, words.line, respelt))
+            if not statement.is_loose and (respelt := [token.respelt for token in tokens if token.respelt]):
+                return statement._replace(apply=partial(_tell_respellings, statement.apply, respelt))
             return statement
     return None
 
@@ -73,10 +73,9 @@ def take_labels(tokens: Sequence[Token], context: Context) -> tuple[Context, lis
     ), others
 
 
-def _tell_respellings(action: Action, line: str, tokens: list[Token], burial: Burial) -> Edit:
+def _tell_respellings(action: Action, remarks: list[str], burial: Burial) -> Edit:
     def tell(edit: Edit) -> Edit:
-        changed = [token.respelt for token in tokens if line[token.start : token.end] not in edit.summary]
-        return edit._replace(remark=join_remarks([*changed, edit.remark]))
+        return edit._replace(remark=join_remarks([*remarks, edit.remark]))
 
     return continue_after(partial(action, burial), tell)
 
@@ -93,7 +92,7 @@ class LineSplitter:
     """The statements of one line."""
 
     def __init__(self, line: str, tokens: list[Token]) -> None:
-        self.line, self.tokens = line, tokens
+        self.line, self.tokens = line, _repeat_shared_name(tokens)
         self._runs: dict[tuple[int, int, Context], _Run | None] = {}
 
     def split(self, context: Context) -> list[Statement]:
@@ -224,6 +223,25 @@ def _try_reading(words: Words, context: Context) -> Statement | None:
     with suppress(FieldsexError):
         return read_statement(words, context)
     return None
+
+
+def _repeat_shared_name(tokens: list[Token]) -> list[Token]:
+    """Write `7 left and 5 right humeri` as `7 left humeri and 5 right humeri`."""
+    shape = "".join(
+        "n"
+        if one.word.isdecimal()
+        else "s"
+        if one.word in ("left", "right")
+        else ","
+        if one.word in SEPARATORS
+        else "w"
+        for one in tokens
+    )
+    if not (match := re.match(r"ns(?=,ns(w+))", shape)):
+        return tokens
+    end = tokens[match.end() - 1].end
+    name = [Token(one.word, end, end) for one in tokens[match.start(1) : match.end(1)]]
+    return [*tokens[: match.end()], *name, *tokens[match.end() :]]
 
 
 def _drop_totals(statements: list[Statement]) -> list[Statement]:

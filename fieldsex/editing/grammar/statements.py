@@ -1,4 +1,4 @@
-"""What a reader is given, and what it returns."""
+"""What a reader is given, and what it returns. `no feet, adult female` is a line of two statements."""
 
 import re
 from collections.abc import Callable, Container, Iterable, Mapping, Sequence
@@ -123,24 +123,13 @@ def apply_in_turn(actions: Sequence[Action], burial: Burial) -> Edit:
 
 
 def _join(first: Edit, second: Edit) -> Edit:
-    """Two summaries with one heading, such as "Inventory:", share it."""
-    if first.summary.endswith(second.summary) and second.burial == first.burial:
-        return first
-    heading, colon, details = second.summary.partition(": ")
-    headings = re.findall(r"(?:^|; )([^:;]+): ", first.summary)
-    if (
-        colon
-        and heading[0].isupper()
-        and heading != "Lesion"
-        and not heading.startswith("Note")
-        and headings[-1:] == [heading]
-        and ": " in first.summary.rpartition("; ")[2]
-    ):
-        summary = f"{first.summary}, {details}"
-    else:
+    """Two edits under one heading, such as "Inventory", share it."""
+    if not second.heading or second.heading != first.heading:
         summary = join_remarks([first.summary, second.summary])
-    remarks = dict.fromkeys([*first.remark.split("; "), *second.remark.split("; ")])
-    return Edit(second.burial, summary, join_remarks(remarks), second.fragment or first.fragment)
+    else:
+        summary = first.summary if second.details == first.details else f"{first.summary}, {second.details}"
+    remark = first.remark if first.remark.endswith(second.remark) else join_remarks([first.remark, second.remark])
+    return second._replace(summary=summary, remark=remark, fragment=second.fragment or first.fragment)
 
 
 def join_remarks(remarks: Iterable[str]) -> str:

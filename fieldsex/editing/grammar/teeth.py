@@ -31,6 +31,7 @@ _REWORDINGS = {
     r"(?:all_)?32_(?:permanent_)?teeth|all_32(?!_\d)": "all_permanent_teeth",
     r"(?:all_)?20_(?:milk_)?teeth|all_20(?!_\d)": "all_milk_teeth",
     r"([ul])(?:pper|ower)_([lr])(?:eft|ight)_([1-8])(?!\d)": r"\1\2\3",
+    r"(ul|ur|ll)_(d?[imp]\d|d?c)(?![^_])": r"\1\2",
     r"3_quarters": "3/4",
     r"quarter": "1/4",
     r"half": "1/2",

@@ -1,4 +1,4 @@
-"""Chart what a statement says of some teeth, asking first about whatever it leaves open."""
+"""Chart what a statement says of teeth, asking first about what it leaves open: how, after `36 missing`."""
 
 from functools import partial
 from typing import NamedTuple

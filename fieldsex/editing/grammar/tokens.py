@@ -1,4 +1,4 @@
-"""Turn a typed line into standard words, each of which remembers where it was typed."""
+"""Turn a typed line into standard words: `The L tib isn't there` becomes `left`, `tib`, `absent`."""
 
 import re
 from collections.abc import Iterator

@@ -1,11 +1,13 @@
-"""Load the entry line's tables of everyday words."""
+"""Load the entry line's tables of everyday words, by which `wisdom teeth` are `third molars`."""
 
 import tomllib
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-TABLES: dict[str, Any] = tomllib.loads(Path(__file__).with_name("vocabulary.toml").read_text("utf-8"))
+TABLES: dict[str, Any] = {}
+for _file in ("vocabulary.toml", "synonyms.toml"):
+    TABLES |= tomllib.loads(Path(__file__).with_name(_file).read_text("utf-8"))
 
 
 def split_phrases(listed: str) -> frozenset[str]:

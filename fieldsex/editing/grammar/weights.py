@@ -127,5 +127,5 @@ def _set_weights(changes: dict[str, float], spit: str, burial: Burial) -> Edit:
     old = next((weights for weights in burial.weights if weights.spit == spit), Weights())
     replaced = ", ".join(filter(None, (_FIELDS[name].format(getattr(old, name)) for name in changes)))
     values = ", ".join(describe_field(_FIELDS[name], value) for name, value in changes.items())
-    summary = f"Weights of spit {spit}: {values}" if spit else f"Weights: {values}"
-    return Edit(update_weights(burial, spit, **changes), summary, f"replaces {replaced}" if replaced else "")
+    after, heading = update_weights(burial, spit, **changes), f"Weights of spit {spit}" if spit else "Weights"
+    return Edit.with_heading(after, heading, values, f"replaces {replaced}" if replaced else "")
