@@ -70,7 +70,10 @@ def _require_terminal() -> None:
 
 
 def _run_app(path: Path | None, demo: bool = False) -> None:
-    from fieldsex.tui.app import run_app
+    from fieldsex.progress import pause_garbage_collection
+
+    with pause_garbage_collection():
+        from fieldsex.tui.app import run_app
 
     field_app = run_app(path, demo)
     if field_app.farewell:
