@@ -169,7 +169,9 @@ def _settle_with_count(entry: BoneEntry, fragment: Fragment, burial: Burial) -> 
     as_more = partial(record_entry, entry=fragment, is_new=True)
     counted = _list_counted(fragment, burial)
     if entry.is_among:
-        choices = [(describe_fragment(old), partial(_take_from_count, old, fragment)) for old in counted]
+        choices: list[tuple[str, Action]] = [
+            (describe_fragment(old), partial(_take_from_count, old, fragment)) for old in counted
+        ]
         return choices[0][1](burial) if len(choices) == 1 else ask("Which of those counted?", choices, burial)
     measured = [one for one in counted if fragment.proven_landmarks() <= one.proven_landmarks()]
     if fragment.measurements and measured and burial.rite == "disarticulated":
