@@ -58,9 +58,11 @@ def _make_next_path(season: Path, occasion: str) -> Path:
 
 def back_up(database: sqlite3.Connection, season: Path, occasion: str) -> None:
     """Make a backup. Those made on closing and before a sync are skipped if nothing is new, and thinned out."""
-    if occasion in _ROLLING_OCCASIONS and any(
-        _holds_same_changes(backup.path, database) for backup in list_backups(season)[:1]
-    ):
+    latest = next(iter(list_backups(season)), None)
+    if occasion in _ROLLING_OCCASIONS and latest and _holds_same_changes(latest.path, database):
+        if (latest.occasion, occasion) == ("closing", "before sync"):  # which is the name that a user looks for
+            with suppress(OSError):
+                latest.path.rename(latest.path.with_name(latest.path.name.replace("_closing", "_before-sync")))
         return
     copy_database(database, _make_next_path(season, occasion))
     rolling = [backup for backup in list_backups(season) if backup.occasion in _ROLLING_OCCASIONS]

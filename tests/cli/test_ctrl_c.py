@@ -98,6 +98,7 @@ def test_a_sync_that_stops_in_its_catalogue_leaves_the_records_in_the_folder(run
     monkeypatch.setattr("fieldsex.reports.pdf.fast_canvas.PDFStream", press_ctrl_c)
     done = run("sync", "stick")
     assert (done.status, "records are safe" in done.err, "sync again" in done.err) == (130, True, False)
+    assert "Nothing new from other laptops." in done.out
     assert [path.suffix for path in read_files(folder / "stick")] == [".fieldsex"]
 
 

@@ -63,6 +63,12 @@ def test_a_season_is_not_silently_swapped_under_an_open_program(path):
         add(season, radius_head(18))
 
 
+def test_the_backup_from_before_a_sync_is_marked_so_even_if_nothing_has_changed(path):
+    with Season.open(path) as season:
+        season.back_up("before sync")
+    assert [backup.occasion for backup in backups.list_backups(path)] == ["before sync", "closing"]
+
+
 def test_backups_roll_and_keep_the_last_of_each_day(path, monkeypatch):
     class Clock(datetime):
         times = (datetime(2099, 1, 1) + timedelta(hours=8 * n) for n in range(1000))

@@ -27,11 +27,19 @@ def sync(
 
     joining = not db.exists() and bool(list_snapshots(folder))
     season = open_season_to_add_to(db, joining, dry_run)
-    is_safe = dry_run
+    is_safe, said = dry_run, set[str]()
 
-    def say_records_are_safe(_: object) -> None:
+    def say_what_is_new(summary: syncing.SyncSummary) -> None:
+        for line in summary.outcome().splitlines():
+            if line not in said:
+                print(line, flush=True)
+        print_notices(*(warning for warning in summary.warnings if warning not in said))
+        said.update(summary.outcome().splitlines(), summary.warnings)
+
+    def say_records_are_safe(summary: syncing.SyncSummary) -> None:
         nonlocal is_safe
         is_safe = True
+        say_what_is_new(summary)
         print_notices(_SAFE)
 
     try:
@@ -41,5 +49,4 @@ def sync(
         if not is_safe:
             print_notices("This laptop's latest work may not be in the folder yet: sync again.")
         raise
-    print(summary.outcome())
-    print_notices(*summary.warnings)
+    say_what_is_new(summary)
