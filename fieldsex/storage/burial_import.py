@@ -57,7 +57,8 @@ class RecordImport:
                 )
             elif self.update or not state.list_versions(record_id, name):
                 self.tally["filled" if stored.get(name) in (None, kind.blanks.get(name)) else "updated"] += 1
-                self.draft.overwrite(record_id, {name: value})
+                cell = {"source": fields["source"]} if name == "reading" and "source" in fields else {}
+                self.draft.overwrite(record_id, {name: value} | cell)
             else:
                 self.tally["conflict"] += 1
                 self.draft.add(record_id, {name: value})

@@ -19,6 +19,7 @@ from fieldsex.reports import export
 from fieldsex.reports.excel.writer import SheetContent, write_workbook
 from fieldsex.reports.phrases import format_value
 from fieldsex.reports.tally import count_people
+from fieldsex.storage import Season
 
 RECORD_SHEETS = [
     "burials",
@@ -222,3 +223,19 @@ def test_a_sheet_declares_its_whole_extent(tmp_path):
     assert [sheet.calculate_dimension() for sheet in book] == ["A1:C4", "A1:A1"]
     assert list(book["a"].values)[2:] == [(1, "b", 0.5), (2, None, None)]
     book.close()
+
+
+def test_a_value_typed_over_with_nonsense_is_named_by_its_new_cell(tmp_path):
+    femur = Fragment("femur", "left", (Measurement("femur_length", 430.0, source="G2"),))
+    with Season.open(tmp_path / "season.db", create=True) as season:
+        season.import_burials([Burial("1", (femur,), rite="inhumation")])
+        export(assess(season.burials()), tmp_path / "out.xlsx")
+        book = load_workbook(tmp_path / "out.xlsx")
+        (typo := cell(book["measurements"], "value", burial="1")).value = "abc"
+        book.save(tmp_path / "out.xlsx")
+        table = read_table(tmp_path / "out.xlsx")
+        season.import_burials(table, update=True)
+        (flag,) = assess(season.burials())[0].flags
+    address = f"measurements!{typo.coordinate}"
+    assert f"“abc” in {address}" in " ".join(table.notes)
+    assert address in flag.message

@@ -8,9 +8,11 @@ from dataclasses import replace
 from typing import Any
 
 from fieldsex.anatomy import ELEMENTS, MEASUREMENT_TYPES
+from fieldsex.formatting import join_first_few
 from fieldsex.importers.catalogue.catalogue_row import CatalogueRow
 from fieldsex.importers.catalogue.columns import CHILD_SHEETS, FRAGMENT_ORDER, IMPLIED, ORDER, OUTLINES
 from fieldsex.importers.catalogue.structure import list_catalogue_rows
+from fieldsex.importers.tables.remarks import quote
 from fieldsex.importers.tables.sheets import Sheet
 from fieldsex.records.burial import Burial, Dismissal, Fragment, Individual, Measurement, Scan, Status, natural_order
 from fieldsex.records.fields import list_child_types, list_fields
@@ -41,6 +43,8 @@ def read_catalogue(sheets: Sequence[Sheet], notes: list[str]) -> list[Burial] | 
                 problem = f"burial {row.name[1]} of site “{row.name[0]}” is not among the burials"
                 raise row.make_error("burial", problem, "Correct the site or the label, or add a row for the burial.")
             child_rows[name][sheet].append(row)
+    if unreadable := list(_find_new_unreadable_values(rows["measurements"])):
+        notes.append(f"Values that cannot be read are flagged, and not used: {join_first_few(unreadable)}.")
     return [
         Burial(
             name[1],
@@ -50,6 +54,15 @@ def read_catalogue(sheets: Sequence[Sheet], notes: list[str]) -> list[Burial] | 
         )
         for name in sorted(burial_rows, key=lambda name: [natural_order(part) for part in name])
     ]
+
+
+def _find_new_unreadable_values(rows: Sequence[CatalogueRow]) -> Iterator[str]:
+    """Yield the text and the cell of each value that has been typed over with something unreadable."""
+    for row in rows:
+        if row.get_plain_number("value") is None and row.get_text("status") not in ("unreadable", "conflict"):
+            measurement = _read_measurement(row)
+            if measurement and measurement.status == "unreadable":
+                yield f"{quote(measurement.text)} in {measurement.source}"
 
 
 def _tidy_name(name: tuple[str, str]) -> tuple[str, ...]:

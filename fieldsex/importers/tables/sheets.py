@@ -76,6 +76,9 @@ def load_sheets(path: Path) -> list[Sheet]:
         raise FieldsexError(f"Cannot read {path}: {error.strerror or error}.", remedy) from error
     if not data.strip():
         raise FieldsexError(f"{path.name} is empty.", "Save the table again.")
+    if data.startswith(b"SQLite format"):
+        advice = "Give a season with --db. To read an export back, export it as xlsx or csv."
+        raise FieldsexError(f"{path.name} is a database, not a table.", advice)
     if data.startswith((_ZIP_SIGNATURE, _XLS_SIGNATURE)) or path.suffix.lower() in (".xlsx", ".xlsm", ".ods"):
         return _load_workbook(path.name, data)
     return [_load_text(path.name, data)]
