@@ -176,7 +176,10 @@ def _estimate_stature(lengths: Mapping[str, float], estimate: Estimate, site: Si
     if not found and not site.stature_equations:
         found = stature_equations.estimate_stature(lengths, p_male, _WIDEST_SET)
     if not found:
-        titles = [MEASUREMENT_TYPES[key].title for key, length in lengths.items() if length > 0]
+        keys = [key for key, length in lengths.items() if length > 0]
+        if keys == ["tibia_length"]:
+            return note_sentences.no_stature_from_tibia_with_spines()
+        titles = [MEASUREMENT_TYPES[key].title for key in keys]
         return note_sentences.no_stature_equation(EQUATION_SETS[chosen].title, titles)
     if any(flag.dismissal is None for flag in estimate.flags):
         for key in found.keys:

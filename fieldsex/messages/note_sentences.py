@@ -117,6 +117,11 @@ def no_stature_equation(equations: str, lengths: Sequence[str]) -> str:
 
 
 @message
+def no_stature_from_tibia_with_spines() -> str:
+    return "no stature from a tibia measured with its spines: the equations take its condylomalleolar length"
+
+
+@message
 def no_stature_from_lengths() -> str:
     return "no stature from a burnt, estimated, pathological or implausible length"
 

@@ -65,7 +65,7 @@ def too_few_to_calibrate() -> str:
 
 @message
 def spread_borrowed() -> str:
-    return "For calcined bone and sections, the spread between sites is borrowed from callipers."
+    return "Sites are assumed to differ in size as much as they do in unburnt bone measured with callipers."
 
 
 @message

@@ -87,6 +87,11 @@ def compute_completeness(states: Mapping[Bone, str]) -> float:
     return sum(shares) / len(BODY_PARTS)
 
 
+def format_completeness(share: float) -> str:
+    """Write it in per cent. Only a whole skeleton reads 100%."""
+    return "99%" if 0.99 < share < 1 - 1e-9 else f"{share:.0%}"
+
+
 @lru_cache(maxsize=4096)
 def _compute_share(bone: Bone, state: str) -> float:
     if state == FRAGMENTS:

@@ -12,17 +12,14 @@ _MOST_SITES_IN_BRIEF = 5
 
 
 def advise_on_one_sex(sites: Mapping[str, SiteFit]) -> list[str]:
-    """Return a paragraph on how to state a group of one sex, or none if no site has calibration on."""
-    return [f"{one_sex_caveat()} {_HOW_TO_STATE_ONE_SEX}"] if _is_calibration_on(sites) else []
+    """Return a paragraph on how to state a group of one sex, if a site has calibration on and no share stated."""
+    is_needed = any(fit.site.calibrated and fit.site.prior_male == Site().prior_male for fit in sites.values())
+    return [f"{one_sex_caveat()} {_HOW_TO_STATE_ONE_SEX}"] if is_needed else []
 
 
 def state_calibration_caveat(sites: Mapping[str, SiteFit]) -> list[str]:
     """Return what calibration assumes, for the reader of a report, who has no options to set."""
-    return [reword_for_print(one_sex_caveat())] if _is_calibration_on(sites) else []
-
-
-def _is_calibration_on(sites: Mapping[str, SiteFit]) -> bool:
-    return any(fit.site.calibrated for fit in sites.values())
+    return [reword_for_print(one_sex_caveat())] if any(fit.site.calibrated for fit in sites.values()) else []
 
 
 def describe_sites_briefly(sites: Mapping[str, SiteFit]) -> list[str]:

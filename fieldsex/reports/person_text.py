@@ -14,7 +14,7 @@ from fieldsex.range_estimates import format_age, format_stature
 from fieldsex.records.burial import Burial
 from fieldsex.records.dentition import Tooth
 from fieldsex.records.fields import Field, list_fields
-from fieldsex.records.inventory import compute_completeness, is_present
+from fieldsex.records.inventory import compute_completeness, format_completeness, is_present
 from fieldsex.records.owners import find_preservation, list_lesions, list_teeth
 from fieldsex.reports.content import (
     Aside,
@@ -142,7 +142,7 @@ def build_diagram(person: CountedPerson) -> SkeletonDiagram | None:
         return None
     facts = []
     if person.is_ticked:
-        facts.append(f"About {compute_completeness(bones):.0%} of the skeleton is present.")
+        facts.append(f"About {format_completeness(compute_completeness(bones))} of the skeleton is present.")
     elif bones:
         facts.append("Only the recorded bones are drawn.")
     if grade := find_preservation(burial, person.label):

@@ -4,14 +4,16 @@ from collections import Counter
 from collections.abc import Sequence
 
 from fieldsex.records.burial import natural_order
+from fieldsex.records.inventory import format_completeness
 from fieldsex.records.owners import find_preservation, list_lesions
 from fieldsex.reports.content import TextColumn, TextTable
 from fieldsex.reports.people import CountedPerson, list_everyone, list_people
 from fieldsex.reports.person_text import format_age_at_death
 from fieldsex.reports.phrases import list_sites, sort_for_catalogue
-from fieldsex.results import MIXED, NOT_ASSESSABLE, Assessment
+from fieldsex.results import NOT_ASSESSABLE, Assessment
 
 REGISTER = "List of individuals"
+_REGISTER_KEY = "A dash: not assessable. Present: the share of the skeleton that is there."
 _COMPLETENESS_CLASSES = ("under 25%", "25 to 50%", "50 to 75%", "75% or more")
 
 
@@ -25,7 +27,8 @@ def tabulate_register(assessments: Sequence[Assessment]) -> list[TextTable]:
     ]
     columns = list(map(TextColumn, ("Burial", "Rite", "Phase", "Sex", "Age", "Stature, cm", "Present", "Lesions")))
     filled = [index for index in range(len(columns)) if any(row[index] for row in rows)]
-    return [TextTable([columns[i] for i in filled], [[row[i] for i in filled] for row in rows])] if rows else []
+    shown = [[row[i] for i in filled] for row in rows]
+    return [TextTable([columns[i] for i in filled], shown, note=_REGISTER_KEY)] if rows else []
 
 
 def _describe_in_a_line(person: CountedPerson, with_site: bool, with_individual: bool) -> list[str]:
@@ -37,10 +40,10 @@ def _describe_in_a_line(person: CountedPerson, with_site: bool, with_individual:
         f"{name} ({person.label})" if with_individual and person.label else name,
         burial.rite,
         burial.phase,
-        "–" if person.final_sex in (MIXED, NOT_ASSESSABLE) else person.final_sex,
+        "–" if person.final_sex == NOT_ASSESSABLE else person.final_sex,
         format_age_at_death(person) or "–",
         f"{estimate.stature_cm.estimate:.0f}" if estimate and estimate.stature_cm else "",
-        "" if completeness is None else f"{completeness:.0%}",
+        "" if completeness is None else format_completeness(completeness),
         ", ".join(lesions),
     ]
 

@@ -21,7 +21,7 @@ class Tally:
     open_flags: int = 0
     bases: Counter[SexBasis] = field(default_factory=Counter)  # people by the basis of their final sex
     people: Counter[tuple[str, str]] = field(default_factory=Counter)  # by age (blank: unknown) and word for sex
-    metric: Counter[str] = field(default_factory=Counter)  # the same people by the metric estimate alone
+    metric: Counter[str] = field(default_factory=Counter)  # the same people by the estimate from the bones alone
 
     def count(self, *words: str, age: str | None = None) -> int:
         """Count the people with any of these words for sex, or everyone: `count(*SEX_GROUPS["male"])`."""
@@ -51,7 +51,10 @@ class Tally:
         counts = {name: self.count(*SEX_GROUPS[name]) for name in ("male", "female")}
         counts |= {word: self.count(word) for word in SEX_GROUPS["unsexed"]}
         people = ", ".join(f"{count:,} {word}" for word, count in counts.items() if count) or "nobody"
-        totals = f"{format_count(self.burials, 'burial')}: {people}; {format_count(self.open_flags, 'flag')}."
+        burials = format_count(self.burials, "burial")
+        if self.count() not in (0, self.burials):
+            burials += f", {format_count(self.count(), 'person', 'people')}"
+        totals = f"{burials}: {people}; {format_count(self.open_flags, 'flag')}."
         return f"{totals}\n{self.basis}" if self.mni else totals
 
 

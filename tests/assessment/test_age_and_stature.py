@@ -207,7 +207,7 @@ def test_an_excavated_adolescent_may_be_older_than_modern_fusion_says():
 @pytest.mark.parametrize(
     ("bones", "code"),
     [
-        ((bone("tibia_length", 370.0),), "no_stature_equation"),
+        ((bone("tibia_length", 370.0),), "no_stature_from_tibia_with_spines"),
         ((bone("femur_length", 440.0, status="estimated"),), "no_stature_from_lengths"),
         ((bone("femur_length", 400.0, "left"), bone("femur_length", 480.0, "right")), "stature_lengths_differ"),
     ],

@@ -36,7 +36,7 @@ def test_calibration_finds_a_small_people_and_sexes_them_better(name, keys):
     assert "smaller than the reference" in plain.sites["S"].advice and "would change" in plain.sites["S"].advice
     assert "not calibrated" in plain.sites["S"].used and "calibrated with the" in fitted.sites["S"].used
     assert fitted.sites["S"].sizes[0].anchors == 0 and "known sex" not in fitted.sites["S"].used
-    assert ("borrowed" in fitted.sites["S"].used) == (name != "unburnt")
+    assert ("as they do in unburnt bone" in fitted.sites["S"].used) == (name != "unburnt")
     assert fitted[0].estimates[0].calibrated and not plain[0].estimates[0].calibrated
 
 

@@ -83,6 +83,7 @@ def test_dna_outranks_size_at_the_terminal(run, db, monkeypatch):
     assert shown.out.splitlines()[2].split()[:4] == ["1", "F", "molecular", "M"]
     assert "1 burial: 1 female; 1 flag." in shown.out
     assert "--prior-male" in shown.err
+    assert "--prior-male" not in run("sex", "--db", db, "--prior-male", 0.95).err
     assert "sex_conflict" in checked.out
     assert max(map(len, (shown.out + checked.out).splitlines())) < 80
 

@@ -78,7 +78,7 @@ def _build_summary_rows(findings: Findings) -> Iterator[Cells]:
     for age, counts in count_age_by_sex(list_everyone(findings)).items():
         yield [age, *(counts[word] for word in RESULT_WORDS), counts.total()]
     yield ["all ages", *map(tally.count, RESULT_WORDS), tally.count()]
-    yield ["metric estimate alone", *(tally.metric[word] for word in RESULT_WORDS), tally.count()]
+    yield ["estimate from the bones alone", *(tally.metric[word] for word in RESULT_WORDS), tally.count()]
     totals = {name: tally.count(*words) for name, words in SEX_GROUPS.items()}
     totals |= {"MNI": tally.mni, "burials": tally.burials, "open flags": tally.open_flags}
     for name, total in totals.items():

@@ -36,7 +36,7 @@ class ExportQuestion(Question):
         self.burial = burial
 
     def build_fields(self) -> Iterator[FormField]:
-        yield self.ask_for_path("File", help="End the name in .pdf to print, .xlsx for Excel, or .csv for the archive.")
+        yield self.ask_for_path("File", help="End it in .pdf to print, .xlsx for Excel, .csv to archive, or .sqlite.")
         yield self.ask("Paper", Categories(("A4", "Letter")))
 
     def finish(self) -> None:

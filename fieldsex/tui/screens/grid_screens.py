@@ -24,7 +24,7 @@ from fieldsex.formatting import capitalise
 from fieldsex.parsing.bones import format_landmarks
 from fieldsex.records.burial import Burial
 from fieldsex.records.dentition import Tooth
-from fieldsex.records.inventory import ABSENT, FRAGMENTS, NOT_OBSERVABLE
+from fieldsex.records.inventory import ABSENT, FRAGMENTS, NOT_OBSERVABLE, compute_completeness, format_completeness
 from fieldsex.records.owners import list_teeth
 from fieldsex.tui.screens.record_forms import BurialForm
 from fieldsex.tui.screens.sheet_screen import SheetScreen
@@ -32,7 +32,7 @@ from fieldsex.tui.styled_text import lay_out_keys, make_line
 from fieldsex.tui.widgets.bars import KeyHints, WrappedText
 from fieldsex.tui.widgets.cell_grid import CellGrid, GridCell, GridRow, Item
 from fieldsex.tui.widgets.dental_chart import SECOND_TOOTH, STATE_KEYS, draw_cell, lay_out_chart
-from fieldsex.tui.widgets.skeleton_figure import FIGURE_WIDTH, draw_skeleton, format_completeness, mark_states
+from fieldsex.tui.widgets.skeleton_figure import FIGURE_WIDTH, draw_skeleton, mark_states
 
 _LINES_AROUND_GRID = 13  # the box, the legend, the status, the keys and a banner
 
@@ -218,7 +218,7 @@ class SkeletonScreen(GridScreen[Bone]):
         self.grid.show(lambda bone: mark_states([self.states.get(bone, "")]))
         self.figure.show(*draw_skeleton(self.states))
         preservation = charting.find_inventory(burial, self.individual).preservation
-        completeness = f"{format_completeness(self.states)} complete"
+        completeness = f"{format_completeness(compute_completeness(self.states))} complete"
         return f"{completeness} · preservation {preservation or 'not recorded'}"
 
     def _map_ticks(self) -> dict[Bone, str]:

@@ -90,8 +90,11 @@ class SiteScreen(BannerScreen):
 
 
 def _write_settings(site: Site) -> Iterator[Content]:
+    blanks = {"stature_equations": "default"}
     settings = [
-        make_line((f"{field.label} ", "muted"), (field.format(getattr(site, name)) or "none", "strong"))
+        make_line(
+            (f"{field.label} ", "muted"), (field.format(getattr(site, name)) or blanks.get(name, "none"), "strong")
+        )
         for name, field in list_editable_fields(Site).items()
         if name not in _FIELDS_IN_TITLE
     ]

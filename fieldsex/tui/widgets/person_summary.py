@@ -14,12 +14,12 @@ from fieldsex.editing.typed_values import list_editable_fields
 from fieldsex.formatting import format_count, join_first_few
 from fieldsex.range_estimates import format_stature
 from fieldsex.records.burial import Burial, Fragment
-from fieldsex.records.inventory import is_present
+from fieldsex.records.inventory import compute_completeness, format_completeness, is_present
 from fieldsex.records.owners import list_teeth, map_ticks
 from fieldsex.results import Estimate, format_probability
 from fieldsex.tui.styled_text import BLANK_LINE, choose_sex_tone, make_line, pack_lines, wrap_line
 from fieldsex.tui.widgets.dental_chart import draw_small_chart
-from fieldsex.tui.widgets.skeleton_figure import FIGURE_WIDTH, draw_skeleton, format_completeness
+from fieldsex.tui.widgets.skeleton_figure import FIGURE_WIDTH, draw_skeleton
 
 _COLOUR_FIELDS = ("colours", "wahl_stage")
 
@@ -67,7 +67,7 @@ def write_recorded_and_missing(burial: Burial, estimate: Estimate, width: int) -
     label = estimate.individual
     teeth = list_teeth(burial, label)
     kinds = [MEASUREMENT_TYPES[take.key] for fragment in estimate.fragments for take in fragment.measurements]
-    completeness = format_completeness(map_bone_states(burial, label, estimate.fragments))
+    completeness = format_completeness(compute_completeness(map_bone_states(burial, label, estimate.fragments)))
 
     def count_if_any(number: int, noun: str) -> str:
         return format_count(number, noun) if number else ""

@@ -7,7 +7,7 @@ from textual.content import Content
 
 from fieldsex.anatomy import WHOLE
 from fieldsex.anatomy.skeleton import BONE_GROUPS, BONES, Bone
-from fieldsex.records.inventory import ABSENT, NOT_OBSERVABLE, compute_completeness, is_present
+from fieldsex.records.inventory import ABSENT, NOT_OBSERVABLE, is_present
 from fieldsex.tui.styled_text import make_line
 
 # Seen from the front. A small letter is a bone of the person's right side, and a capital one of the left.
@@ -45,11 +45,6 @@ def mark_states(states: Sequence[str], whole_mark: str = "■") -> tuple[str, st
     if ABSENT in states:
         return "·", "warning"
     return ("?" if NOT_OBSERVABLE in states else "_"), "muted"
-
-
-def format_completeness(states: Mapping[Bone, str]) -> str:
-    """Round down, so that only a whole skeleton reads 100%."""
-    return f"{int(100 * compute_completeness(states) + 1e-9)}%"
 
 
 def _list_bones(symbol: str) -> list[Bone]:
