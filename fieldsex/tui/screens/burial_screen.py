@@ -68,6 +68,11 @@ hum L head 45 unburnt  measured
 
 Each line is another bone."""
 _EMPTY_HELP_OF_RITE = {"inhumation": _EMPTY_INHUMATION_HELP, "disarticulated": _EMPTY_PIT_HELP}
+_PROMPT = "Type an entry, such as:  rad head L 19,8"
+_PROMPT_OF_RITE = {
+    "inhumation": "Type an entry, such as:  femur L length 445",
+    "disarticulated": "Type an entry, such as:  femur L whole x5.  Each line adds more bones",
+}
 _EMPTY_BURIAL_HELP = """Type below, then Enter:
 
 rad head L 19,8    a measurement
@@ -112,7 +117,7 @@ class BurialScreen(MainScreen, BannerScreen):
         self.title_bar, self.panel, self.banner = TitleBar(), EstimatePanel(), Banner()
         self.fragment_list = FragmentList()
         self.hints = KeyHints(*_HINTED_KEYS)
-        self.text_line = TextLine("Type an entry, such as:  rad head L 19,8", complete_line)
+        self.text_line = TextLine(completer=complete_line)
         self._question: ChoiceNeeded | None = None  # about the line as it is typed now
         self._asked_about: Burial | None = None
         self._is_question_entered = False  # whether a key has been pressed to save the line since it was typed
@@ -150,6 +155,7 @@ class BurialScreen(MainScreen, BannerScreen):
         self.update_banner(self._notice_identity if self._is_first_update else None)
         is_inhumation = self.burial.rite == "inhumation"
         self.fragment_list.empty_text = _EMPTY_HELP_OF_RITE.get(self.burial.rite, _EMPTY_BURIAL_HELP)
+        self.text_line.placeholder = _PROMPT_OF_RITE.get(self.burial.rite, _PROMPT)
         self.hints.show(_HINTED_KEYS_OF_INHUMATION if is_inhumation else _HINTED_KEYS)
         self.fragment_list.show(self.session.assess(self.burial_id))
         if self._is_first_update:
@@ -214,8 +220,11 @@ class BurialScreen(MainScreen, BannerScreen):
         self.status.show(make_line(problem), *lay_out_keys(keys, self.size.width - 2))
 
     def action_save_entry(self) -> None:
-        if self._question and self._question.on_enter and self._is_question_entered:
-            self._save_line(self._question.on_enter.apply)
+        if self._question and self._is_question_entered:
+            if self._question.on_enter:
+                self._save_line(self._question.on_enter.apply)
+            else:  # reading the line again would drop the answers that led to this question
+                self.app.bell()
         elif self.text_line.value.strip() and not self.run_typed_command():
             self._save_line(partial(parse_line, self.text_line.value, self.burial))
 

@@ -11,7 +11,8 @@ from fieldsex.editing.labels import suggest_next_label
 from fieldsex.editing.session import EditSession
 from fieldsex.errors import FieldsexError
 from fieldsex.parsing.bones import join_with_or
-from fieldsex.records.burial import RITES, Burial
+from fieldsex.records.burial import Burial
+from fieldsex.records.fields import list_fields
 from fieldsex.records.scales import LABEL, Categories
 from fieldsex.records.site import Site
 from fieldsex.storage import Season
@@ -92,7 +93,8 @@ class NewBurialQuestion(Question):
 
     def build_fields(self) -> Iterator[FormField]:
         yield self.ask("Burial", LABEL, "its label")
-        yield self.ask("Rite", Categories(RITES), help="One letter is enough. A cremation's bone counts as calcined.")
+        advice = "One letter is enough. A cremation's bone counts as calcined. A charnel pit is disarticulated."
+        yield self.ask("Rite", list_fields(Burial)["rite"].scale, help=advice)
         area_hint = f"copied from burial {self.model.label}" if self.is_area_copied else "trench or area"
         yield self.ask("Area", hint=area_hint)
         site = self.ask("Site", LABEL, help="A new code starts another site.")
