@@ -34,7 +34,7 @@ def parse_line(text: str, burial: Burial) -> Edit:
         return named.apply(burial)
     entry, *after_note = _NOTE_WORD.split(text, maxsplit=1)
     line, note = clean_label(entry), "".join(after_note).strip()
-    if len(line.split()) > _MOST_WORDS or len(tokens := tokenize(line, burial.rite == "cremation")) > _MOST_WORDS:
+    if len(line.split()) > _MOST_WORDS or len(tokens := tokenize(line, burial.rite)) > _MOST_WORDS:
         raise FieldsexError("That is too long for one entry.", "Put the word note before free text.")
     if note and not tokens:
         return add_note(note, burial)
@@ -65,7 +65,7 @@ def _split_line(line: str, tokens: list[Token], context: Context) -> list[Statem
     statements = LineSplitter(line, tokens).split(context)
     if (unread := sum(one.is_unread for one in statements)) and any(token.respelt for token in tokens):
         with suppress(FieldsexError):
-            as_typed = LineSplitter(line, tokenize(line, context.rite == "cremation", mends_slips=False)).split(context)
+            as_typed = LineSplitter(line, tokenize(line, context.rite, mends_slips=False)).split(context)
             return as_typed if sum(one.is_unread for one in as_typed) < unread else statements
     return statements
 

@@ -50,8 +50,10 @@ def record_entry(
         after = replace(burial, fragments=(*burial.fragments, entry))
         remark = f"repeats {_refer_to(repeated)}: another bone" if repeated else "new fragment"
         remark += _advise_on_new_fragment(burial, entry)
+        if burial.rite == "inhumation" and entry.measurements and not is_new and remark == "new fragment":
+            remark = ""  # to measure a skeleton's bone is not to find another
     after = label_implicit_owners(burial, after)
-    return Edit(after, describe_fragment(entry), remark + _advise_on_value(entry), target or entry)
+    return Edit(after, describe_fragment(entry), (remark + _advise_on_value(entry)).lstrip(" ·;"), target or entry)
 
 
 def _advise_on_value(entry: Fragment) -> str:
@@ -84,7 +86,6 @@ def _find_majority(conditions: Iterable[Condition]) -> Condition:
 def _advise_on_new_fragment(burial: Burial, entry: Fragment) -> str:
     """Say what the fragment will not count toward or be joined to, and what to type to change that."""
     landmarks = ELEMENTS[entry.element].landmarks
-    is_score = any(MEASUREMENT_TYPES[measurement.key].is_score for measurement in entry.measurements)
     if burial.inventories and not entry.stray:
         tick = map_ticks(burial, entry.individual or find_default_owner(burial)).get(
             Bone(entry.element, entry.side), ""
@@ -93,7 +94,7 @@ def _advise_on_new_fragment(burial: Burial, entry: Fragment) -> str:
             return ", although this bone is ticked as absent; if it is someone else's, add stray"
         if (
             is_present(tick)
-            and not is_score
+            and not entry.measurements
             and not any(_could_be_one_bone(burial, other, entry) for other in burial.fragments)
         ):
             return ", taken as the bone that is ticked; if it is another, add stray"

@@ -44,7 +44,7 @@ _RITES = _index_spellings(
     {
         "cremation": "cremation|cremated|cremationburial|crem",
         "inhumation": "inhumation|inhumed|inhumationburial|inh",
-        "disarticulated": "disarticulated|disarticulatedbone|ossuary|charnel",
+        "disarticulated": "disarticulated|disarticulatedbone|ossuary|charnel|charnelpit",
     }
 )
 _SEXES = _index_spellings({"M": "m|male|man|männlich|♂", "F": "f|female|woman|weiblich|♀"})

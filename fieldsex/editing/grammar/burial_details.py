@@ -13,7 +13,7 @@ from fieldsex.editing.grammar.burial_edits import (
     state_field,
 )
 from fieldsex.editing.grammar.burning import read_colours, read_heat_changes
-from fieldsex.editing.grammar.note_edits import add_note, ask_or_note, label_text
+from fieldsex.editing.grammar.note_edits import add_note, ask, ask_or_note, label_text
 from fieldsex.editing.grammar.position import LIMBS, read_direction, read_limbs
 from fieldsex.editing.grammar.statements import Action, Context, Statement, Words
 from fieldsex.editing.grammar.tokens import standardise
@@ -110,8 +110,7 @@ def _read_label(words: Words, context: Context) -> Statement | None:
         return None
 
     def keep(burial: Burial) -> Edit:
-        is_empty = not any(getattr(burial, name) for name in list_child_types(Burial))
-        if not label[1] and (is_empty or label[2].casefold() in burial.label.casefold()):
+        if not label[1] and (_is_empty(burial) or label[2].casefold() in burial.label.casefold()):
             return add_note(words.typed, burial, remark=f"this is burial {burial.label}; Ctrl+N starts another")
         return ask_or_note(
             f"This is burial {burial.label}. For another, press Esc and Ctrl+N.", [], words.typed, burial
@@ -145,8 +144,22 @@ def _read_name_and_value(words: Words, context: Context) -> Statement | None:
         return None if is_a_fragment else state_field(name, label_text(typed, context))
     if name in _NUMBERED:
         number = _CONTEXT_NUMBER.fullmatch(typed)
+        if number and name == "skeleton_number":
+            return Statement(partial(_set_skeleton_number, number[1]))
         return state_field(name, number[1]) if number else None
     return state_field(name, typed) if _may_be_value(name, own, typed) else None
+
+
+def _set_skeleton_number(number: str, burial: Burial) -> Edit:
+    """Another number on a burial with bones on record may be meant to start the next skeleton."""
+    if _is_empty(burial) or number == burial.skeleton_number or (number in burial.label and not burial.skeleton_number):
+        return set_field("skeleton_number", number, burial)
+    choices = [(f"no, this one is skeleton {number}", state_field("skeleton_number", number).apply)]
+    return ask("Is that another burial? Then press Esc and Ctrl+N.", choices, burial)
+
+
+def _is_empty(burial: Burial) -> bool:
+    return not any(getattr(burial, name) for name in list_child_types(Burial))
 
 
 def _may_be_value(name: str, words: list[str], typed: str) -> bool:
@@ -167,7 +180,10 @@ def _names_a_bone(words: Sequence[str]) -> bool:
 
 def _read_container(words: Words, context: Context) -> Statement | None:
     containers = _FIELD_WORDS["container"] | ({"pot", "vessel"} if context.rite == "cremation" else set())
-    if words.has(containers) and set(words.rest) <= containers | _WORDS["container"]:
+    described = set(words.rest)
+    if words.has(_WORDS["fittings"]):  # `12 iron coffin nails`
+        described = {word for word in described - _WORDS["fittings"] if not re.fullmatch(r"x?\d+", word)}
+    if words.has(containers) and described <= containers | _WORDS["container"]:
         return state_field("container", re.sub(r"(?i)^(buried )?(in|inside) (an? )?", "", words.typed))
     return None
 
@@ -192,6 +208,11 @@ def _read_description(words: Words, context: Context) -> Statement | None:
         return state_field("animal_bone", text)
     if rest & _FIELD_WORDS["grave_goods"] and observed <= {"broken"} and rest.isdisjoint(_WORDS["not_goods"]):
         return _read_goods(text, "burnt" in rest, context)
+    if rest & _FIELD_WORDS["container"] and not (
+        observed or _names_a_bone(words.rest) or re.search(r"\d ?[cm]?[mg]\b", text)
+    ):
+        choices = [("yes", state_field("container", words.typed).apply)]
+        return Statement(partial(ask_or_note, "Does that describe the container?", choices, words.sentence))
     return None
 
 

@@ -45,6 +45,7 @@ class BoneEntry(NamedTuple):
     has_ends: bool = False  # a child's long bone was measured with its epiphyses
     joins_latest: bool = False  # it adds to the bone that the line has just recorded
     follows_count: bool = False  # the line has just counted other bones, as in `tibiae 8 left 10 right`
+    is_annotation: bool = False  # it has the word `note`, and so may be about a fragment on record
     is_among: bool = False  # it is said of bones that are counted already, as in `2 of the mandibles are a child's`
 
     def add(self, **details: Any) -> "BoneEntry":
@@ -80,7 +81,7 @@ def _record(entry: BoneEntry, burial: Burial) -> Edit:
         choices = [(condition, entry.add(condition=condition).action) for condition in CONDITIONS]
         return ask("Was it burnt? Later bones here take the same condition.", choices, burial)
     is_new = entry.details.get("is_new", False)
-    is_only_note = fragment.note and entry.details.keys() <= {"side", "note", "individual"} and not entry.is_piece
+    is_only_note = entry.is_annotation and entry.details.keys() <= {"side", "note", "individual"} and not entry.is_piece
     if is_only_note and not (target or entry.key or entry.landmarks):
         target = find_fragment_to_annotate(burial, fragment)
     if target:
@@ -131,7 +132,7 @@ def _make_fragment(entry: BoneEntry, burial: Burial, is_addition: bool) -> Fragm
 def _ask_about_count(entry: BoneEntry, fragment: Fragment, burial: Burial) -> Edit | None:
     """Ask about a count that the MNI would pass over, or that contradicts the inventory."""
     element = ELEMENTS[entry.element]
-    is_single = fragment.count == 1 and (burial.rite != "disarticulated" or bool(fragment.note))
+    is_single = fragment.count == 1 and (burial.rite != "disarticulated" or entry.is_annotation)
     if is_single or entry.is_among or entry.is_piece or entry.key or fragment.species:
         return None
     latest = burial.fragments[-1] if entry.follows_count and burial.fragments else Fragment("")

@@ -54,7 +54,7 @@ def read_fragment(words: Words, context: Context) -> Statement | None:
         follows_count=context.earlier.number > 1 and WHOLE not in earlier.name,
     )
     if context.note:
-        entry = entry.add(note=context.note)
+        entry = entry.add(note=context.note)._replace(is_annotation=True)
     known = dict(context.numbered).get(details.get("number", ""), "")
     if "number" in details and not known:
         return Statement(entry._replace(element="unidentified").action)  # which asks for the right number
@@ -136,6 +136,12 @@ def _read_name(entry: BoneEntry, words: list[str], context: Context, known: str)
     words = [word for word in words if word != "bone" or "unidentified" in words]
     if statement := read_score_in_words(entry, words, known) or _read_bone_that_lacks(entry, words):
         return statement
+    if context.rite == "disarticulated" and (
+        sexes := {"male", "female"}.intersection(words)
+    ):  # a bone has no such field
+        others = [word for word in words if word not in sexes and word not in DOUBTS]
+        is_one_count = sum(map(is_count, words)) < 2 and len(sexes) == 1
+        return _read_name(entry.add_note(entry.typed), others, context, known) if is_one_count and others else None
     if DOUBTS.intersection(words):
         return _read_doubtful_value(entry, words, context, known)
     entry = entry._replace(

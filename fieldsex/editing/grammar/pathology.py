@@ -98,7 +98,10 @@ def read_lesion(words: Words, context: Context) -> Statement | None:
         action = partial(ask_or_note, "Should a doubtful lesion be counted?", [("count it", action)], typed)
     subject = Subject(places[0].element, places[0].side) if len(places) == 1 else Subject()
     is_loose = says_present or not all(map(str.isdecimal, site.unknown))
-    return Statement(action, subject, is_open=bool(after_colon), is_loose=is_loose)
+    is_addition = not (
+        context.is_first or places or site.joints or _CRIBRA in names or context.earlier.element
+    )  # `OA hip, eburnation`
+    return Statement(action, subject, is_bare=is_addition, is_open=bool(after_colon), is_loose=is_loose)
 
 
 def _read_denial(words: Words) -> Statement | None:

@@ -173,13 +173,18 @@ def _choose_person(changes: dict[str, object], is_grown_up: bool, context: Conte
     is_other_person = burial.rite != "inhumation" and not fitting
     if len(people) == 1 and not is_other_person:
         return describe(people[0].label, burial)
-    if len(fitting) == 1 and span != ANY_AGE and fitting[0].age and len(changes) > 1:  # `the adult is female`
+    if (
+        len(fitting) == 1
+        and span != ANY_AGE
+        and fitting[0].age
+        and (len(changes) > 1 or not is_age_word(str(changes["age"])))
+    ):  # `the adult is female`
         changes = {name: value for name, value in changes.items() if name != "age" or not is_age_word(str(value))}
         return _describe_person(changes, is_grown_up, context.note, fitting[0].label, burial)
     new_label = next(label for label in map(str, count(1)) if all(label != person.label for person in people))
     choices = [
         Choice(f"individual {one.label} ({one.age})".removesuffix(" ()"), partial(describe, one.label, burial))
-        for one in people
+        for one in sorted(people, key=lambda person: person not in fitting)
     ]
     new = Choice(f"a new individual {new_label}", partial(describe, new_label, burial))
     raise ChoiceNeeded("Which individual?", [*choices, new] if fitting else [new, *choices])

@@ -85,9 +85,11 @@ def _read_description(entry: BoneEntry, words: list[str], known: str) -> Stateme
     if len(levels) == 1:
         return state_meanings([entry.measure(kind.key, levels[0])], name)
     looks = {level.spellings[0]: level.description.partition(",")[0].lower() for level in kind.levels}
+    if described:
+        looks[levels[1]] = "less so"
     choices = [(f"{level} {looks.get(level, '')}".strip(), entry.measure(kind.key, level).action) for level in levels]
     subject = Subject(kind.element, entry.details.get("side", ""), name)
-    return Statement(partial(ask, f"Which score has the {kind.name}?", choices), subject, is_open=True)
+    return Statement(partial(ask, f"Which score for the {kind.name}?", choices), subject, is_open=True)
 
 
 def read_list_of_scores(words: Words, context: Context) -> Statement | None:

@@ -24,7 +24,7 @@ from fieldsex.editing.grammar.statements import Action, Context, Statement, Subj
 from fieldsex.editing.grammar.teeth import read_teeth
 from fieldsex.editing.grammar.tokens import Token
 from fieldsex.editing.grammar.vocabulary import CLOSING_WORDS, DOUBTS, LINKS, SEPARATORS
-from fieldsex.editing.grammar.weights import read_weights
+from fieldsex.editing.grammar.weights import read_weights, start_spit
 from fieldsex.errors import FieldsexError
 from fieldsex.parsing.words import find_element
 from fieldsex.records.burial import Burial
@@ -47,6 +47,8 @@ _LABEL = re.compile(r"(individual|spit)=(.+)")
 def read_statement(words: Words, context: Context) -> Statement | None:
     """Return the first reading of all these words. A reader raises an error if it knows them, but not the value."""
     context, tokens = take_labels(words.tokens, context)
+    if not tokens and context.spit and not (context.individual or context.note) and words.sentence == words.line:
+        return Statement(partial(start_spit, context.spit))
     if not (tokens or context.note) or any(_LABEL.fullmatch(token.word) for token in tokens):
         return None
     for read in (_NOTE_READERS if tokens else (read_person,)) if context.note else _READERS:

@@ -39,6 +39,7 @@ _LABEL_WORDS = {
     word: name for word, name in index_phrases(TABLES["synonyms"]).items() if name in ("individual", "spit")
 }
 _PRESENCE_WORDS = split_phrases(TABLES["presence_words"])
+_PLURAL_LANDMARK = re.compile(rf"(?i)({TABLES['plural_landmarks']})\b")
 _SPIT_WORDS = ("layer", "level")  # in an urn
 _LONGEST_PHRASE = 5  # words
 _LONGEST_ABBREVIATION = 5  # letters; after a longer word a full stop ends the sentence
@@ -56,16 +57,29 @@ class Token(NamedTuple):
     respelt: str = ""  # such as "“raduis” read as radius"
 
 
-def tokenize(line: str, is_urn: bool = False, mends_slips: bool = True) -> list[Token]:
+def tokenize(line: str, rite: str = "", mends_slips: bool = True) -> list[Token]:
     """Return the line's standard words."""
     tokens = [_respell(token, line) if mends_slips else token for token in _split_line(line)]
-    tokens = _join_labels(tokens, line, is_urn)
+    tokens = _join_labels(tokens, line, is_urn=rite == "cremation")
     # An "i" at the end is a score: Bruzek's intermediate, or phase I.
     tokens = [
         one for one in tokens if one.word not in _ARTICLES or (one.word == "i" and one is tokens[-1] and one.start)
     ]
     tokens = _replace_phrases(_replace_phrases(tokens), only_negations=True)
-    return list(_join_units(tokens, line))
+    tokens = list(_join_units(tokens, line))
+    return _add_both_sides(tokens, line) if rite == "inhumation" else tokens
+
+
+def _add_both_sides(tokens: list[Token], line: str) -> list[Token]:
+    """Put "both" before a plural such as `ilia`, unless the line gives a side."""
+    if any(token.word in ("left", "right", "both") for token in tokens):
+        return tokens
+    completed: list[Token] = []
+    for token in tokens:
+        if _PLURAL_LANDMARK.match(line, token.start) and (not completed or not completed[-1].word.isdecimal()):
+            completed.append(Token("both", token.start, token.start))
+        completed.append(token)
+    return completed
 
 
 def standardise(phrase: str) -> tuple[str, ...]:

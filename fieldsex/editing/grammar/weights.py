@@ -6,7 +6,7 @@ from functools import partial
 from fieldsex.editing.choices import Choice, ChoiceNeeded
 from fieldsex.editing.edits import Edit, update_weights
 from fieldsex.editing.entry_text import describe_field
-from fieldsex.editing.grammar.note_edits import ask_or_note, with_note
+from fieldsex.editing.grammar.note_edits import ask, ask_or_note, with_note
 from fieldsex.editing.grammar.quantities import convert
 from fieldsex.editing.grammar.statements import Context, Statement, Words
 from fieldsex.editing.grammar.vocabulary import (
@@ -115,12 +115,33 @@ def _record(typed: dict[str, str], context: Context, burial: Burial) -> Edit:
     changes = {
         name: parse_field(_FIELDS[name], convert(value, _FIELDS[name].scale.unit)) for name, value in typed.items()
     }
-    spits = [weights.spit for weights in burial.weights]
-    if not context.spit and spits and all(spits) and changes.keys() & set(SIEVE_FRACTIONS):
-        choices = [Choice(f"spit {spits[-1]}", partial(_set_weights, changes, spits[-1], burial))]
-        choices.append(Choice("the whole burial", partial(_set_weights, changes, "", burial)))
-        raise ChoiceNeeded("What was weighed?", choices)
-    return _set_weights(changes, context.spit, burial)
+    if context.spit or not (spits := [weights for weights in burial.weights if weights.spit]):
+        return _set_weights(changes, context.spit, burial)
+    return _choose_spit(changes, spits[-1], burial)
+
+
+def _choose_spit(changes: dict[str, float], latest: Weights, burial: Burial) -> Edit:
+    """Once there are spits, a sieve's weight fills the latest one. A region's may also be of the whole burial."""
+    whole = next((weights for weights in burial.weights if not weights.spit), Weights())
+    if changes.keys() <= {"total", _LONGEST} or any(getattr(whole, name) is not None for name in changes):
+        return _set_weights(changes, "", burial)
+    is_blank = all(getattr(latest, name) is None for name in changes)
+    by_spit = {name for weights in burial.weights for name in changes if getattr(weights, name) is not None}
+    if is_blank and changes.keys() <= {*SIEVE_FRACTIONS, "under_2", *by_spit}:
+        return _set_weights(changes, latest.spit, burial)
+    labels = {latest.spit: f"spit {latest.spit}", "": "the whole burial"}
+    return ask(
+        "What was weighed?", [(label, partial(_set_weights, changes, spit)) for spit, label in labels.items()], burial
+    )
+
+
+def start_spit(spit: str, burial: Burial) -> Edit:
+    """Record a line that says only `spit 2`."""
+    if any(weights.spit == spit for weights in burial.weights):
+        raise FieldsexError(f"Spit {spit} is on record.", f"Add its weights, such as: spit {spit} 10mm 320g")
+    return Edit(
+        update_weights(burial, spit), f"Spit {spit}", f"sieve weights now go to it; for a bone, add spit {spit}"
+    )
 
 
 def _set_weights(changes: dict[str, float], spit: str, burial: Burial) -> Edit:
