@@ -61,6 +61,8 @@ def _join_groups(parsed: dict[str, Any]) -> tuple[Floats, Ints]:
 
 def _triangulate(corners: Ints, sizes: Ints) -> Ints:
     """Split polygons into fans of triangles. `corners` lists all their corners, and `sizes` how many each has."""
+    if (sizes == 3).all():
+        return corners.reshape(-1, 3)
     rank = np.arange(len(corners)) - np.repeat(np.cumsum(sizes) - sizes, sizes)  # within its polygon
     (last,) = np.nonzero(rank >= 2)
     return np.stack([corners[last - rank[last]], corners[last - 1], corners[last]], axis=1)
