@@ -11,7 +11,7 @@ from fieldsex.editing.grammar.burial_details import read_named_field
 from fieldsex.editing.grammar.fragment_details import DETAIL_WORDS, take_details
 from fieldsex.editing.grammar.note_edits import add_note
 from fieldsex.editing.grammar.notes import keep_note
-from fieldsex.editing.grammar.spelling import list_standard_words
+from fieldsex.editing.grammar.spelling import list_standard_words, list_vocabulary
 from fieldsex.editing.grammar.splitting import LineSplitter, read_statement, take_labels
 from fieldsex.editing.grammar.statements import Context, Statement, Words, apply_in_turn
 from fieldsex.editing.grammar.tokens import Token, tokenize
@@ -112,7 +112,13 @@ def complete_line(text: str) -> str:
         return text
     earlier = [token.word for token in tokenize(re.split("[,;] ", match[1])[-1]) if token.word not in DETAIL_WORDS]
     bones, last_word = find_leading_bones(split_words(" ".join(earlier))), match[2].casefold()
-    for vocabulary in (list_next_words(bones), DETAIL_WORDS if earlier else (), list_standard_words()):
+    others = () if last_word in list_vocabulary() else list_standard_words()  # "good" is no start of "goods"
+    for vocabulary in (
+        list_next_words(bones),
+        DETAIL_WORDS if earlier else (),
+        others,
+        {last_word} & list_standard_words(),
+    ):
         if candidates := [word for word in vocabulary if word.startswith(last_word)]:
             ending = os.path.commonprefix(candidates)[len(last_word) :]
             return f"{text}{ending} " if len(candidates) == 1 else text + ending

@@ -42,4 +42,4 @@ def spit_has_longer_fragment(spit: str, length: float, longest: float) -> str:
 def too_heavy(grams: float, people: int, most: int) -> str:
     who = "one person" if people == 1 else f"{people} people"
     doubt = to_recorder("Is there another person?", "There may be another person.")
-    return f"{grams:,g} g is more than the bone of {who} weighs (about {most:,} g at most). {doubt}"
+    return f"{grams:g} g is more than the bone of {who} weighs (about {most} g at most). {doubt}"

@@ -1,13 +1,7 @@
-"""What a header or a coded cell may mean, going by its words alone. Nothing here is used until the user confirms it.
+"""What a header or a coded cell may mean, going by its words alone. Nothing here is used until the user confirms it."""
 
-The Martin numbers, Brothwell codes and translations in other_names.csv are model-written, and not checked against
-their sources.
-"""
-
-import csv
 import re
 from functools import cache, lru_cache
-from pathlib import Path
 
 from fieldsex.anatomy import ELEMENTS, MEASUREMENT_TYPES
 from fieldsex.parsing.ages import age_span
@@ -20,7 +14,8 @@ from fieldsex.parsing.header_wording import (
     split_header,
     translate_words,
 )
-from fieldsex.parsing.words import find_element, normalise_name, parse_side
+from fieldsex.parsing.other_names import list_by_brothwell_code, list_by_martin_number, read_other_names
+from fieldsex.parsing.words import find_element, parse_side
 
 _BONE_OF_INITIALS = {"f": "femur", "h": "humerus", "r": "radius", "u": "ulna", "t": "tibia", "fi": "fibula"}
 _BONE_OF_INITIALS |= {"fe": "femur", "hu": "humerus", "ra": "radius", "ul": "ulna", "ti": "tibia", "cl": "clavicle"}
@@ -41,11 +36,6 @@ def _index_all_spellings() -> dict[str, str]:
     words = load_header_words()
     known = {word: word for wording in list_wordings() for word in wording.allowed}
     return known | index_spellings(words["english"]) | index_spellings(words["other"])
-
-
-@cache
-def _read_other_names() -> list[dict[str, str]]:
-    return list(csv.DictReader(Path(__file__).with_name("other_names.csv").read_text("utf-8").splitlines()))
 
 
 def _split_compound(word: str) -> list[str]:
@@ -179,11 +169,9 @@ def guess_measurements(text: str, bone: str = "") -> tuple[dict[str, float], str
             initials = "".join(word[0] for word in split_header(kind.title)) if kind.element == bone else ""
             if initials and kind.usual and code in (initials, f"{initials[0]}m{initials[1:]}"):
                 scores[key] = 0.6
-    number = re.search(r"(?<![0-9])[0-9]{1,2}[a-c]?$", code)
-    for row in _read_other_names():
-        is_martin = number and number[0] == row["martin"] and MEASUREMENT_TYPES[row["key"]].element == bone
-        if is_martin or (row["brothwell"] and normalise_name(row["brothwell"]) == code):
-            scores[row["key"]] = 0.95 if is_martin else 1
+    scores |= dict.fromkeys(list_by_brothwell_code(code), 1)
+    if number := re.search(r"(?<![0-9])[0-9]{1,2}[a-c]?$", code):
+        scores |= dict.fromkeys(list_by_martin_number(bone, number[0]), 0.95)
     for key, score in _score_translations(" ".join(words)).items():
         if bone in ("", MEASUREMENT_TYPES[key].element):
             scores[key] = max(scores.get(key, 0), score)
@@ -218,7 +206,7 @@ def _score_wordings(words: frozenset[str], bone: str, is_bone_named: bool) -> di
 @cache
 def _index_translations() -> dict[str, str]:
     languages = ("german", "french", "italian", "spanish")
-    rows = _read_other_names()
+    rows = read_other_names()
     return {" ".join(split_header(row[name])): row["key"] for row in rows for name in languages if row[name]}
 
 

@@ -2,8 +2,8 @@
 
 `tokens` turns a line into standard words, with the table in `synonyms.toml`. `splitting` divides those into
 statements, and offers each to the readers: `weights`, `person`, `teeth`, `inventory`, `burial_details`, `pathology`,
-`scores` and `fragments`. A reader returns a `Statement` only if it can account for every word. What no reader
-understands goes to `notes`.
+`scores`, `fragments` and `codes`. A reader returns a `Statement` only if it can account for every word. What no
+reader understands goes to `notes`.
 
 Reading changes nothing. A statement's `apply` makes the edit, in one of the `_edits` modules, or raises `ChoiceNeeded`.
 

@@ -42,6 +42,11 @@ _LABEL = re.compile(
     r"(?i)(start |new |next |begin )*(?:burial|grave|tomb|urn|crem|cremation|feature|(?:charnel )?pit)"
     r"(?: no\.?| number)? [#(\[]?([a-z]?\d+[a-z]?)[)\]]?"
 )
+_CENTURIES = re.compile(
+    r"(?i)^(dat\w+ (to |from )?(the )?)?(early |mid |late )?\d\d?(st|nd|rd|th)?([-/]\d\d?)?(st|nd|rd|th) "
+    r"(c|cent|century|centuries)\.?( ?(ad|bc|ce|bce))?$"
+)
+_DATUM = re.compile(r"(?i) ?(m\b\.?|m(?=a?od|asl))? ?(a?od|nh?n|a\.?s\.?l\.?)?$")  # after a level, as in `64.32 m OD`
 _MOST_WORDS_IN_A_LABEL = 3
 
 
@@ -139,6 +144,8 @@ def _read_name_and_value(words: Words, context: Context) -> Statement | None:
     typed, own = words.quote(value), [token.word for token in value]
     if not own:  # which asks for the value
         return state_field(name, "") if context.is_first and name not in _NUMBERED else None
+    if name == "level" and re.fullmatch(r"-?[\d.,]+", height := _DATUM.sub("", typed, count=1)):
+        return state_field(name, height)
     if name in LIST_FIELDS:
         is_a_fragment = every[:length] == ("animal",) and _names_a_bone(own)
         return None if is_a_fragment else state_field(name, label_text(typed, context))
@@ -191,11 +198,13 @@ def _read_container(words: Words, context: Context) -> Statement | None:
 def _read_description(words: Words, context: Context) -> Statement | None:
     """Read words whose subject shows which field they belong in, such as `cut by a drain` or `glass beads`."""
     rest, text = set(words.rest), label_text(words.typed, context)
-    if words.has(SEPARATORS - {"and"}) or words.has(LESION_KINDS_BY_NAME):
+    is_one_clause = not words.has(SEPARATORS - {"and"}) or words.clauses[1:] == [["burnt"]]  # `bronze pin, melted`
+    if not is_one_clause or words.has(LESION_KINDS_BY_NAME):
         return None
-    if " ".join(word for word in words.all if word not in _WORDS["period_parts"]) in _WORDS["periods"]:
+    period = " ".join(word for word in words.all if word not in _WORDS["period_parts"])
+    if period in _WORDS["periods"] or _CENTURIES.search(words.typed):
         return state_field("phase", re.sub(r"(?i)^((burial|grave|is|dat\w+|to|from|the) )+", "", words.typed))
-    if "pit" in rest and rest - {"pit"} <= _WORDS["pits"]:
+    if rest & _WORDS["deposits"] and _is_a_deposit(rest, context):
         return state_field("deposit", words.quote([token for token in words.tokens if token.word in rest - {"lying"}]))
     if words.has({"and"}) and words.has(list_opening_words() - {"on", "animal"}):
         return None
@@ -214,6 +223,12 @@ def _read_description(words: Words, context: Context) -> Statement | None:
         choices = [("yes", state_field("container", words.typed).apply)]
         return Statement(partial(ask_or_note, "Does that describe the container?", choices, words.sentence))
     return None
+
+
+def _is_a_deposit(words: set[str], context: Context) -> bool:
+    """A cremation's deposit is urned or unurned, which `shallow grave` must not replace."""
+    described = words - _WORDS["deposits"]
+    return described <= _WORDS["pits"] and ("pit" in words or (bool(described) and context.rite != "cremation"))
 
 
 def _read_goods(text: str, is_burnt: bool, context: Context) -> Statement:

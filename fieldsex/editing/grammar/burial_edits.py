@@ -7,7 +7,7 @@ from typing import Any
 
 from fieldsex.editing.edits import Edit
 from fieldsex.editing.entry_text import describe_field, format_label_in_sentence
-from fieldsex.editing.grammar.note_edits import ask
+from fieldsex.editing.grammar.note_edits import ask, ask_or_note
 from fieldsex.editing.grammar.statements import Statement
 from fieldsex.editing.typed_values import list_editable_fields, parse_field
 from fieldsex.errors import FieldsexError
@@ -43,7 +43,11 @@ def set_field(name: str, typed: str, burial: Burial, may_add: bool = True) -> Ed
     new = parse_field(field, typed.strip())
     is_other_limb = name in ("arm_position", "leg_position") and re.match(r"(?i)(l|r|left|right|hands?|feet)\b", new)
     is_addition = may_add and (name in _DESCRIPTIONS or name in LIST_FIELDS or is_other_limb)
-    if is_addition and old not in ("", "none", "present", new) and new != "none":
+    if is_addition and old not in ("", "none", "present", new):
+        if new == "none":
+            choices = [("replace that with none", partial(set_field, name, typed, may_add=False))]
+            label = format_label_in_sentence(field)
+            return ask_or_note(f"On record: {label} {old}.", choices, f"no {label}", burial)
         new = f"{old}; {new}"
     return _change_burial(field, new, burial)
 

@@ -2,6 +2,7 @@
 
 import re
 from functools import partial
+from itertools import pairwise, permutations
 
 from fieldsex.editing.grammar.burial_edits import (
     COLOURS,
@@ -10,17 +11,22 @@ from fieldsex.editing.grammar.burial_edits import (
 )
 from fieldsex.editing.grammar.note_edits import ask_or_note, make_note, with_note
 from fieldsex.editing.grammar.statements import Context, Statement, Words, apply_in_turn
+from fieldsex.editing.grammar.tokens import Token
 from fieldsex.editing.grammar.vocabulary import (
     load_word_sets,
 )
 
 _WORDS = load_word_sets("burning_words")
 _MAIN_SHARES = (90, 75, 60)  # per cent, offered for "mostly"
+# Pairs of colours that show about the same burning.
+_ALIKE_COLOURS = {*permutations(("blue", "grey", "white"), 2), *permutations(("brown", "black"))}
 _ROMAN_NUMERALS = {"i": "1", "ii": "2", "iii": "3", "iv": "4", "v": "5"}
 
 
 def read_colours(words: Words, context: Context) -> Statement | None:
     """Colours are charted only with their shares. In a grave, a colour by itself may be the soil's."""
+    words = Words(words.line, words.tokens, words.sentence)  # a copy, since other readers may follow
+    shades = _take_shades(words)
     rest = [word for word in words.rest if word not in _WORDS["beside_colours"]]
     colours = [word for word in rest if word in COLOURS]
     shares = [word for word in rest if re.fullmatch(r"\d+([.,]\d+)?%?", word)]
@@ -31,7 +37,8 @@ def read_colours(words: Words, context: Context) -> Statement | None:
         shares = ["100"]
     if len(shares) == len(colours) and others <= {"calcined", "charred"}:
         pairs = "; ".join(f"{colour}: {share}" for colour, share in zip(colours, shares, strict=True))
-        return Statement(partial(set_colours, pairs), is_open=True)
+        record = partial(set_colours, pairs)
+        return Statement(with_note(record, words.sentence) if shades else record, is_open=True)
     if shares or not others <= _WORDS["vague_shares"]:
         return None
     if rest[0] in ("some", "little"):
@@ -45,11 +52,29 @@ def read_colours(words: Words, context: Context) -> Statement | None:
     )
 
 
+def _take_shades(words: Words) -> list[Token]:
+    """Remove the first word of `chalky white` and of `blue-grey`."""
+    shades = [
+        word
+        for word, colour in pairwise(words.tokens)
+        if colour.word in COLOURS
+        and (
+            word.word in _WORDS["shades"] or (word.word, colour.word) in _ALIKE_COLOURS and words.line[word.end] in "-/"
+        )
+    ]
+    words.tokens = [token for token in words.tokens if token not in shades]
+    return shades
+
+
 def read_heat_changes(words: Words, context: Context) -> Statement | None:
     rest = set(words.rest) - _WORDS["of_the_bone"]
-    stages = [word for word in words.rest if word in _ROMAN_NUMERALS or word.isdecimal()]
-    if "wahl" in rest and len(stages) == 1 and rest - set(stages) <= _WORDS["wahl"]:
-        return state_field("wahl_stage", _ROMAN_NUMERALS.get(stages[0], stages[0]))
+    typed = [word for word in words.rest if word in _ROMAN_NUMERALS or re.fullmatch(r"\d+(-\d)?", word)]
+    if "wahl" in rest and typed and rest - set(typed) <= _WORDS["wahl"]:
+        stages = [_ROMAN_NUMERALS.get(stage, stage) for word in typed for stage in word.split("-")]
+        if len(stages) == 1:
+            return state_field("wahl_stage", stages[0])
+        choices = [(stage, with_note(state_field("wahl_stage", stage).apply, words.sentence)) for stage in stages]
+        return Statement(partial(ask_or_note, "Which stage is most of the bone?", choices, words.sentence))
     if words.all[0] == "no" and rest == {"no", "warping", "or", "cracks"}:
         denials = [state_field("warping", "absent").apply, state_field("cracks", "none").apply]
         return Statement(partial(apply_in_turn, denials))

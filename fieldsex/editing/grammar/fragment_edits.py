@@ -6,6 +6,8 @@ from operator import attrgetter
 from typing import Any, NamedTuple
 
 from fieldsex.anatomy import ELEMENTS, MEASUREMENT_TYPES, WHOLE
+from fieldsex.anatomy.skeleton import Bone
+from fieldsex.editing.charting import update_inventory
 from fieldsex.editing.edits import Edit, replace_fragment
 from fieldsex.editing.entry_text import describe_fragment, format_as_typed
 from fieldsex.editing.grammar.bone_lists import BOTH
@@ -47,6 +49,7 @@ class BoneEntry(NamedTuple):
     follows_count: bool = False  # the line has just counted other bones, as in `tibiae 8 left 10 right`
     is_annotation: bool = False  # it has the word `note`, and so may be about a fragment on record
     is_among: bool = False  # it is said of bones that are counted already, as in `2 of the mandibles are a child's`
+    may_be_among: bool = False  # as in `one mandible is a child's`
 
     def add(self, **details: Any) -> "BoneEntry":
         return self._replace(details=self.details | details)
@@ -72,6 +75,8 @@ def _record(entry: BoneEntry, burial: Burial) -> Edit:
     if entry.joins_latest and burial.rite != "inhumation":
         target = next((one for one in reversed(burial.fragments) if one.element == entry.element), None)
     fragment = _make_fragment(entry, burial, is_addition=bool(target))
+    if entry.may_be_among and _list_counted(fragment, burial):
+        entry = entry._replace(is_among=True)
     if entry.is_among and not _list_counted(fragment, burial):
         return ask_or_note("Those bones have not been counted here.", [], entry.typed, burial)
     if not target and (asked := _ask_about_count(entry, fragment, burial) or _ask_about_ends(entry, fragment, burial)):
@@ -147,12 +152,22 @@ def _ask_about_count(entry: BoneEntry, fragment: Fragment, burial: Burial) -> Ed
         name = f"{fragment.side} {element.name}".strip()
         return ask(f"For the MNI: which part of each {name} is there?", [parts[0], as_pieces, *parts[1:]], burial)
     if not (element.landmarks or fragment.stray) and burial.inventories:
-        ticks = map_ticks(burial, fragment.individual or find_default_owner(burial))
+        ticks = map_ticks(burial, owner := fragment.individual or find_default_owner(burial))
         ticked = [bone for bone, state in ticks.items() if is_present(state) and fragment.side in ("", bone.side)]
-        if any(bone.element.startswith(f"{entry.element}_") for bone in ticked):
-            problem = "These are ticked already. To untick some, type such as: ribs L 10-12 absent."
-            return ask_or_note(problem, [("list these too", as_pieces[1])], entry.typed, burial)
+        if ticked := [bone for bone in ticked if bone.element.startswith(f"{entry.element}_")]:
+            in_place = partial(_replace_ticks, ticked, owner, as_pieces[1])
+            choices: list[tuple[str, Action]] = [
+                (f"count {fragment.count} in their place", in_place),
+                ("list these too", as_pieces[1]),
+            ]
+            return ask_or_note(f"{len(ticked)} of these are ticked already.", choices, entry.typed, burial)
     return None
+
+
+def _replace_ticks(bones: list[Bone], owner: str, record: Action, burial: Burial) -> Edit:
+    """A count does not say which bones are there, so none of them stays ticked."""
+    edit = record(update_inventory(burial, owner, dict.fromkeys(bones, "")))
+    return edit._replace(remark="the ticks of these bones are cleared")
 
 
 def _is_alike(old: Fragment, new: Fragment) -> bool:

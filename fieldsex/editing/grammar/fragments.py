@@ -1,5 +1,6 @@
 """Read a statement about one bone, in any order: `femur L head 44`, `mastoid 4`, `3 distal right tibiae`."""
 
+import re
 from functools import partial
 
 from fieldsex.anatomy import ELEMENTS, WHOLE
@@ -19,7 +20,7 @@ from fieldsex.editing.grammar.meanings import (
     standardise_name,
     state_meanings,
 )
-from fieldsex.editing.grammar.note_edits import ask_or_note
+from fieldsex.editing.grammar.note_edits import ask_or_note, with_remark
 from fieldsex.editing.grammar.quantities import NUMBER
 from fieldsex.editing.grammar.scores import read_score_in_words
 from fieldsex.editing.grammar.statements import Context, Statement, Words
@@ -35,6 +36,7 @@ from fieldsex.parsing.words import find_measurement
 from fieldsex.records.observations import find_scale
 
 _KEPT_AS_A_NOTE = ("mostly complete", "partial", "fragmented", "some")  # a fragment has no field for these
+_SEX_REMARK = "the sex is kept as a note; a loose bone is sexed by its scores and measurements"
 
 
 def read_fragment(words: Words, context: Context) -> Statement | None:
@@ -43,6 +45,8 @@ def read_fragment(words: Words, context: Context) -> Statement | None:
         return None
     is_side_first, earlier = words.all[0] in ("left", "right"), context.earlier
     is_among = len(words.all) > 2 and is_count(words.all[0]) and words.all[1] == "of"
+    has_verb = bool(re.search(r"(?i)\b(is|are|was|were)\b", words.typed))
+    may_be_among = has_verb and is_count(words.all[0]) and any(map(is_age_word, words.all))
     details = take_details(words, context)
     if details is None or words.has({"but", "except", "not"}):
         return None
@@ -51,6 +55,7 @@ def read_fragment(words: Words, context: Context) -> Statement | None:
         details,
         words.typed,
         is_among=is_among,
+        may_be_among=may_be_among,
         follows_count=context.earlier.number > 1 and WHOLE not in earlier.name,
     )
     if context.note:
@@ -87,7 +92,9 @@ def read_exact_name(words: Words, context: Context) -> Statement | None:
         return None
     start, end, value = places[0], places[-2] + 1, words.tokens[places[-1]].word
     key = find_measurement(words.line[words.tokens[start].start : words.tokens[end].start])
-    if not key or not (NUMBER.fullmatch(value) or find_scale(key).read(value) is not None):
+    if not key or (value[0] in "+-" and find_scale(key).read(value) is None):
+        return None  # it may be on Ferembach's scale
+    if not (NUMBER.fullmatch(value) or find_scale(key).read(value) is not None):
         return None
     name = tuple(word for word in words.all[start:end] if word not in LINKS)
     if not context.is_skeleton and value.isdecimal() and "_" not in words.typed and list_parts(name):
@@ -119,7 +126,8 @@ def _read_next_value(entry: BoneEntry, values: list[str], is_other_side: bool, c
     """Read the `R 153` of `humerus L 152 R 153`. With no side, it needs a comma: callipers may send a value twice."""
     earlier = context.earlier
     is_listed = context.follows_separator and earlier.number < 2 and any(map(NUMBER.fullmatch, values))
-    if not earlier.name or not (is_other_side or is_listed):
+    is_other_age = bool(earlier.number) and "age" in entry.details  # `5 adult mandibles, 1 juvenile`
+    if not earlier.name or not (is_other_side or is_other_age or is_listed):
         return None
     name = " ".join(earlier.name).split()
     if earlier.number and len(values) == 1 and is_count(values[0]):
@@ -136,12 +144,12 @@ def _read_name(entry: BoneEntry, words: list[str], context: Context, known: str)
     words = [word for word in words if word != "bone" or "unidentified" in words]
     if statement := read_score_in_words(entry, words, known) or _read_bone_that_lacks(entry, words):
         return statement
-    if context.rite == "disarticulated" and (
-        sexes := {"male", "female"}.intersection(words)
-    ):  # a bone has no such field
+    sexes = {"male", "female"}.intersection(words)
+    if context.rite == "disarticulated" and sexes:
         others = [word for word in words if word not in sexes and word not in DOUBTS]
         is_one_count = sum(map(is_count, words)) < 2 and len(sexes) == 1
-        return _read_name(entry.add_note(entry.typed), others, context, known) if is_one_count and others else None
+        statement = is_one_count and others and _read_name(entry.add_note(entry.typed), others, context, known)
+        return statement._replace(apply=with_remark(statement.apply, _SEX_REMARK)) if statement else None
     if DOUBTS.intersection(words):
         return _read_doubtful_value(entry, words, context, known)
     entry = entry._replace(

@@ -26,7 +26,8 @@ from fieldsex.records.observations import find_scale
 _ONE_DIGIT = re.compile(r"[+-]?\d([.,]\d+)?")
 _MOST_WORDS_IN_A_NAME = 4
 _MOST_LANDMARK_LISTS = 8
-_FEREMBACH = "ferembach"  # must be typed, since its traits have the names of other scores, on another scale
+_FEREMBACH = "ferembach"  # its traits have the names of other scores, so this or a signed score must be typed
+_SIGNED_SCORE = re.compile(r"[+-][12]")
 _DIMENSIONS = {"length", "width", "breadth", "height", "depth", "thickness", "diameter", "circumference"}
 # Words that do not say which bone is meant, even where only one bone has such a measurement.
 _GENERAL_WORDS = (
@@ -153,6 +154,8 @@ def list_measurements(name: Words, value: str, known_element: str = "") -> list[
         return []
     key = find_measurement(" ".join(name))
     is_other_score = key and value[:1].isalpha() and find_scale(key).read(value) is None  # `ischiopubic ramus fusing`
+    if _SIGNED_SCORE.fullmatch(value) and key and not key.startswith(_FEREMBACH):
+        key = None
     if key and not is_other_score and known_element in ("", MEASUREMENT_TYPES[key].element):
         return [key]
     for splits in _list_divisions(name, known_element):
@@ -176,11 +179,12 @@ def _choose_measurements(splits: list[_Split], value: str) -> list[str]:
     """
     ranks = {}
     is_number = not value or bool(NUMBER.fullmatch(value))
+    is_signed = bool(_SIGNED_SCORE.fullmatch(value))
     for element, words in splits:
-        names_ferembach = any(len(word) > 3 and _FEREMBACH.startswith(word) for word in words)
+        names_ferembach = is_signed or any(len(word) > 3 and _FEREMBACH.startswith(word) for word in words)
         for key, fit in _match_greatest_too(element, words).items():
             kind = MEASUREMENT_TYPES[key]
-            if key.startswith(_FEREMBACH) and not names_ferembach:
+            if (not names_ferembach) if key.startswith(_FEREMBACH) else is_signed:
                 continue
             if words == ("shaft",) and kind.evidence == "child_age":
                 continue  # `femur shaft 28` is no fetus's length

@@ -5,9 +5,9 @@ from dataclasses import replace
 from functools import partial
 
 from fieldsex.anatomy import ELEMENTS
-from fieldsex.editing.choices import Choice, ChoiceNeeded
+from fieldsex.editing.choices import Choice, ChoiceNeeded, continue_after
 from fieldsex.editing.edits import Edit, replace_fragment
-from fieldsex.editing.grammar.statements import Action, Context, Statement, Subject, apply_in_turn
+from fieldsex.editing.grammar.statements import Action, Context, Statement, Subject, apply_in_turn, join_remarks
 from fieldsex.records.burial import Burial, Fragment
 
 
@@ -38,6 +38,15 @@ def make_note(text: str, remark: str = "") -> Statement:
 def with_note(action: Action, text: str) -> Action:
     """Follow an action with a note, for words that say more than the record holds."""
     return partial(apply_in_turn, [action, partial(add_note, text)])
+
+
+def with_remark(action: Action, remark: str) -> Action:
+    """Tell the user something more once the action's questions are answered."""
+
+    def tell(edit: Edit) -> Edit:
+        return edit._replace(remark=join_remarks([remark, edit.remark]))
+
+    return lambda burial: continue_after(partial(action, burial), tell)
 
 
 def ask_or_note(problem: str, choices: Sequence[tuple[str, Action]], text: str, burial: Burial) -> Edit:

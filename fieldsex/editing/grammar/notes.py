@@ -96,7 +96,8 @@ def keep_note(words: Words, context: Context, burial: Burial) -> Edit:
         subject = context.earlier
     elif not bones and context.earlier.teeth:
         text = f"tooth {', '.join(context.earlier.teeth)}: {text}"
-    marks = [word[-1] if word.endswith("%") else word for word in words.all]
+    is_share_of_bones = words.has({"complete", "present"}) and "%" in words.typed
+    marks = ["completeness"] if is_share_of_bones else words.all
     remark = next((_REMARKS[word] for word in marks if word in _REMARKS), "")
     edit = add_note(text, burial, subject, remark)
     if subject is context.earlier and subject.element and edit.burial.notes != burial.notes:

@@ -10,7 +10,7 @@ from fieldsex.anatomy import ELEMENTS, Side
 from fieldsex.anatomy.skeleton import Bone
 from fieldsex.editing.edits import Edit
 from fieldsex.editing.grammar.bone_lists import BOTH, SIDES, NamedBones, read_bone_list
-from fieldsex.editing.grammar.note_edits import ask, ask_or_note, make_note
+from fieldsex.editing.grammar.note_edits import add_note, ask, ask_or_note, make_note
 from fieldsex.editing.grammar.statements import Action, Context, Statement, Subject, Words
 from fieldsex.editing.grammar.vocabulary import (
     CLOSING_WORDS,
@@ -37,6 +37,7 @@ _JOINTS = {name: places for names, places in TABLES["joints"].items() for name i
 _UNNUMBERED = dict.fromkeys(("skull", "cranium", "vault"), "cranium") | dict.fromkeys(
     ("spine", "vertebrae"), "vertebra"
 )
+_JOINT_OF_DISEASE = {"coxarthrosis": "hip", "gonarthrosis": "knee", "omarthrosis": "shoulder"}
 _ALSO_FINDS = {"DISH", "wound"}
 _JOINT_DISEASE, _CRIBRA = "joint disease", "cribra orbitalia"
 
@@ -89,19 +90,60 @@ def read_lesion(words: Words, context: Context) -> Statement | None:
         description="; ".join(filter(None, (described, after_colon, context.note))),
     )
     places = [place for item in site.items for place in _list_places(item)]
+    if not (doubts or site.joints) and _is_same_lesion(lesion, places, names, context.earlier.lesions):
+        return _state_detail(typed, lesion.activity, context)
     record = partial(_record, lesion, context.individual)
-    if site.joints:
-        action = _place_at_joints(site.joints, places, lesion.kind == _JOINT_DISEASE, record)
+    at_joints = _list_joint_places(site.joints)
+    if at_joints:
+        action = _place_at_joints(at_joints, places, lesion.kind == _JOINT_DISEASE, record)
     else:
         action = partial(record, places or [_find_unnamed_place(names, site.side, context)])
     if doubts:
         action = partial(ask_or_note, "Should a doubtful lesion be counted?", [("count it", action)], typed)
     subject = Subject(places[0].element, places[0].side) if len(places) == 1 else Subject()
+    subject = subject._replace(lesions=tuple(replace(one, kind=lesion.kind) for one in places + at_joints or [lesion]))
     is_loose = says_present or not all(map(str.isdecimal, site.unknown))
     is_addition = not (
         context.is_first or places or site.joints or _CRIBRA in names or context.earlier.element
     )  # `OA hip, eburnation`
     return Statement(action, subject, is_bare=is_addition, is_open=bool(after_colon), is_loose=is_loose)
+
+
+def _is_same_lesion(new: Lesion, places: list[Lesion], names: list[str], earlier: tuple[Lesion, ...]) -> bool:
+    """In `OA right hip, eburnation on the femoral head` and `frontal sharp force, perimortem` there is one lesion."""
+    bones = {(old.element, side) for old in earlier for side in ("", old.side)}
+    is_same_place = all((place.element, place.side) in bones for place in places) and _CRIBRA not in names
+    is_own_lesion = new.kind != _JOINT_DISEASE and (places or not set(names) <= _WORDS["details"])
+    return bool(earlier) and earlier[0].kind == new.kind and is_same_place and not is_own_lesion
+
+
+def read_lesion_detail(words: Words, context: Context) -> Statement | None:
+    """Read the `type 3` of `cribra orbitalia, type 3`: words after a lesion and a comma that mean nothing else."""
+    follows_comma = words.line[: words.tokens[0].start].rstrip().endswith(",")
+    changes_meaning = words.has(DOUBTS | _WORDS["denial"] | _WORDS["after_death"] | {*SEPARATORS, *SIDES})
+    if not (context.earlier.lesions and follows_comma) or changes_meaning or read_bone_list(words.all)[0]:
+        return None
+    activities = set(words.take(_ACTIVITIES))
+    return _state_detail(words.typed, min(activities) if len(activities) == 1 else "", context)
+
+
+def _state_detail(text: str, activity: str, context: Context) -> Statement:
+    return Statement(partial(_add_detail, text, activity), context.earlier, is_bare=True)
+
+
+def _add_detail(text: str, activity: str, burial: Burial) -> Edit:
+    """Add to the lesions that the line has just recorded, which have no id yet. It may have kept a note instead."""
+    if not burial.lesions or burial.lesions[-1].id:
+        return add_note(text, burial)
+    last = burial.lesions[-1]
+    description = ", ".join(filter(None, (last.description, "" if text.casefold() == activity else text)))
+    lesions = [
+        replace(one, description=description, activity=last.activity or activity)
+        if not one.id and (one.kind, one.description) == (last.kind, last.description)
+        else one
+        for one in burial.lesions
+    ]
+    return Edit(replace(burial, lesions=tuple(lesions)), f"also “{text}”")
 
 
 def _read_denial(words: Words) -> Statement | None:
@@ -113,7 +155,8 @@ def _read_denial(words: Words) -> Statement | None:
 
 
 def _read_site(words: Words, names: list[str]) -> _Site:
-    joints = [] if words.has({"below"}) else _list_joints(words.rest)
+    own_joints = [_JOINT_OF_DISEASE[name] for name in names if name in _JOINT_OF_DISEASE]
+    joints = [] if words.has({"below"}) else _list_joints(words.rest) or _list_joints([*words.rest, *own_joints])
     words.take(_JOINTS if joints else ())
     sides = words.take(SIDES) if joints or _CRIBRA in names else []
     if _CRIBRA in names:
@@ -202,16 +245,17 @@ def _find_unnamed_place(names: list[str], side: str, context: Context) -> Lesion
     )
 
 
-def _place_at_joints(
-    joints: list[tuple[str, str]], places: list[Lesion], is_of_joint: bool, record: partial[Edit]
-) -> Action:
-    """A joint disease is on the bones that meet there. Any other lesion is on one of them, which is asked for."""
-    at_joints = [
+def _list_joint_places(joints: list[tuple[str, str]]) -> list[Lesion]:
+    return [
         Lesion("", element, one_side, landmark)
         for joint, side in joints
         for one_side in _list_sides(side)
         for element, landmark in map(str.split, _JOINTS[joint])
     ]
+
+
+def _place_at_joints(at_joints: list[Lesion], places: list[Lesion], is_of_joint: bool, record: partial[Edit]) -> Action:
+    """A joint disease is on the bones that meet there. Any other lesion is on one of them, which is asked for."""
     if named := [
         one for one in at_joints if any(one.element == place.element for place in places)
     ]:  # "femur at the knee"
@@ -233,4 +277,6 @@ def _record(lesion: Lesion, label: str, places: list[Lesion], burial: Burial, sk
         replace(lesion, element=one.element, side=one.side, landmark=one.landmark, individual=owner) for one in places
     ]
     edit = add_lesions(burial, lesions)
-    return edit._replace(remark="this does not count the bone itself") if burial.rite == "disarticulated" else edit
+    is_just_listed = any(not fragment.id for fragment in burial.fragments)
+    is_uncounted = burial.rite == "disarticulated" and not is_just_listed
+    return edit._replace(remark="this does not count the bone itself") if is_uncounted else edit

@@ -60,8 +60,9 @@ def read_limbs(words: Words, context: Context) -> Statement | None:
     if words.has(SEPARATORS - {"and"}) or words.has(LESION_KINDS_BY_NAME):
         return None
     start = 1 if every[0] in ("left", "right", "both") else 0
-    name = LIMBS.get(every[start]) if len(every) > start + 1 else None
-    if not name or every[start + 1] not in _WORDS["limb_positions"] | _WORDS["before_limb_positions"]:
+    name = LIMBS.get(every[start]) if every[start:] else None
+    described = [word for word in every[start + 1 :] if word not in (":", "left", "right", "both")]
+    if not (name and described) or described[0] not in _WORDS["limb_positions"] | _WORDS["before_limb_positions"]:
         return None
     other_limbs = [
         before not in _WORDS["limb_positions"] and before not in ("left", "right", "of")
@@ -70,4 +71,6 @@ def read_limbs(words: Words, context: Context) -> Statement | None:
     ]
     if words.has(_WORDS["not_positions"]) or any(other_limbs) or re.search(r"\d(?!\d*°)", words.typed):
         return None
-    return state_field(name, words.quote(words.tokens[1:]) if every[0] in ("arms", "legs") else words.typed)
+    return state_field(
+        name, words.quote(words.tokens[1 + (every[1] == ":") :]) if every[0] in ("arms", "legs") else words.typed
+    )

@@ -22,6 +22,7 @@ from fieldsex.editing.grammar.note_edits import ask
 from fieldsex.editing.grammar.statements import Context, Statement, Subject, Words, apply_in_turn
 from fieldsex.editing.grammar.tokens import Token
 from fieldsex.editing.grammar.vocabulary import (
+    DOUBTS,
     LINKS,
     SEPARATORS,
     TABLES,
@@ -73,7 +74,8 @@ def _read_description(entry: BoneEntry, words: list[str], known: str) -> Stateme
     figures = [word for word in words if re.fullmatch(r"\(?\d(-\d)?\)?", word)]
     if not (described or "-" in "".join(figures)) or len(figures) > 1:
         return None
-    name = tuple(word for word in words if word not in (*described, *figures))
+    doubts = () if figures else DOUBTS  # the user is asked for the score anyway
+    name = tuple(word for word in words if word not in (*described, *figures, *doubts))
     kinds = [MEASUREMENT_TYPES[key] for key in list_measurements(name, "1", known) if is_own_name(key, name)]
     if len(kinds) != 1 or not ((kind := kinds[0]).is_score and kind.usual):
         return None

@@ -11,23 +11,24 @@ from contextlib import suppress
 from functools import partial
 from typing import NamedTuple
 
-from fieldsex.editing.choices import continue_after
-from fieldsex.editing.edits import Edit
 from fieldsex.editing.grammar.burial_details import list_opening_words, read_burial_detail
+from fieldsex.editing.grammar.codes import read_coded_measurement
 from fieldsex.editing.grammar.fragments import read_exact_name, read_fragment
 from fieldsex.editing.grammar.inventory import read_inventory
+from fieldsex.editing.grammar.note_edits import with_remark
 from fieldsex.editing.grammar.notes import is_observation, make_note_statement
-from fieldsex.editing.grammar.pathology import read_lesion
+from fieldsex.editing.grammar.pathology import read_lesion, read_lesion_detail
 from fieldsex.editing.grammar.person import read_person
+from fieldsex.editing.grammar.rewording import spell_out
 from fieldsex.editing.grammar.scores import read_list_of_scores
-from fieldsex.editing.grammar.statements import Action, Context, Statement, Subject, Words, join_remarks
+from fieldsex.editing.grammar.statements import Context, Statement, Subject, Words, join_remarks
 from fieldsex.editing.grammar.teeth import read_teeth
 from fieldsex.editing.grammar.tokens import Token
 from fieldsex.editing.grammar.vocabulary import CLOSING_WORDS, DOUBTS, LINKS, SEPARATORS
 from fieldsex.editing.grammar.weights import read_weights, start_spit
+from fieldsex.editing.typed_values import is_age_word
 from fieldsex.errors import FieldsexError
 from fieldsex.parsing.words import find_element
-from fieldsex.records.burial import Burial
 
 _READERS = (
     read_exact_name,
@@ -39,6 +40,8 @@ _READERS = (
     read_lesion,
     read_list_of_scores,
     read_fragment,
+    read_coded_measurement,
+    read_lesion_detail,
 )
 _NOTE_READERS = (read_person, read_lesion, read_fragment)  # of records that have a note or a description
 _LABEL = re.compile(r"(individual|spit)=(.+)")
@@ -54,7 +57,7 @@ def read_statement(words: Words, context: Context) -> Statement | None:
     for read in (_NOTE_READERS if tokens else (read_person,)) if context.note else _READERS:
         if statement := read(Words(words.line, tokens, words.sentence), context):
             if not statement.is_loose and (respelt := [token.respelt for token in tokens if token.respelt]):
-                return statement._replace(apply=partial(_tell_respellings, statement.apply, respelt))
+                return statement._replace(apply=with_remark(statement.apply, join_remarks(respelt)))
             return statement
     return None
 
@@ -75,13 +78,6 @@ def take_labels(tokens: Sequence[Token], context: Context) -> tuple[Context, lis
     ), others
 
 
-def _tell_respellings(action: Action, remarks: list[str], burial: Burial) -> Edit:
-    def tell(edit: Edit) -> Edit:
-        return edit._replace(remark=join_remarks([*remarks, edit.remark]))
-
-    return continue_after(partial(action, burial), tell)
-
-
 class _Run(NamedTuple):
     """Statements that reach to the end of a clause."""
 
@@ -94,7 +90,7 @@ class LineSplitter:
     """The statements of one line."""
 
     def __init__(self, line: str, tokens: list[Token]) -> None:
-        self.line, self.tokens = line, _repeat_shared_name(tokens)
+        self.line, self.tokens = line, spell_out(tokens)
         self._runs: dict[tuple[int, int, Context], _Run | None] = {}
 
     def split(self, context: Context) -> list[Statement]:
@@ -227,25 +223,6 @@ def _try_reading(words: Words, context: Context) -> Statement | None:
     return None
 
 
-def _repeat_shared_name(tokens: list[Token]) -> list[Token]:
-    """Write `7 left and 5 right humeri` as `7 left humeri and 5 right humeri`."""
-    shape = "".join(
-        "n"
-        if one.word.isdecimal()
-        else "s"
-        if one.word in ("left", "right")
-        else ","
-        if one.word in SEPARATORS
-        else "w"
-        for one in tokens
-    )
-    if not (match := re.match(r"ns(?=,ns(w+))", shape)):
-        return tokens
-    end = tokens[match.end() - 1].end
-    name = [Token(one.word, end, end) for one in tokens[match.start(1) : match.end(1)]]
-    return [*tokens[: match.end()], *name, *tokens[match.end() :]]
-
-
 def _drop_totals(statements: list[Statement]) -> list[Statement]:
     """In `5 tali, 3 left and 2 right`, the first count is the sum of the others."""
     kept = []
@@ -270,5 +247,7 @@ def _may_end_between(before: list[str], following: str, only_after_value: bool) 
         return False
     is_value = [word[0].isdigit() or word in CLOSING_WORDS or bool(re.fullmatch(r"x\d+", word)) for word in before]
     is_sided_value = is_value[0] and before[-1] in ("left", "right", "both", "unsided")
+    if before[0].isdecimal() and is_age_word(before[-1]) and following.isdecimal():  # `crania 8 adult 2 juvenile`
+        return True
     is_opening = following == "no" or following in list_opening_words() or "=" in following
     return is_value[-1] or is_sided_value or (is_opening and not only_after_value)

@@ -11,6 +11,7 @@ from fieldsex.editing.edits import Edit
 from fieldsex.editing.grammar.tokens import Token
 from fieldsex.editing.grammar.vocabulary import LINKS, SEPARATORS
 from fieldsex.records.burial import Burial
+from fieldsex.records.pathology import Lesion
 
 Meaning = TypeVar("Meaning")
 Action = Callable[[Burial], Edit]
@@ -28,6 +29,7 @@ class Subject(NamedTuple):
     number: int = 0  # of bones, where it counted them
     is_absent: bool = False
     teeth: tuple[str, ...] = ()
+    lesions: tuple[Lesion, ...] = ()  # one for each place
 
 
 class Context(NamedTuple):
@@ -128,7 +130,7 @@ def _join(first: Edit, second: Edit) -> Edit:
         summary = join_remarks([first.summary, second.summary])
     else:
         summary = first.summary if second.details == first.details else f"{first.summary}, {second.details}"
-    remark = first.remark if first.remark.endswith(second.remark) else join_remarks([first.remark, second.remark])
+    remark = join_remarks(dict.fromkeys(f"{first.remark}; {second.remark}".split("; ")))
     return second._replace(summary=summary, remark=remark, fragment=second.fragment or first.fragment)
 
 

@@ -7,9 +7,9 @@ from itertools import groupby, pairwise
 from fieldsex.anatomy.teeth import TEETH
 from fieldsex.editing.grammar.bone_lists import BOTH
 from fieldsex.editing.grammar.note_edits import ask, ask_or_note, make_note, with_note
-from fieldsex.editing.grammar.statements import Action, Context, Statement, Subject, Words
+from fieldsex.editing.grammar.statements import Action, Context, Statement, Subject, Words, apply_in_turn
 from fieldsex.editing.grammar.teeth_edits import ToothEntry, chart_teeth
-from fieldsex.editing.grammar.tooth_findings import FINDINGS, GRADES, Findings, read_findings
+from fieldsex.editing.grammar.tooth_findings import ANY_GRADE, FINDINGS, GRADES, Findings, read_findings
 from fieldsex.editing.grammar.tooth_names import (
     NamedTeeth,
     is_tooth_word,
@@ -32,6 +32,7 @@ _REWORDINGS = {
     r"(?:all_)?20_(?:milk_)?teeth|all_20(?!_\d)": "all_milk_teeth",
     r"([ul])(?:pper|ower)_([lr])(?:eft|ight)_([1-8])(?!\d)": r"\1\2\3",
     r"(ul|ur|ll)_(d?[imp]\d|d?c)(?![^_])": r"\1\2",
+    r"([1-8][1-8])_((?:[a-z ]+_)*)x2$": r"\1_\1_\2present",
     r"3_quarters": "3/4",
     r"quarter": "1/4",
     r"half": "1/2",
@@ -92,6 +93,8 @@ def _read_text(words: Words, text: str, is_new: bool, has_all: bool, context: Co
         return None
     if findings.is_lost and words.all[0] == "no":
         return make_note(words.sentence, "the chart holds teeth and their empty places one by one")
+    if teeth.is_listed and (repeats := _list_repeats(names)):
+        return _read_repeats(ToothEntry(teeth, findings, {}, words.sentence, context.individual, is_new, True), repeats)
     is_of_a_kind = bool(names) and findings.details.keys().isdisjoint(_OF_SINGLE_TEETH)
     is_meant_of_all = has_all or words.has({BOTH}) or is_of_a_kind
     action = ToothEntry(teeth, findings, exceptions, words.sentence, context.individual, is_new, is_meant_of_all).action
@@ -99,8 +102,29 @@ def _read_text(words: Words, text: str, is_new: bool, has_all: bool, context: Co
         with_note(action, words.sentence) if findings.says_more else action,
         Subject(teeth=tuple(teeth.numbers) if teeth.is_listed else ()),
         is_bare=findings.is_empty and not teeth.is_set,
-        is_open=bool(exceptions),
+        is_open=bool(exceptions) or (teeth.is_listed and _is_unfinished(findings)),
     )
+
+
+def _is_unfinished(findings: Findings) -> bool:
+    """Say whether the next clause may give what would have to be asked for, as in `lost 36 and 46 antemortem`."""
+    return findings.is_lost or ANY_GRADE in findings.details.values()
+
+
+def _list_repeats(names: list[str]) -> list[str]:
+    """Return the second 36 of `11, 36, 36`, and any other tooth that has been named before."""
+    numbers = [number for name in names if "-" not in name for number in read_numbers(name)]
+    return [number for index, number in enumerate(numbers) if number in numbers[:index]]
+
+
+def _read_repeats(entry: ToothEntry, repeats: list[str]) -> Statement:
+    """Two of one tooth show two people, so a slip must not be taken for that, nor that for a slip."""
+    others = [entry._replace(teeth=NamedTeeth([number], True), is_new=True).action for number in repeats]
+    choices: list[tuple[str, Action]] = [
+        ("yes, chart each", partial(apply_in_turn, [entry.action, *others])),
+        ("no, just one", entry.action),
+    ]
+    return Statement(partial(ask, f"Is there more than one tooth {repeats[0]}?", choices), is_open=True)
 
 
 def _reword(words: Words, has_all: bool) -> str:
@@ -120,8 +144,10 @@ def _divide(text: str) -> tuple[list[str], Findings] | None:
     words = text.split("_") if text else []
     marked = [(word, is_tooth_word(word) and before != "copy") for before, word in pairwise(["", *words])]
     names = [word for word, is_name in marked if is_name]
-    runs = [is_name for is_name, _ in groupby(is_name for word, is_name in marked if word not in _WORDS["anywhere"])]
+    passed_over = _WORDS["anywhere"] | _WORDS["surfaces"] | (GRADES.keys() - {"no", "absent"})
+    runs = [is_name for is_name, _ in groupby(is_name for word, is_name in marked if word not in passed_over)]
     is_between = runs == [False, True, False] and len(names) > 1 and all(map(read_numbers, names))
+    is_between = is_between and words[0] not in _WORDS["loss"]
     if sum(runs) > 1 or (is_between and words[0] not in GRADES):  # `caries 14 36 loose`
         return None
     findings = read_findings([word for word, is_name in marked if not is_name])
@@ -159,7 +185,12 @@ def _read_unnumbered_teeth(words: Words, context: Context) -> Statement | None:
     if context.is_skeleton and not counts and _WORDS["out_of_the_jaw"].isdisjoint(rest):
         return None
     figures = [word for word in rest if word.isdecimal()]
-    if not counts and len(figures) == 1 and figures[0] in (rest[0], rest[-1]) and rest[0] != "tooth":
+    if (
+        not counts
+        and len(figures) == 1
+        and figures[0] in (rest[0], rest[-1])
+        and (rest[0] != "tooth" or "roots" in rest)
+    ):
         counts = figures
     names = [word for word in rest if word not in _WORDS["unnumbered"] and word not in counts]
     if len(counts) > 1 or (counts and words.has({",", ";"})) or "all" in names or not all(map(is_tooth_word, names)):

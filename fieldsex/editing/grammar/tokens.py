@@ -105,6 +105,7 @@ def _split_line(line: str) -> Iterator[Token]:
         elif (joined := re.fullmatch(r"([a-z]+)(\d+)", word)) and _is_word_and_number(joined[1], joined[2]):
             yield from (Token(joined[1], start, end - len(joined[2])), Token(joined[2], end - len(joined[2]), end))
         elif word not in _SILENT_SIGNS and not (word == "c" and re.match(r"\. ?\d", lowered[end:])):
+            word = re.sub(r"\bth(?=\d)", "t", word)  # Th8, the eighth thoracic vertebra
             yield Token(re.sub(_TO, "-", _SIGNS.get(word, word)).replace(" ", ""), start, end)
         previous = word
 
@@ -129,7 +130,7 @@ def _join_labels(tokens: list[Token], line: str, is_urn: bool) -> list[Token]:
         if joined and token.start < joined[-1].end:
             continue  # a part of the label
         name = _LABEL_WORDS.get(token.word) or ("spit" if is_urn and token.word in _SPIT_WORDS else "")
-        after = re.match(r"[ :=#]*(?:no\.? ?(?=\d))?([^\s,:;]+(?:,\d\d\b)?)", line[token.end :]) if name else None
+        after = re.match(r"[ :=#]*(?:no\.? ?(?=\d))?([^\s,:;()]+(?:,\d\d\b)?)", line[token.end :]) if name else None
         if name and joined and joined[-1].word in _ORDINALS:
             token = Token(f"{name}={_ORDINALS[joined[-1].word]}", joined.pop().start, token.end)
         elif after and _is_label(after[1], token.word):
@@ -143,7 +144,7 @@ def _is_label(text: str, word_before: str) -> bool:
     """In `individual lying on the back` there is no label, and `level 12.3` is a height."""
     if word_before in _SPIT_WORDS:
         return bool(re.fullmatch(r"\d\d?", text))
-    if re.fullmatch(r"[\d.,]+(mm|cm|g)", text):
+    if re.fullmatch(r"[\d.,]+(mm|cm|g)", text) or not any(map(str.isalnum, text)):
         return False
     if re.search(r"\d", text) or len(text) == 1 or text.casefold() in _CARDINALS:
         return True

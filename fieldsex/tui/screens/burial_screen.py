@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable
 from functools import partial
+from textwrap import shorten
 
 from textual.app import ComposeResult
 from textual.binding import Binding
@@ -151,7 +152,7 @@ class BurialScreen(MainScreen, BannerScreen):
 
     def update_content(self) -> None:
         if self._question and self._asked_about != self.burial:  # its answers would edit the burial as it was
-            self._question = None
+            self._set_question(None)
         self.update_banner(self._notice_identity if self._is_first_update else None)
         is_inhumation = self.burial.rite == "inhumation"
         self.fragment_list.empty_text = _EMPTY_HELP_OF_RITE.get(self.burial.rite, _EMPTY_BURIAL_HELP)
@@ -177,9 +178,11 @@ class BurialScreen(MainScreen, BannerScreen):
         facts = [burial.rite or "no rite", format_count(count_bones(burial), noun)]
         grams, is_complete = compute_total_weight(burial.weights)
         if grams:
-            facts.append(f"{grams:,.0f} g" if is_complete else f"at least {grams:,.0f} g")
+            facts.append(f"{grams:.0f} g" if is_complete else f"at least {grams:.0f} g")
         warning = f"! {unsettled} to settle  " if unsettled else ""
-        site = "" if warning and self.app.size.width < 100 else format_site_name(burial.site)[:30]
+        site = (
+            "" if warning and self.app.size.width < 100 else shorten(format_site_name(burial.site), 40, placeholder="…")
+        )
         self.title_bar.show(
             make_line((f"Burial {burial.label}", "strong"), *(f" · {fact}" for fact in facts)),
             make_line((warning, "warning"), (site, "muted")),
@@ -187,7 +190,7 @@ class BurialScreen(MainScreen, BannerScreen):
 
     def respond_to_typing(self) -> None:
         """Show how the line is read, or why it cannot be yet."""
-        self._question = None
+        self._set_question(None)
         if not self.text_line.value.strip():
             self.text_line.remove_class("-unsaved")
             self.show_status("")
@@ -205,9 +208,14 @@ class BurialScreen(MainScreen, BannerScreen):
             remark = f" · {edit.remark}" if edit.remark else ""
             self.status.show(make_line(("Enter saves: ", "muted"), (edit.summary, "strong"), (remark, "muted")))
 
+    def _set_question(self, question: ChoiceNeeded | None) -> None:
+        self._question = question
+        self.banner.lend_keys(question is not None)
+
     def _ask(self, question: ChoiceNeeded, is_entered: bool) -> None:
         """Show a question about the line, with the key for each answer."""
-        self._question, self._asked_about, self._is_question_entered = question, self.burial, is_entered
+        self._set_question(question)
+        self._asked_about, self._is_question_entered = self.burial, is_entered
         labels = [choice.label for choice in question.choices]
         if len(labels) > len(ANSWER_KEYS):
             labels[len(ANSWER_KEYS) - 1] = "more…"
@@ -258,7 +266,7 @@ class BurialScreen(MainScreen, BannerScreen):
             remedy = f"{error.remedy.rstrip('.')}. " if error.remedy else ""
             raise FieldsexError(error.problem, f"{remedy}F10 keeps it as a note.") from error
         confirmation = self.save_edit(edit)
-        self._question = None
+        self._set_question(None)
         self.text_line.set_text("")
         self.text_line.remove_class("-unsaved")
         self._last_auto_selected_id = ""

@@ -20,6 +20,7 @@ class Banner(WrappedText):
         super().__init__()
         self.notices: Sequence[Notice] = ()
         self.index = 0
+        self._are_keys_lent = False
 
     @property
     def notice(self) -> Notice | None:
@@ -42,7 +43,15 @@ class Banner(WrappedText):
             position = f"{self.index + 1} of {len(self.notices)} · F9 next"
             self.border_subtitle = make_line(position if len(self.notices) > 1 else "")
 
+    def lend_keys(self, are_lent: bool) -> None:
+        """Hide the keys while they answer a question about the typed line, so that none is shown with two meanings."""
+        if are_lent != self._are_keys_lent:
+            self._are_keys_lent = are_lent
+            self.turn_to(self.index)
+
     def _lay_out_keys(self, notice: Notice) -> list[Content]:
+        if self._are_keys_lent:
+            return [make_line(("This waits until the line below is saved or cleared.", "muted"))]
         labels = [answer.label if answer else "" for answer in notice.answers]
         if len(labels) > len(ANSWER_KEYS):
             labels[len(ANSWER_KEYS) - 1] = "More…"

@@ -112,7 +112,8 @@ def write_field_groups(burial: Burial) -> Iterator[Content]:
     groups: dict[str, list[str]] = {}
     for name, field in list_editable_fields(Burial).items():
         if field.group and name not in _COLOUR_FIELDS and (value := getattr(burial, name)) != field.default:
-            groups.setdefault(field.group, []).append(describe_field(field, value))
+            group = "Finds" if name == "animal_bone" and burial.rite != "cremation" else field.group
+            groups.setdefault(group, []).append(describe_field(field, value))
     for group, facts in reversed(groups.items()):
         yield make_line((f"{group}: ", "muted"), "; ".join(facts))
 
