@@ -148,7 +148,7 @@ def _read_name(entry: BoneEntry, words: list[str], context: Context, known: str)
     if context.rite == "disarticulated" and sexes:
         others = [word for word in words if word not in sexes and word not in DOUBTS]
         is_one_count = sum(map(is_count, words)) < 2 and len(sexes) == 1
-        statement = is_one_count and others and _read_name(entry.add_note(entry.typed), others, context, known)
+        statement = _read_name(entry.add_note(entry.typed), others, context, known) if is_one_count and others else None
         return statement._replace(apply=with_remark(statement.apply, _SEX_REMARK)) if statement else None
     if DOUBTS.intersection(words):
         return _read_doubtful_value(entry, words, context, known)
