@@ -11,16 +11,24 @@ from fieldsex.editing.grammar.burial_details import read_named_field
 from fieldsex.editing.grammar.fragment_details import DETAIL_WORDS, take_details
 from fieldsex.editing.grammar.note_edits import add_note
 from fieldsex.editing.grammar.notes import keep_note
-from fieldsex.editing.grammar.spelling import list_standard_words, list_vocabulary
+from fieldsex.editing.grammar.spelling import list_standard_words
 from fieldsex.editing.grammar.splitting import LineSplitter, read_statement, take_labels
 from fieldsex.editing.grammar.statements import Context, Statement, Words, apply_in_turn
 from fieldsex.editing.grammar.tokens import Token, tokenize
+from fieldsex.editing.grammar.vocabulary import LESION_KINDS_BY_NAME, OBSERVATIONS
 from fieldsex.editing.measuring import BoneToMeasure
 from fieldsex.editing.typed_values import find_numbered_fragment
 from fieldsex.errors import FieldsexError
 from fieldsex.formatting import clean_label
 from fieldsex.parsing.ages import ADULT, age_span
-from fieldsex.parsing.bones import find_leading_bones, list_next_words, match_elements, rephrase, split_words
+from fieldsex.parsing.bones import (
+    find_leading_bones,
+    find_singular,
+    list_next_words,
+    match_elements,
+    rephrase,
+    split_words,
+)
 from fieldsex.records.burial import Burial, Fragment
 
 _MOST_WORDS = 60  # before any note
@@ -40,6 +48,7 @@ def parse_line(text: str, burial: Burial) -> Edit:
         return add_note(note, burial)
     is_child = len(burial.individuals) == 1 and (age_span(burial.individuals[0].age) or ADULT)[1] < ADULT[0]
     context = Context(burial.rite, tuple(_map_numbered_bones(tokens, burial).items()), is_child=is_child)
+    context = context._replace(has_lesion=any(token.word in LESION_KINDS_BY_NAME for token in tokens))
     if note and (statement := read_statement(Words(line, tokens), context._replace(note=note))):
         return statement.apply(burial)
     if not note and (corrected := _read_correction(line, tokens, context)):
@@ -112,13 +121,10 @@ def complete_line(text: str) -> str:
         return text
     earlier = [token.word for token in tokenize(re.split("[,;] ", match[1])[-1]) if token.word not in DETAIL_WORDS]
     bones, last_word = find_leading_bones(split_words(" ".join(earlier))), match[2].casefold()
-    others = () if last_word in list_vocabulary() else list_standard_words()  # "good" is no start of "goods"
-    for vocabulary in (
-        list_next_words(bones),
-        DETAIL_WORDS if earlier else (),
-        others,
-        {last_word} & list_standard_words(),
-    ):
+    is_word = len(last_word) > 3 and (last_word in OBSERVATIONS or find_singular(last_word))
+    if (is_word and last_word not in list_standard_words()) or match[1].endswith("-"):
+        return text  # "good" is no start of "goods", nor is the end of "NW-SE" that of "sesamoid"
+    for vocabulary in (list_next_words(bones), DETAIL_WORDS if earlier else (), list_standard_words()):
         if candidates := [word for word in vocabulary if word.startswith(last_word)]:
             ending = os.path.commonprefix(candidates)[len(last_word) :]
             return f"{text}{ending} " if len(candidates) == 1 else text + ending

@@ -85,7 +85,8 @@ def list_notices(
     notices = [*map(make_conflict_notice, conflicts)]
     notices += [_make_flag_notice(assessment, flag) for flag in assessment.open_flags]
     is_duplicate = any(one.flag and one.flag.kind == flag_kinds.DUPLICATE and one.fragment is latest for one in notices)
-    if latest and not is_duplicate and (earlier := find_repeated_fragment(assessment.burial, latest)):
+    may_be_one_bone = not is_duplicate and assessment.burial.rite != "disarticulated"  # loose bones repeat as a rule
+    if latest and may_be_one_bone and (earlier := find_repeated_fragment(assessment.burial, latest)):
         message = f"Saved as another bone, since the {earlier.name} has this measurement. If it is the same bone:"
         answers = (None, *_offer_merge(assessment.burial, earlier, latest))
         notices.append(Notice("Measured again", message, answers, latest))

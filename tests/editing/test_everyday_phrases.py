@@ -73,3 +73,28 @@ def test_a_line_is_kept_as_a_note_on_the_bone_that_it_names():
     [tibia] = burial.fragments
     assert keep_as_note("left tibia girth 9x", burial).burial.fragments == (replace(tibia, note="left tibia girth 9x"),)
     assert keep_as_note("right tibia odd", burial).burial.notes == "right tibia odd"
+
+
+@pytest.mark.parametrize(
+    ("lines", "counts"),
+    [
+        ("10 mandibles, 2 of them subadult {whole}", [8, 2]),
+        ("right petrous x2 >> one right petrous is juvenile", [1, 1]),
+        ("12 whole crania >> cranium with a wound on the left parietal {one of cranium (whole), ×12}", [11, 1]),
+        ("4 whole right radii >> sorry, 5 right radii", [5]),
+    ],
+)
+def test_no_bone_is_counted_twice(lines, counts):
+    burial = Burial("1", rite="disarticulated")
+    for line in lines.split(" >> "):
+        burial = enter(line, burial).burial
+    assert [fragment.count for fragment in burial.fragments] == counts
+
+
+def test_words_after_a_lesion_describe_it_and_add_no_other():
+    burial = parse_line("OA right hip, eburnation on the femoral head, grade 3, active", GRAVE).burial
+    assert [(lesion.side, lesion.element, lesion.activity) for lesion in burial.lesions] == [
+        ("right", "femur", "active"),
+        ("right", "os_coxae", "active"),
+    ]
+    assert all("eburnation" in lesion.description and "grade 3" in lesion.description for lesion in burial.lesions)

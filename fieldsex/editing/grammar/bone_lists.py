@@ -25,6 +25,7 @@ from fieldsex.parsing.words import find_element
 
 BOTH = "both"
 SIDES = ("left", "right", BOTH)
+TICKED_ELEMENTS = {bone.element for bone in SKELETON}
 
 
 def _select(*elements: str) -> tuple[Bone, ...]:
@@ -174,6 +175,7 @@ def _prepare(words: Iterable[str]) -> list[str]:
         r"\b(ribs?) ([lr])(?=\d)", lambda rib: f"{rib[1]} {'left' if rib[2] == 'l' else 'right'} ", text
     )  # no vertebra
     text = text.replace("pars basilaris", "basilar").replace("basilar part", "basilar")
+    text = re.sub(r"\b(proximal|distal) epiphys[ei]s\b", r"\1", text)
     text = re.sub(r"\b(mc|mt)(?=\d)", r"\1 ", text)
     text = re.sub(r"\b(?:arms|legs) (below \w+?)s?\b", r"\1s", text)
     text = re.sub(r"\b(?:(?:arm|leg) )?(left |right |both )?below (left |right |both )?", r"\1\2below ", text)

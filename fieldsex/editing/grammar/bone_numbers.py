@@ -5,12 +5,14 @@ from functools import partial
 from typing import NamedTuple
 
 from fieldsex.anatomy import MEASUREMENT_TYPES, WHOLE
+from fieldsex.editing.grammar.bone_lists import TICKED_ELEMENTS, read_bone_list
 from fieldsex.editing.grammar.fragment_edits import BoneEntry
 from fieldsex.editing.grammar.interpretation import (
     is_loosely_named,
     is_own_name,
     list_measurements,
 )
+from fieldsex.editing.grammar.inventory_edits import Ticks, make_ticking
 from fieldsex.editing.grammar.meanings import (
     VAGUE_PARTS,
     Name,
@@ -18,7 +20,7 @@ from fieldsex.editing.grammar.meanings import (
     list_pieces,
     state_meanings,
 )
-from fieldsex.editing.grammar.note_edits import ask_or_note
+from fieldsex.editing.grammar.note_edits import ask_or_note, with_note
 from fieldsex.editing.grammar.quantities import convert
 from fieldsex.editing.grammar.statements import Context, Statement
 from fieldsex.parsing.bones import (
@@ -26,6 +28,7 @@ from fieldsex.parsing.bones import (
     split_words,
 )
 from fieldsex.parsing.words import find_element, find_measurement
+from fieldsex.records.inventory import FRAGMENTS
 from fieldsex.records.observations import find_scale
 
 _SHORTEST_LENGTH = 120  # mm: no other usual measurement of a long bone is this large
@@ -33,6 +36,7 @@ _SHORTEST_CHILDS_LENGTH = 40
 _LARGEST_PLAIN_COUNT = 9  # a larger number after a bone's name may be millimetres
 _LARGEST_PLAIN_COUNT_IN_A_PIT = 29
 _LARGEST_LEADING_COUNT = 99
+_STATE_OF_GRADE = {"1": WHOLE, "2": FRAGMENTS, "3": FRAGMENTS}  # as after Buikstra and Ubelaker 1994
 
 
 class NumberedName(NamedTuple):
@@ -64,6 +68,8 @@ def read_number(entry: BoneEntry, typed: NumberedName, context: Context) -> Stat
         if is_counted is not None:
             counted, measured = (counted, []) if is_counted else ([], measured)
     looks_counted = typed.is_plural or typed.is_value_first or entry.is_piece or value == "1"
+    if counted and not measured and is_vague and (graded := _read_grade(counted[0], typed, context)):
+        return graded
     if counted and not measured and context.is_skeleton and not looks_counted:
         return _confirm(f"Is {value} a count?", f"yes, ×{value}", counted[0])
     if len(measured) == 1 and not counted and is_loosely_named(keys[0], name) and not find_measurement(" ".join(name)):
@@ -77,6 +83,23 @@ def is_count(word: str) -> bool:
 
 def _confirm(question: str, answer: str, entry: BoneEntry) -> Statement:
     return Statement(partial(ask_or_note, question, [(answer, entry.action)], entry.typed))
+
+
+def _read_grade(counted: BoneEntry, typed: NumberedName, context: Context) -> Statement | None:
+    """On many forms, `sacrum 2` says how complete the bone is. With a 1 it is there, whichever is meant."""
+    grade, is_plain = typed.value, counted.details.keys() <= {"side", "count"} and not counted.is_piece
+    if grade not in _STATE_OF_GRADE or typed.is_plural or typed.is_value_first or not is_plain:
+        return None
+    items, unknown = read_bone_list(filter(None, (counted.details.get("side"), *typed.name)))
+    if context.rite != "inhumation" or unknown:
+        return None
+    if len(items) != 1 or items[0].landmarks or counted.element not in TICKED_ELEMENTS | {"cranium"}:
+        return None
+    tick = make_ticking(Ticks(items, _STATE_OF_GRADE[grade]), None, context.individual)
+    if grade == "1":
+        return Statement(tick)
+    choices = [("a grade: tick as fragments", with_note(tick, counted.typed)), (f"a count, ×{grade}", counted.action)]
+    return Statement(partial(ask_or_note, f"Is {grade} a grade of completeness, or a count?", choices, counted.typed))
 
 
 def _find_shortest_length(context: Context) -> int:

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 from functools import cache, partial
-from itertools import pairwise
+from itertools import pairwise, takewhile
 
 from fieldsex.editing.edits import Edit
 from fieldsex.editing.grammar.burial_edits import (
@@ -15,6 +15,7 @@ from fieldsex.editing.grammar.burial_edits import (
 from fieldsex.editing.grammar.burning import read_colours, read_heat_changes
 from fieldsex.editing.grammar.note_edits import add_note, ask, ask_or_note, label_text
 from fieldsex.editing.grammar.position import LIMBS, read_direction, read_limbs
+from fieldsex.editing.grammar.spelling import is_known
 from fieldsex.editing.grammar.statements import Action, Context, Statement, Words
 from fieldsex.editing.grammar.tokens import standardise
 from fieldsex.editing.grammar.vocabulary import (
@@ -197,8 +198,8 @@ def _read_container(words: Words, context: Context) -> Statement | None:
 
 def _read_description(words: Words, context: Context) -> Statement | None:
     """Read words whose subject shows which field they belong in, such as `cut by a drain` or `glass beads`."""
-    rest, text = set(words.rest), label_text(words.typed, context)
-    is_one_clause = not words.has(SEPARATORS - {"and"}) or words.clauses[1:] == [["burnt"]]  # `bronze pin, melted`
+    rest, text = set(words.rest), label_text(words.sentence if context.spit else words.typed, context)
+    is_one_clause = not words.has(SEPARATORS - {"and"}) or _goes_on_describing(words)
     if not is_one_clause or words.has(LESION_KINDS_BY_NAME):
         return None
     period = " ".join(word for word in words.all if word not in _WORDS["period_parts"])
@@ -213,8 +214,10 @@ def _read_description(words: Words, context: Context) -> Statement | None:
     if context.rite == "cremation" and rest & _FIELD_WORDS["pyre_debris"]:
         return state_field("pyre_debris", text)
     observed = rest & OBSERVATIONS - {"burnt"}  # as in `bronze stain` and `rodent gnawing`
-    if rest & _WORDS["animals"] and observed <= {"calcined"} and not _names_a_bone(words.rest):
+    if rest & _WORDS["animals"] and observed <= {"calcined", "mixed"} and not _names_a_bone(words.rest):
         return state_field("animal_bone", text)
+    if _is_of_the_container(words) and observed <= {"lid", "nails", "broken", "cracked"}:
+        return state_field("container", words.typed)
     if rest & _FIELD_WORDS["grave_goods"] and observed <= {"broken"} and rest.isdisjoint(_WORDS["not_goods"]):
         return _read_goods(text, "burnt" in rest, context)
     if rest & _FIELD_WORDS["container"] and not (
@@ -225,10 +228,27 @@ def _read_description(words: Words, context: Context) -> Statement | None:
     return None
 
 
+def _goes_on_describing(words: Words) -> bool:
+    """Say whether a second clause is only more of the first, as in `bronze pin, melted` or `primary burial, single`."""
+    first, *others = words.clauses
+    is_deposit = not _WORDS["deposits"].isdisjoint(first)
+    return others == [["burnt"]] or (is_deposit and all(set(clause) <= _WORDS["pits"] for clause in others))
+
+
+def _is_of_the_container(words: Words) -> bool:
+    """`urn covered by a bowl` describes the container. `beads in the urn` and `bone at the foot of the urn` do not."""
+    before = list(takewhile(lambda word: word not in _FIELD_WORDS["container"] | {"covered"}, words.all))
+    is_named_first = all(word in _WORDS["container"] or not is_known(word) or word == "in" for word in before)
+    has_value = re.search(r"\d ?[cm]?[mg]\b", words.typed)
+    return len(before) < len(words.all) and is_named_first and not (has_value or _names_a_bone(words.rest))
+
+
 def _is_a_deposit(words: set[str], context: Context) -> bool:
     """A cremation's deposit is urned or unurned, which `shallow grave` must not replace."""
     described = words - _WORDS["deposits"]
-    return described <= _WORDS["pits"] and ("pit" in words or (bool(described) and context.rite != "cremation"))
+    return described <= _WORDS["pits"] and (
+        "pit" in words or (bool(described or "primary burial" in words) and context.rite != "cremation")
+    )
 
 
 def _read_goods(text: str, is_burnt: bool, context: Context) -> Statement:
@@ -239,4 +259,6 @@ def _read_goods(text: str, is_burnt: bool, context: Context) -> Statement:
     choices: list[tuple[str, Action]] = [
         (BURIAL_FIELDS[name].label.lower(), state_field(name, text).apply) for name in ("pyre_goods", "grave_goods")
     ]
+    if re.search(r"(?i)\b(pot|bowl|vessel)\b", text):
+        choices.append(("the container", state_field("container", text).apply))
     return Statement(partial(ask_or_note, "Was it on the pyre?", choices, text))

@@ -14,6 +14,7 @@ from fieldsex.errors import FieldsexError
 from fieldsex.records.burial import Burial
 from fieldsex.records.cremation import COLOUR_SHARES, is_only_charred
 from fieldsex.records.fields import Field, Merge
+from fieldsex.records.scales import Text
 
 BURIAL_FIELDS = {name: field for name, field in list_editable_fields(Burial).items() if name not in ("label", "notes")}
 LIST_FIELDS = [
@@ -26,7 +27,23 @@ _NEARLY_ALL = 90  # per cent
 
 def state_field(name: str, text: str) -> Statement:
     """Return the statement that gives a field this text."""
-    return Statement(partial(set_field, name, text))
+    return Statement(partial(set_field, name, text), field=(name, text))
+
+
+def join_texts_of_one_field(statements: list[Statement]) -> list[Statement]:
+    """In `Iron Age, 8th century BC`, the second half adds to the phase, and does not replace the first."""
+    joined: list[Statement] = []
+    places: dict[str, int] = {}
+    for statement in statements:
+        name, text = statement.field or ("", "")
+        if not (name and isinstance(BURIAL_FIELDS[name].scale, Text)) or text in ("", "none", "present"):
+            joined.append(statement)
+        elif name not in places:
+            places[name] = len(joined)
+            joined.append(statement)
+        elif (earlier := joined[places[name]].field) and text not in earlier[1].split(", "):
+            joined[places[name]] = state_field(name, f"{earlier[1]}, {text}")
+    return joined
 
 
 def set_field(name: str, typed: str, burial: Burial, may_add: bool = True) -> Edit:
@@ -80,7 +97,7 @@ def _change_burial(field: Field, new: Any, burial: Burial) -> Edit:
     remarks = [] if old == field.default or is_kept else [f"replaces {field.format(old)}"]
     if is_only_charred(after.colours, after.wahl_stage) and not is_only_charred(burial.colours, burial.wahl_stage):
         remarks.append("the bone now counts as charred, and is not sexed")
-    if field.name == "phase" and new[0].isdigit():
+    if field.name == "phase" and new.isdigit():
         remarks.append("the site's phase; for an age, name the bone too")
     if isinstance(new, str) and new.startswith(f"{old}; "):
         new, remarks = new.removeprefix(f"{old}; "), [f"added to “{old}”"]

@@ -2,19 +2,17 @@
 
 from dataclasses import replace
 from functools import partial
-from operator import attrgetter
 from typing import Any, NamedTuple
 
-from fieldsex.anatomy import ELEMENTS, MEASUREMENT_TYPES, WHOLE
-from fieldsex.anatomy.skeleton import Bone
-from fieldsex.editing.charting import update_inventory
-from fieldsex.editing.edits import Edit, replace_fragment
-from fieldsex.editing.entry_text import describe_fragment, format_as_typed
+from fieldsex.anatomy import ELEMENTS, MEASUREMENT_TYPES
+from fieldsex.editing.edits import Edit
+from fieldsex.editing.entry_text import format_as_typed
 from fieldsex.editing.grammar.bone_lists import BOTH
+from fieldsex.editing.grammar.count_edits import ask_about_count, is_alike, list_counted, settle_with_count
 from fieldsex.editing.grammar.fragment_details import check_unmeasured
 from fieldsex.editing.grammar.note_edits import ask, ask_or_note
 from fieldsex.editing.grammar.quantities import convert
-from fieldsex.editing.grammar.statements import Action, apply_in_turn
+from fieldsex.editing.grammar.statements import Action, apply_in_turn, join_remarks
 from fieldsex.editing.joining import (
     fill_usual_condition,
     find_current_fragments,
@@ -25,10 +23,9 @@ from fieldsex.editing.joining import (
 from fieldsex.editing.typed_values import find_numbered_fragment, parse_measurement, parse_refit
 from fieldsex.errors import FieldsexError
 from fieldsex.parsing.ages import ADULT, BABY, Span, age_span
-from fieldsex.parsing.bones import Words, format_landmarks, match_measurements
+from fieldsex.parsing.bones import Words, match_measurements
 from fieldsex.records.burial import CONDITIONS, Burial, Fragment
-from fieldsex.records.inventory import is_present
-from fieldsex.records.owners import find_default_owner, map_ticks
+from fieldsex.records.owners import find_default_owner
 
 _NOT_FIELDS = ("number", "status", "slight", "is_new", "is_rough", "is_correction")
 
@@ -49,6 +46,7 @@ class BoneEntry(NamedTuple):
     follows_count: bool = False  # the line has just counted other bones, as in `tibiae 8 left 10 right`
     is_annotation: bool = False  # it has the word `note`, and so may be about a fragment on record
     is_among: bool = False  # it is said of bones that are counted already, as in `2 of the mandibles are a child's`
+    has_lesion: bool = False  # the line also names a lesion, which may be on a bone that is counted already
     may_be_among: bool = False  # as in `one mandible is a child's`
 
     def add(self, **details: Any) -> "BoneEntry":
@@ -75,11 +73,11 @@ def _record(entry: BoneEntry, burial: Burial) -> Edit:
     if entry.joins_latest and burial.rite != "inhumation":
         target = next((one for one in reversed(burial.fragments) if one.element == entry.element), None)
     fragment = _make_fragment(entry, burial, is_addition=bool(target))
-    if entry.may_be_among and _list_counted(fragment, burial):
+    if entry.may_be_among and list_counted(fragment, burial):
         entry = entry._replace(is_among=True)
-    if entry.is_among and not _list_counted(fragment, burial):
+    if entry.is_among and not list_counted(fragment, burial):
         return ask_or_note("Those bones have not been counted here.", [], entry.typed, burial)
-    if not target and (asked := _ask_about_count(entry, fragment, burial) or _ask_about_ends(entry, fragment, burial)):
+    if not target and (asked := ask_about_count(entry, fragment, burial) or _ask_about_ends(entry, fragment, burial)):
         return asked
     is_known = (target and burial.condition_of(target)) or burial.condition_of(fill_usual_condition(burial, fragment))
     if fragment.measurements and not is_known:
@@ -94,7 +92,7 @@ def _record(entry: BoneEntry, burial: Burial) -> Edit:
             raise FieldsexError(f"What about the {target.name}?", "Add a measurement, a landmark or a detail.")
         return record_entry(burial, replace(fragment, side=fragment.side or target.side), target)
     is_correction = entry.details.get("is_correction", False)
-    if settled := _settle_with_count(entry, fragment, burial):
+    if settled := settle_with_count(entry, fragment, burial):
         return settled
     if fragment.measurements and not is_new:
         current = find_current_fragments(burial, fill_usual_condition(burial, fragment))
@@ -102,10 +100,23 @@ def _record(entry: BoneEntry, burial: Burial) -> Edit:
             return record_entry(burial, fragment, next(iter(current), None))
         if is_correction:
             measured = [one for one in burial.fragments if any(take.key == entry.key for take in one.measurements)]
-            current = [one for one in reversed(measured) if _is_alike(one, fragment)]
-        if (is_correction or burial.rite == "inhumation") and not fragment.stray and current:
-            _ask_about_repeat(fragment, current[0], burial)
-    return record_entry(burial, fragment, is_new=is_new)
+            current = [one for one in reversed(measured) if is_alike(one, fragment)]
+        may_repeat = (is_correction or burial.rite == "inhumation") and not fragment.stray and current
+        if may_repeat and (
+            repeated := _settle_repeat(fragment, current[0], is_correction and len(current) == 1, burial)
+        ):
+            return repeated
+    edit = record_entry(burial, fragment, is_new=is_new)
+    return edit._replace(remark=join_remarks([edit.remark, _advise_on_ages(fragment, burial)]))
+
+
+def _advise_on_ages(fragment: Fragment, burial: Burial) -> str:
+    """A child's bone adds nobody to the MNI while it may belong with bones that were counted with no age."""
+    is_young = (age_span(fragment.age) or ADULT)[1] < ADULT[0]
+    has_unaged = any(one.count > 1 and one.landmarks and not (one.age or one.species) for one in burial.fragments)
+    return (
+        "counts with no age may include children; if they are adults', say so (F3)" if is_young and has_unaged else ""
+    )
 
 
 def _make_fragment(entry: BoneEntry, burial: Burial, is_addition: bool) -> Fragment:
@@ -132,92 +143,6 @@ def _make_fragment(entry: BoneEntry, burial: Burial, is_addition: bool) -> Fragm
         if not fragment.slight:
             raise FieldsexError("Under half of which landmark is there?", "Name it with the word slight.")
     return fragment
-
-
-def _ask_about_count(entry: BoneEntry, fragment: Fragment, burial: Burial) -> Edit | None:
-    """Ask about a count that the MNI would pass over, or that contradicts the inventory."""
-    element = ELEMENTS[entry.element]
-    is_single = fragment.count == 1 and (burial.rite != "disarticulated" or entry.is_annotation)
-    if is_single or entry.is_among or entry.is_piece or entry.key or fragment.species:
-        return None
-    latest = burial.fragments[-1] if entry.follows_count and burial.fragments else Fragment("")
-    is_answered = latest.landmarks == (WHOLE,) or (latest.element == entry.element and not latest.note)
-    if is_answered and not (latest.id or entry.landmarks) and element.landmarks:  # one answer holds for the line
-        return entry._replace(landmarks=latest.landmarks, is_piece=True).action(burial)
-    as_pieces = "just fragments", entry._replace(is_piece=True).action
-    if element.landmarks and not fragment.proven_landmarks():
-        parts = [
-            (format_landmarks([mark]), entry._replace(landmarks=(mark,)).action) for mark in (WHOLE, *element.landmarks)
-        ]
-        name = f"{fragment.side} {element.name}".strip()
-        return ask(f"For the MNI: which part of each {name} is there?", [parts[0], as_pieces, *parts[1:]], burial)
-    if not (element.landmarks or fragment.stray) and burial.inventories:
-        ticks = map_ticks(burial, owner := fragment.individual or find_default_owner(burial))
-        ticked = [bone for bone, state in ticks.items() if is_present(state) and fragment.side in ("", bone.side)]
-        if ticked := [bone for bone in ticked if bone.element.startswith(f"{entry.element}_")]:
-            in_place = partial(_replace_ticks, ticked, owner, as_pieces[1])
-            choices: list[tuple[str, Action]] = [
-                (f"count {fragment.count} in their place", in_place),
-                ("list these too", as_pieces[1]),
-            ]
-            return ask_or_note(f"{len(ticked)} of these are ticked already.", choices, entry.typed, burial)
-    return None
-
-
-def _replace_ticks(bones: list[Bone], owner: str, record: Action, burial: Burial) -> Edit:
-    """A count does not say which bones are there, so none of them stays ticked."""
-    edit = record(update_inventory(burial, owner, dict.fromkeys(bones, "")))
-    return edit._replace(remark="the ticks of these bones are cleared")
-
-
-def _is_alike(old: Fragment, new: Fragment) -> bool:
-    return (old.element, old.species, old.spit) == (new.element, new.species, new.spit) and new.side in ("", old.side)
-
-
-def _list_counted(fragment: Fragment, burial: Burial) -> list[Fragment]:
-    """Return the counts on record that this fragment may be one or some of."""
-    counts = [one for one in burial.fragments if one.count > 1 and one.count >= fragment.count]
-    return [one for one in counts if _is_alike(one, fragment) and one.age in ("", fragment.age)]
-
-
-def _settle_with_count(entry: BoneEntry, fragment: Fragment, burial: Burial) -> Edit | None:
-    """Ask before bones that have been counted are counted again, by measuring one or by giving a second count."""
-    as_more = partial(record_entry, entry=fragment, is_new=True)
-    counted = _list_counted(fragment, burial)
-    if entry.is_among:
-        choices: list[tuple[str, Action]] = [
-            (describe_fragment(old), partial(_take_from_count, old, fragment)) for old in counted
-        ]
-        return choices[0][1](burial) if len(choices) == 1 else ask("Which of those counted?", choices, burial)
-    measured = [one for one in counted if fragment.proven_landmarks() <= one.proven_landmarks()]
-    if fragment.measurements and measured and burial.rite == "disarticulated":
-        choices = [(f"one of {describe_fragment(old)}", partial(_take_from_count, old, fragment)) for old in measured]
-        return ask("Is this bone counted already?", [*choices[-3:], ("no, it is another", as_more)], burial)
-    said = attrgetter("side", "landmarks", "age", "individual", "condition")
-    same = [
-        one for one in burial.fragments if one.count > 1 and _is_alike(one, fragment) and said(one) == said(fragment)
-    ]
-    if same and fragment.count > 1 and not (entry.details.get("is_new") or entry.element == "tooth"):
-        corrected = replace(same[-1], count=fragment.count)
-        edit = Edit(
-            replace_fragment(burial, same[-1], corrected),
-            describe_fragment(corrected),
-            f"replaces ×{same[-1].count}",
-            same[-1],
-        )
-        choices = [(f"add {fragment.count} more", as_more), (f"correct it to {fragment.count}", lambda _: edit)]
-        return ask(f"On record: {describe_fragment(same[-1])}.", choices, burial)
-    return None
-
-
-def _take_from_count(counted: Fragment, fragment: Fragment, burial: Burial) -> Edit:
-    """List some of the counted bones by themselves, with what is now said of them."""
-    left = counted.count - fragment.count
-    landmarks = tuple(dict.fromkeys((*counted.landmarks, *fragment.landmarks)))
-    own = replace(fragment, side=counted.side, landmarks=landmarks, condition=fragment.condition or counted.condition)
-    others = (replace(counted, count=left),) if left else ()
-    edit = record_entry(replace_fragment(burial, counted, *others), own, is_new=True)
-    return edit._replace(remark=f"taken from the {counted.count} that were counted, which leaves {left}")
 
 
 def _ask_about_ends(entry: BoneEntry, fragment: Fragment, burial: Burial) -> Edit | None:
@@ -251,20 +176,22 @@ def _find_age(fragment: Fragment, burial: Burial) -> Span:
     return age_span(age) or ADULT
 
 
-def _ask_about_repeat(new: Fragment, old: Fragment, burial: Burial) -> None:
+def _settle_repeat(new: Fragment, old: Fragment, is_sure_correction: bool, burial: Burial) -> Edit | None:
     """A skeleton has each bone once, so a value that is typed again is most often a correction."""
     key = new.measurements[0].key
     if not (earlier := [format_as_typed(take) for take in old.measurements if take.key == key]):
-        return
+        return None
 
     def correct(burial: Burial) -> Edit:
         edit = merge_repeat(replace(burial, fragments=(*burial.fragments, new)), old, new, is_correction=True)
         return edit._replace(remark=f"replaces {', '.join(earlier)}", fragment=old)
 
+    if is_sure_correction:
+        return correct(burial)
     choices: list[tuple[str, Action]] = [
         ("correct it", correct),
         ("a second take", lambda burial: record_entry(burial, new, old)),
         ("another bone", lambda burial: record_entry(burial, new, is_new=True)),
     ]
     title = f"{old.side} {MEASUREMENT_TYPES[key].title}".strip()
-    ask(f"The {title} is on record as {', '.join(earlier)}.", choices, burial)
+    return ask(f"The {title} is on record as {', '.join(earlier)}.", choices, burial)

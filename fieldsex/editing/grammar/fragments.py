@@ -35,7 +35,7 @@ from fieldsex.parsing.bones import (
 from fieldsex.parsing.words import find_measurement
 from fieldsex.records.observations import find_scale
 
-_KEPT_AS_A_NOTE = ("mostly complete", "partial", "fragmented", "some")  # a fragment has no field for these
+_KEPT_AS_A_NOTE = ("mostly complete", "partial", "fragmented", "some", "centra")  # a fragment has no field for these
 _SEX_REMARK = "the sex is kept as a note; a loose bone is sexed by its scores and measurements"
 
 
@@ -56,13 +56,18 @@ def read_fragment(words: Words, context: Context) -> Statement | None:
         words.typed,
         is_among=is_among,
         may_be_among=may_be_among,
+        has_lesion=context.has_lesion,
         follows_count=context.earlier.number > 1 and WHOLE not in earlier.name,
     )
     if context.note:
         entry = entry.add(note=context.note)._replace(is_annotation=True)
     known = dict(context.numbered).get(details.get("number", ""), "")
     if "number" in details and not known:
-        return Statement(entry._replace(element="unidentified").action)  # which asks for the right number
+        return Statement(
+            entry._replace(element="unidentified").action, is_bare=not words.rest
+        )  # which asks for the right number
+    if is_among and earlier.number > 1 and (statement := _read_some_of_them(entry, words, context)):
+        return statement
     if earlier.element and not (known or earlier.is_absent) and (statement := _read_addition(entry, words, context)):
         return statement
     if earlier.is_side_shared and "side" not in details:
@@ -122,6 +127,14 @@ def _read_addition(entry: BoneEntry, words: Words, context: Context) -> Statemen
     return statement.with_subject(name=name, is_side_shared=earlier.is_side_shared)
 
 
+def _read_some_of_them(entry: BoneEntry, words: Words, context: Context) -> Statement | None:
+    """Read the end of `10 mandibles, 2 of them subadult`."""
+    earlier, (count, *others) = context.earlier, words.rest
+    entry = entry.add(count=int(count), side=entry.details.get("side", earlier.side))
+    statement = _read_name(entry, others, context, earlier.element) if earlier.element else None
+    return statement and statement._replace(subject=earlier)
+
+
 def _read_next_value(entry: BoneEntry, values: list[str], is_other_side: bool, context: Context) -> Statement | None:
     """Read the `R 153` of `humerus L 152 R 153`. With no side, it needs a comma: callipers may send a value twice."""
     earlier = context.earlier
@@ -157,7 +170,9 @@ def _read_name(entry: BoneEntry, words: list[str], context: Context, known: str)
     )
     if remark := next((word for word in words if word in _KEPT_AS_A_NOTE), ""):
         entry = entry.add_note(entry.typed if remark == "some" else remark)
-    is_plural = "fragments" in words or "long bones" in words or any(map(find_singular, " ".join(words).split()))
+    is_plural = bool({"fragments", "long bones", "centra"} & set(words)) or any(
+        map(find_singular, " ".join(words).split())
+    )
     name = standardise_name(words)
     numbers = [index for index, word in enumerate(name) if NUMBER.fullmatch(word)]
     may_be_a_piece = not numbers or (numbers[0] > 0 and not is_plural)  # the number of `rib 3` is part of its name

@@ -6,10 +6,9 @@ from functools import partial
 from itertools import groupby
 
 from fieldsex.anatomy import ELEMENTS, WHOLE
-from fieldsex.anatomy.skeleton import BONES
 from fieldsex.editing.charting import update_inventory
 from fieldsex.editing.edits import Edit
-from fieldsex.editing.grammar.bone_lists import BOTH, SIDES, NamedBones, ask_for_sides, read_bone_list
+from fieldsex.editing.grammar.bone_lists import BOTH, SIDES, TICKED_ELEMENTS, NamedBones, ask_for_sides, read_bone_list
 from fieldsex.editing.grammar.inventory_edits import ONLY, Ticks, choose_owner, describe_bones, make_ticking
 from fieldsex.editing.grammar.note_edits import ask, ask_or_note, make_note, with_note
 from fieldsex.editing.grammar.statements import Action, Context, Statement, Subject, Words, apply_in_turn
@@ -30,7 +29,6 @@ _STATES = index_phrases(TABLES["bone_states"])
 _WORDS = load_word_sets("inventory_words")
 _ERODED = {word: grades for words, grades in TABLES["preservation"].items() for word in words.split("|")}
 _EROSION = {"0": "fresh", "1": "slightly", "2": "in patches", "3": "mostly", "4": "all over", "5": "heavily"}
-_TICKED_ELEMENTS = {bone.element for bone in BONES.values()}
 
 
 def read_inventory(words: Words, context: Context) -> Statement | None:
@@ -100,7 +98,7 @@ def _read_ticks(words: list[str], context: Context, has_exceptions: bool) -> Tic
     elif plain in ({"left"}, {"right"}):  # `left ilium present, right absent`
         names += earlier.name
     elif plain <= _WORDS["everything"] | _WORDS["beside_everything"]:
-        is_meant = has_exceptions or state == _MOSTLY or (words == ["complete"] and context.is_first)
+        is_meant = has_exceptions or (context.is_first and (state == _MOSTLY or words == ["complete"]))
         has_state = state or has_exceptions or plain & {"all", "whole", "full"}
         return Ticks([], state) if has_state and (is_meant or plain & _WORDS["everything"]) else None
     if context.is_skeleton and plain in ({"whole", "skull"}, {"whole", "cranium"}):
@@ -118,7 +116,7 @@ def _read_ticks(words: list[str], context: Context, has_exceptions: bool) -> Tic
     items, unknown = read_bone_list(names)
     if unknown or not items or _means_something_else(Ticks(items, state), words, has_exceptions):
         return None
-    if context.is_skeleton and not all(_TICKED_ELEMENTS.issuperset(item.elements) for item in items):
+    if context.is_skeleton and not all(TICKED_ELEMENTS.issuperset(item.elements) for item in items):
         return None  # `rib` and `phalanx` do not say which
     return Ticks(items, state)
 

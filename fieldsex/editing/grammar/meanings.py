@@ -28,10 +28,17 @@ _MOST_CHOICES = 12
 def standardise_name(words: list[str]) -> Name:
     """Drop words such as `fragment`, and write plurals and phrases as the names of bones and measurements have them."""
     has_number = any(map(NUMBER.fullmatch, words))
-    meanings = {"complete": WHOLE, "mostly complete": WHOLE, "long bones": "long bone", "with epiphyses": "length"}
+    meanings = {
+        "complete": WHOLE,
+        "mostly complete": WHOLE,
+        "long bones": "long bone",
+        "centra": "vertebra",
+        "with epiphyses": "length",
+    }
     meanings |= {"without epiphyses": "diaphysis length" if has_number else "shaft"} | (
         _DIMENSIONS if has_number else {}
     )
+    meanings |= {"epiphyses": "end"} if {"proximal", "distal"} & set(words) else {}
     dropped = {*PIECE_WORDS, "present", "only", "some", "bones", "weight"}
     name = (
         " ".join(meanings.get(word, word) for word in words if word not in dropped)

@@ -22,6 +22,7 @@ Reader = Callable[[Sequence[Token]], Statement | None]
 
 _REMARKS = {word: remark for words, remark in TABLES["notes"]["remarks"].items() for word in words.split("|")}
 _QUALIFIERS = split_phrases(TABLES["notes"]["qualifiers"])
+_BEYOND_THE_RECORD = split_phrases(TABLES["notes"]["beyond_the_record"])
 _OTHER_PARTS = split_phrases(TABLES["notes"]["other_parts"])
 _SHORTEST_PROSE = 4  # words: fewer may be a misspelt command
 _MEANING_WORDS = {"no", "not", "absent", "fused", "unfused", "fusing", "calcined", "burnt", "root", "wear", *DOUBTS}
@@ -43,18 +44,29 @@ def make_note_statement(words: Words, context: Context, read: Reader) -> Stateme
     if has_value and len(words.rest) == 1 and context.is_first:
         raise FieldsexError(f"What is {words.sentence}?", "Name the bone too, such as: rad head L 19.8")
     keep, names_anatomy = partial(keep_note, words, context), _names_anatomy(words)
+    if _is_beyond_the_record(words) and not has_weight:
+        return Statement(keep)
     if respellings := _list_respellings(words, read):
         unknown = next(word for word in words.all if not is_known(word))
         return Statement(partial(_ask, f"“{unknown}” is not known. Is it misspelt?", respellings, keep))
     reading = _read_known_words(words, context, read)
     if has_weight or (has_value and names_anatomy):
-        problem = f"“{words.sentence}” cannot be saved as a measurement, score or count."
+        problem = f"“{words.sentence}” fits no measurement, score or count."
         return Statement(partial(_offer_partial_reading, problem, reading, keep))
     is_prose = len(words.sentence.split()) >= _SHORTEST_PROSE and context.is_first and not (has_value or names_anatomy)
     doubts_earlier = context.follows_separator and words.has(DOUBTS)  # `male, not sure`
     if (is_described or is_prose) and not (reading or doubts_earlier):
         return Statement(keep)
     return Statement(partial(_offer_partial_reading, f"“{words.sentence}” fits no field.", reading, keep))
+
+
+def _is_beyond_the_record(words: Words) -> bool:
+    """Say whether the words are of something that has no field, such as gnawing or the size of the grave."""
+    is_size_of_grave = words.all[0] in ("grave", "pit", "cut") and bool(re.search(r"\d ?c?m\b", words.typed))
+    has_bone_size = (
+        bool(re.search(r"\d\d", words.typed)) and any(map(NUMBER.fullmatch, words.rest)) and _find_bones(words)
+    )
+    return is_size_of_grave or (words.has(_BEYOND_THE_RECORD) and (words.has({"mni"}) or not has_bone_size))
 
 
 def _names_anatomy(words: Words) -> bool:

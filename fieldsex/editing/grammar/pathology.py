@@ -90,6 +90,8 @@ def read_lesion(words: Words, context: Context) -> Statement | None:
         description="; ".join(filter(None, (described, after_colon, context.note))),
     )
     places = [place for item in site.items for place in _list_places(item)]
+    if any(place.element and ELEMENTS[place.element].region == "skull" for place in places[1:]):
+        places = [place for place in places if place.element != "cranium"]  # `a skull has a wound on the parietal`
     if not (doubts or site.joints) and _is_same_lesion(lesion, places, names, context.earlier.lesions):
         return _state_detail(typed, lesion.activity, context)
     record = partial(_record, lesion, context.individual)
@@ -161,7 +163,7 @@ def _read_site(words: Words, names: list[str]) -> _Site:
     sides = words.take(SIDES) if joints or _CRIBRA in names else []
     if _CRIBRA in names:
         words.take({"orbit"})
-    items, unknown = read_bone_list(words.all)
+    items, unknown = read_bone_list("vertebrae" if word == "centra" else word for word in words.all)
     named_sides = set(sides or unknown) & set(SIDES)
     side = BOTH if len(named_sides) > 1 else min(named_sides, default="")
     return _Site(items, joints, side, [word for word in unknown if word not in SIDES])

@@ -7,12 +7,13 @@ from itertools import count
 from fieldsex.editing.choices import Choice, ChoiceNeeded
 from fieldsex.editing.edits import Edit, list_individuals, update_individual
 from fieldsex.editing.entry_text import describe_field, format_label_in_sentence
+from fieldsex.editing.grammar.note_edits import with_note
 from fieldsex.editing.grammar.quantities import convert
 from fieldsex.editing.grammar.statements import Context, Statement, Words
 from fieldsex.editing.grammar.vocabulary import DOUBTS
 from fieldsex.editing.typed_values import is_age_word, list_editable_fields, parse_field
 from fieldsex.errors import FieldsexError
-from fieldsex.parsing.ages import AGE_CLASSES, ANY_AGE, age_span, overlap
+from fieldsex.parsing.ages import AGE_CLASSES, ANY_AGE, NON_ADULT, age_span, overlap
 from fieldsex.parsing.words import parse_sex
 from fieldsex.records.burial import Burial, Individual
 from fieldsex.records.scales import SEX
@@ -40,13 +41,21 @@ _AGE_REWORDINGS = {
     r"(\d) (years|months) ± ([\d.,]+)( \2)?$": r"\1 ± \3 \2",
 }
 _TALLEST_IN_METRES = 2.5
+# Whose method gave an age, as in "(Ubelaker 1989)" or "after AlQahtani".
+_CITATION = re.compile(r"(?<=\w) (\(|after |using )[A-Z][A-Za-z-]{3,}( et al\.?| (&|and) [A-Z]\w+)?( \d{4})?\)?$")
 
 
 def read_person(words: Words, context: Context) -> Statement | None:
     """A sex and an age need no field's name, and may come in any order."""
     if _is_about_bones(words, context):
         return None
-    words.take({"individual", "skeleton", "burial"})
+    if words.has({"age"}) and (cited := _CITATION.search(words.typed)):
+        own = Words(
+            words.line, [token for token in words.tokens if token.start < words.tokens[0].start + cited.start()]
+        )
+        statement = read_person(own, context) if own.tokens else None
+        return statement and statement._replace(apply=with_note(statement.apply, words.sentence))
+    words.take({"individual", "skeleton", "burial"} | ({"estimated"} if words.has({"sex"}) else set()))
     if words.all[:1] == ["1"] and len(words.all) > 1 and (is_age_word(words.all[1]) or parse_sex(words.all[1])):
         words.tokens.pop(0)  # `one adult`
     is_grown_up, ends_in_number = words.has(_GROWN_UP), words.typed[-1:].isdigit()
@@ -198,7 +207,7 @@ def _describe_person(changes: dict[str, object], is_grown_up: bool, note: str, l
     new_age = str(changes.get("age", ""))
     if (
         re.search(r"\d", old.age)
-        and new_age in AGE_CLASSES
+        and (new_age in AGE_CLASSES or (is_age_word(new_age) and age_span(new_age) == NON_ADULT))
         and overlap([age_span(new_age) or ANY_AGE, age_span(old.age) or ANY_AGE])
     ):
         changes = changes | {"age": old.age}  # `adult` does not replace `30-40`

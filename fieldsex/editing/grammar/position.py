@@ -56,7 +56,7 @@ def _split_axis(text: str) -> list[str]:
 
 def read_limbs(words: Words, context: Context) -> Statement | None:
     """`legs crossed` is a position, and `legs absent below the knee` is not."""
-    every = words.all
+    every = "|".join(words.all).replace("upper|limb", "arm").replace("lower|limb", "leg").split("|")
     if words.has(SEPARATORS - {"and"}) or words.has(LESION_KINDS_BY_NAME):
         return None
     start = 1 if every[0] in ("left", "right", "both") else 0
@@ -72,5 +72,5 @@ def read_limbs(words: Words, context: Context) -> Statement | None:
     if words.has(_WORDS["not_positions"]) or any(other_limbs) or re.search(r"\d(?!\d*°)", words.typed):
         return None
     return state_field(
-        name, words.quote(words.tokens[1 + (every[1] == ":") :]) if every[0] in ("arms", "legs") else words.typed
+        name, words.quote(words.tokens[1 + (every[1] == ":") :]) if words.all[0] in ("arms", "legs") else words.typed
     )

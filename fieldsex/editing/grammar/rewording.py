@@ -54,10 +54,12 @@ def _name_counted_vertebrae(tokens: list[Token]) -> list[Token]:
     """Write `vertebrae: 7 cervical, 12 thoracic` as `7 cervical vertebrae, 12 thoracic vertebrae`."""
     words = [token.word for token in tokens]
     rest = [word for word in words if word not in ("vertebrae", "spine", ":", "-", "present", *SEPARATORS)]
+    has_total = len(rest) % 2 and words[0] == str(sum(int(word) for word in rest[1:] if word.isdecimal()))
+    rest = rest[1:] if has_total else rest  # `24 vertebrae: 7 cervical, …`
     regions = [word for word in rest if word in _SPINE_REGIONS]
     if not regions or not len(regions) == sum(bool(re.fullmatch(r"x?\d\d?", word)) for word in rest) == len(rest) / 2:
         return tokens
-    kept = [token for token in tokens if token.word in rest]
+    kept = [token for token in tokens if token.word in rest][-len(rest) :]
     spelt: list[Token] = []
     for pair in zip(kept[::2], kept[1::2], strict=True):
         count, region = sorted(pair, key=lambda token: token.word in _SPINE_REGIONS)

@@ -4,8 +4,10 @@ import re
 from functools import partial
 from itertools import groupby
 
-from fieldsex.anatomy import MEASUREMENT_TYPES
-from fieldsex.editing.grammar.bone_lists import BOTH, SIDES
+from fieldsex.anatomy import MEASUREMENT_TYPES, WHOLE
+from fieldsex.anatomy.skeleton import Bone
+from fieldsex.editing.edits import Edit
+from fieldsex.editing.grammar.bone_lists import BOTH, GROUPS, SIDES
 from fieldsex.editing.grammar.fragment_details import take_details
 from fieldsex.editing.grammar.fragment_edits import BoneEntry
 from fieldsex.editing.grammar.interpretation import (
@@ -18,7 +20,7 @@ from fieldsex.editing.grammar.meanings import (
     standardise_name,
     state_meanings,
 )
-from fieldsex.editing.grammar.note_edits import ask
+from fieldsex.editing.grammar.note_edits import add_note, ask, ask_or_note
 from fieldsex.editing.grammar.statements import Context, Statement, Subject, Words, apply_in_turn
 from fieldsex.editing.grammar.tokens import Token
 from fieldsex.editing.grammar.vocabulary import (
@@ -29,10 +31,13 @@ from fieldsex.editing.grammar.vocabulary import (
     index_phrases,
     split_phrases,
 )
+from fieldsex.formatting import format_count
 from fieldsex.parsing.bones import (
     find_singular,
 )
 from fieldsex.parsing.words import find_element, find_measurement
+from fieldsex.records.burial import Burial
+from fieldsex.records.owners import find_default_owner, map_ticks
 
 _SCORE_WORDS = {name: index_phrases(ends) for name, ends in TABLES["score_words"].items()}
 _DESCRIBING_WORDS = set().union(*_SCORE_WORDS.values())
@@ -40,6 +45,7 @@ _LEVELS_AT = {"low": ("1", "2"), "middle": ("3",), "high": ("5", "4")}
 _DEGREE_WORDS = split_phrases(TABLES["degree_words"])
 _EVERYDAY_LEVELS = ("present", "absent", "male", "female", "intermediate")  # which may also be said of a bone
 _LONGEST_CODE = 3  # letters, as in the levels "III" and "f"
+_STAGES_OF_UNION = {"0": "unfused", "1": "fusing", "2": "fused"}  # as after Buikstra and Ubelaker 1994
 _ENDS = ("proximal", "distal")
 
 
@@ -47,6 +53,8 @@ def read_score_in_words(entry: BoneEntry, words: list[str], known: str) -> State
     """`known` is the bone, where it need not be named."""
     words = ["absent" if word == "no" else word for word in words if word not in _DEGREE_WORDS]
     words = re.sub(r"\|(\d)\|or\|(?:possible\|)?(\d)$", r"|\1-\2", "|".join(words)).split("|")  # `2 or maybe 3`
+    if words[-2:-1] == ["union"] and words[-1] in _STAGES_OF_UNION and not find_measurement(" ".join(words[:-1])):
+        words = [*words[:-2], _STAGES_OF_UNION[words[-1]]]
     return _read_level(entry, words, known) or _read_description(entry, words, known)
 
 
@@ -114,6 +122,45 @@ def read_list_of_scores(words: Words, context: Context) -> Statement | None:
             return None
         actions.append(statement.apply)
     return Statement(partial(apply_in_turn, actions))
+
+
+def read_fusion_of_all(words: Words, context: Context) -> Statement | None:
+    """Read `all epiphyses unfused`, which is offered for the ends of the long bones that are on record."""
+    levels = words.take({"open", "unfused", "fused"})
+    named = set(words.rest) - {"long bone", "long bones"}
+    if len(levels) != 1 or context.rite != "inhumation" or named not in ({"all", "epiphyses"}, {"epiphyses"}):
+        return None
+    return Statement(partial(_offer_fusion_of_all, levels[0], words.sentence, context.individual))
+
+
+def _offer_fusion_of_all(level: str, typed: str, individual: str, burial: Burial) -> Edit:
+    owner = individual or find_default_owner(burial)
+    ticks, long_bones = map_ticks(burial, owner), GROUPS["long"]
+    own = [one for one in burial.fragments if one.individual in ("", owner) and not (one.stray or one.species)]
+    measured = {
+        Bone(one.element, one.side) for one in own if any(take.key.endswith("length") for take in one.measurements)
+    }
+    scored = {(one.side, take.key) for one in own for take in one.measurements}
+    bones = [bone for bone in long_bones if bone in measured or ticks.get(bone) == WHOLE]
+    details = {"individual": individual} if individual else {}
+    actions = [
+        BoneEntry("", details | {"side": bone.side}, typed).measure(key, level).action
+        for bone in bones
+        for key, kind in MEASUREMENT_TYPES.items()
+        if key.startswith("fusion_") and kind.element == bone.element and (bone.side, key) not in scored
+    ]
+    if not actions:
+        return add_note(typed, burial, remark="to score the fusion, first tick or measure the long bones")
+
+    def score(burial: Burial) -> Edit:
+        return Edit(
+            apply_in_turn(actions, burial).burial,
+            f"{format_count(len(actions), 'end')} of {format_count(len(bones), 'long bone')}: {level}",
+        )
+
+    return ask_or_note(
+        "Of the long bones that are whole or measured?", [("score all their ends", score)], typed, burial
+    )
 
 
 def _fill_in(part: list[Token], parts: list[list[Token]]) -> list[Token]:

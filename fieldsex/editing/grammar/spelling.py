@@ -34,7 +34,7 @@ def list_standard_words() -> frozenset[str]:
 @cache
 def list_vocabulary() -> frozenset[str]:
     """Return every word that means something on the entry line."""
-    phrases = list_table_words(TABLES | {"notes": TABLES["notes"]["words"]})
+    phrases = list_table_words(TABLES | {"notes": [TABLES["notes"]["words"], TABLES["notes"]["beyond_the_record"]]})
     return list_standard_words() | _split_into_words({*phrases, *SIDE_SPELLINGS.values(), *GROUPS})
 
 

@@ -12,6 +12,7 @@ from functools import partial
 from typing import NamedTuple
 
 from fieldsex.editing.grammar.burial_details import list_opening_words, read_burial_detail
+from fieldsex.editing.grammar.burial_edits import join_texts_of_one_field
 from fieldsex.editing.grammar.codes import read_coded_measurement
 from fieldsex.editing.grammar.fragments import read_exact_name, read_fragment
 from fieldsex.editing.grammar.inventory import read_inventory
@@ -20,7 +21,7 @@ from fieldsex.editing.grammar.notes import is_observation, make_note_statement
 from fieldsex.editing.grammar.pathology import read_lesion, read_lesion_detail
 from fieldsex.editing.grammar.person import read_person
 from fieldsex.editing.grammar.rewording import spell_out
-from fieldsex.editing.grammar.scores import read_list_of_scores
+from fieldsex.editing.grammar.scores import read_fusion_of_all, read_list_of_scores
 from fieldsex.editing.grammar.statements import Context, Statement, Subject, Words, join_remarks
 from fieldsex.editing.grammar.teeth import read_teeth
 from fieldsex.editing.grammar.tokens import Token
@@ -39,6 +40,7 @@ _READERS = (
     read_burial_detail,
     read_lesion,
     read_list_of_scores,
+    read_fusion_of_all,
     read_fragment,
     read_coded_measurement,
     read_lesion_detail,
@@ -111,7 +113,7 @@ class LineSplitter:
                 end = self._find_clause_end(end)
             statements.append(self._make_note(start, end, context))
             start, context = end, take_labels(self.tokens[start:end], unrelated)[0]
-        return _drop_totals(statements)
+        return join_texts_of_one_field(_drop_totals(statements))
 
     def _cut(self, start: int, end: int) -> Words:
         first = self.tokens[start - 1].end if start else 0

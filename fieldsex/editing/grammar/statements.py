@@ -44,6 +44,7 @@ class Context(NamedTuple):
     is_first: bool = True  # on its line
     follows_separator: bool = False
     is_correction: bool = False  # the line says so, as in `actually 13 left femora`
+    has_lesion: bool = False  # the line names one
     is_child: bool = False  # the burial is of one person, who is a child
 
     @property
@@ -61,6 +62,7 @@ class Statement(NamedTuple):
     is_open: bool = False  # the next clause may belong to it, even if that could stand by itself
     is_loose: bool = False  # it keeps words as a description without understanding them
     is_unread: bool = False  # no reader understood it, so it is a note
+    field: tuple[str, str] | None = None  # the name of the burial's field that it sets, and the text
 
     def with_subject(self, **changes: Any) -> "Statement":
         return self._replace(subject=self.subject._replace(**changes))

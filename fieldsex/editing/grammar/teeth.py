@@ -9,7 +9,7 @@ from fieldsex.editing.grammar.bone_lists import BOTH
 from fieldsex.editing.grammar.note_edits import ask, ask_or_note, make_note, with_note
 from fieldsex.editing.grammar.statements import Action, Context, Statement, Subject, Words, apply_in_turn
 from fieldsex.editing.grammar.teeth_edits import ToothEntry, chart_teeth
-from fieldsex.editing.grammar.tooth_findings import ANY_GRADE, FINDINGS, GRADES, Findings, read_findings
+from fieldsex.editing.grammar.tooth_findings import ANY_GRADE, FINDINGS, GRADES, TOOTH_FIELDS, Findings, read_findings
 from fieldsex.editing.grammar.tooth_names import (
     NamedTeeth,
     is_tooth_word,
@@ -25,6 +25,7 @@ from fieldsex.records.burial import Fragment
 
 _WORDS = load_word_sets("tooth_words")
 _OF_SINGLE_TEETH = {"caries", "periapical"}  # seldom meant of every tooth, unless the line says so
+_STATES_OF_TEETH = set(TOOTH_FIELDS["state"].scale.options)
 _COUNT = re.compile(r"(?:(\d\d?)_teeth|teeth_(\d\d?))(?:_present|_in jaw)?|(32)_present")
 # Phrases of several words, and the one or two that stand for them. Words are joined by _, since some hold a space.
 _REWORDINGS = {
@@ -33,6 +34,9 @@ _REWORDINGS = {
     r"([ul])(?:pper|ower)_([lr])(?:eft|ight)_([1-8])(?!\d)": r"\1\2\3",
     r"(ul|ur|ll)_(d?[imp]\d|d?c)(?![^_])": r"\1\2",
     r"([1-8][1-8])_((?:[a-z ]+_)*)x2$": r"\1_\1_\2present",
+    r"adult(?=_(?:[a-z]+_)?(?:molar|premolar|canine|incisor))": "permanent",
+    r"rest_teeth|teeth_rest": "all_teeth",
+    r"only_erupting": "erupting",
     r"3_quarters": "3/4",
     r"quarter": "1/4",
     r"half": "1/2",
@@ -45,7 +49,7 @@ def read_teeth(words: Words, context: Context) -> Statement | None:
     """The teeth are named together, before or after what is said of them. Exceptions come last."""
     if not any(
         is_tooth_word(word) or word in FINDINGS or word == "edentulous" for word in " ".join(words.rest).split()
-    ):
+    ) and not (words.all[0].startswith("#") and words.has(_STATES_OF_TEETH)):
         return _read_chart(words, context) if context.earlier.teeth else None
     return _read_unnumbered_teeth(words, context) or _read_chart(words, context)
 
@@ -73,11 +77,8 @@ def _read_universal_numbers(words: Words, text: str, context: Context) -> Statem
         return None
     names = TEETH[numbers[0]].name if len(numbers) == 1 else f"FDI {', '.join(numbers)}"
     choices = [(f"yes, Universal ({names})", statement.apply)]
-    return Statement(
-        partial(
-            ask_or_note, "Teeth here have FDI numbers, such as 36. Is this a Universal one?", choices, words.sentence
-        )
-    )
+    problem = "Teeth here have FDI numbers, such as 36. Is this a Universal one?"
+    return statement._replace(apply=partial(ask_or_note, problem, choices, words.sentence))
 
 
 def _read_text(words: Words, text: str, is_new: bool, has_all: bool, context: Context) -> Statement | None:

@@ -86,7 +86,11 @@ def _record_on_charted_teeth(entry: ToothEntry, burial: Burial) -> Edit:
     if not charted and len(numbers) > _MOST_TEETH_IMPLIED:
         choices = [(f"chart {_list_numbers(numbers)} as there", record)]
         return ask_or_note("These teeth are not charted yet.", choices, entry.typed, burial)
-    if entry.is_meant_of_all or set(entry.findings.details.values()) <= {"absent", "0"}:
+    if (
+        entry.is_meant_of_all
+        or len(entry.teeth.numbers) <= 2
+        or set(entry.findings.details.values()) <= {"absent", "0"}
+    ):
         return record(burial)
     return ask_or_note("On which teeth?", [(f"on all of {_list_numbers(numbers)}", record)], entry.typed, burial)
 

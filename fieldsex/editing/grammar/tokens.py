@@ -22,14 +22,14 @@ _TOKEN = re.compile(
     | {_NUMBER}{_TO}{_NUMBER}                 # a range, as are C1-T12 and the like above
     | \d+(?:st|nd|rd|th|s)\b
     | (?:[<>]=?\ ?|(?<![\w)])[+-])?(?:{_NUMBER}|(?<![\w.,])\.\d+)(?:\*|\+(?![\d/-]))?
-    | mm[24²⁴]
+    | mm[24²⁴] | \ba-p\b
     | [^\W\d_]+ (?:'[a-z]{{1,2}}\b)?                      # a word, which may hold a whole number: MT1, M3s, C3IS.
       (?:\d+(?![.,]?\d) (?:s\b|(?![cm]m)[a-z]{{2}}\b)?)?   # Callipers type straight after a word: L19.80
     | %\+ | \+/?- | \?\?? | \S
     """,
     re.VERBOSE,
 )
-_SIGNS = {"&": "and", "+": "and", "/": "or", "=": ":", "+/-": "±", "+-": "±", "@": "at", "%+": "%"}
+_SIGNS = {"a-p": "ap", "&": "and", "+": "and", "/": "or", "=": ":", "+/-": "±", "+-": "±", "@": "at", "%+": "%"}
 _SILENT_SIGNS = frozenset("()[]{}\"'“”‘!_")
 _UNITS = {unit: unit for unit in ("mm", "mm2", "mm4", "mm²", "mm⁴", "cm", "g", "kg", "%", "°")} | {"metres": "m"}
 _ARTICLES = split_phrases(TABLES["articles"])

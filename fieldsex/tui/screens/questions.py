@@ -35,7 +35,7 @@ class NewSeasonQuestion(Question):
     def build_fields(self) -> Iterator[FormField]:
         advice = f"There is no season at {self.path.absolute()}. Enter starts one, and Esc leaves."
         yield self.ask("Site code", LABEL, "the same on every laptop", advice)
-        yield self.ask("Region", _REGION, "such as europe; not a country", f"{_REGION_QUESTION} {_REGION_ADVICE}")
+        yield self.ask("Region", _REGION, "africa, americas, europe, …", f"{_REGION_QUESTION} {_REGION_ADVICE}")
         yield self.ask("Site name", help=advice)
         yield self.ask("Your name", hint="as the recorder", help=advice)
 

@@ -67,7 +67,8 @@ class FragmentList(RowList):
         if (take and take.id in self._flagged_ids) or (is_first_row and fragment.id in self._flagged_ids):
             sign = "!"
         count = f"×{fragment.count}" if is_first_row and (fragment.count or 1) > 1 else ""
-        value = (" ".join(filter(None, (sign, _format_value(take) if take else "", count))), "warning" if sign else "")
+        amount = _format_value(take) if take else f"{fragment.weight:g} g" if fragment.weight and not count else ""
+        value = (" ".join(filter(None, (sign, amount, count))), "warning" if sign else "")
         name = _name_row(fragment, take)
         if self.app.size.width < _WIDE_TERMINAL:
             name = name.replace("diameter", "diam.")
