@@ -1,5 +1,6 @@
 """Estimates as a table that fits the terminal."""
 
+import sys
 import textwrap
 from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
@@ -29,15 +30,16 @@ def tabulate_estimates(assessments: Sequence[Assessment], width: int) -> Estimat
         *("site", "burial", "ind.", "sex", "basis", "bones", "P(male)", *EVIDENCE_NAMES, "age", "stature"),
         *("condition", "n", "MNI", *methods, "see"),
     ]
-    rows, letters, bases, details = [], dict[str, str](), set(), list[str]()
+    columns: dict[str, list[str]] = {header: [] for header in headers}
+    letters, bases, details = dict[str, str](), set(), list[str]()
     for assessment in assessments:
         for estimate in assessment.estimates:
             for note in estimate.notes:
                 letters.setdefault(note, column_letters(len(letters)).lower())
-            rows.append(_format_row(assessment, estimate, methods, letters))
+            for cells, cell in zip(columns.values(), _format_row(assessment, estimate, methods, letters), strict=True):
+                cells.append(sys.intern(cell))  # most cells repeat
             bases.add(estimate.final_sex_basis)
             details += _describe_flags_and_parts(assessment, estimate)
-    columns = {header: [row[index] for row in rows] for index, header in enumerate(headers)}
     footnotes = [f"{letter}  {note}" for note, letter in letters.items()]
     if bases <= {"estimate"}:
         del columns["basis"], columns["bones"]

@@ -85,20 +85,22 @@ def sex(
         else None
     )
     burials = inputs.burials if inputs else _load_season(db, bool(condition or age or element or side))
+    table, has_failures = (inputs.table if inputs and out else None), bool(inputs and inputs.failures)
+    del inputs  # a large table's cells are kept only to be written out again
     settings = {"threshold": threshold, "prior_male": prior_male, "region": region, "calibrate": calibrate}
     with show_progress("Estimating") as progress:
         findings = assess(burials, method=method, reference=reference, progress=progress, **settings)  # type: ignore[arg-type]
     warnings = describe_open_conflicts(findings)
     if out:
         with show_progress(f"Writing {out.name}") as progress:
-            warnings += write_results(findings, inputs.table if inputs else None, out, progress, force)
+            warnings += write_results(findings, table, out, progress, force)
         warnings.append(f"Wrote {out}: {count_people(findings).describe()}")
     if json:
         sys.stdout.writelines(map(bytes.decode, encode_entries(findings)))
     elif not out:
         _print_estimates(findings)
     print_notices(*dict.fromkeys(warnings), *describe_sites_briefly(findings.sites))
-    if inputs and inputs.failures:
+    if has_failures:
         raise typer.Exit(2)
 
 

@@ -7,7 +7,7 @@ import sys
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
-from io import BytesIO, StringIO
+from io import BytesIO, TextIOWrapper
 from pathlib import Path
 from typing import TYPE_CHECKING
 from zipfile import ZipFile
@@ -186,7 +186,8 @@ def _load_text(file: str, data: bytes) -> Sheet:
     if best is None or "\0" in (text := str(best).lstrip("\ufeff")) or text.startswith("%PDF"):
         raise FieldsexError(f"{file} is not a table, or its text is in another language's code page.", _FORMAT_ADVICE)
     delimiter, is_spaced = _detect_delimiter(text[:200_000].splitlines()[:HEADER_SEARCH_ROWS])
-    reader = csv.reader(StringIO(text, newline=""), delimiter=delimiter, skipinitialspace=is_spaced, strict=True)
+    lines = TextIOWrapper(BytesIO(text.encode()), "utf-8", newline="")  # StringIO would take four times the memory
+    reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=is_spaced, strict=True)
     rows: list[list] = []
     widest = lines_read = 0
     try:
