@@ -370,6 +370,8 @@ def _build_person(
     age = overlap([recorded_age, *[piece.age for piece in own]])
     impossible = flag_duplicates(own, 1) + (() if age else (flag_exclusive_ages(own, recorded_age),))
     shared = age if age and not impossible else recorded_age  # which the pieces with no age take
+    if impossible and any(piece.age == ANY_AGE for piece in own):
+        age = recorded_age  # one bone's age says nothing of the others among the bones of several people
     if shared != ANY_AGE:
         own = _fill_ages(own, shared)
     flags += impossible + flag_two_conditions(burial, own)

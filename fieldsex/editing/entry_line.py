@@ -8,6 +8,7 @@ from functools import partial
 from fieldsex.anatomy import ELEMENTS
 from fieldsex.editing.edits import Edit
 from fieldsex.editing.grammar.burial_details import read_named_field
+from fieldsex.editing.grammar.corrections import read_correction
 from fieldsex.editing.grammar.fragment_details import DETAIL_WORDS, take_details
 from fieldsex.editing.grammar.note_edits import add_note
 from fieldsex.editing.grammar.notes import keep_note
@@ -48,10 +49,10 @@ def parse_line(text: str, burial: Burial) -> Edit:
         return add_note(note, burial)
     is_child = len(burial.individuals) == 1 and (age_span(burial.individuals[0].age) or ADULT)[1] < ADULT[0]
     context = Context(burial.rite, tuple(_map_numbered_bones(tokens, burial).items()), is_child=is_child)
-    context = context._replace(has_lesion=any(token.word in LESION_KINDS_BY_NAME for token in tokens))
+    context = context._replace(is_described=any(_describes_a_bone(token.word) for token in tokens))
     if note and (statement := read_statement(Words(line, tokens), context._replace(note=note))):
         return statement.apply(burial)
-    if not note and (corrected := _read_correction(line, tokens, context)):
+    if not note and (corrected := read_correction(line, tokens, context)):
         return corrected.apply(burial)
     actions = [statement.apply for statement in _split_line(line, tokens, context)]
     if not actions:
@@ -59,14 +60,8 @@ def parse_line(text: str, burial: Burial) -> Edit:
     return apply_in_turn([*actions, partial(add_note, f"{line}: {note}")] if note else actions, burial)
 
 
-def _read_correction(line: str, tokens: list[Token], context: Context) -> Statement | None:
-    """Read `actually the mastoid is 3` or `femur 448 not 484`, which give a value anew. They must say of what."""
-    is_old_value = len(tokens) > 3 and tokens[-2].word == "not" and tokens[-1].word[0].isdigit()
-    kept = [token for token in (tokens[:-2] if is_old_value else tokens) if token.word != "correction"]
-    if len(kept) == len(tokens):
-        return None
-    statement = read_statement(Words(line, kept), context._replace(is_correction=True))
-    return None if not statement or statement.is_bare else statement
+def _describes_a_bone(word: str) -> bool:
+    return word in LESION_KINDS_BY_NAME or word in OBSERVATIONS or bool(re.match(r"\d\d", word))
 
 
 def _split_line(line: str, tokens: list[Token], context: Context) -> list[Statement]:

@@ -60,7 +60,7 @@ def identify(problem: Flag | Conflict) -> object:
 _EDIT = NoticeAnswer("Edit", Step.EDIT_FRAGMENT)
 _SORT = NoticeAnswer("Sort into individuals", Step.SORT)
 _ASSIGN = NoticeAnswer("Assign by hand", Step.ASSIGN_FRAGMENT)
-_DISMISS = NoticeAnswer("Dismiss", Step.DISMISS)
+_DISMISS = NoticeAnswer("Dismiss…", Step.DISMISS)
 
 
 def list_suspects(flag: Flag) -> Sequence[Fragment]:

@@ -124,6 +124,8 @@ def _list_measurement_words(element: str) -> dict[str, tuple[list[Words], set[st
             greatest = {"maximum", "greatest"} if "greatest" in kind.definition.casefold() else set()
             authors = split_words(" ".join(re.findall(r"\((.*?)\)", kind.definition))) if kind.is_score else ()
             also = {"shaft"} if "diaphysis" in name else set()
+            if kind.usual and kind.name == "head diameter":  # `femur proximal, head 47`
+                also = {"proximal"}
             if kind.is_score:  # `femur proximal end unfused`, `greater sciatic notch 4`, `pubis phase 3`
                 also = {word for word, landmark in _list_ends(element).items() if landmark in kind.landmarks}
                 also.update(*map(split_words, kind.landmarks), ("end", "score", "stage", "phase"))

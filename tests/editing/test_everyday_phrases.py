@@ -79,6 +79,9 @@ def test_a_line_is_kept_as_a_note_on_the_bone_that_it_names():
     ("lines", "counts"),
     [
         ("10 mandibles, 2 of them subadult {whole}", [8, 2]),
+        ("6 mandibles, of which 2 non-adult {whole}", [4, 2]),
+        ("6 whole mandibles, 2 non-adult {yes}", [4, 2]),
+        ("8 whole crania >> one cranium with craniotomy {one of cranium (whole), ×8}", [7, 1]),
         ("right petrous x2 >> one right petrous is juvenile", [1, 1]),
         ("12 whole crania >> cranium with a wound on the left parietal {one of cranium (whole), ×12}", [11, 1]),
         ("4 whole right radii >> sorry, 5 right radii", [5]),

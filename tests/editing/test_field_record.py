@@ -322,7 +322,7 @@ def test_an_inventory_and_teeth_follow_their_owner_through_a_season():
         for line in ("skull present", "tooth 36", "cribra orbitalia", "ind 2 infant", "ind 2 femora present"):
             burial = season.save(burial, parse_line(line, burial).burial, line)
         burial = season.save(burial, edits.rename_individual(burial, "1", "A").burial, "Rename")
-    assert (len(ticks(burial, "A")), len(ticks(burial, "2")), len(burial.inventories)) == (24, 2, 2)
+    assert (len(ticks(burial, "A")), len(ticks(burial, "2")), len(burial.inventories)) == (23, 2, 2)
     assert [record.individual for record in (*burial.teeth, *burial.lesions)] == ["A", "A"]
 
 
@@ -332,3 +332,12 @@ def test_an_inventory_and_teeth_follow_their_owner_through_a_season():
 )
 def test_the_next_label_is_written_like_the_last(labels, model, expected):
     assert suggest_next_label(labels, model) == expected
+
+
+def test_one_childs_bone_does_not_age_the_others_of_a_mixed_urn():
+    burial = Burial("1", rite="cremation")
+    for line in ("left petrous", "another left petrous, a child's", "femur head 39"):
+        burial = parse_line(line, burial).burial
+    [found] = assess([burial])
+    assert found.mni == 2
+    assert [estimate.age for estimate in found.estimates] == [""]

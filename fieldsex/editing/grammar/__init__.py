@@ -1,6 +1,7 @@
 """The grammar of the entry line.
 
-`tokens` turns a line into standard words, with the table in `synonyms.toml`. `splitting` divides those into
+`tokens` turns a line into standard words, with the table in `synonyms.toml`. `corrections` reads a line
+that mends an earlier one. `splitting` divides any other into
 statements, and offers each to the readers: `weights`, `person`, `teeth`, `inventory`, `burial_details`, `pathology`,
 `scores`, `fragments` and `codes`. A reader returns a `Statement` only if it can account for every word. What no
 reader understands goes to `notes`.

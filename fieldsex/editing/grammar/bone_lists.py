@@ -33,6 +33,7 @@ def _select(*elements: str) -> tuple[Bone, ...]:
 
 
 GROUPS = BONE_GROUPS | {
+    "skull": tuple(bone for bone in BONE_GROUPS["skull"] if bone.element != "hyoid"),
     "postcranium": tuple(bone for bone in SKELETON if bone not in BONE_GROUPS["skull"]),
     "thorax": BONE_GROUPS["chest"],
     "limbs": BONE_GROUPS["arms"] + BONE_GROUPS["legs"],

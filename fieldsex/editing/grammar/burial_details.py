@@ -45,9 +45,11 @@ _LABEL = re.compile(
 )
 _CENTURIES = re.compile(
     r"(?i)^(dat\w+ (to |from )?(the )?)?(early |mid |late )?\d\d?(st|nd|rd|th)?([-/]\d\d?)?(st|nd|rd|th) "
-    r"(c|cent|century|centuries)\.?( ?(ad|bc|ce|bce))?$"
+    r"(c|cent|century|centuries)\.?( ?(ad|bc|ce|bce))?$|^dat\w+ (to )?(ad )?\d{3,4} ?- ?\d{2,4}( ?(ad|bc|ce|bce))?$"
 )
-_DATUM = re.compile(r"(?i) ?(m\b\.?|m(?=a?od|asl))? ?(a?od|nh?n|a\.?s\.?l\.?)?$")  # after a level, as in `64.32 m OD`
+_DATUM = re.compile(
+    r"(?i) ?(m\b\.?|m(?=a?od|asl))? ?(a?od|nh?n|nap|a\.?s\.?l\.?)?$"
+)  # after a level, as in `64.32 m OD`
 _MOST_WORDS_IN_A_LABEL = 3
 
 
@@ -206,7 +208,9 @@ def _read_description(words: Words, context: Context) -> Statement | None:
     if period in _WORDS["periods"] or _CENTURIES.search(words.typed):
         return state_field("phase", re.sub(r"(?i)^((burial|grave|is|dat\w+|to|from|the) )+", "", words.typed))
     if rest & _WORDS["deposits"] and _is_a_deposit(rest, context):
-        return state_field("deposit", words.quote([token for token in words.tokens if token.word in rest - {"lying"}]))
+        deposit = words.quote([token for token in words.tokens if token.word in rest - {"lying"}])
+        is_urn = context.rite == "cremation"
+        return Statement(partial(_describe_pit, deposit)) if is_urn else state_field("deposit", deposit)
     if words.has({"and"}) and words.has(list_opening_words() - {"on", "animal"}):
         return None
     if rest & _FIELD_WORDS["disturbance"] or ("cut", "by") in pairwise(words.all[:3]):
@@ -240,11 +244,16 @@ def _is_of_the_container(words: Words) -> bool:
     before = list(takewhile(lambda word: word not in _FIELD_WORDS["container"] | {"covered"}, words.all))
     is_named_first = all(word in _WORDS["container"] or not is_known(word) or word == "in" for word in before)
     has_value = re.search(r"\d ?[cm]?[mg]\b", words.typed)
+    is_named_first = is_named_first and (words.has({"covered"}) or not words.has(_FIELD_WORDS["grave_goods"]))
     return len(before) < len(words.all) and is_named_first and not (has_value or _names_a_bone(words.rest))
 
 
+def _describe_pit(text: str, burial: Burial) -> Edit:
+    """`small pit` must not replace a cremation's kind of deposit, such as urned burial."""
+    return add_note(text, burial) if burial.deposit else set_field("deposit", text, burial)
+
+
 def _is_a_deposit(words: set[str], context: Context) -> bool:
-    """A cremation's deposit is urned or unurned, which `shallow grave` must not replace."""
     described = words - _WORDS["deposits"]
     return described <= _WORDS["pits"] and (
         "pit" in words or (bool(described or "primary burial" in words) and context.rite != "cremation")

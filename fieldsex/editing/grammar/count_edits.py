@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 from fieldsex.anatomy import ELEMENTS, WHOLE
 from fieldsex.anatomy.skeleton import Bone
 from fieldsex.editing.charting import update_inventory
-from fieldsex.editing.edits import Edit, replace_fragment
+from fieldsex.editing.edits import Edit, is_among, replace_fragment
 from fieldsex.editing.entry_text import describe_fragment
 from fieldsex.editing.grammar.note_edits import ask, ask_or_note, with_note, with_remark
 from fieldsex.editing.grammar.statements import Action
@@ -30,13 +30,15 @@ ALL_WHOLE = "Bones are whole unless a part is named."
 def ask_about_count(entry: "BoneEntry", fragment: Fragment, burial: Burial) -> Edit | None:
     """Ask about a count that the MNI would pass over, or that contradicts the inventory."""
     element = ELEMENTS[entry.element]
-    may_be_counted = entry.has_lesion and list_counted(fragment, burial)
+    may_be_counted = entry.is_described and list_counted(fragment, burial)
     is_single = fragment.count == 1 and (burial.rite != "disarticulated" or entry.is_annotation or may_be_counted)
     if is_single or entry.is_among or _find_count_to_correct(entry, fragment, burial):
         return None
     if entry.is_piece or entry.key or fragment.species:
         return None
-    latest = burial.fragments[-1] if entry.follows_count and burial.fragments else Fragment("")
+    latest = (
+        burial.fragments[-1] if entry.follows_count and not entry.follows_whole and burial.fragments else Fragment("")
+    )
     is_answered = latest.landmarks == (WHOLE,) or (latest.element == entry.element and not latest.note)
     if is_answered and not (latest.id or entry.landmarks) and element.landmarks:  # one answer holds for the line
         return entry._replace(landmarks=latest.landmarks, is_piece=True).action(burial)
@@ -78,10 +80,11 @@ def _find_count_to_correct(entry: "BoneEntry", fragment: Fragment, burial: Buria
         return None
     alike = [one for one in burial.fragments if is_alike(one, fragment) and not one.measurements]
     alike = [one for one in alike if fragment.landmarks in ((), one.landmarks) and fragment.age in ("", one.age)]
+    alike = [one for one in alike if one.count > 1] or alike
     return alike[0] if len(alike) == 1 else None
 
 
-def _correct_count(old: Fragment, count: int, burial: Burial) -> Edit:
+def correct_count(old: Fragment, count: int, burial: Burial) -> Edit:
     corrected = replace(old, count=count)
     return Edit(replace_fragment(burial, old, corrected), describe_fragment(corrected), f"replaces ×{old.count}", old)
 
@@ -99,7 +102,7 @@ def list_counted(fragment: Fragment, burial: Burial) -> list[Fragment]:
 def settle_with_count(entry: "BoneEntry", fragment: Fragment, burial: Burial) -> Edit | None:
     """Ask before bones that have been counted are counted again, by measuring one or by giving a second count."""
     if miscounted := _find_count_to_correct(entry, fragment, burial):
-        return _correct_count(miscounted, fragment.count, burial)
+        return correct_count(miscounted, fragment.count, burial)
     as_more = partial(record_entry, entry=fragment, is_new=True)
     counted = list_counted(fragment, burial)
     if entry.is_among:
@@ -108,15 +111,23 @@ def settle_with_count(entry: "BoneEntry", fragment: Fragment, burial: Burial) ->
         ]
         return choices[0][1](burial) if len(choices) == 1 else ask("Which of those counted?", choices, burial)
     measured = [one for one in counted if fragment.proven_landmarks() <= one.proven_landmarks()]
-    if (fragment.measurements or entry.has_lesion) and measured and burial.rite == "disarticulated":
+    if (
+        (fragment.measurements or (entry.is_described and fragment.count == 1))
+        and measured
+        and burial.rite == "disarticulated"
+    ):
         choices = [(f"one of {describe_fragment(old)}", partial(_take_from_count, old, fragment)) for old in measured]
         return ask("Is this bone counted already?", [*choices[-3:], ("no, it is another", as_more)], burial)
-    said = attrgetter("side", "landmarks", "age", "individual", "condition")
+    total = burial.fragments[-1] if entry.follows_count and burial.fragments else None  # `10 mandibles, 2 subadult`
+    if total and fragment.age and not (total.age or total.id) and is_among(total, counted):
+        choices = [("yes", partial(_take_from_count, total, fragment)), ("no, they are more", as_more)]
+        return ask(f"Is that among the {total.count}?", choices, burial)
+    said = attrgetter("side", "landmarks", "age", "individual", "condition", "note")
     same = [
         one for one in burial.fragments if one.count > 1 and is_alike(one, fragment) and said(one) == said(fragment)
     ]
     if same and fragment.count > 1 and not (entry.details.get("is_new") or entry.element == "tooth"):
-        correct = partial(_correct_count, same[-1], fragment.count)
+        correct = partial(correct_count, same[-1], fragment.count)
         choices = [(f"add {fragment.count} more", as_more), (f"correct it to {fragment.count}", correct)]
         return ask(f"On record: {describe_fragment(same[-1])}.", choices, burial)
     return None

@@ -5,8 +5,8 @@ from functools import partial
 from typing import Any, NamedTuple
 
 from fieldsex.anatomy import ELEMENTS, MEASUREMENT_TYPES
-from fieldsex.editing.edits import Edit
-from fieldsex.editing.entry_text import format_as_typed
+from fieldsex.editing.edits import Edit, replace_fragment
+from fieldsex.editing.entry_text import describe_fragment, format_as_typed
 from fieldsex.editing.grammar.bone_lists import BOTH
 from fieldsex.editing.grammar.count_edits import ask_about_count, is_alike, list_counted, settle_with_count
 from fieldsex.editing.grammar.fragment_details import check_unmeasured
@@ -44,9 +44,10 @@ class BoneEntry(NamedTuple):
     has_ends: bool = False  # a child's long bone was measured with its epiphyses
     joins_latest: bool = False  # it adds to the bone that the line has just recorded
     follows_count: bool = False  # the line has just counted other bones, as in `tibiae 8 left 10 right`
+    follows_whole: bool = False  # and said itself that those were whole, which does not hold for these
     is_annotation: bool = False  # it has the word `note`, and so may be about a fragment on record
     is_among: bool = False  # it is said of bones that are counted already, as in `2 of the mandibles are a child's`
-    has_lesion: bool = False  # the line also names a lesion, which may be on a bone that is counted already
+    is_described: bool = False  # the line says more of it, so it may be a bone that is counted already
     may_be_among: bool = False  # as in `one mandible is a child's`
 
     def add(self, **details: Any) -> "BoneEntry":
@@ -92,6 +93,14 @@ def _record(entry: BoneEntry, burial: Burial) -> Edit:
             raise FieldsexError(f"What about the {target.name}?", "Add a measurement, a landmark or a detail.")
         return record_entry(burial, replace(fragment, side=fragment.side or target.side), target)
     is_correction = entry.details.get("is_correction", False)
+    if is_correction and (mirrored := _find_on_other_side(fragment, burial)):
+        moved = replace_fragment(burial, mirrored, replace(mirrored, side=fragment.side))
+        edit = Edit(moved, describe_fragment(fragment), f"it was {mirrored.side}", mirrored)
+        answers: list[tuple[str, Action]] = [
+            ("yes", lambda _: edit),
+            ("no, add this", entry.add(is_correction=False).action),
+        ]
+        return ask(f"Is the {mirrored.name} really the {fragment.side} one?", answers, burial)
     if settled := settle_with_count(entry, fragment, burial):
         return settled
     if fragment.measurements and not is_new:
@@ -108,6 +117,13 @@ def _record(entry: BoneEntry, burial: Burial) -> Edit:
             return repeated
     edit = record_entry(burial, fragment, is_new=is_new)
     return edit._replace(remark=join_remarks([edit.remark, _advise_on_ages(fragment, burial)]))
+
+
+def _find_on_other_side(new: Fragment, burial: Burial) -> Fragment | None:
+    """Return the fragment that has this very value on the other side, so that a correction may be of its side."""
+    values = {(take.key, take.value) for take in new.measurements}
+    others = [one for one in burial.fragments if new.side and one.side not in ("", new.side)]
+    return next((one for one in others if any((take.key, take.value) in values for take in one.measurements)), None)
 
 
 def _advise_on_ages(fragment: Fragment, burial: Burial) -> str:

@@ -44,7 +44,7 @@ def read_fragment(words: Words, context: Context) -> Statement | None:
     if _is_not_about_one_bone(words, context):
         return None
     is_side_first, earlier = words.all[0] in ("left", "right"), context.earlier
-    is_among = len(words.all) > 2 and is_count(words.all[0]) and words.all[1] == "of"
+    is_among = len(words.all) > 2 and "of" in words.all[:2] and any(map(is_count, words.all[:2]))
     has_verb = bool(re.search(r"(?i)\b(is|are|was|were)\b", words.typed))
     may_be_among = has_verb and is_count(words.all[0]) and any(map(is_age_word, words.all))
     details = take_details(words, context)
@@ -56,8 +56,9 @@ def read_fragment(words: Words, context: Context) -> Statement | None:
         words.typed,
         is_among=is_among,
         may_be_among=may_be_among,
-        has_lesion=context.has_lesion,
-        follows_count=context.earlier.number > 1 and WHOLE not in earlier.name,
+        is_described=context.is_described,
+        follows_count=context.earlier.number > 1,
+        follows_whole=WHOLE in earlier.name,
     )
     if context.note:
         entry = entry.add(note=context.note)._replace(is_annotation=True)

@@ -47,6 +47,8 @@ def read_inventory(words: Words, context: Context) -> Statement | None:
     if is_bare and (words.has(_WORDS["places"] - {"on", "from"}) or _is_a_fragment(ticks, words, context)):
         return None
     action = _make_action(ticks, excepted, words.sentence, context)
+    if ticks.state == FRAGMENTS and len(ticks.items) > 1 and "," in main and "and" not in main and main[-1] in _STATES:
+        action = _ask_how_far_the_state_goes(ticks, action, context)
     if is_truncated:
         action = partial(apply_in_turn, [action, partial(_add_disturbance, words.typed)])
     return Statement(action, _find_subject(ticks, main), is_bare, is_open=bool(excepted), is_loose=own != words.all)
@@ -199,10 +201,23 @@ def _make_action(ticks: Ticks, excepted: Ticks | None, typed: str, context: Cont
         return partial(ask_or_note, "That does not say which parts are missing.", choices, typed)
     if ticks.state == ONLY and ticks.items and not ticks.has_landmarks:
         alone = make_ticking(Ticks([], ABSENT), ticks._replace(state=WHOLE), context.individual)
-        return partial(ask, "Is the rest absent?", [("yes", alone), ("no, just tick these", tick(WHOLE))])
+        return partial(
+            ask, "Is the rest of the skeleton absent?", [("yes", alone), ("no, just tick these", tick(WHOLE))]
+        )
     if not ticks.state and context.earlier.is_absent and ticks.items:
         return partial(ask, f"Is “{typed}” absent too?", [("absent", tick(ABSENT)), ("present", tick(WHOLE))])
     return tick(ticks.state or WHOLE)
+
+
+def _ask_how_far_the_state_goes(ticks: Ticks, tick_all: Action, context: Context) -> Action:
+    """In `pelvis, sacrum in pieces` the pelvis may be whole."""
+    parts = Ticks(ticks.items[:-1], WHOLE), Ticks(ticks.items[-1:], ticks.state)
+    apart = partial(apply_in_turn, [make_ticking(part, None, context.individual) for part in parts])
+    choices: list[tuple[str, Action]] = [
+        ("all of these", tick_all),
+        (f"only the {describe_bones(parts[1].items)}", apart),
+    ]
+    return partial(ask, "What is in fragments?", choices)
 
 
 def _add_disturbance(text: str, burial: Burial) -> Edit:

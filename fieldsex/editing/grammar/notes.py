@@ -4,10 +4,11 @@ import re
 from collections.abc import Callable, Sequence
 from functools import partial
 
-from fieldsex.anatomy import ELEMENTS
+from fieldsex.anatomy import ELEMENTS, WHOLE
 from fieldsex.editing.choices import Choice, ChoiceNeeded
 from fieldsex.editing.edits import Edit
-from fieldsex.editing.grammar.bone_lists import NamedBones, read_bone_list
+from fieldsex.editing.grammar.bone_lists import TICKED_ELEMENTS, NamedBones, read_bone_list
+from fieldsex.editing.grammar.inventory_edits import Ticks, describe_bones, make_ticking
 from fieldsex.editing.grammar.note_edits import add_note, label_text
 from fieldsex.editing.grammar.quantities import NUMBER
 from fieldsex.editing.grammar.spelling import is_known, list_near_words
@@ -17,12 +18,15 @@ from fieldsex.editing.grammar.vocabulary import DOUBTS, OBSERVATIONS, TABLES, sp
 from fieldsex.errors import FieldsexError
 from fieldsex.parsing.bones import list_measured_bones
 from fieldsex.records.burial import Burial
+from fieldsex.records.inventory import FRAGMENTS
+from fieldsex.records.owners import find_default_owner, map_ticks
 
 Reader = Callable[[Sequence[Token]], Statement | None]
 
 _REMARKS = {word: remark for words, remark in TABLES["notes"]["remarks"].items() for word in words.split("|")}
 _QUALIFIERS = split_phrases(TABLES["notes"]["qualifiers"])
 _BEYOND_THE_RECORD = split_phrases(TABLES["notes"]["beyond_the_record"])
+_DAMAGE = split_phrases(TABLES["notes"]["damage"])
 _OTHER_PARTS = split_phrases(TABLES["notes"]["other_parts"])
 _SHORTEST_PROSE = 4  # words: fewer may be a misspelt command
 _MEANING_WORDS = {"no", "not", "absent", "fused", "unfused", "fusing", "calcined", "burnt", "root", "wear", *DOUBTS}
@@ -44,12 +48,17 @@ def make_note_statement(words: Words, context: Context, read: Reader) -> Stateme
     if has_value and len(words.rest) == 1 and context.is_first:
         raise FieldsexError(f"What is {words.sentence}?", "Name the bone too, such as: rad head L 19.8")
     keep, names_anatomy = partial(keep_note, words, context), _names_anatomy(words)
+    if context.rite == "inhumation" and words.has(_DAMAGE) and not has_value and (ticks := _list_ticks(words)):
+        return Statement(partial(_offer_to_tick, ticks, context.individual, keep))
     if _is_beyond_the_record(words) and not has_weight:
         return Statement(keep)
     if respellings := _list_respellings(words, read):
         unknown = next(word for word in words.all if not is_known(word))
         return Statement(partial(_ask, f"“{unknown}” is not known. Is it misspelt?", respellings, keep))
     reading = _read_known_words(words, context, read)
+    if has_weight and context.rite == "cremation" and not reading:
+        problem = f"“{words.sentence}” is none of the weights, which Ctrl+W lists."
+        return Statement(partial(_ask, problem, [], keep))
     if has_weight or (has_value and names_anatomy):
         problem = f"“{words.sentence}” fits no measurement, score or count."
         return Statement(partial(_offer_partial_reading, problem, reading, keep))
@@ -58,6 +67,24 @@ def make_note_statement(words: Words, context: Context, read: Reader) -> Stateme
     if (is_described or is_prose) and not (reading or doubts_earlier):
         return Statement(keep)
     return Statement(partial(_offer_partial_reading, f"“{words.sentence}” fits no field.", reading, keep))
+
+
+def _list_ticks(words: Words) -> list[NamedBones]:
+    """Return the whole bones that a remark such as `both scapulae broken` shows to be there."""
+    bones = [] if words.has(_MEANING_WORDS) else _find_bones(words)
+    return bones if all(TICKED_ELEMENTS.issuperset(one.elements) and not one.landmarks for one in bones) else []
+
+
+def _offer_to_tick(bones: list[NamedBones], individual: str, keep: Action, burial: Burial) -> Edit:
+    ticks = map_ticks(burial, individual or find_default_owner(burial))
+    recorded = {bone.element for bone in ticks} | {fragment.element for fragment in burial.fragments}
+    if recorded.intersection(element for one in bones for element in one.elements):
+        return keep(burial)
+    choices: list[tuple[str, Action]] = [
+        (f"also tick as {name}", partial(apply_in_turn, [make_ticking(Ticks(bones, state), None, individual), keep]))
+        for name, state in (("fragments", FRAGMENTS), ("present", WHOLE))
+    ]
+    return _ask(f"A note does not tick the {describe_bones(bones)}.", choices, keep, burial)
 
 
 def _is_beyond_the_record(words: Words) -> bool:

@@ -69,6 +69,7 @@ def read_lesion(words: Words, context: Context) -> Statement | None:
     names = list(dict.fromkeys(words.take(LESION_KINDS_BY_NAME)))
     kinds = {LESION_KINDS_BY_NAME[name] for name in names} - {"other"}
     says_present, activities = bool(words.take({"present"})), set(words.take(_ACTIVITIES))
+    activities |= set(re.findall(r"\b(healed|healing) (?:break|cut)\b", typed.casefold()))  # these are names of lesions
     doubts, grades = words.take(DOUBTS), words.take(_WORDS["severity"])
     site = _read_site(words, names)
     if (has_separator and len(kinds) > 1) or (is_name_inside and len(site.items) + len(site.joints) > 1):
@@ -82,7 +83,7 @@ def read_lesion(words: Words, context: Context) -> Statement | None:
     if site.is_plain and not (doubts or grades or len(activities) > 1):
         described = " ".join(name for name in names if name not in (LESION_KINDS_BY_NAME[name], "lesion"))
     else:
-        is_in_its_field = rf"(?i)^{min(activities)} |,? {min(activities)}$" if len(activities) == 1 else "^$"
+        is_in_its_field = rf"(?i)^{min(activities)} |(?<!well),? {min(activities)}$" if len(activities) == 1 else "^$"
         described = re.sub(is_in_its_field, "", typed)
     lesion = Lesion(
         min(kinds, default="other"),

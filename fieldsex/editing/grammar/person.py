@@ -36,20 +36,24 @@ _AGE_REWORDINGS = {
     r"(?<=[a-z]) under (?=\d)": " <",
     r"(?<=[a-z]) over (?=\d)": " >",
     r"(\d+)( years)? or (over|older)": r"\1+",
+    r"(\d+) or (\d+)": r"\1-\2",
     r"(\d)m\b": r"\1 m",
     r"(\d)0s\b": r"\g<1>0-\g<1>9 years",
     r"(\d) (years|months) ± ([\d.,]+)( \2)?$": r"\1 ± \3 \2",
 }
 _TALLEST_IN_METRES = 2.5
-# Whose method gave an age, as in "(Ubelaker 1989)" or "after AlQahtani".
-_CITATION = re.compile(r"(?<=\w) (\(|after |using )[A-Z][A-Za-z-]{3,}( et al\.?| (&|and) [A-Z]\w+)?( \d{4})?\)?$")
+# What an age rests on, as in "(Ubelaker 1989)" or "from the teeth".
+_CITATION = re.compile(
+    r"(?<=\w) (\(|after |using )[A-Z][A-Za-z-]{3,}( et al\.?| (&|and) [A-Z]\w+)?( \d{4})?\)?$"
+    r"|(?<=\w) \(?(from|by|based on|going by) [^\d,;]+$"
+)
 
 
 def read_person(words: Words, context: Context) -> Statement | None:
     """A sex and an age need no field's name, and may come in any order."""
     if _is_about_bones(words, context):
         return None
-    if words.has({"age"}) and (cited := _CITATION.search(words.typed)):
+    if words.has({"age", "years", "months"}) and (cited := _CITATION.search(words.typed)):
         own = Words(
             words.line, [token for token in words.tokens if token.start < words.tokens[0].start + cited.start()]
         )
@@ -190,6 +194,8 @@ def _choose_person(changes: dict[str, object], is_grown_up: bool, context: Conte
     ):  # `the adult is female`
         changes = {name: value for name, value in changes.items() if name != "age" or not is_age_word(str(value))}
         return _describe_person(changes, is_grown_up, context.note, fitting[0].label, burial)
+    if len(people) > 1 and len(fitting) == 1 and not fitting[0].age and changes.keys() == {"age"}:
+        return describe(fitting[0].label, burial)  # everyone else is of another age
     new_label = next(label for label in map(str, count(1)) if all(label != person.label for person in people))
     choices = [
         Choice(f"individual {one.label} ({one.age})".removesuffix(" ()"), partial(describe, one.label, burial))

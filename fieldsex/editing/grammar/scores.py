@@ -126,7 +126,7 @@ def read_list_of_scores(words: Words, context: Context) -> Statement | None:
 
 def read_fusion_of_all(words: Words, context: Context) -> Statement | None:
     """Read `all epiphyses unfused`, which is offered for the ends of the long bones that are on record."""
-    levels = words.take({"open", "unfused", "fused"})
+    levels = ["fused" if word == "closed" else word for word in words.take({"open", "unfused", "fused", "closed"})]
     named = set(words.rest) - {"long bone", "long bones"}
     if len(levels) != 1 or context.rite != "inhumation" or named not in ({"all", "epiphyses"}, {"epiphyses"}):
         return None

@@ -44,7 +44,7 @@ class Context(NamedTuple):
     is_first: bool = True  # on its line
     follows_separator: bool = False
     is_correction: bool = False  # the line says so, as in `actually 13 left femora`
-    has_lesion: bool = False  # the line names one
+    is_described: bool = False  # the line has a value, a lesion or something else that was seen
     is_child: bool = False  # the burial is of one person, who is a child
 
     @property

@@ -36,6 +36,7 @@ _REWORDINGS = {
     r"([1-8][1-8])_((?:[a-z ]+_)*)x2$": r"\1_\1_\2present",
     r"adult(?=_(?:[a-z]+_)?(?:molar|premolar|canine|incisor))": "permanent",
     r"rest_teeth|teeth_rest": "all_teeth",
+    r"holes?(?![^_])": "caries",
     r"only_erupting": "erupting",
     r"3_quarters": "3/4",
     r"quarter": "1/4",
@@ -144,6 +145,8 @@ def _divide(text: str) -> tuple[list[str], Findings] | None:
     """Return the words that name teeth, and what the others say. Return None for two lists, as in `36 loose 37`."""
     words = text.split("_") if text else []
     marked = [(word, is_tooth_word(word) and before != "copy") for before, word in pairwise(["", *words])]
+    if words[-1:] == ["rc"] and any(map(_names_teeth, words[:-1])):
+        marked[-1] = "rc", False  # after another tooth it is "root complete", and no right canine
     names = [word for word, is_name in marked if is_name]
     passed_over = _WORDS["anywhere"] | _WORDS["surfaces"] | (GRADES.keys() - {"no", "absent"})
     runs = [is_name for is_name, _ in groupby(is_name for word, is_name in marked if word not in passed_over)]
@@ -153,6 +156,11 @@ def _divide(text: str) -> tuple[list[str], Findings] | None:
         return None
     findings = read_findings([word for word, is_name in marked if not is_name])
     return (names, findings) if findings else None
+
+
+def _names_teeth(word: str) -> bool:
+    """Say whether a word such as `36`, `dm2` or `molars` names teeth without the help of other words."""
+    return is_tooth_word(word) and word not in ("tooth", "teeth") and name_teeth([word]) is not None
 
 
 def _name_teeth(names: list[str], findings: Findings, context: Context) -> NamedTeeth | None:

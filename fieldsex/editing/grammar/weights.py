@@ -27,7 +27,7 @@ _VALUE = r"[\d.,]+(?:k?g|[cm]m)?|-"
 _PART = re.compile(
     "(?:" + "|".join(f"(?P<{name}>{names})" for name, names in _NAMES.items()) + f"|(?P<value>{_VALUE})) "
 )
-_OTHER_MESH = re.compile(r"(?<!\S)(?:over |>|10-)?4(?:-10)?mm ")
+_OTHER_MESH = re.compile(r"(?<!\S)(?:over |>|10-)?[34](?:-10)?mm ")
 _SILENT_WORDS = split_phrases(TABLES["beside_weights"])
 _USAGE = "Type: sieve 512 300 88 (over 10, 5-10, 2-5 mm), or: weight skull 120 (axial, upper, lower, total, longest)"
 

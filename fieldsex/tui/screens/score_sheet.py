@@ -73,7 +73,7 @@ class ScoreScreen(SheetScreen):
         texts |= {key: format_as_typed(take) for key, take in scores.items()}
         values = [texts.get(key, "") for key in self.measurement_keys]
         columns = ListColumn("", 10, grows=True), ListColumn("", max(2, *map(len, values)))
-        names = [MEASUREMENT_TYPES[key].definition for key in self.measurement_keys]
+        names = [MEASUREMENT_TYPES[key].definition.partition(", on ")[0] for key in self.measurement_keys]
         self.rows.fill(columns, len(self.measurement_keys), lambda row: (names[row], (values[row], "strong")))
         self._describe_levels()
 

@@ -102,7 +102,10 @@ def write_lesions(burial: Burial, in_full: bool) -> Iterator[Content]:
     places: dict[str, list[str]] = {}  # by the lesion's name, since one entry may be of several bones
     for lesion in burial.lesions:
         bone = format_short_bone_name(Fragment(lesion.element, lesion.side)) if lesion.element else "skeleton"
-        places.setdefault(f"{lesion.activity} {lesion.description or lesion.kind}".strip(), []).append(bone)
+        name = lesion.description or lesion.kind
+        places.setdefault(name if lesion.activity in name.split() else f"{lesion.activity} {name}".strip(), []).append(
+            bone
+        )
     if lesions := [f"{name} ({join_first_few(bones, 2)})" for name, bones in places.items()]:
         yield make_line(("Lesions (Ctrl+L): ", "muted"), join_first_few(lesions, len(lesions) if in_full else 3, "; "))
 
