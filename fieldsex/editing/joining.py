@@ -109,7 +109,7 @@ def _advise_on_new_fragment(burial: Burial, entry: Fragment) -> str:
         is_in_a_series = f"{entry.element}_3" in ELEMENTS and not entry.measurements
         return "; the skeleton's sheet shows only those that you number, as in ribs L 1-9" if is_in_a_series else ""
     if not entry.proven_landmarks():
-        return ", not counted in MNI"
+        return ", counted in MNI only by its age" if entry.age and not entry.species else ", not counted in MNI"
     if burial.rite == "disarticulated":
         for fragment in reversed(burial.fragments):
             if fragment.number and _could_be_one_bone(burial, fragment, entry):

@@ -75,7 +75,7 @@ def test_both_orbits_are_one_frontal_bone(grave):
         ("3 left femora proximal", "femur", "left", ("head",), 3),
         ("ribs L 12", "rib", "left", (), 12),
         ("loose teeth 14", "tooth", "", (), 14),
-        ("skull vault 34 frags", "cranium", "", ("vault",), 34),
+        ("skull vault x34", "cranium", "", ("vault",), 34),
         ("ribs 40", "rib", "", (), 40),
         ("rib L 12 head", None, "left", ("head",), 1),
     ],

@@ -89,7 +89,9 @@ _HEADING = re.compile(
     r"\b((cervical |thoracic |lumbar )?vertebrae|spine) (: )?(?=[ctl]\d|atlas|axis)"
     r"|\b(skull|cranium|vault) : (?=(left |right |both )?(front|pariet|occip|tempor|maxill|mandib|zygom))"
 )
-_PORTION = re.compile(r"(proximal|distal|upper|lower) (half|1/2|third|3rd|1/3|2 thirds|2/3)\b|(shaft|diaphysis)\b")
+_PORTION = re.compile(
+    r"(proximal|distal|upper|lower|top|bottom) (half|1/2|third|3rd|1/3|2 thirds|2/3)\b|(shaft|diaphysis)\b"
+)
 
 
 @dataclass
@@ -297,7 +299,7 @@ def read_portion(element: str, text: str) -> tuple[Words, str] | None:
     if match[3]:
         return tuple(landmark for landmark in landmarks if landmark.endswith("shaft")), match[0]
     middle, has_middle = landmarks.index("midshaft"), match[2].startswith("2")
-    if match[1] in ("proximal", "upper"):
+    if match[1] in ("proximal", "upper", "top"):
         return landmarks[: middle + has_middle], match[0]
     return landmarks[middle + (not has_middle) :], match[0]
 

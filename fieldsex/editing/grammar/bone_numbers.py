@@ -23,6 +23,7 @@ from fieldsex.editing.grammar.meanings import (
 from fieldsex.editing.grammar.note_edits import ask_or_note, with_note
 from fieldsex.editing.grammar.quantities import convert
 from fieldsex.editing.grammar.statements import Context, Statement
+from fieldsex.parsing.ages import ADULT, BABY, age_span
 from fieldsex.parsing.bones import (
     match_elements,
     split_words,
@@ -57,7 +58,7 @@ def read_number(entry: BoneEntry, typed: NumberedName, context: Context) -> Stat
     pieces = list_pieces(entry, name, known)
     is_vague = len(pieces) == 1 and _is_only_a_bone(name, known)
     if is_vague:
-        keys = _list_plain_measurements(pieces[0].element, name, value, _find_shortest_length(context))
+        keys = _list_plain_measurements(pieces[0].element, name, value, _find_shortest_length(entry, context))
     else:
         keys = list_measurements(name, value, known)
     may_count = is_count(value) and not entry.details.keys() & {"count", "number"}
@@ -102,8 +103,9 @@ def _read_grade(counted: BoneEntry, typed: NumberedName, context: Context) -> St
     return Statement(partial(ask_or_note, f"Is {grade} a grade of completeness, or a count?", choices, counted.typed))
 
 
-def _find_shortest_length(context: Context) -> int:
-    return _SHORTEST_CHILDS_LENGTH if context.is_child and context.is_skeleton else _SHORTEST_LENGTH
+def _find_shortest_length(entry: BoneEntry, context: Context) -> int:
+    is_a_babys = (age_span(entry.details.get("age", "")) or ADULT)[1] <= BABY[1]
+    return _SHORTEST_CHILDS_LENGTH if is_a_babys or (context.is_child and context.is_skeleton) else _SHORTEST_LENGTH
 
 
 def _choose_count(
@@ -114,9 +116,11 @@ def _choose_count(
     is_level = kind.is_score and find_scale(kind.key).read(typed.value) is not None
     if is_level and kind.usual and is_own_name(kind.key, typed.name) and not typed.is_value_first:
         return False  # `mastoid 4`
-    is_length = is_vague and len(keys) == 1 and number >= _find_shortest_length(context) and not entry.is_piece
+    is_length = is_vague and len(keys) == 1 and number >= _find_shortest_length(entry, context) and not entry.is_piece
     if is_length and (context.is_skeleton or not typed.is_plural):
         return False  # `femur 462`
+    if number == 1 and not kind.is_score:
+        return True  # nothing measures 1 mm
     if typed.is_plural or entry.is_piece or (typed.is_value_first and number <= _LARGEST_LEADING_COUNT):
         return True  # `femora 14`, `14 left femur`
     largest = _LARGEST_PLAIN_COUNT_IN_A_PIT if context.rite == "disarticulated" else _LARGEST_PLAIN_COUNT

@@ -200,7 +200,7 @@ def _read_container(words: Words, context: Context) -> Statement | None:
 
 def _read_description(words: Words, context: Context) -> Statement | None:
     """Read words whose subject shows which field they belong in, such as `cut by a drain` or `glass beads`."""
-    rest, text = set(words.rest), label_text(words.sentence if context.spit else words.typed, context)
+    rest, text = set(words.rest), label_text(words.sentence, context)
     is_one_clause = not words.has(SEPARATORS - {"and"}) or _goes_on_describing(words)
     if not is_one_clause or words.has(LESION_KINDS_BY_NAME):
         return None
@@ -218,9 +218,10 @@ def _read_description(words: Words, context: Context) -> Statement | None:
     if context.rite == "cremation" and rest & _FIELD_WORDS["pyre_debris"]:
         return state_field("pyre_debris", text)
     observed = rest & OBSERVATIONS - {"burnt"}  # as in `bronze stain` and `rodent gnawing`
-    if rest & _WORDS["animals"] and observed <= {"calcined", "mixed"} and not _names_a_bone(words.rest):
+    is_listed_bone = _names_a_bone(words.rest) and "fill" not in rest  # `sheep rib` is a fragment
+    if rest & _WORDS["animals"] and observed <= {"calcined", "mixed"} and not is_listed_bone:
         return state_field("animal_bone", text)
-    if _is_of_the_container(words) and observed <= {"lid", "nails", "broken", "cracked"}:
+    if _is_of_the_container(words) and observed <= {"lid", "grey", "nails", "broken", "cracked"}:
         return state_field("container", words.typed)
     if rest & _FIELD_WORDS["grave_goods"] and observed <= {"broken"} and rest.isdisjoint(_WORDS["not_goods"]):
         return _read_goods(text, "burnt" in rest, context)
@@ -242,7 +243,7 @@ def _goes_on_describing(words: Words) -> bool:
 def _is_of_the_container(words: Words) -> bool:
     """`urn covered by a bowl` describes the container. `beads in the urn` and `bone at the foot of the urn` do not."""
     before = list(takewhile(lambda word: word not in _FIELD_WORDS["container"] | {"covered"}, words.all))
-    is_named_first = all(word in _WORDS["container"] or not is_known(word) or word == "in" for word in before)
+    is_named_first = all(word in _WORDS["container"] or not is_known(word) or word in ("in", "grey") for word in before)
     has_value = re.search(r"\d ?[cm]?[mg]\b", words.typed)
     is_named_first = is_named_first and (words.has({"covered"}) or not words.has(_FIELD_WORDS["grave_goods"]))
     return len(before) < len(words.all) and is_named_first and not (has_value or _names_a_bone(words.rest))
@@ -270,4 +271,4 @@ def _read_goods(text: str, is_burnt: bool, context: Context) -> Statement:
     ]
     if re.search(r"(?i)\b(pot|bowl|vessel)\b", text):
         choices.append(("the container", state_field("container", text).apply))
-    return Statement(partial(ask_or_note, "Was it on the pyre?", choices, text))
+    return Statement(partial(ask_or_note, f"Was “{text}” on the pyre?", choices, text))

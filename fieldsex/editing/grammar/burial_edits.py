@@ -97,8 +97,8 @@ def _change_burial(field: Field, new: Any, burial: Burial) -> Edit:
     remarks = [] if old == field.default or is_kept else [f"replaces {field.format(old)}"]
     if is_only_charred(after.colours, after.wahl_stage) and not is_only_charred(burial.colours, burial.wahl_stage):
         remarks.append("the bone now counts as charred, and is not sexed")
-    if field.name == "level":
-        remarks.append("its height")
+    if field.name == "level" and float(new).is_integer():
+        remarks.append("read as a height, and not as a layer")
     if field.name == "phase" and new.isdigit():
         remarks.append("the site's phase; for an age, name the bone too")
     if isinstance(new, str) and new.startswith(f"{old}; "):

@@ -35,7 +35,7 @@ def read_colours(words: Words, context: Context) -> Statement | None:
         return None
     if len(colours) == 1 and not (shares or others or context.follows_separator):
         shares = ["100"]
-    if len(shares) == len(colours) and others <= {"calcined", "charred"}:
+    if len(shares) == len(colours) and others <= {"calcined", "charred", "mostly"}:
         pairs = "; ".join(f"{colour}: {share}" for colour, share in zip(colours, shares, strict=True))
         record = partial(set_colours, pairs)
         return Statement(with_note(record, words.sentence) if shades else record, is_open=True)

@@ -1,11 +1,13 @@
 """Read a line that corrects an earlier one: `femur 448 not 484`, `sorry, 428`, `clavicle right not left`."""
 
+import re
 from dataclasses import replace
 from functools import partial
 
 from fieldsex.anatomy import MEASUREMENT_TYPES
 from fieldsex.anatomy.skeleton import Bone
 from fieldsex.editing.charting import update_inventory
+from fieldsex.editing.choices import continue_after
 from fieldsex.editing.edits import Edit, replace_fragment, replace_measurement
 from fieldsex.editing.entry_text import describe_fragment, format_as_typed
 from fieldsex.editing.grammar.bone_lists import read_bone_list
@@ -35,7 +37,23 @@ def read_correction(line: str, tokens: list[Token], context: Context) -> Stateme
     if len(words.rest) == 1 and NUMBER.fullmatch(words.rest[0]):
         return Statement(partial(_offer_latest_value, words.rest[0]))
     statement = read_statement(words, context._replace(is_correction=True))
-    return None if not statement or statement.is_bare else statement
+    if not statement or statement.is_bare:
+        return None
+    return Statement(partial(_correct, tokens[-1].word if is_old_value else "", statement.apply))
+
+
+def _correct(old: str, correct: Action, burial: Burial) -> Edit:
+    """A correction must not add a bone unasked, and `6 right femora, not 5` must not replace a count of 3."""
+
+    def check(edit: Edit) -> Edit:
+        replaced = re.search(r"replaces ×(\d+)", edit.remark)
+        if old and replaced and replaced[1] != old:
+            raise FieldsexError(f"The count on record is {replaced[1]}, and not {old}.", "Check which bones you mean.")
+        if len(edit.burial.fragments) > len(burial.fragments):
+            return ask("That replaces nothing on record.", [(f"add {edit.summary}", lambda _: edit)], burial)
+        return edit
+
+    return continue_after(partial(correct, burial), check)
 
 
 def _offer_latest_value(value: str, burial: Burial) -> Edit:
@@ -57,11 +75,15 @@ def _offer_latest_value(value: str, burial: Burial) -> Edit:
 
 
 def _read_wrong_side(words: Words) -> Statement | None:
-    """Read `clavicle right not left` and `left radius and ulna should be right`."""
+    """Read `clavicle right not left`, `that was the right tibia` and `left radius and ulna should be right`."""
     sides = [word for word in words.all if word in _OTHER_SIDE]
-    if len(sides) != 2 or sides[0] == sides[1] or words.all[-1] != sides[1]:
+    if len(sides) == 1 and re.match(r"(?i)(\w+,? )?(that|it) was ", words.line):
+        wrong: str | None = _OTHER_SIDE[sides[0]]
+    elif len(sides) == 2 and sides[0] != sides[1] and words.all[-1] == sides[1]:
+        wrong = {"not": sides[1], "correction": sides[0]}.get(words.all[-2])
+        words.take_matching(r"\d\d\d(mm)?")  # the length by which the user knows the bone
+    else:
         return None
-    wrong = {"not": sides[1], "correction": sides[0]}.get(words.all[-2])
     words.take({"not", "correction", *sides})
     items, unknown = read_bone_list(words.all)
     if not wrong or unknown or not items or not all(item.is_paired and not item.landmarks for item in items):

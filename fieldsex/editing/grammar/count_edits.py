@@ -1,5 +1,6 @@
 """Keep a count of bones true: ask which part `12 left femora` have, and count no bone twice."""
 
+import re
 from dataclasses import replace
 from functools import partial
 from operator import attrgetter
@@ -30,6 +31,8 @@ ALL_WHOLE = "Bones are whole unless a part is named."
 def ask_about_count(entry: "BoneEntry", fragment: Fragment, burial: Burial) -> Edit | None:
     """Ask about a count that the MNI would pass over, or that contradicts the inventory."""
     element = ELEMENTS[entry.element]
+    if entry.says_fragments and fragment.count > 1 and entry.landmarks and not fragment.species:
+        return _ask_about_pieces(entry._replace(says_fragments=False), burial)
     may_be_counted = entry.is_described and list_counted(fragment, burial)
     is_single = fragment.count == 1 and (burial.rite != "disarticulated" or entry.is_annotation or may_be_counted)
     if is_single or entry.is_among or _find_count_to_correct(entry, fragment, burial):
@@ -68,6 +71,14 @@ def ask_about_count(entry: "BoneEntry", fragment: Fragment, burial: Burial) -> E
     return None
 
 
+def _ask_about_pieces(entry: "BoneEntry", burial: Burial) -> Edit:
+    """`36 vault fragments` may all be of one skull, and must not make 36 people."""
+    part = format_landmarks(entry.landmarks)
+    pieces = entry.add_note(part)._replace(landmarks=()).action
+    choices = [("just pieces, which add nobody", pieces), (f"each is another bone's {part}", entry.action)]
+    return ask("For the MNI: may several be of one bone?", choices, burial)
+
+
 def _replace_ticks(bones: list[Bone], owner: str, record: Action, burial: Burial) -> Edit:
     """A count does not say which bones are there, so none of them stays ticked."""
     edit = record(update_inventory(burial, owner, dict.fromkeys(bones, "")))
@@ -85,7 +96,7 @@ def _find_count_to_correct(entry: "BoneEntry", fragment: Fragment, burial: Buria
 
 
 def correct_count(old: Fragment, count: int, burial: Burial) -> Edit:
-    corrected = replace(old, count=count)
+    corrected = replace(old, count=count, note=re.sub(rf"^{old.count} ", f"{count} ", old.note))
     return Edit(replace_fragment(burial, old, corrected), describe_fragment(corrected), f"replaces ×{old.count}", old)
 
 

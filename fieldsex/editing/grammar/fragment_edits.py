@@ -12,7 +12,7 @@ from fieldsex.editing.grammar.count_edits import ask_about_count, is_alike, list
 from fieldsex.editing.grammar.fragment_details import check_unmeasured
 from fieldsex.editing.grammar.note_edits import ask, ask_or_note
 from fieldsex.editing.grammar.quantities import convert
-from fieldsex.editing.grammar.statements import Action, apply_in_turn, join_remarks
+from fieldsex.editing.grammar.statements import Action, apply_in_turn
 from fieldsex.editing.joining import (
     fill_usual_condition,
     find_current_fragments,
@@ -41,6 +41,7 @@ class BoneEntry(NamedTuple):
     landmarks: Words = ()
     shared_side: str = ""  # of the bone before it on the line, as in `left humerus 321, radius 238`
     is_piece: bool = False  # the statement says that it is a piece, so no landmark is asked for
+    says_fragments: bool = False  # so several may be of one bone, although a landmark is named
     has_ends: bool = False  # a child's long bone was measured with its epiphyses
     joins_latest: bool = False  # it adds to the bone that the line has just recorded
     follows_count: bool = False  # the line has just counted other bones, as in `tibiae 8 left 10 right`
@@ -115,8 +116,7 @@ def _record(entry: BoneEntry, burial: Burial) -> Edit:
             repeated := _settle_repeat(fragment, current[0], is_correction and len(current) == 1, burial)
         ):
             return repeated
-    edit = record_entry(burial, fragment, is_new=is_new)
-    return edit._replace(remark=join_remarks([edit.remark, _advise_on_ages(fragment, burial)]))
+    return record_entry(burial, fragment, is_new=is_new)
 
 
 def _find_on_other_side(new: Fragment, burial: Burial) -> Fragment | None:
@@ -124,15 +124,6 @@ def _find_on_other_side(new: Fragment, burial: Burial) -> Fragment | None:
     values = {(take.key, take.value) for take in new.measurements}
     others = [one for one in burial.fragments if new.side and one.side not in ("", new.side)]
     return next((one for one in others if any((take.key, take.value) in values for take in one.measurements)), None)
-
-
-def _advise_on_ages(fragment: Fragment, burial: Burial) -> str:
-    """A child's bone adds nobody to the MNI while it may belong with bones that were counted with no age."""
-    is_young = (age_span(fragment.age) or ADULT)[1] < ADULT[0]
-    has_unaged = any(one.count > 1 and one.landmarks and not (one.age or one.species) for one in burial.fragments)
-    return (
-        "counts with no age may include children; if they are adults', say so (F3)" if is_young and has_unaged else ""
-    )
 
 
 def _make_fragment(entry: BoneEntry, burial: Burial, is_addition: bool) -> Fragment:

@@ -167,7 +167,9 @@ def _read_name(entry: BoneEntry, words: list[str], context: Context, known: str)
     if DOUBTS.intersection(words):
         return _read_doubtful_value(entry, words, context, known)
     entry = entry._replace(
-        is_piece=bool(PIECE_WORDS & set(words)), has_ends=bool({"with epiphyses", WHOLE} & set(words))
+        says_fragments=bool({"fragment", "fragments"} & set(words)),
+        is_piece=bool(PIECE_WORDS & set(words)),
+        has_ends=bool({"with epiphyses", WHOLE} & set(words)),
     )
     if remark := next((word for word in words if word in _KEPT_AS_A_NOTE), ""):
         entry = entry.add_note(entry.typed if remark == "some" else remark)

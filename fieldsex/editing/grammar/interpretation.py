@@ -121,8 +121,7 @@ def list_parts(name: Words, side: str = "", known_element: str = "") -> list[Par
 
 def _read_portion_anywhere(name: Words, index: int, known_element: str) -> Part | None:
     """Read `proximal half` before or after a long bone's name."""
-    name = tuple({"top": "upper", "bottom": "lower"}.get(word, word) for word in name)
-    if name[index] not in ("proximal", "distal", "upper", "lower"):
+    if name[index] not in ("proximal", "distal", "upper", "lower", "top", "bottom"):
         return None
     for length in (3, 2):
         others = split_words(" ".join(name[:index] + name[index + length :]))

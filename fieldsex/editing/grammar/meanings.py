@@ -46,6 +46,8 @@ def standardise_name(words: list[str]) -> Name:
         .split()
     )
     name = [find_singular(word) or word for word in name]
+    if "across" in words and "head" in name:
+        name = ["diameter" if word == "width" else word for word in name]
     if "length" in name:
         name = [word for word in name if word != WHOLE]
     return tuple(word for index, word in enumerate(name) if word != "length" or "length" not in name[:index])

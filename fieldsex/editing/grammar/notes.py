@@ -41,7 +41,9 @@ def make_note_statement(words: Words, context: Context, read: Reader) -> Stateme
     """Return what to do with the words. `read` tries other words in their place."""
     is_described = words.has(OBSERVATIONS) or any(word.endswith("%") for word in words.all)
     if words.has({"correction", "undo"}) and not is_described:
-        remedy = "To change a value, type it again with its bone. Or press Esc, and then Ctrl+Z to undo or F3 to edit."
+        remedy = (
+            "Type a new value with its bone. Or press Esc, and then Ctrl+Z to undo, F3 to edit or Ctrl+D to delete."
+        )
         raise FieldsexError("That does not say in full what is to change.", remedy)
     has_weight = any(re.fullmatch(r"[\d.,]+k?g", word) for word in words.rest)
     has_value = has_weight or any(map(NUMBER.fullmatch, words.rest))
@@ -93,7 +95,16 @@ def _is_beyond_the_record(words: Words) -> bool:
     has_bone_size = (
         bool(re.search(r"\d\d", words.typed)) and any(map(NUMBER.fullmatch, words.rest)) and _find_bones(words)
     )
-    return is_size_of_grave or (words.has(_BEYOND_THE_RECORD) and (words.has({"mni"}) or not has_bone_size))
+    is_tally_of_sexes = words.has({"male", "female"}) and all(
+        word.isdecimal() or word in _QUALIFIERS for word in words.rest
+    )
+    is_vault_thickness = bool(re.search(r"(?i)\b(vault|skull|cranial)\b.*\bthick", words.typed))
+    return (
+        is_size_of_grave
+        or is_vault_thickness
+        or (is_tally_of_sexes and len(words.rest) > 2)
+        or (words.has(_BEYOND_THE_RECORD) and (words.has({"mni"}) or not has_bone_size))
+    )
 
 
 def _names_anatomy(words: Words) -> bool:

@@ -7,13 +7,13 @@ from itertools import count
 from fieldsex.editing.choices import Choice, ChoiceNeeded
 from fieldsex.editing.edits import Edit, list_individuals, update_individual
 from fieldsex.editing.entry_text import describe_field, format_label_in_sentence
-from fieldsex.editing.grammar.note_edits import with_note
+from fieldsex.editing.grammar.note_edits import ask_or_note, with_note
 from fieldsex.editing.grammar.quantities import convert
-from fieldsex.editing.grammar.statements import Context, Statement, Words
+from fieldsex.editing.grammar.statements import Action, Context, Statement, Words
 from fieldsex.editing.grammar.vocabulary import DOUBTS
 from fieldsex.editing.typed_values import is_age_word, list_editable_fields, parse_field
 from fieldsex.errors import FieldsexError
-from fieldsex.parsing.ages import AGE_CLASSES, ANY_AGE, NON_ADULT, age_span, overlap
+from fieldsex.parsing.ages import ADULT, AGE_CLASSES, ANY_AGE, age_span, overlap
 from fieldsex.parsing.words import parse_sex
 from fieldsex.records.burial import Burial, Individual
 from fieldsex.records.scales import SEX
@@ -64,6 +64,7 @@ def read_person(words: Words, context: Context) -> Statement | None:
         words.tokens.pop(0)  # `one adult`
     is_grown_up, ends_in_number = words.has(_GROWN_UP), words.typed[-1:].isdigit()
     names = [_FIELD_WORDS[word] for word in words.all if word in _FIELD_WORDS]
+    is_rough = words.has({"about", "estimated"})
     texts = _take_named_values(words)
     doubts = words.take(DOUBTS)
     if (sexes := _take_sex(words, doubts, context)) is None:
@@ -87,7 +88,17 @@ def read_person(words: Words, context: Context) -> Statement | None:
     changes = {name: _parse_value(name, text) for name, text in texts.items()}
     if not context.individual and (unclear := _CLASS_AND_NUMBER.fullmatch(texts.get("age", ""))):
         return Statement(partial(_ask_about_number, changes, unclear[1], context))
-    return Statement(partial(_choose_person, changes, is_grown_up, context), is_open=True)
+    describe = partial(_choose_person, changes, is_grown_up, context)
+    if _STATURE in changes and not re.search(r"(?i)grave|situ|length", words.sentence):
+        return Statement(partial(_confirm_stature, describe, is_rough, words.sentence), is_open=True)
+    return Statement(describe, is_open=True)
+
+
+def _confirm_stature(record: Action, is_rough: bool, typed: str, burial: Burial) -> Edit:
+    """Once long bones are measured, a stature may be the user's own estimate from them."""
+    if is_rough or any(take.key.endswith("_length") for one in burial.fragments for take in one.measurements):
+        return ask_or_note("Is that the length of the skeleton as it lay?", [("yes", record)], typed, burial)
+    return record(burial)
 
 
 def _is_about_bones(words: Words, context: Context) -> bool:
@@ -213,7 +224,7 @@ def _describe_person(changes: dict[str, object], is_grown_up: bool, note: str, l
     new_age = str(changes.get("age", ""))
     if (
         re.search(r"\d", old.age)
-        and (new_age in AGE_CLASSES or (is_age_word(new_age) and age_span(new_age) == NON_ADULT))
+        and (new_age in AGE_CLASSES or (is_age_word(new_age) and (age_span(new_age) or ADULT)[1] < ADULT[0]))
         and overlap([age_span(new_age) or ANY_AGE, age_span(old.age) or ANY_AGE])
     ):
         changes = changes | {"age": old.age}  # `adult` does not replace `30-40`

@@ -29,6 +29,7 @@ from fieldsex.editing.grammar.vocabulary import CLOSING_WORDS, DOUBTS, LINKS, SE
 from fieldsex.editing.grammar.weights import read_weights, start_spit
 from fieldsex.editing.typed_values import is_age_word
 from fieldsex.errors import FieldsexError
+from fieldsex.parsing.bones import find_singular
 from fieldsex.parsing.words import find_element
 
 _READERS = (
@@ -250,6 +251,10 @@ def _may_end_between(before: list[str], following: str, only_after_value: bool) 
     is_value = [word[0].isdigit() or word in CLOSING_WORDS or bool(re.fullmatch(r"x\d+", word)) for word in before]
     is_sided_value = is_value[0] and before[-1] in ("left", "right", "both", "unsided")
     if before[0].isdecimal() and is_age_word(before[-1]) and following.isdecimal():  # `crania 8 adult 2 juvenile`
+        return True
+    if (
+        before[0] in ("left", "right") and find_singular(before[-1]) and following.isdecimal()
+    ):  # `11 left ribs 10 right`
         return True
     is_opening = following == "no" or following in list_opening_words() or "=" in following
     return is_value[-1] or is_sided_value or (is_opening and not only_after_value)

@@ -6,6 +6,7 @@ from itertools import groupby, pairwise
 
 from fieldsex.anatomy.teeth import TEETH
 from fieldsex.editing.grammar.bone_lists import BOTH
+from fieldsex.editing.grammar.fragment_edits import BoneEntry
 from fieldsex.editing.grammar.note_edits import ask, ask_or_note, make_note, with_note
 from fieldsex.editing.grammar.statements import Action, Context, Statement, Subject, Words, apply_in_turn
 from fieldsex.editing.grammar.teeth_edits import ToothEntry, chart_teeth
@@ -34,6 +35,7 @@ _REWORDINGS = {
     r"([ul])(?:pper|ower)_([lr])(?:eft|ight)_([1-8])(?!\d)": r"\1\2\3",
     r"(ul|ur|ll)_(d?[imp]\d|d?c)(?![^_])": r"\1\2",
     r"([1-8][1-8])_((?:[a-z ]+_)*)x2$": r"\1_\1_\2present",
+    r"baby(?=_(?:[a-z]+_)?(?:molar|canine|incisor))": "milk",
     r"adult(?=_(?:[a-z]+_)?(?:molar|premolar|canine|incisor))": "permanent",
     r"rest_teeth|teeth_rest": "all_teeth",
     r"holes?(?![^_])": "caries",
@@ -210,6 +212,9 @@ def _read_unnumbered_teeth(words: Words, context: Context) -> Statement | None:
     if context.is_skeleton and teeth.is_plural and not (teeth.is_set or counts):
         return None  # `lower molars loose` can be charted
     note = "" if set(rest) - set(counts) <= {"tooth", "teeth"} else words.typed
+    if context.is_correction:
+        details = {"count": count, "note": note, "is_correction": True}
+        return Statement(BoneEntry("tooth", details, words.typed, is_piece=True).action)
     entry = Fragment("tooth", count=count, note=note, individual=context.individual, spit=context.spit)
     return Statement(partial(record_entry, entry=entry, is_new=True))
 

@@ -66,6 +66,8 @@ def read_findings(typed: list[str]) -> Findings | None:
             continue
         else:
             return None
+        if name == "formation" and details.get(name) == "Crc" and value.startswith("R"):
+            del details[name]  # `crown complete, root 1/4` is the later stage
         if value is None or details.setdefault(name, value) != value:
             return None
     if is_lost and "state" in details and details["state"] not in (*ABSENT_STATES, "unerupted"):

@@ -57,6 +57,8 @@ def read_weights(words: Words, context: Context) -> Statement | None:
 def _join_words(words: Words, is_sieve: bool) -> str:
     """Return the words that matter, each followed by a space. In `sieve 512 - 88`, the dash skips a fraction."""
     words.take(_SILENT_WORDS if words.has({"max", "maximum"}) else {*_SILENT_WORDS, "fragments"})
+    if words.has({"unidentified"}):
+        words.take({"fragments"})
     kept = {*words.rest, "-"} if is_sieve else set(words.rest)
     text = "".join(f"{word} " for word in words.all if word in kept)
     return re.sub(r"(?<!\S)(?!5-10|10-5|2-5|5-2)([\d.,]+)-", r"\1 - ", text) if is_sieve else text

@@ -9,6 +9,7 @@ from fieldsex.anatomy import MEASUREMENT_TYPES, SECTION_LEVELS
 from fieldsex.editing.entry_text import format_short_bone_name
 from fieldsex.editing.session import EditSession
 from fieldsex.formatting import capitalise
+from fieldsex.parsing.ages import ADULT, age_span
 from fieldsex.records.burial import Fragment, Measurement
 from fieldsex.records.observations import format_observation
 from fieldsex.records.owners import map_ticks
@@ -17,6 +18,7 @@ from fieldsex.results import (
     BASIS_NAMES,
     MIXED,
     NOT_ASSESSABLE,
+    Assessment,
     Contribution,
     Curve,
     Estimate,
@@ -76,6 +78,9 @@ class PanelText:
         assessment, estimates = self._assessment, self._assessment.estimates
         evidence = "; ".join(f"{count.what}, {count.age}" if count.age else count.what for count in assessment.counts)
         yield make_line((f"MNI {assessment.mni}", "strong"), (f"  {evidence}", "muted"))
+        if _may_hide_children(assessment):
+            advice = "The children add nobody, as bones with no age may be theirs. If those are adults', say so: F3."
+            yield make_line((advice, "warning"))
         if error := self._session.site_errors.get(self._site.code):
             yield make_line((f"Nobody can be estimated. {error}", "error"))
         if self._site.unsettled:
@@ -271,3 +276,11 @@ def _write_weight(contribution: Contribution | ScoreContribution, heaviest: floa
         name += f" {format_observation(contribution.value, key) if is_score else format_number(contribution.value)}"
     label = make_line(name).truncate(width - longest_bar - 8, ellipsis=True, pad=True)
     return label + make_line((f" {sex} {weight:.1f} {bar}", choose_sex_tone(sex)))
+
+
+def _may_hide_children(assessment: Assessment) -> bool:
+    """Say whether loose bones of no age set the MNI, although some others are children's."""
+    burial = assessment.burial
+    if burial.rite != "disarticulated" or all(count.age for count in assessment.counts):
+        return False
+    return any((age_span(one.age) or ADULT)[1] < ADULT[0] for one in burial.fragments if not one.species)
