@@ -5,8 +5,9 @@ from functools import partial
 from typing import NamedTuple
 
 from fieldsex.anatomy import MEASUREMENT_TYPES, WHOLE
+from fieldsex.editing.grammar.bone_entry import BoneEntry
 from fieldsex.editing.grammar.bone_lists import TICKED_ELEMENTS, read_bone_list
-from fieldsex.editing.grammar.fragment_edits import BoneEntry
+from fieldsex.editing.grammar.fragment_edits import make_action
 from fieldsex.editing.grammar.interpretation import (
     is_loosely_named,
     is_own_name,
@@ -83,7 +84,7 @@ def is_count(word: str) -> bool:
 
 
 def _confirm(question: str, answer: str, entry: BoneEntry) -> Statement:
-    return Statement(partial(ask_or_note, question, [(answer, entry.action)], entry.typed))
+    return Statement(partial(ask_or_note, question, [(answer, make_action(entry))], entry.typed))
 
 
 def _read_grade(counted: BoneEntry, typed: NumberedName, context: Context) -> Statement | None:
@@ -99,7 +100,10 @@ def _read_grade(counted: BoneEntry, typed: NumberedName, context: Context) -> St
     tick = make_ticking(Ticks(items, _STATE_OF_GRADE[grade]), None, context.individual)
     if grade == "1":
         return Statement(tick)
-    choices = [("a grade: tick as fragments", with_note(tick, counted.typed)), (f"a count, ×{grade}", counted.action)]
+    choices = [
+        ("a grade: tick as fragments", with_note(tick, counted.typed)),
+        (f"a count, ×{grade}", make_action(counted)),
+    ]
     return Statement(partial(ask_or_note, f"Is {grade} a grade of completeness, or a count?", choices, counted.typed))
 
 

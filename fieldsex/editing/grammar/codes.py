@@ -4,8 +4,9 @@ import re
 from functools import partial
 
 from fieldsex.anatomy import MEASUREMENT_TYPES
+from fieldsex.editing.grammar.bone_entry import BoneEntry
 from fieldsex.editing.grammar.fragment_details import take_details
-from fieldsex.editing.grammar.fragment_edits import BoneEntry
+from fieldsex.editing.grammar.fragment_edits import make_action
 from fieldsex.editing.grammar.note_edits import ask_or_note
 from fieldsex.editing.grammar.quantities import NUMBER
 from fieldsex.editing.grammar.statements import Context, Statement, Subject, Words
@@ -31,7 +32,7 @@ def read_coded_measurement(words: Words, context: Context) -> Statement | None:
         if context.earlier.side and (context.earlier.is_side_shared or context.earlier.element == element):
             details.setdefault("side", context.earlier.side)
         entry = BoneEntry("", details, words.typed)
-        choices = [(MEASUREMENT_TYPES[key].title, entry.measure(key, values[0]).action) for key in keys]
+        choices = [(MEASUREMENT_TYPES[key].title, make_action(entry.measure(key, values[0]))) for key in keys]
         subject = Subject(element, details.get("side", ""), is_side_shared=words.all[0] in ("left", "right"))
         return Statement(partial(ask_or_note, f"Is this what {code[0]} means?", choices, words.sentence), subject)
     return None

@@ -1,16 +1,17 @@
 """Keep a count of bones true: ask which part `12 left femora` have, and count no bone twice."""
 
 import re
+from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 from operator import attrgetter
-from typing import TYPE_CHECKING
 
 from fieldsex.anatomy import ELEMENTS, WHOLE
 from fieldsex.anatomy.skeleton import Bone
 from fieldsex.editing.charting import update_inventory
 from fieldsex.editing.edits import Edit, is_among, replace_fragment
 from fieldsex.editing.entry_text import describe_fragment
+from fieldsex.editing.grammar.bone_entry import BoneEntry
 from fieldsex.editing.grammar.note_edits import ask, ask_or_note, with_note, with_remark
 from fieldsex.editing.grammar.statements import Action
 from fieldsex.editing.joining import (
@@ -21,18 +22,17 @@ from fieldsex.records.burial import Burial, Fragment
 from fieldsex.records.inventory import is_present
 from fieldsex.records.owners import find_default_owner, map_ticks
 
-if TYPE_CHECKING:
-    from fieldsex.editing.grammar.fragment_edits import BoneEntry
+MakeAction = Callable[[BoneEntry], Action]  # turns an entry that an answer has completed into its action
 
 # While a burial has this note, a bone that names no part is taken as whole. The catalogue prints it like any other.
 ALL_WHOLE = "Bones are whole unless a part is named."
 
 
-def ask_about_count(entry: "BoneEntry", fragment: Fragment, burial: Burial) -> Edit | None:
+def ask_about_count(entry: BoneEntry, fragment: Fragment, burial: Burial, make_action: MakeAction) -> Edit | None:
     """Ask about a count that the MNI would pass over, or that contradicts the inventory."""
     element = ELEMENTS[entry.element]
     if entry.says_fragments and fragment.count > 1 and entry.landmarks and not fragment.species:
-        return _ask_about_pieces(entry._replace(says_fragments=False), burial)
+        return _ask_about_pieces(entry._replace(says_fragments=False), burial, make_action)
     may_be_counted = entry.is_described and list_counted(fragment, burial)
     is_single = fragment.count == 1 and (burial.rite != "disarticulated" or entry.is_annotation or may_be_counted)
     if is_single or entry.is_among or _find_count_to_correct(entry, fragment, burial):
@@ -44,11 +44,12 @@ def ask_about_count(entry: "BoneEntry", fragment: Fragment, burial: Burial) -> E
     )
     is_answered = latest.landmarks == (WHOLE,) or (latest.element == entry.element and not latest.note)
     if is_answered and not (latest.id or entry.landmarks) and element.landmarks:  # one answer holds for the line
-        return entry._replace(landmarks=latest.landmarks, is_piece=True).action(burial)
-    as_pieces = "just fragments", entry._replace(is_piece=True).action
+        return make_action(entry._replace(landmarks=latest.landmarks, is_piece=True))(burial)
+    as_pieces = "just fragments", make_action(entry._replace(is_piece=True))
     if element.landmarks and not fragment.proven_landmarks():
         parts = [
-            (format_landmarks([mark]), entry._replace(landmarks=(mark,)).action) for mark in (WHOLE, *element.landmarks)
+            (format_landmarks([mark]), make_action(entry._replace(landmarks=(mark,))))
+            for mark in (WHOLE, *element.landmarks)
         ]
         as_whole = parts[0][1]
         if ALL_WHOLE in burial.notes.splitlines():
@@ -71,11 +72,11 @@ def ask_about_count(entry: "BoneEntry", fragment: Fragment, burial: Burial) -> E
     return None
 
 
-def _ask_about_pieces(entry: "BoneEntry", burial: Burial) -> Edit:
+def _ask_about_pieces(entry: BoneEntry, burial: Burial, make_action: MakeAction) -> Edit:
     """`36 vault fragments` may all be of one skull, and must not make 36 people."""
     part = format_landmarks(entry.landmarks)
-    pieces = entry.add_note(part)._replace(landmarks=()).action
-    choices = [("just pieces, which add nobody", pieces), (f"each is another bone's {part}", entry.action)]
+    pieces = make_action(entry.add_note(part)._replace(landmarks=()))
+    choices = [("just pieces, which add nobody", pieces), (f"each is another bone's {part}", make_action(entry))]
     return ask("For the MNI: may several be of one bone?", choices, burial)
 
 
@@ -85,7 +86,7 @@ def _replace_ticks(bones: list[Bone], owner: str, record: Action, burial: Burial
     return edit._replace(remark="the ticks of these bones are cleared")
 
 
-def _find_count_to_correct(entry: "BoneEntry", fragment: Fragment, burial: Burial) -> Fragment | None:
+def _find_count_to_correct(entry: BoneEntry, fragment: Fragment, burial: Burial) -> Fragment | None:
     """Return the count that `sorry, 4 left tali` gives anew, if only one fits."""
     if not (entry.details.get("is_correction") and "count" in entry.details):
         return None
@@ -110,7 +111,7 @@ def list_counted(fragment: Fragment, burial: Burial) -> list[Fragment]:
     return [one for one in counts if is_alike(one, fragment) and (one.age in ("", fragment.age) or not fragment.age)]
 
 
-def settle_with_count(entry: "BoneEntry", fragment: Fragment, burial: Burial) -> Edit | None:
+def settle_with_count(entry: BoneEntry, fragment: Fragment, burial: Burial) -> Edit | None:
     """Ask before bones that have been counted are counted again, by measuring one or by giving a second count."""
     if miscounted := _find_count_to_correct(entry, fragment, burial):
         return correct_count(miscounted, fragment.count, burial)

@@ -2,11 +2,11 @@
 
 from dataclasses import replace
 from functools import partial
-from typing import Any, NamedTuple
 
 from fieldsex.anatomy import ELEMENTS, MEASUREMENT_TYPES
 from fieldsex.editing.edits import Edit, replace_fragment
 from fieldsex.editing.entry_text import describe_fragment, format_as_typed
+from fieldsex.editing.grammar.bone_entry import BoneEntry
 from fieldsex.editing.grammar.bone_lists import BOTH
 from fieldsex.editing.grammar.count_edits import ask_about_count, is_alike, list_counted, settle_with_count
 from fieldsex.editing.grammar.fragment_details import check_unmeasured
@@ -23,46 +23,16 @@ from fieldsex.editing.joining import (
 from fieldsex.editing.typed_values import find_numbered_fragment, parse_measurement, parse_refit
 from fieldsex.errors import FieldsexError
 from fieldsex.parsing.ages import ADULT, BABY, Span, age_span
-from fieldsex.parsing.bones import Words, match_measurements
+from fieldsex.parsing.bones import match_measurements
 from fieldsex.records.burial import CONDITIONS, Burial, Fragment
 from fieldsex.records.owners import find_default_owner
 
 _NOT_FIELDS = ("number", "status", "slight", "is_new", "is_rough", "is_correction")
 
 
-class BoneEntry(NamedTuple):
-    """One meaning of a statement: a bone with either a measurement and its typed value, or landmarks."""
-
-    element: str
-    details: dict[str, Any]  # see `take_details`
-    typed: str
-    key: str = ""
-    value: str = ""
-    landmarks: Words = ()
-    shared_side: str = ""  # of the bone before it on the line, as in `left humerus 321, radius 238`
-    is_piece: bool = False  # the statement says that it is a piece, so no landmark is asked for
-    says_fragments: bool = False  # so several may be of one bone, although a landmark is named
-    has_ends: bool = False  # a child's long bone was measured with its epiphyses
-    joins_latest: bool = False  # it adds to the bone that the line has just recorded
-    follows_count: bool = False  # the line has just counted other bones, as in `tibiae 8 left 10 right`
-    follows_whole: bool = False  # and said itself that those were whole, which does not hold for these
-    is_annotation: bool = False  # it has the word `note`, and so may be about a fragment on record
-    is_among: bool = False  # it is said of bones that are counted already, as in `2 of the mandibles are a child's`
-    is_described: bool = False  # the line says more of it, so it may be a bone that is counted already
-    may_be_among: bool = False  # as in `one mandible is a child's`
-
-    def add(self, **details: Any) -> "BoneEntry":
-        return self._replace(details=self.details | details)
-
-    def add_note(self, text: str) -> "BoneEntry":
-        return self.add(note="\n".join(filter(None, (text, self.details.get("note")))))
-
-    def measure(self, key: str, value: str) -> "BoneEntry":
-        return self._replace(element=MEASUREMENT_TYPES[key].element, key=key, value=value)
-
-    @property
-    def action(self) -> Action:
-        return partial(_record, self)
+def make_action(entry: BoneEntry) -> Action:
+    """Return the action that records the entry."""
+    return partial(_record, entry)
 
 
 def _record(entry: BoneEntry, burial: Burial) -> Edit:
@@ -70,7 +40,7 @@ def _record(entry: BoneEntry, burial: Burial) -> Edit:
         if entry.details.get("count", 2) != 2:
             raise FieldsexError("How many are of each side?", "Such as: 3 left, 2 right")
         entry = entry.add(count=1)
-        return apply_in_turn([entry.add(side=side).action for side in ("left", "right")], burial)
+        return apply_in_turn([make_action(entry.add(side=side)) for side in ("left", "right")], burial)
     target = find_numbered_fragment(burial, entry.details["number"]) if "number" in entry.details else None
     if entry.joins_latest and burial.rite != "inhumation":
         target = next((one for one in reversed(burial.fragments) if one.element == entry.element), None)
@@ -79,11 +49,13 @@ def _record(entry: BoneEntry, burial: Burial) -> Edit:
         entry = entry._replace(is_among=True)
     if entry.is_among and not list_counted(fragment, burial):
         return ask_or_note("Those bones have not been counted here.", [], entry.typed, burial)
-    if not target and (asked := ask_about_count(entry, fragment, burial) or _ask_about_ends(entry, fragment, burial)):
+    if not target and (
+        asked := ask_about_count(entry, fragment, burial, make_action) or _ask_about_ends(entry, fragment, burial)
+    ):
         return asked
     is_known = (target and burial.condition_of(target)) or burial.condition_of(fill_usual_condition(burial, fragment))
     if fragment.measurements and not is_known:
-        choices = [(condition, entry.add(condition=condition).action) for condition in CONDITIONS]
+        choices = [(condition, make_action(entry.add(condition=condition))) for condition in CONDITIONS]
         return ask("Was it burnt? Later bones here take the same condition.", choices, burial)
     is_new = entry.details.get("is_new", False)
     is_only_note = entry.is_annotation and entry.details.keys() <= {"side", "note", "individual"} and not entry.is_piece
@@ -99,7 +71,7 @@ def _record(entry: BoneEntry, burial: Burial) -> Edit:
         edit = Edit(moved, describe_fragment(fragment), f"it was {mirrored.side}", mirrored)
         answers: list[tuple[str, Action]] = [
             ("yes", lambda _: edit),
-            ("no, add this", entry.add(is_correction=False).action),
+            ("no, add this", make_action(entry.add(is_correction=False))),
         ]
         return ask(f"Is the {mirrored.name} really the {fragment.side} one?", answers, burial)
     if settled := settle_with_count(entry, fragment, burial):
@@ -161,7 +133,7 @@ def _ask_about_ends(entry: BoneEntry, fragment: Fragment, burial: Burial) -> Edi
     if entry.key != f"{entry.element}_length" or entry.has_ends or not shaft_keys:
         return None
     oldest = _find_age(fragment, burial)[1]
-    as_shaft = entry._replace(key=shaft_keys[0]).action
+    as_shaft = make_action(entry._replace(key=shaft_keys[0]))
     if oldest >= ADULT[0]:
         return None
     lengths = {take.key for one in burial.fragments for take in one.measurements if take.key.endswith("_length")}
@@ -171,8 +143,8 @@ def _ask_about_ends(entry: BoneEntry, fragment: Fragment, burial: Burial) -> Edi
     )
     if oldest <= BABY[1] or has_only_shafts:
         return as_shaft(burial)
-    choices = [("without (the diaphysis)", as_shaft), ("with its ends", entry._replace(has_ends=True).action)]
-    choices += [] if fragment.age else [("it is an adult's", entry.add(age="adult").action)]
+    choices = [("without (the diaphysis)", as_shaft), ("with its ends", make_action(entry._replace(has_ends=True)))]
+    choices += [] if fragment.age else [("it is an adult's", make_action(entry.add(age="adult")))]
     return ask("Was this child's bone measured with its ends?", choices, burial)
 
 

@@ -4,10 +4,11 @@ import re
 from functools import partial
 
 from fieldsex.anatomy import ELEMENTS, WHOLE
+from fieldsex.editing.grammar.bone_entry import BoneEntry
 from fieldsex.editing.grammar.bone_lists import read_bone_list
 from fieldsex.editing.grammar.bone_numbers import NumberedName, is_count, read_number
 from fieldsex.editing.grammar.fragment_details import KEYWORDS, take_details
-from fieldsex.editing.grammar.fragment_edits import BoneEntry
+from fieldsex.editing.grammar.fragment_edits import make_action
 from fieldsex.editing.grammar.interpretation import (
     index_levels,
     list_measurements,
@@ -65,7 +66,7 @@ def read_fragment(words: Words, context: Context) -> Statement | None:
     known = dict(context.numbered).get(details.get("number", ""), "")
     if "number" in details and not known:
         return Statement(
-            entry._replace(element="unidentified").action, is_bare=not words.rest
+            make_action(entry._replace(element="unidentified")), is_bare=not words.rest
         )  # which asks for the right number
     if is_among and earlier.number > 1 and (statement := _read_some_of_them(entry, words, context)):
         return statement

@@ -4,7 +4,8 @@ from collections.abc import Sequence
 from functools import partial
 
 from fieldsex.anatomy import ELEMENTS, MEASUREMENT_TYPES, WHOLE
-from fieldsex.editing.grammar.fragment_edits import BoneEntry
+from fieldsex.editing.grammar.bone_entry import BoneEntry
+from fieldsex.editing.grammar.fragment_edits import make_action
 from fieldsex.editing.grammar.interpretation import Part, list_measurements, list_parts
 from fieldsex.editing.grammar.note_edits import ask
 from fieldsex.editing.grammar.quantities import NUMBER
@@ -62,10 +63,10 @@ def state_meanings(entries: Sequence[BoneEntry], name: Name, is_bare: bool = Fal
     side = first.details.get("side", "")
     subject = Subject(first.element if is_one_bone else "", "" if side == "both" else side, name, number=count)
     if len(entries) == 1:
-        return Statement(first.action, subject, is_bare)
+        return Statement(make_action(first), subject, is_bare)
     if len(entries) > _MOST_CHOICES and not is_one_bone:
         raise FieldsexError("Of which bone?", "Name it too, such as: femur L head 44")
-    choices: list[tuple[str, Action]] = [(_label(entry, is_one_bone), entry.action) for entry in entries]
+    choices: list[tuple[str, Action]] = [(_label(entry, is_one_bone), make_action(entry)) for entry in entries]
     kinds = {
         "part" if not entry.key else "score" if MEASUREMENT_TYPES[entry.key].is_score else "measurement"
         for entry in entries

@@ -7,9 +7,10 @@ from itertools import groupby
 from fieldsex.anatomy import MEASUREMENT_TYPES, WHOLE
 from fieldsex.anatomy.skeleton import Bone
 from fieldsex.editing.edits import Edit
+from fieldsex.editing.grammar.bone_entry import BoneEntry
 from fieldsex.editing.grammar.bone_lists import BOTH, GROUPS, SIDES
 from fieldsex.editing.grammar.fragment_details import take_details
-from fieldsex.editing.grammar.fragment_edits import BoneEntry
+from fieldsex.editing.grammar.fragment_edits import make_action
 from fieldsex.editing.grammar.interpretation import (
     index_levels,
     is_own_name,
@@ -97,7 +98,9 @@ def _read_description(entry: BoneEntry, words: list[str], known: str) -> Stateme
     looks = {level.spellings[0]: level.description.partition(",")[0].lower() for level in kind.levels}
     if described:
         looks[levels[1]] = "less so"
-    choices = [(f"{level} {looks.get(level, '')}".strip(), entry.measure(kind.key, level).action) for level in levels]
+    choices = [
+        (f"{level} {looks.get(level, '')}".strip(), make_action(entry.measure(kind.key, level))) for level in levels
+    ]
     subject = Subject(kind.element, entry.details.get("side", ""), name)
     return Statement(partial(ask, f"Which score for the {kind.name}?", choices), subject, is_open=True)
 
@@ -148,7 +151,7 @@ def _offer_fusion_of_all(level: str, typed: str, individual: str, burial: Burial
     bones = [bone for bone in long_bones if bone in measured or ticks.get(bone) == WHOLE]
     details = {"individual": individual} if individual else {}
     actions = [
-        BoneEntry("", details | {"side": bone.side}, typed).measure(key, level).action
+        make_action(BoneEntry("", details | {"side": bone.side}, typed).measure(key, level))
         for bone in bones
         for key, kind in MEASUREMENT_TYPES.items()
         if key.startswith("fusion_") and kind.element == bone.element and (bone.side, key) not in scored

@@ -5,8 +5,9 @@ from functools import partial
 from itertools import groupby, pairwise
 
 from fieldsex.anatomy.teeth import TEETH
+from fieldsex.editing.grammar.bone_entry import BoneEntry
 from fieldsex.editing.grammar.bone_lists import BOTH
-from fieldsex.editing.grammar.fragment_edits import BoneEntry
+from fieldsex.editing.grammar.fragment_edits import make_action
 from fieldsex.editing.grammar.note_edits import ask, ask_or_note, make_note, with_note
 from fieldsex.editing.grammar.statements import Action, Context, Statement, Subject, Words, apply_in_turn
 from fieldsex.editing.grammar.teeth_edits import ToothEntry, chart_teeth
@@ -214,7 +215,7 @@ def _read_unnumbered_teeth(words: Words, context: Context) -> Statement | None:
     note = "" if set(rest) - set(counts) <= {"tooth", "teeth"} else words.typed
     if context.is_correction:
         details = {"count": count, "note": note, "is_correction": True}
-        return Statement(BoneEntry("tooth", details, words.typed, is_piece=True).action)
+        return Statement(make_action(BoneEntry("tooth", details, words.typed, is_piece=True)))
     entry = Fragment("tooth", count=count, note=note, individual=context.individual, spit=context.spit)
     return Statement(partial(record_entry, entry=entry, is_new=True))
 
