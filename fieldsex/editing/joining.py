@@ -107,7 +107,7 @@ def _advise_on_new_fragment(burial: Burial, entry: Fragment) -> str:
         return f", unassigned; or add {join_with_or([f'ind {person.label}' for person in burial.individuals], 3)}"
     if not entry.proven_landmarks() and burial.rite == "inhumation" and (entry.measurements or entry.count > 1):
         is_in_a_series = f"{entry.element}_3" in ELEMENTS and not entry.measurements
-        return "; the skeleton's sheet shows only those that you number, as in ribs L 1-9" if is_in_a_series else ""
+        return ", not drawn on the skeleton without their numbers" if is_in_a_series else ""
     if not entry.proven_landmarks():
         return ", counted in MNI only by its age" if entry.age and not entry.species else ", not counted in MNI"
     if burial.rite == "disarticulated":

@@ -132,7 +132,7 @@ def test_a_word_for_a_group_leaves_its_absent_bones_absent(grave):
 
 
 def test_a_count_of_ribs_that_are_ticked_is_asked_about(grave):
-    with pytest.raises(FieldsexError, match="ticked already"):
+    with pytest.raises(FieldsexError, match="Ticked already"):
         grave("all present", "ribs L 9")
 
 

@@ -26,6 +26,7 @@ from fieldsex.editing.grammar.vocabulary import (
     index_phrases,
     load_word_sets,
 )
+from fieldsex.editing.typed_values import is_age_word
 from fieldsex.parsing.bones import (
     find_singular,
 )
@@ -209,8 +210,9 @@ def _read_description(words: Words, context: Context) -> Statement | None:
         return state_field("phase", re.sub(r"(?i)^((burial|grave|is|dat\w+|to|from|the) )+", "", words.typed))
     if rest & _WORDS["deposits"] and _is_a_deposit(rest, context):
         deposit = words.quote([token for token in words.tokens if token.word in rest - {"lying"}])
-        is_urn = context.rite == "cremation"
-        return Statement(partial(_describe_pit, deposit)) if is_urn else state_field("deposit", deposit)
+        return Statement(
+            partial(_describe_deposit, deposit), field=None if context.rite == "cremation" else ("deposit", deposit)
+        )
     if words.has({"and"}) and words.has(list_opening_words() - {"on", "animal"}):
         return None
     if rest & _FIELD_WORDS["disturbance"] or ("cut", "by") in pairwise(words.all[:3]):
@@ -223,6 +225,9 @@ def _read_description(words: Words, context: Context) -> Statement | None:
         return state_field("animal_bone", text)
     if _is_of_the_container(words) and observed <= {"lid", "grey", "nails", "broken", "cracked"}:
         return state_field("container", words.typed)
+    if rest & {"pot", "vessel"} and any(map(is_age_word, rest)):  # `infant in a pot`
+        choices = [("yes", state_field("container", text).apply)]
+        return Statement(partial(ask_or_note, "Does that describe the container?", choices, text))
     if rest & _FIELD_WORDS["grave_goods"] and observed <= {"broken"} and rest.isdisjoint(_WORDS["not_goods"]):
         return _read_goods(text, "burnt" in rest, context)
     if rest & _FIELD_WORDS["container"] and not (
@@ -249,9 +254,11 @@ def _is_of_the_container(words: Words) -> bool:
     return len(before) < len(words.all) and is_named_first and not (has_value or _names_a_bone(words.rest))
 
 
-def _describe_pit(text: str, burial: Burial) -> Edit:
-    """`small pit` must not replace a cremation's kind of deposit, such as urned burial."""
-    return add_note(text, burial) if burial.deposit else set_field("deposit", text, burial)
+def _describe_deposit(text: str, burial: Burial) -> Edit:
+    """`small pit` replaces nothing. A cremation's kind of deposit, such as urned burial, is counted, and so stays."""
+    if burial.deposit and burial.rite == "cremation":
+        return add_note(text, burial)
+    return set_field("deposit", text if burial.deposit in ("", text) else f"{burial.deposit}; {text}", burial)
 
 
 def _is_a_deposit(words: set[str], context: Context) -> bool:

@@ -31,6 +31,7 @@ ALL_WHOLE = "Bones are whole unless a part is named."
 def ask_about_count(entry: BoneEntry, fragment: Fragment, burial: Burial, make_action: MakeAction) -> Edit | None:
     """Ask about a count that the MNI would pass over, or that contradicts the inventory."""
     element = ELEMENTS[entry.element]
+    name = f"{fragment.side} {element.name}".strip()
     if entry.says_fragments and fragment.count > 1 and entry.landmarks and not fragment.species:
         return _ask_about_pieces(entry._replace(says_fragments=False), burial, make_action)
     may_be_counted = entry.is_described and list_counted(fragment, burial)
@@ -55,7 +56,6 @@ def ask_about_count(entry: BoneEntry, fragment: Fragment, burial: Burial, make_a
         if ALL_WHOLE in burial.notes.splitlines():
             return as_whole(burial)
         always = "whole from now on", with_remark(with_note(as_whole, ALL_WHOLE), "to be asked again, delete that note")
-        name = f"{fragment.side} {element.name}".strip()
         return ask(
             f"For the MNI: which part of each {name} is there?", [parts[0], as_pieces, always, *parts[1:]], burial
         )
@@ -68,7 +68,7 @@ def ask_about_count(entry: BoneEntry, fragment: Fragment, burial: Burial, make_a
                 (f"count {fragment.count} in their place", in_place),
                 ("list these too", as_pieces[1]),
             ]
-            return ask_or_note(f"{len(ticked)} of these are ticked already.", choices, entry.typed, burial)
+            return ask_or_note(f"Ticked already: {len(ticked)} × {name}.", choices, entry.typed, burial)
     return None
 
 

@@ -48,6 +48,8 @@ def read_fragment(words: Words, context: Context) -> Statement | None:
     is_among = len(words.all) > 2 and "of" in words.all[:2] and any(map(is_count, words.all[:2]))
     has_verb = bool(re.search(r"(?i)\b(is|are|was|were)\b", words.typed))
     may_be_among = has_verb and is_count(words.all[0]) and any(map(is_age_word, words.all))
+    if may_be_among:
+        words.take({"all"})
     details = take_details(words, context)
     if details is None or words.has({"but", "except", "not"}):
         return None

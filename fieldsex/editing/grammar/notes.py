@@ -52,7 +52,9 @@ def make_note_statement(words: Words, context: Context, read: Reader) -> Stateme
     keep, names_anatomy = partial(keep_note, words, context), _names_anatomy(words)
     if context.rite == "inhumation" and words.has(_DAMAGE) and not has_value and (ticks := _list_ticks(words)):
         return Statement(partial(_offer_to_tick, ticks, context.individual, keep))
-    if _is_beyond_the_record(words) and not has_weight:
+    is_of_some = words.all[0].isdecimal() and int(words.all[0]) < context.earlier.number  # `4 mandibles, 1 toothless`
+    says_no_more = not (any(map(NUMBER.fullmatch, words.rest[1:])) or _find_bones(words))
+    if (_is_beyond_the_record(words) or (is_of_some and says_no_more)) and not has_weight:
         return Statement(keep)
     if respellings := _list_respellings(words, read):
         unknown = next(word for word in words.all if not is_known(word))

@@ -7,6 +7,7 @@ from itertools import count
 from fieldsex.editing.choices import Choice, ChoiceNeeded
 from fieldsex.editing.edits import Edit, list_individuals, update_individual
 from fieldsex.editing.entry_text import describe_field, format_label_in_sentence
+from fieldsex.editing.grammar.bone_lists import read_bone_list
 from fieldsex.editing.grammar.note_edits import ask_or_note, with_note
 from fieldsex.editing.grammar.quantities import convert
 from fieldsex.editing.grammar.statements import Action, Context, Statement, Words
@@ -128,7 +129,7 @@ def _take_sex(words: Words, doubts: list[str], context: Context) -> dict[str, st
         return {field: "not assessable" if is_too_young else word}
     if not is_named:
         return {}
-    if len(words.rest) > 1:
+    if len(words.rest) > 1 or read_bone_list(words.rest)[0]:  # `petrous taken for aDNA`
         return None
     return {field: " ".join(words.take(words.rest) or doubts)}  # the first letters of a value, or else refused
 

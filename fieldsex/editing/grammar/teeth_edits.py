@@ -61,7 +61,8 @@ def _record(entry: ToothEntry, burial: Burial) -> Edit:
     if not teeth.is_listed and details and not (findings.is_present or details.keys() & {"state", "formation"}):
         return _record_on_charted_teeth(entry, burial)
     if name := next((name for name, value in details.items() if value == ANY_GRADE), ""):
-        labels = {stage: stage for stage in FORMATION_STAGES} if name == "formation" else _GRADE_NAMES
+        options = FORMATION_STAGES if name == "formation" else TOOTH_FIELDS[name].scale.options
+        labels = _GRADE_NAMES if "0" in options else {option: option for option in options}
         graded = {n: entry._replace(findings=findings._replace(details=details | {name: n})) for n in labels}
         choices = [(labels[n], one.action) for n, one in graded.items()]
         return ask(f"What grade of {TOOTH_FIELDS[name].label.lower()}?", choices, burial)

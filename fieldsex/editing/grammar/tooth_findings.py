@@ -95,7 +95,7 @@ def _take_finding(words: list[str]) -> tuple[str, str] | None:
 
 
 def _read_grade(name: str, word: str) -> Any:
-    """Return a finding's value, or None if the word is no grade of it. Words such as "heavy" are none of wear."""
+    """Return a finding's value, or None if the word is no grade of it. After "heavy", wear's is asked for."""
     field = TOOTH_FIELDS[name]
     if field.scale is PRESENCE:
         if word.isdecimal():
@@ -103,6 +103,8 @@ def _read_grade(name: str, word: str) -> Any:
         return word if word == "not observable" else "absent" if GRADES.get(word) == "0" else "present"
     if "0" in field.scale.options:
         word = ANY_GRADE if word in ("", "present") else GRADES.get(word, word)
+    elif not word.isdecimal() and GRADES.get(word) != "0" and word != "not observable":
+        word = ANY_GRADE
     if word.isdecimal() and field.scale.read(word) is None:
         raise FieldsexError(f"{field.label} takes {field.scale.expected}.", field.help)
     return word if word == ANY_GRADE else field.scale.read(word)

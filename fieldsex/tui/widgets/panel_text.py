@@ -79,7 +79,7 @@ class PanelText:
         evidence = "; ".join(f"{count.what}, {count.age}" if count.age else count.what for count in assessment.counts)
         yield make_line((f"MNI {assessment.mni}", "strong"), (f"  {evidence}", "muted"))
         if _may_hide_children(assessment):
-            advice = "The children add nobody, as bones with no age may be theirs. If those are adults', say so: F3."
+            advice = "These have no age, so they may include the children. If they are adults', enter that with F3."
             yield make_line((advice, "warning"))
         if error := self._session.site_errors.get(self._site.code):
             yield make_line((f"Nobody can be estimated. {error}", "error"))

@@ -33,7 +33,10 @@ def count_bones(burial: Burial) -> int:
     """Count the ticked bones that are there, and the fragments of any others."""
     ticked = [key for inventory in burial.inventories for key, state in inventory.bones if is_present(state)]
     keys = set(ticked)
-    return len(ticked) + sum(one.count or 1 for one in burial.fragments if Bone(one.element, one.side).key not in keys)
+    others = [one for one in burial.fragments if Bone(one.element, one.side).key not in keys]
+    if ticked:  # a score with no side, or of the whole skull, is of bones that are ticked
+        others = [one for one in others if one.side or one.stray or not one.measurements]
+    return len(ticked) + sum(one.count or 1 for one in others)
 
 
 def write_evidence(estimate: Estimate, width: int) -> Iterator[Content]:
