@@ -61,6 +61,7 @@ def parse_line(text: str, burial: Burial) -> Edit:
 
 
 def _describes_a_bone(word: str) -> bool:
+    """Say whether the word is a lesion, something else that was seen, or a number that may be a measurement."""
     return word in LESION_KINDS_BY_NAME or word in OBSERVATIONS or bool(re.match(r"\d\d", word))
 
 

@@ -48,9 +48,8 @@ _CENTURIES = re.compile(
     r"(?i)^(dat\w+ (to |from )?(the )?)?(early |mid |late )?\d\d?(st|nd|rd|th)?([-/]\d\d?)?(st|nd|rd|th) "
     r"(c|cent|century|centuries)\.?( ?(ad|bc|ce|bce))?$|^dat\w+ (to )?(ad )?\d{3,4} ?- ?\d{2,4}( ?(ad|bc|ce|bce))?$"
 )
-_DATUM = re.compile(
-    r"(?i) ?(m\b\.?|m(?=a?od|asl))? ?(a?od|nh?n|nap|a\.?s\.?l\.?)?$"
-)  # after a level, as in `64.32 m OD`
+# What may follow a level, as in `64.32 m OD`.
+_DATUM = re.compile(r"(?i) ?(m\b\.?|m(?=a?od|asl))? ?(a?od|nh?n|nap|a\.?s\.?l\.?)?$")
 _MOST_WORDS_IN_A_LABEL = 3
 
 
@@ -226,16 +225,19 @@ def _read_description(words: Words, context: Context) -> Statement | None:
     if _is_of_the_container(words) and observed <= {"lid", "grey", "nails", "broken", "cracked"}:
         return state_field("container", words.typed)
     if rest & {"pot", "vessel"} and any(map(is_age_word, rest)):  # `infant in a pot`
-        choices = [("yes", state_field("container", text).apply)]
-        return Statement(partial(ask_or_note, "Does that describe the container?", choices, text))
+        return _offer_as_container(text, text)
     if rest & _FIELD_WORDS["grave_goods"] and observed <= {"broken"} and rest.isdisjoint(_WORDS["not_goods"]):
         return _read_goods(text, "burnt" in rest, context)
     if rest & _FIELD_WORDS["container"] and not (
         observed or _names_a_bone(words.rest) or re.search(r"\d ?[cm]?[mg]\b", text)
     ):
-        choices = [("yes", state_field("container", words.typed).apply)]
-        return Statement(partial(ask_or_note, "Does that describe the container?", choices, words.sentence))
+        return _offer_as_container(words.typed, words.sentence)
     return None
+
+
+def _offer_as_container(container: str, note: str) -> Statement:
+    choices = [("yes", state_field("container", container).apply)]
+    return Statement(partial(ask_or_note, "Does that describe the container?", choices, note))
 
 
 def _goes_on_describing(words: Words) -> bool:

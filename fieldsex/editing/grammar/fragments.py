@@ -67,9 +67,8 @@ def read_fragment(words: Words, context: Context) -> Statement | None:
         entry = entry.add(note=context.note)._replace(is_annotation=True)
     known = dict(context.numbered).get(details.get("number", ""), "")
     if "number" in details and not known:
-        return Statement(
-            make_action(entry._replace(element="unidentified")), is_bare=not words.rest
-        )  # which asks for the right number
+        ask_for_number = make_action(entry._replace(element="unidentified"))
+        return Statement(ask_for_number, is_bare=not words.rest)
     if is_among and earlier.number > 1 and (statement := _read_some_of_them(entry, words, context)):
         return statement
     if earlier.element and not (known or earlier.is_absent) and (statement := _read_addition(entry, words, context)):

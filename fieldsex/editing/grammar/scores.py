@@ -130,11 +130,8 @@ def read_list_of_scores(words: Words, context: Context) -> Statement | None:
 def read_fusion_of_all(words: Words, context: Context) -> Statement | None:
     """Read `all epiphyses unfused`, which is offered for the ends of the long bones that are on record."""
     levels = ["fused" if word == "closed" else word for word in words.take({"open", "unfused", "fused", "closed"})]
-    has_long_bones = words.has({"long bone", "long bones"})
-    named = {"epiphyses" if word == "end" and has_long_bones else word for word in words.rest} - {
-        "long bone",
-        "long bones",
-    }
+    has_long_bones = bool(words.take({"long bone", "long bones"}))
+    named = {"epiphyses" if word == "end" and has_long_bones else word for word in words.rest}
     if len(levels) != 1 or context.rite != "inhumation" or named not in ({"all", "epiphyses"}, {"epiphyses"}):
         return None
     return Statement(partial(_offer_fusion_of_all, levels[0], words.sentence, context.individual))
