@@ -21,7 +21,7 @@ from fieldsex.editing.measuring import BoneToMeasure
 from fieldsex.editing.typed_values import find_numbered_fragment
 from fieldsex.errors import FieldsexError
 from fieldsex.formatting import clean_label
-from fieldsex.parsing.ages import ADULT, age_span
+from fieldsex.parsing.ages import is_non_adult
 from fieldsex.parsing.bones import (
     find_leading_bones,
     find_singular,
@@ -47,7 +47,7 @@ def parse_line(text: str, burial: Burial) -> Edit:
         raise FieldsexError("That is too long for one entry.", "Put the word note before free text.")
     if note and not tokens:
         return add_note(note, burial)
-    is_child = len(burial.individuals) == 1 and (age_span(burial.individuals[0].age) or ADULT)[1] < ADULT[0]
+    is_child = len(burial.individuals) == 1 and is_non_adult(burial.individuals[0].age)
     context = Context(burial.rite, tuple(_map_numbered_bones(tokens, burial).items()), is_child=is_child)
     context = context._replace(is_described=any(_describes_a_bone(token.word) for token in tokens))
     if note and (statement := read_statement(Words(line, tokens), context._replace(note=note))):

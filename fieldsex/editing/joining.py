@@ -11,7 +11,7 @@ from fieldsex.editing.entry_text import describe_fragment, format_as_typed
 from fieldsex.editing.ownership import find_implied_owner, label_implicit_owners
 from fieldsex.editing.typed_values import list_editable_fields
 from fieldsex.errors import FieldsexError
-from fieldsex.parsing.ages import ADULT, ANY_AGE, Span, age_span, overlap
+from fieldsex.parsing.ages import ADULT, ANY_AGE, Span, age_span, is_non_adult, overlap
 from fieldsex.parsing.bones import format_landmarks, join_with_or, match_measurements
 from fieldsex.records.burial import Burial, Condition, Fragment
 from fieldsex.records.fields import Merge
@@ -62,8 +62,7 @@ def _advise_on_value(entry: Fragment) -> str:
         kind = MEASUREMENT_TYPES[measurement.key]
         if level := next((level for level in kind.levels if level.value == measurement.value), None):
             return f" · {kind.definition}: {level.description}" if level.description else ""
-        is_child = (age_span(entry.age) or ANY_AGE)[1] < ADULT[0]
-        if is_child and kind.name == "length" and match_measurements(kind.element, ("diaphysis",)):
+        if is_non_adult(entry.age) and kind.name == "length" and match_measurements(kind.element, ("diaphysis",)):
             return "; for a child's shaft without its ends, type diaphysis length"
     return ""
 

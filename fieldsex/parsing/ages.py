@@ -79,6 +79,11 @@ def age_span(text: str) -> Span | None:
     return interval.classes if interval else None
 
 
+def is_non_adult(text: str) -> bool:
+    """Say whether an age rules out an adult. A blank one, or one that cannot be read, does not."""
+    return (age_span(text) or ANY_AGE)[1] < ADULT[0]
+
+
 def find_baby_words(ages: Iterable[str]) -> set[str]:
     """Return those of a burial's ages that may all be one baby's: many people call a newborn an infant."""
     texts = set(filter(None, ages))

@@ -3,15 +3,17 @@
 import re
 from dataclasses import replace
 from functools import partial
+from typing import cast
 
 from fieldsex.anatomy import MEASUREMENT_TYPES
 from fieldsex.anatomy.skeleton import Bone
 from fieldsex.editing.charting import update_inventory
 from fieldsex.editing.choices import continue_after
-from fieldsex.editing.edits import Edit, replace_fragment, replace_measurement
+from fieldsex.editing.edits import Edit, replace_measurement
 from fieldsex.editing.entry_text import describe_fragment, format_as_typed
 from fieldsex.editing.grammar.bone_lists import read_bone_list
 from fieldsex.editing.grammar.count_edits import correct_count
+from fieldsex.editing.grammar.fragment_edits import move_to_side
 from fieldsex.editing.grammar.note_edits import ask
 from fieldsex.editing.grammar.quantities import NUMBER, convert
 from fieldsex.editing.grammar.splitting import read_statement
@@ -39,10 +41,10 @@ def read_correction(line: str, tokens: list[Token], context: Context) -> Stateme
     statement = read_statement(words, context._replace(is_correction=True))
     if not statement or statement.is_bare:
         return None
-    return Statement(partial(_correct, tokens[-1].word if is_old_value else "", statement.apply))
+    return Statement(partial(_check_correction, tokens[-1].word if is_old_value else "", statement.apply))
 
 
-def _correct(old: str, correct: Action, burial: Burial) -> Edit:
+def _check_correction(old: str, correct: Action, burial: Burial) -> Edit:
     """A correction must not add a bone unasked, and `6 right femora, not 5` must not replace a count of 3."""
 
     def check(edit: Edit) -> Edit:
@@ -94,17 +96,14 @@ def _read_wrong_side(words: Words) -> Statement | None:
 
 def _change_side(element: str, wrong: str, burial: Burial) -> Edit:
     """Move the bone's fragment to the other side, or with no fragment its tick."""
-    old, new = Bone(element, _OTHER_SIDE[_OTHER_SIDE[wrong]]), Bone(element, _OTHER_SIDE[wrong])
-
-    def move(fragment: Fragment, burial: Burial) -> Edit:
-        moved = replace(fragment, side=new.side)
-        return Edit(replace_fragment(burial, fragment, moved), describe_fragment(moved), f"it was {wrong}", fragment)
-
+    old, new = Bone(element, cast(Side, wrong)), Bone(element, _OTHER_SIDE[wrong])
     found = [one for one in reversed(burial.fragments) if (one.element, one.side) == (element, wrong)]
     if len(found) == 1:
-        return move(found[0], burial)
+        return move_to_side(found[0], new.side, burial)
     if found:
-        choices: list[tuple[str, Action]] = [(describe_fragment(one), partial(move, one)) for one in found]
+        choices: list[tuple[str, Action]] = [
+            (describe_fragment(one), partial(move_to_side, one, new.side)) for one in found
+        ]
         return ask("Which of these?", choices, burial)
     owner = find_default_owner(burial)
     ticks = map_ticks(burial, owner)

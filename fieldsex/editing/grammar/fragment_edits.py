@@ -24,7 +24,7 @@ from fieldsex.editing.typed_values import find_numbered_fragment, parse_measurem
 from fieldsex.errors import FieldsexError
 from fieldsex.parsing.ages import ADULT, BABY, Span, age_span
 from fieldsex.parsing.bones import match_measurements
-from fieldsex.records.burial import CONDITIONS, Burial, Fragment
+from fieldsex.records.burial import CONDITIONS, Burial, Fragment, Side
 from fieldsex.records.owners import find_default_owner
 
 _NOT_FIELDS = ("number", "status", "slight", "is_new", "is_rough", "is_correction")
@@ -67,8 +67,7 @@ def _record(entry: BoneEntry, burial: Burial) -> Edit:
         return record_entry(burial, replace(fragment, side=fragment.side or target.side), target)
     is_correction = entry.details.get("is_correction", False)
     if is_correction and (mirrored := _find_on_other_side(fragment, burial)):
-        moved = replace_fragment(burial, mirrored, replace(mirrored, side=fragment.side))
-        edit = Edit(moved, describe_fragment(fragment), f"it was {mirrored.side}", mirrored)
+        edit = move_to_side(mirrored, fragment.side, burial)._replace(summary=describe_fragment(fragment))
         answers: list[tuple[str, Action]] = [
             ("yes", lambda _: edit),
             ("no, add this", make_action(entry.add(is_correction=False))),
@@ -89,6 +88,14 @@ def _record(entry: BoneEntry, burial: Burial) -> Edit:
         ):
             return repeated
     return record_entry(burial, fragment, is_new=is_new)
+
+
+def move_to_side(fragment: Fragment, side: Side, burial: Burial) -> Edit:
+    """Correct the side of a fragment on record."""
+    moved = replace(fragment, side=side)
+    return Edit(
+        replace_fragment(burial, fragment, moved), describe_fragment(moved), f"it was {fragment.side}", fragment
+    )
 
 
 def _find_on_other_side(new: Fragment, burial: Burial) -> Fragment | None:

@@ -184,7 +184,9 @@ def _choose_measurements(splits: list[_Split], value: str) -> list[str]:
         names_ferembach = is_signed or any(len(word) > 3 and _FEREMBACH.startswith(word) for word in words)
         for key, fit in _match_greatest_too(element, words).items():
             kind = MEASUREMENT_TYPES[key]
-            if (not names_ferembach) if key.startswith(_FEREMBACH) else is_signed:
+            if key.startswith(_FEREMBACH) and not names_ferembach:
+                continue
+            if is_signed and not key.startswith(_FEREMBACH):
                 continue
             if words == ("shaft",) and kind.evidence == "child_age":
                 continue  # `femur shaft 28` is no fetus's length

@@ -14,7 +14,7 @@ from fieldsex.editing.grammar.statements import Action, Context, Statement, Word
 from fieldsex.editing.grammar.vocabulary import DOUBTS
 from fieldsex.editing.typed_values import is_age_word, list_editable_fields, parse_field
 from fieldsex.errors import FieldsexError
-from fieldsex.parsing.ages import ADULT, AGE_CLASSES, ANY_AGE, age_span, overlap
+from fieldsex.parsing.ages import AGE_CLASSES, ANY_AGE, age_span, is_non_adult, overlap
 from fieldsex.parsing.words import parse_sex
 from fieldsex.records.burial import Burial, Individual
 from fieldsex.records.scales import SEX
@@ -225,7 +225,7 @@ def _describe_person(changes: dict[str, object], is_grown_up: bool, note: str, l
     new_age = str(changes.get("age", ""))
     if (
         re.search(r"\d", old.age)
-        and (new_age in AGE_CLASSES or (is_age_word(new_age) and (age_span(new_age) or ADULT)[1] < ADULT[0]))
+        and (new_age in AGE_CLASSES or (is_age_word(new_age) and is_non_adult(new_age)))
         and overlap([age_span(new_age) or ANY_AGE, age_span(old.age) or ANY_AGE])
     ):
         changes = changes | {"age": old.age}  # `adult` does not replace `30-40`

@@ -71,6 +71,6 @@ def read_limbs(words: Words, context: Context) -> Statement | None:
     ]
     if words.has(_WORDS["not_positions"]) or any(other_limbs) or re.search(r"\d(?!\d*°)", words.typed):
         return None
-    return state_field(
-        name, words.quote(words.tokens[1 + (every[1] == ":") :]) if words.all[0] in ("arms", "legs") else words.typed
-    )
+    if words.all[0] in ("arms", "legs"):  # the field's name says that already
+        return state_field(name, words.quote(words.tokens[2:] if every[1] == ":" else words.tokens[1:]))
+    return state_field(name, words.typed)

@@ -45,7 +45,8 @@ def _repeat_hand_or_foot(tokens: list[Token]) -> list[Token]:
     spelt: list[Token] = []
     for token in rest:
         if token.word in names:
-            spelt += [_make_token(word, token.start) for word in (side, limb)[: 1 + (token.word == "phalanges")]]
+            lacking = (side, limb) if token.word == "phalanges" else (side,)
+            spelt += [_make_token(word, token.start) for word in lacking]
         spelt.append(token)
     return spelt
 

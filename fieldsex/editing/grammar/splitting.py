@@ -252,9 +252,7 @@ def _may_end_between(before: list[str], following: str, only_after_value: bool) 
     is_sided_value = is_value[0] and before[-1] in ("left", "right", "both", "unsided")
     if before[0].isdecimal() and is_age_word(before[-1]) and following.isdecimal():  # `crania 8 adult 2 juvenile`
         return True
-    if (
-        before[0] in ("left", "right") and find_singular(before[-1]) and following.isdecimal()
-    ):  # `11 left ribs 10 right`
-        return True
+    if before[0] in ("left", "right") and find_singular(before[-1]) and following.isdecimal():
+        return True  # `11 left ribs 10 right`
     is_opening = following == "no" or following in list_opening_words() or "=" in following
     return is_value[-1] or is_sided_value or (is_opening and not only_after_value)

@@ -9,7 +9,7 @@ from fieldsex.anatomy import MEASUREMENT_TYPES, SECTION_LEVELS
 from fieldsex.editing.entry_text import format_short_bone_name
 from fieldsex.editing.session import EditSession
 from fieldsex.formatting import capitalise
-from fieldsex.parsing.ages import ADULT, age_span
+from fieldsex.parsing.ages import is_non_adult
 from fieldsex.records.burial import Fragment, Measurement
 from fieldsex.records.observations import format_observation
 from fieldsex.records.owners import map_ticks
@@ -283,4 +283,4 @@ def _may_hide_children(assessment: Assessment) -> bool:
     burial = assessment.burial
     if burial.rite != "disarticulated" or all(count.age for count in assessment.counts):
         return False
-    return any((age_span(one.age) or ADULT)[1] < ADULT[0] for one in burial.fragments if not one.species)
+    return any(is_non_adult(one.age) for one in burial.fragments if not one.species)
