@@ -215,6 +215,7 @@ def _read_unnumbered_teeth(words: Words, context: Context) -> Statement | None:
     note = "" if set(rest) - set(counts) <= {"tooth", "teeth"} else words.typed
     if context.is_correction:
         details = {"count": count, "note": note, "is_correction": True}
+        details |= {"individual": context.individual, "spit": context.spit}
         return Statement(make_action(BoneEntry("tooth", details, words.typed, is_piece=True)))
     entry = Fragment("tooth", count=count, note=note, individual=context.individual, spit=context.spit)
     return Statement(partial(record_entry, entry=entry, is_new=True))
